@@ -1,0 +1,2 @@
+-- An unknown baseline covers nothing.
+NOT t.burstable OR coalesce(t.baseline_millicores, 0) >= {millicores}

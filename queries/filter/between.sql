@@ -1,0 +1,2 @@
+-- An unknown value passes no range.
+t.{column} BETWEEN {min} AND {max}

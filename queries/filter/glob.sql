@@ -1,0 +1,2 @@
+-- On the whole name.
+t.name GLOB {glob}

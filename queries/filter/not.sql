@@ -1,0 +1,2 @@
+-- An unknown stays unknown, and so passes neither way.
+NOT ({predicate})

@@ -1,0 +1,2 @@
+-- Writes a compacted copy to the given path.
+VACUUM INTO CAST(?1 AS TEXT)

@@ -1,0 +1,43 @@
+-- Fills the derived tables.
+
+-- A type is current if any region says so. A file that named no region counts only where none has spoken.
+UPDATE instance_type SET current_generation = flags.is_current
+FROM (
+    SELECT type_id, coalesce(max(is_current) FILTER (WHERE region_id <> 0), max(is_current)) AS is_current
+    FROM generation_flag GROUP BY type_id
+) AS flags
+WHERE flags.type_id = id;
+
+INSERT INTO price_slice
+SELECT region_id, os_id, spot, zone_key <> 0, currency, count(*), max(as_of) FROM price GROUP BY 1, 2, 3, 4, 5;
+
+CREATE TEMP TABLE ordinary AS
+SELECT region_id, sum(1 << bit) AS zone_bits FROM zone
+WHERE kind = 'availability-zone' AND offered_at IS NOT NULL GROUP BY region_id;
+
+INSERT INTO unpriced_type
+SELECT f.region_id, f.type_id FROM offering AS f JOIN temp.ordinary AS z USING (region_id)
+WHERE f.zone_bits & z.zone_bits AND NOT EXISTS (
+    SELECT 1 FROM price AS p WHERE (p.region_id, p.os_id, p.spot, p.type_id) = (f.region_id, 1, 0, f.type_id));
+
+-- Where a region has offerings, they decide. Elsewhere, a type that EC2 did not describe along with
+-- the others is probably retired.
+INSERT INTO unconfirmed_type
+SELECT p.region_id, p.type_id
+FROM (SELECT region_id, type_id FROM price UNION SELECT region_id, type_id FROM past_price) AS p
+JOIN instance_type AS t ON t.id = p.type_id
+LEFT JOIN temp.ordinary AS z ON z.region_id = p.region_id
+LEFT JOIN offering AS f ON f.region_id = p.region_id AND f.type_id = p.type_id
+WHERE CASE WHEN z.zone_bits IS NOT NULL THEN coalesce(f.zone_bits, 0) & z.zone_bits = 0
+    ELSE coalesce(t.source, 'price-list') = 'price-list' AND EXISTS (SELECT 1 FROM instance_type WHERE source = 'ec2')
+END;
+
+DROP TABLE temp.ordinary;
+
+-- The most specific rate comes first and stays. RHEL and SUSE pay the Linux rate unless they have their own.
+INSERT OR IGNORE INTO credit_rate
+SELECT r.id, os.id, f.family, c.currency, c.amount, c.family = '*'
+FROM region AS r, os, (SELECT DISTINCT family FROM instance_type WHERE burstable) AS f
+JOIN credit_price AS c ON c.region_id IN (r.id, 0) AND c.family IN (f.family, '*')
+    AND (c.os_id = os.id OR c.os_id = 1 AND os.name <> 'windows')
+ORDER BY c.family = '*', c.region_id = 0, c.os_id <> os.id;

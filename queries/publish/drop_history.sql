@@ -1,0 +1,2 @@
+-- For a small file to ship.
+DELETE FROM past_price;

@@ -1,0 +1,10 @@
+-- How much the catalog holds. Coverage counts region-and-type pairs.
+SELECT (SELECT count(*) FROM instance_types) AS instance_types,
+    (SELECT count(*) FROM region) AS regions,
+    (SELECT count(*) FROM zones) AS zones,
+    (SELECT count(*) FROM offerings) AS offerings,
+    (SELECT count(*) FROM price WHERE NOT spot) AS on_demand_prices,
+    (SELECT count(*) FROM price WHERE spot) AS spot_prices,
+    (SELECT count(*) FROM past_price) AS past_prices,
+    (SELECT count(*) FROM offering) AS offered_pairs,
+    (SELECT count(*) FROM unpriced_type) AS unpriced_pairs

@@ -1,0 +1,2 @@
+-- The schema version as refinery recorded it.
+SELECT max(version) FROM refinery_schema_history

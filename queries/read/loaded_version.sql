@@ -1,0 +1,2 @@
+-- Whether :version of the price list is what region :region has for :os.
+SELECT EXISTS (SELECT 1 FROM sources WHERE kind = :kind AND region = :region AND os = :os AND version = :version)

@@ -1,0 +1,2 @@
+-- Every region.
+SELECT code FROM region ORDER BY code

@@ -1,0 +1,4 @@
+-- What was loaded, for the regions in the JSON array :regions or for all if it is empty.
+SELECT kind, region, os, origin, as_of, row_count FROM sources
+WHERE :regions = '[]' OR region IS NULL OR region IN (SELECT value FROM json_each(:regions))
+ORDER BY kind, region, os, as_of, origin

@@ -1,0 +1,2 @@
+-- The Karpenter labels of type :name.
+SELECT * FROM karpenter_labels WHERE instance_type = :name

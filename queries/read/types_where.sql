@@ -1,0 +1,2 @@
+-- The user's condition follows this text.
+SELECT instance_type FROM instance_types WHERE

@@ -1,0 +1,2 @@
+-- The price where no discount applies.
+o.amount

@@ -1,0 +1,3 @@
+-- Offered types that have no price of the kind asked for.
+SELECT type_id, NULL AS amount, NULL AS as_of, -1 AS sold_bits FROM offering
+WHERE region_id = :region AND zone_bits & :scope AND type_id NOT IN (SELECT type_id FROM priced WHERE spot = :spot)

@@ -1,0 +1,3 @@
+-- Sorting never spills into another file, and a damaged page is noticed when it is read.
+PRAGMA temp_store = MEMORY;
+PRAGMA cell_size_check = ON;

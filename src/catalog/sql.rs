@@ -1,0 +1,169 @@
+//! Running the statements in `queries/`, and moving values in and out of them.
+
+use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, Value, ValueRef};
+use rusqlite::{Connection, ErrorCode, Params, Row};
+use serde_json::Value as Json;
+
+use crate::error::{Error, ErrorKind, Result};
+use crate::model::{Currency, Moment, Money, Os};
+
+/// The text of `queries/NAME.sql`.
+macro_rules! query {
+    ($($name:expr),+) => {
+        include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/queries/", $($name),+, ".sql"))
+    };
+}
+
+/// A struct whose fields are a statement's columns, by name and in order.
+macro_rules! record {
+    ($(#[$meta:meta])* $vis:vis struct $name:ident {
+        $($(#[$field_meta:meta])* $field:ident: $kind:ty),* $(,)?
+    }) => {
+        $(#[$meta])*
+        $vis struct $name { $($(#[$field_meta])* pub $field: $kind),* }
+
+        impl $crate::catalog::sql::FromRow for $name {
+            fn from_row(row: &rusqlite::Row) -> rusqlite::Result<Self> {
+                let mut next = 0;
+                Ok(Self { $($field: $crate::catalog::sql::column(row, &mut next, stringify!($field))?),* })
+            }
+        }
+    };
+}
+
+pub trait FromRow: Sized {
+    fn from_row(row: &Row) -> rusqlite::Result<Self>;
+}
+
+/// Looking a name up on every row would cost more than the query, so only debug builds check it.
+pub fn column<T: FromSql>(row: &Row, next: &mut usize, name: &str) -> rusqlite::Result<T> {
+    debug_assert_eq!(row.as_ref().column_name(*next).ok(), Some(name));
+    *next += 1;
+    row.get(*next - 1)
+}
+
+pub trait Run {
+    fn records<T: FromRow>(&self, sql: &str, params: impl Params) -> Result<Vec<T>>;
+    /// The first column of every row.
+    fn values<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Vec<T>>;
+    fn value<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<T>;
+    /// Returns the number of rows changed.
+    fn run(&self, sql: &str, params: impl Params) -> Result<usize>;
+}
+
+impl Run for Connection {
+    fn records<T: FromRow>(&self, sql: &str, params: impl Params) -> Result<Vec<T>> {
+        Ok(self.prepare_cached(sql)?.query_map(params, T::from_row)?.collect::<Result<_, _>>()?)
+    }
+
+    fn values<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Vec<T>> {
+        Ok(self.prepare_cached(sql)?.query_map(params, |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
+    fn value<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<T> {
+        Ok(self.prepare_cached(sql)?.query_row(params, |row| row.get(0))?)
+    }
+
+    fn run(&self, sql: &str, params: impl Params) -> Result<usize> {
+        Ok(self.prepare_cached(sql)?.execute(params)?)
+    }
+}
+
+/// A fragment without its header comment and final newline.
+pub fn body(mut fragment: &str) -> &str {
+    while let Some(comment) = fragment.strip_prefix("--") {
+        fragment = comment.split_once('\n').map_or("", |(_, rest)| rest);
+    }
+    fragment.trim_end()
+}
+
+/// Puts compiled-in fragments into the `{slots}` of another.
+pub fn fill(template: &str, slots: &[(&str, &str)]) -> String {
+    let mut text = String::with_capacity(template.len() + slots.iter().map(|(_, s)| s.len()).sum::<usize>());
+    let mut rest = body(template);
+    while let Some((before, after)) = rest.split_once('{')
+        && let Some((slot, after)) = after.split_once('}')
+    {
+        text.push_str(before);
+        text.push_str(slots.iter().find(|(name, _)| *name == slot).map_or(slot, |(_, sql)| body(sql)));
+        rest = after;
+    }
+    text + rest
+}
+
+pub fn to_json(value: ValueRef) -> Json {
+    match value {
+        ValueRef::Null => Json::Null,
+        ValueRef::Integer(number) => number.into(),
+        ValueRef::Real(number) if number.is_finite() => number.into(),
+        ValueRef::Real(number) => number.to_string().into(),
+        ValueRef::Text(text) => String::from_utf8_lossy(text).into(),
+        ValueRef::Blob(bytes) => bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>().into(),
+    }
+}
+
+pub fn from_json(value: Json) -> Value {
+    match value {
+        Json::Null => Value::Null,
+        Json::Bool(flag) => flag.into(),
+        Json::Number(number) => number.as_i64().map_or_else(|| number.as_f64().into(), Value::Integer),
+        Json::String(text) => text.into(),
+        other => other.to_string().into(),
+    }
+}
+
+/// Our own statements are tested, so one that fails points at the file or the disk.
+impl From<rusqlite::Error> for Error {
+    fn from(cause: rusqlite::Error) -> Self {
+        use ErrorCode::{CannotOpen, DiskFull, OutOfMemory, PermissionDenied, ReadOnly, SystemIoFailure};
+        match cause.sqlite_error_code() {
+            Some(CannotOpen | DiskFull | OutOfMemory | PermissionDenied | ReadOnly | SystemIoFailure) => {
+                Self::caused_by(ErrorKind::Io, cause.to_string(), cause)
+            }
+            _ => Self::caused_by(ErrorKind::Damaged, super::schema::damaged(&cause), cause),
+        }
+    }
+}
+
+macro_rules! stored_as_integer {
+    ($($kind:ident),*) => {$(
+        impl ToSql for $kind {
+            fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+                Ok(self.0.into())
+            }
+        }
+
+        impl FromSql for $kind {
+            fn column_result(value: ValueRef) -> FromSqlResult<Self> {
+                value.as_i64().map(Self)
+            }
+        }
+    )*};
+}
+
+stored_as_integer!(Money, Moment);
+
+impl ToSql for Currency {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        Ok(self.as_str().into())
+    }
+}
+
+impl FromSql for Currency {
+    fn column_result(value: ValueRef) -> FromSqlResult<Self> {
+        Self::parse(value.as_str()?).map_err(FromSqlError::other)
+    }
+}
+
+impl ToSql for Os {
+    fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+        Ok((*self as i64).into())
+    }
+}
+
+impl FromSql for Os {
+    fn column_result(value: ValueRef) -> FromSqlResult<Self> {
+        let id = value.as_i64()?;
+        Self::ALL.into_iter().find(|os| *os as i64 == id).ok_or(FromSqlError::OutOfRange(id))
+    }
+}

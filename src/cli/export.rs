@@ -1,0 +1,103 @@
+//! `ec2db export`
+
+use std::path::PathBuf;
+
+use super::context::{Context, Exit};
+use crate::catalog::{Store, Trim, places};
+use crate::error::{At, Result};
+use crate::export::{ConfigMap, Destination, go_source, instance_data, to_json};
+use crate::model::Arch;
+use crate::model::words::{Notes, kebab};
+use crate::request::{Filters, Request};
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  ec2db export kip --region us-east-1 --out instance-data.json
+  ec2db export configmap -r us-east-1 | kubectl apply --server-side -f -
+  ec2db export go --out pkg/util/instanceselector/aws_instance_data.go
+  ec2db export sqlite -r us-east-1 --no-history --out catalog.sqlite")]
+pub struct Args {
+    #[command(subcommand)]
+    form: Form,
+    /// Regions to export [default: all]
+    #[arg(short, long, global = true, value_name = "LIST", value_delimiter = ',')]
+    region: Vec<String>,
+    /// Replace this file, atomically [default: standard output]
+    #[arg(long, global = true, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+#[derive(clap::Subcommand)]
+enum Form {
+    /// The JSON file that KIP's --instance-data-path names
+    Kip(KipRows),
+    /// That JSON in a Kubernetes ConfigMap
+    Configmap {
+        #[command(flatten)]
+        rows: KipRows,
+        /// The ConfigMap's name
+        #[arg(long, value_name = "NAME", default_value = "kip-instance-data")]
+        configmap_name: String,
+        /// The ConfigMap's namespace
+        #[arg(long, value_name = "NAME", default_value = "default")]
+        namespace: String,
+    },
+    /// That JSON as the Go file that KIP bakes in
+    Go(KipRows),
+    /// The catalog itself
+    Sqlite {
+        /// Leave out past prices
+        #[arg(long)]
+        no_history: bool,
+    },
+}
+
+#[derive(clap::Args)]
+struct KipRows {
+    /// Only types that every one of these zones offers: ids, names or `all`
+    #[arg(short, long, value_name = "LIST")]
+    zones: Vec<String>,
+    /// Architectures to export; an unmodified KIP boots amd64 only
+    #[arg(long, value_name = "LIST", value_delimiter = ',', default_value = "amd64")]
+    arch: Vec<String>,
+    /// Keep types that are priced but not known to be offered
+    #[arg(long)]
+    include_unconfirmed: bool,
+    /// Fail if a price is older than this, such as 7d
+    #[arg(long, value_name = "AGE")]
+    max_age: Option<String>,
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Exit> {
+    let store = context.open()?;
+    let regions: Vec<String> = args.region.iter().map(|code| kebab(code)).collect();
+    let destination = Destination::new(args.out.as_deref());
+    let mut notes = Notes::default();
+    let text = match args.form {
+        Form::Kip(rows) => rows.json(&store, regions, &mut notes)?,
+        Form::Go(rows) => go_source(&rows.json(&store, regions, &mut notes)?),
+        Form::Configmap { rows, configmap_name, namespace } => {
+            let map = ConfigMap::new(&configmap_name, &namespace)?;
+            map.manifest(&rows.json(&store, regions, &mut notes)?, &mut notes)?
+        }
+        Form::Sqlite { no_history } => {
+            let kept: Vec<String> = places::regions(&store, &regions)?.iter().map(|kept| kept.code.clone()).collect();
+            destination.write_catalog(&store, &Trim { regions: &kept, drop_history: no_history })?;
+            return Ok(Exit::Done);
+        }
+    };
+    destination.write_text(&text, &store)?;
+    notes.into_vec().iter().for_each(|note| context.note(note));
+    Ok(Exit::Done)
+}
+
+impl KipRows {
+    fn json(&self, store: &Store, regions: Vec<String>, notes: &mut Notes) -> Result<String> {
+        let mut filters = Filters::default();
+        self.zones.iter().try_for_each(|zones| filters.add("zones", zones))?;
+        self.max_age.iter().try_for_each(|age| filters.add("max-age", age))?;
+        let request = Request { regions, include_unconfirmed: self.include_unconfirmed, ..Request::default() };
+        let arches = self.arch.iter().map(|arch| Arch::parse(arch.trim())).collect::<Result<Vec<_>>>().at("--arch")?;
+        to_json(&instance_data(store, &filters.apply(request)?, &arches, notes)?)
+    }
+}

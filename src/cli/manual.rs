@@ -1,0 +1,59 @@
+//! `ec2db completions` and `ec2db man`, both made from the definitions that parse the command line.
+
+use std::io::Write;
+
+use clap::Command;
+use clap_mangen::Man;
+use clap_mangen::roff::{Roff, bold, roman};
+
+use super::context::{Context, Exit};
+use crate::error::Result;
+
+pub fn completions(mut cli: Command, shell: clap_complete::Shell, context: &Context) -> Result<Exit> {
+    // The generator panics on a failed write, so it gets a buffer.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut cli, "ec2db", &mut script);
+    print(&script, context)
+}
+
+/// One page, with a section for each command.
+pub fn man_page(cli: Command, context: &Context) -> Result<Exit> {
+    let mut cli = cli.disable_help_subcommand(true);
+    cli.build();
+    let (man, mut page) = (Man::new(cli.clone()), Vec::new());
+    man.render_title(&mut page)?;
+    man.render_name_section(&mut page)?;
+    man.render_synopsis_section(&mut page)?;
+    man.render_options_section(&mut page)?;
+    examples(&cli).to_writer(&mut page)?;
+    for command in cli.get_subcommands_mut() {
+        let usage = command.render_usage().to_string();
+        let mut heading = Roff::new();
+        heading.control("SH", [format!("EC2DB {}", command.get_name().to_uppercase()).as_str()]);
+        heading.text([bold(usage.trim_start_matches("Usage: "))]).control("PP", []);
+        heading.text([roman(command.get_about().map(ToString::to_string).unwrap_or_default())]);
+        heading.to_writer(&mut page)?;
+        let mut options = Vec::new();
+        Man::new(command.clone()).render_options_section(&mut options)?;
+        page.extend(String::from_utf8_lossy(&options).replace("\n.SH ", "\n.SS ").bytes());
+        examples(command).to_writer(&mut page)?;
+    }
+    print(&page, context)
+}
+
+fn examples(command: &Command) -> Roff {
+    let mut roff = Roff::new();
+    roff.control("PP", []).control("nf", []);
+    for line in command.get_after_help().map(ToString::to_string).unwrap_or_default().lines() {
+        roff.text([roman(line)]);
+    }
+    roff.control("fi", []);
+    roff
+}
+
+fn print(bytes: &[u8], context: &Context) -> Result<Exit> {
+    let mut out = context.stdout();
+    out.write_all(bytes)?;
+    out.flush()?;
+    Ok(Exit::Done)
+}

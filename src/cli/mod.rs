@@ -1,0 +1,157 @@
+//! The command line. It is public only so that the binary can call it.
+
+mod batch;
+mod context;
+mod diff;
+mod export;
+mod history;
+mod import;
+mod info;
+mod manual;
+mod select;
+mod show;
+mod sql;
+mod update;
+mod writing;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use context::{Context, Exit};
+
+use crate::error::Result;
+use crate::render::clean;
+
+const FAILURE: u8 = 2;
+
+const AFTER_HELP: &str = "\
+Examples:
+  ec2db select --cpu 2 --memory 4Gi
+  ec2db select -f deployment.yaml
+  ec2db show m6i.large m7g.large
+  ec2db sql --run graviton-savings
+  ec2db update --region eu-west-1
+
+Exit codes: 0 done, 1 nothing matched, 2 error, 3 an update succeeded in part.";
+
+/// Find the cheapest EC2 instance that fits and can launch, offline
+#[derive(Parser)]
+#[command(name = "ec2db", version, after_help = AFTER_HELP, args_override_self = true, max_term_width = 110)]
+struct Cli {
+    /// A catalog, a KIP JSON file or baked-in [default: EC2DB_PATH, the one that update keeps, baked-in]
+    #[arg(long, global = true, visible_alias = "instance-data-path", value_name = "PATH")]
+    db: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+// Deferred, so that start-up builds the flags of one command only.
+#[derive(Subcommand)]
+#[command(defer = true)]
+enum Command {
+    /// Rank the instance types that fit, cheapest first
+    Select(select::Args),
+    /// Show the attributes, zones and prices of one type, or several side by side
+    Show(show::Args),
+    /// Run read-only SQL on the catalog
+    Sql(sql::Args),
+    /// Show the prices of a type over time
+    History(history::Args),
+    /// Show what differs between two catalogs
+    Diff(diff::Args),
+    /// Load current data from AWS
+    Update(update::Args),
+    /// Load saved files
+    Import(import::Args),
+    /// Write the catalog in a form that a KIP deployment takes
+    Export(export::Args),
+    /// Show the catalog's schema version, coverage and dates
+    Info(info::Args),
+    /// Check the catalog's integrity
+    Verify(info::VerifyArgs),
+    /// Print shell completions
+    #[command(after_help = "Example:\n  source <(ec2db completions bash)")]
+    Completions {
+        /// The shell to complete in
+        shell: clap_complete::Shell,
+    },
+    /// Print the man page
+    #[command(after_help = "Example:\n  ec2db man | man -l -")]
+    Man,
+}
+
+impl Command {
+    fn run(self, context: &Context) -> Result<Exit> {
+        match self {
+            Self::Select(args) => select::run(args, context),
+            Self::Show(args) => show::run(args, context),
+            Self::Sql(args) => sql::run(args, context),
+            Self::History(args) => history::run(args, context),
+            Self::Diff(args) => diff::run(args, context),
+            Self::Update(args) => update::run(args, context),
+            Self::Import(args) => import::run(args, context),
+            Self::Export(args) => export::run(args, context),
+            Self::Info(args) => info::run(args, context),
+            Self::Verify(args) => info::verify(args, context),
+            Self::Completions { shell } => manual::completions(Cli::command(), shell, context),
+            Self::Man => manual::man_page(Cli::command(), context),
+        }
+    }
+}
+
+/// Runs the command that the process's arguments name.
+pub fn main() -> ExitCode {
+    let cli = match Cli::try_parse_from(attach_negative_values(std::env::args_os())) {
+        Ok(cli) => cli,
+        Err(usage) if usage.use_stderr() => {
+            let text: String = usage.to_string().lines().map(|line| format!("{}\n", clean(line))).collect();
+            io::stderr().write_all(text.as_bytes()).ok();
+            return FAILURE.into();
+        }
+        Err(help) => help.exit(),
+    };
+    let from_environment = || std::env::var_os("EC2DB_PATH").filter(|path| !path.is_empty()).map(PathBuf::from);
+    let context = Context::new(cli.db.or_else(from_environment));
+    ExitCode::from(match cli.command.run(&context) {
+        Ok(Exit::Done) => 0,
+        Ok(Exit::NoMatch) => 1,
+        Ok(Exit::Partial) => 3,
+        Err(error) if error.is_closed_pipe() => 0,
+        Err(error) => {
+            context.error(&error);
+            FAILURE
+        }
+    })
+}
+
+/// Turns `--memory -4Gi` into `--memory=-4Gi`. No flag starts with a digit, and our parsers word the error better.
+fn attach_negative_values(given: impl Iterator<Item = OsString>) -> Vec<OsString> {
+    let is_open_flag =
+        |arg: &OsString| arg.to_str().is_some_and(|arg| arg.len() > 2 && arg.starts_with("--") && !arg.contains('='));
+    let mut args: Vec<OsString> = Vec::new();
+    for arg in given {
+        match (args.last_mut(), arg.as_encoded_bytes()) {
+            (Some(flag), [b'-', b'0'..=b'9' | b'.', ..]) if is_open_flag(flag) => flag.extend(["=".into(), arg]),
+            _ => args.push(arg),
+        }
+    }
+    args
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_command_is_well_formed_and_has_an_example() {
+        let mut cli = Cli::command();
+        cli.build();
+        for command in cli.get_subcommands().filter(|command| command.get_name() != "help") {
+            let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+            assert!(help.contains(&format!("ec2db {}", command.get_name())), "{}", command.get_name());
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! The crate's one error type.
+
+use std::fmt::{self, Display};
+
+/// What went wrong, broadly.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A request or an input file is wrong, or asks for data that the catalog lacks.
+    Invalid,
+    /// The file is neither an ec2db catalog nor KIP's JSON.
+    NotACatalog,
+    /// The catalog was written by a later release.
+    TooNew,
+    /// The catalog is cut off, corrupt or altered.
+    Damaged,
+    /// A file or a service could not be read or written.
+    Io,
+}
+
+/// A failure. Its text names the input, the cause and, where there is one, the next step.
+#[derive(Debug)]
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+    cause: Option<Box<dyn std::error::Error + Send + Sync>>,
+}
+
+pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
+
+impl Error {
+    /// The kind of failure.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), cause: None }
+    }
+
+    pub(crate) fn caused_by(
+        kind: ErrorKind,
+        message: impl Into<String>,
+        cause: impl std::error::Error + Send + Sync + 'static,
+    ) -> Self {
+        Self { kind, message: message.into(), cause: Some(Box::new(cause)) }
+    }
+
+    pub(crate) fn io(cause: std::io::Error) -> Self {
+        Self::caused_by(ErrorKind::Io, cause.to_string(), cause)
+    }
+
+    /// Puts the name of the input in front of the message.
+    pub(crate) fn at(mut self, place: impl Display) -> Self {
+        self.message = format!("{place}: {}", self.message);
+        self
+    }
+
+    pub(crate) fn is_closed_pipe(&self) -> bool {
+        let cause = self.cause.as_ref().and_then(|cause| cause.downcast_ref::<std::io::Error>());
+        cause.is_some_and(|cause| cause.kind() == std::io::ErrorKind::BrokenPipe)
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        self.cause.as_deref().map(|cause| cause as _)
+    }
+}
+
+impl From<std::io::Error> for Error {
+    fn from(cause: std::io::Error) -> Self {
+        Self::io(cause)
+    }
+}
+
+/// Names the input on the way up.
+pub(crate) trait At<T> {
+    fn at(self, place: impl Display) -> Result<T>;
+}
+
+impl<T, E: Into<Error>> At<T> for Result<T, E> {
+    fn at(self, place: impl Display) -> Result<T> {
+        self.map_err(|error| error.into().at(place))
+    }
+}
+
+macro_rules! invalid {
+    ($($text:tt)*) => {
+        $crate::error::Error::new($crate::error::ErrorKind::Invalid, format!($($text)*))
+    };
+}
+
+macro_rules! bail {
+    ($($text:tt)*) => { return Err($crate::error::invalid!($($text)*)) };
+}
+
+pub(crate) use {bail, invalid};

@@ -1,0 +1,37 @@
+//! The text of KIP's file.
+
+use std::io;
+
+use serde::{Serialize, Serializer};
+
+use super::rows::InstanceData;
+use crate::error::Result;
+
+/// One row a line, so that a refresh reads well in version control. The text is printable ASCII without
+/// backticks, and so stands unchanged in a YAML block and in a Go raw string.
+pub fn to_json(data: &InstanceData) -> Result<String> {
+    let mut regions = Vec::new();
+    for (region, rows) in data {
+        let rows = rows.iter().map(compact).collect::<Result<Vec<_>>>()?;
+        regions.push(format!("{}: [\n{}\n]", compact(region)?, rows.join(",\n")));
+    }
+    Ok(format!("{{\n{}\n}}\n", regions.join(",\n")))
+}
+
+fn compact(value: &impl Serialize) -> Result<String> {
+    let mut text = String::new();
+    for c in serde_json::to_string(value).map_err(io::Error::from)?.chars() {
+        match c {
+            ' '..='~' if c != '`' => text.push(c),
+            // Only a string can hold these, so an escape keeps the meaning.
+            _ => text.extend(c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}"))),
+        }
+    }
+    Ok(text)
+}
+
+/// `8` rather than `8.0`, as Go writes it.
+pub fn number<S: Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {
+    let whole = *value as i64;
+    if whole as f64 == *value { serializer.serialize_i64(whole) } else { serializer.serialize_f64(*value) }
+}

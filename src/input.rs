@@ -1,0 +1,124 @@
+//! Turning a file, as people save it, into UTF-8 text of bounded size.
+
+use std::cell::Cell;
+use std::fs::File;
+use std::io::{self, BufReader, Cursor, Read};
+use std::path::Path;
+use std::rc::Rc;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::read::MultiGzDecoder;
+
+use crate::error::{Result, bail};
+use crate::limits;
+
+const HEAD_BYTES: u64 = 64 * 1024;
+
+/// Decompressed, decoded input.
+pub struct Text {
+    /// Its first bytes, to tell its kind by. The reader yields them too.
+    pub head: Vec<u8>,
+    pub reader: BufReader<Metered>,
+    pub meter: Rc<Meter>,
+}
+
+/// Counts what has been read, in all and since the last record.
+pub struct Meter {
+    limit: Cell<u64>,
+    total: Cell<u64>,
+    record_start: Cell<u64>,
+}
+
+impl Meter {
+    pub fn raise_limit(&self, bytes: u64) {
+        self.limit.set(bytes);
+    }
+
+    pub fn next_record(&self) {
+        self.record_start.set(self.total.get());
+    }
+}
+
+pub struct Metered {
+    source: Box<dyn Read>,
+    meter: Rc<Meter>,
+}
+
+impl Read for Metered {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.source.read(buffer)?;
+        let Meter { limit, total, record_start } = &*self.meter;
+        total.set(total.get() + length as u64);
+        let (what, limit) = match total.get() {
+            total if total > limit.get() => ("it", limit.get()),
+            total if total - record_start.get() > limits::RECORD_BYTES => ("one row or value", limits::RECORD_BYTES),
+            _ => return Ok(length),
+        };
+        let message = format!("{what} is larger than the limit of {}", limits::describe(limit));
+        Err(io::Error::new(io::ErrorKind::FileTooLarge, message))
+    }
+}
+
+/// Reads the first bytes, and returns them with a reader that starts over.
+fn peek(mut source: impl Read + 'static, bytes: u64) -> io::Result<(Vec<u8>, Box<dyn Read>)> {
+    let mut head = Vec::new();
+    source.by_ref().take(bytes).read_to_end(&mut head)?;
+    Ok((head.clone(), Box::new(Cursor::new(head).chain(source))))
+}
+
+impl Text {
+    /// `-` is standard input.
+    pub fn open(path: &Path, limit: u64) -> Result<Self> {
+        if path == Path::new("-") { Self::new(io::stdin(), limit) } else { Self::new(File::open(path)?, limit) }
+    }
+
+    pub fn new(source: impl Read + 'static, limit: u64) -> Result<Self> {
+        let (magic, mut source) = peek(source, 2)?;
+        if magic == [0x1f, 0x8b] {
+            source = Box::new(MultiGzDecoder::new(source));
+        }
+        let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
+        let (head, source) = peek(decoded, HEAD_BYTES)?;
+        let meter = Rc::new(Meter { limit: limit.into(), total: 0.into(), record_start: 0.into() });
+        let reader = BufReader::with_capacity(1 << 17, Metered { source, meter: meter.clone() });
+        Ok(Self { head, reader, meter })
+    }
+
+    /// Refuses what is empty or binary, naming the usual suspects.
+    pub fn expect_text(&self) -> Result<()> {
+        if self.head.starts_with(b"PK\x03\x04") {
+            bail!("this is a ZIP file or a spreadsheet; save it as CSV, or unpack it");
+        }
+        if self.head.starts_with(b"SQLite format 3") {
+            bail!("this is a SQLite file; to read a catalog, pass it with --db");
+        }
+        if self.head.contains(&0) {
+            bail!("this is not text in UTF-8, or in UTF-16 with a byte order mark; save it as UTF-8");
+        }
+        if self.head.trim_ascii().is_empty() && (self.head.len() as u64) < HEAD_BYTES {
+            bail!("it is empty");
+        }
+        Ok(())
+    }
+
+    pub fn looks_like_json(&self) -> bool {
+        matches!(self.head.trim_ascii_start().first(), Some(b'{' | b'['))
+    }
+
+    pub fn skip(&mut self, bytes: usize) -> io::Result<()> {
+        io::copy(&mut self.reader.by_ref().take(bytes as u64), &mut io::sink()).map(drop)
+    }
+
+    pub fn into_string(mut self) -> Result<String> {
+        self.expect_text()?;
+        let mut bytes = Vec::new();
+        self.reader.read_to_end(&mut bytes)?;
+        // A comment in a legacy encoding should not sink the document around it.
+        Ok(String::from_utf8_lossy(&bytes).into_owned())
+    }
+}
+
+/// How a path is called in messages.
+pub fn display_name(path: &Path) -> String {
+    if path == Path::new("-") { "stdin".into() } else { path.display().to_string() }
+}

@@ -1,0 +1,32 @@
+//! Ceilings on input, far above real use. `docs/cli.md` lists them.
+
+const MIB: u64 = 1 << 20;
+
+/// An imported file, after decompression.
+pub const FILE_BYTES: u64 = 256 * MIB;
+/// An offer file, which is streamed; the one for all regions is several GB.
+pub const OFFER_FILE_BYTES: u64 = 64 * 1024 * MIB;
+/// One row or value inside an imported file.
+pub const RECORD_BYTES: u64 = 32 * MIB;
+/// Rows kept from one imported file.
+pub const FILE_ROWS: usize = 3_000_000;
+/// A manifest or other document given to `select -f`, or a statement given to `sql`.
+pub const DOCUMENT_BYTES: u64 = 16 * MIB;
+/// Values in a document, with its YAML aliases expanded.
+pub const DOCUMENT_NODES: usize = 1_000_000;
+pub const YAML_DEPTH: usize = 64;
+pub const YAML_ALIASES: usize = 10_000;
+pub const BATCH_LINE_BYTES: u64 = MIB;
+/// Values in one list of a request.
+pub const LIST_LENGTH: usize = 2_000;
+/// One text or blob that a SQL query builds.
+pub const SQL_VALUE_BYTES: i32 = 64 << 20;
+/// Text that a table holds in memory in order to align it.
+pub const TABLE_BYTES: usize = 16 << 20;
+
+pub fn describe(bytes: u64) -> String {
+    match bytes / MIB {
+        mib if mib >= 1024 => format!("{} GiB", mib / 1024),
+        mib => format!("{mib} MiB"),
+    }
+}

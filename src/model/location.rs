@@ -1,0 +1,175 @@
+//! Regions and zones, and what their codes give away.
+
+use std::fmt::{self, Display};
+
+use super::Currency;
+use super::words::{closest, quoted};
+use crate::error::{Error, Result, invalid};
+
+/// A well-formed region code. AWS adds regions, so it need not be one that we know.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Region(String);
+
+/// What a "region" code in a price source stands for.
+pub enum Place {
+    Region(Region),
+    /// A Local or Wavelength Zone, such as `us-west-2-lax-1`, whose prices are its own.
+    Edge,
+}
+
+/// Pairs of code and price-list name.
+fn known_regions() -> impl Iterator<Item = (&'static str, &'static str)> {
+    include_str!("../../data/regions.csv").lines().skip(1).filter_map(|line| line.split_once(','))
+}
+
+/// The region code that `code` starts with: `us-gov-west-1` of `us-gov-west-1a`.
+fn region_prefix(code: &str) -> Option<&str> {
+    let (words, rest) = code.split_at(code.find(|c: char| c.is_ascii_digit())?);
+    let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
+    let parts: Vec<&str> = words.strip_suffix('-')?.split('-').collect();
+    let is_word = |part: &&str| !part.is_empty() && part.bytes().all(|b| b.is_ascii_lowercase());
+    (parts.len() >= 2 && parts.iter().all(is_word)).then(|| &code[..words.len() + digits])
+}
+
+fn is_code(text: &str) -> bool {
+    text.len() <= 64 && text.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-')
+}
+
+impl Place {
+    pub fn parse(text: &str) -> Result<Self> {
+        let code = text.trim().to_ascii_lowercase();
+        match region_prefix(&code).filter(|_| is_code(&code)) {
+            Some(prefix) if prefix == code => Ok(Self::Region(Region(code))),
+            Some(prefix) if code[prefix.len()..].starts_with('-') => Ok(Self::Edge),
+            _ => Err(not_a_region(text)),
+        }
+    }
+}
+
+fn not_a_region(text: &str) -> Error {
+    match closest(text, Region::known()) {
+        Some(code) => invalid!("{} is not a region; did you mean '{code}'?", quoted(text)),
+        None => invalid!("{} is not a region code such as us-east-1", quoted(text)),
+    }
+}
+
+impl Region {
+    pub fn parse(text: &str) -> Result<Self> {
+        match Place::parse(text)? {
+            Place::Region(region) => Ok(region),
+            Place::Edge => Err(invalid!("{} is a Local or Wavelength Zone, not a region", quoted(text))),
+        }
+    }
+
+    pub fn known<'a>() -> impl Iterator<Item = &'a str> {
+        known_regions().map(|(code, _)| code)
+    }
+
+    /// For a code that we do not know, the one that may have been meant.
+    pub fn likely_meant(&self) -> Option<&'static str> {
+        closest(&self.0, Self::known()).filter(|code| *code != self.0)
+    }
+
+    /// Older price lists give only a name, and write `EU (Paris)` for `Europe (Paris)`.
+    pub fn named(location: &str) -> Option<Self> {
+        let name = location.replace("EU (", "Europe (");
+        known_regions().find(|(_, known)| *known == name).map(|(code, _)| Self(code.into()))
+    }
+
+    pub fn is_in_china(&self) -> bool {
+        self.0.starts_with("cn-")
+    }
+
+    /// What AWS bills in here, for sources that give bare amounts.
+    pub fn currency(&self) -> Currency {
+        if self.is_in_china() { Currency::CNY } else { Currency::USD }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    /// How this region's zone ids start: `apse1` for `ap-southeast-1`.
+    fn zone_id_prefix(code: &str) -> String {
+        let spaced = code.replace("north", "north-").replace("south", "south-");
+        let shorten = |(index, part): (usize, &str)| match part.chars().next() {
+            Some(initial) if index > 0 && initial.is_alphabetic() => initial.to_string(),
+            _ => part.to_string(),
+        };
+        spaced.split('-').enumerate().map(shorten).collect()
+    }
+}
+
+impl Display for Region {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// A zone as a file names it: by its stable id, or by a name that differs between accounts.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum ZoneRef {
+    Id(String),
+    Name(String),
+}
+
+impl ZoneRef {
+    pub fn parse(text: &str) -> Result<Self> {
+        let code = text.trim().to_ascii_lowercase();
+        let last_word = code.rsplit_once('-').map_or("", |(_, last)| last);
+        let is_id = ["az", "wlz"]
+            .iter()
+            .any(|tag| last_word.strip_prefix(tag).is_some_and(|number| number.parse::<u8>().is_ok()));
+        match region_prefix(&code) {
+            Some(prefix) if is_code(&code) && prefix != code => Ok(Self::Name(code)),
+            None if is_code(&code) && is_id => Ok(Self::Id(code)),
+            _ => Err(invalid!("{} is not a zone such as use1-az1 or us-east-1a", quoted(text))),
+        }
+    }
+
+    pub fn as_str(&self) -> &str {
+        let (Self::Id(code) | Self::Name(code)) = self;
+        code
+    }
+
+    /// The region that the code gives away.
+    pub fn region(&self) -> Option<Region> {
+        let code = match self {
+            Self::Name(name) => region_prefix(name)?,
+            Self::Id(id) => {
+                let prefix = id.split('-').next()?;
+                Region::known().find(|code| prefix.starts_with(&code[..2]) && Region::zone_id_prefix(code) == prefix)?
+            }
+        };
+        Some(Region(code.into()))
+    }
+
+    pub fn kind(&self) -> ZoneKind {
+        let is_ordinary = match self {
+            Self::Id(id) => id.matches('-').count() == 1,
+            Self::Name(name) => region_prefix(name).is_some_and(|code| code.len() + 1 == name.len()),
+        };
+        match is_ordinary {
+            true => ZoneKind::Availability,
+            false if self.as_str().contains("-wl") => ZoneKind::Wavelength,
+            false => ZoneKind::Local,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ZoneKind {
+    Availability,
+    Local,
+    Wavelength,
+}
+
+impl ZoneKind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Availability => "availability-zone",
+            Self::Local => "local-zone",
+            Self::Wavelength => "wavelength-zone",
+        }
+    }
+}

@@ -1,0 +1,170 @@
+//! The unit of ingestion: one kind of data, for one region, from one source, of one date.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Currency, InstanceType, Moment, Money, Os, Region, TypeName, ZoneRef};
+
+#[derive(Debug)]
+pub struct Slice {
+    pub origin: String,
+    pub as_of: Moment,
+    /// The price list's version, so that it is not downloaded twice.
+    pub version: Option<String>,
+    pub content: Content,
+}
+
+#[derive(Debug)]
+pub enum Content {
+    Zones { region: Region, zones: Vec<Zone>, own_names: bool },
+    Types { region: Option<Region>, types: Vec<InstanceType> },
+    Offerings { region: Region, by_zone: BTreeMap<ZoneRef, BTreeSet<TypeName>>, extent: Extent },
+    Prices(PriceSet),
+    Credits { region: Region, prices: Vec<CreditPrice> },
+    Risks { region: Region, os: Os, risks: Vec<SpotRisk> },
+}
+
+/// How much of a region a list of offerings speaks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extent {
+    /// One page of several: it only adds.
+    Page,
+    /// The zones that it names.
+    Zones,
+    #[cfg_attr(not(feature = "aws"), allow(dead_code, reason = "only a live listing is that complete"))]
+    Region,
+}
+
+#[derive(Debug)]
+pub struct Zone {
+    pub id: String,
+    pub name: String,
+    pub kind: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Market {
+    OnDemand,
+    SpotByZone,
+    SpotByRegion,
+}
+
+#[derive(Debug)]
+pub struct PriceSet {
+    pub region: Region,
+    pub os: Os,
+    pub market: Market,
+    /// The set lists every price of its market, so the ones that it lacks are withdrawn.
+    pub whole: bool,
+    pub rows: Vec<PriceRow>,
+    /// Types whose SKUs disagree. They keep the price that they have.
+    pub disputed: BTreeSet<TypeName>,
+    /// Attributes for types that the catalog may not know.
+    pub described: Vec<InstanceType>,
+}
+
+impl PriceSet {
+    pub fn new(region: Region, os: Os, market: Market, whole: bool) -> Self {
+        let (rows, disputed, described) = Default::default();
+        Self { region, os, market, whole, rows, disputed, described }
+    }
+}
+
+#[derive(Debug)]
+pub struct PriceRow {
+    pub instance_type: TypeName,
+    pub zone: Option<ZoneRef>,
+    /// `None` says that there is no such offer.
+    pub price: Option<(Money, Currency)>,
+    /// When the price took effect, where the source knows.
+    pub since: Option<Moment>,
+}
+
+impl PriceRow {
+    pub fn regional(instance_type: TypeName, price: Option<(Money, Currency)>) -> Self {
+        Self { instance_type, zone: None, price, since: None }
+    }
+}
+
+#[derive(Debug)]
+pub struct CreditPrice {
+    pub family: String,
+    pub os: Os,
+    pub amount: Money,
+    pub currency: Currency,
+}
+
+#[derive(Debug)]
+pub struct SpotRisk {
+    pub instance_type: TypeName,
+    pub band: String,
+    pub max_percent: u32,
+    pub saving_percent: Option<i32>,
+}
+
+/// The `kind` of the `sources` view, in the order that slices must be applied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum SourceKind {
+    Zones,
+    Types,
+    Offerings,
+    Prices(Market),
+    Credits,
+    Risks,
+}
+
+impl SourceKind {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Zones => "zones",
+            Self::Types => "instance-types",
+            Self::Offerings => "offerings",
+            Self::Prices(Market::OnDemand) => "on-demand-prices",
+            Self::Prices(Market::SpotByZone) => "spot-prices",
+            Self::Prices(Market::SpotByRegion) => "regional-spot-prices",
+            Self::Credits => "credit-prices",
+            Self::Risks => "spot-interruptions",
+        }
+    }
+}
+
+impl Content {
+    pub fn kind(&self) -> SourceKind {
+        match self {
+            Self::Zones { .. } => SourceKind::Zones,
+            Self::Types { .. } => SourceKind::Types,
+            Self::Offerings { .. } => SourceKind::Offerings,
+            Self::Prices(set) => SourceKind::Prices(set.market),
+            Self::Credits { .. } => SourceKind::Credits,
+            Self::Risks { .. } => SourceKind::Risks,
+        }
+    }
+
+    pub fn region(&self) -> Option<&Region> {
+        match self {
+            Self::Types { region, .. } => region.as_ref(),
+            Self::Zones { region, .. }
+            | Self::Offerings { region, .. }
+            | Self::Prices(PriceSet { region, .. })
+            | Self::Credits { region, .. }
+            | Self::Risks { region, .. } => Some(region),
+        }
+    }
+
+    pub fn os(&self) -> Option<Os> {
+        match self {
+            Self::Prices(PriceSet { os, .. }) | Self::Risks { os, .. } => Some(*os),
+            _ => None,
+        }
+    }
+
+    pub fn row_count(&self) -> usize {
+        match self {
+            Self::Zones { zones, .. } => zones.len(),
+            Self::Types { types, .. } => types.len(),
+            Self::Offerings { by_zone, .. } => by_zone.values().map(BTreeSet::len).sum(),
+            Self::Prices(set) => set.rows.iter().filter(|row| row.price.is_some()).count(),
+            Self::Credits { prices, .. } => prices.len(),
+            Self::Risks { risks, .. } => risks.len(),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Points in time, in UTC.
+
+use std::time::Duration;
+
+use jiff::Timestamp;
+use jiff::civil::DateTime;
+use jiff::tz::Offset;
+
+use super::Decimal;
+use super::words::quoted;
+use crate::error::{Result, invalid};
+
+const DAY: i64 = 86_400;
+/// How a notice of old prices starts.
+pub const STALE: &str = "the prices may be stale";
+
+/// Unix seconds. Midnight stands for "some time that day".
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Moment(pub i64);
+
+impl Moment {
+    /// The date of a KIP file that is read in place. It is shown as NULL.
+    pub const UNKNOWN: Self = Self(0);
+
+    pub fn now() -> Self {
+        Self(Timestamp::now().as_second())
+    }
+
+    /// Reads an ISO 8601 date or time; one without an offset is in UTC.
+    pub fn parse(text: &str) -> Result<Self> {
+        let text = text.trim();
+        let civil = || Offset::UTC.to_timestamp(text.parse::<DateTime>()?);
+        let parsed = text.parse::<Timestamp>().or_else(|_| civil());
+        parsed
+            .ok()
+            .map(|at| Self(at.as_second()))
+            .filter(|at| *at > Self::UNKNOWN)
+            .ok_or_else(|| invalid!("{} is not a date; write it like 2026-05-12", quoted(text)))
+    }
+
+    /// The last second that this moment may stand for.
+    pub fn latest(self) -> Self {
+        if self.0 % DAY == 0 { Self(self.0.saturating_add(DAY - 1)) } else { self }
+    }
+
+    /// Whether this is certainly earlier. On equal dates it is not, so the later import wins.
+    pub fn is_before(self, other: Self) -> bool {
+        self.latest() < other
+    }
+
+    pub fn minus(self, span: Duration) -> Self {
+        Self(self.0.saturating_sub_unsigned(span.as_secs()))
+    }
+
+    /// The notice that prices of this date draw once they are over 30 days old.
+    pub fn stale_notice(self, refresh: &str) -> Option<String> {
+        if self == Self::UNKNOWN {
+            return Some(format!("{STALE}: a KIP file carries no date"));
+        }
+        self.is_before(Self(Self::now().0 - 30 * DAY))
+            .then(|| format!("{STALE}: they are of {self}, over 30 days old; `{refresh}` refreshes them"))
+    }
+
+    /// `2025-03-02`, unless unknown.
+    pub fn date(self) -> Option<String> {
+        let at = Timestamp::from_second(self.0).ok().filter(|_| self != Self::UNKNOWN)?;
+        Some(Offset::UTC.to_datetime(at).date().to_string())
+    }
+}
+
+impl std::fmt::Display for Moment {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(self.date().as_deref().unwrap_or("an unknown date"))
+    }
+}
+
+/// Reads `500ms`, `30s`, `5m`, `12h`, `7d` or `2w`. A bare number has the unit `bare`.
+pub fn parse_duration(text: &str, bare: &str) -> Result<Duration> {
+    let number = text.trim().trim_end_matches(char::is_alphabetic);
+    let unit = &text.trim()[number.len()..];
+    let millis = match if unit.is_empty() { bare } else { unit } {
+        "ms" => Some(1),
+        "s" => Some(1000),
+        "m" => Some(60 * 1000),
+        "h" => Some(3600 * 1000),
+        "d" => Some(DAY * 1000),
+        "w" => Some(7 * DAY * 1000),
+        _ => None,
+    };
+    millis
+        .and_then(|millis| Decimal::parse(number.trim())?.times(millis)?.rounded())
+        .and_then(|millis| u64::try_from(millis).ok())
+        .map(Duration::from_millis)
+        .ok_or_else(|| invalid!("{} is not a duration; write it like 30s, 12h or 7d", quoted(text)))
+}

@@ -1,0 +1,100 @@
+//! Matching the words that people type, and wording what goes back to them.
+
+use crate::error::{Error, Result, invalid};
+
+/// Lower case, letters and digits only: `Instance Type` and `instance_type` fold alike.
+pub fn fold(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Lower case with hyphens for spaces, as Karpenter and Auto Scaling spell hardware.
+pub fn kebab(text: &str) -> String {
+    text.trim().to_lowercase().replace(' ', "-")
+}
+
+/// User text in quotes, cut short so that a message stays readable.
+pub fn quoted(text: &str) -> String {
+    match text.char_indices().nth(80) {
+        Some((end, _)) => format!("'{}...'", &text[..end]),
+        None => format!("'{text}'"),
+    }
+}
+
+/// The known word that `typed` is most likely a slip for.
+pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    if typed.len() > 200 {
+        return None;
+    }
+    let typed = typed.to_lowercase();
+    let allowed = (typed.len() / 3).clamp(1, 3);
+    known
+        .into_iter()
+        .map(|word| {
+            let lower = word.to_lowercase();
+            let shared = lower.bytes().zip(typed.bytes()).take_while(|(a, b)| a == b).count();
+            (strsim::osa_distance(&typed, &lower), std::cmp::Reverse(shared), word)
+        })
+        .filter(|(distance, ..)| *distance <= allowed)
+        .min()
+        .map(|(.., word)| word)
+}
+
+/// "unknown {what} 'x'", with a suggestion or, failing that, a short list of the choices.
+pub fn unknown<'a>(what: &str, typed: &str, known: impl IntoIterator<Item = &'a str>) -> Error {
+    let known: Vec<&str> = known.into_iter().collect();
+    let advice = match closest(typed, known.iter().copied()) {
+        Some(word) => format!("; did you mean '{word}'?"),
+        None if (1..=40).contains(&known.len()) => format!("; use one of: {}", known.join(", ")),
+        None => String::new(),
+    };
+    invalid!("unknown {what} {}{advice}", quoted(typed))
+}
+
+/// Looks `typed` up whatever its case and punctuation. A value may have several spellings.
+pub fn choose<T: Copy>(what: &str, typed: &str, choices: &[(&str, T)]) -> Result<T> {
+    let exact = choices.iter().find(|(word, _)| *word == typed);
+    exact
+        .or_else(|| {
+            let folded = fold(typed);
+            choices.iter().find(|(word, _)| fold(word) == folded)
+        })
+        .map(|(_, value)| *value)
+        .ok_or_else(|| unknown(what, typed, choices.iter().map(|(word, _)| *word)))
+}
+
+/// "1 type", "2 types", "3 matches".
+pub fn count(number: usize, noun: &str) -> String {
+    match number {
+        1 => format!("1 {noun}"),
+        _ if noun.ends_with("ch") => format!("{number} {noun}es"),
+        _ => format!("{number} {noun}s"),
+    }
+}
+
+/// The first few of a list: "a, b, c, d and 4 more".
+pub fn some_of<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
+    const SHOWN: usize = 6;
+    let mut items = items.into_iter();
+    let shown: Vec<String> = items.by_ref().take(SHOWN).map(|item| item.as_ref().into()).collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+/// Notices in the order they arose, each once.
+#[derive(Clone, Debug, Default)]
+pub struct Notes(Vec<String>);
+
+impl Notes {
+    pub fn add(&mut self, note: impl Into<String>) {
+        let note = note.into();
+        if !self.0.contains(&note) {
+            self.0.push(note);
+        }
+    }
+
+    pub fn into_vec(self) -> Vec<String> {
+        self.0
+    }
+}

@@ -1,0 +1,118 @@
+//! Headings, prose and tables in sequence, for a terminal or as Markdown; and the small charts that go in them.
+
+use std::io::Write;
+
+use super::{BOLD, Cell, Column, Format, GREEN, RED, Style, Table, clean, markdown, wrap};
+use crate::error::Result;
+
+pub struct Report<'a> {
+    out: &'a mut dyn Write,
+    format: Format,
+    pub style: Style,
+    last: Option<Block>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Block {
+    Heading,
+    Body,
+}
+
+impl<'a> Report<'a> {
+    pub fn new(out: &'a mut dyn Write, format: Format, style: Style) -> Self {
+        Self { out, format, style, last: None }
+    }
+
+    pub fn is_markdown(&self) -> bool {
+        self.format == Format::Markdown
+    }
+
+    pub fn heading(&mut self, text: &str) -> Result<()> {
+        self.text(Block::Heading, "### ", BOLD, text)
+    }
+
+    pub fn paragraph(&mut self, text: &str) -> Result<()> {
+        self.text(Block::Body, "", anstyle::Style::new(), text)
+    }
+
+    pub fn table(&mut self, table: &Table) -> Result<()> {
+        self.start(Block::Body)?;
+        table.write(self.out, self.format, self.style)
+    }
+
+    /// Labels and their values.
+    pub fn facts(&mut self, facts: impl IntoIterator<Item = (impl AsRef<str>, String)>) -> Result<()> {
+        if self.is_markdown() {
+            self.start(Block::Body)?;
+            for (label, value) in facts {
+                writeln!(self.out, "- **{}**: {}", markdown(label.as_ref()), markdown(&value))?;
+            }
+            return Ok(());
+        }
+        let mut table = Table::new([Column::text(""), Column::prose("")]);
+        facts.into_iter().for_each(|(label, value)| table.row([label.as_ref(), &value]));
+        self.table(&table)
+    }
+
+    fn text(&mut self, block: Block, mark: &str, look: anstyle::Style, text: &str) -> Result<()> {
+        self.start(block)?;
+        if self.is_markdown() {
+            return Ok(writeln!(self.out, "{mark}{}", markdown(text))?);
+        }
+        for line in wrap(&clean(text), self.style.width) {
+            writeln!(self.out, "{}", self.style.paint(look, &line))?;
+        }
+        Ok(())
+    }
+
+    /// A blank line parts the blocks, but on a terminal a heading sits right on its body.
+    fn start(&mut self, block: Block) -> Result<()> {
+        match self.last.replace(block) {
+            Some(Block::Heading) if block == Block::Body && !self.is_markdown() => Ok(()),
+            Some(_) => Ok(writeln!(self.out)?),
+            None => Ok(()),
+        }
+    }
+}
+
+/// A price's move. The sign tells the direction where there is no colour.
+pub fn change_cell(percent: Option<f64>) -> Cell {
+    let look = |percent: f64| if percent.is_sign_negative() { GREEN } else { RED };
+    percent.map_or_else(Cell::default, |percent| Cell::styled(format!("{percent:+.1}%"), look(percent)))
+}
+
+/// `share` of `columns`, in eighths of a column, and never nothing.
+pub fn bar(share: f64, columns: usize) -> String {
+    let eighths = ((share * (columns * 8) as f64).round() as usize).max(1);
+    "█".repeat(eighths / 8) + ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"][eighths % 8]
+}
+
+/// One mark for each value, from the lowest to the highest. Where they outnumber `columns`, neighbours are averaged.
+pub fn sparkline(values: &[f64], columns: usize) -> String {
+    const MARKS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+    let low = values.iter().copied().fold(f64::INFINITY, f64::min);
+    let high = values.iter().copied().fold(low, f64::max);
+    let mark = |group: &[f64]| {
+        let mean = group.iter().sum::<f64>() / group.len() as f64;
+        let height = if high > low { (mean - low) / (high - low) } else { 0.5 };
+        MARKS[((height * 7.0).round() as usize).min(7)]
+    };
+    values.chunks(values.len().div_ceil(columns.max(1)).max(1)).map(mark).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_sparkline_spans_its_values_and_keeps_to_its_width() {
+        assert_eq!(sparkline(&[8.0, 1.0, 3.0], 10), "█▁▃");
+        assert_eq!(sparkline(&[2.0, 2.0], 10), "▅▅");
+        assert_eq!(sparkline(&[1.0, 3.0, 6.0, 8.0], 2), "▂▇");
+    }
+
+    #[test]
+    fn a_bar_starts_at_zero() {
+        assert_eq!([1.0, 0.625, 0.0001].map(|share| bar(share, 4)), ["████", "██▌", "▏"]);
+    }
+}
