@@ -125,7 +125,7 @@ pub fn date(price: &PoolPrice) -> Option<&str> {
     price.as_of.as_deref()?.split('T').next()
 }
 
-fn offers(profiles: &[Profile], region: &RegionData) -> [Line; 5] {
+fn offers(profiles: &[Profile], region: &RegionData) -> [Line; 6] {
     let per_hour = |price: &PoolPrice| format!("{} {}/h", hourly(price.price), price.currency);
     let per_month = |price: &PoolPrice| format!("{} {}", monthly(price.price), price.currency);
     let zones = |profile: &Profile| {
@@ -144,6 +144,7 @@ fn offers(profiles: &[Profile], region: &RegionData) -> [Line; 5] {
         Line::of("  a month", profiles, |profile| profile.on_demand_in(region).map(per_month)),
         Line::of("  priced on", profiles, |profile| profile.on_demand_in(region).and_then(date).map(String::from)),
         Line::of("  spot", profiles, |profile| profile.spot_in(region).map(per_hour)),
+        Line::of("  spot priced on", profiles, |profile| profile.spot_in(region).and_then(date).map(String::from)),
         Line::of("  zones", profiles, zones),
     ]
 }
