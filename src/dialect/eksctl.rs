@@ -10,6 +10,7 @@ use crate::model::{Arch, Capacity, Os, TypeName};
 use crate::request::quantity::{memory_bytes, number};
 use crate::request::{Column, Quantifier, Range, Request, Rule, Subject, Term, Test};
 
+const MAX_TYPES: usize = 40;
 const LISTS: [&str; 2] = ["nodeGroups", "managedNodeGroups"];
 /// Any of these makes a mapping a node group.
 const CHOICES: [&str; 4] = ["instanceSelector", "instanceTypes", "instanceType", "instancesDistribution"];
@@ -73,6 +74,7 @@ fn request(group: &Node, cluster: &Node) -> Result<Option<Request>> {
         request.term.require(format!("instanceTypes [{}]", some_of(&listed)), Test::Include(listed.clone()));
     }
     request.document.is_set = true;
+    request.document.max_types = Some(MAX_TYPES);
     request.document.listed_types = listed;
 
     if let Some(region) = cluster.get("metadata")?.get("region")?.text()? {

@@ -15,14 +15,14 @@ use crate::request::{CapacityUnit, Column, Quantifier, Rule, Subject, Term, Test
 const KEY: &str = "instancerequirements";
 const NAMES: [&str; 4] = ["AutoScalingGroupName", "LaunchTemplateName", "FleetId", "SpotFleetRequestId"];
 const ZONES: [&str; 4] = ["AvailabilityZoneIds", "AvailabilityZoneId", "AvailabilityZones", "AvailabilityZone"];
+const SPOT_CEILINGS: [&str; 4] =
+    ["MaxPrice", "SpotPrice", "InstancesDistribution.SpotMaxPrice", "InstanceMarketOptions.SpotOptions.MaxPrice"];
 
 pub fn read(document: &Node, found: &mut Documents) -> Result<()> {
-    // A plan repeats each resource as it was, as it is configured and as it will be.
-    let start = match document.has("format_version") {
-        true if document.has("planned_values") => document.get("planned_values")?,
-        true => document.get("values")?,
-        false => document.clone(),
-    };
+    // A plan repeats each resource as it was and as it is configured, and a template's parameters share field names.
+    let parts = ["planned_values", "values"].map(|part| document.find(part).find("root_module"));
+    let start = parts.into_iter().chain([document.find("Resources")]).find(|part| !part.is_absent());
+    let start = start.unwrap_or_else(|| document.clone());
     let mut walk = Walk { resolver: Resolver::new(document), around: Vec::new(), found };
     match start.value {
         Value::Array(_) if start.items()?.iter().all(requirements::is_bare) => {
@@ -57,7 +57,9 @@ impl<'a> Walk<'a, '_> {
         }
         let before = self.found.requests.len();
         self.around.push(node.clone());
-        for (key, value) in node.fields()?.into_iter().filter(|(_, value)| !value.is_empty()) {
+        // Terraform's `sensitive_values` has the shape of a resource, without its values.
+        let is_real = |(key, value): &(&str, Node)| *key != "sensitive_values" && !value.is_empty();
+        for (key, value) in node.fields()?.into_iter().filter(is_real) {
             let folded = fold(key);
             if folded == KEY {
                 self.add(&value.block())?;
@@ -124,8 +126,11 @@ impl<'a> Walk<'a, '_> {
         self.place(&mut request.term)?;
         self.platform(&mut request.term)?;
         request.term.capacities.extend(self.capacity()?);
-        if self.nearest(&["SpotMaxPrice", "MaxPrice", "SpotPrice", "InstancesDistribution.SpotMaxPrice"]).is_some() {
-            self.resolver.notes.push("the highest spot price is not applied: give it as --max-price".into());
+        if let Some(price) = self.nearest(&SPOT_CEILINGS) {
+            self.resolver.notes.push(format!("{} is not applied: give it as --max-price", price.path));
+        }
+        if let Some(tenancy) = self.nearest(&["Placement.Tenancy"]).filter(|tenancy| tenancy.value != "default") {
+            self.resolver.notes.push(format!("{} is not applied: prices are for shared tenancy", tenancy.path));
         }
         request.notes = std::mem::take(&mut self.resolver.notes);
         request.subject = Some(Subject { kind: "InstanceRequirements".into(), name: self.name(), namespace: None });

@@ -81,8 +81,8 @@ impl Label {
             return Ok(label);
         }
         let keys = || LABELS.iter().map(|(known, _)| *known);
-        match closest(key, keys().filter(|known| is_slip_for(key, known))) {
-            Some(meant) => Err(unknown("label", key, [meant])),
+        match keys().filter(|known| is_slip_for(key, known)).min_by_key(|known| strsim::osa_distance(key, known)) {
+            Some(meant) => bail!("unknown label {}; did you mean '{meant}'?", quoted(key)),
             None if key.starts_with(KARPENTER) => {
                 let advice =
                     match keys().find(|known| key.strip_prefix(KARPENTER).is_some_and(|name| known.contains(name))) {
@@ -99,7 +99,10 @@ impl Label {
 /// Domain and name are weighed apart, or a long domain would make `kubernetes.io/role` a slip for `kubernetes.io/os`.
 fn is_slip_for(key: &str, known: &str) -> bool {
     let is_close = |typed, meant| closest(typed, [meant]).is_some();
-    key.split_once('/').zip(known.split_once('/')).is_some_and(|(a, b)| is_close(a.0, b.0) && is_close(a.1, b.1))
+    key.split_once('/').zip(known.split_once('/')).is_some_and(|((domain, name), (known_domain, known_name))| {
+        is_close(domain, known_domain) && is_close(name, known_name)
+            || domain.starts_with("karpenter.") && name == known_name
+    })
 }
 
 fn view_column(name: &'static str) -> Column {

@@ -22,6 +22,8 @@ pub const TEMPLATES: &[(&str, &[&str])] = &[
 ];
 
 const GPU: &str = "nvidia.com/gpu";
+/// Real resources that look like a slip for it.
+const SHARED_GPUS: &[&str] = &["nvidia.com/vgpu", "nvidia.com/pgpu", "nvidia.com/gpumem"];
 const KIP: &str = "pod.elotl.co/";
 const INSTANCE_TYPE: &str = "pod.elotl.co/instance-type";
 const LAUNCH_TYPE: &str = "pod.elotl.co/launch-type";
@@ -176,7 +178,7 @@ impl Needs {
         resources.allow_only(&["limits", "requests", "claims"])?;
         let (limits, requests) = (resources.get("limits")?, resources.get("requests")?);
         for amounts in [&limits, &requests] {
-            amounts.reject_slips(&["cpu", "memory", GPU])?;
+            amounts.reject_slips(&[&["cpu", "memory", GPU], SHARED_GPUS].concat())?;
             for (key, _) in amounts.fields()?.into_iter().filter(|(key, _)| !["cpu", "memory", GPU].contains(key)) {
                 notes.push(format!("the resource {key} is not applied: only cpu, memory and {GPU} are"));
             }

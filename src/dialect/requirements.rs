@@ -2,7 +2,7 @@
 
 use super::cloudformation::{Resolver, function};
 use super::node::Node;
-use crate::error::{Result, bail};
+use crate::error::{Error, Result, bail, invalid};
 use crate::model::MIB;
 use crate::model::words::{choose, closest, fold, kebab, quoted, some_of, unknown};
 use crate::request::quantity::number;
@@ -99,7 +99,7 @@ pub fn read<'a>(node: &Node<'a>, unit: CapacityUnit, resolver: &mut Resolver<'a>
     }
     for (name, column) in [("BareMetal", Column::METAL), ("BurstablePerformance", Column::BURSTABLE)] {
         if !reading.given.contains(&name) {
-            reading.term.require(format!("{name} excluded (the default)"), Test::Has(column, false));
+            reading.term.require(format!("{name} excluded (the default)"), presence(column, false));
         }
     }
     let protection = reading.protection(node, unit)?;
@@ -109,10 +109,14 @@ pub fn read<'a>(node: &Node<'a>, unit: CapacityUnit, resolver: &mut Resolver<'a>
     Ok(request)
 }
 
-fn unknown_field(key: &str) -> crate::error::Error {
+fn presence(column: Column, wanted: bool) -> Test {
+    if column == Column::BURSTABLE { Test::FlaggedBurstable(wanted) } else { Test::Has(column, wanted) }
+}
+
+fn unknown_field(key: &str) -> Error {
     let names = || FIELDS.iter().map(|(name, _)| *name);
     match closest(&fold(key), names()) {
-        Some(meant) => crate::error::invalid!("unknown field {}; did you mean '{meant}'?", quoted(key)),
+        Some(meant) => invalid!("unknown field {}; did you mean '{meant}'?", quoted(key)),
         None => unknown("field", key, names()),
     }
 }
@@ -144,7 +148,7 @@ impl<'a> Reading<'a, '_> {
                 let Some(wanted) = value.parse(|text| choose("value", text, &choices))?.flatten() else {
                     return Ok(());
                 };
-                (if wanted { "required" } else { "excluded" }.into(), Test::Has(column, wanted))
+                (if wanted { "required" } else { "excluded" }.into(), presence(column, wanted))
             }
             Field::Demand(column) if value.flag()? => ("true".into(), Test::Has(column, true)),
             Field::Performance => {

@@ -29,6 +29,8 @@ pub enum Test {
     /// Names or kinds; `inferentia` covers `inferentia2`.
     Accelerator(Vec<String>),
     Accelerated(bool),
+    /// Burstable by EC2's own flag, which is what Auto Scaling reads.
+    FlaggedBurstable(bool),
     Include(Vec<String>),
     Exclude(Vec<String>),
     Regex(Regex, bool),
@@ -59,6 +61,7 @@ impl Test {
             | Self::OneOfUnlessUnsaid(column, _)
             | Self::Label(column, ..) => Some(*column),
             Self::Accelerator(_) | Self::Accelerated(_) => Some(Column::ACCELERATORS),
+            Self::FlaggedBurstable(_) => Some(Column::BURSTABLE),
             _ => None,
         }
     }

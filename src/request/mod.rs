@@ -133,6 +133,8 @@ pub struct DocumentRules {
     /// Set for `InstanceRequirements`.
     pub protection: Option<Protection>,
     pub min_values: Vec<MinValues>,
+    /// The document's own tool refuses a larger set.
+    pub max_types: Option<usize>,
 }
 
 /// Auto Scaling's price protection.

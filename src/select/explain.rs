@@ -206,6 +206,7 @@ impl Verdicts<'_> {
         let (card, column) = match (test, test.column()) {
             (Test::Label(column, ..), _) => (self.store.type_labels(name)?, column.name),
             (Test::BaselineCovers { .. }, _) => (self.store.type_card(name)?, "baseline_vcpus"),
+            (_, Some(column)) if column.name.starts_with("chip") => (self.store.type_chips(name)?, column.name),
             (_, Some(column)) => {
                 let column = match (column, self.request.allocatable) {
                     (Column::VCPUS, true) => Column::ALLOCATABLE_MILLICORES.name,
@@ -237,7 +238,7 @@ impl Verdicts<'_> {
         let is_missing = offered != 0 && lacking != 0 && (scope.every || lacking == scope.bits);
         Ok(is_missing.then(|| {
             let (lacking, offered) = (zone_labels(pass, lacking), zone_labels(pass, offered));
-            format!("it is not offered in {lacking}{}, only in {offered}", asked_by(pass))
+            format!("it is not offered in {lacking}{}, but only in {offered}", asked_by(pass))
         }))
     }
 
@@ -252,7 +253,7 @@ impl Verdicts<'_> {
             Stage::Zones => {
                 let sold = self.store.offers(&Search { tests: vec![only], ..pass.search.unrestricted() })?;
                 let sold = zone_labels(pass, sold.iter().fold(0, |bits, offer| bits | offer.zone_bits));
-                let elsewhere = if sold.is_empty() { sold } else { format!(", only in {sold}") };
+                let elsewhere = if sold.is_empty() { sold } else { format!(", but only in {sold}") };
                 format!("it has no {capacity} offer in the zones asked for{}{elsewhere}", asked_by(pass))
             }
             Stage::Unavailable => "--unavailable names it".into(),
@@ -320,5 +321,5 @@ fn zone_labels(pass: &Pass, bits: i64) -> String {
 }
 
 fn asked_by(pass: &Pass) -> String {
-    if pass.zone_origins.is_empty() { String::new() } else { format!(" for {}", pass.zone_origins.join(" with ")) }
+    if pass.zone_origins.is_empty() { String::new() } else { format!(" [{}]", pass.zone_origins.join(" with ")) }
 }

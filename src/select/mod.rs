@@ -37,6 +37,9 @@ pub fn select(store: &Store, request: Request, default_region: &str) -> Result<S
             return Ok(selection);
         }
         notes.add(format!("it asks for no resources, but the default type {default_type} does not fit here"));
+        if store.type_size(default_type)?.is_none() {
+            notes.add(format!("--default-type: {}", store.unknown_type(default_type)?));
+        }
     }
     let Some(on_amd64) = prepare::assume_arch(&request, Arch::X86_64) else {
         return answer(store, &request, default_region, notes);

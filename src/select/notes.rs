@@ -45,6 +45,12 @@ pub fn on_the_age(
 
 /// On every match, before the limit cuts the list.
 pub fn on_the_set(request: &Request, candidates: &[Candidate], notes: &mut Notes) {
+    if let Some(max) = request.document.max_types.filter(|max| candidates.len() > *max) {
+        notes.add(format!(
+            "{} types match, and eksctl refuses more than {max}; narrow the group, or paste in -o eksctl",
+            candidates.len()
+        ));
+    }
     if request.document.protection.is_some() {
         let arches: BTreeSet<&str> =
             candidates.iter().filter_map(|candidate| candidate.offer.arch.as_deref()).collect();
