@@ -12,7 +12,7 @@ use super::writing::WriteArgs;
 use crate::catalog::{Store, places};
 use crate::error::{At, Result, bail};
 use crate::ingest::update::{self, Harvest, Mirror, Plan, Progress, Source};
-use crate::model::{Os, Region, parse_duration};
+use crate::model::{Os, Region, Slice, parse_duration};
 use crate::render::clean;
 
 const EXAMPLES: &str = "\
@@ -109,8 +109,8 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
 
     let optional: BTreeSet<String> = extras.iter().map(|slice| slice.origin.clone()).collect();
     slices.extend(extras);
-    let refused = |error: crate::error::Error| {
-        match optional.iter().any(|origin| error.to_string().starts_with(origin)) {
+    let refused = |slice: &Slice, error| {
+        match optional.contains(&slice.origin) {
             true => context.note(error),
             false => failures.push(error),
         }

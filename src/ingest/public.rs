@@ -147,7 +147,10 @@ impl<'a> Site<'a> {
                     offers.push(offer);
                 }
             }
-            self.read_offers(&offers).into_iter().chain(feeds.into_iter().map(joined)).for_each(|part| harvest.absorb(part));
+            self.read_offers(&offers)
+                .into_iter()
+                .chain(feeds.into_iter().map(joined))
+                .for_each(|part| harvest.absorb(part));
             Ok(harvest)
         })
     }
@@ -330,7 +333,9 @@ impl<'a> Site<'a> {
 
 impl RegionIndex {
     fn offer<'r>(&self, region: &'r Region) -> Result<Offer<'r>> {
-        let Some(entry) = self.regions.get(region.as_str()) else { bail!("it lacks this region{}", suggestion(region)) };
+        let Some(entry) = self.regions.get(region.as_str()) else {
+            bail!("it lacks this region{}", suggestion(region))
+        };
         // Anything but a path could lead to another host.
         let stem = entry.current_version_url.strip_suffix(".json").filter(|stem| stem.starts_with('/'));
         let Some(stem) = stem else { bail!("its currentVersionUrl is not the path of a JSON file") };

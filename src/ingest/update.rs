@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::time::Duration;
 
-use super::public::{Feed, Site};
 pub use super::public::Mirror;
+use super::public::{Feed, Site};
 use crate::catalog::{Store, places};
 use crate::error::{Error, Result, bail, invalid};
 use crate::model::words::choose;
@@ -124,7 +124,14 @@ impl Harvest {
     }
 
     /// Gives each system that a complete listing lacks an empty set, which the catalog refuses if it would lose by it.
-    pub(super) fn add_missing_prices(&mut self, region: &Region, systems: &[Os], market: Market, origin: &str, as_of: Moment) {
+    pub(super) fn add_missing_prices(
+        &mut self,
+        region: &Region,
+        systems: &[Os],
+        market: Market,
+        origin: &str,
+        as_of: Moment,
+    ) {
         let kind = SourceKind::Prices(market);
         for &os in systems {
             if !self.slices.iter().any(|slice| slice.content.kind() == kind && slice.content.os() == Some(os)) {
@@ -189,7 +196,16 @@ pub fn fetch(plan: &Plan, store: Option<&Store>, progress: &dyn Progress) -> Res
     }
     #[cfg(feature = "aws")]
     return match super::aws::fetch(plan, progress)? {
-        None => fetch_public(plan, store, "no AWS credentials were found", progress),
+        None => {
+            // The SDK passes over a profile that does not exist without a word.
+            let profile = std::env::var("AWS_PROFILE").map(|name| format!(" (AWS_PROFILE is '{name}')"));
+            fetch_public(
+                plan,
+                store,
+                &format!("no AWS credentials were found{}", profile.unwrap_or_default()),
+                progress,
+            )
+        }
         Some(super::aws::Listings { regions, unpriced, mut harvest }) => {
             let feeds = [Source::SpotFeed, Source::SpotAdvisor].into_iter().filter(|feed| plan.only.contains(feed));
             let feeds: Vec<Feed> = feeds.map(|source| Feed { source, is_required: false }).collect();
@@ -233,7 +249,8 @@ fn fetch_public(plan: &Plan, store: Option<&Store>, reason: &str, progress: &dyn
     }
 
     let feed = |source, is_required| (is_required || plan.wants(source)).then_some(Feed { source, is_required });
-    let feeds: Vec<Feed> = feed(Source::SpotFeed, needs_spot).into_iter().chain(feed(Source::SpotAdvisor, false)).collect();
+    let feeds: Vec<Feed> =
+        feed(Source::SpotFeed, needs_spot).into_iter().chain(feed(Source::SpotAdvisor, false)).collect();
     let wants_list = plan.wants(Source::Prices) || plan.wants(Source::Credits);
     let to_price = if wants_list { &regions } else { &BTreeSet::new() };
     harvest.absorb(Site::new(plan, progress).fetch(to_price, &feeds, &regions, store)?);

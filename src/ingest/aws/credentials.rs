@@ -22,7 +22,8 @@ const METADATA_TIMEOUT: Duration = Duration::from_secs(1);
 /// The settings of every client; `None` where there are no credentials.
 pub async fn configure(plan: &Plan, home: &str) -> Result<Option<SdkConfig>> {
     let region = Region::new(home.to_string());
-    let timeouts = TimeoutConfig::builder().connect_timeout(plan.timeout).operation_attempt_timeout(plan.timeout).build();
+    let timeouts =
+        TimeoutConfig::builder().connect_timeout(plan.timeout).operation_attempt_timeout(plan.timeout).build();
     let providers = ProviderConfig::without_region()
         .with_behavior_version(Some(BehaviorVersion::latest()))
         .with_region(Some(region.clone()))
@@ -44,9 +45,11 @@ pub async fn configure(plan: &Plan, home: &str) -> Result<Option<SdkConfig>> {
     };
     let credentials = match (found, &plan.profile) {
         (Ok(credentials), _) => credentials,
-        (Err(error), Some(name)) => {
-            bail!("--profile {name}: {}; `aws configure list-profiles` lists the profiles", describe(&error))
-        }
+        (Err(CredentialsError::CredentialsNotLoaded(_)), Some(name)) => bail!(
+            "--profile {name}: it, or its source_profile, does not exist or has no credentials; \
+             `aws configure list-profiles` lists the profiles"
+        ),
+        (Err(error), Some(name)) => bail!("--profile {name}: {}", describe(&error)),
         (Err(error), None) if means_none(&error) => return Ok(None),
         (Err(error), None) => {
             bail!("AWS credentials: {}; repair them, or read the public files with --no-credentials", describe(&error))

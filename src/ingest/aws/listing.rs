@@ -31,7 +31,8 @@ pub enum Listing {
 impl Listing {
     pub fn wanted_by(plan: &Plan) -> Vec<Self> {
         let prices = plan.systems.iter().map(|os| Self::Prices(*os));
-        let all = [Self::Zones, Self::Types, Self::Offerings].into_iter().chain(prices).chain([Self::Credits, Self::Spot]);
+        let all =
+            [Self::Zones, Self::Types, Self::Offerings].into_iter().chain(prices).chain([Self::Credits, Self::Spot]);
         all.filter(|listing| plan.wants(listing.source())).collect()
     }
 
@@ -75,10 +76,17 @@ pub struct RegionApi<'a> {
 }
 
 impl<'a> RegionApi<'a> {
-    pub fn new(region: &'a Region, plan: &'a Plan, config: &SdkConfig, limiter: &'a Limiter, report: Box<dyn Fn(String)>) -> Self {
+    pub fn new(
+        region: &'a Region,
+        plan: &'a Plan,
+        config: &SdkConfig,
+        limiter: &'a Limiter,
+        report: Box<dyn Fn(String)>,
+    ) -> Self {
         let at = |code: &str| config.to_builder().region(aws_config::Region::new(code.to_string())).build();
         let endpoint = plan.pricing_region.as_ref().map_or(pricing_endpoint(region.as_str()), Region::as_str);
-        let (ec2, pricing) = (aws_sdk_ec2::Client::new(&at(region.as_str())), aws_sdk_pricing::Client::new(&at(endpoint)));
+        let (ec2, pricing) =
+            (aws_sdk_ec2::Client::new(&at(region.as_str())), aws_sdk_pricing::Client::new(&at(endpoint)));
         Self { region, plan, ec2, pricing, limiter, report, pages: Cell::new(0) }
     }
 
@@ -132,25 +140,38 @@ impl<'a> RegionApi<'a> {
     }
 
     async fn spot(&self, pager: Pager<'_>) -> Result<(Output, Reading), Failure> {
-        let names = self.plan.systems.iter().flat_map(|os| ["", " (Amazon VPC)"].map(|suffix| format!("{}{suffix}", os.spot_name())));
+        let names = self
+            .plan
+            .systems
+            .iter()
+            .flat_map(|os| ["", " (Amazon VPC)"].map(|suffix| format!("{}{suffix}", os.spot_name())));
         // A history that starts now holds the last change before now, which is the current price.
         let request = self.ec2.describe_spot_price_history().start_time(SystemTime::now().into());
         let request = request.set_product_descriptions(Some(names.collect())).max_results(1000);
         let call = |token| request.clone().set_next_token(token).send();
-        let add = |(output, reading): &mut (Output, Reading), row| output.add_spot_price(rows::spot_price(row), reading);
+        let add =
+            |(output, reading): &mut (Output, Reading), row| output.add_spot_price(rows::spot_price(row), reading);
         pager.list(call, |reply| (reply.spot_price_history, reply.next_token), || self.output(&pager), add).await
     }
 
-    async fn products(&self, pager: Pager<'_>, filters: Vec<(&str, String)>, systems: &[Os]) -> Result<Reading, Failure> {
+    async fn products(
+        &self,
+        pager: Pager<'_>,
+        filters: Vec<(&str, String)>,
+        systems: &[Os],
+    ) -> Result<Reading, Failure> {
         let pager = Pager { limiter: Some(self.limiter), ..pager };
-        let mut request = self.pricing.get_products().service_code("AmazonEC2").format_version("aws_v1").max_results(100);
+        let mut request =
+            self.pricing.get_products().service_code("AmazonEC2").format_version("aws_v1").max_results(100);
         for (field, value) in filters {
             let filter = Filter::builder().r#type(FilterType::TermMatch).field(field).value(value).build();
             request = request.filters(filter.map_err(|error| Failure::new(error.to_string()))?);
         }
         let call = |token| request.clone().set_next_token(token).send();
         let start = || (OfferJson::default(), self.reading(&pager, systems));
-        let add = |(offer, reading): &mut (OfferJson, Reading), item: String| offer.add_item(PriceListItem(item.into()), reading);
+        let add = |(offer, reading): &mut (OfferJson, Reading), item: String| {
+            offer.add_item(PriceListItem(item.into()), reading)
+        };
         let (offer, mut reading) = pager.list(call, |reply| (reply.price_list, reply.next_token), start, add).await?;
         offer.finish(&mut reading);
         Ok(reading)
@@ -160,7 +181,8 @@ impl<'a> RegionApi<'a> {
     fn complete(&self, listing: Listing, reading: Reading) -> Result<Harvest, Failure> {
         let (region, origin, as_of) = (self.region, listing.action(), Moment::now());
         let Reading { mut slices, notes, .. } = reading;
-        slices.retain(|slice| slice.content.kind() == listing.source().kind() && slice.content.region() == Some(region));
+        slices
+            .retain(|slice| slice.content.kind() == listing.source().kind() && slice.content.region() == Some(region));
         for slice in &mut slices {
             slice.as_of = as_of;
             match &mut slice.content {
@@ -180,10 +202,13 @@ impl<'a> RegionApi<'a> {
             Listing::Prices(os) => harvest.add_missing_prices(region, &[os], Market::OnDemand, origin, as_of),
             Listing::Spot => harvest.add_missing_prices(region, &self.plan.systems, Market::SpotByZone, origin, as_of),
             Listing::Offerings if is_empty => {
-                let content = Content::Offerings { region: region.clone(), by_zone: Default::default(), extent: Extent::Region };
+                let content =
+                    Content::Offerings { region: region.clone(), by_zone: Default::default(), extent: Extent::Region };
                 harvest.slices.push(Slice { origin: origin.into(), as_of, version: None, content });
             }
-            Listing::Credits if is_empty => harvest.notes.push(format!("{origin} lists no CPU credit prices in {region}")),
+            Listing::Credits if is_empty => {
+                harvest.notes.push(format!("{origin} lists no CPU credit prices in {region}"))
+            }
             _ => {}
         }
         Ok(harvest)

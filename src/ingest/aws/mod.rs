@@ -82,16 +82,23 @@ async fn enabled_regions(plan: &Plan, config: &SdkConfig) -> Result<Vec<Region>>
         }
         Ok(())
     };
-    let cause = match pager.list(|_| client.describe_regions().send(), |reply| (reply.regions, None), Vec::new, add).await {
-        Ok(regions) if !regions.is_empty() => return Ok(regions),
-        Ok(_) => "AWS listed none".into(),
-        Err(failure) => failure.cause,
-    };
+    let cause =
+        match pager.list(|_| client.describe_regions().send(), |reply| (reply.regions, None), Vec::new, add).await {
+            Ok(regions) if !regions.is_empty() => return Ok(regions),
+            Ok(_) => "AWS listed none".into(),
+            Err(failure) => failure.cause,
+        };
     Err(Error::new(ErrorKind::Io, cause).at(format_args!("--region all: listing the regions in {}", home(plan))))
 }
 
 /// Also says whether the region's prices are left to the public list.
-async fn fetch_region(region: &Region, plan: &Plan, config: &SdkConfig, limiter: &Limiter, progress: &dyn Progress) -> (Harvest, bool) {
+async fn fetch_region(
+    region: &Region,
+    plan: &Plan,
+    config: &SdkConfig,
+    limiter: &Limiter,
+    progress: &dyn Progress,
+) -> (Harvest, bool) {
     let listings = Listing::wanted_by(plan);
     progress.step(region.as_str(), &format!("fetching {}", list(listings.iter().map(|listing| listing.name()))));
     let api = RegionApi::new(region, plan, config, limiter, progress.reporter(region.as_str()));

@@ -126,24 +126,38 @@ impl Pager<'_> {
         }
     }
 
-    fn explain<E: ProvideErrorMetadata + StdError + 'static>(&self, error: &SdkError<E>, setback: Option<Setback>) -> Failure {
+    fn explain<E: ProvideErrorMetadata + StdError + 'static>(
+        &self,
+        error: &SdkError<E>,
+        setback: Option<Setback>,
+    ) -> Failure {
         let code = error.code().unwrap_or_default();
         let said = match (error.message(), error.raw_response().map(|response| response.status())) {
             (Some(message), _) if !code.is_empty() => format!("{code}: {}", abridged(message)),
             _ if !code.is_empty() => code.into(),
             (_, Some(status)) if !status.is_success() => format!("the server answered HTTP {status}"),
-            _ => describe(error),
+            _ if matches!(error, SdkError::ServiceError(_)) => {
+                "the reply is not in AWS's format; check the endpoint and proxy variables".into()
+            }
+            _ => describe(error).trim_start_matches("other: ").into(),
         };
         let cause = match code {
             _ if setback == Some(Setback::Silence) => silence(self.timeout),
-            _ if setback == Some(Setback::Throttled) => format!("still throttled after many attempts ({said}); try again later"),
+            _ if setback == Some(Setback::Throttled) => {
+                format!("still throttled after many attempts ({said}); try again later")
+            }
             "UnauthorizedOperation" | "AccessDenied" | "AccessDeniedException" => {
                 format!("refused ({said}); allow the IAM action {}", self.action)
             }
             "AuthFailure" | "OptInRequired" => {
-                format!("{said}; either the credentials are wrong, or this is an opt-in region that the account has not enabled")
+                format!(
+                    "{said}; either the credentials are wrong, or this is an opt-in region that the account has not enabled"
+                )
             }
-            "UnrecognizedClientException" | "InvalidSignatureException" | "ExpiredTokenException" | "RequestExpired" => {
+            "UnrecognizedClientException"
+            | "InvalidSignatureException"
+            | "ExpiredTokenException"
+            | "RequestExpired" => {
                 format!("{said}; renew the credentials, or read the public files with --no-credentials")
             }
             _ => said,
@@ -158,7 +172,8 @@ fn abridged(message: &str) -> &str {
 }
 
 fn is_stale_token(code: &str) -> bool {
-    ["ExpiredNextTokenException", "InvalidNextTokenException", "InvalidNextToken", "InvalidPaginationToken"].contains(&code)
+    ["ExpiredNextTokenException", "InvalidNextTokenException", "InvalidNextToken", "InvalidPaginationToken"]
+        .contains(&code)
 }
 
 fn setback<E: ProvideErrorMetadata>(error: &SdkError<E>) -> Option<Setback> {
@@ -168,7 +183,9 @@ fn setback<E: ProvideErrorMetadata>(error: &SdkError<E>) -> Option<Setback> {
         SdkError::TimeoutError(_) => Some(Setback::Silence),
         SdkError::DispatchFailure(failure) if failure.is_timeout() => Some(Setback::Silence),
         SdkError::DispatchFailure(_) | SdkError::ResponseError(_) => Some(Setback::Fault),
-        _ if code.contains("Throttl") || code == "RequestLimitExceeded" || status == Some(429) => Some(Setback::Throttled),
+        _ if code.contains("Throttl") || code == "RequestLimitExceeded" || status == Some(429) => {
+            Some(Setback::Throttled)
+        }
         _ if code.starts_with("Internal") || status >= Some(500) => Some(Setback::Fault),
         _ => None,
     }
