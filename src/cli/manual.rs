@@ -26,19 +26,26 @@ pub fn man_page(cli: Command, context: &Context) -> Result<Exit> {
     man.render_synopsis_section(&mut page)?;
     man.render_options_section(&mut page)?;
     examples(&cli).to_writer(&mut page)?;
-    for command in cli.get_subcommands_mut() {
+    sections(&mut cli, "EC2DB", &mut page)?;
+    print(&page, context)
+}
+
+fn sections(parent: &mut Command, parent_title: &str, page: &mut Vec<u8>) -> Result<()> {
+    for command in parent.get_subcommands_mut() {
+        let title = format!("{parent_title} {}", command.get_name().to_uppercase());
         let usage = command.render_usage().to_string();
         let mut heading = Roff::new();
-        heading.control("SH", [format!("EC2DB {}", command.get_name().to_uppercase()).as_str()]);
+        heading.control("SH", [title.as_str()]);
         heading.text([bold(usage.trim_start_matches("Usage: "))]).control("PP", []);
         heading.text([roman(command.get_about().map(ToString::to_string).unwrap_or_default())]);
-        heading.to_writer(&mut page)?;
+        heading.to_writer(page)?;
         let mut options = Vec::new();
         Man::new(command.clone()).render_options_section(&mut options)?;
         page.extend(String::from_utf8_lossy(&options).replace("\n.SH ", "\n.SS ").bytes());
-        examples(command).to_writer(&mut page)?;
+        examples(command).to_writer(page)?;
+        sections(command, &title, page)?;
     }
-    print(&page, context)
+    Ok(())
 }
 
 fn examples(command: &Command) -> Roff {

@@ -40,7 +40,7 @@ pub struct Args {
     /// The type for a pod that asks for no resources
     #[arg(long, value_name = "TYPE", default_value = "t3.nano")]
     default_type: String,
-    /// [default: table]
+    /// The format of the answer [default: table]
     #[arg(short, long, value_name = "FORMAT", ignore_case = true)]
     output: Option<Output>,
     #[command(flatten)]

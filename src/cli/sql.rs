@@ -28,6 +28,8 @@ Examples:
 #[command(group = clap::ArgGroup::new("job").required(true).args(["query", "schema", "list", "run"]))]
 pub struct Args {
     /// One read-only statement; - reads it from stdin
+    // A statement may open with a `--` comment.
+    #[arg(allow_hyphen_values = true)]
     query: Option<String>,
     /// Describe the views, or the columns of one
     #[arg(long, value_name = "VIEW")]
@@ -71,6 +73,9 @@ fn query(out: &mut dyn Write, args: &Args, context: &Context) -> Result<()> {
         (None, "-") => {
             let text = input::Text::open(Path::new("-"), limits::DOCUMENT_BYTES);
             text.and_then(input::Text::into_string).at(input::display_name(Path::new("-")))?
+        }
+        (None, flag) if flag.starts_with('-') && !flag.contains('\n') => {
+            return Err(unknown("flag", flag, ["--schema", "--list", "--run", "--param", "--region", "--timeout"]));
         }
         (None, sql) => sql.into(),
     };

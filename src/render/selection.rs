@@ -28,9 +28,10 @@ pub fn write_csv(out: &mut dyn Write, selection: &Selection) -> Result<()> {
     Ok(())
 }
 
-/// The minor attributes that a request asked about, which a narrow table then keeps.
+/// The attributes that a request asked about, which decide the columns that a narrow table keeps.
 #[derive(Clone, Copy)]
 pub struct Interests {
+    arch: bool,
     clock: bool,
     network: bool,
 }
@@ -39,6 +40,7 @@ impl Interests {
     pub fn of(request: &Request) -> Self {
         let asks = |column, key| request.sort.key == key || request.terms().any(|term| term.constrains(column));
         Self {
+            arch: request.term.constrains(request::Column::ARCH),
             clock: asks(request::Column::CLOCK_MHZ, SortKey::Clock),
             network: asks(request::Column::NETWORK_GBPS, SortKey::Network),
         }
@@ -142,10 +144,17 @@ fn table(selection: &Selection, interests: Interests) -> Table {
     let any = |test: fn(&Match) -> bool| matches.iter().any(test);
     let varies = |of: fn(&Match) -> Option<&str>| distinct(matches, of).len() > 1;
     let percent = |percent: Option<f64>| known(percent, |percent| format!("{percent:.0}%"));
+    // The same decimals on every row line the points up.
+    let amounts = matches.iter().flat_map(|found| [found.price, found.cost]).flatten();
+    let decimals = amounts.filter_map(|amount| Some(hourly(amount).split_once('.')?.1.len())).max().unwrap_or(0);
+    let aligned = |amount: f64| format!("{amount:.decimals$}");
     let (text, number) = (Column::text, Column::number);
     let clock = number("GHZ").optional(if interests.clock { 9 } else { 2 });
     let network = number("GBPS").optional(if interests.network { 9 } else { 1 });
-    let arch = text("ARCH").optional(if varies(|found| found.arch.as_deref()) { 8 } else { 3 });
+    let arch_is_known = interests.arch && !varies(|found| found.arch.as_deref());
+    let arch = text("ARCH").optional(if arch_is_known { 3 } else { 10 });
+    // A spot price does not hold for a month, so there the risk and the saving matter more.
+    let per_month = number("MONTHLY").optional(if any(|found| found.capacity_type == "spot") { 6 } else { 11 });
     let replaces = any(|found| found.saving.is_some());
     type Show<'a> = &'a dyn Fn(&Match) -> String;
     let all: [(bool, Column, Show); _] = [
@@ -168,12 +177,9 @@ fn table(selection: &Selection, interests: Interests) -> Table {
         (any(|found| found.interruption.is_some()), number("INTERRUPT").optional(9), &|found| {
             known(found.interruption.as_deref(), String::from)
         }),
-        (any(|found| found.price != found.cost), number("LIST").optional(7), &|found| known(found.price, hourly)),
-        (true, number("HOURLY"), &|found| known(found.cost, hourly)),
-        (true, number("MONTHLY").optional(11), &|found| known(found.cost, monthly)),
-        (varies(|found| found.currency.as_deref()), text("CURRENCY"), &|found| {
-            known(found.currency.as_deref(), String::from)
-        }),
+        (any(|found| found.price != found.cost), number("LIST").optional(7), &|found| known(found.price, aligned)),
+        (true, number("HOURLY"), &|found| known(found.cost, aligned)),
+        (true, per_month, &|found| known(found.cost, monthly)),
         (replaces, number("SAVING"), &|found| percent(found.saving_percent)),
         (!replaces && any(|found| found.spot_saving_percent.is_some()), number("SAVING").optional(9), &|found| {
             percent(found.spot_saving_percent)
