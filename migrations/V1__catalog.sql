@@ -294,6 +294,7 @@ SELECT s.kind, r.code AS region, s.origin,
     s.row_count, os.name AS os, s.version
 FROM source s LEFT JOIN region r ON r.id = s.region_id LEFT JOIN os ON os.id = s.os_id;
 
+-- Joining instance_types by name would be shorter, and would cost two more lookups a row.
 CREATE VIEW instance_prices AS
 SELECT r.code AS region, os.name AS os, p.amount / 1e10 AS price, p.currency,
     date(nullif(p.as_of, 0), 'unixepoch') AS as_of,
@@ -305,10 +306,19 @@ SELECT r.code AS region, os.name AS os, p.amount / 1e10 AS price, p.currency,
        AND coalesce(z.kind = 'availability-zone', NOT EXISTS (
            SELECT 1 FROM price_slice l WHERE l.region_id = r.id AND l.os_id = os.id AND l.by_zone))) AS spot_price,
     (SELECT k.band FROM spot_risk k WHERE (k.region_id, k.os_id, k.type_id) = (r.id, os.id, t.id)) AS interruption,
-    a.*
+    t.name AS instance_type, family, size, arch, vcpus, memory_bytes / 1048576 AS memory_mib, clock_mhz,
+    iif(gpus = round(gpus), CAST(gpus AS INTEGER), gpus) AS gpus, burstable,
+    iif(burstable, baseline_millicores / 1000.0, vcpus) AS baseline_vcpus,
+    category, generation, current_generation, cores, cpu_maker, memory_gib_per_vcpu, flex, metal, hypervisor,
+    gpu_model, gpu_maker, gpu_memory_mib, gpu_memory_gb,
+    accelerator, accelerator_maker, accelerator_type, accelerators, accelerator_memory_mib,
+    network_gbps, network_performance, network_interfaces, ebs_baseline_mbps, ebs_max_mbps,
+    local_storage_gb, local_storage_type, nvme, efa, ena, ipv6, hibernation, enclaves, encryption_in_transit,
+    free_tier, spot_supported, hvm, paravirtual, i386,
+    max_pods, allocatable_millicores, allocatable_memory_mib, source
 FROM price p JOIN region r ON r.id = p.region_id JOIN os ON os.id = p.os_id
-JOIN instance_type t ON t.id = p.type_id JOIN instance_types a ON a.instance_type = t.name
-WHERE p.spot = 0;
+JOIN instance_type t ON t.id = p.type_id
+WHERE p.spot = 0 AND t.source IS NOT NULL;
 
 -- Karpenter takes whatever EC2 lists under GpuInfo for a GPU, even Trainium3.
 CREATE VIEW karpenter_labels AS

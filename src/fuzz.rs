@@ -139,7 +139,7 @@ fn imported_files() {
         let Ok(reading) = ingest::read(text, Hints::new("fuzz", Moment(1_800_000_000))) else { return };
         // Whatever a parser accepts must make a sound catalog.
         let mut draft = Draft::in_memory().unwrap();
-        ingest::apply(&mut draft, reading.slices, false, |_| Ok(())).unwrap();
+        ingest::apply(&mut draft, "memory".as_ref(), reading.slices, false, |_, _| Ok(())).unwrap();
         draft.publish(true).unwrap();
     });
 }

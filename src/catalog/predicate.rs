@@ -65,6 +65,9 @@ impl Store {
                 }
             }
             Test::Has(column, wanted) => unless(*wanted, fill(query!("filter/has"), &[("column", column.name)])),
+            Test::OneOf(column, values) if values.len() == 1 => {
+                fill(query!("filter/equals"), &[("column", column.name), ("value", &bindings.bind(values[0].clone()))])
+            }
             Test::OneOf(column, values) => bindings.one_of(ONE_OF, *column, values),
             Test::NoneOf(column, values) => bindings.one_of(query!("filter/none_of"), *column, values),
             Test::OneOfUnlessUnsaid(column, values) => {
@@ -72,6 +75,7 @@ impl Store {
             }
             Test::Accelerator(names) => bindings.one_of(query!("filter/accelerator"), Column::ACCELERATOR, names),
             Test::Accelerated(wanted) => unless(*wanted, fill(query!("filter/accelerated"), &[])),
+            Test::FlaggedBurstable(wanted) => unless(*wanted, fill(query!("filter/flagged_burstable"), &[])),
             Test::Include(globs) => bindings.any_glob(globs),
             Test::Exclude(globs) => unless(false, bindings.any_glob(globs)),
             Test::Regex(regex, wanted) => {

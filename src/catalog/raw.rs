@@ -89,7 +89,7 @@ impl Store {
                 bail!("there is no query here; try `ec2db sql --list` or `ec2db sql --schema`");
             }
             bind(&mut statement, query.params)?;
-            let names: Vec<String> = statement.column_names().into_iter().map(String::from).collect();
+            let names: Vec<String> = statement.column_names().map(String::from).collect();
             let width = names.len();
             let mut rows = statement.raw_query();
             // The first step comes before any output, since that is where most failures show.

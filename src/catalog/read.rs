@@ -18,7 +18,7 @@ pub type Record = serde_json::Map<String, Json>;
 
 impl FromRow for Record {
     fn from_row(row: &Row) -> rusqlite::Result<Self> {
-        let names = row.as_ref().column_names().into_iter().enumerate();
+        let names = row.as_ref().column_names().enumerate();
         names.map(|(index, name)| Ok((name.to_string(), to_json(row.get_ref(index)?)))).collect()
     }
 }
@@ -153,6 +153,10 @@ impl Store {
 
     pub fn type_card(&self, name: &str) -> Result<Option<Record>> {
         Ok(self.connection.records(query!("read/type_card"), named_params! {":name": name})?.pop())
+    }
+
+    pub fn type_chips(&self, name: &str) -> Result<Option<Record>> {
+        Ok(self.connection.records(query!("read/type_chips"), named_params! {":name": name})?.pop())
     }
 
     pub fn type_labels(&self, name: &str) -> Result<Option<Record>> {

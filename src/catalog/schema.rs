@@ -74,22 +74,29 @@ record! {
     struct Object { name: String, sql: Option<String> }
 }
 
+/// A shortcut that spares each start-up a run of the migrations: SQLite keeps each definition word for word.
+fn is_as_first_written(found: &[Object]) -> bool {
+    let definitions = || found.iter().filter_map(|object| object.sql.as_deref());
+    let mut statements = include_str!("../../migrations/V1__catalog.sql").split("\nCREATE ").skip(1);
+    let is_defined = |statement: &str| {
+        let mut rests = definitions().filter_map(|sql| statement.strip_prefix(sql.strip_prefix("CREATE ")?));
+        rests.any(|rest| rest.starts_with(';'))
+    };
+    SCHEMA_VERSION == 1
+        && statements.all(is_defined)
+        && definitions().any(|sql| sql.starts_with("CREATE TABLE refinery_schema_history("))
+}
+
 /// Every table, index and view that we read must be the one that we wrote. Users may add others.
 pub fn check(connection: &Connection) -> Result<()> {
     let objects = |connection: &Connection| connection.records::<Object>(query!("read/schema_objects"), []);
     let found = objects(connection)?;
-    let first_altered = |expected: Vec<Object>| expected.into_iter().find(|object| !found.contains(object));
-
-    // The baked-in schema is a shortcut. The migrations decide, as it lags while it is being rebuilt.
-    let baked_in = super::Backing::BakedIn.connect().and_then(|connection| objects(&connection));
-    let mut altered = None;
-    if !baked_in.is_ok_and(|expected| !expected.is_empty() && first_altered(expected).is_none()) {
+    if !is_as_first_written(&found) {
         let mut fresh = Connection::open_in_memory()?;
         migrate(&mut fresh)?;
-        altered = first_altered(objects(&fresh)?);
-    }
-    if let Some(Object { name, .. }) = altered {
-        return Err(Error::new(ErrorKind::Damaged, damaged(format!("'{name}' is missing or altered"))));
+        if let Some(Object { name, .. }) = objects(&fresh)?.into_iter().find(|object| !found.contains(object)) {
+            return Err(Error::new(ErrorKind::Damaged, damaged(format!("'{name}' is missing or altered"))));
+        }
     }
     match connection.value::<Option<u32>>(query!("read/last_migration"), [])? {
         Some(SCHEMA_VERSION) => Ok(()),
@@ -101,6 +108,13 @@ pub fn check(connection: &Connection) -> Result<()> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_fresh_catalog_takes_the_shortcut() {
+        let mut fresh = Connection::open_in_memory().unwrap();
+        migrate(&mut fresh).unwrap();
+        assert!(is_as_first_written(&fresh.records(query!("read/schema_objects"), []).unwrap()));
+    }
 
     #[test]
     fn the_embedded_migrations_are_the_folder_and_end_at_the_schema_version() {

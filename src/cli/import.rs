@@ -68,6 +68,6 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
             hints.now
         ));
     }
-    args.write.write(context, slices, Err)?;
+    args.write.write(context, slices, |_, error| Err(error))?;
     Ok(Exit::Done)
 }

@@ -30,7 +30,7 @@ impl WriteArgs {
         &self,
         context: &Context,
         slices: Vec<Slice>,
-        failed: impl FnMut(Error) -> Result<()>,
+        failed: impl FnMut(&Slice, Error) -> Result<()>,
     ) -> Result<usize> {
         let path = context.catalog_path()?;
         if self.empty && path.metadata().is_ok_and(|metadata| metadata.len() > 0) {
@@ -41,7 +41,7 @@ impl WriteArgs {
         }
         let seed = if self.empty { Seed::Empty } else { Seed::BakedIn };
         let mut draft = Draft::of(&path, seed, &|| context.note("waiting for another ec2db to finish writing"))?;
-        let applied = ingest::apply(&mut draft, slices, self.force, failed)?;
+        let applied = ingest::apply(&mut draft, &path, slices, self.force, failed)?;
         let landed = applied.len();
         if landed == 0 {
             return Ok(0);

@@ -71,7 +71,10 @@ fn syntax(error: serde_json::Error) -> Error {
     match error.classify() {
         serde_json::error::Category::Io => Error::io(error.into()),
         serde_json::error::Category::Eof => invalid!("the JSON is cut off: {error}"),
-        _ => invalid!("{error}"),
+        _ => {
+            let plain = [("expected u32", "expected a whole number"), ("expected f64", "expected a number")];
+            invalid!("{}", plain.iter().fold(error.to_string(), |text, (rust, word)| text.replace(rust, word)))
+        }
     }
 }
 

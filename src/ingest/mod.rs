@@ -168,9 +168,10 @@ pub fn open_kip_file(path: &Path) -> Result<(Store, Vec<String>)> {
 /// `failed` decides whether a refused slice ends the run.
 pub fn apply(
     draft: &mut Draft,
+    catalog: &Path,
     mut slices: Vec<Slice>,
     force: bool,
-    mut failed: impl FnMut(Error) -> Result<()>,
+    mut failed: impl FnMut(&Slice, Error) -> Result<()>,
 ) -> Result<Vec<(Slice, Outcome)>> {
     slices.sort_by_key(|slice| (slice.content.kind(), slice.content.region().cloned(), slice.as_of));
     slices.dedup_by(join_offerings);
@@ -178,10 +179,11 @@ pub fn apply(
     for slice in slices {
         let region = slice.content.region().map(|region| format!(" in {region}")).unwrap_or_default();
         let place = format!("{}: {}{region}", slice.origin, slice.content.kind().as_str());
-        match draft.apply(&slice, force).at(place) {
+        match draft.apply(&slice, force) {
             Ok(outcome) => applied.push((slice, outcome)),
-            Err(error) if error.kind() == ErrorKind::Invalid => failed(error)?,
-            Err(error) => return Err(error),
+            Err(error) if error.kind() == ErrorKind::Invalid => failed(&slice, error.at(place))?,
+            // Any other fault lies with the catalog or its disk, not with the source.
+            Err(error) => return Err(error.at(catalog.display())),
         }
     }
     Ok(applied)

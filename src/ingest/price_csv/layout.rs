@@ -71,6 +71,9 @@ impl Header {
             Some((line, column)) => {
                 bail!("line {line}: the header has no {column} column; it needs region, instance_type, price")
             }
+            None if head.split(|byte| *byte == b'\n').take(5).any(|line| line.starts_with(b"{")) => {
+                bail!("line 1: JSON must start at the top of the file; remove the comment or fence above it")
+            }
             None => bail!(
                 "this is of no kind that ec2db imports: it is not JSON, not an offer file, and has no CSV header \
                  with region, instance_type, price"

@@ -1,0 +1,126 @@
+//! Running the binary in a folder of its own, with a cleared environment.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+
+use serde_json::Value;
+
+/// A home and working folder that is removed afterwards.
+pub struct Sandbox(tempfile::TempDir);
+
+#[derive(Debug)]
+pub struct Output {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> &Self {
+        std::fs::write(self.path(name), content).unwrap();
+        self
+    }
+
+    /// `line` is split as a shell would split it.
+    pub fn command(&self, line: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_ec2db"));
+        command.args(shlex::split(line).unwrap()).current_dir(self.0.path()).env_clear();
+        command.env("HOME", self.0.path()).env("AWS_EC2_METADATA_DISABLED", "true");
+        command
+    }
+
+    pub fn run(&self, line: &str) -> Output {
+        self.pipe(line, "")
+    }
+
+    pub fn pipe(&self, line: &str, stdin: impl AsRef<[u8]>) -> Output {
+        Output::of(&mut self.command(line), stdin.as_ref())
+    }
+
+    /// The answer to `select {filters}`, which must match something.
+    pub fn select(&self, filters: &str) -> Value {
+        self.run(&format!("select -o json {filters}")).ok().json()
+    }
+
+    /// The rows of a query on the sandbox's catalog, each as an array of its values.
+    pub fn sql(&self, query: &str) -> Value {
+        let rows = self.pipe("sql -o json -", query).ok().json();
+        let values = |row: &Value| row.as_object().unwrap().values().cloned().collect::<Value>();
+        rows.as_array().unwrap().iter().map(values).collect()
+    }
+}
+
+impl Output {
+    pub fn of(command: &mut Command, stdin: &[u8]) -> Self {
+        let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut pipe = child.stdin.take().unwrap();
+        let output = std::thread::scope(|scope| {
+            // The command may rightly stop before it has read everything.
+            scope.spawn(move || pipe.write_all(stdin).ok());
+            child.wait_with_output().unwrap()
+        });
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
+    #[track_caller]
+    pub fn ok(self) -> Self {
+        self.exits(0)
+    }
+
+    #[track_caller]
+    pub fn exits(self, code: i32) -> Self {
+        assert_eq!(self.code, Some(code), "{}\n{}", self.stderr, self.stdout);
+        self
+    }
+
+    /// Asserts that standard error holds `text`.
+    #[track_caller]
+    pub fn says(self, text: &str) -> Self {
+        assert!(self.stderr.contains(text), "no {text:?} in:\n{}", self.stderr);
+        self
+    }
+
+    #[track_caller]
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.stdout).unwrap()
+    }
+
+    pub fn json_lines(&self) -> Vec<Value> {
+        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+}
+
+/// The type names of an answer, in order.
+pub fn names(answer: &Value) -> Vec<&str> {
+    answer["matches"].as_array().unwrap().iter().map(|found| found["instance_type"].as_str().unwrap()).collect()
+}
+
+/// The notes of an answer, one a line.
+pub fn notes(answer: &Value) -> String {
+    answer["notes"].as_array().unwrap().iter().map(|note| format!("{}\n", note.as_str().unwrap())).collect()
+}
+
+/// A path inside the crate.
+pub fn project(path: &str) -> PathBuf {
+    PathBuf::from(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// A file of the answer keys, which are not part of the project. Says so where they are absent.
+pub fn reference(name: &str) -> Option<String> {
+    let path = project("../shared/data/reference").join(name);
+    if !path.exists() {
+        eprintln!("skipped: the reference data is absent ({name})");
+        return None;
+    }
+    Some(path.display().to_string())
+}
