@@ -297,7 +297,7 @@ FROM source s LEFT JOIN region r ON r.id = s.region_id LEFT JOIN os ON os.id = s
 -- Joining instance_types by name would be shorter, and would cost two more lookups a row.
 CREATE VIEW instance_prices AS
 SELECT r.code AS region, os.name AS os, p.amount / 1e10 AS price, p.currency,
-    date(nullif(p.as_of, 0), 'unixepoch') AS as_of,
+    replace(strftime('%Y-%m-%dT%H:%M:%SZ', nullif(p.as_of, 0), 'unixepoch'), 'T00:00:00Z', '') AS as_of,
     NOT EXISTS (SELECT 1 FROM unconfirmed_type u WHERE u.region_id = r.id AND u.type_id = t.id) AS confirmed,
     (SELECT c.amount / 1e10 FROM credit_rate c
      WHERE (c.region_id, c.os_id, c.family, c.currency) = (r.id, os.id, t.family, p.currency)) AS credit_price,

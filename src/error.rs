@@ -8,7 +8,7 @@ use std::fmt::{self, Display};
 pub enum ErrorKind {
     /// A request or an input file is wrong, or asks for data that the catalog lacks.
     Invalid,
-    /// The file is neither an ec2db catalog nor KIP's JSON.
+    /// The file is not an ec2db catalog.
     NotACatalog,
     /// The catalog was written by a later release.
     TooNew,
@@ -74,6 +74,7 @@ impl std::error::Error for Error {
     }
 }
 
+#[doc(hidden)]
 impl From<std::io::Error> for Error {
     fn from(cause: std::io::Error) -> Self {
         Self::io(cause)

@@ -59,6 +59,11 @@ impl Read for Metered {
     }
 }
 
+/// UTF-8 without a byte order mark, from UTF-8 or from UTF-16 with one.
+pub fn decoded(source: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source)
+}
+
 /// Reads the first bytes, and returns them with a reader that starts over.
 fn peek(mut source: impl Read + 'static, bytes: u64) -> io::Result<(Vec<u8>, Box<dyn Read>)> {
     let mut head = Vec::new();
@@ -77,8 +82,7 @@ impl Text {
         if magic == [0x1f, 0x8b] {
             source = Box::new(MultiGzDecoder::new(source));
         }
-        let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
-        let (head, source) = peek(decoded, HEAD_BYTES)?;
+        let (head, source) = peek(decoded(source), HEAD_BYTES)?;
         let meter = Rc::new(Meter { limit: limit.into(), total: 0.into(), record_start: 0.into() });
         let reader = BufReader::with_capacity(1 << 17, Metered { source, meter: meter.clone() });
         Ok(Self { head, reader, meter })

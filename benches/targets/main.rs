@@ -126,7 +126,8 @@ fn import(bench: &Bench) {
 }
 
 fn scale(bench: &Bench) {
-    std::fs::write(bench.path("some.jsonl"), inputs::requests(2_000, &["us-east-1".into()]).0).unwrap();
+    const SOME: usize = 200;
+    std::fs::write(bench.path("some.jsonl"), inputs::requests(SOME, &["us-east-1".into()]).0).unwrap();
     let measure = |copies: usize| {
         inputs::scaled_region(bench.0.path(), copies);
         let load = bench
@@ -142,7 +143,7 @@ fn scale(bench: &Bench) {
         println!(
             "  {copies}x, {megabytes:.0} MB: load {load:.2} s, a year of spot {year:.1} s, one more day {day:.2} s, batch {:.0} µs \
              (history {:+.1}%), cold {:.2} ms (history {:+.1}%)",
-            full * 1e6 / 2_000.0,
+            full * 1e6 / SOME as f64,
             (full / slim - 1.0) * 100.0,
             cold_full * 1000.0,
             (cold_full / cold_slim - 1.0) * 100.0,

@@ -29,7 +29,7 @@ JOIN instance_type AS t ON t.id = p.type_id
 LEFT JOIN temp.ordinary AS z ON z.region_id = p.region_id
 LEFT JOIN offering AS f ON f.region_id = p.region_id AND f.type_id = p.type_id
 WHERE CASE WHEN z.zone_bits IS NOT NULL THEN coalesce(f.zone_bits, 0) & z.zone_bits = 0
-    ELSE coalesce(t.source, 'price-list') = 'price-list' AND EXISTS (SELECT 1 FROM instance_type WHERE source = 'ec2')
+    ELSE t.source IS NOT 'ec2' AND EXISTS (SELECT 1 FROM instance_type WHERE source = 'ec2')
 END;
 
 DROP TABLE temp.ordinary;

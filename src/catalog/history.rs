@@ -43,7 +43,8 @@ impl Stretch {
     }
 }
 
-/// Works new sightings into a timeline. The result does not depend on the order in which files arrive.
+/// Works new sightings into a timeline. A stretch remembers only its first and last sighting,
+/// so a price that is filled in between them holds until the last.
 fn merge(pool: Pool, known: &[Stretch], new: &[Sighting]) -> Vec<Stretch> {
     let mut sightings: Vec<Sighting> = Vec::new();
     for (index, stretch) in known.iter().enumerate() {

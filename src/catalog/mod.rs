@@ -6,6 +6,7 @@ mod sql;
 mod backing;
 pub mod cookbook;
 mod draft;
+pub mod freshness;
 mod history;
 pub mod places;
 mod predicate;

@@ -113,6 +113,7 @@ pub fn from_json(value: Json) -> Value {
 }
 
 /// Our own statements are tested, so one that fails points at the file or the disk.
+#[doc(hidden)]
 impl From<rusqlite::Error> for Error {
     fn from(cause: rusqlite::Error) -> Self {
         use ErrorCode::{CannotOpen, DiskFull, OutOfMemory, PermissionDenied, ReadOnly, SystemIoFailure};

@@ -14,6 +14,9 @@ use crate::model::{
     ZoneRef,
 };
 
+/// The bits that `offering.zone_bits` has for one region's zones.
+const ZONES_IN_USE: usize = 62;
+
 /// What a slice did to the catalog.
 #[derive(Debug, Default)]
 pub struct Outcome {
@@ -104,10 +107,10 @@ impl<'a> Writer<'a> {
             Content::Credits { .. } | Content::Risks { .. } if is_outdated => {
                 outcome.record_many(Change::Ignored, content.row_count());
             }
-            Content::Credits { prices, .. } => {
+            Content::Credits { os, prices, .. } => {
                 for price in prices {
                     let params = named_params! {
-                        ":region": region_id, ":os": price.os, ":family": price.family,
+                        ":region": region_id, ":os": os, ":family": price.family,
                         ":currency": price.currency, ":amount": price.amount,
                     };
                     outcome.record_many(Change::Changed, self.connection.run(query!("write/credit_price"), params)?);
@@ -285,10 +288,11 @@ impl<'a> Writer<'a> {
             }
         };
         let params = named_params! {":region": region_id, ":code": code, ":kind": zone.kind().as_str()};
-        self.connection.run(query!("write/zone_with_bit"), params).map_err(|error| match self.zones_of(region_id) {
-            Ok(zones) if zones.len() > 61 => invalid!("{region} has more zones in use than the limit of 62"),
-            _ => error,
-        })?;
+        let others = self.zones_of(region_id)?.into_iter().filter(|known| known.bit != 0 && known.code != code);
+        if others.count() >= ZONES_IN_USE {
+            bail!("{region} has more zones with offerings or spot prices than the limit of {ZONES_IN_USE}");
+        }
+        self.connection.run(query!("write/zone_with_bit"), params)?;
         let found = self.zones_of(region_id)?.into_iter().find(|known| known.code == code);
         let ZoneData { key, bit, offered_at, .. } = found.ok_or_else(|| invalid!("zone {code} is not in {region}"))?;
         Ok(*self.zones.entry(zone.clone()).or_insert(ZoneKey { key, bit, offered_at }))

@@ -6,6 +6,7 @@ use serde_json::{Map, Value as Json, json};
 
 use super::context::{Context, Exit};
 use crate::error::{At, Result, bail, invalid};
+use crate::input::decoded;
 use crate::limits::{self, BATCH_LINE_BYTES};
 use crate::model::STALE;
 use crate::model::words::count;
@@ -13,11 +14,9 @@ use crate::render::{cell_text, json_line};
 use crate::request::{Filters, Request, Takes};
 use crate::select::select;
 
-const BOM: &[u8] = "\u{feff}".as_bytes();
-
 pub fn run(defaults: &Filters, context: &Context) -> Result<Exit> {
     let (store, region) = (context.open()?, context.default_region());
-    let mut input = BufReader::with_capacity(64 << 10, io::stdin().lock());
+    let mut input = BufReader::with_capacity(64 << 10, decoded(io::stdin().lock()));
     let mut out = context.stdout();
     let (mut exit, mut warned_of_age, mut failures, mut first_failure) = (Exit::Done, false, 0, None);
     let mut line = Vec::new();
@@ -31,7 +30,7 @@ pub fn run(defaults: &Filters, context: &Context) -> Result<Exit> {
             break;
         }
         let is_too_long = line.len() as u64 > BATCH_LINE_BYTES && !line.ends_with(b"\n");
-        let text = line.strip_prefix(BOM).unwrap_or(&line).trim_ascii();
+        let text = line.trim_ascii();
         if text.is_empty() && !is_too_long {
             continue;
         }

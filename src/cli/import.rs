@@ -52,14 +52,14 @@ pub fn run(args: Args, context: &Context) -> Result<Exit> {
         let name = display_name(path);
         // The catalog gets shipped, so it records no folder names.
         let origin = Path::new(&name).file_name().unwrap_or_default().to_string_lossy().into();
-        let reading = Text::open(path, FILE_BYTES)
+        let mut reading = Text::open(path, FILE_BYTES)
             .and_then(|text| ingest::read(text, Hints { origin, ..hints.clone() }))
             .at(&name)?;
-        for note in reading.notes.into_vec().into_iter().chain(reading.skipped.describe()) {
-            context.note(format_args!("{name}: {note}"));
+        slices.append(&mut reading.slices);
+        undated.extend(reading.dated_now.then(|| name.clone()));
+        for remark in reading.into_remarks() {
+            context.note(format_args!("{name}: {remark}"));
         }
-        undated.extend(reading.dated_now.then_some(name));
-        slices.extend(reading.slices);
     }
     if !undated.is_empty() {
         context.note(format_args!(

@@ -11,6 +11,7 @@ use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use super::context::{Context, Exit};
+use crate::catalog::freshness::update_command;
 use crate::catalog::{Offering, PoolPrice, Record, RegionData, Store, places};
 use crate::error::{At, Result};
 use crate::model::words::kebab;
@@ -18,7 +19,6 @@ use crate::model::{Capacity, Moment, Os};
 use crate::render::report::Report;
 use crate::render::{Format, json_line, write_records};
 use crate::request::Request;
-use crate::select::update_command;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

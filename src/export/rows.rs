@@ -5,13 +5,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::json::number;
+use crate::catalog::freshness::on_the_age;
 use crate::catalog::places::{self, ALL};
 use crate::catalog::{KipCandidate, RegionData, Store, ZoneScope};
 use crate::error::{Result, bail, invalid};
 use crate::model::words::{Notes, count, some_of};
 use crate::model::{Arch, AttributeSource, GIB, Moment};
 use crate::request::Request;
-use crate::select::on_the_age;
 
 /// The rows of each region, in order of name.
 pub type InstanceData = BTreeMap<String, Vec<Row>>;

@@ -58,7 +58,7 @@ pub fn read(text: Text, reading: &mut Reading) -> Result<Kind> {
         Place::parse(key)?;
     }
     if cli.has_more_pages {
-        reading.notes.add("it has a NextToken, so it is one page of several; its rows are added, and none is removed");
+        reading.notes.add("it has a NextToken, so it is one page of several; import all pages in one run");
     }
     cli.finish(reading);
     offer.finish(reading);

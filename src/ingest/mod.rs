@@ -16,7 +16,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use crate::catalog::{Draft, Outcome, Store};
-use crate::error::{At, Error, ErrorKind, Result, bail};
+use crate::error::{At, Error, ErrorKind, Result, bail, invalid};
 use crate::input::Text;
 use crate::limits;
 use crate::model::words::{Notes, count};
@@ -98,7 +98,8 @@ impl Reading {
         self.slices.push(Slice { origin: origin.clone(), as_of, version: None, content });
     }
 
-    fn into_remarks(self) -> Vec<String> {
+    /// Its notes, and what it skipped.
+    pub fn into_remarks(self) -> Vec<String> {
         self.notes.into_vec().into_iter().chain(self.skipped.describe()).collect()
     }
 }
@@ -179,7 +180,11 @@ pub fn apply(
     for slice in slices {
         let region = slice.content.region().map(|region| format!(" in {region}")).unwrap_or_default();
         let place = format!("{}: {}{region}", slice.origin, slice.content.kind().as_str());
-        match draft.apply(&slice, force) {
+        let result = match slice.as_of.is_over_a_year_ahead() {
+            true => Err(invalid!("{} is in the future, and would outrank every update; check the date", slice.as_of)),
+            false => draft.apply(&slice, force),
+        };
+        match result {
             Ok(outcome) => applied.push((slice, outcome)),
             Err(error) if error.kind() == ErrorKind::Invalid => failed(&slice, error.at(place))?,
             // Any other fault lies with the catalog or its disk, not with the source.
@@ -204,8 +209,9 @@ fn join_offerings(later: &mut Slice, earlier: &mut Slice) -> bool {
     for (zone, names) in std::mem::take(by_zone) {
         joined.entry(zone).or_default().extend(names);
     }
-    if *extent == Extent::Page {
-        *first_extent = Extent::Page;
+    // The last page has no token, and completes the list.
+    if *first_extent == Extent::Page {
+        *first_extent = *extent;
     }
     earlier.origin = format!("{}, {}", earlier.origin, later.origin);
     true

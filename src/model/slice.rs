@@ -19,7 +19,7 @@ pub enum Content {
     Types { region: Option<Region>, types: Vec<InstanceType> },
     Offerings { region: Region, by_zone: BTreeMap<ZoneRef, BTreeSet<TypeName>>, extent: Extent },
     Prices(PriceSet),
-    Credits { region: Region, prices: Vec<CreditPrice> },
+    Credits { region: Region, os: Os, prices: Vec<CreditPrice> },
     Risks { region: Region, os: Os, risks: Vec<SpotRisk> },
 }
 
@@ -88,7 +88,6 @@ impl PriceRow {
 #[derive(Debug)]
 pub struct CreditPrice {
     pub family: String,
-    pub os: Os,
     pub amount: Money,
     pub currency: Currency,
 }
@@ -152,7 +151,7 @@ impl Content {
 
     pub fn os(&self) -> Option<Os> {
         match self {
-            Self::Prices(PriceSet { os, .. }) | Self::Risks { os, .. } => Some(*os),
+            Self::Prices(PriceSet { os, .. }) | Self::Credits { os, .. } | Self::Risks { os, .. } => Some(*os),
             _ => None,
         }
     }

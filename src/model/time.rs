@@ -48,6 +48,10 @@ impl Moment {
         self.latest() < other
     }
 
+    pub fn is_over_a_year_ahead(self) -> bool {
+        self.0 > Self::now().0 + 366 * DAY
+    }
+
     pub fn minus(self, span: Duration) -> Self {
         Self(self.0.saturating_sub_unsigned(span.as_secs()))
     }

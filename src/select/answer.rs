@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 
 /// The answer to one request.
-#[derive(Clone, Debug, Default, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Selection {
     /// The name of the pod, group or pool that asked.
@@ -68,6 +68,7 @@ pub struct Match {
     /// The type must run in unlimited mode.
     pub sustained_cpu: bool,
     /// False for a type that is listed only because unconfirmed ones were asked for.
+    /// Where the catalog has no offerings for the region it is true, `zones` is empty, and a note says so.
     pub confirmed: bool,
     /// Such as `t4`.
     #[serde(skip_serializing_if = "Option::is_none")]

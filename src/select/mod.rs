@@ -13,10 +13,10 @@ use std::collections::HashSet;
 
 pub use answer::{Match, Selection, TemplateNode};
 
-pub use notes::{on_the_age, update_command};
 use plan::{Pass, Plan};
 use rank::Candidate;
 
+use crate::catalog::freshness::on_the_age;
 use crate::catalog::{Offers, Search, Store, ZoneScope};
 use crate::error::{At, Result, bail};
 use crate::model::words::Notes;
@@ -79,7 +79,7 @@ fn answer(store: &Store, request: &Request, default_region: &str, mut notes: Not
     let matches = candidates.iter().map(|candidate| to_match(store, request, candidate)).collect::<Result<Vec<_>>>()?;
     notes::on_the_rows(&plan, &candidates, &matches, &mut notes);
     let oldest = candidates.iter().filter_map(|candidate| candidate.offer.as_of).min().or(plan.newest_price);
-    notes::on_the_age(request, &regions, oldest, &mut notes)?;
+    on_the_age(request, &regions, oldest, &mut notes)?;
     let subject = request.subject.as_ref();
     Ok(Selection {
         name: subject.and_then(|subject| subject.name.clone()),

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use crate::catalog::freshness::update_command;
 use crate::catalog::places::{self, Zones};
 use crate::catalog::{Offers, PriceSlice, RegionData, Search, Store, ZoneScope};
 use crate::error::{At, Result, bail};
@@ -270,7 +271,7 @@ impl<'a> Planner<'a, '_> {
 impl Caveat {
     fn describe(self, request: &Request, codes: &BTreeSet<&str>) -> String {
         let regions = some_of(codes);
-        let update = super::notes::update_command(request, codes.iter().copied());
+        let update = update_command(request, codes.iter().copied());
         let os = request.os.unwrap_or_default().as_str();
         let lack = |kind: &str| match request.as_of {
             Some(day) => format!("the catalog has no {os} {kind} prices for {regions} on {day}"),

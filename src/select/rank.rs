@@ -76,8 +76,7 @@ impl<'a> Merged<'a> {
 fn enough(request: &Request) -> Option<usize> {
     let needs_all = request.document.is_set || request.why.is_some() || request.sort != Sort::default();
     // Each region has its own running node to beat, so the cheapest overall may not be what is left.
-    let has_several_ceilings = request.replace.is_some() && !request.regions.is_empty();
-    request.row_limit().filter(|_| !needs_all && !has_several_ceilings)
+    request.row_limit().filter(|_| !needs_all && request.replace.is_none())
 }
 
 pub fn collect<'a>(store: &Store, request: &Request, plan: &'a Plan<'a>) -> Result<(Vec<Candidate<'a>>, LeftOut)> {

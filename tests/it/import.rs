@@ -128,6 +128,56 @@ fn offerings_replace_only_their_zone_and_a_shrunken_list_needs_force() {
     assert_eq!(sandbox.sql(counts), json!([[1], [68]]));
 }
 
+#[test]
+fn pages_of_offerings_replace_their_zone_only_together() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe("import --empty -", offerings("use1-az1", &["a1.large", "c5.large", "m5.large"])).ok();
+    sandbox.write("1.json", offerings("use1-az1", &["c5.large"]).replacen('{', r#"{"NextToken": "x", "#, 1));
+    sandbox.write("2.json", offerings("use1-az1", &["m5.large"]));
+    let offered = "SELECT instance_type FROM offerings ORDER BY 1";
+    sandbox.run("import 1.json").ok().says("one page of several");
+    assert_eq!(sandbox.sql(offered), json!([["a1.large"], ["c5.large"], ["m5.large"]]));
+    sandbox.run("import 2.json 1.json").ok();
+    assert_eq!(sandbox.sql(offered), json!([["c5.large"], ["m5.large"]]));
+}
+
+#[test]
+fn a_date_far_ahead_is_refused() {
+    let file = "region,instance_type,price\nus-east-1,m5.large,1";
+    Sandbox::new().pipe("import --date 2962-10-01 -", file).exits(2).says("check the date");
+}
+
+#[test]
+fn a_kip_file_does_not_revive_a_retired_type() {
+    let sandbox = Sandbox::new();
+    let row =
+        json!({"instanceType": "cc2.8xlarge", "price": 2, "memory": 60.5, "cpu": 32, "gpu": 0, "burstable": false});
+    sandbox.pipe("import -", json!({"us-gov-west-1": [row]}).to_string()).ok();
+    sandbox.run("select -r us-gov-west-1 --include cc2.8xlarge").exits(1).says("lack of an offering");
+}
+
+#[test]
+fn each_system_keeps_its_own_credit_price_whichever_is_newer() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe("import -", "region,instance_type,price,os\nus-east-1,t3.large,0.1,windows").ok();
+    for (os, rate, date) in [("Linux", "0.06", "2026-06-01"), ("Windows", "0.2", "2026-05-01")] {
+        let file = format!(
+            "SKU,TermType,Unit,PricePerUnit,Currency,Product Family,usageType,Operating System,Region Code\n\
+             A,OnDemand,vCPU-Hours,{rate},USD,CPU Credits,CPUCredits:t3,{os},us-east-1\n"
+        );
+        sandbox.pipe(&format!("import --os {os} --date {date} -"), file).ok();
+    }
+    // 1.4 vCPUs above the baseline, on list prices of 0.0832 and 0.1.
+    let cost = |os| sandbox.select(&format!("--cpu 2 --include t3.large --os {os}"))["matches"][0]["cost"].clone();
+    assert_eq!([cost("linux"), cost("windows")], [json!(0.1672), json!(0.38)]);
+}
+
+#[test]
+fn a_batch_may_be_utf16() {
+    let answers = Sandbox::new().pipe("select --batch", utf16("{\"cpu\": 1}\r\n{\"gpus\": 1}\r\n")).ok().json_lines();
+    assert_eq!([names(&answers[0])[0], names(&answers[1])[0]], ["c6g.medium", "g5g.xlarge"]);
+}
+
 /// A product's attributes, as changes to a plain Linux instance in Ohio, with its on-demand price.
 type Sku = (&'static str, &'static [(&'static str, &'static str)], &'static str);
 

@@ -121,3 +121,17 @@ mod conformance {
         assert_eq!(names(&answer).into_iter().map(String::from).zip(costs).collect::<BTreeMap<_, _>>(), expected);
     }
 }
+
+#[test]
+fn a_running_node_pays_for_no_more_cpu_than_it_has() {
+    // 0.0104, and 0.05 for each of the 1.8 vCPUs above its baseline.
+    Sandbox::new().run("select --replace t3.micro --cpu 8").exits(1).says("0.1004 an hour");
+}
+
+#[test]
+fn each_region_is_held_against_its_own_running_node() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe("import -", "region,instance_type,price\nsa-east-1,m6i.large,0.12").ok();
+    let filters = "-z use1-az1,sae1-az1 --any-zone --replace m5.large --include m5.large,m6i.large --limit 1";
+    assert_eq!(sandbox.select(filters)["matches"][0]["region"], "sa-east-1");
+}

@@ -97,7 +97,7 @@ impl Book {
 
     pub fn finish(mut self, reading: &mut Reading) {
         let mut sets = BTreeMap::<(Region, Os), PriceSet>::new();
-        let mut credits = BTreeMap::<Region, Vec<CreditPrice>>::new();
+        let mut credits = BTreeMap::<(Region, Os), Vec<CreditPrice>>::new();
         for ((region, os, item), Entry(index)) in self.entries {
             let prices = &mut self.quotes[index].prices;
             prices.sort();
@@ -121,8 +121,8 @@ impl Book {
             }
             match item {
                 Item::Credits(family) => {
-                    let price = agreed.map(|(amount, currency)| CreditPrice { family, os, amount, currency });
-                    credits.entry(region).or_default().extend(price);
+                    let price = agreed.map(|(amount, currency)| CreditPrice { family, amount, currency });
+                    credits.entry((region, os)).or_default().extend(price);
                 }
                 Item::Instance(name) => {
                     let empty = || PriceSet::new(region.clone(), os, Market::OnDemand, self.is_whole);
@@ -135,7 +135,7 @@ impl Book {
                 }
             }
         }
-        let credits = credits.into_iter().map(|(region, prices)| Content::Credits { region, prices });
+        let credits = credits.into_iter().map(|((region, os), prices)| Content::Credits { region, os, prices });
         for content in sets.into_values().map(Content::Prices).chain(credits) {
             let index = reading.slices.len();
             reading.push(content, self.published);
