@@ -16,6 +16,10 @@ pub const DOCUMENT_BYTES: u64 = 16 * MIB;
 pub const DOCUMENT_NODES: usize = 1_000_000;
 pub const YAML_DEPTH: usize = 64;
 pub const YAML_ALIASES: usize = 10_000;
+/// Values under all of a document's anchors, with the aliases among them expanded.
+pub const YAML_ANCHORED_NODES: usize = 100_000;
+/// Conditions in one request. SQLite nests at most 1,000.
+pub const CONDITIONS: usize = 400;
 pub const BATCH_LINE_BYTES: u64 = MIB;
 /// Values in one list of a request.
 pub const LIST_LENGTH: usize = 2_000;

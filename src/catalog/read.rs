@@ -143,10 +143,9 @@ impl Store {
     pub fn unknown_type(&self, name: &str) -> Result<String> {
         let names = self.words(Column::NAME)?;
         let family = format!("{name}.");
-        let meant = match names.iter().any(|known| known.starts_with(&family)) {
-            true => Some(format!("{family}*")),
-            false => closest(name, names.iter().map(String::as_str)).map(String::from),
-        };
+        let known = || names.iter().map(String::as_str);
+        let meant = known().filter(|known| known.starts_with(&family)).min_by_key(|known| known.len());
+        let meant = meant.or_else(|| closest(name, known()));
         let advice = meant.map(|meant| format!("; did you mean '{meant}'?")).unwrap_or_default();
         Ok(format!("unknown instance type {}{advice}", quoted(name)))
     }

@@ -67,6 +67,10 @@ impl RegionData {
         self.slices.is_empty() && !self.has_offerings()
     }
 
+    pub fn is_priced_only_in(&self, currency: Currency) -> bool {
+        self.slices.iter().all(|slice| slice.currency == currency)
+    }
+
     /// The ordinary zones whose offerings are known.
     pub fn offered_bits(&self) -> i64 {
         self.bits(|zone| zone.is_ordinary() && zone.offered_at.is_some())

@@ -221,7 +221,7 @@ impl Store {
 }
 
 fn offers(search: &Search) -> &'static str {
-    let is_usual = search.os == Os::Linux && search.as_of.is_none();
+    let is_usual = search.os == Os::Linux && search.as_of.is_none() && search.region.is_priced_only_in(search.currency);
     match search.offers {
         Offers::OnDemand | Offers::SpotByRegion => query!("select/offers_by_region"),
         Offers::SpotByZone if search.zones.every => query!("select/offers_in_every_zone"),

@@ -8,7 +8,7 @@ use serde_json::{Value as Json, json};
 use super::ZoneData;
 use super::sql::{Run, from_json};
 use crate::error::{Result, bail, invalid};
-use crate::model::words::{Notes, count};
+use crate::model::words::{Notes, count, some_of};
 use crate::model::{
     AttributeSource, Content, Extent, InstanceType, Moment, Os, Region, Slice, SourceKind, SpotRisk, TypeName, Zone,
     ZoneRef,
@@ -62,12 +62,14 @@ pub(super) struct Writer<'a> {
     pub connection: &'a Connection,
     force: bool,
     type_ids: HashMap<TypeName, i64>,
+    /// Names that this slice is the first to mention.
+    new_names: BTreeSet<TypeName>,
     zones: BTreeMap<ZoneRef, ZoneKey>,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(connection: &'a Connection, force: bool) -> Self {
-        Self { connection, force, type_ids: HashMap::new(), zones: BTreeMap::new() }
+        Self { connection, force, type_ids: HashMap::new(), new_names: BTreeSet::new(), zones: BTreeMap::new() }
     }
 
     pub fn apply(mut self, slice: &Slice) -> Result<Outcome> {
@@ -92,16 +94,7 @@ impl<'a> Writer<'a> {
             }
             Content::Prices(set) => {
                 self.prices(set, as_of, &mut outcome)?;
-                let mut new_types = 0;
-                for described in &set.described {
-                    new_types += usize::from(self.describe(described, 0, as_of)? == Some(Change::Added));
-                }
-                if new_types > 0 {
-                    outcome.notes.add(
-                        "types that only the price list knows take their attributes from it, \
-                         and stay unconfirmed until offerings list them",
-                    );
-                }
+                self.describe_priced(&set.described, as_of, &mut outcome)?;
                 whole = set.whole;
             }
             Content::Credits { .. } | Content::Risks { .. } if is_outdated => {
@@ -125,6 +118,24 @@ impl<'a> Writer<'a> {
             self.record_source(slice, region_id, whole)?;
         }
         Ok(outcome)
+    }
+
+    /// Takes what a price source says of its types, and points out those that nothing describes.
+    fn describe_priced(&mut self, types: &[InstanceType], as_of: Moment, outcome: &mut Outcome) -> Result<()> {
+        for described in types {
+            if self.describe(described, 0, as_of)? == Some(Change::Added) {
+                outcome.notes.add(
+                    "types that only the price list knows take their attributes from it, \
+                     and stay unconfirmed until offerings list them",
+                );
+            }
+            self.new_names.remove(&described.name);
+        }
+        if !self.new_names.is_empty() {
+            let names = some_of(self.new_names.iter().map(TypeName::as_str));
+            outcome.notes.add(format!("{names}: priced, but of unknown hardware; retired, new or misspelt"));
+        }
+        Ok(())
     }
 
     fn record_source(&self, slice: &Slice, region_id: i64, whole: bool) -> Result<()> {
@@ -168,6 +179,7 @@ impl<'a> Writer<'a> {
                     ":name": name.as_str(), ":family": name.family(), ":size": name.size(),
                     ":category": category, ":generation": generation,
                 };
+                self.new_names.insert(name.clone());
                 self.connection.value(query!("write/type_name"), params)?
             }
         };

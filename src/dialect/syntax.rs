@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use crate::error::{Result, bail, invalid};
-use crate::limits::{DOCUMENT_NODES, YAML_ALIASES, YAML_DEPTH};
+use crate::limits::{DOCUMENT_NODES, YAML_ALIASES, YAML_ANCHORED_NODES, YAML_DEPTH};
 
 /// Every document in `text`.
 pub fn parse(text: &str) -> Result<Vec<Value>> {
@@ -49,12 +49,23 @@ fn yaml(text: &str) -> Result<Vec<Value>> {
             max_documents: DOCUMENT_NODES,
             max_depth: YAML_DEPTH,
             max_aliases: YAML_ALIASES,
+            max_recorded_anchor_events: YAML_ANCHORED_NODES,
             enforce_alias_anchor_ratio: false,
         },
     };
-    serde_saphyr::from_multiple_with_options(text, options).map_err(|error| match text.contains("{{") {
-        true => invalid!("not valid YAML: {error}; if this is a Helm template, pipe in `helm template`"),
-        false => invalid!("not valid YAML: {error}"),
+    serde_saphyr::from_multiple_with_options(text, options).map_err(|error| {
+        let message = error.to_string();
+        // The parser words a breach as a dump of its own counters, perhaps inside the error of an alias.
+        match message.split_once("budget breached: ") {
+            Some((_, breach)) if breach.starts_with("Depth") => invalid!("it nests deeper than the limit of {YAML_DEPTH}"),
+            Some((_, breach)) if breach.starts_with("Aliases") => invalid!("it has more aliases than the limit of {YAML_ALIASES}"),
+            Some((_, breach)) if breach.starts_with("RecordedAnchor") => {
+                invalid!("its anchors, with their aliases expanded, are larger than the limit of {YAML_ANCHORED_NODES} values")
+            }
+            Some(_) => invalid!("with its aliases expanded, it is past the limit of {DOCUMENT_NODES} values or 64 MiB of text"),
+            None if text.contains("{{") => invalid!("not valid YAML: {message}; if this is a Helm template, pipe in `helm template`"),
+            None => invalid!("not valid YAML: {message}"),
+        }
     })
 }
 

@@ -29,8 +29,8 @@ impl<'a> Destination<'a> {
         }
     }
 
-    /// Writes text that was made from `source`, but never over it.
-    pub fn write_text(self, text: &str, source: &Store) -> Result<()> {
+    /// An export leaves things out, so it never replaces what it was made from.
+    fn spare(self, source: &Store) -> Result<()> {
         if let Self::File(path) = self
             && source.name() != BAKED_IN_NAME
             && let (Ok(target), Ok(catalog)) = (fs::canonicalize(path), fs::canonicalize(source.name()))
@@ -38,10 +38,16 @@ impl<'a> Destination<'a> {
         {
             bail!("--out {}: this is the catalog that is being read; name another file", path.display());
         }
+        Ok(())
+    }
+
+    pub fn write_text(self, text: &str, source: &Store) -> Result<()> {
+        self.spare(source)?;
         self.write(&mut text.as_bytes())
     }
 
     pub fn write_catalog(self, store: &Store, trim: &Trim) -> Result<()> {
+        self.spare(store)?;
         let publish = |path: &Path| {
             let mut draft = Draft::copy_of(store, path)?;
             draft.trim(trim)?;
@@ -64,7 +70,7 @@ impl<'a> Destination<'a> {
     fn write(self, content: &mut dyn io::Read) -> Result<()> {
         let mut copy_to = |out: &mut dyn Write| io::copy(content, out).and_then(|_| out.flush());
         match self {
-            Self::Stdout => Ok(copy_to(&mut io::stdout().lock())?),
+            Self::Stdout => copy_to(&mut io::stdout().lock()).at("stdout"),
             Self::Stream(path) => {
                 File::options().append(true).open(path).and_then(|mut file| copy_to(&mut file)).at(path.display())
             }

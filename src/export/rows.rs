@@ -10,7 +10,7 @@ use crate::catalog::places::{self, ALL};
 use crate::catalog::{KipCandidate, RegionData, Store, ZoneScope};
 use crate::error::{Result, bail, invalid};
 use crate::model::words::{Notes, count, some_of};
-use crate::model::{Arch, AttributeSource, GIB, Moment};
+use crate::model::{Arch, AttributeSource, Currency, GIB, Moment, Os};
 use crate::request::Request;
 
 /// The rows of each region, in order of name.
@@ -87,6 +87,14 @@ impl Export<'_> {
             self.remarks.unpriced_regions.insert(code.clone());
             return Ok(None);
         }
+        let slices = self.store.price_slices(region, Os::Linux, None)?;
+        for slice in slices.iter().filter(|slice| !slice.spot && slice.currency != Currency::USD) {
+            let types = count(slice.row_count as usize, "type");
+            self.notes.add(format!(
+                "{code}: KIP's prices are in USD, so it goes without {types} priced in {}",
+                slice.currency
+            ));
+        }
         if !region.has_offerings() {
             self.remarks.unchecked_regions.insert(code.clone());
         }
@@ -122,7 +130,7 @@ impl Export<'_> {
         }
         let outlying = region.zone_ids(zones.scope.bits & region.bits(|zone| !zone.is_ordinary()));
         if !outlying.is_empty() {
-            self.notes.add(format!("{}: priced apart from {code}, whose prices these are", some_of(outlying)));
+            bail!("--zones: {} is priced apart from {code}, and the catalog lacks its prices", some_of(outlying));
         }
         Ok(zones.scope)
     }

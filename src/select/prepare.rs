@@ -2,6 +2,7 @@
 
 use crate::catalog::Store;
 use crate::error::{At, Error, Result, bail, invalid};
+use crate::limits::CONDITIONS;
 use crate::model::Arch;
 use crate::model::words::{Notes, closest, quoted, unknown};
 use crate::request::quantity::is_literal;
@@ -9,7 +10,11 @@ use crate::request::{Column, Constraint, Credits, LabelTest, Like, Range, Reques
 
 pub fn complete(store: &Store, mut request: Request, notes: &mut Notes) -> Result<Request> {
     std::mem::take(&mut request.notes).into_iter().for_each(|note| notes.add(note));
-    for constraint in request.terms().flat_map(|term| &term.constraints) {
+    let constraints = || request.terms().flat_map(|term| &term.constraints);
+    if constraints().count() > CONDITIONS {
+        bail!("the request has more conditions than the limit of {CONDITIONS}");
+    }
+    for constraint in constraints() {
         check_names(store, constraint, notes)?;
     }
     let pools = request.unavailable.iter().map(|pool| ("--unavailable", &pool.glob));
@@ -47,7 +52,11 @@ fn check_names(store: &Store, constraint: &Constraint, notes: &mut Notes) -> Res
                 }
             }
             for name in missing.iter().take(5) {
-                let message = format!("{flag}: {}", store.unknown_type(name)?);
+                let family = format!("{name}.*");
+                let message = match store.any_type(&[&Test::Include(vec![family.clone()])], false)? {
+                    true => format!("{flag}: '{name}' is a family; did you mean '{family}'?"),
+                    false => format!("{flag}: {}", store.unknown_type(name)?),
+                };
                 if missing.len() == globs.len() && matches!(constraint.test, Test::Include(_)) {
                     bail!("{message}");
                 }

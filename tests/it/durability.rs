@@ -202,6 +202,29 @@ fn a_full_disk_loses_nothing() {
 }
 
 #[test]
+fn an_export_never_replaces_its_own_source() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("c.sqlite", released(1))
+        .run("export sqlite --db c.sqlite --out c.sqlite --no-history")
+        .exits(2)
+        .says("being read");
+    assert!(std::fs::read(sandbox.path("c.sqlite")).unwrap() == released(1));
+}
+
+#[test]
+fn requests_past_a_limit_name_it() {
+    let sandbox = Sandbox::new();
+    let request = |conditions| json!({"where": vec!["vcpus > 0"; conditions], "limit": 1}).to_string();
+    sandbox.pipe("select --batch", request(400)).ok();
+    sandbox.pipe("select --batch", request(401)).exits(2).says("limit of 400");
+    let levels: String =
+        (1..12).map(|n| format!("a{n}: &a{n} [{}]\n", vec![format!("*a{}", n - 1); 9].join(","))).collect();
+    sandbox.pipe("select -f -", format!("a0: &a0 x\n{levels}")).exits(2).says("limit of 100000 values");
+    sandbox.pipe("select -f -", format!("a: {}{}", "[".repeat(100), "]".repeat(100))).exits(2).says("limit of 64");
+}
+
+#[test]
 fn an_endless_row_is_refused_at_its_limit() {
     let sandbox = Sandbox::new();
     for start in ["region,instance_type,price\n", "{\"InstanceTypes\": [{\"InstanceType\": \""] {

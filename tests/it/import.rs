@@ -142,6 +142,20 @@ fn pages_of_offerings_replace_their_zone_only_together() {
 }
 
 #[test]
+fn an_unknown_type_is_pointed_out() {
+    let file = "region,instance_type,price\nus-east-1,m5.lage,1\nus-east-1,m5.large,1";
+    Sandbox::new().pipe("import -", file).ok().says("note: m5.lage: priced, but of unknown hardware");
+}
+
+#[test]
+fn a_price_in_another_currency_counts_as_none_and_is_mentioned() {
+    let sandbox = Sandbox::new();
+    sandbox.pipe("import -", "region,instance_type,price,currency\nus-east-1,m5.large,0.01,EUR").ok();
+    sandbox.run("select --include m5.large").exits(1).says("1 match left out for lack of a price");
+    sandbox.run("export kip -r us-east-1").ok().says("1 type priced in EUR");
+}
+
+#[test]
 fn a_date_far_ahead_is_refused() {
     let file = "region,instance_type,price\nus-east-1,m5.large,1";
     Sandbox::new().pipe("import --date 2962-10-01 -", file).exits(2).says("check the date");

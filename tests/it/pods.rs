@@ -221,7 +221,7 @@ fn broken_and_oversized_text_is_refused() {
     run("[".repeat(100_000), "").exits(2);
     run(format!("[{}0]", "0,".repeat(1_000_000)), "").exits(2).says("limit of 1000000");
     let level = |n: usize| format!("a{}: &a{0} [{}]\n", n + 1, format!("*a{n}, ").repeat(9));
-    run(format!("a0: &a0 [x]\n{}", (0..12).map(level).collect::<String>()), "").exits(2).says("not valid YAML");
+    run(format!("a0: &a0 [x]\n{}", (0..12).map(level).collect::<String>()), "").exits(2).says("limit of 100000 values");
 }
 
 mod conformance {
