@@ -96,7 +96,7 @@ fn batch(bench: &Bench) {
     let answers = bench.read("out");
     let baseline = bench.time("sqlite3 -readonly catalog.sqlite", Some("requests.sql"));
 
-    let name = |line| serde_json::from_str::<serde_json::Value>(line).unwrap()["matches"][0]["instance_type"].take();
+    let name = |line| serde_json::from_str::<serde_json::Value>(line).unwrap()["matches"][0]["instance_type"].clone();
     let names: Vec<_> = answers.lines().map(name).filter(|name| !name.is_null()).collect();
     let expected = bench.read("out");
     assert!(names.iter().eq(expected.lines().map(|line| line.split('|').next().unwrap())), "the answers differ");
