@@ -25,6 +25,7 @@ mod dialect;
 mod engine;
 mod error;
 mod export;
+mod files;
 #[cfg(test)]
 mod fuzz;
 mod ingest;

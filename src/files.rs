@@ -1,0 +1,65 @@
+//! The files that a command's arguments name.
+
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+
+use crate::error::{Result, bail, invalid};
+use crate::input::display_name;
+
+/// The endings of manifests and of saved JSON.
+pub const DOCUMENTS: &[&str] = &["yaml", "yml", "json"];
+
+#[derive(Clone, Debug)]
+pub struct NamedFile {
+    pub path: PathBuf,
+    /// It was found in a folder, where a file that holds nothing of interest is no mistake.
+    pub is_from_folder: bool,
+}
+
+/// Each file as it is given, and for a folder the files below it that have one of `endings`, by
+/// name. Hidden files and folders are passed over.
+pub fn expand(paths: &[PathBuf], endings: &[&str]) -> Result<Vec<NamedFile>> {
+    let mut files = Vec::new();
+    for path in paths {
+        let is_from_folder = path.is_dir();
+        let found = match is_from_folder {
+            true => below(path, endings)?,
+            false => vec![path.clone()],
+        };
+        files.extend(found.into_iter().map(|path| NamedFile {
+            path,
+            is_from_folder,
+        }));
+    }
+    Ok(files)
+}
+
+fn below(folder: &Path, endings: &[&str]) -> Result<Vec<PathBuf>> {
+    let is_shown = |entry: &DirEntry| {
+        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
+    };
+    let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
+    let mut files = Vec::new();
+    for entry in walk.into_iter().filter_entry(is_shown) {
+        let entry = entry.map_err(|error| invalid!("{}: {error}", display_name(folder)))?;
+        if entry.file_type().is_file() && ends_in(entry.path(), endings) {
+            files.push(entry.into_path());
+        }
+    }
+    if files.is_empty() {
+        bail!(
+            "{}: the folder has no file that ends in .{}; name the files themselves",
+            display_name(folder),
+            endings.join(", .")
+        );
+    }
+    Ok(files)
+}
+
+fn ends_in(file: &Path, endings: &[&str]) -> bool {
+    let name = file.to_string_lossy().to_lowercase();
+    let name = name.strip_suffix(".gz").unwrap_or(&name);
+    name.rsplit_once('.')
+        .is_some_and(|(_, ending)| endings.contains(&ending))
+}
