@@ -5,6 +5,7 @@ mod change;
 pub mod diff;
 pub mod history;
 pub mod inventory;
+pub mod packing;
 pub mod profile;
 pub mod rate_diff;
 pub mod rates;

@@ -1,0 +1,106 @@
+//! What there is to pack, and what it can be packed into. Nothing here knows of Kubernetes or EC2.
+
+use crate::model::Money;
+
+/// The place of CPU, in millicores, in every list of amounts.
+pub const CPU: usize = 0;
+
+/// Shapes, kinds and zones are named by their positions.
+#[derive(Clone, Debug, Default)]
+pub struct Problem {
+    pub shapes: Vec<Shape>,
+    pub kinds: Vec<NodeKind>,
+    /// Pairs of shapes that never share a node. A shape paired with itself has one pod a node.
+    pub apart_by_node: Vec<(usize, usize)>,
+    /// The same for zones.
+    pub apart_by_zone: Vec<(usize, usize)>,
+    pub node_limits: Vec<NodeLimit>,
+    pub spreads: Vec<Spread>,
+}
+
+/// So many pods that are alike.
+#[derive(Clone, Debug)]
+pub struct Shape {
+    pub count: u32,
+    /// What one pod takes of each resource, a node's pod slots among them.
+    pub demand: Vec<i64>,
+    /// For each kind, whether the pod may run on it, room aside.
+    pub may_use: Vec<bool>,
+}
+
+/// A node that can be had any number of times, in one zone.
+#[derive(Clone, Debug)]
+pub struct NodeKind {
+    /// The same number for all kinds of one instance type.
+    pub instance_type: usize,
+    pub zone: usize,
+    /// What is left of each resource for the shapes.
+    pub room: Vec<i64>,
+    /// Of a node that holds none of the shapes.
+    pub cost: Money,
+    pub surcharge: Option<Surcharge>,
+}
+
+/// What a burstable node pays for the CPU that is requested on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Surcharge {
+    pub free_millicores: i64,
+    pub per_vcpu: Money,
+}
+
+impl NodeKind {
+    /// The cost of a node whose shapes request this much CPU.
+    pub fn cost_at(&self, millicores: i64) -> Money {
+        let surcharge = self.surcharge.map_or(0, |surcharge| {
+            let charged = (millicores - surcharge.free_millicores).max(0);
+            surcharge.per_vcpu.0.saturating_mul(charged) / 1000
+        });
+        Money(self.cost.0.saturating_add(surcharge))
+    }
+}
+
+/// No node holds more than `most` pods of these shapes together.
+#[derive(Clone, Debug)]
+pub struct NodeLimit {
+    pub shapes: Vec<usize>,
+    pub most: u32,
+}
+
+/// The pods of these shapes, counted together, differ by at most `max_skew` between `zones`.
+/// Those that stand in other zones do not count.
+#[derive(Clone, Debug)]
+pub struct Spread {
+    pub shapes: Vec<usize>,
+    pub zones: Vec<usize>,
+    pub max_skew: u32,
+    /// There are fewer zones than the rule's `minDomains`, so the emptiest counts as holding none.
+    pub lacks_zones: bool,
+}
+
+/// How much work a search may do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effort {
+    Full,
+    /// A fraction of that, for a figure to compare with.
+    Quick,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Packing {
+    pub nodes: Vec<LikeNodes>,
+    /// For each shape, the pods that have no node.
+    pub left_out: Vec<u32>,
+    /// No packing of the pods that were placed costs less.
+    pub lower_bound: Money,
+}
+
+/// `count` nodes of one kind that hold the same pods.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct LikeNodes {
+    pub kind: usize,
+    pub count: u32,
+    /// Each shape, with its pods on one node.
+    pub pods: Vec<(usize, u32)>,
+    /// Of one node.
+    pub cost: Money,
+}
