@@ -1,0 +1,159 @@
+//! Machines that run or are about to, as an input to `cost` describes them.
+
+use std::collections::BTreeMap;
+
+use super::pricing::CapacityUnit;
+use super::question::{Request, Subject};
+use crate::model::{Capacity, Os, Region, Tenancy, TypeName, ZoneRef};
+
+/// So many like machines.
+#[derive(Clone, Debug)]
+pub struct Machines {
+    /// The name is one that like machines share, such as their group's. It is never an id.
+    pub subject: Subject,
+    /// AWS's tags, Kubernetes' labels, or a table's other columns.
+    pub tags: BTreeMap<String, String>,
+    /// Set whenever the input gives it away, if only through a zone.
+    pub region: Option<Region>,
+    /// A running machine's one zone, or those that a group may use. Empty where unknown.
+    pub zones: Vec<ZoneRef>,
+    /// `None` where the input does not say.
+    pub os: Option<Os>,
+    pub tenancy: Option<Tenancy>,
+    pub lot: Lot,
+    pub caveats: Vec<Caveat>,
+    pub stage: Stage,
+}
+
+impl Machines {
+    pub fn new(kind: &str, name: Option<String>, lot: Lot) -> Self {
+        Self {
+            subject: Subject {
+                kind: kind.into(),
+                name,
+                namespace: None,
+                sized_by: None,
+            },
+            tags: BTreeMap::new(),
+            region: None,
+            zones: Vec::new(),
+            os: None,
+            tenancy: None,
+            lot,
+            caveats: Vec::new(),
+            stage: Stage::Current,
+        }
+    }
+}
+
+/// Which types, how many, and how they are bought.
+#[derive(Clone, Debug)]
+pub enum Lot {
+    Fixed {
+        instance_type: TypeName,
+        count: u64,
+        /// `None` where the input does not say.
+        capacity: Option<Capacity>,
+    },
+    /// A group's capacity of one capacity type, which any one of the options may fill. A group
+    /// that mixes on-demand and spot yields one of these for each.
+    Choice {
+        options: Vec<TypeOption>,
+        /// An option of weight `w` takes `units.div_ceil(w)` machines.
+        units: u64,
+        capacity: Capacity,
+    },
+    Unpriced {
+        reason: Unpriced,
+        instance_type: Option<TypeName>,
+        count: Option<u64>,
+        capacity: Option<Capacity>,
+    },
+}
+
+#[derive(Clone, Debug)]
+pub enum TypeOption {
+    Named {
+        instance_type: TypeName,
+        /// At least 1.
+        weight: u64,
+    },
+    /// Any type that the request matches. Its weight is 1, its vCPUs or its MiB, as `unit` says.
+    Matching {
+        request: Box<Request>,
+        unit: CapacityUnit,
+    },
+}
+
+/// Why no catalog can price some machines.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Unpriced {
+    Fargate,
+    CapacityBlock,
+    /// The host is billed, and not its instances.
+    DedicatedHost,
+    Outpost,
+    /// A Local or Wavelength Zone, whose prices are not its region's.
+    EdgeZone(String),
+    /// Such as `scheduled`.
+    Lifecycle(String),
+    UsageOperation(String),
+    /// A node that is no EC2 instance, or does not say which.
+    NotEc2,
+    /// The input names no type.
+    NoType,
+    /// The type stands in this launch template or configuration, which no input holds.
+    MissingTemplate(String),
+    /// This argument of a Terraform resource.
+    UnknownUntilApply(&'static str),
+    /// The input does not say how many.
+    NoCount,
+    /// A resource that runs machines in a way that is not read, such as `aws_emr_cluster`.
+    Resource(String),
+}
+
+/// What a line's price assumes or leaves out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Caveat {
+    /// An image's id does not show its system.
+    SystemUnknown,
+    /// A self-managed node does not show whether it is spot.
+    CapacityUnknown,
+    /// The provider's region is not a literal.
+    RegionUnknown,
+    /// No type is named, so the tool's default runs.
+    DefaultType,
+    /// No desired capacity is stated, so the minimum or the tool's default counts.
+    DefaultCount,
+    /// Its launch template is in no input, and may ask for spot or dedicated tenancy.
+    TemplateUnseen,
+    MarketplaceFee,
+    AutoModeFee,
+    /// Fewer vCPUs than the type has may lower a licence fee.
+    CpuOptions,
+    WarmPool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    Current,
+    /// What a Terraform plan starts from.
+    Prior,
+}
+
+/// What the inputs hold besides the machines that are billed.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    /// Whether any input was of a kind that lists machines, even if it listed none.
+    pub has_listing: bool,
+    /// Whether any input was a Terraform plan. One without prior machines starts from nothing.
+    pub has_plan: bool,
+    pub stopped: u64,
+    pub terminated: u64,
+    /// Machines that the inputs list more than once, and that count once.
+    pub repeated: u64,
+    /// Groups whose machines are listed one by one as well, and count only that way.
+    pub itemised_groups: Vec<String>,
+    /// Inputs whose last page has a `NextToken` or the like, so that machines are missing.
+    pub cut_off: Vec<String>,
+}
