@@ -94,11 +94,13 @@ fn answer_all(
     let region = context.default_region();
     // All are checked before any is answered, so that a mistake leaves no half of a document
     // behind.
-    let bound = requests
-        .into_iter()
-        .map(|request| bind(&store, request, output, &region));
+    let has_several = requests.len() > 1;
+    let bound = requests.into_iter().map(|mut request| {
+        output.prepare(&mut request, has_several);
+        bind(&store, request, output, &region)
+    });
     let bound = bound.collect::<Result<Vec<Bound>>>()?;
-    let mut answers = SelectionPrinter::new(printer, output, bound.len() > 1);
+    let mut answers = SelectionPrinter::new(printer, output, has_several);
     for request in bound {
         let interests = Interests::of(&request.request);
         answers.print(engine::answer(&store, request, &region)?, interests)?;

@@ -2,10 +2,11 @@
 
 use serde::{Serialize, Serializer};
 
+use super::extras::Extras;
 use super::note::Note;
 use super::rejection::Verdict;
-use crate::model::{Moment, Os, Tenancy};
-use crate::request::Subject;
+use crate::model::{Attribute, Moment, Os, Tenancy, Value};
+use crate::request::{Field, MatchKey, Subject};
 
 pub struct Answer {
     pub subject: Option<Subject>,
@@ -89,6 +90,98 @@ pub struct Match {
     pub upfront: Option<f64>,
     /// From the user's own benchmark.
     pub score: Option<f64>,
+    #[serde(flatten)]
+    pub(super) extras: Extras,
+}
+
+impl Match {
+    /// A value by its column's name: one of the fields above, or one that the `columns` filter
+    /// added. A list is separated by spaces.
+    ///
+    /// ```
+    /// # use ec2db::{Catalog, Requirements, Value};
+    /// let wanted = Requirements::new().filter("include", "m5.xlarge").filter("columns", "cores");
+    /// let selection = Catalog::baked_in()?.select(&wanted)?;
+    /// assert_eq!(selection.matches[0].column("cores"), Some(Value::Number(2.0)));
+    /// # Ok::<(), ec2db::Error>(())
+    /// ```
+    pub fn column(&self, name: &str) -> Option<Value> {
+        self.value(Field::parse(name).ok()?)
+    }
+
+    pub(crate) fn value(&self, field: Field) -> Option<Value> {
+        let own = match field {
+            Field::Attribute(attribute) => Self::reader(attribute).and_then(|read| read(self)),
+            Field::Key(key) => self.of_the_offer(key),
+        };
+        own.or_else(|| self.extras.get(field).cloned())
+    }
+
+    /// Whether every match has this attribute of its type.
+    pub(super) fn has_own(attribute: Attribute) -> bool {
+        Self::reader(attribute).is_some()
+    }
+
+    /// Has JSON say `null` for a key that it would leave out.
+    pub(super) fn state(&mut self, field: Field) {
+        let is_left_out = match field {
+            Field::Attribute(Attribute::GpuModel) => self.gpu_model.is_none(),
+            Field::Key(MatchKey::MissingZones) => self.missing_zones.is_empty(),
+            Field::Key(MatchKey::Interruption) => self.interruption.is_none(),
+            Field::Key(MatchKey::SpotSavingPercent) => self.spot_saving_percent.is_none(),
+            Field::Key(MatchKey::Saving) => self.saving.is_none(),
+            Field::Key(MatchKey::SavingPercent) => self.saving_percent.is_none(),
+            Field::Key(MatchKey::Loses) => self.loses.is_none(),
+            _ => false,
+        };
+        if is_left_out {
+            self.extras.push(field, None);
+        }
+    }
+
+    fn reader(attribute: Attribute) -> Option<fn(&Self) -> Option<Value>> {
+        Some(match attribute {
+            Attribute::Name => |it| Some(it.instance_type.as_str().into()),
+            Attribute::Arch => |it| text(&it.arch),
+            Attribute::Vcpus => |it| it.vcpus.map(Value::from),
+            Attribute::MemoryMib => |it| Some(Value::Number(it.memory_mib? as f64)),
+            Attribute::Gpus => |it| it.gpus.map(Value::from),
+            Attribute::GpuModel => |it| text(&it.gpu_model),
+            Attribute::ClockMhz => |it| it.clock_mhz.map(Value::from),
+            Attribute::NetworkGbps => |it| it.network_gbps.map(Value::from),
+            Attribute::Quota => |it| text(&it.quota),
+            _ => return None,
+        })
+    }
+
+    fn of_the_offer(&self, key: MatchKey) -> Option<Value> {
+        let list = |items: &[String]| (!items.is_empty()).then(|| items.join(" ").into());
+        match key {
+            MatchKey::Region => Some(self.region.as_str().into()),
+            MatchKey::CapacityType => Some(self.capacity_type.as_str().into()),
+            MatchKey::Zones => list(&self.zones),
+            MatchKey::MissingZones => list(&self.missing_zones),
+            MatchKey::Confirmed => Some(self.confirmed.into()),
+            MatchKey::Price => self.price.map(Value::from),
+            MatchKey::Cost => self.cost.map(Value::from),
+            MatchKey::Currency => text(&self.currency),
+            MatchKey::PriceAsOf => text(&self.price_as_of),
+            MatchKey::SustainedCpu => Some(self.sustained_cpu.into()),
+            MatchKey::Interruption => text(&self.interruption),
+            MatchKey::SpotSavingPercent => self.spot_saving_percent.map(Value::from),
+            MatchKey::Saving => self.saving.map(Value::from),
+            MatchKey::SavingPercent => self.saving_percent.map(Value::from),
+            MatchKey::Loses => Some(self.loses.as_ref()?.join(" ").into()),
+            MatchKey::Commitment => text(&self.commitment),
+            MatchKey::Upfront => self.upfront.map(Value::from),
+            MatchKey::Score => self.score.map(Value::from),
+            _ => None,
+        }
+    }
+}
+
+fn text(text: &Option<String>) -> Option<Value> {
+    text.as_deref().map(Value::from)
 }
 
 /// The node that an autoscaler can count on when it scales a group from zero.

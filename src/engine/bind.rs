@@ -10,7 +10,7 @@ use crate::model::words::{Notes, closest, did_you_mean, fold, quoted, unknown};
 use crate::model::{Attribute, Place, Tenancy, ZoneRef};
 use crate::request::quantity::is_literal;
 use crate::request::{
-    Constraint, Label, LabelTest, Need, Origin, Quantifier, Request, SortKey, Test,
+    Constraint, Label, LabelTest, MatchKey, Need, Origin, Quantifier, Request, Test,
 };
 
 /// More unknown names than this in one list say nothing new.
@@ -299,7 +299,7 @@ impl Binder<'_> {
             let found = scope::locate(self.store, zone)?;
             found.map_err(|gap| gap.into_error(zone).at_setting("unavailable"))?;
         }
-        if listing.sort.key == SortKey::CostPerScore && listing.scores.is_none() {
+        if listing.sort.key == MatchKey::CostPerScore.into() && listing.scores.is_none() {
             return Err(invalid!("cost-per-score needs scores")
                 .advising("give {scores}")
                 .at_setting("sort"));

@@ -1,9 +1,10 @@
 //! From candidates to the rows of an answer.
 
 use super::answer::{Match, TemplateNode};
-use super::likeness;
+use super::extras::Extras;
 use super::note::Note;
 use super::rank::Candidate;
+use super::{fields, likeness};
 use crate::catalog::Store;
 use crate::error::Result;
 use crate::model::{Attribute, Capacity, Moment, Money, ZoneSet};
@@ -16,6 +17,13 @@ pub struct Listed {
 }
 
 pub fn rows(store: &Store, request: &Request, candidates: &[Candidate]) -> Result<Listed> {
+    let mut rows = bare_rows(store, request, candidates)?;
+    fields::fill(store, request, candidates, &mut rows.matches)?;
+    Ok(rows)
+}
+
+/// Without the columns that the request adds.
+pub fn bare_rows(store: &Store, request: &Request, candidates: &[Candidate]) -> Result<Listed> {
     let running = match &request.pricing.replace {
         Some(node) => Some((
             store.known_type(&node.instance_type)?,
@@ -129,6 +137,7 @@ fn plain(
         upfront: None,
         score: None,
         quota: facts.quota.clone(),
+        extras: Extras::default(),
     }
 }
 

@@ -138,6 +138,10 @@ pub enum Note {
     Unscored {
         count: usize,
     },
+    /// No match has a value in the column that was sorted on.
+    UnknownOrder {
+        key: &'static str,
+    },
     FarApartPrices {
         older: Moment,
         newer: Moment,

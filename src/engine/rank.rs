@@ -1,6 +1,5 @@
-//! Running the passes, and putting what they find into one total order.
+//! Running the passes, and merging what they find.
 
-use std::cmp::{Ordering, Reverse};
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BinaryHeap};
 use std::ops::ControlFlow;
@@ -11,7 +10,7 @@ use super::quote::Quote;
 use crate::catalog::{Offer, Store, TypeFacts};
 use crate::error::Result;
 use crate::model::{Capacity, Money};
-use crate::request::{Request, Sort, SortKey};
+use crate::request::Request;
 
 /// One region, type and capacity type: the cheapest offer, in every zone that has it at that cost.
 pub struct Candidate<'a> {
@@ -168,89 +167,4 @@ pub fn collect<'a>(
         candidates,
         uncosted,
     })
-}
-
-/// A committed offer is found at its rate, but shown with its on-demand price.
-pub fn restore_list_prices(store: &Store, candidates: &mut [Candidate]) -> Result<()> {
-    for Candidate { offer, pass, .. } in candidates {
-        let context = store.commitment_context(&pass.search.tariff, offer.type_id)?;
-        offer.price = context.and_then(|it| it.on_demand).or(offer.price);
-    }
-    Ok(())
-}
-
-fn sort_value(
-    Candidate {
-        offer,
-        facts,
-        score,
-        ..
-    }: &Candidate,
-    key: SortKey,
-) -> Option<f64> {
-    let cost = offer.cost.map(|cost| cost.0 as f64);
-    let cost_per = |units: Option<f64>| Some(cost? / units.filter(|units| *units > 0.0)?);
-    match key {
-        SortKey::Cost => cost,
-        SortKey::Price => offer.price.map(|price| price.0 as f64),
-        SortKey::CostPerVcpu => cost_per(facts.vcpus.map(f64::from)),
-        SortKey::CostPerCore => cost_per(facts.cores.map(f64::from)),
-        SortKey::CostPerScore => cost_per(*score),
-        SortKey::CostPerGib => cost_per(facts.memory_mib.map(f64::from)),
-        SortKey::CostPerGpu => cost_per(facts.gpus),
-        SortKey::Vcpus => facts.vcpus.map(f64::from),
-        SortKey::Memory => facts.memory_mib.map(f64::from),
-        SortKey::Gpus => facts.gpus,
-        SortKey::Clock => facts.clock_mhz.map(f64::from),
-        SortKey::Network => facts.network_gbps,
-        SortKey::Generation => facts.generation.map(f64::from),
-        SortKey::Name => None,
-    }
-}
-
-/// Unknown values come last in either direction.
-fn by_key(one: &Candidate, other: &Candidate, sort: Sort) -> Ordering {
-    let ascending = match (sort_value(one, sort.key), sort_value(other, sort.key)) {
-        _ if sort.key == SortKey::Name => one.facts.name.cmp(&other.facts.name),
-        (Some(value), Some(other_value)) => value.total_cmp(&other_value),
-        (value, other_value) => return value.is_none().cmp(&other_value.is_none()),
-    };
-    if sort.is_descending {
-        ascending.reverse()
-    } else {
-        ascending
-    }
-}
-
-/// At one cost, more machine is better. With no cost to go by, less is likely cheaper.
-fn by_size(one: &Candidate, other: &Candidate) -> Ordering {
-    let largest = |facts: &TypeFacts| Reverse((facts.generation, facts.vcpus, facts.memory_mib));
-    let smallest = |facts: &TypeFacts| {
-        let has_gpus = facts.gpus.is_some_and(|gpus| gpus > 0.0);
-        (
-            !facts.is_described(),
-            facts.vcpus,
-            facts.memory_mib,
-            has_gpus,
-            Reverse(facts.generation),
-        )
-    };
-    match one.offer.cost {
-        Some(_) => largest(&one.facts).cmp(&largest(&other.facts)),
-        None => smallest(&one.facts).cmp(&smallest(&other.facts)),
-    }
-}
-
-/// Unpriced last; then by the key, the cost, the size, and what makes each candidate unique.
-pub fn order(candidates: &mut [Candidate], sort: Sort) {
-    candidates.sort_unstable_by(|one, other| {
-        let (cost, other_cost) = (one.offer.cost, other.offer.cost);
-        (cost.is_none().cmp(&other_cost.is_none()))
-            .then_with(|| by_key(one, other, sort))
-            .then_with(|| cost.cmp(&other_cost))
-            .then_with(|| by_size(one, other))
-            .then_with(|| one.facts.name.cmp(&other.facts.name))
-            .then_with(|| one.pass.region().code.cmp(&other.pass.region().code))
-            .then_with(|| one.pass.capacity().cmp(&other.pass.capacity()))
-    });
 }

@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::ceiling::Shortlist;
+use super::note::Note;
 use super::passes::Passes;
-use super::{implied, protection, rank, scope, scoring};
+use super::{implied, order, protection, rank, scope, scoring};
 use crate::catalog::{RegionData, Store, TypeFacts};
 use crate::error::Result;
 use crate::model::{Arch, Money};
-use crate::request::{Request, Sort, SortKey};
+use crate::request::{Request, Sort};
 
 /// A catalog, and the region of a request that implies none.
 #[derive(Clone, Copy)]
@@ -129,10 +130,10 @@ pub fn ranked<'a>(
     if let Some(scores) = &listing.scores {
         scoring::score(store, scores, &mut shortlist.kept)?;
     }
-    if listing.sort.key == SortKey::Price {
-        rank::restore_list_prices(store, &mut shortlist.kept)?;
+    if !order::order(store, request, &mut shortlist.kept)? {
+        let key = listing.sort.key.name();
+        shortlist.notes.add(Note::UnknownOrder { key });
     }
-    rank::order(&mut shortlist.kept, listing.sort);
     if listing.is_set && !listing.shows_each_capacity {
         let mut seen = BTreeSet::new();
         shortlist

@@ -12,7 +12,7 @@ use crate::error::{Result, bail, invalid};
 pub struct Money(pub i64);
 
 impl Money {
-    const UNIT: i64 = 10_i64.pow(10);
+    pub const UNIT: i64 = 10_i64.pow(10);
     /// Keeps every amount exact as a double, which is how the views show it.
     const LARGEST: i64 = 900_000 * Self::UNIT;
     /// A sum that is paid once may be millions.

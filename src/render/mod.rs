@@ -22,6 +22,7 @@ pub mod sql;
 mod style;
 mod table;
 pub mod verify;
+mod widths;
 mod wrap;
 
 pub use console::Console;

@@ -1,5 +1,6 @@
 //! Amounts and figures as people read them.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 /// An hourly amount: four decimals, or up to six where it has them.
@@ -27,6 +28,40 @@ pub fn figure(number: f64) -> String {
         .into()
 }
 
+/// The number that `text` starts with, and the rest. An exponent has no decimals to line up.
+fn leading_number(text: &str) -> Option<(&str, &str)> {
+    let digits = text.trim_start_matches(['+', '-']);
+    let rest = digits.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let is_number = rest.len() < digits.len() && (rest.is_empty() || rest.starts_with([' ', '%']));
+    is_number.then(|| text.split_at(text.len() - rest.len()))
+}
+
+/// Of the number that `text` starts with.
+pub fn decimals(text: &str) -> usize {
+    let fraction = leading_number(text).and_then(|(number, _)| number.split_once('.'));
+    fraction.map_or(0, |(_, digits)| digits.len())
+}
+
+/// Pads the number that `text` starts with, so that the points of a column line up.
+pub fn with_decimals(text: &str, wanted: usize) -> Cow<'_, str> {
+    match (leading_number(text), wanted.saturating_sub(decimals(text))) {
+        (Some((number, rest)), missing @ 1..) => {
+            let point = if missing == wanted { "." } else { "" };
+            format!("{number}{point}{}{rest}", "0".repeat(missing)).into()
+        }
+        _ => text.into(),
+    }
+}
+
+/// Gives all of `texts` the decimals of the one that has most.
+pub fn align<'a>(texts: impl IntoIterator<Item = &'a mut String>) {
+    let texts = Vec::from_iter(texts);
+    let most = texts.iter().map(|text| decimals(text)).max().unwrap_or(0);
+    for text in texts {
+        *text = with_decimals(text, most).into_owned();
+    }
+}
+
 /// `, of` and the day or the span of days, to end a phrase. Nothing where none is known.
 pub fn dated<'a>(days: impl IntoIterator<Item = &'a str>) -> String {
     let days = BTreeSet::from_iter(days);
@@ -40,6 +75,15 @@ pub fn dated<'a>(days: impl IntoIterator<Item = &'a str>) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn padding_touches_only_a_leading_number() {
+        let texts = ["4 GiB", "0.5", "-1.25%", "-", "1e-7", "5-10%", "0.125"];
+        assert_eq!(
+            texts.map(|text| with_decimals(text, 2)),
+            ["4.00 GiB", "0.50", "-1.25%", "-", "1e-7", "5-10%", "0.125"]
+        );
+    }
 
     #[test]
     fn amounts_keep_the_digits_that_matter() {

@@ -3,22 +3,18 @@
 use std::io::Write;
 
 use super::escape::{clean, markdown};
+use super::numbers::{decimals, with_decimals};
 use super::style::{BOLD, Format, Style};
-use super::wrap::{width, wrap};
+use super::widths::{Claim, GAP, Yield, fit};
+use super::wrap::{width, wrap_within};
 use crate::error::Result;
-
-pub const GAP: usize = 2;
-/// Narrower than this, wrapped prose is harder to read than a long line.
-const NARROWEST_PROSE: usize = 24;
-/// One longer cell overflows, so that it does not pad every other row.
-const WIDEST_PADDING: usize = 200;
 
 #[derive(Clone, Debug)]
 pub struct Column {
     title: String,
     is_number: bool,
     priority: Option<u8>,
-    wraps: bool,
+    yields: Yield,
 }
 
 impl Column {
@@ -27,11 +23,11 @@ impl Column {
             title: title.into(),
             is_number: false,
             priority: None,
-            wraps: false,
+            yields: Yield::Nothing,
         }
     }
 
-    /// Aligned to the right.
+    /// Aligned to the right, with the same decimals in every row.
     pub fn number(title: impl Into<String>) -> Self {
         Self {
             is_number: true,
@@ -39,10 +35,18 @@ impl Column {
         }
     }
 
-    /// Text that wraps to the width that is left. Only for the last column.
+    /// Text that wraps where the table is too wide.
     pub fn prose(title: impl Into<String>) -> Self {
         Self {
-            wraps: true,
+            yields: Yield::Prose,
+            ..Self::text(title)
+        }
+    }
+
+    /// Names, which wrap only where they are very long or nothing else is left to give.
+    pub fn name(title: impl Into<String>) -> Self {
+        Self {
+            yields: Yield::Name,
             ..Self::text(title)
         }
     }
@@ -136,7 +140,7 @@ impl Table {
             .map(|column| Cell::styled(&column.title, BOLD))
             .collect();
         if layout.is_markdown || titles.iter().any(|title| !title.text.is_empty()) {
-            layout.write_row(out, &titles)?;
+            layout.write_cells(out, &titles, |_| 0)?;
         }
         if layout.is_markdown {
             let rule =
@@ -160,56 +164,45 @@ impl Table {
 
     fn layout(&self, format: Format, style: Style) -> Layout {
         let is_markdown = format == Format::Markdown;
-        let measure = |text: &String| {
-            if is_markdown {
-                width(&markdown(text)).max(3)
-            } else {
-                width(&clean(text))
-            }
+        let precisions = Vec::from_iter((0..self.columns.len()).map(|it| self.decimals(it)));
+        let claim = |(index, column): (usize, &Column)| {
+            let cells = self.rows.iter().map(|row| &row[index].text);
+            let cells = cells.map(|text| shown(text, precisions[index], is_markdown));
+            let texts = cells.chain([shown(&column.title, 0, is_markdown)]);
+            Claim::of(index, column.priority, column.yields, texts)
         };
-        let slot = |(index, column): (usize, &Column)| {
-            let texts = self
-                .rows
-                .iter()
-                .map(|row| &row[index].text)
-                .chain([&column.title]);
-            let width = texts.map(measure).max().unwrap_or(0).min(WIDEST_PADDING);
-            Slot {
-                index,
-                width,
-                is_number: column.is_number,
-                wraps: column.wraps && !is_markdown,
-            }
-        };
-        let mut slots: Vec<Slot> = self.columns.iter().enumerate().map(slot).collect();
-        let fixed = |slots: &[Slot]| {
-            slots
-                .iter()
-                .filter(|slot| !slot.wraps)
-                .map(|slot| slot.width + GAP)
-                .sum::<usize>()
-        };
-        while !is_markdown && fixed(&slots) > style.width + GAP {
-            let optional = slots
-                .iter()
-                .filter_map(|slot| Some((self.columns[slot.index].priority?, slot.index)));
-            let Some((_, least)) = optional.min() else {
-                break;
-            };
-            slots.retain(|slot| slot.index != least);
+        let mut claims: Vec<Claim> = self.columns.iter().enumerate().map(claim).collect();
+        if !is_markdown {
+            fit(&mut claims, style.width);
         }
-        let left = style
-            .width
-            .saturating_sub(fixed(&slots))
-            .max(NARROWEST_PROSE);
-        if let Some(last) = slots.last_mut().filter(|slot| slot.wraps) {
-            last.width = left;
-        }
+        let slot = |Claim { index, width, .. }: Claim| Slot {
+            index,
+            // The rule under a Markdown heading needs three characters.
+            width: if is_markdown { width.max(3) } else { width },
+            is_number: self.columns[index].is_number,
+            decimals: precisions[index],
+            wraps: self.columns[index].yields != Yield::Nothing && !is_markdown,
+        };
         Layout {
-            slots,
+            slots: claims.into_iter().map(slot).collect(),
             is_markdown,
             style,
         }
+    }
+
+    /// The most that a number of this column has.
+    fn decimals(&self, index: usize) -> usize {
+        let numbers = self.rows.iter().filter(|_| self.columns[index].is_number);
+        let most = numbers.map(|row| decimals(&row[index].text)).max();
+        most.unwrap_or(0)
+    }
+}
+
+fn shown(text: &str, decimals: usize, is_markdown: bool) -> String {
+    let text = with_decimals(text, decimals);
+    match is_markdown {
+        true => markdown(&text),
+        false => clean(&text).into_owned(),
     }
 }
 
@@ -217,6 +210,7 @@ struct Slot {
     index: usize,
     width: usize,
     is_number: bool,
+    decimals: usize,
     wraps: bool,
 }
 
@@ -228,41 +222,47 @@ pub(super) struct Layout {
 
 impl Layout {
     pub(super) fn write_row(&self, out: &mut dyn Write, row: &[Cell]) -> Result<()> {
-        let mut parts = Vec::new();
-        let mut indent = 0;
-        for slot in &self.slots {
-            let Cell { text, look } = &row[slot.index];
-            let text = if self.is_markdown {
-                markdown(text).into()
-            } else {
-                clean(text)
+        self.write_cells(out, row, |slot| slot.decimals)
+    }
+
+    fn write_cells(
+        &self,
+        out: &mut dyn Write,
+        row: &[Cell],
+        decimals: fn(&Slot) -> usize,
+    ) -> Result<()> {
+        let lines_of = |slot: &Slot| {
+            let text = shown(&row[slot.index].text, decimals(slot), self.is_markdown);
+            match slot.wraps && width(&text) > slot.width {
+                true => wrap_within(&text, slot.width),
+                false => vec![text],
+            }
+        };
+        let cells: Vec<Vec<String>> = self.slots.iter().map(lines_of).collect();
+        for line in 0..cells.iter().map(Vec::len).max().unwrap_or(0) {
+            let part = |(slot, lines): (&Slot, &Vec<String>)| {
+                let text = lines.get(line).map_or("", String::as_str);
+                self.padded(slot, text, row[slot.index].look)
             };
-            let padding = " ".repeat(slot.width.saturating_sub(width(&text)));
-            let paint = |text: &str| {
-                if self.is_markdown {
-                    text.into()
-                } else {
-                    self.style.paint(*look, text)
-                }
-            };
-            parts.push(if slot.wraps {
-                let lines: Vec<String> = wrap(&text, slot.width)
-                    .iter()
-                    .map(|line| paint(line))
-                    .collect();
-                lines.join(&format!("\n{:indent$}", ""))
-            } else if slot.is_number {
-                padding + &paint(&text)
-            } else {
-                paint(&text) + &padding
-            });
-            indent += slot.width + GAP;
-        }
-        match self.is_markdown {
-            true => writeln!(out, "| {} |", parts.join(" | "))?,
-            false => writeln!(out, "{}", parts.join(&" ".repeat(GAP)).trim_end())?,
+            let parts = Vec::from_iter(self.slots.iter().zip(&cells).map(part));
+            match self.is_markdown {
+                true => writeln!(out, "| {} |", parts.join(" | "))?,
+                false => writeln!(out, "{}", parts.join(&" ".repeat(GAP)).trim_end())?,
+            }
         }
         Ok(())
+    }
+
+    fn padded(&self, slot: &Slot, text: &str, look: anstyle::Style) -> String {
+        let padding = " ".repeat(slot.width.saturating_sub(width(text)));
+        let text = match self.is_markdown || text.is_empty() {
+            true => text.into(),
+            false => self.style.paint(look, text),
+        };
+        match slot.is_number {
+            true => padding + &text,
+            false => text + &padding,
+        }
     }
 }
 
@@ -302,6 +302,27 @@ mod tests {
         assert_eq!(
             shown(&table, Format::Markdown, 1),
             "| A    |   B | C   |\n| ---- | --: | --- |\n| 東京 |  10 | x   |\n"
+        );
+    }
+
+    #[test]
+    fn a_column_of_numbers_has_one_precision() {
+        let mut table = Table::new([Column::number("1"), Column::text("B")]);
+        table.row(["4 GiB", "1"]);
+        table.row(["0.25 GiB", "1.5"]);
+        assert_eq!(
+            shown(&table, Format::Table, 80),
+            "       1  B\n4.00 GiB  1\n0.25 GiB  1.5\n"
+        );
+    }
+
+    #[test]
+    fn a_long_word_is_broken_before_a_table_overflows() {
+        let mut table = Table::new([Column::name(""), Column::number("")]);
+        table.row(["https://example.com/offers/v1.0/index.csv", "12"]);
+        assert_eq!(
+            shown(&table, Format::Table, 32),
+            "https://example.com/offers/   12\nv1.0/index.csv\n"
         );
     }
 

@@ -22,6 +22,37 @@ pub fn wrap(text: &str, columns: usize) -> Vec<String> {
     lines
 }
 
+/// As [`wrap`], and also breaks a word that is too long: after a `/` or the like, if it has one.
+pub fn wrap_within(text: &str, columns: usize) -> Vec<String> {
+    let mut lines = Vec::new();
+    for line in wrap(text, columns) {
+        let mut rest = line.as_str();
+        while !line.contains('`')
+            && let Some(end) = overflow(rest, columns)
+        {
+            let joint = rest[..end]
+                .rfind(['/', '-', ','])
+                .filter(|at| *at >= end / 2);
+            let (head, tail) = rest.split_at(joint.map_or(end, |at| at + 1));
+            lines.push(head.into());
+            rest = tail;
+        }
+        lines.push(rest.into());
+    }
+    lines
+}
+
+/// Where the first character starts that does not fit. One always does.
+fn overflow(text: &str, columns: usize) -> Option<usize> {
+    let mut used = 0;
+    let mut characters = text.char_indices();
+    let found = characters.find(|(at, c)| {
+        used += unicode_width::UnicodeWidthChar::width(*c).unwrap_or(0);
+        used > columns && *at > 0
+    });
+    found.map(|(at, _)| at)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

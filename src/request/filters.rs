@@ -3,6 +3,7 @@
 //! Flags, batch keys, the library's names, the help and the manual's table all follow from it.
 
 use super::application::{self, Application, discount, percent, pool, running_node};
+use super::columns::Columns;
 use super::condition::Test;
 use super::quantity::{BARE, Scale, Units, glob};
 use super::question::Request;
@@ -386,8 +387,16 @@ const ANSWER: &[Filter] = &[
         One("KEY"),
         listing.sort = |it| Sort::parse(&it.text())?
     )
-    .says("The order, which KEY:desc reverses [default: cost]")
-    .choices(Sort::key_names),
+    .says("The order, which KEY:desc reverses [default: cost]. Any column, such as")
+    .choices(Sort::key_names)
+    .details("Unknown values come last"),
+    field!(
+        "columns",
+        List("LIST"),
+        listing.columns = |it| Columns::parse(&it.words())?
+    )
+    .says("Keys of a match or columns of instance_types to show; +NAME adds to the usual ones")
+    .details("CSV and JSON only ever gain columns"),
     field!("scores", FILE, listing.scores = |it| it.scores())
         .says("Your benchmark: a CSV of instance_type, and score or score_per_vcpu")
         .details(

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::columns::Columns;
 use super::sort::Sort;
 use crate::model::Scores;
 
@@ -10,6 +11,7 @@ const DEFAULT_ROWS: usize = 10;
 #[derive(Clone, Debug, Default)]
 pub struct Listing {
     pub sort: Sort,
+    pub columns: Columns,
     /// `Some(0)` is all.
     pub limit: Option<usize>,
     pub includes_unpriced: bool,

@@ -1,8 +1,10 @@
 //! The one form of a question. Flags, pods, groups and node pools all become a [`Request`].
 
 mod application;
+mod columns;
 mod condition;
 mod document_note;
+mod field;
 mod filters;
 mod listing;
 mod machines;
@@ -14,8 +16,10 @@ mod question;
 mod settings;
 mod sort;
 
+pub use columns::Columns;
 pub use condition::{Conditions, Constraint, Label, LabelTest, PlaceRule, Quantifier, Test};
 pub use document_note::{Bearing, DocumentNote, Omission, PassedOver, Unfixed};
+pub use field::{Field, MatchKey};
 pub use filters::{FILTERS, Filter, Takes};
 pub use machines::{Caveat, Lot, Machines, Stage, Tally, TypeOption, Unpriced};
 pub use need::{Load, MinValues, NamedType, Need, Rules, Spread};
@@ -24,4 +28,4 @@ pub use pricing::{CapacityUnit, Credits, Discount, Pricing, Protection, RunningN
 pub use quantity::{Given, Range};
 pub use question::{Request, Subject};
 pub use settings::Settings;
-pub use sort::{Sort, SortKey};
+pub use sort::Sort;

@@ -1,62 +1,40 @@
 //! What an answer is ordered by.
 
-use strum::{IntoStaticStr, VariantArray};
-
+use super::field::Field;
 use crate::error::Result;
-use crate::model::words::choose_variant;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Sort {
-    pub key: SortKey,
+    pub key: Field,
     pub is_descending: bool,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, IntoStaticStr, VariantArray)]
-#[strum(serialize_all = "kebab-case")]
-pub enum SortKey {
-    #[default]
-    Cost,
-    Price,
-    CostPerVcpu,
-    CostPerCore,
-    CostPerGib,
-    CostPerGpu,
-    CostPerScore,
-    Vcpus,
-    Memory,
-    Gpus,
-    Clock,
-    Network,
-    Generation,
-    Name,
+impl Default for Sort {
+    fn default() -> Self {
+        Self {
+            key: Field::COST,
+            is_descending: false,
+        }
+    }
 }
 
 impl Sort {
+    /// The keys that the help names. Any other column will do too.
     pub fn key_names() -> Vec<&'static str> {
-        SortKey::VARIANTS.iter().map(Into::into).collect()
+        let names = "cost price cost-per-vcpu cost-per-core cost-per-gib cost-per-gpu \
+                     cost-per-score interruption vcpus memory gpus clock network generation name";
+        names.split(' ').collect()
     }
 
     /// `memory`, or for the reverse `-memory` or `memory:desc`.
     pub fn parse(text: &str) -> Result<Self> {
+        let text = text.to_lowercase();
         let reversed = text
             .strip_prefix('-')
             .or_else(|| text.strip_suffix(":desc"));
         let name = reversed.unwrap_or(text.trim_end_matches(":asc"));
-        let name = name.replace('_', "-");
-        let key = match name
-            .trim_start_matches("price-")
-            .trim_start_matches("cost-")
-        {
-            "per-vcpu" | "per-cpu" => SortKey::CostPerVcpu,
-            "per-core" => SortKey::CostPerCore,
-            "per-score" => SortKey::CostPerScore,
-            "per-gib" => SortKey::CostPerGib,
-            "per-gpu" => SortKey::CostPerGpu,
-            "cpu" => SortKey::Vcpus,
-            _ => choose_variant("sort key", &name)?,
-        };
         Ok(Self {
-            key,
+            key: Field::parse_as("sort key", name)?,
             is_descending: reversed.is_some(),
         })
     }

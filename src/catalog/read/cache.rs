@@ -8,13 +8,14 @@ use std::sync::Arc;
 use super::facts::TypeFacts;
 use super::region::RegionData;
 use crate::catalog::search::shape::Shape;
-use crate::model::Attribute;
+use crate::model::{Attribute, Value};
 
 #[derive(Default)]
 pub struct Cache {
     pub region_codes: OnceCell<Vec<String>>,
     pub regions: RefCell<BTreeMap<String, Arc<RegionData>>>,
     pub words: RefCell<BTreeMap<Attribute, Arc<Vec<String>>>>,
+    pub values: RefCell<BTreeMap<Attribute, Arc<BTreeMap<i64, Value>>>>,
     pub facts: RefCell<BTreeMap<i64, Arc<TypeFacts>>>,
     pub statements: RefCell<HashMap<Shape, String>>,
 }

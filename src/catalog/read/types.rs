@@ -1,5 +1,6 @@
 //! Looking up types, and the values that their attributes take.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use rusqlite::types::ValueRef;
@@ -23,19 +24,43 @@ impl FromRow for Hardware {
     fn from_row(row: &Row) -> rusqlite::Result<Self> {
         let mut hardware = Self::default();
         for (index, attribute) in Attribute::all().enumerate() {
-            let value = match (row.get_ref(index)?, attribute.definition().unit) {
-                (ValueRef::Null, _) => continue,
-                (_, Unit::Word) => Value::Text(row.get(index)?),
-                (_, Unit::Flag) => Value::Flag(row.get(index)?),
-                _ => Value::Number(row.get(index)?),
-            };
-            hardware.set(attribute, value);
+            hardware.set_if_said(attribute, value_at(row, index, attribute)?);
         }
         Ok(hardware)
     }
 }
 
+fn value_at(row: &Row, index: usize, attribute: Attribute) -> rusqlite::Result<Option<Value>> {
+    Ok(match (row.get_ref(index)?, attribute.definition().unit) {
+        (ValueRef::Null, _) => None,
+        (_, Unit::Word) => Some(Value::Text(row.get(index)?)),
+        (_, Unit::Flag) => Some(Value::Flag(row.get(index)?)),
+        _ => Some(Value::Number(row.get(index)?)),
+    })
+}
+
 impl Store {
+    /// One attribute of every type that has it, by the type's key.
+    pub fn attribute_values(&self, attribute: Attribute) -> Result<Arc<BTreeMap<i64, Value>>> {
+        if let Some(values) = self.cache.values.borrow().get(&attribute) {
+            return Ok(values.clone());
+        }
+        let column = attribute.column();
+        let sql = fill(query!("read/attribute_values"), &[("column", column)]);
+        let mut statement = self.connection.prepare(&sql)?;
+        let mut rows = statement.query([])?;
+        let mut values = BTreeMap::new();
+        while let Some(row) = rows.next()? {
+            if let Some(value) = value_at(row, 1, attribute)? {
+                values.insert(row.get(0)?, value);
+            }
+        }
+        let values = Arc::new(values);
+        let mut remembered = self.cache.values.borrow_mut();
+        remembered.insert(attribute, Arc::clone(&values));
+        Ok(values)
+    }
+
     /// The values that a text attribute takes, sorted.
     pub fn words(&self, attribute: Attribute) -> Result<Arc<Vec<String>>> {
         if let Some(words) = self.cache.words.borrow().get(&attribute) {

@@ -30,6 +30,7 @@ record! {
     /// What a spot price is held against.
     pub struct SpotContext {
         band: Option<String>,
+        max_percent: Option<u32>,
         saving_percent: Option<i32>,
         on_demand: Option<Money>,
         on_demand_as_of: Option<Moment>,

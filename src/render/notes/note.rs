@@ -211,6 +211,10 @@ impl Voice {
             Note::Unscored { count: matches } => {
                 format!("{} without a score", count(*matches, "match"))
             }
+            Note::UnknownOrder { key } => format!(
+                "no match has a known {key}, so {} changes nothing",
+                self.setting("sort")
+            ),
             Note::FarApartPrices { older, newer } => {
                 format!(
                     "savings compare prices of far-apart dates, {older} and {newer}, \

@@ -11,7 +11,8 @@ use crate::model::Commitment;
 use crate::render::numbers::{hourly, monthly};
 use crate::render::page::Page;
 use crate::render::style::YELLOW;
-use crate::render::table::{Cell, Column, GAP, Table};
+use crate::render::table::{Cell, Column, Table};
+use crate::render::widths::GAP;
 use crate::render::wrap::width;
 
 const UNKNOWN: &str = "-";

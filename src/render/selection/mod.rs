@@ -1,10 +1,13 @@
 //! The answers of `select`, in each of its formats.
 
+pub mod cells;
+pub mod columns;
 mod paste;
 mod printer;
 mod table;
+mod title;
 mod worded;
 
-pub use printer::{BatchPrinter, Output, SelectionPrinter};
-pub use table::Interests;
+pub use printer::{BatchPrinter, Interests, Output, SelectionPrinter};
+pub use title::Title;
 pub use worded::Selection;

@@ -3,16 +3,17 @@
 use std::collections::HashSet;
 use std::io::Write;
 
-use serde_json::{Value as Json, json};
+use serde_json::json;
 
 use super::paste::{self, Target};
-use super::table::{Interests, SelectionPage};
+use super::table::SelectionPage;
 use super::worded::Selection;
 use crate::engine::{Answer, Note};
 use crate::error::{Error, Result};
 use crate::model::words::count;
 use crate::render::notes::Voice;
 use crate::render::{Exit, Format, Printer, clean, csv_row, json_line};
+use crate::request::{Columns, Field, Request};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Output {
@@ -39,6 +40,28 @@ impl Output {
 
     pub fn is_for_pasting(self) -> bool {
         self.target().is_some()
+    }
+
+    /// Has the engine find what this output shows. It comes before the request is bound.
+    pub fn prepare(self, request: &mut Request, _has_several: bool) {
+        if matches!(self, Self::Table | Self::Markdown) {
+            request.follow_question();
+        }
+    }
+}
+
+/// What printing an answer needs to know of its request.
+pub struct Interests {
+    columns: Columns,
+    is_quiet: bool,
+}
+
+impl Interests {
+    pub fn of(Request { listing, .. }: &Request) -> Self {
+        Self {
+            columns: listing.columns.clone(),
+            is_quiet: listing.is_quiet,
+        }
     }
 }
 
@@ -96,13 +119,14 @@ impl<'a> SelectionPrinter<'a> {
         let page = SelectionPage {
             selection: &selection,
             subject: subject.as_ref(),
-            interests,
+            columns: &interests.columns,
+            verdict: "nothing fits",
         };
         match self.output {
             Output::Table => self.printer.page(Format::Table, |out| page.write(out))?,
             Output::Markdown => self.printer.page(Format::Markdown, |out| page.write(out))?,
             Output::Json => json_line(self.printer.out(), &selection)?,
-            Output::Csv => self.write_csv(&selection)?,
+            Output::Csv => self.write_csv(&selection, &interests.columns.named)?,
             Output::Names => {
                 for name in paste::type_names(&selection) {
                     writeln!(self.printer.out(), "{}", clean(name))?;
@@ -160,10 +184,16 @@ impl<'a> SelectionPrinter<'a> {
         self.printer.notes(self.stale_notice)
     }
 
-    fn write_csv(&mut self, selection: &Selection) -> Result<()> {
+    fn write_csv(&mut self, selection: &Selection, named: &[Field]) -> Result<()> {
+        let mut columns = Vec::from_iter(CSV_COLUMNS.split(','));
+        for name in named.iter().map(|field| field.name()) {
+            if !columns.contains(&name) {
+                columns.push(name);
+            }
+        }
         let out = self.printer.out();
         if !std::mem::replace(&mut self.has_csv_header, true) {
-            writeln!(out, "{CSV_COLUMNS}")?;
+            writeln!(out, "{}", columns.join(","))?;
         }
         let Selection {
             os,
@@ -178,11 +208,8 @@ impl<'a> SelectionPrinter<'a> {
         });
         for found in &selection.matches {
             let own = json!(found);
-            let value = |column| own.get(column).unwrap_or(&shared[column]).clone();
-            csv_row(
-                out,
-                &CSV_COLUMNS.split(',').map(value).collect::<Vec<Json>>(),
-            )?;
+            let value = |column: &&str| own.get(column).unwrap_or(&shared[column]).clone();
+            csv_row(out, &Vec::from_iter(columns.iter().map(value)))?;
         }
         Ok(())
     }

@@ -1,0 +1,214 @@
+//! Which columns a table of matches has, and which of them a narrow one keeps.
+
+use super::cells::{UNKNOWN, cell, heading, is_number};
+use crate::engine::Match;
+use crate::model::{Attribute, Capacity};
+use crate::render::Column;
+use crate::request::{Columns, Field, MatchKey};
+
+/// The priority of what was filtered on. Every usual column has a lower one.
+const FILTERED: u8 = 20;
+const SORTED: u8 = 21;
+/// More zones than this are counted, unless their column was named.
+const NAMED_ZONES: usize = 3;
+
+/// One column of a table of matches.
+#[derive(Clone, Copy)]
+pub struct Shown {
+    pub field: Field,
+    /// A lower one is dropped sooner, and `None` never.
+    pub priority: Option<u8>,
+    format: fn(Field, &Match) -> String,
+}
+
+impl Shown {
+    fn new(field: impl Into<Field>, priority: Option<u8>) -> Self {
+        Self {
+            field: field.into(),
+            priority,
+            format: cell,
+        }
+    }
+
+    pub fn cell(&self, found: &Match) -> String {
+        (self.format)(self.field, found)
+    }
+
+    pub(super) fn column(&self) -> Column {
+        let column = match self.field {
+            Field::Key(MatchKey::Loses) => Column::prose(heading(self.field)),
+            field if is_number(field) => Column::number(heading(field)),
+            field => Column::text(heading(field)),
+        };
+        self.priority.into_iter().fold(column, Column::optional)
+    }
+}
+
+/// The usual columns, with those that the request asked about or named.
+pub fn shown<'a>(
+    matches: impl IntoIterator<Item = &'a Match>,
+    columns: &Columns,
+    has_several_regions: bool,
+) -> Vec<Shown> {
+    let named = columns.named.iter().map(|field| Shown::new(*field, None));
+    if columns.replaces_usual {
+        return named.collect();
+    }
+    let mut choice = Choice {
+        matches: Vec::from_iter(matches),
+        columns,
+        shown: vec![Shown::new(Field::TYPE, None)],
+    };
+    if has_several_regions {
+        choice.add(MatchKey::Region, None);
+    }
+    choice.add_hardware();
+    choice.add_offer();
+    choice.add_money();
+    choice.add_the_rest();
+    choice.shown
+}
+
+struct Choice<'a> {
+    matches: Vec<&'a Match>,
+    columns: &'a Columns,
+    shown: Vec<Shown>,
+}
+
+impl Choice<'_> {
+    /// `priority` is the column's own, which gives way to that of the request's interest in it.
+    fn add(&mut self, field: impl Into<Field>, priority: Option<u8>) {
+        self.add_as(field, priority, cell);
+    }
+
+    fn add_as(
+        &mut self,
+        field: impl Into<Field>,
+        priority: Option<u8>,
+        format: fn(Field, &Match) -> String,
+    ) {
+        let field = field.into();
+        if self.shown.iter().any(|shown| shown.field == field) {
+            return;
+        }
+        let interest = match self.columns.asked.iter().position(|it| *it == field) {
+            Some(0) => SORTED,
+            Some(_) => FILTERED,
+            None => 0,
+        };
+        self.shown.push(match self.columns.named.contains(&field) {
+            true => Shown::new(field, None),
+            false => Shown {
+                field,
+                priority: priority.map(|own| own.max(interest)),
+                format,
+            },
+        });
+    }
+
+    /// Unless no match has a value.
+    fn add_known(&mut self, field: impl Into<Field>, priority: Option<u8>) {
+        let field = field.into();
+        if self.any(|found| cell(field, found) != UNKNOWN) {
+            self.add(field, priority);
+        }
+    }
+
+    fn any(&self, test: impl Fn(&Match) -> bool) -> bool {
+        self.matches.iter().any(|found| test(found))
+    }
+
+    fn varies<T: PartialEq>(&self, of: impl Fn(&Match) -> T) -> bool {
+        let mut pairs = self.matches.windows(2);
+        pairs.any(|pair| of(pair[0]) != of(pair[1]))
+    }
+
+    fn wants(&self, field: impl Into<Field>) -> bool {
+        let field = field.into();
+        self.columns.asked.contains(&field) || self.columns.named.contains(&field)
+    }
+
+    fn add_hardware(&mut self) {
+        self.add(Attribute::Vcpus, Some(15));
+        self.add(Attribute::MemoryMib, Some(15));
+        if self.any(|found| found.gpus > Some(0.0)) {
+            self.add(Attribute::Gpus, Some(13));
+            self.add_known(Attribute::GpuModel, Some(12));
+        }
+        let is_mixed = self.varies(|found| found.arch.clone());
+        self.add_known(Attribute::Arch, Some(if is_mixed { 13 } else { 10 }));
+        self.add_known(Attribute::ClockMhz, Some(2));
+        self.add_known(Attribute::NetworkGbps, Some(1));
+        for field in &self.columns.asked {
+            if let Field::Attribute(_) = field {
+                self.add(*field, Some(0));
+            }
+        }
+    }
+
+    fn add_offer(&mut self) {
+        if self.varies(|found| (is_spot(found), found.commitment.is_some())) {
+            self.add_as(MatchKey::CapacityType, None, purchase);
+        }
+        let has_zones = |found: &Match| !found.zones.is_empty();
+        let is_asked = self.wants(MatchKey::Zones);
+        if self.any(|found| (is_asked || is_spot(found)) && has_zones(found)) {
+            self.add_as(MatchKey::Zones, Some(10), few_zones);
+        }
+        self.add_known(MatchKey::Interruption, Some(9));
+    }
+
+    fn add_money(&mut self) {
+        let has_spot = self.any(is_spot);
+        if self.any(|found| found.price != found.cost) {
+            self.add(MatchKey::Price, Some(7));
+        }
+        self.add(MatchKey::Cost, None);
+        match has_spot {
+            true => self.add_known(MatchKey::OnDemand, Some(14)),
+            false => self.add_known(MatchKey::Spot, Some(12)),
+        }
+        // A spot price does not hold for a month, so there the risk and the saving matter more.
+        self.add(MatchKey::Monthly, Some(if has_spot { 6 } else { 11 }));
+        if self.any(|found| found.upfront > Some(0.0)) {
+            self.add(MatchKey::Upfront, None);
+        }
+        let currency = self.matches.iter().find_map(|found| found.currency.clone());
+        if self.any(|found| found.currency.is_some() && found.currency != currency) {
+            self.add(MatchKey::Currency, None);
+        }
+        self.add_known(MatchKey::Score, Some(16));
+        match self.any(|found| found.saving.is_some()) {
+            true => self.add(MatchKey::SavingPercent, None),
+            false => self.add_known(MatchKey::SpotSavingPercent, Some(8)),
+        }
+    }
+
+    fn add_the_rest(&mut self) {
+        let Columns { asked, named, .. } = self.columns;
+        let keys = asked.iter().filter(|it| **it != MatchKey::Zones.into());
+        for field in keys.chain(named) {
+            self.add(*field, Some(0));
+        }
+        self.add_known(MatchKey::Loses, None);
+    }
+}
+
+pub(super) fn is_spot(found: &Match) -> bool {
+    found.capacity_type == Capacity::Spot.as_str()
+}
+
+/// The title spells the commitment out.
+fn purchase(field: Field, found: &Match) -> String {
+    match found.commitment {
+        Some(_) => "committed".into(),
+        None => cell(field, found),
+    }
+}
+
+fn few_zones(field: Field, found: &Match) -> String {
+    match found.zones.len() {
+        ..=NAMED_ZONES => cell(field, found),
+        many => format!("{many} zones"),
+    }
+}

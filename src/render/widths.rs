@@ -1,0 +1,105 @@
+//! Sharing a terminal's width among columns.
+
+use super::wrap::width;
+
+/// Between two columns.
+pub const GAP: usize = 2;
+/// One longer cell overflows, so that it does not pad every other row.
+const WIDEST_PADDING: usize = 200;
+/// Optional columns are dropped before prose gets narrower than this. A longer word may be broken.
+const NARROWEST_PROSE: usize = 24;
+/// The same for names, which are harder to find once they are broken.
+const NARROWEST_NAME: usize = 46;
+
+/// What a column does where its table is too wide.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Yield {
+    Nothing,
+    Prose,
+    Name,
+}
+
+/// The room that one column wants, and has so far.
+pub struct Claim {
+    pub index: usize,
+    pub width: usize,
+    /// A lower one is dropped sooner, and `None` never.
+    priority: Option<u8>,
+    /// The width that is worth more than any optional column.
+    comfortable: usize,
+    least: usize,
+    /// Of the cells that can wrap, ascending.
+    cell_widths: Vec<usize>,
+}
+
+impl Claim {
+    pub fn of(
+        index: usize,
+        priority: Option<u8>,
+        yields: Yield,
+        texts: impl Iterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        let (mut widest, mut longest_word, mut cell_widths) = (0, 0, Vec::new());
+        for text in texts {
+            let text = text.as_ref();
+            widest = widest.max(width(text).min(WIDEST_PADDING));
+            if yields != Yield::Nothing {
+                cell_widths.push(width(text));
+                longest_word = text.split(' ').map(width).fold(longest_word, usize::max);
+            }
+        }
+        cell_widths.sort_unstable();
+        let (comfortable, least) = match yields {
+            Yield::Nothing => (widest, widest),
+            Yield::Prose => (NARROWEST_PROSE, longest_word.min(NARROWEST_PROSE)),
+            Yield::Name => (NARROWEST_NAME, longest_word.min(NARROWEST_PROSE)),
+        };
+        Self {
+            index,
+            width: widest,
+            priority,
+            comfortable: comfortable.min(widest),
+            least,
+            cell_widths,
+        }
+    }
+
+    /// The cells that would wrap if the column were any narrower.
+    fn crowded_cells(&self) -> usize {
+        let fitting = self.cell_widths.partition_point(|cell| *cell < self.width);
+        self.cell_widths.len() - fitting
+    }
+}
+
+/// Drops optional columns and narrows those that wrap, until all fit in `room` or nothing is left
+/// to give.
+pub fn fit(claims: &mut Vec<Claim>, room: usize) {
+    while total(claims, |claim| claim.comfortable) > room {
+        // Of two with one priority, the later goes first.
+        let optional = claims.iter().rev().filter(|claim| claim.priority.is_some());
+        let Some(least) = optional.min_by_key(|claim| claim.priority) else {
+            break;
+        };
+        let dropped = least.index;
+        claims.retain(|claim| claim.index != dropped);
+    }
+    narrow(claims, room, |claim| claim.comfortable);
+    narrow(claims, room, |claim| claim.least);
+}
+
+fn total(claims: &[Claim], width: fn(&Claim) -> usize) -> usize {
+    let with_gaps: usize = claims.iter().map(|claim| width(claim) + GAP).sum();
+    with_gaps.saturating_sub(GAP)
+}
+
+/// Takes from the column in which that wraps the fewest cells.
+fn narrow(claims: &mut [Claim], room: usize, floor: fn(&Claim) -> usize) {
+    while total(claims, |claim| claim.width) > room {
+        let roomy = claims.iter_mut().filter(|claim| claim.width > floor(claim));
+        let harm = |claim: &&mut Claim| (claim.crowded_cells(), std::cmp::Reverse(claim.width));
+        match roomy.min_by_key(harm) {
+            Some(claim) => claim.width -= 1,
+            None => break,
+        }
+    }
+}
