@@ -21,6 +21,7 @@ mod atomic;
 mod catalog;
 #[doc(hidden)]
 pub mod cli;
+mod delimited;
 mod dialect;
 mod engine;
 mod error;

@@ -4,6 +4,7 @@ mod attribute;
 pub mod decimal;
 mod hardware;
 mod instance;
+pub mod licence;
 mod location;
 mod market;
 mod money;

@@ -11,7 +11,6 @@ mod price_csv;
 pub mod price_list;
 mod scores;
 mod spot_feeds;
-mod table;
 
 pub use detect::{holds_savings_plans, read};
 pub use json::{JsonKind, read_json};

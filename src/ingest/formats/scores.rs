@@ -5,7 +5,7 @@ use std::path::Path;
 use csv::StringRecord;
 
 use super::price_csv::{DecimalMarks, is_blank};
-use super::table::{HeaderRow, RowReader, header_candidates};
+use crate::delimited::{HeaderRow, RowReader, header_candidates};
 use crate::error::{At, Result, bail, invalid};
 use crate::input::{Text, display_name};
 use crate::model::words::{fold, quoted};

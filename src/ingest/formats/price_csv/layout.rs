@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use csv::StringRecord;
 use strum::{IntoStaticStr, VariantArray};
 
+use crate::delimited::{HeaderRow, header_candidates};
 use crate::error::{Error, Result, bail, invalid};
-use crate::ingest::formats::table::{HeaderRow, header_candidates};
 use crate::ingest::intake::Intake;
 use crate::ingest::remark::SourceRemark;
 use crate::model::words::{closest, fold, quoted, some_of};

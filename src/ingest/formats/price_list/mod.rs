@@ -3,7 +3,6 @@
 
 mod book;
 mod charge;
-mod licence;
 mod offer_csv;
 mod offer_json;
 mod plans;

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::licence::os_of_operation;
 use super::rates::{RateBook, Shelf};
 use super::sku::{check_wanted, is_hours, region_of};
 use crate::error::{Result, bail, invalid};
 use crate::ingest::intake::{Hints, Intake};
 use crate::ingest::limits::check_row_count;
 use crate::ingest::remark::Skip;
+use crate::model::licence::os_of_operation;
 use crate::model::words::{fold, quoted};
 use crate::model::{
     Commitment, CommitmentKind, CommittedRate, Content, Currency, Instalments, Money, Os, Payment,

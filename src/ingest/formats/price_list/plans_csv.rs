@@ -4,8 +4,8 @@ use csv::StringRecord;
 
 use super::plans::{PlanBook, PlanFields, RateFields};
 use super::sheet::{Headings, find_header, read_rows};
+use crate::delimited::HeaderRow;
 use crate::error::Result;
-use crate::ingest::formats::table::HeaderRow;
 use crate::ingest::intake::Intake;
 use crate::input::Text;
 

@@ -2,8 +2,8 @@
 
 use csv::StringRecord;
 
+use crate::delimited::{HeaderRow, RowReader, header_candidates};
 use crate::error::{At, Result, bail};
-use crate::ingest::formats::table::{HeaderRow, RowReader, header_candidates};
 use crate::ingest::limits::STREAMED_BYTES;
 use crate::input::Text;
 use crate::model::Moment;

@@ -2,9 +2,9 @@
 
 use rust_decimal::Decimal;
 
-use super::licence::{os_named, os_of_operation};
 use crate::ingest::intake::Hints;
 use crate::ingest::remark::{PricedItem, Skip};
+use crate::model::licence::{os_named, os_of_operation};
 use crate::model::{
     Arch, Attribute, AttributeSource, DescribedType, GIB, Hardware, Os, Place, Region, Tenancy,
     TypeName, decimal,
@@ -285,7 +285,7 @@ pub fn instance_filters(region: &Region, os: Os, tenancy: Tenancy) -> Vec<(&'sta
     let plain = PLAIN
         .iter()
         .filter(|(field, ..)| !matches!(field, SkuField::MarketOption));
-    let licence = super::licence::Licence::of(os);
+    let licence = crate::model::licence::Licence::of(os);
     let tenancy = match tenancy {
         Tenancy::Shared => "Shared",
         Tenancy::Dedicated => "Dedicated",

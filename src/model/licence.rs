@@ -3,7 +3,7 @@
 
 use strum::VariantArray;
 
-use crate::model::Os;
+use super::market::Os;
 
 const RHEL_HA: &str = "Red Hat Enterprise Linux with HA";
 pub const NO_SOFTWARE: &str = "NA";
