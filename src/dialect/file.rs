@@ -75,6 +75,7 @@ impl Reader {
     fn piece(&mut self, piece: Piece) -> Result<()> {
         match piece {
             Piece::Item { tree, implied_kind } => self.object(&Node::of(&tree), &implied_kind),
+            Piece::Record { .. } => Ok(()),
             Piece::Document { tree, has_siblings } => {
                 self.documents += 1;
                 let number = self.documents;

@@ -1,6 +1,7 @@
 //! YAML and JSON as trees, and a cursor that knows its place in one.
 
 mod node;
+pub mod records;
 pub mod syntax;
 mod tree;
 

@@ -18,22 +18,36 @@ use crate::limits::{
 const PARSED_NODES: usize = 16 * DOCUMENT_NODES;
 
 pub fn parse(text: &str, sink: Sink) -> Result<()> {
-    if !text.trim_start().starts_with(['{', '[']) {
-        return yaml(text, sink, |error| yaml_error(error, text));
-    }
-    let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
-    match values.find_map(Result::err) {
-        None => json(serde_json::Deserializer::from_str(text), sink),
-        // YAML's flow style starts the same way, and so does a template.
-        Some(_) if text.trim_start().starts_with("{{") => {
-            yaml(text, sink, |error| yaml_error(error, text))
-        }
-        Some(error) => yaml(text, sink, |_| invalid!("not valid JSON: {error}")),
-    }
+    whole::<false>(text, sink)
 }
 
 /// As [`parse`], without holding large JSON.
-pub fn parse_stream(mut text: Text, sink: Sink) -> Result<()> {
+pub fn parse_stream(text: Text, sink: Sink) -> Result<()> {
+    stream::<false>(text, sink)
+}
+
+/// As [`parse_stream`], and yields each [`Piece::Record`] of JSON too.
+pub fn parse_stream_records(text: Text, sink: Sink) -> Result<()> {
+    stream::<true>(text, sink)
+}
+
+// `RECORDS` is no argument because the YAML parser takes no state, only a type.
+fn whole<const RECORDS: bool>(text: &str, sink: Sink) -> Result<()> {
+    if !text.trim_start().starts_with(['{', '[']) {
+        return yaml::<RECORDS>(text, sink, |error| yaml_error(error, text));
+    }
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
+    match values.find_map(Result::err) {
+        None => json(serde_json::Deserializer::from_str(text), RECORDS, sink),
+        // YAML's flow style starts the same way, and so does a template.
+        Some(_) if text.trim_start().starts_with("{{") => {
+            yaml::<RECORDS>(text, sink, |error| yaml_error(error, text))
+        }
+        Some(error) => yaml::<RECORDS>(text, sink, |_| invalid!("not valid JSON: {error}")),
+    }
+}
+
+fn stream<const RECORDS: bool>(mut text: Text, sink: Sink) -> Result<()> {
     text.expect_text()?;
     let is_json = text.looks_like_json();
     let most = if is_json {
@@ -43,21 +57,25 @@ pub fn parse_stream(mut text: Text, sink: Sink) -> Result<()> {
     };
     let start = read_past(&mut text, most)?;
     if start.len() as u64 <= most {
-        return parse(&String::from_utf8_lossy(&start), sink);
+        return whole::<RECORDS>(&String::from_utf8_lossy(&start), sink);
     }
     if !is_json {
         bail!(
             "it is larger than the limit of {} for YAML; split it, or give it as JSON \
-             (`kubectl get -o json`)",
+             (`kubectl get -o json`, `aws --output json`)",
             limits::describe(YAML_FILE_BYTES)
         );
     }
-    let whole = BufReader::new(start.as_slice().chain(text.reader));
+    let all = BufReader::new(start.as_slice().chain(text.reader));
     let mut metered = |piece| {
         text.meter.next_record();
         sink(piece)
     };
-    json(serde_json::Deserializer::from_reader(whole), &mut metered)
+    json(
+        serde_json::Deserializer::from_reader(all),
+        RECORDS,
+        &mut metered,
+    )
 }
 
 /// All of the text, or a little more than `bytes` of it.
@@ -74,6 +92,7 @@ fn read_past(text: &mut Text, bytes: u64) -> Result<Vec<u8>> {
 
 fn json<'de, R: serde_json::de::Read<'de>>(
     mut parser: serde_json::Deserializer<R>,
+    finds_records: bool,
     sink: Sink,
 ) -> Result<()> {
     let mut has_siblings = false;
@@ -82,7 +101,7 @@ fn json<'de, R: serde_json::de::Read<'de>>(
         if more.is_io() {
             return Err(json_error(more));
         }
-        let mut builder = Builder::streaming_to(&mut *sink);
+        let mut builder = Builder::streaming_to(&mut *sink).finding_records(finds_records);
         let tree = match builder.deserialize(&mut parser) {
             Ok(value) => builder.finish(value)?,
             Err(error) => return Err(builder.failure.unwrap_or_else(|| json_error(error))),
@@ -101,17 +120,21 @@ fn json_error(error: serde_json::Error) -> Error {
 }
 
 /// A tree, or the limit that it is past.
-struct YamlDocument(Result<Tree>);
+struct YamlDocument<const RECORDS: bool>(Result<Tree>);
 
-impl<'de> Deserialize<'de> for YamlDocument {
+impl<'de, const RECORDS: bool> Deserialize<'de> for YamlDocument<RECORDS> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut builder = Builder::default();
+        let mut builder = Builder::default().finding_records(RECORDS);
         let value = builder.deserialize(deserializer)?;
         Ok(Self(builder.finish(value)))
     }
 }
 
-fn yaml(text: &str, sink: Sink, word: impl Fn(&serde_saphyr::Error) -> Error) -> Result<()> {
+fn yaml<const RECORDS: bool>(
+    text: &str,
+    sink: Sink,
+    word: impl Fn(&serde_saphyr::Error) -> Error,
+) -> Result<()> {
     let options = serde_saphyr::options! {
         // A label value such as `no` or `on` is text, and so is a commit id such as `74e8123`.
         strict_booleans: true,
@@ -135,7 +158,7 @@ fn yaml(text: &str, sink: Sink, word: impl Fn(&serde_saphyr::Error) -> Error) ->
     let mut documents = serde_saphyr::read_with_options(&mut bytes, options).peekable();
     let mut has_siblings = false;
     while let Some(document) = documents.next() {
-        let YamlDocument(tree) = document.map_err(|error| word(&error))?;
+        let YamlDocument::<RECORDS>(tree) = document.map_err(|error| word(&error))?;
         has_siblings |= documents.peek().is_some();
         sink(Piece::Document {
             tree: tree?,

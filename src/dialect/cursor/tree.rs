@@ -7,6 +7,7 @@ use std::fmt::{self, Write};
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
+use super::records;
 use crate::error::{Error, Result, invalid};
 use crate::limits::DOCUMENT_NODES;
 
@@ -49,6 +50,8 @@ pub enum Piece {
     },
     /// An object of a Kubernetes list. The list's own document follows, without it.
     Item { tree: Tree, implied_kind: String },
+    /// One of the [`records`], where they are asked for. Its document follows, without it.
+    Record { tree: Tree },
 }
 
 pub type Sink<'a> = &'a mut dyn FnMut(Piece) -> Result<()>;
@@ -61,6 +64,27 @@ pub fn push_key(path: &mut String, key: &str) {
     path.push_str(&key[..key.floor_char_boundary(80)]);
 }
 
+/// What is read of the status of a list's item.
+const STATUS_FIELDS: &[&str] = &[
+    "phase",
+    "conditions",
+    "desiredNumberScheduled",
+    "instanceID",
+    "instanceType",
+    "launchType",
+    "node",
+    "podName",
+    "podNamespace",
+];
+
+fn is_item_status(path: &str) -> bool {
+    path.strip_suffix(".status").is_some_and(is_item)
+}
+
+fn is_item(path: &str) -> bool {
+    path.starts_with("items[") && !path.contains('.')
+}
+
 #[derive(Default)]
 pub struct Builder<'a> {
     /// Takes the items of a Kubernetes list as they come, so that the list is never held.
@@ -68,10 +92,13 @@ pub struct Builder<'a> {
     sink: Option<Sink<'a>>,
     /// The sink's error, which serde has no room for.
     pub failure: Option<Error>,
+    finds_records: bool,
+    records_found: usize,
     path: String,
     size: usize,
     repeats: BTreeSet<String>,
     document_kind: Option<String>,
+    is_in_pod: bool,
 }
 
 impl<'a> Builder<'a> {
@@ -79,6 +106,13 @@ impl<'a> Builder<'a> {
         Self {
             sink: Some(sink),
             ..Self::default()
+        }
+    }
+
+    pub fn finding_records(self, finds_records: bool) -> Self {
+        Self {
+            finds_records,
+            ..self
         }
     }
 
@@ -91,8 +125,9 @@ impl<'a> Builder<'a> {
         let path = &self.path;
         match key {
             "managedFields" => path.ends_with("metadata"),
-            "status" => path.starts_with("items[") && !path.contains('.'),
-            _ => false,
+            "conditions" if self.is_in_pod && is_item_status(path) => true,
+            _ if is_item_status(path) => !STATUS_FIELDS.contains(&key),
+            _ => self.finds_records && records::is_never_read(path, key),
         }
     }
 
@@ -112,22 +147,37 @@ impl<'a> Builder<'a> {
         }
     }
 
-    fn hand_over(&mut self, value: Value, size: usize, implied_kind: &str) -> Result<()> {
+    fn is_record(&self, item: &Value) -> bool {
+        self.finds_records && self.sink.is_some() && records::is_record(&self.path, item)
+    }
+
+    /// Gives the sink the item that was just read, and forgets its size.
+    fn hand_over<E: de::Error>(
+        &mut self,
+        item: Value,
+        size_before: usize,
+        piece: impl FnOnce(Tree) -> Piece,
+    ) -> Result<(), E> {
+        let size = std::mem::replace(&mut self.size, size_before) - size_before;
         let in_item = |path: &String| path.starts_with(&self.path);
         let repeats = self.repeats.extract_if(.., in_item).collect();
-        let tree = tree(value, self.path.clone(), size, repeats)?;
-        let implied_kind = implied_kind.into();
-        match &mut self.sink {
-            Some(sink) => sink(Piece::Item { tree, implied_kind }),
+        let tree = tree(item, self.path.clone(), size, repeats);
+        let outcome = tree.and_then(|tree| match &mut self.sink {
+            Some(sink) => sink(piece(tree)),
             None => Ok(()),
-        }
+        });
+        outcome.map_err(|error| {
+            self.failure = Some(error);
+            E::custom("an item was refused")
+        })
     }
 }
 
 pub fn too_many_values() -> Error {
     invalid!(
         "it holds more values than the limit of {DOCUMENT_NODES}; split it, or give a \
-         Kubernetes list as JSON (`kubectl get -o json`), which is read an item at a time"
+         list of Kubernetes objects or of instances as JSON (`kubectl get -o json`), which is \
+         read an item at a time"
     )
 }
 
@@ -209,16 +259,20 @@ impl<'de> Visitor<'de> for &mut Builder<'_> {
             self.path.truncate(own_path);
             write!(self.path, "[{index}]").map_err(de::Error::custom)?;
             let size_before = self.size;
+            let records_before = self.records_found;
             let Some(item) = list.next_element_seed(&mut *self)? else {
                 break;
             };
             is_streaming |= items.is_empty() && item.get("kind").is_some();
             if let Some(kind) = streamed_kind.as_ref().filter(|_| is_streaming) {
-                let size = std::mem::replace(&mut self.size, size_before) - size_before;
-                if let Err(error) = self.hand_over(item, size, kind) {
-                    self.failure = Some(error);
-                    return Err(de::Error::custom("an item was refused"));
-                }
+                let implied_kind = kind.clone();
+                self.hand_over(item, size_before, |tree| Piece::Item { tree, implied_kind })?;
+            } else if self.is_record(&item) {
+                self.records_found += 1;
+                self.hand_over(item, size_before, |tree| Piece::Record { tree })?;
+            } else if self.records_found > records_before && item.get("Reservations").is_none() {
+                // What stood around records goes with them. A page stays, for its `NextToken`.
+                self.size = size_before;
             } else if self.size <= DOCUMENT_NODES {
                 items.push(item);
             }
@@ -245,6 +299,9 @@ impl<'de> Visitor<'de> for &mut Builder<'_> {
             };
             if self.path == "kind" {
                 self.document_kind = value.as_str().map(String::from);
+            }
+            if key == "kind" && is_item(&self.path[..own_path]) {
+                self.is_in_pod = value == "Pod";
             }
             if fields.get(&key).is_some_and(|earlier| *earlier != value) {
                 self.repeats.insert(self.path.clone());
