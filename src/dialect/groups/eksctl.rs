@@ -15,7 +15,7 @@ use crate::request::{
     Range, Request, Rule, Subject, Test,
 };
 
-const DEFAULT_TYPE: &str = "m5.large";
+pub const DEFAULT_TYPE: &str = "m5.large";
 const MAX_TYPES: usize = 40;
 const LISTS: [&str; 2] = ["nodeGroups", "managedNodeGroups"];
 /// Any of these makes a mapping a node group.
@@ -53,14 +53,19 @@ pub fn recognises(document: &Node) -> bool {
     LISTS.iter().any(|key| document.has(key)) || is_group(document) || items.iter().any(is_group)
 }
 
-pub fn read(document: &Node, found: &mut Findings) -> Result<()> {
-    let (cluster, groups) = if document.value.is_array() {
+/// The cluster, which may be absent, and its groups.
+pub fn parts<'a>(document: &Node<'a>) -> Result<(Node<'a>, Vec<Node<'a>>)> {
+    Ok(if document.value.is_array() {
         (Node::absent(), document.items()?)
     } else if is_group(document) {
         (Node::absent(), vec![document.clone()])
     } else {
         (document.clone(), groups_of(document)?)
-    };
+    })
+}
+
+pub fn read(document: &Node, found: &mut Findings) -> Result<()> {
+    let (cluster, groups) = parts(document)?;
     if groups.is_empty() {
         found.notes.push(PassedOver::ClusterWithoutGroups.into());
     }
@@ -105,7 +110,7 @@ fn groups_of<'a>(cluster: &Node<'a>) -> Result<Vec<Node<'a>>> {
 }
 
 /// `None` for a group that leaves its type to a launch template.
-fn request(group: &Node, cluster: &Node) -> Result<Option<Request>> {
+pub fn request(group: &Node, cluster: &Node) -> Result<Option<Request>> {
     group.reject_slips(&[CHOICES.as_slice(), &FIELDS].concat())?;
     let selector = group.get("instanceSelector")?;
     let distribution = group.get("instancesDistribution")?;
@@ -161,7 +166,7 @@ fn request(group: &Node, cluster: &Node) -> Result<Option<Request>> {
     Ok(Some(request))
 }
 
-fn listed_types(group: &Node, distribution: &Node) -> Result<Vec<String>> {
+pub fn listed_types(group: &Node, distribution: &Node) -> Result<Vec<String>> {
     let mut names = group.get("instanceTypes")?.texts()?;
     names.extend(distribution.get("instanceTypes")?.texts()?);
     // eksctl writes `mixed` where the distribution holds the list.
@@ -236,7 +241,11 @@ fn memory(text: &str) -> Result<i64> {
 }
 
 /// The group's own zones, else those of its subnets, else the cluster's.
-fn zones(group: &Node, cluster: &Node, notes: &mut Vec<DocumentNote>) -> Result<Option<PlaceRule>> {
+pub fn zones(
+    group: &Node,
+    cluster: &Node,
+    notes: &mut Vec<DocumentNote>,
+) -> Result<Option<PlaceRule>> {
     let mut sources = Vec::new();
     for field in ["availabilityZones", "localZones"] {
         sources.push((field, group.get(field)?.texts()?));

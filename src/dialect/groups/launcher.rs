@@ -17,6 +17,11 @@ pub enum Role {
     NodeGroup,
     Template,
     Configuration,
+    /// A single machine. Like the next two, it is found only for a bill.
+    Instance,
+    SpotInstance,
+    /// It runs machines in a way that is not read.
+    Opaque,
     /// Anything else that has `InstanceRequirements`, such as a preview call.
     Holder,
     /// The requirements with nothing around them.
@@ -37,6 +42,46 @@ const RESOURCE_TYPES: &[(&str, Role)] = &[
     ("aws_launch_configuration", Role::Configuration),
     ("aws_launch_template", Role::Template),
     ("aws_spot_fleet_request", Role::SpotFleet),
+];
+
+/// Those that have no choice of type to answer, and yet cost money.
+const BILLED_TYPES: &[(&str, Role)] = &[
+    ("AWS::Batch::ComputeEnvironment", Role::Opaque),
+    ("AWS::Cloud9::EnvironmentEC2", Role::Opaque),
+    ("AWS::EC2::CapacityReservation", Role::Opaque),
+    ("AWS::EC2::Host", Role::Opaque),
+    ("AWS::EC2::Instance", Role::Instance),
+    ("AWS::EKS::FargateProfile", Role::Opaque),
+    ("AWS::EMR::Cluster", Role::Opaque),
+    ("AWS::ElasticBeanstalk::Environment", Role::Opaque),
+    ("aws_batch_compute_environment", Role::Opaque),
+    ("aws_cloud9_environment_ec2", Role::Opaque),
+    ("aws_ec2_capacity_block_reservation", Role::Opaque),
+    ("aws_ec2_capacity_reservation", Role::Opaque),
+    ("aws_ec2_host", Role::Opaque),
+    ("aws_eks_fargate_profile", Role::Opaque),
+    ("aws_elastic_beanstalk_environment", Role::Opaque),
+    ("aws_emr_cluster", Role::Opaque),
+    ("aws_emr_instance_fleet", Role::Opaque),
+    ("aws_emr_instance_group", Role::Opaque),
+    ("aws_instance", Role::Instance),
+    ("aws_opsworks_instance", Role::Opaque),
+    ("aws_spot_instance_request", Role::SpotInstance),
+    ("awscc_autoscaling_auto_scaling_group", Role::Group),
+    ("awscc_ec2_instance", Role::Instance),
+    ("awscc_ec2_launch_template", Role::Template),
+    ("awscc_eks_nodegroup", Role::NodeGroup),
+    ("spotinst_elastigroup_aws", Role::Opaque),
+    ("spotinst_ocean_aws", Role::Opaque),
+];
+
+/// The fields by which a group may name its template.
+pub const IDENTIFIERS: [&str; 5] = [
+    "LaunchTemplateId",
+    "LaunchTemplateName",
+    "LaunchConfigurationName",
+    "Id",
+    "Name",
 ];
 
 /// In the AWS CLI's JSON, the fields that together give a mapping away. The first match counts.
@@ -70,6 +115,8 @@ impl Role {
             Self::NodeGroup => "NodeGroup",
             Self::Template => "LaunchTemplate",
             Self::Configuration => "LaunchConfiguration",
+            Self::Instance | Self::SpotInstance => "Instance",
+            Self::Opaque => "Resource",
             Self::Holder | Self::Bare => "InstanceRequirements",
         }
     }
@@ -81,6 +128,8 @@ impl Role {
             Self::NodeGroup => "node group",
             Self::Template => "launch template",
             Self::Configuration => "launch configuration",
+            Self::Instance | Self::SpotInstance => "instance",
+            Self::Opaque => "resource",
             Self::Holder | Self::Bare => "requirements",
         }
     }
@@ -94,10 +143,11 @@ impl Role {
 
     /// Whether it may leave its types to a launch template or configuration.
     pub fn uses_templates(self) -> bool {
-        matches!(
-            self,
-            Self::Group | Self::Fleet | Self::SpotFleet | Self::NodeGroup
-        )
+        !self.is_template() && !matches!(self, Self::Opaque | Self::Holder | Self::Bare)
+    }
+
+    pub fn is_template(self) -> bool {
+        matches!(self, Self::Template | Self::Configuration)
     }
 
     fn name_field(self) -> Option<&'static str> {
@@ -108,12 +158,13 @@ impl Role {
             Self::NodeGroup => "NodegroupName",
             Self::Template => "LaunchTemplateName",
             Self::Configuration => "LaunchConfigurationName",
-            Self::Holder | Self::Bare => return None,
+            _ => return None,
         })
     }
 }
 
 /// Something that says which types to launch.
+#[derive(Clone)]
 pub struct Launcher<'a> {
     pub role: Role,
     pub document: Node<'a>,
@@ -124,6 +175,8 @@ pub struct Launcher<'a> {
     pub resource: Option<Node<'a>>,
     /// CloudFormation's name for that resource.
     pub logical_id: Option<&'a str>,
+    /// A template's [`IDENTIFIERS`]. Every group is held against them, so they are looked up once.
+    pub identifiers: Vec<&'a Value>,
 }
 
 impl<'a> Launcher<'a> {
@@ -137,19 +190,41 @@ impl<'a> Launcher<'a> {
         stated().or(self.logical_id).or_else(in_terraform)
     }
 
+    pub fn terraform_address(&self) -> Option<&'a str> {
+        self.resource.as_ref()?.value["address"].as_str()
+    }
+
     pub fn terraform_block(&self) -> Option<Block<'a>> {
         Block::of(&self.document, self.resource.as_ref()?)
     }
 }
 
-pub fn find_all<'a>(document: &Node<'a>) -> Result<Vec<Launcher<'a>>> {
+/// The part of a document that describes its resources.
+pub fn resources_of<'a>(document: &Node<'a>) -> Node<'a> {
     // A plan repeats each resource as it was and as it is configured, and a template's parameters
     // share field names.
     let modules = ["planned_values", "values"].map(|part| document.find(part).find("root_module"));
     let mut parts = modules.into_iter().chain([document.find("Resources")]);
     let start = parts.find(|part| !part.is_absent());
-    let start = start.unwrap_or_else(|| document.clone());
+    start.unwrap_or_else(|| document.clone())
+}
+
+pub fn find_all<'a>(document: &Node<'a>) -> Result<Vec<Launcher<'a>>> {
+    find(document, &resources_of(document), &[])
+}
+
+/// As [`find_all`] from `start` down, with whatever else runs machines.
+pub fn find_billed<'a>(document: &Node<'a>, start: &Node<'a>) -> Result<Vec<Launcher<'a>>> {
+    find(document, start, BILLED_TYPES)
+}
+
+fn find<'a>(
+    document: &Node<'a>,
+    start: &Node<'a>,
+    more_types: &'static [(&'static str, Role)],
+) -> Result<Vec<Launcher<'a>>> {
     let mut walk = Walk {
+        more_types,
         document: document.clone(),
         around: Vec::new(),
         resource: None,
@@ -159,7 +234,7 @@ pub fn find_all<'a>(document: &Node<'a>) -> Result<Vec<Launcher<'a>>> {
     if tops.iter().all(requirements::is_bare) {
         tops.iter().for_each(|top| walk.add(Role::Bare, top));
     } else {
-        walk.descend(&start, "")?;
+        walk.descend(start, "")?;
     }
     Ok(walk.found)
 }
@@ -172,6 +247,7 @@ struct Resource<'a> {
 }
 
 struct Walk<'a> {
+    more_types: &'static [(&'static str, Role)],
     document: Node<'a>,
     around: Vec<Node<'a>>,
     resource: Option<Resource<'a>>,
@@ -213,10 +289,8 @@ impl<'a> Walk<'a> {
             logical_id,
             is_typed: kind.is_some(),
         });
-        match RESOURCE_TYPES
-            .iter()
-            .find(|(known, _)| Some(*known) == kind)
-        {
+        let mut types = RESOURCE_TYPES.iter().chain(self.more_types);
+        match types.find(|(known, _)| Some(*known) == kind) {
             Some((_, role)) => self.add(*role, &body),
             None => self.descend(&body, "")?,
         }
@@ -267,7 +341,12 @@ impl<'a> Walk<'a> {
 
     fn add(&mut self, role: Role, body: &Node<'a>) {
         let resource = self.resource.as_ref();
+        let identifiers = match role.is_template() {
+            true => IDENTIFIERS.map(|key| body.find(key).value).to_vec(),
+            false => Vec::new(),
+        };
         self.found.push(Launcher {
+            identifiers,
             role,
             document: self.document.clone(),
             around: self.around.clone(),

@@ -1,9 +1,9 @@
 //! Which launch template or configuration of the same file a group uses.
 
+use super::address::Address;
 use super::cloudformation::{function, referent};
 use super::entry::{Entry, nearest};
-use super::launcher::{Launcher, Role};
-use super::terraform::{module_of, unindexed};
+use super::launcher::{IDENTIFIERS, Launcher, Role};
 use crate::dialect::cursor::Node;
 
 const LINKS: [&str; 4] = [
@@ -11,13 +11,6 @@ const LINKS: [&str; 4] = [
     "LaunchTemplate",
     "LaunchConfigurationName",
     "LaunchConfiguration",
-];
-const IDENTIFIERS: [&str; 5] = [
-    "LaunchTemplateId",
-    "LaunchTemplateName",
-    "LaunchConfigurationName",
-    "Id",
-    "Name",
 ];
 
 /// The field by which an entry names its template.
@@ -32,58 +25,75 @@ pub fn template_of(user: &Launcher, entry: &Entry, all: &[Launcher]) -> Option<u
     if !user.role.uses_templates() {
         return None;
     }
-    let is_template = |at: &usize| matches!(all[*at].role, Role::Template | Role::Configuration);
-    let templates = || (0..all.len()).filter(is_template);
-    if let Some(link) = link(entry) {
-        let named: Vec<usize> = templates()
-            .filter(|at| is_named(&link, &all[*at]))
-            .collect();
-        if !named.is_empty() {
-            return version_of(&link, named, all);
-        }
+    let templates = || (0..all.len()).filter(|at| all[*at].role.is_template());
+    let link = link(entry);
+    let (role, targets) = link
+        .as_ref()
+        .map_or((Role::Configuration, Vec::new()), targets);
+    let is_it = |at: &usize| all[*at].role == role && is_named(&targets, &all[*at]);
+    let named: Vec<usize> = templates().filter(is_it).collect();
+    if let Some(link) = link.as_ref().filter(|_| !named.is_empty()) {
+        return version_of(link, named, all);
     }
 
-    let references = user.terraform_block()?.launch_references();
-    let own = user.resource.as_ref()?;
-    let mut referred: Vec<(usize, &Node)> = templates()
-        .filter_map(|at| Some((at, all[at].resource.as_ref()?)))
-        .collect();
-    referred.retain(|(_, resource)| {
-        let address = resource.value["address"].as_str().unwrap_or_default();
-        references.contains(&unindexed(address))
+    let block = user.terraform_block()?;
+    let own = Address::parse(user.terraform_address()?);
+    let references = block.launch_references();
+    let address = |at: usize| Some((at, Address::parse(all[at].terraform_address()?)));
+    let is_of_plan = |at: &usize| std::ptr::eq(all[*at].document.value, user.document.value);
+    let mut meant: Vec<_> = templates().filter(is_of_plan).filter_map(address).collect();
+    let is_referred_to = |(_, template): &(usize, Address)| {
+        let mut resources = references.resources.iter();
+        resources.any(|reference| reference.is_block_of(template))
+    };
+    // A plan shows neither locals nor dynamic blocks, through which the common modules name the
+    // template that they make.
+    let is_hidden = references.has_local || references.resources.is_empty();
+    let is_new = targets.is_empty() && (link.is_some() || block.sets("launch_configuration"));
+    if is_new && is_hidden && !meant.iter().any(is_referred_to) {
+        meant.retain(|(at, template)| all[*at].role == role && template.modules() == own.modules());
+    } else {
+        meant.retain(is_referred_to);
+    }
+
+    // With `count` or `for_each`, the key that is written counts, and then the group's own.
+    narrow(&mut meant, |template| {
+        let mut resources = references.resources.iter();
+        resources.any(|reference| reference.admits(template))
     });
-    // With `count` or `for_each`, a group goes with the template of its own module and key.
-    if referred.len() > 1 {
-        referred.retain(|(_, resource)| module_of(resource) == module_of(own));
-    }
-    if referred.len() > 1 {
-        referred.retain(|(_, resource)| resource.value["index"] == own.value["index"]);
-    }
-    match referred[..] {
+    narrow(&mut meant, |template| template.last_key() == own.last_key());
+    match meant[..] {
         [(only, _)] => Some(only),
         _ => None,
     }
 }
 
-fn is_named(link: &Node, template: &Launcher) -> bool {
+/// Keeps those that pass, if any does.
+fn narrow(templates: &mut Vec<(usize, Address)>, passes: impl Fn(&Address) -> bool) {
+    if templates.iter().any(|(_, address)| passes(address)) {
+        templates.retain(|(_, address)| passes(address));
+    }
+}
+
+/// What a link points at, and the names and ids that it gives.
+pub fn targets<'a>(link: &Node<'a>) -> (Role, Vec<Node<'a>>) {
     let is_specification = link.value.is_object() && function(link).is_none();
-    let (role, targets) = match is_specification {
+    let (role, mut targets) = match is_specification {
         true => (
             Role::Template,
             IDENTIFIERS.map(|key| link.find(key)).to_vec(),
         ),
         false => (Role::Configuration, vec![link.clone()]),
     };
-    let is_it = |target: &Node| {
-        let is_own_name = |key: &&str| template.body.find(key).value == target.value;
+    targets.retain(|target| !target.is_empty());
+    (role, targets)
+}
+
+fn is_named(targets: &[Node], template: &Launcher) -> bool {
+    targets.iter().any(|target| {
         let is_referred_to = referent(target).is_some_and(|id| Some(id) == template.logical_id);
-        is_referred_to || IDENTIFIERS.iter().any(is_own_name)
-    };
-    template.role == role
-        && targets
-            .iter()
-            .filter(|target| !target.is_empty())
-            .any(is_it)
+        is_referred_to || template.identifiers.contains(&target.value)
+    })
 }
 
 /// `describe-launch-template-versions` lists a template once for each version.

@@ -1,18 +1,20 @@
 //! Whatever launches machines of several types: eksctl's node groups, and AWS's own groups, fleets
 //! and templates, as the AWS CLI, CloudFormation or Terraform writes them.
 
+pub mod address;
 mod capacity;
-mod cloudformation;
+pub mod cloudformation;
 pub mod eksctl;
-mod entry;
+pub mod entry;
 mod findings;
-mod launcher;
-mod links;
+pub mod launcher;
+pub mod links;
 mod requests;
-mod requirements;
-mod surroundings;
+pub mod requirements;
+pub mod surroundings;
 mod survey;
 mod terraform;
 
 pub use findings::Findings;
+pub use requests::EKS_DEFAULT_TYPE;
 pub use survey::Survey;

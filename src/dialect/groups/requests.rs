@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::request::{Bearing, DocumentNote, Omission, PassedOver, Request, Subject};
 
 /// What EKS launches for a node group that names no type.
-const EKS_DEFAULT_TYPE: &str = "t3.medium";
+pub const EKS_DEFAULT_TYPE: &str = "t3.medium";
 
 /// Types that launch alike.
 struct Listed<'a> {

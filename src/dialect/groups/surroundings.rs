@@ -28,6 +28,7 @@ const ARNS: [&str; 4] = [
     "NodegroupArn",
     "arn",
 ];
+pub const TENANCIES: [&str; 3] = ["Placement.Tenancy", "PlacementTenancy", "Tenancy"];
 const SPOT_CEILINGS: [&str; 4] = [
     "MaxPrice",
     "SpotPrice",
@@ -67,7 +68,7 @@ impl<'a> Surroundings<'a> {
         nearest(&self.with_template, paths).unwrap_or_else(Node::absent)
     }
 
-    fn value(&self, paths: &[&str], bearing: Bearing, resolver: &mut Resolver<'a>) -> Node<'a> {
+    pub fn value(&self, paths: &[&str], bearing: Bearing, resolver: &mut Resolver<'a>) -> Node<'a> {
         resolver.resolve(&self.field(paths), bearing)
     }
 
@@ -139,12 +140,7 @@ impl<'a> Surroundings<'a> {
         if !self.field(&[TARGET]).is_absent() {
             return self.fleet_mix(resolver);
         }
-        // A launch configuration asks for spot by naming a price.
-        if self.uses_configuration
-            && !self
-                .value(&["SpotPrice"], Bearing::CapacityType, resolver)
-                .is_empty()
-        {
+        if self.has_spot_configuration(resolver) {
             return Ok(Some(Mix::spot(Origin::field("SpotPrice", ""))));
         }
         for path in ["CapacityType", "InstanceMarketOptions.MarketType"] {
@@ -153,6 +149,12 @@ impl<'a> Surroundings<'a> {
             }
         }
         Ok(None)
+    }
+
+    /// A launch configuration asks for spot by naming a price.
+    pub fn has_spot_configuration(&self, resolver: &mut Resolver<'a>) -> bool {
+        let mut price = || self.value(&["SpotPrice"], Bearing::CapacityType, resolver);
+        self.uses_configuration && !price().is_empty()
     }
 
     /// What the two stated capacities leave of the total goes to the default type.
@@ -230,7 +232,7 @@ impl<'a> Surroundings<'a> {
         Ok(())
     }
 
-    fn region(&self, has_no_zones: bool) -> Option<&'a str> {
+    pub fn region(&self, has_no_zones: bool) -> Option<&'a str> {
         let word = |paths: &[&str]| nearest(&self.own, paths)?.as_word();
         let of_arn = word(&ARNS).and_then(|arn| arn.split(':').nth(3));
         let stated = of_arn
@@ -240,9 +242,8 @@ impl<'a> Surroundings<'a> {
     }
 
     fn report_omissions(&self, resolver: &mut Resolver<'a>) {
-        let tenancies = ["Placement.Tenancy", "PlacementTenancy"];
         let ceiling = self.value(&SPOT_CEILINGS, Bearing::Price, resolver);
-        let tenancy = self.value(&tenancies, Bearing::Price, resolver);
+        let tenancy = self.value(&TENANCIES, Bearing::Price, resolver);
         let other_price = match tenancy.value == "host" {
             true => Omission::DedicatedHost,
             false => Omission::Tenancy,
