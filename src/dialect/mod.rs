@@ -4,6 +4,7 @@ mod cursor;
 mod file;
 mod groups;
 mod labels;
+mod machines;
 mod node_pools;
 mod type_list;
 mod workloads;

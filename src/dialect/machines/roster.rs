@@ -1,0 +1,215 @@
+//! All the inputs of one bill. Instances are handed over as they come; the rest wait for the end,
+//! since an instance says more of itself than its node or group does, and a group's template may
+//! stand in any file.
+
+use std::collections::BTreeSet;
+
+use super::description::Sink;
+use super::group::{Group, Level};
+use super::launchers::{self, Context, Launched};
+use super::ledger::{Ledger, Single};
+use super::terraform::{self, Images};
+use super::{eksctl, instances, nodes, table};
+use crate::dialect::cursor::{Node, Tree};
+use crate::dialect::groups;
+use crate::dialect::groups::launcher::{self, Launcher, Role};
+use crate::error::{At, Result, bail};
+use crate::input::Text;
+use crate::limits::DOCUMENT_NODES;
+use crate::request::{Stage, Tally};
+
+/// The lists of AWS's replies that name no group when they are empty.
+const GROUP_LISTS: [&str; 2] = ["AutoScalingGroups", "Fleets"];
+
+/// A document, and the name of its file.
+struct Held {
+    file: String,
+    tree: Tree,
+}
+
+#[derive(Default)]
+pub struct Roster {
+    ledger: Ledger,
+    file: String,
+    /// The lists of this file whose last page so far points to another.
+    unfinished: BTreeSet<String>,
+    /// With their names. KIP's own node is no machine.
+    nodes: Vec<(Option<String>, Single)>,
+    kip_nodes: BTreeSet<String>,
+    cells: Vec<Single>,
+    groups: Vec<Group>,
+    held: Vec<Held>,
+    held_size: usize,
+}
+
+impl Roster {
+    pub fn start_file(&mut self, name: &str) {
+        let finished = std::mem::replace(&mut self.file, name.into());
+        if !std::mem::take(&mut self.unfinished).is_empty() {
+            self.ledger.tally.cut_off.push(finished);
+        }
+    }
+
+    /// A text that [`table::is_table`] accepts.
+    pub fn table(&mut self, text: Text, sink: Sink) -> Result<()> {
+        self.ledger.tally.has_listing = true;
+        table::read(text, &mut self.ledger, sink)
+    }
+
+    /// `false` for a Kubernetes object that is no machine and makes none.
+    pub fn object(&mut self, node: &Node, kind: &str) -> Result<bool> {
+        let api = node.get("apiVersion")?.as_word();
+        let api_group = api.and_then(|api| Some(api.split_once('/')?.0));
+        match (kind, api_group) {
+            ("Node", None) => {
+                let name = node.get("metadata")?.get("name")?.text()?;
+                self.nodes.push((name, nodes::read_node(node)?));
+            }
+            ("Cell", None | Some("kip.elotl.co")) => {
+                self.cells.push(nodes::read_cell(node)?);
+                self.kip_nodes
+                    .extend(node.get("status")?.get("node")?.text()?);
+            }
+            ("ClusterConfig", None | Some("eksctl.io")) => self.groups.extend(eksctl::read(node)?),
+            _ => return Ok(false),
+        }
+        self.ledger.tally.has_listing = true;
+        Ok(true)
+    }
+
+    /// One EC2 instance.
+    pub fn record(&mut self, node: &Node, sink: Sink) -> Result<()> {
+        self.ledger.tally.has_listing = true;
+        self.ledger.single(instances::read(node)?, sink)
+    }
+
+    /// Gives back a document that says nothing of machines.
+    pub fn document(&mut self, mut tree: Tree, sink: Sink) -> Result<Option<Tree>> {
+        terraform::normalise(&mut tree)?;
+        let node = Node::of(&tree);
+        self.note_pages(&node);
+        if instances::recognises(&node) {
+            self.ledger.tally.has_listing = true;
+            let mut found = Vec::new();
+            instances::find(&node, &mut found)?;
+            found.iter().try_for_each(|it| self.record(it, sink))?;
+            return Ok(None);
+        }
+        if groups::eksctl::recognises(&node) {
+            self.ledger.tally.has_listing = true;
+            self.groups.extend(eksctl::read(&node)?);
+            return Ok(None);
+        }
+
+        let launchers = current_launchers(&node)?;
+        let roles = || launchers.iter().map(|launcher| launcher.role);
+        let is_listing = terraform::recognises(&node)
+            || GROUP_LISTS.iter().any(|key| node.has(key))
+            || roles().any(|role| role.uses_templates() || role == Role::Opaque);
+        if !is_listing && !roles().any(Role::is_template) {
+            return Ok(Some(tree));
+        }
+        if node.value["errored"] == true {
+            bail!("Terraform failed to finish this plan; mend its errors, and plan again");
+        }
+        self.ledger.tally.has_listing |= is_listing;
+        self.ledger.tally.has_plan |= terraform::is_plan(&node);
+        self.hold(tree)?;
+        Ok(None)
+    }
+
+    fn hold(&mut self, tree: Tree) -> Result<()> {
+        const MOST: usize = 4 * DOCUMENT_NODES;
+        self.held_size += tree.size;
+        if self.held_size > MOST {
+            bail!("the plans and groups hold more values than the limit of {MOST}; give fewer");
+        }
+        let file = self.file.clone();
+        self.held.push(Held { file, tree });
+        Ok(())
+    }
+
+    fn note_pages(&mut self, document: &Node) {
+        for page in document.items().unwrap_or_else(|_| vec![document.clone()]) {
+            let mut lists = ["Reservations"].into_iter().chain(GROUP_LISTS);
+            let Some(list) = lists.find(|key| page.has(key)) else {
+                continue;
+            };
+            match page.find("NextToken").is_empty() {
+                true => self.unfinished.remove(list),
+                false => self.unfinished.insert(list.into()),
+            };
+        }
+    }
+
+    pub fn finish(mut self, sink: Sink) -> Result<Tally> {
+        self.start_file("");
+        let mut ledger = self.ledger;
+        let is_kip =
+            |name: &Option<String>| name.as_ref().is_some_and(|it| self.kip_nodes.contains(it));
+        let nodes = self.nodes.into_iter().filter(|(name, _)| !is_kip(name));
+        for single in nodes.map(|(_, node)| node).chain(self.cells) {
+            ledger.single(single, sink)?;
+        }
+        if ledger.tally.has_plan {
+            let prior = launched(&self.held, Stage::Prior)?;
+            hand_over(prior, Vec::new(), &mut ledger.clone(), sink)?;
+        }
+        let current = launched(&self.held, Stage::Current)?;
+        hand_over(current, self.groups, &mut ledger, sink)?;
+        Ok(ledger.tally)
+    }
+}
+
+fn current_launchers<'a>(document: &Node<'a>) -> Result<Vec<Launcher<'a>>> {
+    let mut launchers = launcher::find_billed(document, &launcher::resources_of(document))?;
+    if terraform::is_plan(document) {
+        let prior = terraform::prior_launchers(document)?;
+        launchers.extend(terraform::untouched(document, &prior, &launchers));
+    }
+    Ok(launchers)
+}
+
+fn launched(held: &[Held], stage: Stage) -> Result<Vec<Launched>> {
+    let (mut all, mut files) = (Vec::new(), Vec::new());
+    let mut images = Images::new();
+    for Held { file, tree } in held {
+        let document = Node::of(tree);
+        terraform::add_images(&document, &mut images);
+        let is_past = stage == Stage::Prior && terraform::is_plan(&document);
+        let mut found = match is_past {
+            true => terraform::prior_launchers(&document).at(file)?,
+            false => current_launchers(&document).at(file)?,
+        };
+        // Other files have no past, but may hold the templates of a plan's.
+        found.retain(|it| stage == Stage::Current || is_past || it.role.is_template());
+        all.extend(found);
+        files.resize(all.len(), file);
+    }
+    let context = Context {
+        launchers: &all,
+        images: &images,
+        stage,
+    };
+    let read = |(launcher, file)| launchers::read(launcher, &context).at(file).transpose();
+    all.iter().zip(files).filter_map(read).collect()
+}
+
+/// From the most exact account of a machine to the least.
+fn hand_over(
+    launched: Vec<Launched>,
+    mut groups: Vec<Group>,
+    ledger: &mut Ledger,
+    sink: Sink,
+) -> Result<()> {
+    for item in launched {
+        match item {
+            Launched::Single(single) => ledger.single(single, sink)?,
+            Launched::Group(group) => groups.push(group),
+        }
+    }
+    groups.sort_by_key(|group| group.level == Level::NodeGroup);
+    groups
+        .into_iter()
+        .try_for_each(|group| ledger.group(group, sink))
+}

@@ -1,0 +1,246 @@
+//! The rows of a table of machines.
+
+use std::collections::BTreeMap;
+
+use csv::StringRecord;
+
+use super::count;
+use super::header::{self, Field};
+use crate::delimited::{HeaderRow, RowReader};
+use crate::dialect::cursor::Node;
+use crate::dialect::machines::description::{Description, Sink, capacity_of};
+use crate::dialect::machines::ledger::{Ledger, Single, State};
+use crate::error::{At, Result, bail};
+use crate::input::Text;
+use crate::model::words::{fold, quoted, unknown};
+use crate::model::{Capacity, Os, Region, TypeName};
+
+/// Distributions that pay Linux's price. Folded, and without their versions.
+const PLAIN_LINUX: [&str; 6] = [
+    "amazonlinux",
+    "al",
+    "ubuntu",
+    "debian",
+    "bottlerocket",
+    "unix",
+];
+
+struct Table {
+    header: HeaderRow,
+    columns: BTreeMap<Field, usize>,
+    /// The sum of the counts so far.
+    total: u64,
+}
+
+pub fn read(mut text: Text, ledger: &mut Ledger, sink: Sink) -> Result<()> {
+    text.expect_text()?;
+    let Some(header) = header::find(&text.head) else {
+        bail!("it has no header with instance_type and count");
+    };
+    let title_rows = header.line - 1;
+    text.skip(header.offset)?;
+    let mut reader = RowReader::new(&mut text.reader, header.delimiter);
+    let mut table = Table {
+        columns: header::columns(&header).at(format_args!("row {}", header.line))?,
+        header,
+        total: 0,
+    };
+    let mut cells = StringRecord::new();
+    while reader.read(&mut cells)? {
+        text.meter.next_record();
+        cells.trim();
+        let row = title_rows + reader.rows_read();
+        table
+            .row(&cells, ledger, sink)
+            .at(format_args!("row {row}"))?;
+    }
+    Ok(())
+}
+
+fn is_total_label(cell: &str) -> bool {
+    let labels = ["total", "totals", "subtotal", "sum"];
+    let mut words = cell.split_whitespace();
+    words.any(|word| labels.contains(&fold(word).as_str()))
+}
+
+impl Table {
+    fn cell<'c>(&self, cells: &'c StringRecord, field: Field) -> Option<&'c str> {
+        let text = cells.get(*self.columns.get(&field)?)?;
+        // The console writes a dash where a field is not set.
+        let is_blank = matches!(fold(text).as_str(), "" | "na" | "null" | "none");
+        (!is_blank).then_some(text)
+    }
+
+    fn row(&mut self, cells: &StringRecord, ledger: &mut Ledger, sink: Sink) -> Result<()> {
+        if self.lists_no_machines(cells) {
+            return Ok(());
+        }
+        self.check_width(cells)?;
+        let Some(type_name) = self.cell(cells, Field::InstanceType) else {
+            bail!("it has a count but no instance type; fill it in, or delete the row");
+        };
+        let instance_type = Some(TypeName::parse(type_name)?);
+        let description = self.description(cells)?;
+        let count = match self.columns.contains_key(&Field::Count) {
+            true => self.count(cells)?,
+            false => Some(1),
+        };
+        self.total = self.total.saturating_add(count.unwrap_or(0));
+        let state = self
+            .cell(cells, Field::State)
+            .map(State::parse)
+            .transpose()?;
+        match (count, state.unwrap_or_default()) {
+            (Some(0), _) => {}
+            (Some(1), state) => {
+                let id = self.cell(cells, Field::InstanceId).map(String::from);
+                ledger.single(
+                    Single {
+                        id,
+                        state,
+                        instance_type,
+                        description,
+                    },
+                    sink,
+                )?;
+            }
+            (_, State::Running) => sink(description.machines(instance_type, count))?,
+            (_, State::Stopped) => ledger.tally.stopped += count.unwrap_or(0),
+            (_, State::Terminated) => ledger.tally.terminated += count.unwrap_or(0),
+        }
+        Ok(())
+    }
+
+    fn count(&self, cells: &StringRecord) -> Result<Option<u64>> {
+        let parse = |text| count::parse(text, self.header.delimiter);
+        self.cell(cells, Field::Count).map(parse).transpose()
+    }
+
+    /// An empty row, a comment, the header, a heading or a footnote, or a total.
+    fn lists_no_machines(&self, cells: &StringRecord) -> bool {
+        let type_cell = self.cell(cells, Field::InstanceType);
+        let is_comment = cells.get(0).is_some_and(|first| first.starts_with('#'));
+        let has_type = type_cell.is_some_and(|text| TypeName::parse(text).is_ok());
+        if is_comment || has_type {
+            // A name may start with `#` too.
+            return is_comment && (!has_type || self.columns.get(&Field::Name) != Some(&0));
+        }
+        let heading = &self.header.cells[self.columns[&Field::InstanceType]];
+        let is_header = type_cell.is_some_and(|text| fold(text) == fold(heading));
+        let has_count = [Field::Count, Field::InstanceId]
+            .into_iter()
+            .any(|field| self.cell(cells, field).is_some());
+        let is_alone = cells.iter().filter(|cell| !cell.is_empty()).count() == 1;
+        let is_prose = type_cell.is_none_or(|text| text.split_whitespace().count() > 2);
+        let is_note = is_prose
+            && (!has_count
+                || is_alone
+                    && self.columns.get(&Field::Count) == Some(&0)
+                    && self.count(cells).is_err());
+        let is_sum = is_alone && self.count(cells).is_ok_and(|it| it == Some(self.total));
+        is_header || is_note || is_sum || cells.iter().any(is_total_label)
+    }
+
+    fn check_width(&self, cells: &StringRecord) -> Result<()> {
+        let headings = &self.header.cells;
+        let named = headings.iter().enumerate().filter(|(_, it)| !it.is_empty());
+        let width = named.last().map_or(0, |(index, _)| index + 1);
+        let after_count = self
+            .columns
+            .get(&Field::Count)
+            .and_then(|at| cells.get(at + 1));
+        let is_digits = |cell: &str| cell.len() == 3 && cell.bytes().all(|b| b.is_ascii_digit());
+        let is_split = cells.len() > headings.len() && after_count.is_some_and(is_digits);
+        if is_split || cells.iter().skip(width).any(|cell| !cell.is_empty()) {
+            bail!(
+                "it has more fields than the header; a value with a separator in it, such as \
+                 1,200, needs quotes"
+            );
+        }
+        Ok(())
+    }
+
+    fn description(&self, cells: &StringRecord) -> Result<Description> {
+        let cell = |field| self.cell(cells, field);
+        let mut description = Description::new("Row", cell(Field::Name).map(String::from));
+        description.subject.namespace = cell(Field::Namespace).map(String::from);
+        let is_tag = |index: usize| {
+            let is_name = self.columns.get(&Field::Name) == Some(&index);
+            is_name || !self.columns.values().any(|column| *column == index)
+        };
+        for (index, (heading, value)) in self.header.cells.iter().zip(cells).enumerate() {
+            if is_tag(index) && !heading.is_empty() && !value.is_empty() {
+                description.tags.insert(heading.into(), value.into());
+            }
+        }
+        set_place(&mut description, cell(Field::Region), cell(Field::Zone))?;
+        if let Some(word) = cell(Field::Tenancy) {
+            description.set_tenancy(word)?;
+        }
+        description.os = cell(Field::System).map(system).transpose()?;
+        if let Some(word) = cell(Field::Spot) {
+            description.capacity = Some(capacity_of_flag(word)?);
+        }
+        match cell(Field::CapacityType) {
+            Some(word) if capacity_of(word).is_none() && fold(word) != "capacityblock" => {
+                return Err(unknown(
+                    "capacity type",
+                    word,
+                    ["on-demand", "spot", "capacity-block"],
+                ));
+            }
+            Some(word) => description.set_lifecycle(word),
+            None => {}
+        }
+        Ok(description)
+    }
+}
+
+fn set_place(
+    description: &mut Description,
+    region: Option<&str>,
+    zone: Option<&str>,
+) -> Result<()> {
+    if let Some(text) = region {
+        let named = Region::named(text);
+        description.set_region(named.as_ref().map_or(text, Region::as_str))?;
+    }
+    let stated = description.region.clone();
+    let Some(zone) = zone else {
+        return Ok(());
+    };
+    description.set_zone(zone)?;
+    match stated {
+        Some(stated) if description.region.as_ref() != Some(&stated) => {
+            bail!(
+                "the zone {} is not in {stated}; correct one of them",
+                quoted(zone)
+            )
+        }
+        _ => Ok(()),
+    }
+}
+
+fn system(text: &str) -> Result<Os> {
+    let folded = fold(text);
+    match folded.trim_end_matches(|c: char| c.is_ascii_digit()) {
+        name if PLAIN_LINUX.contains(&name) => Ok(Os::Linux),
+        "windowsserver" => Ok(Os::Windows),
+        "redhat" | "rhel" => Ok(Os::Rhel),
+        "sles" => Ok(Os::Suse),
+        _ => Os::parse(text),
+    }
+}
+
+fn capacity_of_flag(word: &str) -> Result<Capacity> {
+    let is_spot = match fold(word).as_str() {
+        "1" | "y" | "x" => true,
+        "0" | "n" => false,
+        _ => Node::absent().with_value(&word.into()).flag()?,
+    };
+    Ok(if is_spot {
+        Capacity::Spot
+    } else {
+        Capacity::OnDemand
+    })
+}
