@@ -3,17 +3,19 @@
 use std::path::PathBuf;
 
 use super::context::Context;
+use super::output::{self, OutputArg};
 use crate::analysis::diff::Differences;
 use crate::error::Result;
 use crate::model::words::kebab;
+use crate::render::Report;
 use crate::render::diff::DiffView;
-use crate::render::{Format, Report};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   ec2db diff baked-in catalog.sqlite
   ec2db diff old.json instance-data.json -r us-east-1
   ec2db diff old.sqlite new.sqlite -o markdown > pull-request.md")]
+#[command(mut_args(output::help("Output format; json and csv hold every row")))]
 pub struct Args {
     /// A catalog, a KIP file or `baked-in`
     old: PathBuf,
@@ -25,16 +27,8 @@ pub struct Args {
     /// Entries of each list in a table; 0 is all
     #[arg(long, value_name = "N", default_value_t = 10)]
     limit: usize,
-    /// Output format; json and csv hold every row
-    #[arg(
-        short,
-        long,
-        value_name = "FORMAT",
-        value_enum,
-        default_value_t,
-        ignore_case = true
-    )]
-    output: Format,
+    #[command(flatten)]
+    output: OutputArg,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
@@ -45,5 +39,5 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
         found: Differences::between(&old, &new, codes)?,
         limit: Some(args.limit).filter(|limit| *limit > 0),
     };
-    Ok(Report::of(view, args.output))
+    Ok(Report::of(view, args.output.format))
 }

@@ -1,19 +1,21 @@
 //! `ec2db history`
 
 use super::context::Context;
+use super::output::{self, OutputArg};
 use crate::analysis::history::{History, HistoryQuestion};
 use crate::analysis::staleness;
 use crate::error::{At, Result};
 use crate::model::words::kebab;
 use crate::model::{Capacity, Os};
+use crate::render::Report;
 use crate::render::history::HistoryView;
-use crate::render::{Format, Report};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   ec2db history p5.48xlarge
   ec2db history m6i.large -r eu-west-1 --capacity spot
   ec2db history m6i.large -r all -o csv")]
+#[command(mut_args(output::help("Output format; json and csv hold every row")))]
 pub struct Args {
     /// The instance type
     #[arg(value_name = "TYPE")]
@@ -30,16 +32,8 @@ pub struct Args {
     /// The latest prices of each offer that a table lists; 0 is all
     #[arg(long, value_name = "N", default_value_t = 10)]
     limit: usize,
-    /// Output format; json and csv hold every row
-    #[arg(
-        short,
-        long,
-        value_name = "FORMAT",
-        value_enum,
-        default_value_t,
-        ignore_case = true
-    )]
-    output: Format,
+    #[command(flatten)]
+    output: OutputArg,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
@@ -64,7 +58,7 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
         limit: Some(args.limit).filter(|limit| *limit > 0),
     };
     Ok(Report::streamed(move |printer| {
-        printer.show(&view, args.output)?;
+        printer.show(&view, args.output.format)?;
         printer.flush()?;
         printer.notes(staleness(view.history.current.iter(), os))
     }))

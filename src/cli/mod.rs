@@ -15,6 +15,7 @@ mod import;
 mod info;
 mod kip_rows;
 mod manual;
+mod output;
 mod select;
 mod show;
 mod sql;

@@ -1,6 +1,7 @@
 //! `ec2db show`
 
 use super::context::Context;
+use super::output::{self, OutputArg};
 use crate::analysis::profile::{Coverage, ProfileQuestion, Profiles};
 use crate::analysis::staleness;
 use crate::error::{At, Result};
@@ -14,6 +15,9 @@ use crate::render::{Format, Report};
   ec2db show m7g.large
   ec2db show m5.large m6i.large m7g.large -r eu-west-1
   ec2db show g6.xlarge -o json")]
+#[command(mut_args(output::help(
+    "Output format; json holds every row, and csv every on-demand and spot price"
+)))]
 pub struct Args {
     /// One instance type, or several to compare
     #[arg(value_name = "TYPE", required = true, value_delimiter = ',')]
@@ -24,16 +28,8 @@ pub struct Args {
     /// Whose prices to show: linux, windows, rhel, suse, rhel-ha, ubuntu-pro, windows-sql-std...
     #[arg(long, value_name = "NAME", default_value = "linux")]
     os: String,
-    /// Output format; json holds every row, and csv every on-demand and spot price
-    #[arg(
-        short,
-        long,
-        value_name = "FORMAT",
-        value_enum,
-        default_value_t,
-        ignore_case = true
-    )]
-    output: Format,
+    #[command(flatten)]
+    output: OutputArg,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
@@ -46,7 +42,7 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
             instance_types.push(name);
         }
     }
-    let is_page = matches!(args.output, Format::Table | Format::Markdown);
+    let is_page = matches!(args.output.format, Format::Table | Format::Markdown);
     let coverage = match &args.region[..] {
         // Side by side, there is room only for the regions that are named.
         [] if is_page && instance_types.len() > 1 => Coverage::Home,
@@ -61,7 +57,7 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     };
     let view = ProfileView(Profiles::of(&store, question)?);
     Ok(Report::streamed(move |printer| {
-        printer.show(&view, args.output)?;
+        printer.show(&view, args.output.format)?;
         printer.flush()?;
         printer.notes(staleness(view.0.prices(), os))
     }))

@@ -3,14 +3,15 @@
 use std::path::Path;
 
 use super::context::{Context, FLAGS};
+use super::output::{self, OutputArg};
 use crate::analysis::{Remark, schema};
 use crate::catalog::cookbook::{RECIPES, Recipe};
 use crate::catalog::{RawQuery, Store, places};
 use crate::error::{At, Error, Result, bail};
 use crate::model::parse_duration;
 use crate::model::words::{kebab, quoted, unknown};
+use crate::render::Report;
 use crate::render::sql::{CookbookView, SchemaView};
-use crate::render::{Format, Report};
 use crate::{input, limits};
 
 const EXAMPLES: &str = "\
@@ -27,6 +28,7 @@ const JOBS: [&str; 4] = ["query", "schema", "list", "run"];
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(group = clap::ArgGroup::new("job").required(true).args(JOBS))]
+#[command(mut_args(output::help("The format of the rows")))]
 pub struct Args {
     /// One read-only statement; - reads it from stdin
     // A statement may open with a `--` comment.
@@ -50,20 +52,13 @@ pub struct Args {
     /// Stop the query after this long: 500ms, 30s, 5m
     #[arg(long, value_name = "TIME")]
     timeout: Option<String>,
-    /// The format of the rows
-    #[arg(
-        short,
-        long,
-        value_name = "FORMAT",
-        default_value = "table",
-        ignore_case = true
-    )]
-    output: Format,
+    #[command(flatten)]
+    output: OutputArg,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     if args.list {
-        return Ok(Report::of(CookbookView(RECIPES), args.output));
+        return Ok(Report::of(CookbookView(RECIPES), args.output.format));
     }
     let Some(name) = &args.schema else {
         return query(args, context);
@@ -72,7 +67,7 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
         descriptions: schema::describe(&context.open()?, name.as_deref())?,
         in_full: name.is_some(),
     };
-    Ok(Report::of(view, args.output))
+    Ok(Report::of(view, args.output.format))
 }
 
 fn query(args: Args, context: &Context) -> Result<Report<'_>> {
@@ -95,7 +90,7 @@ fn query(args: Args, context: &Context) -> Result<Report<'_>> {
             params: &params,
             timeout,
         };
-        let rows = printer.rows(args.output, |sink| store.run_user_sql(&query, sink))?;
+        let rows = printer.rows(args.output.format, |sink| store.run_user_sql(&query, sink))?;
         for remark in recipe.iter().flat_map(|one| remarks(one, &params, rows)) {
             printer.note(remark.worded(FLAGS))?;
         }

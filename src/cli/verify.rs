@@ -2,10 +2,11 @@
 
 use super::context::Context;
 use super::drafting;
+use super::output::{self, OutputArg};
 use crate::catalog::Soundness;
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::model::words::count;
-use crate::render::{Format, Report, verify};
+use crate::render::{Report, verify};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exits with 2 if the catalog is unsound.
@@ -13,19 +14,15 @@ use crate::render::{Format, Report, verify};
 Examples:
   ec2db verify --db catalog.sqlite
   ec2db verify --db catalog.sqlite --reseal")]
+#[command(mut_args(output::help(
+    "The format of the verdict; csv and markdown list the problems alone"
+)))]
 pub struct Args {
     /// Accept your own edit of ec2db's tables: rebuild the derived ones and the checksums
     #[arg(long)]
     reseal: bool,
-    /// The format of the verdict; csv and markdown list the problems alone
-    #[arg(
-        short,
-        long,
-        value_name = "FORMAT",
-        default_value = "table",
-        ignore_case = true
-    )]
-    output: Format,
+    #[command(flatten)]
+    output: OutputArg,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Report<'static>> {
@@ -37,7 +34,7 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'static>> {
     store.check_unchanged()?;
     let soundness = soundness?;
     Ok(Report::streamed(move |printer| {
-        let printed = verify::print(printer, args.output, store.name(), &soundness);
+        let printed = verify::print(printer, args.output.format, store.name(), &soundness);
         // Damage outranks a closed pipe, which would exit with 0.
         refuse_damage(&soundness).at(store.name())?;
         printed

@@ -1,0 +1,27 @@
+//! The `-o` of every command that answers in a [`Format`].
+
+use clap::Arg;
+
+use crate::render::Format;
+
+#[derive(Clone, Copy, clap::Args)]
+pub struct OutputArg {
+    /// The format of the answer
+    #[arg(
+        id = "output",
+        short,
+        long,
+        value_name = "FORMAT",
+        default_value = "table",
+        ignore_case = true
+    )]
+    pub format: Format,
+}
+
+/// A command's own help for `-o`: `#[command(mut_args(output::help("...")))]`.
+pub fn help(text: &'static str) -> impl Fn(Arg) -> Arg {
+    move |arg| match arg.get_id() == "output" {
+        true => arg.help(text),
+        false => arg,
+    }
+}
