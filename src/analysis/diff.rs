@@ -9,7 +9,7 @@ use super::rate_diff::RateDifferences;
 use super::remark::Remark;
 use crate::catalog::{Offering, PoolPrice, Store, by_name, places};
 use crate::error::Result;
-use crate::model::{Capacity, Currency, Market, Os};
+use crate::model::{Capacity, Currency, Market, Os, RegionChoice};
 
 #[derive(Debug, Serialize)]
 pub struct Differences {
@@ -78,9 +78,9 @@ pub struct Summary {
 }
 
 impl Differences {
-    /// In the regions with these codes, or everywhere if there are none.
-    pub fn between(old: &Store, new: &Store, codes: Vec<String>) -> Result<Self> {
-        let regions = regions_of_either(old, new, codes)?;
+    /// In the regions that were typed, or everywhere if there are none.
+    pub fn between(old: &Store, new: &Store, typed: &[String]) -> Result<Self> {
+        let regions = regions_of_either(old, new, typed)?;
         let (before, after) = (Side::of(old, &regions)?, Side::of(new, &regions)?);
         let one_sided = &before.zones() ^ &after.zones();
         let mut found = Self {
@@ -136,13 +136,22 @@ impl Differences {
 }
 
 /// Empty for all. One side may lack a region; that is a difference, not a mistake.
-fn regions_of_either(old: &Store, new: &Store, codes: Vec<String>) -> Result<Vec<String>> {
-    for code in &codes {
-        if old.region(code)?.is_none() {
-            places::regions(new, std::slice::from_ref(code))?;
+fn regions_of_either(old: &Store, new: &Store, typed: &[String]) -> Result<Vec<String>> {
+    let (mut codes, mut is_all) = (Vec::new(), false);
+    for text in typed {
+        match RegionChoice::parse(text)? {
+            RegionChoice::Code(code) => {
+                if old.region(&code)?.is_none() {
+                    places::with_codes(new, std::slice::from_ref(&code))?;
+                }
+                codes.push(code);
+            }
+            RegionChoice::Pattern(pattern) if pattern.is_all() => is_all = true,
+            RegionChoice::Pattern(pattern) => {
+                codes.extend(places::matching(&[old, new], &pattern)?)
+            }
         }
     }
-    let is_all = codes.iter().any(|code| code == places::ALL);
     Ok(if is_all { Vec::new() } else { codes })
 }
 

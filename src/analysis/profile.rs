@@ -20,7 +20,7 @@ pub enum Coverage {
     Everywhere,
     /// The home region alone.
     Home,
-    /// Codes, or the word for all.
+    /// As they were typed.
     Regions(Vec<String>),
 }
 

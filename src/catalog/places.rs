@@ -1,34 +1,55 @@
 //! Finding the regions that a user names.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{RegionData, Store};
 use crate::error::{Result, bail};
-use crate::model::Region;
+pub use crate::model::ALL;
 use crate::model::words::{some_of, unknown};
+use crate::model::{Region, RegionChoice, RegionPattern};
 
-pub const ALL: &str = "all";
-
-/// The regions with these codes, each once. `all` is every region that has data.
-pub fn regions(store: &Store, codes: &[String]) -> Result<Vec<Arc<RegionData>>> {
-    let mut found: Vec<Arc<RegionData>> = Vec::new();
-    let mut add = |region: Arc<RegionData>| {
-        if found.iter().all(|other| other.code != region.code) {
-            found.push(region);
+/// The regions that a user typed, each once: codes, names, patterns or `all`.
+pub fn regions(store: &Store, typed: &[String]) -> Result<Vec<Arc<RegionData>>> {
+    let mut codes = Vec::new();
+    for text in typed {
+        match RegionChoice::parse(text)? {
+            RegionChoice::Code(code) => codes.push(code),
+            RegionChoice::Pattern(pattern) => codes.extend(matching(&[store], &pattern)?),
         }
-    };
+    }
+    with_codes(store, &codes)
+}
+
+/// The regions with just these codes, each once. A document's own tool takes nothing else.
+pub fn with_codes(store: &Store, codes: &[String]) -> Result<Vec<Arc<RegionData>>> {
+    let mut found: Vec<Arc<RegionData>> = Vec::new();
     for code in codes {
-        if code == ALL {
-            let with_data = store
-                .regions()?
-                .into_iter()
-                .filter(|region| !region.is_empty());
-            with_data.for_each(&mut add);
-        } else {
-            add(region(store, code)?);
+        if found.iter().all(|other| other.code != *code) {
+            found.push(region(store, code)?);
         }
     }
     Ok(found)
+}
+
+/// The codes of the regions that match, among those that have data in any of the catalogs.
+pub fn matching(stores: &[&Store], pattern: &RegionPattern) -> Result<Vec<String>> {
+    let mut held = BTreeSet::new();
+    for store in stores {
+        let with_data = store.regions()?.into_iter().filter(|it| !it.is_empty());
+        held.extend(with_data.map(|region| region.code.clone()));
+    }
+    let codes = Vec::from_iter(held.iter().filter(|code| pattern.admits(code)).cloned());
+    if !codes.is_empty() || pattern.is_all() {
+        return Ok(codes);
+    }
+    match Region::known().find(|code| pattern.admits(code)) {
+        Some(code) => bail!(
+            "the catalog has no data for a region that matches {pattern}; \
+             `ec2db update --region {code}` loads one"
+        ),
+        None => bail!("{pattern} matches no region; a pattern covers a whole code, as 'eu-*' does"),
+    }
 }
 
 fn region(store: &Store, code: &str) -> Result<Arc<RegionData>> {
@@ -38,6 +59,8 @@ fn region(store: &Store, code: &str) -> Result<Arc<RegionData>> {
     let held = store.region_codes()?;
     if !Region::known().any(|known| known == code) {
         let known = held.iter().map(String::as_str).chain(Region::known());
+        let names = Region::short_names();
+        let known = known.chain(names.iter().map(String::as_str));
         return Err(unknown("region", code, known));
     }
     // A catalog of types alone still answers which of them fit.

@@ -6,7 +6,6 @@ use super::context::Context;
 use super::output::{self, OutputArg};
 use crate::analysis::diff::Differences;
 use crate::error::Result;
-use crate::model::words::kebab;
 use crate::render::Report;
 use crate::render::diff::DiffView;
 
@@ -34,9 +33,8 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     let old = context.open_path(&args.old)?;
     let new = context.open_path(&args.new)?;
-    let codes = args.region.iter().map(|code| kebab(code)).collect();
     let view = DiffView {
-        found: Differences::between(&old, &new, codes)?,
+        found: Differences::between(&old, &new, &args.region)?,
         limit: Some(args.limit).filter(|limit| *limit > 0),
     };
     Ok(Report::of(view, args.output.format))

@@ -6,9 +6,10 @@ use super::context::{Context, Exit, FLAGS};
 use super::drafting;
 use super::kip_rows::KipRows;
 use crate::catalog::{Store, Trim, places};
-use crate::error::Result;
+use crate::error::{At, Result};
 use crate::export::{ConfigMap, Destination, go_source};
-use crate::model::words::{Notes, kebab, some_of};
+use crate::model::RegionChoice;
+use crate::model::words::{Notes, some_of};
 use crate::render::Report;
 use crate::render::notes::Voice;
 
@@ -65,7 +66,8 @@ struct Omitted {
 
 pub fn run(args: Args, context: &Context) -> Result<Report<'static>> {
     let store = context.open()?;
-    let regions: Vec<String> = args.region.iter().map(|code| kebab(code)).collect();
+    let regions = args.region.iter().map(|text| RegionChoice::spell(text));
+    let regions = regions.collect::<Result<Vec<_>>>().at_setting("region")?;
     let destination = Destination::new(args.out.as_deref());
     let mut notes = Notes::default();
     let text = match args.form {

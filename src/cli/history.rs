@@ -20,7 +20,7 @@ pub struct Args {
     /// The instance type
     #[arg(value_name = "TYPE")]
     instance_type: String,
-    /// Regions, or `all` [default: as for select]
+    /// Regions: codes, names, 'eu-*' or all [default: as for select]
     #[arg(short, long, value_name = "LIST", value_delimiter = ',')]
     region: Vec<String>,
     /// linux, windows, rhel, suse, rhel-ha, ubuntu-pro, windows-sql-std...
@@ -45,7 +45,7 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     };
     let regions = match &args.region[..] {
         [] => vec![context.default_region()],
-        typed => typed.iter().map(|code| kebab(code)).collect(),
+        typed => typed.to_vec(),
     };
     let question = HistoryQuestion {
         instance_type: args.instance_type.trim().to_lowercase(),

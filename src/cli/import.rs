@@ -46,7 +46,7 @@ pub struct Args {
 impl Args {
     fn hints(&self) -> Result<Hints> {
         let date = self.date.as_deref().map(Moment::parse).transpose();
-        let region = self.region.as_deref().map(Region::parse).transpose();
+        let region = self.region.as_deref().map(Region::typed).transpose();
         let systems: Result<_> = self.os.iter().map(|os| Os::parse(os)).collect();
         Ok(Hints {
             date: date.at_setting("date")?,

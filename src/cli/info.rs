@@ -4,7 +4,6 @@ use super::context::Context;
 use super::output::{self, OutputArg};
 use crate::analysis::inventory::Inventory;
 use crate::error::Result;
-use crate::model::words::kebab;
 use crate::render::Report;
 use crate::render::info::InfoView;
 
@@ -23,10 +22,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
-    let codes: Vec<String> = args.region.iter().map(|code| kebab(code)).collect();
     let view = InfoView {
-        inventory: Inventory::of(&context.open()?, &codes)?,
-        sums_up: codes.is_empty(),
+        inventory: Inventory::of(&context.open()?, &args.region)?,
+        sums_up: args.region.is_empty(),
     };
     Ok(Report::of(view, args.output.format))
 }

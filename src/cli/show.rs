@@ -6,7 +6,6 @@ use crate::analysis::profile::{Coverage, ProfileQuestion, Profiles};
 use crate::analysis::staleness;
 use crate::error::{At, Result};
 use crate::model::Os;
-use crate::model::words::kebab;
 use crate::render::profile::ProfileView;
 use crate::render::{Format, Report};
 
@@ -47,7 +46,7 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
         // Side by side, there is room only for the regions that are named.
         [] if is_page && instance_types.len() > 1 => Coverage::Home,
         [] => Coverage::Everywhere,
-        typed => Coverage::Regions(typed.iter().map(|code| kebab(code)).collect()),
+        typed => Coverage::Regions(typed.to_vec()),
     };
     let question = ProfileQuestion {
         instance_types,

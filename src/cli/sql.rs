@@ -8,8 +8,8 @@ use crate::analysis::{Remark, schema};
 use crate::catalog::cookbook::{RECIPES, Recipe};
 use crate::catalog::{RawQuery, Store, places};
 use crate::error::{At, Error, Result, bail};
-use crate::model::parse_duration;
-use crate::model::words::{kebab, quoted, unknown};
+use crate::model::words::{quoted, unknown};
+use crate::model::{RegionChoice, parse_duration};
 use crate::render::Report;
 use crate::render::sql::{CookbookView, SchemaView};
 use crate::{input, limits};
@@ -135,7 +135,8 @@ fn parameters(
         params.push((name.into(), value));
     }
     if let Some(region) = &args.region {
-        params.push(("region".into(), kebab(region)));
+        let code = RegionChoice::spell(region).at_setting("region")?;
+        params.push(("region".into(), code));
     }
     for param in &args.param {
         let Some((name, value)) = param.split_once('=') else {
@@ -156,10 +157,10 @@ fn check_region(store: &Store, params: &[(String, String)]) -> Result<()> {
     let Some((_, region)) = in_force(params, "region") else {
         return Ok(());
     };
-    if region == places::ALL || region.contains(',') {
+    if RegionChoice::is_pattern(region) || region.contains(',') {
         bail!(":region stands for one region, not {}", quoted(region));
     }
-    places::regions(store, std::slice::from_ref(region)).map(drop)
+    places::with_codes(store, std::slice::from_ref(region)).map(drop)
 }
 
 fn remarks(recipe: &Recipe, params: &[(String, String)], rows: usize) -> Vec<Remark> {

@@ -9,12 +9,12 @@ use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 
 use super::context::{Context, Exit, FLAGS};
 use super::writing::{OptionalArgs, WriteArgs};
-use crate::catalog::{Store, places};
+use crate::catalog::Store;
 use crate::error::{At, Error, Result, bail};
 use crate::ingest::fetch::{
     self, Detour, Harvest, Milestone, Mirror, Progress, UpdateSource, Wishlist,
 };
-use crate::model::{OptionalPrices, Os, Region, Slice, parse_duration};
+use crate::model::{OptionalPrices, Os, Region, RegionChoice, Slice, parse_duration};
 use crate::render::{clean, ingestion};
 
 const EXAMPLES: &str = "\
@@ -32,8 +32,8 @@ It exits with 3 if some sources loaded and others failed.";
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// Regions, or `all`: every enabled one, or without credentials every one in the catalog
-    /// [default: as for select]
+    /// Regions: codes, names, 'eu-*' or all. The last two choose among the enabled ones, or
+    /// without credentials those in the catalog [default: as for select]
     #[arg(short, long, value_name = "LIST", value_delimiter = ',')]
     region: Vec<String>,
     /// Systems to price: linux, windows, rhel, suse, rhel-ha, ubuntu-pro; with SQL Server,
@@ -77,20 +77,21 @@ pub struct Args {
 impl Args {
     fn wishlist(&self, context: &Context) -> Result<Wishlist> {
         let default_region = context.default_region_of(self.profile.as_deref());
-        let is_all = |code: &&String| code.trim().eq_ignore_ascii_case(places::ALL);
-        let regions = match self.region.is_empty() {
-            true => BTreeSet::from([Region::parse(&default_region).at("the default AWS region")?]),
-            false => {
-                let named = self.region.iter().filter(|code| !is_all(code));
-                named
-                    .map(|code| Region::parse(code))
-                    .collect::<Result<_>>()
-                    .at("--region")?
+        let (mut regions, mut patterns) = (BTreeSet::new(), Vec::new());
+        for text in &self.region {
+            match RegionChoice::parse(text).at("--region")? {
+                RegionChoice::Code(code) => {
+                    regions.insert(Region::parse(&code).at("--region")?);
+                }
+                RegionChoice::Pattern(pattern) => patterns.push(pattern),
             }
-        };
+        }
+        if self.region.is_empty() {
+            regions.insert(Region::parse(&default_region).at("the default AWS region")?);
+        }
         let systems: Result<BTreeSet<_>> = self.os.iter().map(|os| Os::parse(os)).collect();
         let only: Result<_> = self.only.iter().map(|it| UpdateSource::parse(it)).collect();
-        let pricing_region = self.pricing_region.as_deref().map(Region::parse);
+        let pricing_region = self.pricing_region.as_deref().map(Region::typed);
         let timeout = parse_duration(&self.timeout, "s").at("--timeout")?;
         if timeout.is_zero() || timeout > Duration::from_hours(24) {
             bail!("--timeout: it must be more than 0 and at most a day");
@@ -98,7 +99,7 @@ impl Args {
         let mirror = self.price_list_url.as_deref().filter(|url| !url.is_empty());
         Ok(Wishlist {
             regions,
-            all_regions: self.region.iter().any(|code| is_all(&code)),
+            patterns,
             default_region,
             systems: systems.at("--os")?.into_iter().collect(),
             optional: self.optional.prices()?,

@@ -11,10 +11,9 @@ use super::note::{Caveat, Note};
 use super::quote::tariff;
 use super::rejection::Obstacle;
 use super::scope::{self, Zones};
-use crate::catalog::places::ALL;
 use crate::catalog::{Interruption, Ranking, RegionData, Search, Source, Standing, Store, Tariff};
 use crate::error::{Result, bail};
-use crate::model::{Attribute, Capacity, Currency, Grain, Moment, ZoneSet};
+use crate::model::{Attribute, Capacity, Currency, Grain, Moment, RegionChoice, ZoneSet};
 use crate::request::{Conditions, Constraint, Origin, PlaceRule, Quantifier, Request, Rule, Test};
 
 pub struct Pass<'a> {
@@ -182,7 +181,8 @@ impl<'a> Passes<'a> {
         else {
             return Ok(true);
         };
-        if pricing.currency.is_none() && !need.regions.iter().any(|code| code == ALL) {
+        let has_pattern = need.regions.iter().any(|it| RegionChoice::is_pattern(it));
+        if pricing.currency.is_none() && !has_pattern {
             bail!(
                 "{code} is priced in {} and other regions in {currency}, and two currencies \
                  cannot be ranked together; ask for each apart",

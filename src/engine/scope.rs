@@ -149,16 +149,13 @@ pub fn regions(store: &Store, need: &Need, default: &str) -> Result<Vec<Arc<Regi
         if implied.is_empty() {
             implied.extend(zones.iter().map(|zone| zone.region.clone()));
         }
-        if implied.is_empty() {
-            implied.push(default.into());
-        }
     }
-    let codes = if implied.is_empty() {
-        &need.regions
-    } else {
-        &implied
+    let default = [default.to_string()];
+    let (codes, regions) = match (&implied[..], &need.regions[..]) {
+        ([], []) => (&default[..], places::regions(store, &default)?),
+        ([], typed) => (typed, places::regions(store, typed)?),
+        (implied, _) => (implied, places::with_codes(store, implied)?),
     };
-    let regions = places::regions(store, codes)?;
 
     let is_searched = |zone: &NamedZone| regions.iter().any(|region| region.code == zone.region);
     let is_any_searched = zones.iter().any(is_searched);

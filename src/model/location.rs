@@ -20,7 +20,7 @@ pub enum Place {
 }
 
 /// Pairs of code and price-list name.
-fn known_regions() -> impl Iterator<Item = (&'static str, &'static str)> {
+pub(super) fn known_regions() -> impl Iterator<Item = (&'static str, &'static str)> {
     include_str!("../../data/regions.csv")
         .lines()
         .skip(1)
@@ -52,7 +52,11 @@ impl Place {
 }
 
 fn not_a_region(text: &str) -> Error {
-    match closest(text, Region::known()) {
+    let names = Region::short_names();
+    match closest(
+        text,
+        Region::known().chain(names.iter().map(String::as_str)),
+    ) {
         Some(code) => invalid!("{} is not a region; did you mean '{code}'?", quoted(text)),
         None => invalid!("{} is not a region code such as us-east-1", quoted(text)),
     }

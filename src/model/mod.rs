@@ -9,6 +9,7 @@ mod location;
 mod market;
 mod money;
 mod refresh;
+mod region_choice;
 mod scores;
 mod slice;
 mod time;
@@ -27,6 +28,7 @@ pub use market::{
 };
 pub use money::{Currency, Instalments, Money};
 pub use refresh::Refresh;
+pub use region_choice::{ALL, RegionChoice, RegionPattern};
 pub use scores::{Score, Scores};
 pub use slice::{
     CommitmentSet, CommittedRate, Content, CreditPrice, Extent, HostSet, OptionalPrices, PriceRow,

@@ -11,7 +11,7 @@ use super::sort::Sort;
 use crate::error::Result;
 use crate::model::words::choose_variant;
 use crate::model::{
-    Attribute, Commitment, Currency, Moment, Money, QUOTAS, Tenancy, parse_duration,
+    Attribute, Commitment, Currency, Moment, Money, QUOTAS, RegionChoice, Tenancy, parse_duration,
 };
 
 pub struct Filter {
@@ -191,9 +191,16 @@ const SIZE: &[Filter] = &[
 ];
 
 const PLACE: &[Filter] = &[
-    field!("region", List("LIST"), need.regions = |it| it.words())
-        .short('r')
-        .says("Regions, or all [default: the zones', AWS_REGION, the profile's, us-east-1]"),
+    field!(
+        "region",
+        List("LIST"),
+        need.regions = |it| it.each(RegionChoice::spell)?
+    )
+    .short('r')
+    .says(
+        "eu-west-1, ireland, 'eu-*' or all \
+             [default: the zones', AWS_REGION, the profile's, us-east-1]",
+    ),
     custom("zones", List("LIST"), |it| it.zones())
         .short('z')
         .says("Zone ids or names, or all; the type must be offered in every one"),

@@ -20,6 +20,7 @@ mod queries;
 mod quota;
 mod readme;
 mod reasons;
+mod regions;
 mod relax;
 mod replace;
 mod select;

@@ -65,12 +65,14 @@ fn fetch_live(
 }
 
 fn public_regions(wishlist: &Wishlist, store: Option<&Store>) -> Result<BTreeSet<Region>> {
-    let mut regions = wishlist.regions.clone();
-    if let Some(store) = store.filter(|_| wishlist.all_regions) {
+    let mut held = Vec::new();
+    if let Some(store) = store.filter(|_| !wishlist.patterns.is_empty()) {
         for region in places::regions(store, &[places::ALL.into()])? {
-            regions.insert(Region::parse(&region.code)?);
+            held.push(Region::parse(&region.code)?);
         }
     }
+    let mut regions = wishlist.regions.clone();
+    regions.extend(wishlist.matching(held, "the catalog's regions")?);
     if regions.is_empty() {
         let error =
             invalid!("without credentials, `all` is the catalog's regions, and it has none");

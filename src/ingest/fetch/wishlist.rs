@@ -7,11 +7,11 @@ use strum::{IntoStaticStr, VariantArray};
 
 use super::mirror::Mirror;
 use crate::catalog::Store;
-use crate::error::Result;
+use crate::error::{Result, invalid};
 use crate::model::words::choose;
 use crate::model::{
-    CommitmentSet, Content, Grain, Market, OptionalPrices, Os, PriceSet, Region, Scheme,
-    SourceKind, Tenancy,
+    CommitmentSet, Content, Grain, Market, OptionalPrices, Os, PriceSet, Region, RegionPattern,
+    Scheme, SourceKind, Tenancy,
 };
 
 /// What an update can be limited to.
@@ -70,8 +70,8 @@ impl UpdateSource {
 )]
 pub struct Wishlist {
     pub regions: BTreeSet<Region>,
-    /// Every enabled region as well, or without credentials every one in the catalog.
-    pub all_regions: bool,
+    /// These add to `regions` from the enabled ones, or without credentials the catalog's.
+    pub patterns: Vec<RegionPattern>,
     pub default_region: String,
     pub systems: Vec<Os>,
     pub optional: OptionalPrices,
@@ -98,6 +98,18 @@ impl Wishlist {
             }
         }
         Ok(())
+    }
+
+    /// Those of `regions` that a pattern matches. `what` says which regions these are.
+    pub(super) fn matching(&self, mut regions: Vec<Region>, what: &str) -> Result<Vec<Region>> {
+        for pattern in self.patterns.iter().filter(|pattern| !pattern.is_all()) {
+            if !regions.iter().any(|region| pattern.admits(region.as_str())) {
+                let error = invalid!("{pattern} matches none of {what}; give codes or names");
+                return Err(error.at_setting("region"));
+            }
+        }
+        regions.retain(|region| self.patterns.iter().any(|it| it.admits(region.as_str())));
+        Ok(regions)
     }
 
     pub(super) fn optional_in(&self, region: &Region) -> OptionalPrices {

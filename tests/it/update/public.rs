@@ -148,6 +148,25 @@ fn govcloud_and_china_load_and_all_means_the_catalogs_regions() {
 }
 
 #[test]
+fn a_pattern_chooses_among_the_catalogs_regions_and_a_name_among_all() {
+    let (sandbox, server) = (Sandbox::new(), Server::start(healthy));
+    update(
+        &sandbox,
+        &server,
+        "--empty --only prices -r ireland,virginia",
+    )
+    .ok();
+    let loaded = sandbox.sql("SELECT DISTINCT region FROM on_demand_prices ORDER BY 1");
+    assert_eq!(loaded, json!([["eu-west-1"], ["us-east-1"]]));
+    update(&sandbox, &server, "--only prices -r 'eu-*' --force").ok();
+    assert_eq!(server.count(is_offer), 3);
+    update(&sandbox, &server, "-r 'ap-*,ireland'")
+        .exits(2)
+        .says("'ap-*' matches none");
+    assert_eq!(server.count(is_offer), 3);
+}
+
+#[test]
 fn the_default_region_is_the_one_that_select_uses() {
     let (sandbox, server) = (Sandbox::new(), Server::start(healthy));
     run(command(&sandbox, &server.url, "--empty").env("AWS_REGION", "eu-west-1")).ok();

@@ -61,8 +61,9 @@ async fn fetch_regions(
         return Ok(Err(NoApi::NoCredentials(credentials::profile_variable())));
     };
     let mut regions = wishlist.regions.clone();
-    if wishlist.all_regions {
-        regions.extend(enabled_regions(wishlist, &config).await?);
+    if !wishlist.patterns.is_empty() {
+        let enabled = enabled_regions(wishlist, &config).await?;
+        regions.extend(wishlist.matching(enabled, "the account's enabled regions")?);
     }
     let limiter = Limiter::direct(PRICING_QUOTA);
     let fetch = |region| fetch_region(region, wishlist, &config, &limiter, progress);
