@@ -164,7 +164,9 @@ fn count_pods_with_prefixes(conditions: &mut Conditions) {
 pub fn default_type(need: &Need) -> Option<&str> {
     let is_resource =
         |constraint: &Constraint| matches!(constraint.origin, Origin::Resource { .. });
-    let applies = need.takes_default_type && !need.constraints().any(is_resource);
+    // One type is no set.
+    let takes_it = need.takes_default_type && !need.is_flexible;
+    let applies = takes_it && !need.constraints().any(is_resource);
     applies.then(|| need.default_type.as_deref().unwrap_or(DEFAULT_TYPE))
 }
 

@@ -7,6 +7,7 @@ mod ceiling;
 mod explain;
 mod extras;
 mod fields;
+mod flexible;
 mod implied;
 mod likeness;
 mod macs;
@@ -25,7 +26,8 @@ mod trial;
 
 pub use answer::{Answer, Match, TemplateNode};
 pub use bind::{Bound, bind};
-pub use note::{Caveat, Doubt, Lack, Note, Protected, Relaxation};
+pub use flexible::MEMORY_SPREAD;
+pub use note::{Caveat, Doubt, Flexibility, Lack, Note, Protected, Relaxation};
 pub use quote::costs;
 pub use rejection::{
     Actual, Ceiling, CostedNode, DeadEnd, Failure, Obstacle, Rejection, Removal, Runner, Verdict,

@@ -56,6 +56,7 @@ pub enum Note {
         ranked: Currency,
     },
     InterruptionWithoutSpot,
+    Flexible(Flexibility),
     BorrowedZoneNames {
         region: String,
     },
@@ -186,6 +187,22 @@ pub enum Caveat {
     NoBands,
     EdgeZones,
     OutsideZones,
+}
+
+/// What became of a request for a flexible set.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Flexibility {
+    Kept {
+        cheapest: String,
+        vcpus: u32,
+        least_memory_mib: f64,
+    },
+    /// Every type that fits has too much more than was asked for. This is the cheapest.
+    TooLittleMemory {
+        name: String,
+        memory_mib: u32,
+    },
+    SeveralArchitectures,
 }
 
 /// What a match was left out for want of.

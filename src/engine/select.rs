@@ -7,7 +7,7 @@ use super::note::Note;
 use super::passes::Passes;
 use super::scope::Dated;
 use super::trial::{self, Ground};
-use super::{matches, scope};
+use super::{flexible, matches, scope};
 use crate::catalog::Store;
 use crate::error::Result;
 use crate::model::Arch;
@@ -95,6 +95,8 @@ fn search(ground: Ground, asked: &Request, mut notes: Notes<Note>) -> Result<Ans
     let fails_strictly = listing.is_strict && falls_short;
     let is_satisfied = !candidates.is_empty() && unmet_min_values.is_empty() && !fails_strictly;
     if wants_notes {
+        notes.extend(settled.note.clone());
+        notes.extend(flexible::on_architectures(request, &found.matches));
         notes.extend(unmet_min_values);
         notes.extend(rows::on_the_matches(&inquiry, listed, &found.matches)?);
         notes.extend(found.note);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::ceiling::Shortlist;
 use super::note::Note;
 use super::passes::Passes;
-use super::{implied, order, protection, rank, scope, scoring};
+use super::{flexible, implied, order, protection, rank, scope, scoring};
 use crate::catalog::{RegionData, Store, TypeFacts};
 use crate::error::Result;
 use crate::model::{Arch, Money};
@@ -25,6 +25,8 @@ pub struct Settled<'a> {
     pub request: Cow<'a, Request>,
     pub regions: Vec<Arc<RegionData>>,
     pub assumption: Assumption,
+    /// How a flexible set got its size.
+    pub note: Option<Note>,
 }
 
 /// What was assumed for a pod that left it open.
@@ -61,6 +63,7 @@ impl Ground<'_> {
                     request: Cow::Owned(pinned),
                     regions,
                     assumption,
+                    note: None,
                 });
             }
         }
@@ -68,10 +71,19 @@ impl Ground<'_> {
             assumption.is_arch_assumed = true;
             request = Cow::Owned(narrowed);
         }
+        let mut note = None;
+        if request.need.is_flexible {
+            let first = |request: &Request| {
+                Ok(first_match(self.store, request, &regions)?.map(|first| first.facts))
+            };
+            let (narrowed, outcome) = flexible::narrow(&request, first)?;
+            (request, note) = (Cow::Owned(narrowed), outcome);
+        }
         Ok(Settled {
             request,
             regions,
             assumption,
+            note,
         })
     }
 

@@ -166,6 +166,8 @@ const SIZE: &[Filter] = &[
     switch("exact", |request| &mut request.need.is_exact)
         .says("Bare {cpu}, {memory} and {gpus} mean exactly that")
         .details("So does the size from {like}"),
+    custom("flexible", Takes::Nothing, |it| it.flexible())
+        .says("A set of C, M and R types of one size, for a group or a NodePool"),
     switch("allocatable", |request| &mut request.need.is_allocatable)
         .says("Fit {cpu} and {memory} to what a Kubernetes node leaves for pods"),
     field!(

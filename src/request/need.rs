@@ -36,6 +36,8 @@ pub struct Need {
     pub boots_one_image: bool,
     /// A bare size means just that, and not "at least".
     pub is_exact: bool,
+    /// Only types that can stand in for the cheapest ordinary one.
+    pub is_flexible: bool,
     pub is_allocatable: bool,
     pub has_prefix_delegation: bool,
     pub takes_any_zone: bool,

@@ -41,6 +41,7 @@ impl Display for Subject {
 }
 
 const LIKE: &str = "like";
+const FLEXIBLE: &str = "flexible";
 const CREDITS: &str = "credits";
 const UNAVAILABLE: &str = "unavailable";
 const MAX_INTERRUPTION: &str = "max-interruption";
@@ -82,6 +83,9 @@ impl Request {
         if self.pricing.credits == Some(Credits::Baseline) {
             origins.push(Origin::setting(CREDITS, <&str>::from(Credits::Baseline)));
         }
+        if need.is_flexible {
+            origins.push(Origin::setting(FLEXIBLE, ""));
+        }
         if !need.unavailable.is_empty() {
             origins.push(Origin::setting(UNAVAILABLE, ""));
         }
@@ -111,6 +115,7 @@ impl Request {
         if let Origin::Setting { name, .. } = dropped {
             match *name {
                 LIKE => need.like = None,
+                FLEXIBLE => need.is_flexible = false,
                 CREDITS => relaxed.pricing.credits = None,
                 UNAVAILABLE => need.unavailable.clear(),
                 MAX_INTERRUPTION => need.max_interruption_percent = None,

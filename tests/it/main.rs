@@ -5,6 +5,7 @@ mod aws_profile;
 mod commitments;
 mod conformance;
 mod durability;
+mod flexible;
 mod groups;
 mod hardware;
 mod import;

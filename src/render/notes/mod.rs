@@ -2,6 +2,7 @@
 
 mod document;
 mod export;
+mod flexible;
 mod note;
 mod origin;
 mod rejection;

@@ -43,6 +43,9 @@ fn rule_name(rule: Rule) -> &'static str {
     match rule {
         Rule::AssumedArch => "the default architecture, amd64",
         Rule::AutoModeSizes => "EKS Auto Mode's rule against the smallest sizes",
+        Rule::FlexibleMemory => "a flexible set's bounds on memory",
+        Rule::FlexibleTypes => "a flexible set's rule of C, M and R types without metal",
+        Rule::FlexibleVcpus => "a flexible set's vCPU count",
         Rule::GroupTypes => "the list of types",
         Rule::GroupZones => "the group's choice of zones",
         Rule::KarpenterCapacity => "Karpenter's capacity types",

@@ -1,0 +1,41 @@
+//! The notes of a flexible set.
+
+use super::voice::Voice;
+use crate::engine::{Flexibility, MEMORY_SPREAD};
+use crate::model::words::count;
+use crate::render::numbers::figure;
+
+fn gib(mib: f64) -> String {
+    figure(mib / 1024.0)
+}
+
+impl Voice {
+    pub(super) fn flexibility(self, flexibility: &Flexibility) -> String {
+        let flexible = self.setting("flexible");
+        let spread = f64::from(MEMORY_SPREAD);
+        match flexibility {
+            Flexibility::Kept {
+                cheapest,
+                vcpus,
+                least_memory_mib,
+            } => format!(
+                "{flexible} keeps the C, M and R types with {}, as {cheapest} has, \
+                 and {} to {} GiB",
+                count(*vcpus as usize, "vCPU"),
+                gib(*least_memory_mib),
+                gib(least_memory_mib * spread),
+            ),
+            Flexibility::TooLittleMemory { name, memory_mib } => format!(
+                "{flexible} allows twice the memory asked for, but the cheapest C, M or R type \
+                 that fits, {name}, has {has} GiB; give {} {has}",
+                self.setting("memory"),
+                has = gib(f64::from(*memory_mib)),
+            ),
+            Flexibility::SeveralArchitectures => format!(
+                "this set mixes amd64 and arm64, which a NodePool can with images for both, \
+                 and a group cannot; {} keeps to one",
+                self.setting("arch")
+            ),
+        }
+    }
+}

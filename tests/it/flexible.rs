@@ -1,0 +1,130 @@
+//! `--flexible`, on a few real types at made-up prices.
+
+use ec2db::{Catalog, Requirements};
+
+use crate::support::{Sandbox, names, notes};
+
+/// In order of price. An xlarge has 4 vCPUs, and 8 GiB in C, 16 in M and T, and 32 in R and I.
+const PRICES: &str = "instance_type,price
+t3.xlarge,0.01
+i4i.xlarge,0.02
+c6g.xlarge,0.03
+c5.xlarge,0.04
+c4.xlarge,0.05
+m6g.xlarge,0.06
+m5.xlarge,0.07
+c5.2xlarge,0.08
+m6a.xlarge,0.09
+r5.xlarge,0.10
+g4dn.xlarge,0.11
+m5.metal,0.12
+m5.24xlarge,0.13
+";
+
+/// Windows would rule out arm64; the baked-in catalog has no prices for SUSE either.
+const MARKET: &str = "--os suse";
+
+fn priced() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let import = format!("import {MARKET} -r us-east-1 -");
+    sandbox.pipe(&import, PRICES).ok();
+    sandbox
+}
+
+fn set(sandbox: &Sandbox, filters: &str) -> String {
+    names(&sandbox.select(&format!("{MARKET} --flexible {filters}"))).join(" ")
+}
+
+#[test]
+fn it_keeps_ordinary_types_of_the_cheapests_vcpus_and_twice_the_memory() {
+    let sandbox = priced();
+    for (filters, expected) in [
+        (
+            "--cpu 4 --memory 16",
+            "m6g.xlarge m5.xlarge m6a.xlarge r5.xlarge",
+        ),
+        ("--cpu 3 --memory 15", "m6g.xlarge m5.xlarge m6a.xlarge"),
+        (
+            "--memory 16..512 --arch amd64",
+            "m5.xlarge m6a.xlarge r5.xlarge",
+        ),
+        ("--cpu 4 --memory 4", "c6g.xlarge c5.xlarge c4.xlarge"),
+        ("--cpu 5 --memory 16", "c5.2xlarge"),
+        ("--cpu 96", "m5.24xlarge"),
+        // c4.xlarge has 7.5 GiB, less than the cheapest.
+        ("--cpu 4 --arch amd64", "c5.xlarge m5.xlarge m6a.xlarge"),
+        ("--like m5.xlarge", "m5.xlarge m6a.xlarge r5.xlarge"),
+        ("--replace m6a.xlarge", "m5.xlarge"),
+        // Neither the order nor the length changes which type gives the size.
+        (
+            "--memory 16 --sort vcpus:desc --limit 2",
+            "m6g.xlarge m5.xlarge",
+        ),
+    ] {
+        assert_eq!(set(&sandbox, filters), expected, "{filters}");
+    }
+}
+
+#[test]
+fn several_regions_share_one_size() {
+    let sandbox = priced();
+    let cheaper = "instance_type,price\nc5.2xlarge,0.001\nm5.xlarge,0.002\n";
+    sandbox
+        .pipe(&format!("import {MARKET} -r us-east-2 -"), cheaper)
+        .ok();
+    let found = set(&sandbox, "--memory 16 -r us-east-1,us-east-2");
+    assert_eq!(found, "c5.2xlarge c5.2xlarge");
+}
+
+#[test]
+fn a_document_is_narrowed_by_its_own_memory() {
+    let sandbox = priced();
+    let pod = |resources| {
+        format!("{{kind: Pod, spec: {{containers: [{{name: a, resources: {resources}}}]}}}}")
+    };
+    sandbox.write("pod.yaml", pod("{requests: {cpu: 2, memory: 16Gi}}"));
+    assert_eq!(
+        set(&sandbox, "-f pod.yaml"),
+        "m5.xlarge m6a.xlarge r5.xlarge"
+    );
+    sandbox.write("pod.yaml", pod("{}"));
+    assert_eq!(
+        set(&sandbox, "-f pod.yaml"),
+        "c5.xlarge m5.xlarge m6a.xlarge"
+    );
+}
+
+#[test]
+fn what_is_left_out_or_mixed_is_explained() {
+    let sandbox = priced();
+    let notes_of = |filters: &str, code| {
+        let line = format!("select -o json {MARKET} --flexible {filters}");
+        notes(&sandbox.run(&line).exits(code).json())
+    };
+    assert!(notes_of("--cpu 4 --memory 1", 1).contains("c6g.xlarge, has 8 GiB; give --memory 8"));
+    assert!(notes_of("--gpus 1", 1).contains("without --flexible, g4dn.xlarge"));
+    assert!(notes_of("--cpu 4", 0).contains("mixes amd64 and arm64"));
+    assert!(!notes_of("--cpu 4 --arch arm64", 0).contains("mixes"));
+    let lost = sandbox.select(&format!("{MARKET} --flexible --memory 16 --why c5.2xlarge"));
+    assert!(lost["why"].as_str().unwrap().contains("vCPU count"));
+}
+
+#[test]
+fn a_batch_line_and_the_library_get_the_whole_set() {
+    let sandbox = Sandbox::new();
+    let answer = sandbox.select("--cpu 4 --memory 16 --flexible");
+    let expected = names(&answer);
+    assert!(expected.len() > 10);
+    let lines = "{}\n{\"flexible\":false}\n";
+    let batch = sandbox.pipe("select --batch --cpu 4 --memory 16 --flexible", lines);
+    let answers = batch.ok().json_lines();
+    assert_eq!(names(&answers[0]), expected);
+    assert_eq!(names(&answers[1]).len(), 10);
+    let asked = Requirements::new()
+        .vcpus(4.0)
+        .memory_mib(16384)
+        .filter("flexible", "true");
+    let matches = Catalog::baked_in().unwrap().select(&asked).unwrap().matches;
+    let found = Vec::from_iter(matches.iter().map(|found| found.instance_type.as_str()));
+    assert_eq!(found, expected);
+}
