@@ -147,8 +147,10 @@ pub fn main() -> ExitCode {
 /// and our parsers word the error better.
 fn attach_negative_values(given: impl Iterator<Item = OsString>) -> Vec<OsString> {
     let is_open_flag = |arg: &OsString| {
-        arg.to_str()
-            .is_some_and(|arg| arg.len() > 2 && arg.starts_with("--") && !arg.contains('='))
+        arg.to_str().is_some_and(|arg| {
+            let is_long = arg.len() > 2 && arg.starts_with("--") && !arg.contains('=');
+            is_long || matches!(arg, "-c" | "-m")
+        })
     };
     let mut args: Vec<OsString> = Vec::new();
     for arg in given {

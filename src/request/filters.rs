@@ -156,9 +156,11 @@ pub static FILTERS: &[(&str, &[Filter])] = &[
 
 const SIZE: &[Filter] = &[
     custom("cpu", RANGE, |it| it.cpu())
+        .short('c')
         .says("vCPUs, as a Kubernetes quantity: 500m, 2")
         .details("The lower bound is also the steady load"),
     custom("memory", RANGE, |it| it.memory())
+        .short('m')
         .says("GiB, or a quantity: 4, 4GiB, 512Mi")
         .details("`GB` is GiB too; `4G` is a Kubernetes quantity"),
     custom("gpus", RANGE, |it| it.count_of(Attribute::Gpus))

@@ -7,6 +7,7 @@ mod conformance;
 mod durability;
 mod flexible;
 mod groups;
+mod habits;
 mod hardware;
 mod import;
 mod kip;
