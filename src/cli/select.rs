@@ -22,6 +22,7 @@ Examples:
   ec2db select --gpus 1 --gpu-memory 24 --region all
   ec2db select --replace m5.xlarge --why m6i.xlarge
   ec2db select --cpu 4 --memory 16 --exact --arch arm64 -o eksctl
+  ec2db select -c 4 -m 16 --arch amd64 --flexible -r ireland -o asg
   ec2db select -f deployment.yaml --rules kubernetes
   ec2db select -f cluster.yaml --strict
   echo '{\"cpu\":\"500m\",\"memory\":\"1Gi\"}' | ec2db select --batch --limit 1";
@@ -39,8 +40,29 @@ pub struct Args {
     /// The format of the answer [default: table]
     #[arg(short, long, value_name = "FORMAT", ignore_case = true)]
     output: Option<Output>,
+    /// With -o asg, weigh each type by its vCPUs
+    #[arg(long, conflicts_with = "batch")]
+    weighted: bool,
     #[command(flatten)]
     filters: FilterArgs<Every>,
+}
+
+impl Args {
+    fn output(&self) -> Result<Output> {
+        match (self.output.unwrap_or(Output::Table), self.weighted) {
+            (output, false) => Ok(output),
+            (Output::Asg, true) => Ok(Output::WeightedAsg),
+            (Output::Eksctl, true) => bail!(
+                "--weighted: eksctl's node groups have no weights; \
+                 keep to one size with --flexible, or use -o asg"
+            ),
+            (Output::Karpenter, true) => bail!(
+                "--weighted: a NodePool has no weights for types, \
+                 since Karpenter picks each node's size; leave it out"
+            ),
+            (_, true) => bail!("--weighted: only an Auto Scaling group has weights; give -o asg"),
+        }
+    }
 }
 
 struct Every;
@@ -61,6 +83,7 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
         }
         return batch::run(settings, context);
     }
+    let output = args.output()?;
     Ok(Report::streamed(move |printer| {
         let (rules, is_quiet) = (from_flags.need.rules, from_flags.listing.is_quiet);
         let mut requests = Vec::new();
@@ -75,12 +98,7 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
         if args.file.is_empty() {
             requests.push(from_flags);
         }
-        answer_all(
-            requests,
-            args.output.unwrap_or(Output::Table),
-            context,
-            printer,
-        )
+        answer_all(requests, output, context, printer)
     }))
 }
 

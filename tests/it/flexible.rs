@@ -1,6 +1,7 @@
-//! `--flexible`, on a few real types at made-up prices.
+//! `--flexible` and `--weighted`, on a few real types at made-up prices.
 
 use ec2db::{Catalog, Requirements};
+use serde_json::json;
 
 use crate::support::{Sandbox, names, notes};
 
@@ -21,7 +22,7 @@ m5.metal,0.12
 m5.24xlarge,0.13
 ";
 
-/// Windows would rule out arm64; the baked-in catalog has no prices for SUSE either.
+/// The baked-in catalog has no prices of its own for this system.
 const MARKET: &str = "--os suse";
 
 fn priced() -> Sandbox {
@@ -127,4 +128,60 @@ fn a_batch_line_and_the_library_get_the_whole_set() {
     let matches = Catalog::baked_in().unwrap().select(&asked).unwrap().matches;
     let found = Vec::from_iter(matches.iter().map(|found| found.instance_type.as_str()));
     assert_eq!(found, expected);
+}
+
+#[test]
+fn a_group_of_unlike_sizes_is_noted() {
+    let sandbox = Sandbox::new();
+    let says = |filters: &str| sandbox.run(&format!("select {filters}")).ok().stderr;
+    for output in ["asg", "eksctl"] {
+        let of = |types| says(&format!("-o {output} --include {types}"));
+        assert!(of("m5.large,m5.xlarge").contains("unlike sizes (2 to 4 vCPUs)"));
+        assert!(of("c5.large,r5.large").contains("unlike sizes (4 to 16 GiB)"));
+        assert!(!of("c5.large,m5.large").contains("unlike"));
+        assert!(!of("'*' -c 4 --arch amd64 --flexible").contains("unlike"));
+        assert_eq!(of("m5.large,m5.xlarge -q"), "");
+    }
+    assert!(!says("-o karpenter --include m5.large,m5.xlarge").contains("unlike"));
+}
+
+#[test]
+fn weights_are_vcpus_as_text_and_only_where_the_tool_takes_them() {
+    let sandbox = Sandbox::new();
+    let weighted = |flags: &str| sandbox.run(&format!("select --weighted {flags}"));
+    let output = weighted("-o asg --include m5.large,c5.9xlarge").ok();
+    let expected = json!({"Overrides": [
+        {"InstanceType": "m5.large", "WeightedCapacity": "2"},
+        {"InstanceType": "c5.9xlarge", "WeightedCapacity": "36"},
+    ]});
+    assert_eq!(output.says("size in vCPUs").json(), expected);
+    let huge = json!({"InstanceTypes": [{
+        "InstanceType": "zz1.huge",
+        "VCpuInfo": {"DefaultVCpus": 1000},
+        "MemoryInfo": {"SizeInMiB": 1024},
+    }]});
+    sandbox.write("types.json", huge.to_string());
+    sandbox.write(
+        "prices.csv",
+        "instance_type,price\nzz1.huge,1\nzz1.nameless,1\n",
+    );
+    sandbox
+        .run("import -r us-east-1 types.json prices.csv")
+        .ok();
+    for (flags, cause) in [
+        ("-o eksctl", "no weights"),
+        ("-o karpenter", "no weights"),
+        ("", "-o asg"),
+        ("--batch", "--batch"),
+        (
+            "-o asg --include zz1.huge --include-unconfirmed",
+            "1000 vCPUs",
+        ),
+        (
+            "-o asg --include zz1.nameless --include-unconfirmed",
+            "lacks the vCPU count",
+        ),
+    ] {
+        assert_eq!(weighted(flags).exits(2).says(cause).stdout, "");
+    }
 }

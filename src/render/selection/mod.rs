@@ -4,6 +4,7 @@ pub mod cells;
 pub mod columns;
 mod paste;
 mod printer;
+mod sizes;
 mod table;
 mod title;
 mod worded;

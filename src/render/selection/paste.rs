@@ -4,7 +4,9 @@ use std::collections::{BTreeSet, HashSet};
 
 use serde_json::json;
 
+use super::sizes;
 use super::worded::Selection;
+use crate::engine::Match;
 use crate::error::{Result, invalid};
 use crate::model::words::some_of;
 use crate::render::escape::json;
@@ -17,6 +19,7 @@ const GROUP_TYPES: usize = 40;
 pub enum Target {
     Eksctl,
     Asg,
+    WeightedAsg,
     Karpenter,
 }
 
@@ -28,12 +31,19 @@ pub struct Snippet {
 
 /// Each type once, best first.
 pub fn type_names(selection: &Selection) -> Vec<&str> {
+    names_of(&first_of_each_type(selection))
+}
+
+fn first_of_each_type(selection: &Selection) -> Vec<&Match> {
     let mut seen = HashSet::new();
-    let names = selection
-        .matches
-        .iter()
-        .map(|found| found.instance_type.as_str());
-    names.filter(|name| seen.insert(*name)).collect()
+    let matches = selection.matches.iter();
+    matches
+        .filter(|found| seen.insert(&found.instance_type))
+        .collect()
+}
+
+fn names_of<'a>(types: &[&'a Match]) -> Vec<&'a str> {
+    types.iter().map(|found| &*found.instance_type).collect()
 }
 
 /// Empty where nothing matched: an empty list would make eksctl fall back to its default type.
@@ -44,30 +54,36 @@ pub fn snippet(target: Target, selection: &Selection) -> Result<Snippet> {
             invalid!("a group or pool lives in one region, but this answer spans {regions}");
         return Err(error.advising("give {region}"));
     }
-    let mut names = type_names(selection);
+    let mut types = first_of_each_type(selection);
     let mut snippet = Snippet::default();
-    if names.is_empty() {
+    if types.is_empty() {
         return Ok(snippet);
     }
     if target != Target::Karpenter {
         check_one_arch(selection)?;
-        if names.len() > GROUP_TYPES {
-            let total = names.len();
+        if types.len() > GROUP_TYPES {
+            let total = types.len();
             snippet.notes.push(format!(
                 "a group takes at most {GROUP_TYPES} types; these are the first of {total}"
             ));
-            names.truncate(GROUP_TYPES);
+            types.truncate(GROUP_TYPES);
         }
     }
+    let names = names_of(&types);
     snippet.notes.extend(on_unpriced(selection, &names));
+    snippet.notes.extend(on_sizes(target, &types));
 
     let out = &mut snippet.text;
     match target {
-        Target::Asg => {
-            let overrides: Vec<_> = names
-                .iter()
-                .map(|name| json!({"InstanceType": name}))
-                .collect();
+        Target::Asg | Target::WeightedAsg => {
+            let mut overrides = Vec::new();
+            for found in types {
+                let mut entry = json!({"InstanceType": found.instance_type});
+                if target == Target::WeightedAsg {
+                    entry["WeightedCapacity"] = sizes::weight(found)?.into();
+                }
+                overrides.push(entry);
+            }
             json_line(out, &json!({"Overrides": overrides}))?;
         }
         Target::Eksctl => write_yaml(out, selection, "instanceTypes:\n", "  - ", &names)?,
@@ -93,6 +109,20 @@ fn check_one_arch(selection: &Selection) -> Result<()> {
         return Err(error.advising("give {arch}"));
     }
     Ok(())
+}
+
+/// A group counts instances, whatever their size. Karpenter picks a size for each node.
+fn on_sizes(target: Target, types: &[&Match]) -> Option<String> {
+    let remedy = match target {
+        Target::Karpenter => return None,
+        Target::WeightedAsg => return Some(sizes::WEIGHTS_ARE_VCPUS.into()),
+        Target::Asg => "--flexible keeps to one size, and --weighted counts vCPUs",
+        Target::Eksctl => "--flexible keeps to one size",
+    };
+    let spread = sizes::spread(types)?;
+    Some(format!(
+        "these types are of unlike sizes ({spread}), but a group counts each as one; {remedy}"
+    ))
 }
 
 /// A pasted list carries no prices, so its reader would take all of it for the cheapest.

@@ -25,6 +25,8 @@ pub enum Output {
     Names,
     Eksctl,
     Asg,
+    #[value(skip)]
+    WeightedAsg,
     Karpenter,
 }
 
@@ -33,6 +35,7 @@ impl Output {
         match self {
             Self::Eksctl => Some(Target::Eksctl),
             Self::Asg => Some(Target::Asg),
+            Self::WeightedAsg => Some(Target::WeightedAsg),
             Self::Karpenter => Some(Target::Karpenter),
             _ => None,
         }
@@ -132,7 +135,7 @@ impl<'a> SelectionPrinter<'a> {
                     writeln!(self.printer.out(), "{}", clean(name))?;
                 }
             }
-            Output::Eksctl | Output::Asg | Output::Karpenter => {}
+            Output::Eksctl | Output::Asg | Output::WeightedAsg | Output::Karpenter => {}
         }
         if let Some(target) = self.output.target() {
             let snippet = paste::snippet(target, &selection);
@@ -164,7 +167,7 @@ impl<'a> SelectionPrinter<'a> {
     }
 
     pub fn finish(self) -> Result<()> {
-        let separator: &[u8] = if self.output == Output::Asg {
+        let separator: &[u8] = if matches!(self.output, Output::Asg | Output::WeightedAsg) {
             b""
         } else {
             b"---\n"
