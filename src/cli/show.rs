@@ -1,24 +1,29 @@
 //! `ec2db show`
 
+use std::collections::HashSet;
+
 use super::context::Context;
 use super::output::{self, OutputArg};
 use crate::analysis::profile::{Coverage, ProfileQuestion, Profiles};
 use crate::analysis::staleness;
+use crate::catalog::Store;
 use crate::error::{At, Result};
 use crate::model::Os;
 use crate::render::profile::ProfileView;
 use crate::render::{Format, Report};
+use crate::request::quantity::{glob, is_literal};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   ec2db show m7g.large
   ec2db show m5.large m6i.large m7g.large -r eu-west-1
+  ec2db show 'm7*.large'
   ec2db show g6.xlarge -o json")]
 #[command(mut_args(output::help(
     "Output format; json holds every row, and csv every on-demand and spot price"
 )))]
 pub struct Args {
-    /// One instance type, or several to compare
+    /// One instance type, or several to compare: names or patterns
     #[arg(value_name = "TYPE", required = true, value_delimiter = ',')]
     instance_types: Vec<String>,
     /// Regions to show [default: all for one type; for several, as for select]
@@ -34,13 +39,7 @@ pub struct Args {
 pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     let store = context.open()?;
     let os = Os::parse(&args.os).at_setting("os")?;
-    let mut instance_types = Vec::new();
-    for typed in &args.instance_types {
-        let name = typed.trim().to_lowercase();
-        if !instance_types.contains(&name) {
-            instance_types.push(name);
-        }
-    }
+    let instance_types = named_types(&store, &args.instance_types)?;
     let is_page = matches!(args.output.format, Format::Table | Format::Markdown);
     let coverage = match &args.region[..] {
         // Side by side, there is room only for the regions that are named.
@@ -60,4 +59,18 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
         printer.flush()?;
         printer.notes(staleness(view.0.prices(), os))
     }))
+}
+
+/// Each once, in the order typed. A pattern's types go by family, and then from small to large.
+fn named_types(store: &Store, typed: &[String]) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for text in typed {
+        match is_literal(text) {
+            true => names.push(text.trim().to_lowercase()),
+            false => names.extend(store.types_matching(&glob(text)?)?),
+        }
+    }
+    let mut seen = HashSet::new();
+    names.retain(|name| seen.insert(name.clone()));
+    Ok(names)
 }

@@ -12,3 +12,27 @@ fn c_and_m_are_cpu_and_memory() {
         .exits(2)
         .says("not a memory size");
 }
+
+#[test]
+fn show_takes_patterns_beside_names() {
+    let sandbox = Sandbox::new();
+    let shown = |types: &str| {
+        let profiles = sandbox
+            .run(&format!("show -o json {types}"))
+            .ok()
+            .json_lines();
+        let names = profiles
+            .iter()
+            .map(|one| one["instance_type"].as_str().unwrap());
+        Vec::from_iter(names).join(" ")
+    };
+    assert_eq!(
+        shown("m7i.large 'M7[agi].large'"),
+        "m7i.large m7a.large m7g.large"
+    );
+    assert_eq!(shown("'t3.*large'"), "t3.large t3.xlarge t3.2xlarge");
+    sandbox
+        .run("show 'm7*.huge'")
+        .exits(2)
+        .says("no instance type matches");
+}

@@ -140,6 +140,19 @@ impl Store {
         Ok(meant.or_else(|| closest(name, known())).map(String::from))
     }
 
+    /// By family, and then from small to large. A glob that matches none is an error.
+    pub fn types_matching(&self, glob: &str) -> Result<Vec<String>> {
+        let params = named_params! {":glob": glob};
+        let names: Vec<String> = self
+            .connection
+            .values(query!("read/types_matching"), params)?;
+        if names.is_empty() {
+            let glob = quoted(glob);
+            bail!("no instance type matches {glob}; a pattern covers a whole name, as 'm7*' does");
+        }
+        Ok(names)
+    }
+
     pub fn last_matching_globs(&self, globs: &[&str]) -> Result<Vec<GlobMatch>> {
         let params = named_params! {":globs": json!(globs).to_string()};
         self.connection
