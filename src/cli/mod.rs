@@ -10,6 +10,7 @@ mod drafting;
 mod environment;
 mod export;
 mod filter_args;
+mod guesses;
 mod history;
 mod import;
 mod info;
@@ -124,6 +125,10 @@ pub fn main() -> ExitCode {
     let cli = match Cli::try_parse_from(attach_negative_values(std::env::args_os())) {
         Ok(cli) => cli,
         Err(usage) if usage.use_stderr() => {
+            if let Some(pointer) = guesses::redirect(&usage) {
+                Context::new(None).error(&pointer);
+                return FAILURE.into();
+            }
             let text: String = usage
                 .to_string()
                 .lines()

@@ -36,3 +36,17 @@ fn show_takes_patterns_beside_names() {
         .exits(2)
         .says("no instance type matches");
 }
+
+#[test]
+fn a_guessed_command_points_to_the_real_one() {
+    let sandbox = Sandbox::new();
+    for (guess, meant) in [
+        ("compare m5.large m6i.large", "`ec2db show "),
+        ("--db baked-in list", "`ec2db select "),
+        ("search --cpu 2", "`ec2db select "),
+        ("Price m5.large", "`ec2db show "),
+        ("selcet", "'select'"),
+    ] {
+        assert_eq!(sandbox.run(guess).exits(2).says(meant).stdout, "");
+    }
+}
