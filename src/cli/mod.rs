@@ -173,6 +173,16 @@ fn attach_negative_values(given: impl Iterator<Item = OsString>) -> Vec<OsString
 mod tests {
     use super::*;
 
+    /// A doc comment on a command's arguments takes the place of its summary once they are built.
+    #[test]
+    fn building_a_command_keeps_its_summary() {
+        let (listed, mut built) = (Cli::command(), Cli::command());
+        built.build();
+        for (listed, built) in listed.get_subcommands().zip(built.get_subcommands()) {
+            assert_eq!(built.get_about(), listed.get_about());
+        }
+    }
+
     #[test]
     fn every_command_is_well_formed_and_has_an_example() {
         let mut cli = Cli::command();

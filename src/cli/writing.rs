@@ -11,7 +11,7 @@ use crate::model::words::Notes;
 use crate::model::{OptionalPrices, Slice, Tenancy};
 use crate::render::{clean, ingestion};
 
-/// The prices that are loaded only on request.
+// The prices that are loaded only on request. A doc comment would replace the command's summary.
 #[derive(clap::Args)]
 pub struct OptionalArgs {
     /// Also load Reserved terms and Savings Plans
