@@ -21,7 +21,10 @@ pub struct Context {
 }
 
 impl Context {
+    /// Without `db`, `EC2DB_PATH` names the catalog.
     pub fn new(db: Option<PathBuf>) -> Self {
+        let from_environment = std::env::var_os("EC2DB_PATH").filter(|path| !path.is_empty());
+        let db = db.or(from_environment.map(PathBuf::from));
         let console = Console {
             stdout_style: terminal::stdout_style(),
             stderr_style: terminal::stderr_style(),

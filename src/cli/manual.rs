@@ -1,4 +1,4 @@
-//! `ec2db completions` and `ec2db man`, both made from the definitions that parse the command line.
+//! `ec2db man`, made from the definitions that parse the command line.
 
 use clap::Command;
 use clap_mangen::Man;
@@ -6,13 +6,6 @@ use clap_mangen::roff::{Roff, bold, roman};
 
 use crate::error::Result;
 use crate::render::Report;
-
-pub fn completions(mut cli: Command, shell: clap_complete::Shell) -> Report<'static> {
-    // The generator panics on a failed write, so it gets a buffer.
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut cli, "ec2db", &mut script);
-    Report::text(script)
-}
 
 /// One page, with a section for each command.
 pub fn man_page(cli: Command) -> Result<Report<'static>> {

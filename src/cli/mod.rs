@@ -3,6 +3,7 @@
 mod aws_profile;
 mod batch;
 mod catalog_file;
+mod completion;
 mod context;
 mod diff;
 mod documents;
@@ -90,11 +91,7 @@ enum Command {
     /// Check the catalog's integrity
     Verify(verify::Args),
     /// Print shell completions
-    #[command(after_help = "Example:\n  source <(ec2db completions bash)")]
-    Completions {
-        /// The shell to complete in
-        shell: clap_complete::Shell,
-    },
+    Completions(completion::Args),
     /// Print the man page
     #[command(after_help = "Example:\n  ec2db man | man -l -")]
     Man,
@@ -114,7 +111,7 @@ impl Command {
             Self::Export(args) => export::run(args, context),
             Self::Info(args) => info::run(args, context),
             Self::Verify(args) => verify::run(args, context),
-            Self::Completions { shell } => Ok(manual::completions(Cli::command(), shell)),
+            Self::Completions(args) => completion::run(args, Cli::command()),
             Self::Man => manual::man_page(Cli::command()),
         }
     }
@@ -139,12 +136,7 @@ pub fn main() -> ExitCode {
         }
         Err(help) => help.exit(),
     };
-    let from_environment = || {
-        std::env::var_os("EC2DB_PATH")
-            .filter(|path| !path.is_empty())
-            .map(PathBuf::from)
-    };
-    let context = Context::new(cli.db.or_else(from_environment));
+    let context = Context::new(cli.db);
     render(cli.command.run(&context), context.console()).into()
 }
 

@@ -3,6 +3,7 @@
 mod analysis;
 mod aws_profile;
 mod commitments;
+mod completion;
 mod conformance;
 mod durability;
 mod flexible;
