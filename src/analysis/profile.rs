@@ -11,7 +11,7 @@ use crate::catalog::{
     ListedRate, Offering, PoolPrice, Record, RegionData, Store, ZoneData, places,
 };
 use crate::error::Result;
-use crate::model::{Attribute, Capacity, Currency, Market, Os, Refresh};
+use crate::model::{Attribute, Capacity, Currency, Market, Os, Refresh, names_a_mac};
 
 /// A Mac's host cannot be released sooner.
 pub const MAC_MINIMUM_HOURS: f64 = 24.0;
@@ -200,7 +200,7 @@ impl Profile {
     }
 
     pub fn is_mac(&self) -> bool {
-        self.name.starts_with("mac")
+        names_a_mac(&self.name)
     }
 
     pub fn is_priced_by_host(&self) -> bool {

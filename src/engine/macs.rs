@@ -2,11 +2,11 @@
 
 use std::sync::LazyLock;
 
-use crate::model::{Arch, Attribute};
+use crate::model::{Arch, Attribute, names_a_mac};
 use crate::request::{Constraint, Origin, Rule, Test};
 
 pub static IS_NO_MAC: LazyLock<Constraint> = LazyLock::new(|| {
-    let macs = [Arch::X86_64Mac, Arch::Arm64Mac].map(|arch| arch.as_str().into());
+    let macs = Arch::MACS.map(|arch| arch.as_str().into());
     Constraint {
         origin: Origin::Rule(Rule::MacsOnRequest),
         test: Test::NoneOf(Attribute::Arch, macs.into()),
@@ -14,20 +14,19 @@ pub static IS_NO_MAC: LazyLock<Constraint> = LazyLock::new(|| {
 });
 
 pub fn is_mac(arch: &str) -> bool {
-    matches!(Arch::parse(arch), Ok(Arch::X86_64Mac | Arch::Arm64Mac))
+    Arch::parse(arch).is_ok_and(Arch::is_mac)
 }
 
 /// Whether the condition names a Mac's architecture, maker or name. `m*` does not.
 pub fn asks_for_one(constraint: &Constraint) -> bool {
-    let any_starts = |words: &[String], start| words.iter().any(|word| word.starts_with(start));
     match &constraint.test {
         Test::OneOf(Attribute::Arch, arches) | Test::OneOfUnlessUnsaid(Attribute::Arch, arches) => {
             arches.iter().any(|arch| is_mac(arch))
         }
         Test::OneOf(Attribute::CpuMaker, words) | Test::Matches(Attribute::Processor, words) => {
-            any_starts(words, "apple")
+            words.iter().any(|word| word.starts_with("apple"))
         }
-        Test::Include(globs) => any_starts(globs, "mac"),
+        Test::Include(globs) => globs.iter().any(|glob| names_a_mac(glob)),
         _ => false,
     }
 }

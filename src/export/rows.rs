@@ -11,7 +11,7 @@ use crate::error::{Result, bail, invalid};
 use crate::model::words::{Notes, count, some_of};
 use crate::model::{
     Arch, Attribute, AttributeSource, Currency, GIB, Market, Moment, Money, Os, Purchase,
-    STANDARD_QUOTA, ZoneSet,
+    STANDARD_QUOTA, ZoneSet, names_a_mac,
 };
 use crate::request::Request;
 
@@ -22,10 +22,7 @@ pub fn instance_data(
     arches: &[Arch],
     notes: &mut Notes<ExportNote>,
 ) -> Result<InstanceData> {
-    if arches
-        .iter()
-        .any(|arch| matches!(arch, Arch::X86_64Mac | Arch::Arm64Mac))
-    {
+    if arches.iter().any(|arch| arch.is_mac()) {
         let error = invalid!(
             "a Mac needs a dedicated host and is never exported; use amd64, arm64 or both"
         );
@@ -294,7 +291,7 @@ impl Export<'_> {
         candidate: &KipCandidate,
         required_zones: Option<ZoneSet>,
     ) -> Option<Omission> {
-        if candidate.name.starts_with("mac") {
+        if names_a_mac(&candidate.name) {
             return Some(Omission::Mac);
         }
         if boots(candidate).is_some_and(|arch| !self.arches.contains(&arch)) {

@@ -20,6 +20,11 @@ pub const QUOTAS: [&str; 10] = [
     "high-memory",
 ];
 
+/// Whether a type's name, a family or a glob is that of a Mac.
+pub fn names_a_mac(name: &str) -> bool {
+    name.starts_with("mac")
+}
+
 /// `family.size`, in lower-case letters, digits and hyphens; so it is safe in any output.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TypeName(String);
@@ -106,6 +111,12 @@ pub enum Arch {
 }
 
 impl Arch {
+    pub(crate) const MACS: [Self; 2] = [Self::X86_64Mac, Self::Arm64Mac];
+
+    pub(crate) fn is_mac(self) -> bool {
+        Self::MACS.contains(&self)
+    }
+
     pub(crate) fn parse(text: &str) -> Result<Self> {
         let spellings = [
             ("amd64", Self::X86_64),

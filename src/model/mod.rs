@@ -20,7 +20,7 @@ mod zone_set;
 
 pub use attribute::Attribute;
 pub use hardware::{AttributeSource, DescribedType, Hardware, KipFigures, Value};
-pub use instance::{Arch, QUOTAS, STANDARD_QUOTA, TypeName};
+pub use instance::{Arch, QUOTAS, STANDARD_QUOTA, TypeName, names_a_mac};
 pub use location::{DEFAULT_REGION, Place, Region, ZoneKind, ZoneRef};
 pub use market::{
     Capacity, Commitment, CommitmentKind, Grain, Market, Os, Payment, Purchase, Scheme, Tenancy,

@@ -7,7 +7,7 @@ use crate::ingest::remark::{PricedItem, Skip};
 use crate::model::licence::{os_named, os_of_operation};
 use crate::model::{
     Arch, Attribute, AttributeSource, DescribedType, GIB, Hardware, Os, Place, Region, Tenancy,
-    TypeName, decimal,
+    TypeName, decimal, names_a_mac,
 };
 
 macro_rules! fields {
@@ -235,7 +235,7 @@ pub fn describe(name: &TypeName, get: Fields) -> Option<DescribedType> {
     let arch = maker.map(|maker| match maker {
         "graviton" => Arch::Arm64,
         "apple" => Arch::Arm64Mac,
-        _ if name.family().starts_with("mac") => Arch::X86_64Mac,
+        _ if names_a_mac(name.family()) => Arch::X86_64Mac,
         _ => Arch::X86_64,
     });
     // The GPU column may also count Inferentia, Trainium and FPGA chips.
