@@ -201,12 +201,17 @@ fn moves(changes: &[PriceChange]) -> Table {
 }
 
 /// An item of a list, which may stand for several differences.
-struct Entry {
+struct ListItem {
     differences: usize,
     text: String,
 }
 
-fn write_list(page: &mut Page, title: &str, mut entries: Vec<Entry>, limit: usize) -> Result<()> {
+fn write_list(
+    page: &mut Page,
+    title: &str,
+    mut entries: Vec<ListItem>,
+    limit: usize,
+) -> Result<()> {
     if entries.is_empty() {
         return Ok(());
     }
@@ -226,12 +231,12 @@ fn grouped<T>(
     items: &[T],
     key: impl Fn(&T) -> &str,
     word: impl Fn(&str, &[&T]) -> String,
-) -> Vec<Entry> {
+) -> Vec<ListItem> {
     let mut groups = BTreeMap::<&str, Vec<&T>>::new();
     for item in items {
         groups.entry(key(item)).or_default().push(item);
     }
-    let entry = |(key, group): (&str, Vec<&T>)| Entry {
+    let entry = |(key, group): (&str, Vec<&T>)| ListItem {
         differences: group.len(),
         text: word(key, &group),
     };
@@ -239,7 +244,7 @@ fn grouped<T>(
 }
 
 /// A few sizes by name; more as their family.
-fn by_family(names: &[String]) -> Vec<Entry> {
+fn by_family(names: &[String]) -> Vec<ListItem> {
     let word = |family: &str, names: &[&String]| match names.len() {
         ..=2 => some_of(names),
         sizes => format!("{family} ({})", count(sizes, "size")),
@@ -247,12 +252,12 @@ fn by_family(names: &[String]) -> Vec<Entry> {
     grouped(names, |name| name.split('.').next().unwrap_or(name), word)
 }
 
-fn by_region(prices: &[PoolPrice]) -> Vec<Entry> {
+fn by_region(prices: &[PoolPrice]) -> Vec<ListItem> {
     let word = |region: &str, prices: &[&PoolPrice]| format!("{region} ({})", prices.len());
     grouped(prices, |price| &price.region, word)
 }
 
-fn by_zone(offerings: &[Offering]) -> Vec<Entry> {
+fn by_zone(offerings: &[Offering]) -> Vec<ListItem> {
     let word = |zone: &str, offerings: &[&Offering]| {
         let types = match offerings.len() {
             ..=2 => some_of(offerings.iter().map(|found| &found.instance_type)),

@@ -23,7 +23,7 @@ pub struct Filter {
     #[cfg_attr(not(test), expect(dead_code, reason = "a test writes the manual"))]
     pub details: &'static str,
     choices: Option<fn() -> Vec<&'static str>>,
-    meaning: Meaning,
+    effect: Effect,
 }
 
 /// The text is the value's name in the help.
@@ -37,7 +37,7 @@ pub enum Takes {
     Several(&'static str),
 }
 
-enum Meaning {
+enum Effect {
     Switch(fn(&mut Request) -> &mut bool),
     Range(Attribute, Units),
     Words(Attribute),
@@ -49,7 +49,7 @@ use Takes::{List, One, Several};
 const RANGE: Takes = One("RANGE");
 pub const FILE: Takes = One("FILE");
 
-const fn filter(name: &'static str, takes: Takes, meaning: Meaning) -> Filter {
+const fn filter(name: &'static str, takes: Takes, effect: Effect) -> Filter {
     Filter {
         name,
         short: None,
@@ -57,20 +57,20 @@ const fn filter(name: &'static str, takes: Takes, meaning: Meaning) -> Filter {
         help: "",
         details: "",
         choices: None,
-        meaning,
+        effect,
     }
 }
 
 const fn switch(name: &'static str, field: fn(&mut Request) -> &mut bool) -> Filter {
-    filter(name, Takes::Nothing, Meaning::Switch(field))
+    filter(name, Takes::Nothing, Effect::Switch(field))
 }
 
 const fn range(name: &'static str, attribute: Attribute, units: Units) -> Filter {
-    filter(name, RANGE, Meaning::Range(attribute, units))
+    filter(name, RANGE, Effect::Range(attribute, units))
 }
 
 const fn words(name: &'static str, attribute: Attribute) -> Filter {
-    filter(name, List("LIST"), Meaning::Words(attribute))
+    filter(name, List("LIST"), Effect::Words(attribute))
 }
 
 const fn custom(
@@ -78,7 +78,7 @@ const fn custom(
     takes: Takes,
     apply: fn(&mut Application) -> Result<()>,
 ) -> Filter {
-    filter(name, takes, Meaning::Custom(apply))
+    filter(name, takes, Effect::Custom(apply))
 }
 
 /// A filter whose value goes into one field of the request.
@@ -123,17 +123,17 @@ impl Filter {
     }
 
     pub(super) fn apply(&self, it: &mut Application) -> Result<()> {
-        match self.meaning {
-            Meaning::Switch(field) => {
+        match self.effect {
+            Effect::Switch(field) => {
                 *field(it.request) |= it.is_on()?;
                 Ok(())
             }
-            Meaning::Range(attribute, units) => {
+            Effect::Range(attribute, units) => {
                 let bounds = Scale::Units(units).range(it.given, false)?;
                 it.require(Test::Between(attribute, bounds))
             }
-            Meaning::Words(attribute) => it.require(Test::OneOf(attribute, it.words())),
-            Meaning::Custom(apply) => apply(it),
+            Effect::Words(attribute) => it.require(Test::OneOf(attribute, it.words())),
+            Effect::Custom(apply) => apply(it),
         }
     }
 }

@@ -14,7 +14,7 @@ pub const SINCE: u32 = 2;
 
 record! {
     #[derive(PartialEq)]
-    struct Entry { table_name: String, checksum: i64 }
+    struct SealedTable { table_name: String, checksum: i64 }
 }
 
 pub fn write(connection: &Connection) -> Result<()> {
@@ -30,7 +30,7 @@ pub fn broken_tables(connection: &Connection, version: u32) -> Result<Vec<String
     if version < SINCE {
         return Ok(Vec::new());
     }
-    let sealed: Vec<Entry> = connection.records(query!("check/seal"), [])?;
+    let sealed: Vec<SealedTable> = connection.records(query!("check/seal"), [])?;
     let mut entries = compute(connection, version)?;
     entries.retain(|entry| !sealed.contains(entry));
     Ok(entries.into_iter().map(|entry| entry.table_name).collect())
@@ -38,14 +38,14 @@ pub fn broken_tables(connection: &Connection, version: u32) -> Result<Vec<String
 
 /// The stored checksums, which tell one catalog from another.
 pub fn fingerprint(connection: &Connection) -> Result<Vec<i64>> {
-    let sealed: Vec<Entry> = connection.records(query!("check/seal"), [])?;
+    let sealed: Vec<SealedTable> = connection.records(query!("check/seal"), [])?;
     Ok(sealed.iter().map(|entry| entry.checksum).collect())
 }
 
-fn compute(connection: &Connection, version: u32) -> Result<Vec<Entry>> {
+fn compute(connection: &Connection, version: u32) -> Result<Vec<SealedTable>> {
     let mut entries = Vec::new();
     for table in our_tables(version)?.filter(|table| *table != "seal") {
-        entries.push(Entry {
+        entries.push(SealedTable {
             table_name: table.into(),
             checksum: checksum(connection, table)?.cast_signed(),
         });

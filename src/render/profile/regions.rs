@@ -17,14 +17,14 @@ use crate::render::table::{Cell, Column, Table};
 const LONGEST_BAR: usize = 40;
 const SHORTEST_BAR: usize = 4;
 
-struct Line<'a> {
+struct RegionRow<'a> {
     region: &'a RegionData,
     offered: Vec<&'a str>,
     on_demand: Option<&'a PoolPrice>,
     spot: Option<&'a PoolPrice>,
 }
 
-impl Line<'_> {
+impl RegionRow<'_> {
     fn currency(&self) -> Option<Currency> {
         self.on_demand.or(self.spot).map(|price| price.currency)
     }
@@ -71,15 +71,15 @@ fn id_parts(zone: &ZoneData) -> Option<(&str, &str)> {
 }
 
 pub fn write(page: &mut Page, profile: &Profile, regions: &[Arc<RegionData>]) -> Result<()> {
-    let lines = regions.iter().map(|region| Line {
+    let lines = regions.iter().map(|region| RegionRow {
         region,
         offered: profile.zones_in(&region.code),
         on_demand: profile.on_demand_or_host_in(region),
         spot: profile.spot_in(region),
     });
-    let (mut lines, absent): (Vec<Line>, Vec<Line>) =
+    let (mut lines, absent): (Vec<RegionRow>, Vec<RegionRow>) =
         lines.partition(|line| !line.offered.is_empty() || line.currency().is_some());
-    lines.sort_by(Line::order);
+    lines.sort_by(RegionRow::order);
 
     let (mut numbers, mut outlying) = (BTreeSet::new(), Vec::new());
     for zone in lines.iter().flat_map(|line| &line.region.zones) {
@@ -114,12 +114,12 @@ pub fn write(page: &mut Page, profile: &Profile, regions: &[Arc<RegionData>]) ->
     page.paragraph(&footer.join(" "))
 }
 
-fn title(group: &[Line], profile: &Profile) -> String {
+fn title(group: &[RegionRow], profile: &Profile) -> String {
     let subject = match profile.is_priced_by_host() {
         true => "Dedicated Host",
         false => profile.os.price_list_name(),
     };
-    let Some(currency) = group.first().and_then(Line::currency) else {
+    let Some(currency) = group.first().and_then(RegionRow::currency) else {
         return format!("Offered, with no {subject} price");
     };
     let prices = group.iter().flat_map(|line| [line.on_demand, line.spot]);
@@ -127,7 +127,7 @@ fn title(group: &[Line], profile: &Profile) -> String {
     format!("{subject} prices in {currency} an hour{dated}")
 }
 
-fn table(group: &[Line], numbers: &[&str], page_width: usize) -> Table {
+fn table(group: &[RegionRow], numbers: &[&str], page_width: usize) -> Table {
     let has_grid = !numbers.is_empty();
     let has_spot = group.iter().any(|line| line.spot.is_some());
     let on_demand = group.iter().filter_map(|line| line.on_demand);
