@@ -1,6 +1,7 @@
 //! The catalog file: old, foreign, damaged and hostile ones, and writers that die or collide.
 
 mod checksum;
+mod format_2;
 mod formats;
 mod neighbours;
 
