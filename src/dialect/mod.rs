@@ -1,5 +1,6 @@
 //! The documents that `select -f` reads. Each is recognised by its content and becomes requests.
 
+mod bystanders;
 mod cursor;
 mod file;
 mod groups;
@@ -7,6 +8,8 @@ mod labels;
 mod machines;
 mod node_pools;
 mod type_list;
+mod walk;
 mod workloads;
 
 pub use file::{read, read_stream};
+pub use workloads::{Counting, PopulationNote};

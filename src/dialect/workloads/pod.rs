@@ -3,6 +3,7 @@
 use super::sizing::{INSTANCE_TYPE, Sizing, TypeChoice};
 use super::{placement, resources};
 use crate::dialect::cursor::Node;
+use crate::dialect::walk::Object;
 use crate::error::Result;
 use crate::model::words::{choose, closest, unknown};
 use crate::model::{Capacity, TypeName};
@@ -24,7 +25,7 @@ const TEMPLATES: &[(&str, &[&str])] = &[
 
 const KIP: &str = "pod.elotl.co/";
 const LAUNCH_TYPE: &str = "pod.elotl.co/launch-type";
-const ANNOTATIONS: [&str; 2] = [INSTANCE_TYPE, LAUNCH_TYPE];
+pub const ANNOTATIONS: [&str; 2] = [INSTANCE_TYPE, LAUNCH_TYPE];
 
 const APPLIED: &[&str] = &["containers", "initContainers", "nodeSelector", "affinity"];
 const OMITTED: &[(&str, Omission)] = &[
@@ -43,9 +44,11 @@ pub fn kinds() -> impl Iterator<Item = &'static str> {
     TEMPLATES.iter().map(|(kind, _)| *kind)
 }
 
-pub fn template_path(kind: &str) -> Option<&'static [&'static str]> {
-    let found = TEMPLATES.iter().find(|(known, _)| *known == kind);
-    found.map(|(_, path)| *path)
+/// `None` for an object that holds no pod.
+pub fn template_path(object: &Object) -> Option<&'static [&'static str]> {
+    let found = TEMPLATES.iter().find(|(known, _)| *known == object.kind());
+    let is_builtin = object.is_in(&["apps", "batch", "extensions"]);
+    found.map(|(_, path)| *path).filter(|_| is_builtin)
 }
 
 /// The request for where the pod may run, and what is needed to give it a size.
@@ -89,7 +92,7 @@ pub fn read(object: &Node, path: &[&str], rules: Rules) -> Result<(Request, Sizi
     Ok((request, sizing))
 }
 
-fn find_pod<'a>(object: &Node<'a>, path: &[&str]) -> Result<Node<'a>> {
+pub fn find_pod<'a>(object: &Node<'a>, path: &[&str]) -> Result<Node<'a>> {
     let mut pod = object.clone();
     for key in path {
         pod.reject_slips(&[key])?;

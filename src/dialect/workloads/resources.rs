@@ -113,7 +113,7 @@ fn device_count(text: &str) -> Result<i64> {
 #[derive(Default)]
 pub struct LimitRanges(BTreeMap<String, Amounts>);
 
-const DEFAULT_NAMESPACE: &str = "default";
+pub const DEFAULT_NAMESPACE: &str = "default";
 
 impl LimitRanges {
     pub fn add(&mut self, namespace: Option<&str>, limit_range: &Node) -> Result<()> {

@@ -27,12 +27,20 @@ pub struct Sizing {
 }
 
 impl Sizing {
-    pub fn apply(self, request: &mut Request, limit_ranges: &LimitRanges) {
+    /// The requests that the namespace gives those of the pod's containers that state none.
+    pub fn defaults<'a>(
+        &self,
+        request: &Request,
+        limit_ranges: &'a LimitRanges,
+    ) -> Option<&'a Amounts> {
         let subject = request.subject.as_ref();
         let namespace = subject.and_then(|subject| subject.namespace.as_deref());
+        limit_ranges.of(namespace).filter(|_| !self.is_admitted)
+    }
+
+    pub fn apply(self, request: &mut Request, limit_ranges: &LimitRanges) {
         let none = Amounts::default();
-        let defaults = limit_ranges.of(namespace).filter(|_| !self.is_admitted);
-        let defaults = defaults.unwrap_or(&none);
+        let defaults = self.defaults(request, limit_ranges).unwrap_or(&none);
         let mut totals = Vec::new();
         for resource in self.workload.resources(defaults) {
             let total = match self.rules {

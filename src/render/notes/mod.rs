@@ -5,6 +5,7 @@ mod export;
 mod flexible;
 mod note;
 mod origin;
+mod population;
 mod rejection;
 mod voice;
 
