@@ -136,9 +136,12 @@ pub enum Caveat {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stage {
+    /// Outside any Terraform plan, and so there both before and after one.
     Current,
-    /// What a Terraform plan starts from.
+    /// What a plan starts from.
     Prior,
+    /// What a plan leaves.
+    Planned,
 }
 
 /// What the inputs hold besides the machines that are billed.
@@ -152,7 +155,7 @@ pub struct Tally {
     pub terminated: u64,
     /// Machines that the inputs list more than once, and that count once.
     pub repeated: u64,
-    /// Groups whose machines are listed one by one as well, and count only that way.
+    /// Groups whose machines are listed one by one as well, and add only what is left.
     pub itemised_groups: Vec<String>,
     /// Inputs whose last page has a `NextToken` or the like, so that machines are missing.
     pub cut_off: Vec<String>,

@@ -68,6 +68,7 @@ pub fn push_key(path: &mut String, key: &str) {
 const STATUS_FIELDS: &[&str] = &[
     "phase",
     "conditions",
+    "completionTime",
     "desiredNumberScheduled",
     "instanceID",
     "instanceType",

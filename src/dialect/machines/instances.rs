@@ -37,7 +37,7 @@ pub fn find<'a>(node: &Node<'a>, found: &mut Vec<Node<'a>>) -> Result<()> {
 pub fn read(instance: &Node) -> Result<Single> {
     let mut description = Description::new("Instance", None);
     description.add_tags(&instance.get("Tags")?)?;
-    let name = group_name(&description).or(description.tag("Name"));
+    let name = group_name(&description).or(description.tag("Name").map(unnumbered));
     description.subject.name = name.map(String::from);
 
     read_place(instance, &mut description)?;
@@ -64,6 +64,22 @@ pub fn read(instance: &Node) -> Result<Single> {
         instance_type: stated(&instance.get("InstanceType")?, TypeName::parse)?,
         description,
     })
+}
+
+/// `web` for `web-1`, `web02` and `web-i-0abc`, so that like machines share a line.
+fn unnumbered(name: &str) -> &str {
+    const SEPARATORS: [char; 4] = ['-', '_', ' ', '#'];
+    let is_id = |id: &str| id.len() >= 8 && id.bytes().all(|b| b.is_ascii_hexdigit());
+    let stem = match name.rsplit_once("i-") {
+        Some((stem, id)) if is_id(id) && stem.ends_with(SEPARATORS) => stem,
+        _ => name.trim_end_matches(|c: char| c.is_ascii_digit()),
+    };
+    // One digit straight after a letter is part of a word, as in `ec2`.
+    let is_numbered = stem.ends_with(SEPARATORS) || name.len() - stem.len() > 1;
+    match stem.trim_end_matches(SEPARATORS) {
+        stem if is_numbered && !stem.is_empty() => stem,
+        _ => name,
+    }
 }
 
 fn read_place(instance: &Node, description: &mut Description) -> Result<()> {

@@ -105,7 +105,7 @@ impl<'a> Reader<'a, '_> {
                 .terraform_block()
                 .is_some_and(|it| it.awaits(argument))
         };
-        self.context.stage == Stage::Current && !launcher.body.has(argument) && is_awaited()
+        self.context.stage == Stage::Planned && !launcher.body.has(argument) && is_awaited()
     }
 
     fn entries(&mut self) -> Result<()> {

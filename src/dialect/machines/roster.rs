@@ -152,10 +152,10 @@ impl Roster {
             ledger.single(single, sink)?;
         }
         if ledger.tally.has_plan {
-            let prior = launched(&self.held, Stage::Prior)?;
+            let prior = launched(&self.held, true)?;
             hand_over(prior, Vec::new(), &mut ledger.clone(), sink)?;
         }
-        let current = launched(&self.held, Stage::Current)?;
+        let current = launched(&self.held, false)?;
         hand_over(current, self.groups, &mut ledger, sink)?;
         Ok(ledger.tally)
     }
@@ -170,29 +170,38 @@ fn current_launchers<'a>(document: &Node<'a>) -> Result<Vec<Launcher<'a>>> {
     Ok(launchers)
 }
 
-fn launched(held: &[Held], stage: Stage) -> Result<Vec<Launched>> {
-    let (mut all, mut files) = (Vec::new(), Vec::new());
+/// With `is_past`, what the plans start from. Otherwise all that the documents hold or plan.
+fn launched(held: &[Held], is_past: bool) -> Result<Vec<Launched>> {
+    let (mut all, mut sources) = (Vec::new(), Vec::new());
     let mut images = Images::new();
     for Held { file, tree } in held {
         let document = Node::of(tree);
         terraform::add_images(&document, &mut images);
-        let is_past = stage == Stage::Prior && terraform::is_plan(&document);
-        let mut found = match is_past {
-            true => terraform::prior_launchers(&document).at(file)?,
-            false => current_launchers(&document).at(file)?,
+        let stage = match terraform::is_plan(&document) {
+            true if is_past => Stage::Prior,
+            true => Stage::Planned,
+            false => Stage::Current,
         };
-        // Other files have no past, but may hold the templates of a plan's.
-        found.retain(|it| stage == Stage::Current || is_past || it.role.is_template());
+        let mut found = match stage {
+            Stage::Prior => terraform::prior_launchers(&document).at(file)?,
+            Stage::Planned | Stage::Current => current_launchers(&document).at(file)?,
+        };
+        if is_past && stage == Stage::Current {
+            found.retain(|launcher| launcher.role.is_template());
+        }
         all.extend(found);
-        files.resize(all.len(), file);
+        sources.resize(all.len(), (file, stage));
     }
-    let context = Context {
-        launchers: &all,
-        images: &images,
-        stage,
-    };
-    let read = |(launcher, file)| launchers::read(launcher, &context).at(file).transpose();
-    all.iter().zip(files).filter_map(read).collect()
+    let mut launched = Vec::new();
+    for (launcher, (file, stage)) in all.iter().zip(sources) {
+        let context = Context {
+            launchers: &all,
+            images: &images,
+            stage,
+        };
+        launched.extend(launchers::read(launcher, &context).at(file)?);
+    }
+    Ok(launched)
 }
 
 /// From the most exact account of a machine to the least.
