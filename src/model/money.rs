@@ -47,6 +47,11 @@ impl Money {
         self.0 as f64 / Self::UNIT as f64
     }
 
+    /// The largest amount that is not above `amount`.
+    pub fn at_most(amount: f64) -> Self {
+        Self((amount * Self::UNIT as f64).floor() as i64)
+    }
+
     /// How far below `before` this is, in percent to one decimal.
     pub fn percent_below(self, before: Self) -> f64 {
         ((1.0 - self.0 as f64 / before.0 as f64) * 1000.0).round() / 10.0

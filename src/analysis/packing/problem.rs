@@ -18,6 +18,14 @@ pub struct Problem {
     pub spreads: Vec<Spread>,
 }
 
+impl Problem {
+    /// Whether an empty node of the kind takes one pod of the shape.
+    pub fn holds(&self, kind: usize, shape: usize) -> bool {
+        let shape = &self.shapes[shape];
+        shape.may_use[kind] && self.kinds[kind].has_room_for(&shape.demand)
+    }
+}
+
 /// So many pods that are alike.
 #[derive(Clone, Debug)]
 pub struct Shape {
@@ -49,6 +57,17 @@ pub struct Surcharge {
 }
 
 impl NodeKind {
+    pub fn has_room_for(&self, demand: &[i64]) -> bool {
+        demand
+            .iter()
+            .zip(&self.room)
+            .all(|(demand, room)| demand <= room)
+    }
+
+    pub fn cost_when_full(&self) -> Money {
+        self.cost_at(self.room[CPU])
+    }
+
     /// The cost of a node whose shapes request this much CPU.
     pub fn cost_at(&self, millicores: i64) -> Money {
         let surcharge = self.surcharge.map_or(0, |surcharge| {
@@ -59,7 +78,7 @@ impl NodeKind {
     }
 }
 
-/// No node holds more than `most` pods of these shapes together.
+/// No node holds more than `most` pods of these shapes together. It is at least 1.
 #[derive(Clone, Debug)]
 pub struct NodeLimit {
     pub shapes: Vec<usize>,
@@ -85,6 +104,15 @@ pub enum Effort {
     Quick,
 }
 
+impl Effort {
+    pub(super) fn steps(self) -> u64 {
+        match self {
+            Self::Full => 150_000_000,
+            Self::Quick => 30_000_000,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Packing {
     pub nodes: Vec<LikeNodes>,
@@ -92,6 +120,21 @@ pub struct Packing {
     pub left_out: Vec<u32>,
     /// No packing of the pods that were placed costs less.
     pub lower_bound: Money,
+}
+
+impl Packing {
+    pub fn cost(&self) -> Money {
+        let costs = self
+            .nodes
+            .iter()
+            .map(|like| like.cost.0.saturating_mul(like.count.into()));
+        Money(costs.fold(0, i64::saturating_add))
+    }
+
+    /// The pods left out, and the cost: the less, the better.
+    pub(super) fn standing(&self) -> (u32, Money) {
+        (self.left_out.iter().sum(), self.cost())
+    }
 }
 
 /// `count` nodes of one kind that hold the same pods.

@@ -1,0 +1,185 @@
+//! The best packing of a few pods, found by trying every one.
+
+use super::stock::{Node, Pods, Stock, pods_of};
+use super::zones::{Census, Zones};
+
+/// The cost of pods that cannot be packed. Twice this does not overflow.
+const IMPOSSIBLE: i64 = i64::MAX / 4;
+
+/// The ways to deal these pods into so many heaps.
+fn ways_to_deal(counts: &[u32], heaps: usize) -> f64 {
+    let ways = |&count: &u32| {
+        let factors = (1..heaps).map(|heap| (f64::from(count) + heap as f64) / heap as f64);
+        factors.product::<f64>()
+    };
+    counts.iter().map(ways).product()
+}
+
+/// The steps that [`Table::new`] takes.
+pub fn steps(counts: &[u32]) -> f64 {
+    ways_to_deal(counts, 3) / 4.0 + ways_to_deal(counts, 2) * 50.0
+}
+
+/// The steps for a table in each of so many zones, and for [`across_zones`].
+pub fn steps_across(counts: &[u32], zones: usize) -> f64 {
+    steps(counts) * zones as f64 + ways_to_deal(counts, zones) * 10.0
+}
+
+/// Numbers every subset of some pods. A subset's number is the sum of its parts' numbers.
+struct Subsets {
+    pods: Pods,
+    /// What one pod of each item adds to the number.
+    strides: Vec<usize>,
+    whole: usize,
+}
+
+impl Subsets {
+    fn of(pods: Pods) -> Self {
+        let mut strides = Vec::new();
+        let mut stride = 1;
+        for &(_, count) in &pods {
+            strides.push(stride);
+            stride *= count as usize + 1;
+        }
+        Self {
+            pods,
+            strides,
+            whole: stride - 1,
+        }
+    }
+
+    /// Each item with its pods in the subset, even if it has none.
+    fn counts_in(&self, subset: usize) -> impl Iterator<Item = (usize, u32)> {
+        let items = self.pods.iter().zip(&self.strides);
+        items.map(move |(&(item, all), stride)| {
+            (item, (subset / stride % (all as usize + 1)) as u32)
+        })
+    }
+
+    fn pods_in(&self, subset: usize) -> Pods {
+        self.counts_in(subset).filter(|pod| pod.1 > 0).collect()
+    }
+
+    /// The subsets of a subset, in rising order.
+    fn parts(&self, subset: usize, parts: &mut Vec<usize>) {
+        parts.clear();
+        parts.push(0);
+        for ((_, count), &stride) in self.counts_in(subset).zip(&self.strides) {
+            for earlier in 0..parts.len() * count as usize {
+                parts.push(parts[earlier] + stride);
+            }
+        }
+    }
+}
+
+/// The cheapest packing of every subset of some pods.
+pub struct Table<'a> {
+    stock: &'a Stock<'a>,
+    subsets: Subsets,
+    costs: Vec<i64>,
+    /// The pods on one node of each such packing.
+    first_node: Vec<usize>,
+}
+
+impl<'a> Table<'a> {
+    pub fn new(stock: &'a Stock<'a>, counts: &[u32]) -> Self {
+        let subsets = Subsets::of(pods_of(counts));
+        let mut on_one_node = vec![0];
+        let (mut costs, mut first_node) = (vec![0], vec![0]);
+        let mut parts = Vec::new();
+        for subset in 1..=subsets.whole {
+            let node = stock.cheapest_node(subsets.pods_in(subset));
+            on_one_node.push(node.map_or(IMPOSSIBLE, |node| node.cost.0));
+            subsets.parts(subset, &mut parts);
+            // Some node holds a pod of the last item, and so does each part of the upper half.
+            let last_item = subsets.strides.iter().rfind(|&&stride| stride <= subset);
+            let start = parts.partition_point(|part| Some(part) < last_item);
+            let (mut least, mut best) = (IMPOSSIBLE, 0);
+            // The largest first, so that a tie goes to fewer nodes.
+            for &part in parts[start..].iter().rev() {
+                let cost = on_one_node[part] + costs[subset - part];
+                if cost < least {
+                    (least, best) = (cost, part);
+                }
+            }
+            stock.work.spend(20 + parts.len() / 4);
+            costs.push(least);
+            first_node.push(best);
+        }
+        Self {
+            stock,
+            subsets,
+            costs,
+            first_node,
+        }
+    }
+
+    /// For all the pods.
+    pub fn best(&self) -> Option<Vec<Node>> {
+        self.nodes(self.subsets.whole)
+    }
+
+    fn nodes(&self, mut subset: usize) -> Option<Vec<Node>> {
+        let mut nodes = Vec::new();
+        while subset > 0 {
+            let part = Some(self.first_node[subset]).filter(|&part| part > 0)?;
+            let pods = self.subsets.pods_in(part);
+            nodes.push(self.stock.cheapest_node(pods)?);
+            subset -= part;
+        }
+        Some(nodes)
+    }
+}
+
+/// Deals the pods to zones in every way that the rules accept, and returns each zone's nodes for
+/// the cheapest. There is a table for each zone, and its items are the shapes.
+pub fn across_zones(zones: &Zones, tables: &[Table]) -> Option<Vec<Vec<Node>>> {
+    let Table { stock, subsets, .. } = tables.first()?;
+    let mut deal = Deal {
+        zones,
+        tables,
+        census: vec![vec![0; tables.len()]; stock.items.len()],
+        hands: vec![0; tables.len()],
+        least: IMPOSSIBLE,
+        best: None,
+    };
+    deal.from(0, subsets.whole, 0);
+    let hands = deal.best?.into_iter().zip(tables);
+    hands.map(|(hand, table)| table.nodes(hand)).collect()
+}
+
+struct Deal<'a> {
+    zones: &'a Zones<'a>,
+    tables: &'a [Table<'a>],
+    census: Census,
+    /// Each zone's subset.
+    hands: Vec<usize>,
+    least: i64,
+    best: Option<Vec<usize>>,
+}
+
+impl Deal<'_> {
+    fn from(&mut self, zone: usize, rest: usize, cost_so_far: i64) {
+        let Some(table) = self.tables.get(zone) else {
+            if self.zones.accept(&self.census) {
+                (self.least, self.best) = (cost_so_far, Some(self.hands.clone()));
+            }
+            return;
+        };
+        let mut hands = vec![rest];
+        if zone + 1 < self.tables.len() {
+            table.subsets.parts(rest, &mut hands);
+        }
+        for hand in hands.into_iter().rev() {
+            let cost = cost_so_far + table.costs[hand];
+            if cost >= self.least {
+                continue;
+            }
+            self.hands[zone] = hand;
+            for (shape, count) in table.subsets.counts_in(hand) {
+                self.census[shape][zone] = count;
+            }
+            self.from(zone + 1, rest - hand, cost);
+        }
+    }
+}

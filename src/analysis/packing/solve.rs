@@ -1,0 +1,235 @@
+//! From a problem to a packing: by trying every one where pods are few, and by search otherwise.
+
+use std::collections::BTreeMap;
+
+use super::exact::{self, Table};
+use super::patterns::Patterns;
+use super::problem::{Effort, LikeNodes, NodeLimit, Packing, Problem};
+use super::repack::repack;
+use super::stock::{Node, Pods, Portion, Stock, cost_of};
+use super::work::Work;
+use super::zones::Zones;
+use super::{cover, greedy, rounding, variety};
+use crate::error::{Result, bail};
+use crate::model::Money;
+
+const MOST_PODS: u64 = 1_000_000;
+/// A packing that is this near its bound is searched no further.
+const NEAR_ENOUGH: f64 = 1.002;
+/// A bound is lowered by this factor, so that round-off cannot make it untrue.
+const CAUTION: f64 = 1.0 - 1e-6;
+
+pub fn cheapest(problem: &Problem, effort: Effort) -> Result<Packing> {
+    check_size(problem)?;
+    let kinds: Vec<usize> = (0..problem.kinds.len()).collect();
+    Ok(solve(
+        problem,
+        &kinds,
+        effort,
+        effort.steps(),
+        &Work::default(),
+    ))
+}
+
+pub fn check_size(problem: &Problem) -> Result<()> {
+    let counts = problem.shapes.iter().map(|shape| u64::from(shape.count));
+    if counts.sum::<u64>() > MOST_PODS {
+        bail!("there are more pods than the limit of {MOST_PODS}; plan them in parts");
+    }
+    Ok(())
+}
+
+/// With only these kinds, in about so many steps.
+pub fn solve(
+    problem: &Problem,
+    kinds: &[usize],
+    effort: Effort,
+    steps: u64,
+    work: &Work,
+) -> Packing {
+    let solver = Solver::new(problem, kinds, effort, steps, work);
+    let placeable = solver.zones.placeable();
+    if let Some(packing) = solver.exactly(&placeable) {
+        return packing;
+    }
+    let portions = solver.zones.settle();
+    let mut placed = vec![0; placeable.len()];
+    for portion in &portions {
+        placed[portion.shape] += portion.count;
+    }
+    let of_fewer = (placed != placeable).then(|| solver.exactly(&placed));
+    of_fewer
+        .flatten()
+        .unwrap_or_else(|| solver.by_search(&portions, &placed))
+}
+
+struct Solver<'a> {
+    problem: &'a Problem,
+    kinds: &'a [usize],
+    zones: Zones<'a>,
+    work: &'a Work,
+    effort: Effort,
+    steps: u64,
+}
+
+impl<'a> Solver<'a> {
+    fn new(
+        problem: &'a Problem,
+        kinds: &'a [usize],
+        effort: Effort,
+        steps: u64,
+        work: &'a Work,
+    ) -> Self {
+        Self {
+            problem,
+            kinds,
+            zones: Zones::new(problem, kinds),
+            work,
+            effort,
+            steps,
+        }
+    }
+
+    fn stock(&self, portions: &[Portion]) -> Stock<'_> {
+        Stock::new(self.problem, portions, self.kinds, self.work)
+    }
+
+    fn percent_of_steps(&self, percent: u64) -> u64 {
+        self.steps / 100 * percent
+    }
+
+    /// The optimum for so many pods of each shape, if they are few and the rules let them all run.
+    fn exactly(&self, counts: &[u32]) -> Option<Packing> {
+        let zones: Vec<Option<usize>> = match self.zones.have_rules() && self.zones.count > 0 {
+            true => (0..self.zones.count).map(Some).collect(),
+            false => vec![None],
+        };
+        if exact::steps_across(counts, zones.len()) > self.steps as f64 {
+            return None;
+        }
+        let portions_in = |zone: Option<usize>, counts: &[u32]| {
+            let portion = |(shape, &count)| Portion { shape, zone, count };
+            counts.iter().enumerate().map(portion).collect::<Vec<_>>()
+        };
+        let stock_in = |&zone| self.stock(&portions_in(zone, counts));
+        let stocks: Vec<Stock> = zones.iter().map(stock_in).collect();
+        let tables: Vec<Table> = stocks.iter().map(|it| Table::new(it, counts)).collect();
+        let by_zone = match zones[0] {
+            Some(_) => exact::across_zones(&self.zones, &tables)?,
+            None => vec![tables[0].best()?],
+        };
+
+        // One stock for all zones, whose items are the shapes as they have been dealt.
+        let mut portions = Vec::new();
+        let mut all_pods: Vec<Pods> = Vec::new();
+        for ((zone, stock), nodes) in zones.into_iter().zip(&stocks).zip(by_zone) {
+            let mut dealt = portions_in(zone, &stock.counts_on(&nodes));
+            dealt.retain(|portion| portion.count > 0);
+            let item_of = |shape| portions.len() + dealt.partition_point(|it| it.shape < shape);
+            let renamed = |&(shape, pods): &(usize, u32)| (item_of(shape), pods);
+            all_pods.extend(
+                nodes
+                    .iter()
+                    .map(|node| node.pods.iter().map(renamed).collect()),
+            );
+            portions.extend(dealt);
+        }
+        let stock = self.stock(&portions);
+        let nodes = all_pods.into_iter().map(|pods| stock.cheapest_node(pods));
+        let mut nodes: Vec<Node> = nodes.collect::<Option<_>>()?;
+        let optimum = cost_of(&nodes);
+        if self.effort == Effort::Full && nodes.len() > 1 {
+            let guide = Patterns::new(&stock).guide;
+            nodes = variety::lessen(&stock, &guide, nodes, self.percent_of_steps(2));
+        }
+        Some(self.packing(&stock, nodes, optimum))
+    }
+
+    fn by_search(&self, portions: &[Portion], placed: &[u32]) -> Packing {
+        let stock = self.stock(portions);
+        let for_packing = self.work.allow(self.percent_of_steps(80));
+        let mut patterns = Patterns::new(&stock);
+        let mut nodes = greedy::pack(&stock, &patterns.even_handed(), stock.counts());
+        patterns.learn(&nodes);
+        let purchase = patterns.buy(&stock.counts(), self.work.allow(self.percent_of_steps(35)));
+        let (guide, appraisal) = (patterns.guide.clone(), patterns.appraisal.clone());
+        let goal = Money::at_most(appraisal.bound * NEAR_ENOUGH);
+
+        let rounded = rounding::round(&stock, patterns, purchase, self.percent_of_steps(25));
+        if cost_of(&rounded) < cost_of(&nodes) {
+            nodes = rounded;
+        }
+        nodes = repack(&stock, &guide, nodes, goal, for_packing);
+        let cost = cost_of(&nodes);
+        if self.effort == Effort::Full {
+            nodes = variety::lessen(&stock, &guide, nodes, self.percent_of_steps(15));
+        }
+        let bound = match self.zones.have_rules() {
+            true => self.bound_in_any_zones(placed, cost),
+            false => self.bound(&stock, &appraisal, cost),
+        };
+        self.packing(&stock, nodes, bound)
+    }
+
+    /// A bound that holds for every way to keep the zone rules, and not only for the one taken.
+    fn bound_in_any_zones(&self, placed: &[u32], reached: Money) -> Money {
+        let (portions, most_in_zone) = self.zones.certain(placed);
+        let mut relaxed = self.problem.clone();
+        for (shape, most) in most_in_zone.into_iter().enumerate() {
+            if most < placed[shape] {
+                let shapes = vec![shape];
+                relaxed.node_limits.push(NodeLimit { shapes, most });
+            }
+        }
+        let stock = Stock::new(&relaxed, &portions, self.kinds, self.work);
+        let mut patterns = Patterns::new(&stock);
+        if self.is_worth_proving(patterns.appraisal.bound, reached) {
+            patterns.buy(&stock.counts(), self.work.allow(self.percent_of_steps(15)));
+        }
+        self.bound(&stock, &patterns.appraisal, reached)
+    }
+
+    /// The appraisal's bound, raised by the fact that nodes come whole.
+    fn bound(&self, stock: &Stock, appraisal: &cover::Appraisal, reached: Money) -> Money {
+        let by_whole_nodes = self
+            .is_worth_proving(appraisal.bound, reached)
+            .then(|| cover::bound(stock, appraisal, self.percent_of_steps(15)));
+        let bound = appraisal.bound.max(by_whole_nodes.flatten().unwrap_or(0.0));
+        Money::at_most(bound * CAUTION)
+    }
+
+    fn is_worth_proving(&self, bound: f64, reached: Money) -> bool {
+        self.effort == Effort::Full && bound * NEAR_ENOUGH < reached.to_f64()
+    }
+
+    fn packing(&self, stock: &Stock, nodes: Vec<Node>, lower_bound: Money) -> Packing {
+        let mut left_out: Vec<u32> = self.problem.shapes.iter().map(|it| it.count).collect();
+        let mut alike = BTreeMap::new();
+        for node in nodes {
+            let mut pods = BTreeMap::new();
+            for (item, count) in node.pods {
+                let shape = stock.items[item].shape;
+                *pods.entry(shape).or_insert(0) += count;
+                left_out[shape] -= count;
+            }
+            let kind = stock.bins[node.bin].index;
+            *alike.entry((kind, pods, node.cost)).or_insert(0) += 1;
+        }
+        let nodes = alike
+            .into_iter()
+            .map(|((kind, pods, cost), count)| LikeNodes {
+                kind,
+                count,
+                pods: pods.into_iter().collect(),
+                cost,
+            });
+        Packing {
+            nodes: nodes.collect(),
+            left_out,
+            lower_bound,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;

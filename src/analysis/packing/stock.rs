@@ -1,0 +1,271 @@
+//! A problem as the searches see it: zones are settled, and no kind is left that another beats.
+
+use std::collections::BTreeSet;
+
+use super::problem::{CPU, NodeKind, Problem};
+use super::work::Work;
+use crate::model::Money;
+
+/// Some of a shape's pods, which may be tied to a zone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Portion {
+    pub shape: usize,
+    pub zone: Option<usize>,
+    pub count: u32,
+}
+
+#[derive(Clone)]
+pub struct Item<'a> {
+    pub shape: usize,
+    pub count: u32,
+    pub demand: &'a [i64],
+    /// Positions in [`Stock::limits`].
+    pub limits: Vec<usize>,
+    /// The items that it never shares a node with.
+    pub rivals: Vec<usize>,
+}
+
+#[derive(Clone)]
+pub struct Bin<'a> {
+    /// The position of `kind` in the problem.
+    pub index: usize,
+    pub kind: &'a NodeKind,
+    /// For each item, the most of its pods that one node takes.
+    pub most: Vec<u32>,
+}
+
+/// One node's pods: each item with its number, by rising item.
+pub type Pods = Vec<(usize, u32)>;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Node {
+    pub bin: usize,
+    pub pods: Pods,
+    pub cost: Money,
+}
+
+impl Node {
+    pub fn worth(&self, values: &[f64]) -> f64 {
+        let value = |&(item, pods): &(usize, u32)| f64::from(pods) * values[item];
+        self.pods.iter().map(value).sum()
+    }
+
+    /// How many such nodes the wanted pods would fill.
+    pub fn times_in(&self, wanted: &[u32]) -> u32 {
+        let times = self.pods.iter().map(|&(item, pods)| wanted[item] / pods);
+        times.min().unwrap_or(0)
+    }
+
+    /// So many such nodes, whose pods are then no longer wanted.
+    pub fn take_from(self, wanted: &mut [u32], times: u32) -> Vec<Self> {
+        for &(item, pods) in &self.pods {
+            wanted[item] -= pods * times;
+        }
+        vec![self; times as usize]
+    }
+}
+
+pub fn cost_of(nodes: &[Node]) -> Money {
+    let costs = nodes.iter().map(|node| node.cost.0);
+    Money(costs.fold(0, i64::saturating_add))
+}
+
+#[derive(Clone)]
+pub struct Stock<'a> {
+    pub items: Vec<Item<'a>>,
+    /// By rising cost.
+    pub bins: Vec<Bin<'a>>,
+    /// How many pods of the items under each limit one node takes.
+    pub limits: Vec<u32>,
+    pub resources: usize,
+    pub work: &'a Work,
+}
+
+impl<'a> Stock<'a> {
+    /// `kinds` are the positions of those that may be used.
+    pub fn new(
+        problem: &'a Problem,
+        portions: &[Portion],
+        kinds: &[usize],
+        work: &'a Work,
+    ) -> Self {
+        let items = portions.iter().map(|portion| Item {
+            shape: portion.shape,
+            count: portion.count,
+            demand: &problem.shapes[portion.shape].demand,
+            limits: Vec::new(),
+            rivals: Vec::new(),
+        });
+        let mut stock = Self {
+            items: items.collect(),
+            bins: Vec::new(),
+            limits: Vec::new(),
+            resources: problem.kinds.first().map_or(0, |kind| kind.room.len()),
+            work,
+        };
+        stock.add_rules(problem);
+        stock.add_bins(problem, portions, kinds);
+        stock
+    }
+
+    fn add_rules(&mut self, problem: &Problem) {
+        let mut items_of = vec![Vec::new(); problem.shapes.len()];
+        for (position, item) in self.items.iter().enumerate() {
+            items_of[item.shape].push(position);
+        }
+        for limit in &problem.node_limits {
+            let items = limit.shapes.iter().flat_map(|&shape| &items_of[shape]);
+            self.add_limit(items.copied().collect(), limit.most);
+        }
+        // Pods that never share a zone never share a node either.
+        for &(one, other) in problem.apart_by_node.iter().chain(&problem.apart_by_zone) {
+            if one == other {
+                self.add_limit(items_of[one].clone(), 1);
+                continue;
+            }
+            for (shape, rival) in [(one, other), (other, one)] {
+                for &item in &items_of[shape] {
+                    self.items[item].rivals.extend(&items_of[rival]);
+                }
+            }
+        }
+    }
+
+    fn add_limit(&mut self, mut items: Vec<usize>, most: u32) {
+        items.sort_unstable();
+        items.dedup();
+        for item in items {
+            self.items[item].limits.push(self.limits.len());
+        }
+        self.limits.push(most);
+    }
+
+    fn add_bins(&mut self, problem: &'a Problem, portions: &[Portion], kinds: &[usize]) {
+        let mut by_cost = kinds.to_vec();
+        by_cost.sort_by_key(|&index| (problem.kinds[index].cost, index));
+        let all_pods: Pods = self.counts().into_iter().enumerate().collect();
+        let total = self.demand_of(&all_pods);
+        for index in by_cost {
+            let kind = &problem.kinds[index];
+            let holds = portions.iter().map(|portion| {
+                let is_in_zone = portion.zone.is_none_or(|zone| zone == kind.zone);
+                is_in_zone && problem.holds(index, portion.shape)
+            });
+            let holds: Vec<bool> = holds.collect();
+            let is_beaten = |kept: &Bin| kept.beats(kind, &holds, &total);
+            if !holds.contains(&true) || self.bins.iter().any(is_beaten) {
+                continue;
+            }
+            let items = self.items.iter().zip(holds);
+            let most = items.map(|(item, holds)| if holds { self.most(item, kind) } else { 0 });
+            let most = most.collect();
+            self.bins.push(Bin { index, kind, most });
+        }
+        self.work.spend(kinds.len() * portions.len());
+    }
+
+    fn most(&self, item: &Item, kind: &NodeKind) -> u32 {
+        let resources = kind.room.iter().zip(item.demand);
+        let by_room = resources.filter_map(|(room, &demand)| room.checked_div(demand));
+        let by_room = by_room.fold(i64::from(item.count), i64::min) as u32;
+        let limits = item.limits.iter().map(|&limit| self.limits[limit]);
+        limits.fold(by_room, u32::min)
+    }
+
+    /// The same stock, in which the bins of other instance types take no pod.
+    pub fn with_only(&self, instance_types: &BTreeSet<usize>) -> Self {
+        let mut narrowed = self.clone();
+        for bin in &mut narrowed.bins {
+            if !instance_types.contains(&bin.kind.instance_type) {
+                bin.most.fill(0);
+            }
+        }
+        narrowed
+    }
+
+    pub fn counts(&self) -> Vec<u32> {
+        self.items.iter().map(|item| item.count).collect()
+    }
+
+    /// For each item, its pods on these nodes.
+    pub fn counts_on<'n>(&self, nodes: impl IntoIterator<Item = &'n Node>) -> Vec<u32> {
+        let mut counts = vec![0; self.items.len()];
+        for &(item, pods) in nodes.into_iter().flat_map(|node| &node.pods) {
+            counts[item] += pods;
+        }
+        counts
+    }
+
+    pub fn demand_of(&self, pods: &[(usize, u32)]) -> Vec<i64> {
+        let mut total = vec![0_i64; self.resources];
+        for &(item, count) in pods {
+            for (sum, amount) in total.iter_mut().zip(self.items[item].demand) {
+                *sum = sum.saturating_add(amount.saturating_mul(count.into()));
+            }
+        }
+        total
+    }
+
+    /// The cheapest node for these pods, if they may share one and any is large enough.
+    pub fn cheapest_node(&self, pods: Pods) -> Option<Node> {
+        if !self.may_share(&pods) {
+            return None;
+        }
+        let demand = self.demand_of(&pods);
+        let mut best: Option<(Money, usize)> = None;
+        for (position, bin) in self.bins.iter().enumerate() {
+            if best.is_some_and(|(cost, _)| cost <= bin.kind.cost) {
+                break;
+            }
+            if !bin.kind.has_room_for(&demand) || !pods.iter().all(|&(item, _)| bin.most[item] > 0)
+            {
+                continue;
+            }
+            let cost = bin.kind.cost_at(demand[CPU]);
+            if best.is_none_or(|(least, _)| cost < least) {
+                best = Some((cost, position));
+            }
+        }
+        self.work.spend(pods.len() + self.bins.len() / 2);
+        best.map(|(cost, bin)| Node { bin, pods, cost })
+    }
+
+    fn may_share(&self, pods: &Pods) -> bool {
+        let is_there = |item: &usize| pods.binary_search_by_key(item, |pod| pod.0).is_ok();
+        let is_kept = |limit: &usize| {
+            let under = pods
+                .iter()
+                .filter(|(item, _)| self.items[*item].limits.contains(limit));
+            under.map(|(_, count)| count).sum::<u32>() <= self.limits[*limit]
+        };
+        pods.iter().all(|&(item, _)| {
+            let Item { rivals, limits, .. } = &self.items[item];
+            !rivals.iter().any(is_there) && limits.iter().all(is_kept)
+        })
+    }
+}
+
+impl Bin<'_> {
+    /// Whether it holds whatever `other` holds, for no more. Room beyond `total` is of no use.
+    fn beats(&self, other: &NodeKind, holds: &[bool], total: &[i64]) -> bool {
+        let useful = |resource: usize| other.room[resource].min(total[resource]);
+        if (0..total.len()).any(|resource| self.kind.room[resource] < useful(resource)) {
+            return false;
+        }
+        // Each cost is linear in CPU but for one bend, so the ends and the bends decide.
+        let surcharges = [self.kind.surcharge, other.surcharge];
+        let bends = surcharges.into_iter().flatten();
+        let mut loads = bends
+            .map(|surcharge| surcharge.free_millicores.min(useful(CPU)).max(0))
+            .chain([0, useful(CPU)]);
+        let mut holds = self.most.iter().zip(holds);
+        loads.all(|load| self.kind.cost_at(load) <= other.cost_at(load))
+            && holds.all(|(&here, &there)| here > 0 || !there)
+    }
+}
+
+/// The items that have a count, as one node's pods.
+pub fn pods_of(counts: &[u32]) -> Pods {
+    let all = counts.iter().copied().enumerate();
+    all.filter(|(_, count)| *count > 0).collect()
+}
