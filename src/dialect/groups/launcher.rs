@@ -190,6 +190,10 @@ impl<'a> Launcher<'a> {
         stated().or(self.logical_id).or_else(in_terraform)
     }
 
+    pub fn shares_document(&self, other: &Launcher) -> bool {
+        std::ptr::eq(self.document.value, other.document.value)
+    }
+
     pub fn terraform_address(&self) -> Option<&'a str> {
         self.resource.as_ref()?.value["address"].as_str()
     }

@@ -12,6 +12,7 @@ const LINKS: [&str; 4] = [
     "LaunchConfigurationName",
     "LaunchConfiguration",
 ];
+const ID_FIELDS: [&str; 2] = ["LaunchTemplateId", "Id"];
 
 /// The field by which an entry names its template.
 pub fn link<'a>(entry: &Entry<'a>) -> Option<Node<'a>> {
@@ -25,43 +26,63 @@ pub fn template_of(user: &Launcher, entry: &Entry, all: &[Launcher]) -> Option<u
     if !user.role.uses_templates() {
         return None;
     }
-    let templates = || (0..all.len()).filter(|at| all[*at].role.is_template());
     let link = link(entry);
-    let (role, targets) = link
-        .as_ref()
-        .map_or((Role::Configuration, Vec::new()), targets);
-    let is_it = |at: &usize| all[*at].role == role && is_named(&targets, &all[*at]);
-    let named: Vec<usize> = templates().filter(is_it).collect();
-    if let Some(link) = link.as_ref().filter(|_| !named.is_empty()) {
-        return version_of(link, named, all);
+    let by_name = link.as_ref().map(|link| (link, named(link, user, all)));
+    match by_name {
+        Some((link, named)) if !named.is_empty() => version_of(link, named, all),
+        _ => referred_to(link.as_ref(), user, all),
     }
+}
 
+fn named(link: &Node, user: &Launcher, all: &[Launcher]) -> Vec<usize> {
+    let (role, targets) = targets(link);
+    let is_it = |at: &usize| all[*at].role == role && is_named(&targets, &all[*at]);
+    let mut named: Vec<usize> = (0..all.len()).filter(is_it).collect();
+
+    // A name is unique only within an account and a region.
+    if let Some(id) = id_of(link) {
+        named.retain(|at| id_of(&all[*at].body).is_none_or(|own| own == id));
+    }
+    if user.resource.is_some() {
+        let region = |launcher: &Launcher| Some(launcher.terraform_block()?.region()?.to_string());
+        narrow(&mut named, |at| all[*at].shares_document(user));
+        narrow(&mut named, |at| region(&all[*at]) == region(user));
+    }
+    named
+}
+
+fn id_of<'a>(node: &Node<'a>) -> Option<&'a str> {
+    ID_FIELDS.iter().find_map(|key| node.find(key).as_word())
+}
+
+/// The template that a Terraform plan is about to make for `user`.
+fn referred_to(link: Option<&Node>, user: &Launcher, all: &[Launcher]) -> Option<usize> {
     let block = user.terraform_block()?;
     let own = Address::parse(user.terraform_address()?);
     let references = block.launch_references();
+    let is_candidate = |at: &usize| all[*at].role.is_template() && all[*at].shares_document(user);
     let address = |at: usize| Some((at, Address::parse(all[at].terraform_address()?)));
-    let is_of_plan = |at: &usize| std::ptr::eq(all[*at].document.value, user.document.value);
-    let mut meant: Vec<_> = templates().filter(is_of_plan).filter_map(address).collect();
-    let is_referred_to = |(_, template): &(usize, Address)| {
-        let mut resources = references.resources.iter();
-        resources.any(|reference| reference.is_block_of(template))
-    };
+    let mut meant: Vec<_> = (0..all.len())
+        .filter(is_candidate)
+        .filter_map(address)
+        .collect();
+
+    let resources = || references.resources.iter();
+    let is_referred_to = |(_, it): &(usize, Address)| resources().any(|to| to.is_block_of(it));
     // A plan shows neither locals nor dynamic blocks, through which the common modules name the
     // template that they make.
     let is_hidden = references.has_local || references.resources.is_empty();
-    let is_new = targets.is_empty() && (link.is_some() || block.sets("launch_configuration"));
+    let (role, names) = link.map_or((Role::Configuration, Vec::new()), targets);
+    let is_new = names.is_empty() && (link.is_some() || block.sets("launch_configuration"));
     if is_new && is_hidden && !meant.iter().any(is_referred_to) {
-        meant.retain(|(at, template)| all[*at].role == role && template.modules() == own.modules());
+        meant.retain(|(at, it)| all[*at].role == role && it.modules() == own.modules());
     } else {
         meant.retain(is_referred_to);
     }
 
     // With `count` or `for_each`, the key that is written counts, and then the group's own.
-    narrow(&mut meant, |template| {
-        let mut resources = references.resources.iter();
-        resources.any(|reference| reference.admits(template))
-    });
-    narrow(&mut meant, |template| template.last_key() == own.last_key());
+    narrow(&mut meant, |(_, it)| resources().any(|to| to.admits(it)));
+    narrow(&mut meant, |(_, it)| it.last_key() == own.last_key());
     match meant[..] {
         [(only, _)] => Some(only),
         _ => None,
@@ -69,9 +90,9 @@ pub fn template_of(user: &Launcher, entry: &Entry, all: &[Launcher]) -> Option<u
 }
 
 /// Keeps those that pass, if any does.
-fn narrow(templates: &mut Vec<(usize, Address)>, passes: impl Fn(&Address) -> bool) {
-    if templates.iter().any(|(_, address)| passes(address)) {
-        templates.retain(|(_, address)| passes(address));
+fn narrow<T>(candidates: &mut Vec<T>, passes: impl Fn(&T) -> bool) {
+    if candidates.len() > 1 && candidates.iter().any(&passes) {
+        candidates.retain(passes);
     }
 }
 

@@ -111,7 +111,7 @@ fn read_types(node: &Node, cluster: &Node, group: &mut Group) -> Result<()> {
     group.description.os = request.pricing.os.or(Some(Os::Linux));
     let mut names = eksctl::listed_types(node, &node.get("instancesDistribution")?)?;
     if names.is_empty() && !node.get("instanceSelector")?.is_empty() {
-        group.add_option(TypeOption::Matching {
+        group.options.push(TypeOption::Matching {
             request: Box::new(request),
             unit: CapacityUnit::Instance,
         });
@@ -120,10 +120,7 @@ fn read_types(node: &Node, cluster: &Node, group: &mut Group) -> Result<()> {
         names.push(eksctl::DEFAULT_TYPE.into());
     }
     for name in names {
-        group.add_option(TypeOption::Named {
-            instance_type: TypeName::parse(&name)?,
-            weight: 1,
-        });
+        group.add_type(TypeName::parse(&name)?, 1);
     }
     Ok(())
 }

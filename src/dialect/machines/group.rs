@@ -71,19 +71,19 @@ impl Group {
     }
 
     /// A type that is listed again, as for another zone, is one option.
-    pub fn add_option(&mut self, option: TypeOption) {
-        let is_same = |other: &TypeOption| match (&option, other) {
-            (
-                TypeOption::Named { instance_type, .. },
-                TypeOption::Named {
-                    instance_type: other,
-                    ..
-                },
-            ) => instance_type == other,
-            _ => false,
+    pub fn add_type(&mut self, instance_type: TypeName, weight: u64) {
+        let is_same = |option: &TypeOption| match option {
+            TypeOption::Named {
+                instance_type: listed,
+                ..
+            } => *listed == instance_type,
+            TypeOption::Matching { .. } => false,
         };
         if !self.options.iter().any(is_same) {
-            self.options.push(option);
+            self.options.push(TypeOption::Named {
+                instance_type,
+                weight,
+            });
         }
     }
 

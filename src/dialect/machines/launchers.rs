@@ -78,7 +78,9 @@ fn named_group(launcher: &Launcher, stage: Stage) -> Result<Group> {
     }
     match resource_type.unwrap_or(role.kind()) {
         _ if !matches!(role, Role::Fleet | Role::SpotFleet | Role::Opaque) => {}
-        kind if kind.ends_with("rofile") => description.has_no_price(Unpriced::Fargate),
+        "aws_eks_fargate_profile" | "AWS::EKS::FargateProfile" => {
+            description.has_no_price(Unpriced::Fargate)
+        }
         kind => description.has_no_price(Unpriced::Resource(kind.into())),
     }
 
@@ -100,12 +102,11 @@ impl<'a> Reader<'a, '_> {
 
     /// Whether Terraform will know the argument only once it applies the plan.
     fn awaits(&self, launcher: &Launcher, argument: &str) -> bool {
-        let is_awaited = || {
-            launcher
-                .terraform_block()
-                .is_some_and(|it| it.awaits(argument))
-        };
-        self.context.stage == Stage::Planned && !launcher.body.has(argument) && is_awaited()
+        if self.context.stage != Stage::Planned || launcher.body.has(argument) {
+            return false;
+        }
+        let block = launcher.terraform_block();
+        block.is_some_and(|block| block.awaits(argument))
     }
 
     fn entries(&mut self) -> Result<()> {
@@ -127,10 +128,10 @@ impl<'a> Reader<'a, '_> {
                 self.purchase(&surroundings)?;
                 self.system(&surroundings)?;
             }
-            let unseen = template
-                .is_none()
-                .then(|| self.missing_template(entry))
-                .flatten();
+            let unseen = match template {
+                Some(_) => None,
+                None => self.missing_template(entry),
+            };
             if unseen.is_some() {
                 self.group.description.note(Caveat::TemplateUnseen);
             }
@@ -147,15 +148,9 @@ impl<'a> Reader<'a, '_> {
         if self.awaits(self.launcher, "launch_configuration") {
             return Some(Unpriced::UnknownUntilApply("launch_configuration"));
         }
-        let is_new_block = || {
-            let blocks = self.launcher.body.value["launch_template"].as_array();
-            blocks.is_some_and(|blocks| !blocks.is_empty())
-        };
-        let link = links::link(entry);
-        let (_, targets) = link.as_ref().map(links::targets).unzip();
-        match targets.iter().flatten().rev().find_map(Node::as_word) {
+        let (_, targets) = links::targets(&links::link(entry)?);
+        match targets.iter().rev().find_map(Node::as_word) {
             Some(name) => Some(Unpriced::MissingTemplate(name.into())),
-            None if link.is_none() && !is_new_block() => None,
             None if self.launcher.terraform_address().is_none() => Some(Unpriced::NoType),
             None => Some(Unpriced::UnknownUntilApply("launch_template")),
         }
@@ -182,10 +177,7 @@ impl<'a> Reader<'a, '_> {
                 let weight = self.weight(&weight.unwrap_or_else(Node::absent))?;
                 for name in self.resolver.words(field, Bearing::Types)? {
                     let instance_type = field.blame(TypeName::parse(&name))?;
-                    self.group.add_option(TypeOption::Named {
-                        instance_type,
-                        weight,
-                    });
+                    self.group.add_type(instance_type, weight);
                 }
             }
             Choice::Requirements(_) if function(field).is_some() => {}
@@ -195,8 +187,8 @@ impl<'a> Reader<'a, '_> {
                 let mut request = Box::new(requirements::read(field, unit, resolver)?);
                 let zones = around.zones(resolver)?;
                 around.apply(&mut request, zones, None, resolver)?;
-                self.group
-                    .add_option(TypeOption::Matching { request, unit });
+                let option = TypeOption::Matching { request, unit };
+                self.group.options.push(option);
             }
         }
         if self.group.options.len() == options_before {
@@ -206,14 +198,12 @@ impl<'a> Reader<'a, '_> {
     }
 
     fn weight(&mut self, field: &Node<'a>) -> Result<u64> {
-        let field = self.resolver.resolve(field, Bearing::Price);
         // A fleet's weights may be fractions, and no fleet is priced.
-        let is_read = self.launcher.role == Role::Group;
-        match is_read
-            .then(|| stated(&field, whole_number))
-            .transpose()?
-            .flatten()
-        {
+        if self.launcher.role != Role::Group {
+            return Ok(1);
+        }
+        let field = self.resolver.resolve(field, Bearing::Price);
+        match stated(&field, whole_number)? {
             Some(0) => Err(field.error("a weight must be at least 1")),
             weight => Ok(weight.unwrap_or(1)),
         }
@@ -312,10 +302,7 @@ impl<'a> Reader<'a, '_> {
                 None if self.launcher.role == Role::NodeGroup => {
                     self.group.description.note(Caveat::DefaultType);
                     let instance_type = TypeName::parse(EKS_DEFAULT_TYPE)?;
-                    self.group.add_option(TypeOption::Named {
-                        instance_type,
-                        weight: 1,
-                    });
+                    self.group.add_type(instance_type, 1);
                 }
                 reason => self
                     .group
@@ -339,10 +326,7 @@ impl<'a> Reader<'a, '_> {
             self.group.members.extend(id.map(|id| (id, weight)));
             let instance_type = stated(&member.get("InstanceType")?, TypeName::parse)?;
             if let Some(instance_type) = instance_type.filter(|_| takes_their_types) {
-                self.group.add_option(TypeOption::Named {
-                    instance_type,
-                    weight,
-                });
+                self.group.add_type(instance_type, weight);
             }
         }
         Ok(())

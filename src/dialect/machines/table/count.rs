@@ -16,7 +16,7 @@ pub fn parse(text: &str, delimiter: u8) -> Result<u64> {
     if !groups.iter().all(is_digits) || groups.len() > 1 && !is_grouped {
         bail!("the count {} is not a whole number", quoted(text));
     }
-    // `2.000` is two or two thousand. A file with commas between its fields has none in its decimals.
+    // `2.000` is two or two thousand. A file's separator hints at its decimal mark.
     let may_be_decimal = match delimiter {
         b',' => text.contains('.'),
         b';' => text.contains(',') || text.ends_with(".000"),

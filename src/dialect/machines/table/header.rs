@@ -44,7 +44,9 @@ impl Field {
             Self::Name => &["name", "instancename", "groupname", "group", "nodegroup", "service"],
             Self::Namespace => &["namespace"],
             Self::Region => &["region", "regioncode", "awsregion", "regionname"],
-            Self::Zone => &["zoneid", "availabilityzoneid", "azid", "zone", "availabilityzone", "az"],
+            Self::Zone => &[
+                "zoneid", "availabilityzoneid", "azid", "zone", "availabilityzone", "az",
+            ],
             Self::CapacityType => &[
                 "capacitytype", "purchaseoption", "purchasetype", "purchase", "lifecycle",
                 "instancelifecycle", "markettype", "market", "pricingmodel", "capacity",

@@ -63,6 +63,11 @@ fn is_total_label(cell: &str) -> bool {
     words.any(|word| labels.contains(&fold(word).as_str()))
 }
 
+fn only_cell(cells: &StringRecord) -> Option<&str> {
+    let mut filled = cells.iter().filter(|cell| !cell.is_empty());
+    filled.next().filter(|_| filled.next().is_none())
+}
+
 impl Table {
     fn cell<'c>(&self, cells: &'c StringRecord, field: Field) -> Option<&'c str> {
         let text = cells.get(*self.columns.get(&field)?)?;
@@ -72,7 +77,7 @@ impl Table {
     }
 
     fn row(&mut self, cells: &StringRecord, ledger: &mut Ledger, sink: Sink) -> Result<()> {
-        if self.lists_no_machines(cells) {
+        if self.lists_no_machines(cells)? {
             return Ok(());
         }
         self.check_width(cells)?;
@@ -94,15 +99,13 @@ impl Table {
             (Some(0), _) => {}
             (Some(1), state) => {
                 let id = self.cell(cells, Field::InstanceId).map(String::from);
-                ledger.single(
-                    Single {
-                        id,
-                        state,
-                        instance_type,
-                        description,
-                    },
-                    sink,
-                )?;
+                let single = Single {
+                    id,
+                    state,
+                    instance_type,
+                    description,
+                };
+                ledger.single(single, sink)?;
             }
             (_, State::Running) => sink(description.machines(instance_type, count))?,
             (_, State::Stopped) => ledger.tally.stopped += count.unwrap_or(0),
@@ -116,29 +119,34 @@ impl Table {
         self.cell(cells, Field::Count).map(parse).transpose()
     }
 
-    /// An empty row, a comment, the header, a heading or a footnote, or a total.
-    fn lists_no_machines(&self, cells: &StringRecord) -> bool {
+    fn lists_no_machines(&self, cells: &StringRecord) -> Result<bool> {
         let type_cell = self.cell(cells, Field::InstanceType);
         let is_comment = cells.get(0).is_some_and(|first| first.starts_with('#'));
-        let has_type = type_cell.is_some_and(|text| TypeName::parse(text).is_ok());
-        if is_comment || has_type {
-            // A name may start with `#` too.
-            return is_comment && (!has_type || self.columns.get(&Field::Name) != Some(&0));
+        if type_cell.is_some_and(|text| TypeName::parse(text).is_ok()) {
+            if is_comment {
+                bail!("it starts with # and yet names a type; delete the row, or the #");
+            }
+            return Ok(false);
         }
         let heading = &self.header.cells[self.columns[&Field::InstanceType]];
         let is_header = type_cell.is_some_and(|text| fold(text) == fold(heading));
-        let has_count = [Field::Count, Field::InstanceId]
-            .into_iter()
-            .any(|field| self.cell(cells, field).is_some());
-        let is_alone = cells.iter().filter(|cell| !cell.is_empty()).count() == 1;
-        let is_prose = type_cell.is_none_or(|text| text.split_whitespace().count() > 2);
-        let is_note = is_prose
-            && (!has_count
-                || is_alone
-                    && self.columns.get(&Field::Count) == Some(&0)
-                    && self.count(cells).is_err());
-        let is_sum = is_alone && self.count(cells).is_ok_and(|it| it == Some(self.total));
-        is_header || is_note || is_sum || cells.iter().any(is_total_label)
+        Ok(is_comment || is_header || self.is_total(cells) || self.is_remark(cells))
+    }
+
+    /// With its label, or else the bare sum of the rows above.
+    fn is_total(&self, cells: &StringRecord) -> bool {
+        let is_sum = self.count(cells).is_ok_and(|it| it == Some(self.total));
+        cells.iter().any(is_total_label) || is_sum && only_cell(cells).is_some()
+    }
+
+    /// An empty row, a section's heading or a footnote.
+    fn is_remark(&self, cells: &StringRecord) -> bool {
+        let needed = [Field::InstanceType, Field::Count, Field::InstanceId];
+        let is_prose = |text: &str| text.split_whitespace().count() > 2;
+        needed
+            .iter()
+            .all(|field| self.cell(cells, *field).is_none())
+            || only_cell(cells).is_some_and(is_prose)
     }
 
     fn check_width(&self, cells: &StringRecord) -> Result<()> {
