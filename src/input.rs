@@ -139,10 +139,14 @@ impl Text {
                 "this is not text in UTF-8, or in UTF-16 with a byte order mark; save it as UTF-8"
             );
         }
-        if self.head.trim_ascii().is_empty() && (self.head.len() as u64) < HEAD_BYTES {
+        if self.is_blank() {
             bail!("it is empty");
         }
         Ok(())
+    }
+
+    pub fn is_blank(&self) -> bool {
+        self.head.trim_ascii().is_empty() && (self.head.len() as u64) < HEAD_BYTES
     }
 
     pub fn looks_like_json(&self) -> bool {

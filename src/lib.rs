@@ -42,4 +42,5 @@ pub use engine::{Match, TemplateNode};
 pub use error::{Error, ErrorKind};
 pub use library::{Catalog, DocumentSelections, InstanceType, Requirements};
 pub use model::{Arch, Capacity, Os, Value};
+pub use render::bill::{Bill, BillLine, BillTotal};
 pub use render::selection::Selection;

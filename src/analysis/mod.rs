@@ -2,6 +2,7 @@
 
 mod age;
 mod change;
+pub mod cost;
 pub mod diff;
 pub mod history;
 pub mod inventory;

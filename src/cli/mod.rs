@@ -5,6 +5,7 @@ mod batch;
 mod catalog_file;
 mod completion;
 mod context;
+mod cost;
 mod diff;
 mod documents;
 mod drafting;
@@ -41,6 +42,7 @@ const AFTER_HELP: &str = "\
 Examples:
   ec2db select --cpu 2 --memory 4Gi
   ec2db select -f deployment.yaml
+  aws ec2 describe-instances | ec2db cost - --suggest
   ec2db show m6i.large m7g.large
   ec2db sql --run graviton-savings
   ec2db update --region eu-west-1
@@ -72,6 +74,8 @@ struct Cli {
 enum Command {
     /// Rank the instance types that fit, cheapest first
     Select(select::Args),
+    /// Add up what machines and workloads cost, and find what would save money
+    Cost(cost::Args),
     /// Show the attributes, zones and prices of one type, or several side by side
     Show(show::Args),
     /// Run read-only SQL on the catalog
@@ -101,6 +105,7 @@ impl Command {
     fn run(self, context: &Context) -> Result<Report<'_>> {
         match self {
             Self::Select(args) => select::run(args, context),
+            Self::Cost(args) => cost::run(args, context),
             Self::Show(args) => show::run(args, context),
             Self::Sql(args) => sql::run(args, context),
             Self::History(args) => history::run(args, context),

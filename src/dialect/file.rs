@@ -167,7 +167,7 @@ fn nothing_to_select_for(notes: &[DocumentNote]) -> Error {
     )
 }
 
-fn summary(part: &PassedOver) -> String {
+pub fn summary(part: &PassedOver) -> String {
     match part {
         PassedOver::Document { outline, .. } => outline.clone(),
         PassedOver::Objects {

@@ -3,6 +3,7 @@
 mod bystanders;
 mod cursor;
 mod file;
+mod fleet;
 mod groups;
 mod labels;
 mod machines;
@@ -12,4 +13,5 @@ mod walk;
 mod workloads;
 
 pub use file::{read, read_stream};
+pub use fleet::{Fleet, FleetNote, FleetReader, Interest, MachineGroup, PodGroup};
 pub use workloads::{Counting, PopulationNote};

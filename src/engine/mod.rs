@@ -4,6 +4,7 @@
 mod answer;
 mod bind;
 mod ceiling;
+mod choice;
 mod explain;
 mod extras;
 mod fields;
@@ -26,9 +27,10 @@ mod trial;
 
 pub use answer::{Answer, Match, TemplateNode};
 pub use bind::{Bound, bind};
+pub use choice::{Choice, as_replacement, choices, losses};
 pub use flexible::MEMORY_SPREAD;
 pub use note::{Caveat, Doubt, Flexibility, Lack, Note, Protected, Relaxation};
-pub use quote::costs;
+pub use quote::{costs, tariff};
 pub use rejection::{
     Actual, Ceiling, CostedNode, DeadEnd, Failure, Obstacle, Rejection, Removal, Runner, Verdict,
     ZoneLabel,

@@ -1,13 +1,19 @@
 //! Opening a catalog and asking it.
 
 use std::fmt;
+use std::io::Cursor;
 use std::path::Path;
 
 use super::instance_type::InstanceType;
 use super::requirements::Requirements;
+use crate::analysis::cost::{self, Extras};
 use crate::catalog::Store;
+use crate::dialect::{FleetReader, Interest};
 use crate::error::{Result, Spelling};
+use crate::input::Text;
+use crate::limits::JSON_FILE_BYTES;
 use crate::model::DEFAULT_REGION;
+use crate::render::bill::Bill;
 use crate::render::notes::Voice;
 use crate::render::selection::Selection;
 use crate::request::Request;
@@ -79,6 +85,26 @@ impl Catalog {
             .map(|note| VOICE.document_note(note))
             .collect();
         Ok(DocumentSelections { selections, notes })
+    }
+
+    /// Adds up what the machines and workloads in some text cost, as `ec2db cost` does. The
+    /// requirements give the prices, and the region of the machines that name none.
+    ///
+    /// ```
+    /// # use ec2db::{Catalog, Requirements};
+    /// let fleet = "instance_type,count\nm5.large,10\n";
+    /// let bill = Catalog::baked_in()?.cost(fleet, &Requirements::new())?;
+    /// assert_eq!((bill.total.hourly, bill.total.unpriced), (Some(0.96), 0));
+    /// # Ok::<(), ec2db::Error>(())
+    /// ```
+    pub fn cost(&self, text: &str, requirements: &Requirements) -> Result<Bill> {
+        let asked = requirements.settings()?.apply(Request::default())?;
+        let text = Text::new(Cursor::new(text.to_owned()), JSON_FILE_BYTES)?;
+        let mut reader = FleetReader::new(asked.need.rules, None);
+        reader.read("the input", text, Interest::Certain)?;
+        let extras = Extras::default();
+        let bill = cost::bill(&self.0, reader.finish()?, asked, DEFAULT_REGION, extras)?;
+        Ok(Bill::of(&bill, VOICE))
     }
 
     /// A type's attributes. A name that the catalog lacks is an error that suggests another.

@@ -26,7 +26,7 @@ pub use market::{
     Capacity, Commitment, CommitmentKind, Grain, Market, Os, Payment, Purchase, Scheme, Tenancy,
     Term,
 };
-pub use money::{Currency, Instalments, Money};
+pub use money::{Currency, Expense, Instalments, Money};
 pub use refresh::Refresh;
 pub use region_choice::{ALL, RegionChoice, RegionPattern};
 pub use scores::{Score, Scores};

@@ -4,6 +4,7 @@ use std::fmt::{self, Display};
 
 use super::decimal;
 use super::market::{Commitment, Payment, Term};
+use super::units::HOURS_PER_MONTH;
 use super::words::quoted;
 use crate::error::{Result, bail, invalid};
 
@@ -136,5 +137,58 @@ impl Currency {
 impl Display for Currency {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.as_str())
+    }
+}
+
+/// What many machines cost together, in the units of [`Money`]. A difference may be negative.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Expense(i128);
+
+impl Expense {
+    pub const ZERO: Self = Self(0);
+
+    pub fn of(each: Money, count: u64) -> Self {
+        Self(i128::from(each.0) * i128::from(count))
+    }
+
+    /// What an hourly expense comes to in a month.
+    pub fn monthly(self) -> Self {
+        Self(self.0.saturating_mul(HOURS_PER_MONTH as i128))
+    }
+
+    pub fn magnitude(self) -> Self {
+        Self(self.0.saturating_abs())
+    }
+
+    pub fn to_f64(self) -> f64 {
+        self.0 as f64 / Money::UNIT as f64
+    }
+
+    /// A half rounds away from zero, as on an invoice.
+    pub fn cents(self) -> i128 {
+        const CENT: i128 = Money::UNIT as i128 / 100;
+        self.0.saturating_add(self.0.signum() * CENT / 2) / CENT
+    }
+}
+
+impl std::ops::Add for Expense {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(self.0.saturating_add(other.0))
+    }
+}
+
+impl std::ops::Sub for Expense {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self(self.0.saturating_sub(other.0))
+    }
+}
+
+impl std::iter::Sum for Expense {
+    fn sum<I: Iterator<Item = Self>>(expenses: I) -> Self {
+        expenses.fold(Self::ZERO, std::ops::Add::add)
     }
 }

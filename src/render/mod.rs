@@ -1,6 +1,7 @@
 //! Output formats. Text from a file stays text in each: it reaches no terminal, spreadsheet or
 //! page as a command.
 
+pub mod bill;
 mod charts;
 mod console;
 pub mod diff;

@@ -134,7 +134,7 @@ pub enum Caveat {
     WarmPool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
     /// Outside any Terraform plan, and so there both before and after one.
     Current,

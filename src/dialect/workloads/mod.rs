@@ -8,6 +8,6 @@ mod resources;
 mod sizing;
 
 pub use pod::{kinds, read, template_path};
-pub use population::{Census, Counting, PodCount, PodSet, Population, PopulationNote};
-pub use resources::LimitRanges;
+pub use population::{Census, Counting, LivePod, PodCount, PodSet, Population, PopulationNote};
+pub use resources::{DEFAULT_NAMESPACE, LimitRanges};
 pub use sizing::Sizing;

@@ -6,6 +6,6 @@ mod note;
 mod register;
 mod scale;
 
-pub use census::{Census, PodCount, PodSet};
+pub use census::{Census, LivePod, PodCount, PodSet};
 pub use note::{Counting, PopulationNote};
 pub use register::Population;

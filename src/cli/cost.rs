@@ -1,0 +1,208 @@
+//! `ec2db cost`
+
+use std::collections::HashSet;
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use super::context::{Context, FLAGS};
+use super::filter_args::{Choice, FilterArgs};
+use super::output::{self, OutputArg};
+use crate::analysis::cost::{self, Extras, GroupBy, Limit};
+use crate::dialect::{FleetReader, Interest};
+use crate::error::{At, Result, bail, invalid};
+use crate::files::{self, NamedFile};
+use crate::input::{Text, display_name};
+use crate::limits::JSON_FILE_BYTES;
+use crate::model::words::quoted;
+use crate::model::{Expense, Money};
+use crate::render::Report;
+use crate::render::bill::BillView;
+use crate::request::{Filter, Request, Rules};
+
+const EXAMPLES: &str = "\
+--region, --os, --tenancy and --capacity stand for what the input does not say. The other filters
+narrow --suggest, or without it the types that pods get.
+
+Examples:
+  aws ec2 describe-instances | ec2db cost - --group-by tag:team
+  kubectl get nodes -o json | ec2db cost - --suggest
+  ec2db cost manifests/ --region eu-west-1
+  ec2db cost fleet.csv --commitment compute:3yr
+  terraform show -json plan.out | ec2db cost - --max-increase 500 -o markdown
+
+Exit code 1: a machine has no price, or a limit or --strict is not met.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+#[command(override_usage = "ec2db cost FILE... [--suggest] [--group-by KEY] [FILTERS] [-o FORMAT]")]
+#[command(mut_args(output::help("The format of the bill; json and csv hold every line")))]
+pub struct Args {
+    /// Instances, nodes, groups, Terraform's JSON, workloads or a CSV; a folder; or - for stdin
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    // As `select` takes them.
+    #[arg(short, long, hide = true)]
+    file: Vec<PathBuf>,
+    /// Add cheaper types that lose nothing, Graviton, and the total under each commitment
+    #[arg(long)]
+    suggest: bool,
+    /// Subtotals by tag:KEY, label:KEY, namespace, type, family, region, capacity, os, kind or name
+    #[arg(long, value_name = "KEY")]
+    group_by: Option<String>,
+    /// Compare with this earlier input [default: a Terraform plan's prior state]
+    #[arg(long, value_name = "FILE")]
+    before: Vec<PathBuf>,
+    /// Fail if the monthly total is above this
+    #[arg(long, value_name = "N")]
+    budget: Option<String>,
+    /// Fail if the monthly total rises by more than this
+    #[arg(long, value_name = "N")]
+    max_increase: Option<String>,
+    /// Rows of each table; 0 is all
+    #[arg(long, value_name = "N", default_value_t = 50)]
+    limit: usize,
+    #[command(flatten)]
+    output: OutputArg,
+    #[command(flatten)]
+    filters: FilterArgs<ForBills>,
+}
+
+struct ForBills;
+
+impl Choice for ForBills {
+    /// A line has one model, its own type, and one answer, the cheapest.
+    fn takes(filter: &Filter) -> bool {
+        const LEFT_OUT: &[&str] = &[
+            "any-zone",
+            "columns",
+            "exact",
+            "flexible",
+            "include-unpriced",
+            "like",
+            "limit",
+            "max-price",
+            "replace",
+            "scores",
+            "sort",
+            "why",
+        ];
+        !LEFT_OUT.contains(&filter.name)
+    }
+}
+
+pub fn run(mut args: Args, context: &Context) -> Result<Report<'_>> {
+    // A wrong flag is reported as such, before any input is waited for.
+    let asked = args.filters.settings()?.apply(Request::default())?;
+    let group_by = args.group_by.as_deref().map(GroupBy::parse);
+    let group_by = group_by.transpose().at_setting("group-by")?;
+    let limits = [
+        limit(args.budget.as_deref(), Limit::Budget)?,
+        limit(args.max_increase.as_deref(), Limit::Increase)?,
+    ];
+    args.files.append(&mut args.file);
+    let paths = inputs(args.files, &args.before)?;
+    let store = context.open()?;
+
+    let (rules, tag) = (asked.need.rules, group_by.as_ref().and_then(GroupBy::tag));
+    let fleet = read(&paths, rules, tag, Emptiness::IsAnError)?.finish()?;
+    let before = match args.before.as_slice() {
+        [] => None,
+        paths => {
+            let reader = read(paths, rules, tag, Emptiness::IsNothing);
+            let before = reader.and_then(FleetReader::finish_even_if_empty);
+            Some(before.at_setting("before")?)
+        }
+    };
+    let extras = Extras {
+        suggests: args.suggest,
+        group_by,
+        before,
+        limits: limits.into_iter().flatten().collect(),
+    };
+    let view = BillView {
+        bill: cost::bill(&store, fleet, asked, &context.default_region(), extras)?,
+        row_limit: if args.limit == 0 {
+            usize::MAX
+        } else {
+            args.limit
+        },
+        spelling: FLAGS,
+    };
+    Ok(Report::of(view, args.output.format))
+}
+
+fn limit(text: Option<&str>, of_kind: fn(Expense) -> Limit) -> Result<Option<Limit>> {
+    let Some(text) = text else {
+        return Ok(None);
+    };
+    match Money::parse_sum(text) {
+        Ok(amount) => Ok(Some(of_kind(Expense::of(amount, 1)))),
+        Err(_) => {
+            let error = invalid!(
+                "{} is not a monthly amount from 0 to 900 million; write it like 1500 or 99.50",
+                quoted(text)
+            );
+            Err(error.at_setting(of_kind(Expense::ZERO).setting()))
+        }
+    }
+}
+
+/// With no file named, what is piped in.
+fn inputs(mut paths: Vec<PathBuf>, before: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    if paths.is_empty() && std::io::stdin().is_terminal() {
+        bail!("there is nothing to cost; name a file or a folder, or pipe one in");
+    }
+    let stdin = PathBuf::from("-");
+    if paths.is_empty() {
+        paths.push(stdin.clone());
+    }
+    if paths
+        .iter()
+        .chain(before)
+        .filter(|it| **it == stdin)
+        .count()
+        > 1
+    {
+        bail!("stdin can be read only once; save one of the inputs to a file");
+    }
+    Ok(paths)
+}
+
+/// What an empty file that is named means. Before a first deployment there is nothing to list.
+#[derive(Clone, Copy, PartialEq)]
+enum Emptiness {
+    IsAnError,
+    IsNothing,
+}
+
+fn read(
+    paths: &[PathBuf],
+    rules: Rules,
+    tag: Option<&str>,
+    emptiness: Emptiness,
+) -> Result<FleetReader> {
+    let endings = [files::DOCUMENTS, &["csv", "tsv"]].concat();
+    let mut reader = FleetReader::new(rules, tag);
+    let mut seen = HashSet::new();
+    for NamedFile {
+        path,
+        is_from_folder,
+    } in files::expand(paths, &endings)?
+    {
+        // A file may be named beside its folder, and a table's rows have no ids to tell by.
+        if !seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
+            continue;
+        }
+        let name = display_name(&path);
+        let text = Text::open(&path, JSON_FILE_BYTES).at(&name)?;
+        if text.is_blank() && (is_from_folder || emptiness == Emptiness::IsNothing) {
+            continue;
+        }
+        let interest = match is_from_folder {
+            true => Interest::Possible,
+            false => Interest::Certain,
+        };
+        reader.read(&name, text, interest)?;
+    }
+    Ok(reader)
+}

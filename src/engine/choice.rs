@@ -1,0 +1,85 @@
+//! The best types for a request, for callers that ask many times and explain nothing.
+
+use std::sync::Arc;
+
+use super::passes::Passes;
+use super::trial::{self, Ground};
+use super::{implied, likeness};
+use crate::catalog::{Store, TypeFacts};
+use crate::error::Result;
+use crate::model::{Arch, Attribute, Capacity, Money};
+use crate::request::{Request, RunningNode};
+
+/// One type that fits, at its best offer.
+pub struct Choice {
+    pub facts: Arc<TypeFacts>,
+    pub region: String,
+    /// The ids of the zones that have it at this cost.
+    pub zones: Vec<String>,
+    /// As the request asks for it, also where the catalog has no such prices.
+    pub capacity: Capacity,
+    pub cost: Option<Money>,
+    /// The CPU that a burstable type was charged for.
+    pub load_millicores: i64,
+    /// The pod asks for no resources, and gets KIP's default type.
+    pub is_default_type: bool,
+}
+
+/// The first `wanted` matches of a bound request, or all of them.
+pub fn choices(
+    store: &Store,
+    request: &Request,
+    default_region: &str,
+    wanted: Option<usize>,
+) -> Result<Vec<Choice>> {
+    let ground = Ground {
+        store,
+        default_region,
+    };
+    let settled = ground.settle(request, Arch::X86_64)?;
+    let passes = Passes::of(store, &settled.request, &settled.regions)?;
+    let ranked = trial::ranked(store, &settled.request, &passes, wanted)?;
+    let candidates = ranked.shortlist.kept.into_iter();
+    let choices = candidates.take(wanted.unwrap_or(usize::MAX)).map(|it| {
+        let (capacity, cost) = match it.pass.stands_in_for_spot {
+            true => (Capacity::Spot, None),
+            false => (it.pass.capacity(), it.offer.cost),
+        };
+        Choice {
+            region: it.pass.region().code.clone(),
+            zones: it.pass.region().zone_ids(it.offer.zones),
+            capacity,
+            cost,
+            load_millicores: it.pass.search.tariff.load_millicores,
+            is_default_type: settled.assumption.default_type_fits == Some(true),
+            facts: it.facts,
+        }
+    });
+    Ok(choices.collect())
+}
+
+/// `request`, asking besides for all that a type has, but for what it speaks of itself.
+/// `None` where too little is known of the type to promise that.
+pub fn as_replacement(store: &Store, request: &Request, name: &str) -> Result<Option<Request>> {
+    if !likeness::is_known(&store.hardware(name)?) {
+        return Ok(None);
+    }
+    let mut replacing = request.clone();
+    replacing.pricing.replace = Some(RunningNode {
+        instance_type: name.into(),
+        capacity: Capacity::OnDemand,
+    });
+    let mut spelt_out = implied::spell_out(store, &replacing)?.into_owned();
+    // The caller knows what the machine costs, and the search may stop at its first match.
+    spelt_out.pricing.replace = None;
+    Ok(Some(spelt_out))
+}
+
+/// The attributes in which a choice falls short of the type that it replaces.
+pub fn losses(store: &Store, replaced: &str, choice: &Choice) -> Result<Vec<&'static str>> {
+    let (model, other) = (store.known_type(replaced)?, &choice.facts);
+    let mut lost = likeness::losses(&store.hardware(replaced)?, &store.hardware(&other.name)?);
+    let is_slower = likeness::loses_steady_cpu(&model, other, choice.load_millicores);
+    lost.extend(is_slower.then(|| Attribute::BaselineVcpus.column()));
+    Ok(lost)
+}
