@@ -51,6 +51,19 @@ fn names_come_from_the_catalog_that_the_line_names() {
     );
 }
 
+#[test]
+fn the_other_shells_ask_too() {
+    let script = |shell| {
+        Sandbox::new()
+            .run(&format!("completions {shell}"))
+            .ok()
+            .stdout
+    };
+    assert!(script("zsh").contains("completions zsh --words"));
+    assert!(script("fish").contains("_takes_names -r -l region -s r\n"));
+    assert!(script("fish").contains("_takes_names -r -l like\n"));
+}
+
 #[cfg(unix)]
 #[test]
 fn the_bash_script_completes_names_and_still_flags() {

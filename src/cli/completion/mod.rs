@@ -1,9 +1,10 @@
 //! `ec2db completions`: clap's script for commands and flags, and a part that asks the catalog
 //! for names at each Tab.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 
-use clap::{ArgMatches, Command};
+use clap::{Arg, ArgMatches, Command};
 use clap_complete::Shell;
 
 use super::context::Context;
@@ -46,10 +47,26 @@ fn script(mut cli: Command, shell: Shell) -> Vec<u8> {
     let script = match shell {
         Shell::Bash => starting_with(include_str!("names.bash")),
         Shell::Zsh => starting_with(include_str!("names.zsh")),
-        Shell::Fish => [&generated, include_str!("names.fish")].concat(),
+        Shell::Fish => {
+            let flags = String::from_iter(fish_flags(&cli));
+            [&generated, include_str!("names.fish"), &flags].concat()
+        }
         _ => generated.to_string(),
     };
     script.into_bytes()
+}
+
+/// Fish completes a flag's value only by the rules for that flag, so each needs a line.
+fn fish_flags(command: &Command) -> BTreeSet<String> {
+    let line = |arg: &Arg| {
+        Wanted::by(command, arg)?;
+        let long = arg.get_long()?;
+        let short = String::from_iter(arg.get_short().map(|letter| format!(" -s {letter}")));
+        Some(format!("__fish_ec2db_takes_names -r -l {long}{short}\n"))
+    };
+    let own = command.get_arguments().filter_map(line);
+    own.chain(command.get_subcommands().flat_map(fish_flags))
+        .collect()
 }
 
 /// Stands for the cursor, so that the parser tells whose value is being typed.
@@ -61,6 +78,17 @@ enum Wanted {
     HeldRegions,
     /// Also those that the catalog has yet to load.
     AnyRegions,
+}
+
+impl Wanted {
+    fn by(command: &Command, arg: &Arg) -> Option<Self> {
+        match (command.get_name(), arg.get_id().as_str()) {
+            ("update" | "import", "region" | "pricing_region") => Some(Self::AnyRegions),
+            (_, "region") => Some(Self::HeldRegions),
+            (_, "include" | "exclude") => Some(Self::Types),
+            _ => (arg.get_value_names()?.first()?.starts_with("TYPE")).then_some(Self::Types),
+        }
+    }
 }
 
 /// What the last word may become. Empty where it is no type or region.
@@ -106,16 +134,9 @@ fn at_cursor(command: &Command, matches: &ArgMatches) -> Option<(Wanted, String)
         return at_cursor(command.find_subcommand(name)?, matches);
     }
     command.get_arguments().find_map(|arg| {
-        let id = arg.get_id().as_str();
-        let value = matches.get_raw(id)?.next_back()?.to_str()?;
-        let stem = value.strip_suffix(CURSOR)?.rsplit(',').next()?;
-        let takes_types = || Some(arg.get_value_names()?.first()?.starts_with("TYPE"));
-        let wanted = match (command.get_name(), id) {
-            ("update" | "import", "region" | "pricing_region") => Wanted::AnyRegions,
-            (_, "region") => Wanted::HeldRegions,
-            (_, "include" | "exclude") => Wanted::Types,
-            _ => takes_types()?.then_some(Wanted::Types)?,
-        };
+        let wanted = Wanted::by(command, arg)?;
+        let value = matches.get_raw(arg.get_id().as_str())?.next_back()?;
+        let stem = value.to_str()?.strip_suffix(CURSOR)?.rsplit(',').next()?;
         Some((wanted, stem.into()))
     })
 }
