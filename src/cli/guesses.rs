@@ -1,5 +1,7 @@
 //! Commands that ec2db lacks but people try, and the ones that do those jobs.
 
+use std::ffi::OsString;
+
 use clap::error::{ContextKind, ErrorKind};
 
 use crate::error::{Error, invalid};
@@ -40,8 +42,9 @@ const GUESSES: &[(&[&str], &str, &str)] = &[
 ];
 
 /// In place of a usage error that is about one of the guesses.
-pub fn redirect(usage: &clap::Error) -> Option<Error> {
-    if usage.kind() != ErrorKind::InvalidSubcommand {
+pub fn redirect(usage: &clap::Error, args: &[OsString]) -> Option<Error> {
+    // A word after `export` is a guess at a format, and clap lists those.
+    if usage.kind() != ErrorKind::InvalidSubcommand || args.iter().any(|arg| arg == "export") {
         return None;
     }
     let typed = usage

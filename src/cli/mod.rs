@@ -124,10 +124,11 @@ impl Command {
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
-    let cli = match Cli::try_parse_from(attach_negative_values(std::env::args_os())) {
+    let args = attach_negative_values(std::env::args_os());
+    let cli = match Cli::try_parse_from(&args) {
         Ok(cli) => cli,
         Err(usage) if usage.use_stderr() => {
-            if let Some(pointer) = guesses::redirect(&usage) {
+            if let Some(pointer) = guesses::redirect(&usage, &args) {
                 Context::new(None).error(&pointer);
                 return FAILURE.into();
             }

@@ -45,6 +45,7 @@ fn a_guessed_command_points_to_the_real_one() {
         ("--db baked-in list", "`ec2db select "),
         ("search --cpu 2", "`ec2db select "),
         ("Price m5.large", "`ec2db show "),
+        ("export list", "unrecognized subcommand"),
         ("selcet", "'select'"),
     ] {
         assert_eq!(sandbox.run(guess).exits(2).says(meant).stdout, "");
