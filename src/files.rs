@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::error::{Result, bail, invalid};
+use crate::error::{Result, bail};
 use crate::input::display_name;
 
 /// The endings of manifests and of saved JSON.
@@ -36,13 +36,15 @@ pub fn expand(paths: &[PathBuf], endings: &[&str]) -> Result<Vec<NamedFile>> {
 }
 
 fn below(folder: &Path, endings: &[&str]) -> Result<Vec<PathBuf>> {
-    let is_shown = |entry: &DirEntry| {
-        entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".")
-    };
+    let is_shown = |entry: &DirEntry| entry.depth() == 0 || !is_hidden(entry.path());
     let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
     let mut files = Vec::new();
     for entry in walk.into_iter().filter_entry(is_shown) {
-        let entry = entry.map_err(|error| invalid!("{}: {error}", display_name(folder)))?;
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) if is_stray_link(&error, endings) => continue,
+            Err(error) => bail!("{}: {error}", display_name(folder)),
+        };
         if entry.file_type().is_file() && ends_in(entry.path(), endings) {
             files.push(entry.into_path());
         }
@@ -55,6 +57,20 @@ fn below(folder: &Path, endings: &[&str]) -> Result<Vec<PathBuf>> {
         );
     }
     Ok(files)
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name()
+        .is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+/// A link that leads back up, or that leads nowhere and would not have been read, such as an
+/// editor's lock.
+fn is_stray_link(error: &walkdir::Error, endings: &[&str]) -> bool {
+    let is_dangling = |path: &&Path| path.is_symlink() && !path.exists();
+    let dangling = error.path().filter(is_dangling);
+    error.loop_ancestor().is_some()
+        || dangling.is_some_and(|path| is_hidden(path) || !ends_in(path, endings))
 }
 
 fn ends_in(file: &Path, endings: &[&str]) -> bool {
