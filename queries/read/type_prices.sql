@@ -1,11 +1,11 @@
--- The current prices of type :name.
-SELECT region, zone_id, instance_type, os.id AS os, capacity_type, price, currency, as_of
-FROM (
-    SELECT region, instance_type, os, price, currency, as_of, NULL AS zone_id,
-        'on-demand' AS capacity_type
-    FROM on_demand_prices WHERE instance_type = :name
-    UNION ALL
-    SELECT region, instance_type, os, price, currency, as_of, zone_id, 'spot' FROM spot_prices
-    WHERE instance_type = :name
-) AS p JOIN os ON os.name = p.os
-ORDER BY region, os.name, capacity_type, zone_id
+-- The current prices of type :name, as on_demand_prices and spot_prices list them. Those views
+-- would scan every price; in this order of joins, each is found by its key.
+SELECT r.code AS region, z.code AS zone_id, t.name AS instance_type, os.id AS os,
+    iif(p.purchase_id = 1, 'spot', 'on-demand') AS capacity_type,
+    p.amount / 1e10 AS price, p.currency,
+    replace(strftime('%FT%TZ', nullif(p.as_of, 0), 'unixepoch'), 'T00:00:00Z', '') AS as_of
+FROM instance_type t CROSS JOIN region r CROSS JOIN os CROSS JOIN price p
+LEFT JOIN zone z ON z.id = p.zone_key
+WHERE t.name = :name
+    AND p.region_id = r.id AND p.os_id = os.id AND p.purchase_id IN (0, 1) AND p.type_id = t.id
+ORDER BY r.code, os.name, p.purchase_id, z.code

@@ -216,7 +216,7 @@ impl Side {
         let states = store.type_states()?.into_iter();
         let mut prices = store.all_prices()?;
         prices.retain(|price| is_wanted(&price.region));
-        let mut offerings = store.offerings(None)?;
+        let mut offerings = store.offerings()?;
         offerings.retain(|offering| is_wanted(&offering.region));
         let keyed = |price| (PriceKey::of(&price), price);
         Ok(Self {

@@ -158,7 +158,7 @@ impl Profile {
     fn of(store: &Store, name: String, regions: &[Arc<RegionData>], os: Os) -> Result<Self> {
         store.known_type(&name)?;
         let is_wanted = |code: &str| regions.iter().any(|region| region.code == code);
-        let mut offerings = store.offerings(Some(&name))?;
+        let mut offerings = store.type_offerings(&name)?;
         offerings.retain(|offering| is_wanted(&offering.region));
         let mut prices = store.type_prices(&name)?;
         prices.retain(|price| is_wanted(&price.region) && price.os == os);

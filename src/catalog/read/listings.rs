@@ -165,10 +165,13 @@ impl Store {
         self.connection.records(query!("read/all_prices"), [])
     }
 
-    /// Of one type, or of all.
-    pub fn offerings(&self, name: Option<&str>) -> Result<Vec<Offering>> {
+    pub fn offerings(&self) -> Result<Vec<Offering>> {
+        self.connection.records(query!("read/offerings"), [])
+    }
+
+    pub fn type_offerings(&self, name: &str) -> Result<Vec<Offering>> {
         self.connection
-            .records(query!("read/offerings"), named_params! {":name": name})
+            .records(query!("read/type_offerings"), named_params! {":name": name})
     }
 
     pub fn type_states(&self) -> Result<Vec<TypeState>> {
