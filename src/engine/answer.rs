@@ -11,6 +11,8 @@ use crate::request::{Field, MatchKey, Subject};
 pub struct Answer {
     pub subject: Option<Subject>,
     pub matches: Vec<Match>,
+    /// Where the request counts all.
+    pub match_count: Option<MatchCount>,
     pub is_satisfied: bool,
     pub regions: Vec<String>,
     pub os: Os,
@@ -19,6 +21,29 @@ pub struct Answer {
     pub template_node: Option<TemplateNode>,
     pub verdict: Option<Verdict>,
     pub notes: Vec<Note>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct MatchCount {
+    pub all: usize,
+    pub unpriced: usize,
+}
+
+impl MatchCount {
+    /// Each item says whether one match has a cost.
+    pub fn of(has_cost: impl ExactSizeIterator<Item = bool>) -> Self {
+        Self {
+            all: has_cost.len(),
+            unpriced: has_cost.filter(|has_cost| !has_cost).count(),
+        }
+    }
+
+    /// Of the first `limit` matches, where the unpriced ones come last.
+    pub fn of_first(self, limit: usize) -> Self {
+        let all = self.all.min(limit);
+        let unpriced = all.saturating_sub(self.all - self.unpriced);
+        Self { all, unpriced }
+    }
 }
 
 /// One offer that fits. An attribute is `None` where the catalog does not know it.

@@ -25,7 +25,7 @@ mod scoring;
 mod select;
 mod trial;
 
-pub use answer::{Answer, Match, TemplateNode};
+pub use answer::{Answer, Match, MatchCount, TemplateNode};
 pub use bind::{Bound, bind};
 pub use choice::{Choice, as_replacement, choices, losses};
 pub use flexible::MEMORY_SPREAD;

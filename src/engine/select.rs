@@ -1,6 +1,6 @@
 //! One request, from start to answer.
 
-use super::answer::Answer;
+use super::answer::{Answer, MatchCount};
 use super::bind::{Bound, bind};
 use super::explain::{Inquiry, checks, empty, rows, verdict};
 use super::note::Note;
@@ -37,7 +37,8 @@ pub fn answer(store: &Store, bound: Bound, default_region: &str) -> Result<Answe
 fn wanted(Request { need, listing, .. }: &Request) -> Option<usize> {
     let judges_named_types =
         !need.named_types.is_empty() && (listing.is_strict || !listing.is_quiet);
-    let needs_all = listing.is_set || listing.why.is_some() || judges_named_types;
+    let needs_all =
+        listing.is_set || listing.counts_all || listing.why.is_some() || judges_named_types;
     listing.row_limit().filter(|_| !needs_all)
 }
 
@@ -107,6 +108,9 @@ fn search(ground: Ground, asked: &Request, mut notes: Notes<Note>) -> Result<Ans
     Ok(Answer {
         subject: asked.subject.clone(),
         matches: found.matches,
+        match_count: listing
+            .counts_all
+            .then(|| MatchCount::of(candidates.iter().map(|it| it.offer.cost.is_some()))),
         is_satisfied,
         regions: regions.iter().map(|region| region.code.clone()).collect(),
         os: pricing.os.unwrap_or_default(),

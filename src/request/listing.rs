@@ -15,6 +15,8 @@ pub struct Listing {
     /// `Some(0)` is all.
     pub limit: Option<usize>,
     pub includes_unpriced: bool,
+    /// The answer tells how many match, also where it lists only some.
+    pub counts_all: bool,
     /// The answer is a set of types: every match, at list price, with the unpriced ones last.
     pub is_set: bool,
     /// The set is launched as a mix of capacity types, so each type is listed for each of them.
