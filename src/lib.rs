@@ -18,6 +18,7 @@
 
 mod analysis;
 mod atomic;
+mod browse;
 mod catalog;
 #[doc(hidden)]
 pub mod cli;

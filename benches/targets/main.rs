@@ -3,6 +3,7 @@
 //!
 //! `cargo bench` runs them all; `cargo bench -- cold batch` runs some.
 
+mod browse;
 mod commitments;
 mod inputs;
 
@@ -289,6 +290,7 @@ fn main() {
         ("import", import),
         ("scale", scale),
         ("commitments", commitments),
+        ("browse", browse::run),
     ];
     for (name, run) in all {
         if wanted.is_empty() || wanted.iter().any(|word| word == name) {

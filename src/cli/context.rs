@@ -45,6 +45,11 @@ impl Context {
         }
     }
 
+    /// As `--db` or the environment gave it.
+    pub fn named_catalog(&self) -> Option<&Path> {
+        self.db.as_deref()
+    }
+
     /// A SQLite catalog, a KIP file or the word `baked-in`.
     pub fn open_path(&self, path: &Path) -> Result<Store> {
         if path == Path::new(BAKED_IN_NAME) {

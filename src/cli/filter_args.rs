@@ -18,6 +18,10 @@ pub trait Choice {
 pub struct FilterArgs<C>(Vec<(&'static str, Given)>, PhantomData<C>);
 
 impl<C> FilterArgs<C> {
+    pub fn given(&self) -> &[(&'static str, Given)] {
+        &self.0
+    }
+
     pub fn settings(&self) -> Result<Settings> {
         let mut settings = Settings::default();
         for (name, given) in &self.0 {

@@ -2,6 +2,7 @@
 
 mod aws_profile;
 mod batch;
+mod browse;
 mod catalog_file;
 mod completion;
 mod context;
@@ -76,6 +77,8 @@ enum Command {
     Select(select::Args),
     /// Add up what machines and workloads cost, and find what would save money
     Cost(cost::Args),
+    /// Browse the types in the terminal: filter as you type, sort, compare and pick
+    Browse(browse::Args),
     /// Show the attributes, zones and prices of one type, or several side by side
     Show(show::Args),
     /// Run read-only SQL on the catalog
@@ -106,6 +109,7 @@ impl Command {
         match self {
             Self::Select(args) => select::run(args, context),
             Self::Cost(args) => cost::run(args, context),
+            Self::Browse(args) => browse::run(args, context),
             Self::Show(args) => show::run(args, context),
             Self::Sql(args) => sql::run(args, context),
             Self::History(args) => history::run(args, context),

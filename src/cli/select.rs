@@ -65,7 +65,7 @@ impl Args {
     }
 }
 
-struct Every;
+pub struct Every;
 
 impl Choice for Every {
     fn takes(_: &Filter) -> bool {

@@ -21,15 +21,22 @@ pub fn stderr_style() -> Style {
     )
 }
 
+/// Such a terminal has neither colours nor a cursor that can be moved.
+pub fn is_dumb() -> bool {
+    variable("TERM").is_some_and(|term| term == "dumb")
+}
+
+pub fn wants_color() -> bool {
+    variable("NO_COLOR").is_none() && !is_dumb()
+}
+
 fn style(is_terminal: bool, size: impl Fn() -> Option<(Width, Height)>) -> Style {
     if !is_terminal {
         return Style::PLAIN;
     }
-    let color =
-        variable("NO_COLOR").is_none() && variable("TERM").is_none_or(|term| term != "dumb");
     Style {
         is_terminal,
-        color,
+        color: wants_color(),
         width: size().map_or(Style::PLAIN.width, |(width, _)| width.0.into()),
     }
 }

@@ -46,8 +46,9 @@ impl View for HistoryView {
             let shown = &steps[left_out..];
             page.heading(&title(latest, shown.len(), steps.len()))?;
             page.table(&table(shown))?;
-            if page.style.is_terminal && !page.is_markdown() {
-                write_trend(page, steps, latest)?;
+            let has_charts = page.style.is_terminal && !page.is_markdown();
+            if let Some(trend) = trend(steps, page.style.width).filter(|_| has_charts) {
+                page.paragraph(&trend)?;
             }
         }
         Ok(())
@@ -104,17 +105,19 @@ fn table(steps: &[Step]) -> Table {
     table
 }
 
+/// A sparkline with its range, where there are two prices or more.
 /// A scale holds one currency, which is the latest.
-fn write_trend(page: &mut Page, steps: &[Step], latest: &Period) -> Result<()> {
+pub(super) fn trend(steps: &[Step], columns: usize) -> Option<String> {
+    let latest = &steps.last()?.period;
     let currency = latest.currency;
     let comparable = steps.iter().filter(|step| step.period.currency == currency);
     let prices: Vec<f64> = comparable.map(|step| step.period.price).collect();
     if prices.len() < 2 {
-        return Ok(());
+        return None;
     }
     let low = hourly(prices.iter().copied().fold(latest.price, f64::min));
     let high = hourly(prices.iter().copied().fold(latest.price, f64::max));
     let range = format!("  low {low}, high {high} {currency}");
-    let room = page.style.width.saturating_sub(width(&range));
-    page.paragraph(&(sparkline(&prices, room) + &range))
+    let room = columns.saturating_sub(width(&range));
+    Some(sparkline(&prices, room) + &range)
 }

@@ -28,8 +28,10 @@ mod wrap;
 
 pub use console::Console;
 pub use escape::{cell_text, clean, csv_row, json_line};
-pub use numbers::{figure, hourly, monthly};
+pub use numbers::{align, figure, hourly, monthly};
 pub use page::Page;
-pub use report::{Exit, FAILURE, Printer, Report, render};
+pub use report::{Exit, FAILURE, Printer, Report, View, render};
 pub use style::{Format, GREEN, Style};
 pub use table::{Cell, Column, Table};
+pub use widths::GAP;
+pub use wrap::{width, wrap};

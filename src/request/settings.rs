@@ -22,19 +22,25 @@ struct Setting {
     values: Vec<Given>,
 }
 
-fn filters() -> impl Iterator<Item = &'static Filter> {
-    FILTERS.iter().flat_map(|(_, filters)| *filters)
+impl Filter {
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        FILTERS.iter().flat_map(|(_, filters)| *filters)
+    }
+
+    pub fn named(name: &str) -> Result<&'static Self> {
+        find(name).map(|(_, filter)| filter)
+    }
 }
 
 fn find(name: &str) -> Result<(usize, &'static Filter)> {
     let named = |name: &str| {
-        filters()
+        Filter::all()
             .enumerate()
             .find(|(_, filter)| filter.name == name)
     };
     named(name)
         .or_else(|| named(&name.replace('_', "-")))
-        .ok_or_else(|| unknown("filter", name, filters().map(|filter| filter.name)))
+        .ok_or_else(|| unknown("filter", name, Filter::all().map(|filter| filter.name)))
 }
 
 impl Settings {

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod aws_profile;
+mod browse;
 mod commitments;
 mod completion;
 mod conformance;

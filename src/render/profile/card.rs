@@ -77,6 +77,13 @@ pub fn hardware(profiles: &[Profile]) -> impl Iterator<Item = (&'static str, Att
 
 /// A card has room for the prices of one region.
 pub fn write(page: &mut Page, profile: &Profile, home: Option<&RegionData>) -> Result<()> {
+    let mut facts = attributes(profile);
+    facts.extend(home.into_iter().flat_map(|region| prices(profile, region)));
+    page.heading(&profile.name)?;
+    page.facts(facts)
+}
+
+pub fn attributes(profile: &Profile) -> Vec<(&'static str, String)> {
     let mut facts = Vec::new();
     for (label, attribute) in hardware(std::slice::from_ref(profile)) {
         if let Fact::Known(text) = Fact::of(profile, attribute) {
@@ -90,18 +97,20 @@ pub fn write(page: &mut Page, profile: &Profile, home: Option<&RegionData>) -> R
             facts.push((label, names.join(", ")));
         }
     }
-    if let Some(region) = home {
-        let (on_demand, spot) = (profile.on_demand_in(region), profile.spot_in(region));
-        facts.extend(on_demand.map(|price| ("On-demand", in_words(price))));
-        facts.extend(spot.map(|price| ("Spot", in_words(price))));
-        let dedicated = profile.rates.dedicated_in(&region.code);
-        facts.extend(dedicated.map(|rate| ("Dedicated", rate_in_words(rate))));
-        let host = profile.rates.host_in(&region.code);
-        facts.extend(host.map(|rate| ("Dedicated Host", rate_in_words(rate))));
-        facts.extend(minimum(profile, &region.code).map(|text| ("Minimum", text)));
-    }
-    page.heading(&profile.name)?;
-    page.facts(facts)
+    facts
+}
+
+pub fn prices(profile: &Profile, region: &RegionData) -> Vec<(&'static str, String)> {
+    let mut facts = Vec::new();
+    let (on_demand, spot) = (profile.on_demand_in(region), profile.spot_in(region));
+    facts.extend(on_demand.map(|price| ("On-demand", in_words(price))));
+    facts.extend(spot.map(|price| ("Spot", in_words(price))));
+    let dedicated = profile.rates.dedicated_in(&region.code);
+    facts.extend(dedicated.map(|rate| ("Dedicated", rate_in_words(rate))));
+    let host = profile.rates.host_in(&region.code);
+    facts.extend(host.map(|rate| ("Dedicated Host", rate_in_words(rate))));
+    facts.extend(minimum(profile, &region.code).map(|text| ("Minimum", text)));
+    facts
 }
 
 fn in_words(price: &PoolPrice) -> String {

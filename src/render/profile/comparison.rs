@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::card::{Fact, features, hardware, minimum};
-use crate::analysis::profile::Profile;
+use crate::analysis::profile::{Profile, Profiles};
 use crate::catalog::{ListedRate, PoolPrice, RegionData};
 use crate::error::Result;
 use crate::model::Commitment;
@@ -51,7 +51,7 @@ impl Line {
     }
 }
 
-pub fn write(page: &mut Page, profiles: &[Profile], regions: &[Arc<RegionData>]) -> Result<()> {
+fn attribute_lines(profiles: &[Profile]) -> Vec<Line> {
     let mut lines = Vec::new();
     for (label, attribute) in hardware(profiles) {
         lines.push(Line::of(label, profiles, |one| Fact::of(one, attribute)));
@@ -60,26 +60,62 @@ pub fn write(page: &mut Page, profiles: &[Profile], regions: &[Arc<RegionData>])
         let label = capitalized(name);
         lines.push(Line::of(&label, profiles, |one| Fact::of(one, flag)));
     }
+    lines.retain(Line::is_telling);
+    lines
+}
+
+fn price_lines(profiles: &[Profile], regions: &[Arc<RegionData>]) -> Vec<Line> {
+    let mut lines = Vec::new();
     for region in regions {
         lines.extend(in_region(profiles, region));
         lines.extend(rates_in(profiles, &region.code));
     }
     lines.retain(Line::is_telling);
+    lines
+}
 
+pub fn write(page: &mut Page, profiles: &[Profile], regions: &[Arc<RegionData>]) -> Result<()> {
+    let mut lines = attribute_lines(profiles);
+    lines.extend(price_lines(profiles, regions));
     // Types that do not fit across go on in a table below.
-    let labels = lines.iter().map(|line| width(&line.label) + GAP);
-    let labels = labels.max().unwrap_or(0);
-    let (mut start, mut used) = (0, labels);
-    for (index, profile) in profiles.iter().enumerate() {
-        let widths = lines.iter().map(|line| width(line.text(index)));
-        let needed = widths.fold(width(&profile.name), usize::max) + GAP;
-        if index > start && used + needed > page.style.width && !page.is_markdown() {
-            page.table(&table(&lines, profiles, start..index))?;
-            (start, used) = (index, labels);
-        }
-        used += needed;
+    let mut start = 0;
+    while start < profiles.len() {
+        let shown = fitting(page, &lines, profiles, start);
+        start = shown.end;
+        page.table(&table(&lines, profiles, shown))?;
     }
-    page.table(&table(&lines, profiles, start..profiles.len()))?;
+    write_legend(page)
+}
+
+/// For a screen, which scrolls: the prices first, and the types from `first` on that fit across.
+/// Returns which those are.
+pub fn write_window(page: &mut Page, compared: &Profiles, first: usize) -> Result<Range<usize>> {
+    let profiles = &compared.types;
+    let mut lines = price_lines(profiles, &compared.regions);
+    lines.extend(attribute_lines(profiles));
+    let mut windows = (0..=first).map(|start| fitting(page, &lines, profiles, start));
+    let last = windows.find(|shown| shown.end == profiles.len());
+    let shown = last.unwrap_or_else(|| fitting(page, &lines, profiles, first));
+    page.table(&table(&lines, profiles, shown.clone()))?;
+    write_legend(page)?;
+    Ok(shown)
+}
+
+/// The types from `start` on that have room side by side; at least one.
+fn fitting(page: &Page, lines: &[Line], profiles: &[Profile], start: usize) -> Range<usize> {
+    let labels = lines.iter().map(|line| width(&line.label) + GAP);
+    let mut used = labels.max().unwrap_or(0);
+    for (index, profile) in profiles.iter().enumerate().skip(start) {
+        let widths = lines.iter().map(|line| width(line.text(index)));
+        used += widths.fold(width(&profile.name), usize::max) + GAP;
+        if index > start && used > page.style.width && !page.is_markdown() {
+            return start..index;
+        }
+    }
+    start..profiles.len()
+}
+
+fn write_legend(page: &mut Page) -> Result<()> {
     page.paragraph(&format!(
         "{MARK} the types differ; {UNKNOWN} unknown or not applicable"
     ))

@@ -3,7 +3,10 @@
 mod card;
 mod commitments;
 mod comparison;
+mod pane;
 mod regions;
 mod view;
 
+pub use comparison::write_window as write_comparison;
+pub use pane::Pane;
 pub use view::ProfileView;

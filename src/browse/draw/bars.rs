@@ -1,0 +1,141 @@
+//! The rows around the table: the title, the typed line, the status and the footer.
+
+use ratatui::Frame;
+use ratatui::layout::Constraint::{Fill, Length};
+use ratatui::layout::{Layout, Rect};
+use ratatui::style::{Style, Stylize};
+use ratatui::text::{Line, Span};
+use ratatui::widgets::Paragraph;
+
+use crate::browse::keys::hints;
+use crate::browse::line::InputLine;
+use crate::browse::pages::usage;
+use crate::browse::state::{Browser, Focus, Trouble};
+use crate::error::Spelling;
+use crate::model::words::{count, some_of};
+use crate::render::{clean, width, wrap};
+
+const PROMPT: &str = " / ";
+const PLACEHOLDER: &str = "Type to filter: m7g, m7*.large, cpu=4 memory=16.., --gpus 1";
+const GAP: &str = "  ";
+
+pub fn draw_title(frame: &mut Frame, area: Rect, browser: &Browser) {
+    let title = clean(&browser.results.title);
+    frame.render_widget(Line::from(format!(" {title}")).bold(), area);
+    let counts = counts(browser);
+    // Where the title leaves no room, the line below has them.
+    if width(&title) + counts.width() < area.width.into() {
+        frame.render_widget(counts.right_aligned(), area);
+    }
+}
+
+pub fn draw_line(frame: &mut Frame, mut area: Rect, browser: &Browser) {
+    let text = browser.line.text();
+    let is_typing = matches!(browser.focus, Focus::Line);
+    let counts = counts(browser);
+    let fits_beside = |text: &str| width(text) + counts.width() < area.width.into();
+    if !fits_beside(&clean(&browser.results.title)) && fits_beside(&format!("{PROMPT}{text}")) {
+        let parts = Layout::horizontal([Fill(1), Length(counts.width() as u16)]);
+        let [line, right] = area.layout(&parts);
+        frame.render_widget(counts, right);
+        area = line;
+    }
+    draw_input(frame, area, &browser.line, is_typing);
+    if text.is_empty() {
+        let room = usize::from(area.width).saturating_sub(PROMPT.len());
+        let whole_examples = wrap(PLACEHOLDER, room).swap_remove(0);
+        let placeholder = whole_examples.trim_end_matches(',').to_string();
+        frame.render_widget(Line::from(vec![prompt(), placeholder.dim()]), area);
+    }
+}
+
+/// Scrolled so that the caret is in sight.
+pub fn draw_input(frame: &mut Frame, area: Rect, line: &InputLine, has_caret: bool) {
+    let [left, right] = area.layout(&Layout::horizontal([Length(PROMPT.len() as u16), Fill(1)]));
+    frame.render_widget(prompt(), left);
+    if right.is_empty() {
+        return;
+    }
+    let caret = u16::try_from(width(line.before_caret())).unwrap_or(u16::MAX);
+    let hidden = caret.saturating_sub(right.width - 1);
+    frame.render_widget(Paragraph::new(line.text()).scroll((0, hidden)), right);
+    if has_caret {
+        frame.set_cursor_position((right.x + (caret - hidden), right.y));
+    }
+}
+
+fn prompt() -> Span<'static> {
+    PROMPT.cyan().bold()
+}
+
+fn counts(browser: &Browser) -> Line<'static> {
+    let results = &browser.results;
+    let mut line = Line::raw(GAP);
+    if !browser.marks.is_empty() {
+        line.push_span(format!("{} marked", browser.marks.len()).yellow().bold());
+        line.push_span(", ");
+    }
+    line.push_span(match results.match_count {
+        None => format!("{}+ matches", results.matches().len()),
+        Some(found) if found.unpriced == 0 => count(found.all, "match"),
+        Some(found) => format!("{}, {} unpriced", count(found.all, "match"), found.unpriced),
+    });
+    line.push_span(" ");
+    line
+}
+
+/// What is wrong, or else the first note. There is always a line, so that the table keeps still.
+pub fn status(browser: &Browser, columns: u16) -> Vec<Line<'static>> {
+    let room = usize::from(columns).saturating_sub(2);
+    let Some(trouble) = browser.trouble() else {
+        return vec![first_note(browser, room)];
+    };
+    let style = match trouble {
+        Trouble::Error(_) => Style::new().red().bold(),
+        _ => Style::new().yellow(),
+    };
+    let lines = wrap(&clean(&worded(trouble, browser.asker.spelling)), room);
+    let styled = |line: String| Line::styled(format!(" {line}"), style);
+    lines.into_iter().map(styled).collect()
+}
+
+fn first_note(browser: &Browser, room: usize) -> Line<'static> {
+    let notes = &browser.results.notes;
+    let has_table = browser.current().is_some() && !matches!(browser.focus, Focus::Page(_));
+    let Some(first) = notes.first().filter(|_| has_table) else {
+        return Line::default();
+    };
+    let label = format!(" {}: ", count(notes.len(), "note"));
+    let lines = wrap(&clean(first), room.saturating_sub(label.len() + 3));
+    let ellipsis = if lines.len() > 1 { " …" } else { "" };
+    let text = format!("{label}{}{ellipsis}", lines[0]);
+    Line::from(vec![" ^N".cyan().bold(), text.dim()])
+}
+
+fn worded(trouble: &Trouble, spelling: Spelling) -> String {
+    match trouble {
+        Trouble::Error(error) => error.worded(spelling),
+        Trouble::Unfinished(filters) => match filters[..] {
+            [filter] => format!("{}  {}", usage(filter), spelling.fill(&filter.help())),
+            _ => some_of(filters.iter().map(|filter| usage(filter))),
+        },
+        Trouble::NothingToPick => "The table is empty; Esc or Backspace widens it".into(),
+        Trouble::NothingToCompare => "Mark two types or more with Tab, then compare them".into(),
+        Trouble::LineNotApplied => {
+            "The filter is not complete; finish it, or clear it with Ctrl-U".into()
+        }
+    }
+}
+
+/// As many hints as fit whole.
+pub fn draw_footer(frame: &mut Frame, area: Rect, browser: &Browser) {
+    let mut line = Line::default();
+    for (key, meaning) in hints(browser) {
+        let (key, meaning) = (format!(" {key}"), format!(" {meaning} "));
+        if line.width() + width(&key) + width(meaning.trim_end()) > area.width.into() {
+            break;
+        }
+        line.extend([key.cyan().bold(), meaning.into()]);
+    }
+    frame.render_widget(line, area);
+}

@@ -1,0 +1,198 @@
+//! What there is to read: the pane beside the table, and the pages that take its place.
+
+use std::ops::Range;
+
+use ratatui::text::Line;
+
+use super::keys::KEYS;
+use super::painted;
+use super::state::Browser;
+use crate::analysis::history::{History, HistoryQuestion};
+use crate::analysis::profile::{Coverage, ProfileQuestion, Profiles};
+use crate::engine::Match;
+use crate::error::{Result, Spelling};
+use crate::render::history::HistoryView;
+use crate::render::profile::{Pane, ProfileView, write_comparison};
+use crate::render::{Page, View};
+use crate::request::{FILTERS, Filter, Takes};
+
+/// The latest prices of each offer that the details list.
+const HISTORY_ROWS: usize = 10;
+
+const EXAMPLES: [(&str, &str); 4] = [
+    ("m7g  m7*.large", "The start of a name, or a glob"),
+    ("m7g c7g xlarge", "Either family, in this size"),
+    (
+        "cpu=4 memory=16..32",
+        "A filter of select; a bare number means at least",
+    ),
+    ("--gpus 1", "The same, as select writes it"),
+];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PageKind {
+    Keys,
+    Notes,
+    Details,
+    Comparison,
+}
+
+impl PageKind {
+    pub fn shows_types(self) -> bool {
+        matches!(self, Self::Details | Self::Comparison)
+    }
+}
+
+/// An open page. Drawing it pulls both positions back to what it has.
+pub struct OpenPage {
+    pub kind: PageKind,
+    pub first_line: usize,
+    /// Of a comparison.
+    pub first_type: usize,
+}
+
+impl OpenPage {
+    pub fn of(kind: PageKind) -> Self {
+        Self {
+            kind,
+            first_line: 0,
+            first_type: 0,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct PageText {
+    pub title: String,
+    pub lines: Vec<Line<'static>>,
+    /// Those of a comparison that have room. Its first line names them, and does not scroll.
+    pub types: Option<Range<usize>>,
+}
+
+pub fn content(browser: &Browser, open: &OpenPage, width: usize) -> Result<PageText> {
+    let mut content = PageText::default();
+    let lines = painted::lines(width, |page| {
+        content.title = match (open.kind, browser.current()) {
+            (PageKind::Keys, _) => write_keys(page).map(|()| "Keys".into())?,
+            (PageKind::Details, Some(found)) => {
+                write_details(page, browser, found)?;
+                format!("{} in {}", found.instance_type, found.region)
+            }
+            (PageKind::Notes | PageKind::Details, _) => {
+                write_notes(page, browser).map(|()| "Notes".into())?
+            }
+            (PageKind::Comparison, _) => {
+                let compared = profiles(browser, browser.compared(), Coverage::Home)?;
+                let shown = write_comparison(page, &compared, open.first_type)?;
+                let title = comparison_title(&shown, compared.types.len());
+                content.types = Some(shown);
+                title
+            }
+        };
+        browser.asker.store.check_unchanged()
+    })?;
+    Ok(PageText { lines, ..content })
+}
+
+/// Of the current row.
+pub fn pane(
+    browser: &Browser,
+    width: usize,
+    write: impl FnOnce(&Pane, &mut Page) -> Result<()>,
+) -> Result<Vec<Line<'static>>> {
+    let Some(found) = browser.current() else {
+        return Ok(Vec::new());
+    };
+    let profiles = profiles(browser, vec![found.instance_type.clone()], Coverage::Home)?;
+    let ([profile], [region]) = (&profiles.types[..], &profiles.regions[..]) else {
+        return Ok(Vec::new());
+    };
+    let pane = Pane {
+        found,
+        profile,
+        region,
+        history: &history(browser, found)?,
+    };
+    browser.asker.store.check_unchanged()?;
+    painted::lines(width, |page| write(&pane, page))
+}
+
+pub fn write_notes(page: &mut Page, browser: &Browser) -> Result<()> {
+    let notes = &browser.results.notes;
+    if notes.is_empty() {
+        return page.paragraph("There are no notes on this table.");
+    }
+    notes.iter().try_for_each(|note| page.paragraph(note))
+}
+
+/// `cpu=RANGE`
+pub fn usage(filter: &Filter) -> String {
+    match filter.takes {
+        Takes::Nothing => filter.name.into(),
+        Takes::One(value) | Takes::List(value) | Takes::Several(value) => {
+            format!("{}={value}", filter.name)
+        }
+    }
+}
+
+fn write_keys(page: &mut Page) -> Result<()> {
+    let owned = |&(label, text): &(&'static str, &str)| (label, text.to_string());
+    page.facts(KEYS.iter().map(owned))?;
+    page.heading("What to type")?;
+    page.facts(EXAMPLES.iter().map(owned))?;
+    for (heading, filters) in FILTERS {
+        page.heading(heading)?;
+        let help = |filter: &Filter| Spelling::BARE.fill(&filter.help());
+        page.facts(filters.iter().map(|filter| (usage(filter), help(filter))))?;
+    }
+    Ok(())
+}
+
+/// What `show` and `history` print.
+fn write_details(page: &mut Page, browser: &Browser, found: &Match) -> Result<()> {
+    let name = found.instance_type.clone();
+    let profile = ProfileView(profiles(browser, vec![name], Coverage::Everywhere)?);
+    let history = HistoryView {
+        history: history(browser, found)?,
+        limit: Some(HISTORY_ROWS),
+    };
+    profile.page(page)?;
+    history.page(page)?;
+    let spelling = browser.asker.spelling;
+    let notes = [profile.notes(spelling), history.notes(spelling)].concat();
+    notes.iter().try_for_each(|note| page.paragraph(note))
+}
+
+fn comparison_title(shown: &Range<usize>, all: usize) -> String {
+    match shown.len() == all {
+        true => format!("{all} types side by side"),
+        false => format!("Types {} to {} of {all}", shown.start + 1, shown.end),
+    }
+}
+
+/// At home in the current row's region.
+fn profiles(
+    browser: &Browser,
+    instance_types: Vec<String>,
+    coverage: Coverage,
+) -> Result<Profiles> {
+    let of_row = browser.current().map(|found| &found.region);
+    let region = of_row.or(browser.results.regions().first());
+    let question = ProfileQuestion {
+        instance_types,
+        coverage,
+        default_region: region.unwrap_or(&browser.asker.default_region).clone(),
+        os: browser.results.request.pricing.os.unwrap_or_default(),
+    };
+    Profiles::of(browser.asker.store, question)
+}
+
+fn history(browser: &Browser, found: &Match) -> Result<History> {
+    let question = HistoryQuestion {
+        instance_type: found.instance_type.clone(),
+        regions: vec![found.region.clone()],
+        os: browser.results.request.pricing.os.unwrap_or_default(),
+        capacity: None,
+    };
+    History::of(browser.asker.store, question)
+}

@@ -1,0 +1,61 @@
+//! All that the table is asked for, as the filters of one `select`.
+
+use super::clause::Clause;
+use super::words::Words;
+
+pub const REGION: &str = "region";
+pub const ZONES: &str = "zones";
+pub const CAPACITY: &str = "capacity";
+pub const COMMITMENT: &str = "commitment";
+pub const SORT: &str = "sort";
+const INCLUDE: &str = "include";
+
+#[derive(Clone, Default)]
+pub struct Query {
+    /// Picked from a menu, so that clearing the line keeps them. A typed filter overrides one.
+    pub picked: Vec<Clause>,
+    pub words: Words,
+}
+
+impl Query {
+    /// Whether the filter has a menu of its own.
+    pub fn is_picked(clause: &Clause) -> bool {
+        [REGION, CAPACITY, COMMITMENT, SORT].contains(&clause.name)
+    }
+
+    pub fn clauses(&self) -> Vec<Clause> {
+        let typed = &self.words.clauses;
+        let is_typed = |name| typed.iter().any(|clause| clause.name == name);
+        let mut clauses = Vec::new();
+        let globs = self.words.names.globs();
+        if !globs.is_empty() {
+            clauses.push(match is_typed(INCLUDE) {
+                false => Clause::new(INCLUDE, globs.join(",")),
+                // More globs would widen that list, where a name is typed to narrow it.
+                true => Clause::new("where", any_glob(&globs)),
+            });
+        }
+        clauses.extend(typed.iter().cloned());
+        let picked = self.picked.iter().filter(|clause| !is_typed(clause.name));
+        clauses.extend(picked.cloned());
+        clauses
+    }
+
+    /// With `clauses` in place of every filter that has one of these names.
+    pub fn replacing(&self, names: &[&str], clauses: Vec<Clause>) -> Self {
+        let mut query = self.clone();
+        query.picked.retain(|clause| !names.contains(&clause.name));
+        query
+            .words
+            .clauses
+            .retain(|clause| !names.contains(&clause.name));
+        query.picked.extend(clauses);
+        query
+    }
+}
+
+/// A glob holds no quote.
+fn any_glob(globs: &[String]) -> String {
+    let tests = globs.iter().map(|it| format!("instance_type GLOB '{it}'"));
+    Vec::from_iter(tests).join(" OR ")
+}

@@ -1,0 +1,127 @@
+//! Asking the engine what `select` would ask it, and keeping the answer.
+
+use std::sync::Arc;
+
+use super::clause::Clause;
+use super::query::{Query, REGION};
+use crate::catalog::Store;
+use crate::engine::{self, Match, MatchCount};
+use crate::error::{Result, Spelling, invalid};
+use crate::ingest::read_scores;
+use crate::model::Scores;
+use crate::render::notes::Voice;
+use crate::render::selection::{Selection, Title};
+use crate::request::{Given, Request, Settings};
+
+/// More than a screen holds. The rest is fetched when the cursor nears it.
+pub const FIRST_ROWS: usize = 200;
+/// Counting the matches of more regions takes longer than a keystroke may.
+const COUNTED_REGIONS: usize = 2;
+const SCORES: &str = "scores";
+
+/// Where answers come from.
+pub struct Asker<'a> {
+    pub store: &'a Store,
+    pub default_region: String,
+    pub spelling: Spelling,
+    /// The file of scores that the command line named, by that name. It may have been a pipe.
+    pub scores: Option<(String, Arc<Scores>)>,
+}
+
+pub struct Results {
+    /// With these filters, `select` lists the same rows.
+    pub clauses: Vec<Clause>,
+    pub request: Request,
+    pub title: String,
+    pub notes: Vec<String>,
+    /// The table goes on after the rows that are here.
+    pub has_more: bool,
+    /// Of the whole table, where that is known.
+    pub match_count: Option<MatchCount>,
+    selection: Selection,
+}
+
+impl Asker<'_> {
+    /// At least the first `rows` of the table.
+    pub(super) fn ask(&self, query: &Query, rows: usize) -> Result<Results> {
+        let mut clauses = query.clauses();
+        let mut request = self.settings(&clauses)?.apply(Request::default())?;
+        let regions = engine::scope::regions(self.store, &request.need, &self.default_region)?;
+        let listing = &mut request.listing;
+        let (asked_limit, asks_for_unpriced) = (listing.limit, listing.includes_unpriced);
+        let most_rows = asked_limit.filter(|limit| *limit > 0).unwrap_or(usize::MAX);
+        listing.limit = Some(rows.min(most_rows));
+        listing.includes_unpriced = true;
+        listing.counts_all = regions.len() <= COUNTED_REGIONS;
+        request.follow_question();
+
+        let answer = engine::select(self.store, request.clone(), &self.default_region)?;
+        let has_more = rows < most_rows && answer.matches.len() == rows;
+        let match_count = match has_more {
+            true => answer.match_count.map(|count| count.of_first(most_rows)),
+            false => Some(MatchCount::of(
+                answer.matches.iter().map(|it| it.cost.is_some()),
+            )),
+        };
+        let selection = Selection::of(answer, Voice(self.spelling));
+
+        // Another shell may have another default region.
+        if clauses.iter().all(|clause| clause.name != REGION) {
+            clauses.push(Clause::new(REGION, selection.regions.join(",")));
+        }
+        if asked_limit.is_none() {
+            clauses.push(Clause::new("limit", "0"));
+        }
+        if !asks_for_unpriced && match_count.is_none_or(|count| count.unpriced > 0) {
+            clauses.push(Clause::switch("include-unpriced"));
+        }
+        Ok(Results {
+            clauses,
+            title: Title::of(&selection).to_string(),
+            request,
+            notes: selection
+                .why
+                .iter()
+                .chain(&selection.notes)
+                .cloned()
+                .collect(),
+            has_more,
+            match_count,
+            selection,
+        })
+    }
+
+    fn settings(&self, clauses: &[Clause]) -> Result<Settings> {
+        let mut settings = Settings::default();
+        for clause in clauses {
+            let given = match (clause.name, clause.value.as_deref(), &self.scores) {
+                (SCORES, Some(path), Some((read, scores))) if path == read => {
+                    Given::Scores(scores.clone())
+                }
+                (SCORES, Some("-"), _) => {
+                    let error = invalid!("standard input is the keyboard here; name a file");
+                    return Err(error.at_setting(SCORES));
+                }
+                _ => clause.given(),
+            };
+            settings.add(clause.name, given)?;
+        }
+        settings.read_scores_with(read_scores)?;
+        Ok(settings)
+    }
+}
+
+impl Results {
+    pub fn matches(&self) -> &[Match] {
+        &self.selection.matches
+    }
+
+    pub fn regions(&self) -> &[String] {
+        &self.selection.regions
+    }
+
+    pub fn row_of(&self, instance_type: &str) -> Option<usize> {
+        let mut matches = self.matches().iter();
+        matches.position(|found| found.instance_type == instance_type)
+    }
+}

@@ -1,0 +1,36 @@
+//! What is in sight, which decides how far a key moves.
+
+use crate::request::Field;
+
+#[derive(Clone, Copy)]
+pub enum Motion {
+    Rows(isize),
+    Screens(isize),
+}
+
+/// As it was last drawn.
+#[derive(Default)]
+pub struct Viewport {
+    /// Of the table, menu or page that has the focus.
+    pub rows: usize,
+    /// Those of the table that had room.
+    pub columns: Vec<Field>,
+    pub first_row: usize,
+}
+
+impl Viewport {
+    /// The column `step` places from this one, going round at the ends.
+    pub fn column_beside(&self, field: Field, step: isize) -> Option<Field> {
+        let place = self.columns.iter().position(|column| *column == field);
+        let next = place.map_or(0, |place| place.cast_signed() + step);
+        let next = next.checked_rem_euclid(self.columns.len().cast_signed())?;
+        Some(self.columns[next.cast_unsigned()])
+    }
+
+    pub fn rows_of(&self, motion: Motion) -> isize {
+        match motion {
+            Motion::Rows(rows) => rows,
+            Motion::Screens(screens) => screens * self.rows.max(1).cast_signed(),
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Reading the typed line: `m7g cpu=4 --gpus 1` is a name and two of `select`'s filters.
+
+use super::clause::Clause;
+use super::names::Names;
+use crate::catalog::Store;
+use crate::error::{Error, Result, bail, invalid};
+use crate::model::words::quoted;
+use crate::request::{Filter, Takes};
+
+/// What a line asks for.
+#[derive(Clone, Default)]
+pub struct Words {
+    pub names: Names,
+    pub clauses: Vec<Clause>,
+}
+
+/// Why a word was left out, while the others apply.
+pub enum Unfinished {
+    /// It may yet become one of these filters, or is one that lacks its value.
+    Filters(Vec<&'static Filter>),
+    Unknown(Error),
+}
+
+impl Words {
+    /// An error means that the line says nothing that could be shown.
+    pub fn read(store: &Store, line: &str) -> Result<(Self, Option<Unfinished>)> {
+        let Some(split) = shlex::split(line) else {
+            bail!("a quote is still open");
+        };
+        let mut words = Self::default();
+        let mut first_unfinished = None;
+        let mut rest = split.iter().map(String::as_str);
+        while let Some(word) = rest.next() {
+            let unfinished = words.add(store, word, &mut rest)?;
+            first_unfinished = first_unfinished.or(unfinished);
+        }
+        Ok((words, first_unfinished))
+    }
+
+    /// A line that reads as these words.
+    pub fn as_typed(&self) -> String {
+        let clauses = self.clauses.iter().map(Clause::as_typed);
+        Vec::from_iter(self.names.as_typed().chain(clauses)).join(" ")
+    }
+
+    fn add<'a>(
+        &mut self,
+        store: &Store,
+        word: &str,
+        rest: &mut impl Iterator<Item = &'a str>,
+    ) -> Result<Option<Unfinished>> {
+        let (key, attached) = key_and_value(word);
+        let name = key.trim_start_matches('-').to_lowercase();
+        let is_short = key.len() == 2 && key.starts_with('-');
+        let short = Filter::all().find(|it| is_short && it.short == name.chars().next());
+        let unknown = match short.map_or_else(|| Filter::named(&name), Ok) {
+            Ok(filter) => return self.add_filter(filter, attached, rest),
+            Err(unknown) => unknown,
+        };
+        let begun = Vec::from_iter(Filter::all().filter(|it| it.name.starts_with(&name)));
+        if attached.is_none() && !word.starts_with('-') {
+            match self.names.add(store, word, !begun.is_empty()) {
+                Ok(()) => return Ok(None),
+                Err(error) if begun.is_empty() => return Err(error),
+                Err(_) => {}
+            }
+        }
+        Ok(Some(match begun.is_empty() {
+            true => Unfinished::Unknown(unknown),
+            false => Unfinished::Filters(begun),
+        }))
+    }
+
+    fn add_filter<'a>(
+        &mut self,
+        filter: &'static Filter,
+        attached: Option<String>,
+        rest: &mut impl Iterator<Item = &'a str>,
+    ) -> Result<Option<Unfinished>> {
+        if filter.takes == Takes::Nothing {
+            match attached.as_deref() {
+                None | Some("true") => self.clauses.push(Clause::switch(filter.name)),
+                Some("false") => {}
+                Some(other) => {
+                    let error = invalid!("it takes no value, so leave {} out", quoted(other));
+                    return Err(error.at_setting(filter.name));
+                }
+            }
+            return Ok(None);
+        }
+        let value = attached.or_else(|| rest.next().map(String::from));
+        let Some(value) = value.filter(|value| !value.is_empty()) else {
+            return Ok(Some(Unfinished::Filters(vec![filter])));
+        };
+        self.clauses.push(Clause::new(filter.name, value));
+        Ok(None)
+    }
+}
+
+/// `cpu>=4` is `cpu=4..`, and `cpu<=4` is `cpu=..4`.
+fn key_and_value(word: &str) -> (&str, Option<String>) {
+    let Some((key, value)) = word.split_once('=') else {
+        return (word, None);
+    };
+    let value = match key.chars().last() {
+        _ if value.is_empty() => String::new(),
+        Some('>') => format!("{value}.."),
+        Some('<') => format!("..{value}"),
+        _ => value.into(),
+    };
+    (key.trim_end_matches(['<', '>']), Some(value))
+}
