@@ -1,5 +1,7 @@
 //! What a catalog holds for one region.
 
+use std::sync::OnceLock;
+
 use crate::model::{Commitment, Currency, Grain, Market, Moment, Os, Purchase, ZoneKind, ZoneSet};
 
 #[derive(Debug, Default)]
@@ -10,6 +12,8 @@ pub struct RegionData {
     pub has_host_prices: bool,
     pub zones: Vec<ZoneData>,
     pub(super) rankings: Vec<Ranking>,
+    /// Read when a request first names a commitment.
+    pub(super) commitment_rankings: OnceLock<Vec<Ranking>>,
     ordinary_zones: ZoneSet,
     zones_with_offerings: ZoneSet,
 }
@@ -109,6 +113,7 @@ impl RegionData {
             zones_with_offerings: listed.map(ZoneData::as_set).collect(),
             zones,
             rankings,
+            commitment_rankings: OnceLock::new(),
         }
     }
 

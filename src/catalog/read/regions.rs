@@ -17,6 +17,12 @@ enum Kinds {
     Uncommitted,
 }
 
+/// The order of the rows keeps each system's together.
+fn of_system(rankings: &[Ranking], os: Os) -> &[Ranking] {
+    let mut systems = rankings.chunk_by(|one, next| one.os == next.os);
+    systems.find(|it| it[0].os == os).unwrap_or_default()
+}
+
 impl Store {
     pub fn region_codes(&self) -> Result<&[String]> {
         if let Some(codes) = self.cache.region_codes.get() {
@@ -63,32 +69,31 @@ impl Store {
         as_of: Option<Moment>,
     ) -> Result<Cow<'r, [Ranking]>> {
         let Some(as_of) = as_of else {
-            // The table's key keeps each system's together.
-            let mut systems = region.rankings.chunk_by(|one, next| one.os == next.os);
-            return Ok(systems
-                .find(|rankings| rankings[0].os == os)
-                .unwrap_or_default()
-                .into());
+            return Ok(of_system(&region.rankings, os).into());
         };
         let rankings = self.past_rankings(region.id, os, as_of, Kinds::Uncommitted)?;
         Ok(rankings.into())
     }
 
     /// Read only on demand: a region has two dozen, and few requests name one.
-    pub fn commitment_rankings(
+    pub fn commitment_rankings<'r>(
         &self,
-        region: &RegionData,
+        region: &'r RegionData,
         os: Os,
         as_of: Option<Moment>,
-    ) -> Result<Vec<Ranking>> {
-        match as_of {
-            Some(as_of) => self.past_rankings(region.id, os, as_of, Kinds::Committed),
-            None => {
-                let mut rankings = self.current_rankings(region.id, Kinds::Committed)?;
-                rankings.retain(|ranking| ranking.os == os);
-                Ok(rankings)
-            }
+    ) -> Result<Cow<'r, [Ranking]>> {
+        if let Some(as_of) = as_of {
+            let rankings = self.past_rankings(region.id, os, as_of, Kinds::Committed)?;
+            return Ok(rankings.into());
         }
+        let rankings = match region.commitment_rankings.get() {
+            Some(known) => known,
+            None => {
+                let read = self.current_rankings(region.id, Kinds::Committed)?;
+                region.commitment_rankings.get_or_init(|| read)
+            }
+        };
+        Ok(of_system(rankings, os).into())
     }
 
     fn current_rankings(&self, region_id: i64, kinds: Kinds) -> Result<Vec<Ranking>> {
