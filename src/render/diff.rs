@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::charts::change_cell;
 use super::escape::json_line;
-use super::numbers::hourly;
+use super::numbers::Amounts;
 use super::page::Page;
 use super::rate_diff;
 use super::remarks::worded;
@@ -19,7 +19,7 @@ use crate::analysis::rate_diff::RateChanges;
 use crate::catalog::{ListedRate, Offering, PoolPrice};
 use crate::error::{Result, Spelling};
 use crate::model::words::{count, some_of};
-use crate::model::{Capacity, Currency, Market, Os};
+use crate::model::{Capacity, Market, Os};
 
 const CSV_COLUMNS: &[&str] = &[
     "change",
@@ -158,12 +158,6 @@ fn write_rates(page: &mut Page, label: &str, changes: &RateChanges, limit: usize
     Ok(())
 }
 
-fn only_currency(changes: &[PriceChange]) -> Option<Currency> {
-    let first = changes.first()?.old_currency;
-    let is_same = |change: &PriceChange| [change.old_currency, change.new_currency] == [first; 2];
-    changes.iter().all(is_same).then_some(first)
-}
-
 fn market_name(market: Market) -> String {
     match (market.os, market.capacity()) {
         (Os::Linux, capacity) => capacity.to_string(),
@@ -173,27 +167,24 @@ fn market_name(market: Market) -> String {
 }
 
 fn moves(changes: &[PriceChange]) -> Table {
-    let only_currency = only_currency(changes);
-    let amount = |price, currency| match only_currency {
-        Some(_) => hourly(price),
-        None => format!("{} {currency}", hourly(price)),
-    };
-    let unit = only_currency.map_or("/H".into(), |currency| format!(" {currency}/H"));
+    let old = changes.iter().map(|it| (it.old_price, it.old_currency));
+    let new = changes.iter().map(|it| (it.new_price, it.new_currency));
+    let amounts = Amounts::of(old.chain(new));
     let names_markets = changes
         .iter()
         .any(|change| change.market() != Market::default());
     let mut columns = vec![Column::text("TYPE"), Column::text("WHERE")];
-    columns.extend(names_markets.then(|| Column::text("OFFER")));
-    columns.push(Column::number(format!("OLD{unit}")));
-    columns.push(Column::number(format!("NEW{unit}")));
+    columns.extend(names_markets.then(|| Column::prose("OFFER")));
+    columns.push(Column::number(amounts.heading("OLD")));
+    columns.push(Column::number(amounts.heading("NEW")));
     columns.push(Column::number("CHANGE"));
     let mut table = Table::new(columns);
     for change in changes {
         let place = change.zone_id.as_ref().unwrap_or(&change.region);
         let mut cells: Vec<Cell> = vec![(&change.instance_type).into(), place.into()];
         cells.extend(names_markets.then(|| market_name(change.market()).into()));
-        cells.push(amount(change.old_price, change.old_currency).into());
-        cells.push(amount(change.new_price, change.new_currency).into());
+        cells.push(amounts.cell(change.old_price, change.old_currency).into());
+        cells.push(amounts.cell(change.new_price, change.new_currency).into());
         cells.push(change_cell(change.change_percent));
         table.row(cells);
     }

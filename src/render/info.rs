@@ -84,10 +84,10 @@ impl InfoView {
             false => Column::text("REGION"),
         };
         let mut table = Table::new([
-            Column::text("SOURCE"),
+            Column::prose("SOURCE"),
             place,
             Column::number("ROWS"),
-            Column::text("DATE"),
+            Column::prose("DATE"),
             Column::prose("ORIGIN"),
         ]);
         let sources = &self.inventory.sources;
@@ -134,7 +134,7 @@ fn kind(group: &[SourceListing]) -> String {
     }
     let systems = distinct(group, |source| source.os.map(Os::as_str));
     match systems.len() {
-        ..=NAMED_SYSTEMS => format!("{kind} ({})", systems.join(",")),
+        ..=NAMED_SYSTEMS => format!("{kind} ({})", systems.join(", ")),
         many => format!("{kind} ({})", count(many, "system")),
     }
 }

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use crate::model::Currency;
+
 /// An hourly amount: four decimals, or up to six where it has them.
 pub fn hourly(amount: f64) -> String {
     let text = format!("{amount:.6}");
@@ -13,6 +15,41 @@ pub fn hourly(amount: f64) -> String {
         .take_while(|digit| *digit == b'0')
         .count();
     text[..text.len() - spare_zeros].into()
+}
+
+/// The hourly amounts that a table compares, in one precision. Its headings name the currency, if
+/// they share one.
+pub struct Amounts {
+    currency: Option<Currency>,
+    decimals: usize,
+}
+
+impl Amounts {
+    pub fn of(amounts: impl Iterator<Item = (f64, Currency)> + Clone) -> Self {
+        let currencies = BTreeSet::from_iter(amounts.clone().map(|(_, currency)| currency));
+        let precisions = amounts.map(|(amount, _)| decimals(&hourly(amount)));
+        Self {
+            currency: currencies
+                .first()
+                .copied()
+                .filter(|_| currencies.len() == 1),
+            decimals: precisions.max().unwrap_or(0),
+        }
+    }
+
+    pub fn heading(&self, word: &str) -> String {
+        match self.currency {
+            Some(currency) => format!("{word} {currency}/H"),
+            None => format!("{word}/H"),
+        }
+    }
+
+    pub fn cell(&self, amount: f64, currency: Currency) -> String {
+        match self.currency {
+            Some(_) => format!("{amount:.0$}", self.decimals),
+            None => format!("{amount:.0$} {currency}", self.decimals),
+        }
+    }
 }
 
 /// What an hourly amount comes to in a month.

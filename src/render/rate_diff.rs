@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::charts::change_cell;
-use super::numbers::hourly;
+use super::numbers::Amounts;
 use super::table::{Cell, Column, Table};
 use crate::analysis::rate_diff::{RateChanges, RateMove};
 use crate::catalog::{ListedRate, RateKind, RateSubject};
@@ -47,32 +47,32 @@ fn offer(subject: &RateSubject) -> String {
 
 fn upfront(change: &RateMove) -> Option<String> {
     let (old, new) = (change.old_upfront?, change.new_upfront?);
-    (old != new).then(|| format!("{old:.2} to {new:.2}"))
+    (old != new).then(|| format!(", upfront {old:.2} to {new:.2}"))
 }
 
 pub fn moves(changes: &[RateMove]) -> Table {
-    let has_upfront = changes.iter().any(|change| upfront(change).is_some());
-    let mut columns = vec![
+    let old = changes.iter().map(|it| (it.old_price, it.old_currency));
+    let new = changes.iter().map(|it| (it.new_price, it.new_currency));
+    let amounts = Amounts::of(old.chain(new));
+    let columns = [
         Column::text("TYPE"),
         Column::text("WHERE"),
-        Column::text("OFFER"),
-        Column::number("OLD/H"),
-        Column::number("NEW/H"),
+        Column::prose("OFFER"),
+        Column::number(amounts.heading("OLD")),
+        Column::number(amounts.heading("NEW")),
         Column::number("CHANGE"),
     ];
-    columns.extend(has_upfront.then(|| Column::number("UPFRONT")));
     let mut table = Table::new(columns);
     for change in changes {
         let subject = &change.subject;
-        let mut cells: Vec<Cell> = vec![
+        let cells: [Cell; 6] = [
             subject.name().into(),
             subject.region.as_str().into(),
-            offer(subject).into(),
-            format!("{} {}", hourly(change.old_price), change.old_currency).into(),
-            format!("{} {}", hourly(change.new_price), change.new_currency).into(),
+            (offer(subject) + &upfront(change).unwrap_or_default()).into(),
+            amounts.cell(change.old_price, change.old_currency).into(),
+            amounts.cell(change.new_price, change.new_currency).into(),
             change_cell(change.change_percent),
         ];
-        cells.extend(upfront(change).map(Cell::from));
         table.row(cells);
     }
     table

@@ -10,6 +10,8 @@ const WIDEST_PADDING: usize = 200;
 const NARROWEST_PROSE: usize = 24;
 /// The same for names, which are harder to find once they are broken.
 const NARROWEST_NAME: usize = 46;
+/// No text is squeezed into less.
+const NARROWEST: usize = 12;
 
 /// What a column does where its table is too wide.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -85,6 +87,7 @@ pub fn fit(claims: &mut Vec<Claim>, room: usize) {
     }
     narrow(claims, room, |claim| claim.comfortable);
     narrow(claims, room, |claim| claim.least);
+    narrow(claims, room, |claim| claim.least.min(NARROWEST));
 }
 
 fn total(claims: &[Claim], width: fn(&Claim) -> usize) -> usize {

@@ -98,6 +98,8 @@ pub fn assert_the_cut_shows(sandbox: &Sandbox) {
         ],
     );
     let diff = lines(&sandbox.run("diff baked-in new.sqlite -r us-east-1").ok());
+    // Another move in the table may have six decimals.
+    let diff = Vec::from_iter(diff.iter().map(|line| line.replace("0000 ", "00 ")));
     assert_has(&diff, &["p5.48xlarge us-east-1 98.3200 55.0400 -44.0%"]);
 }
 

@@ -287,9 +287,10 @@ fn diff_keeps_commitments_dedicated_prices_and_hosts_apart_from_on_demand() {
         &[
             "Prices 0 moved, 0 added, 0 removed",
             "Commitments 2 moved, 1 added, 1 removed",
-            "m5.large us-east-1 standard:1yr:partial-upfront 0.0600 USD 0.0600 USD +0.0% \
-             262.80 to 350.40",
-            "m5 us-east-1 host 5.0000 USD 4.0000 USD -20.0%",
+            "TYPE WHERE OFFER OLD USD/H NEW USD/H CHANGE",
+            "m5.large us-east-1 standard:1yr:partial-upfront, 0.0600 0.0600 +0.0%",
+            "upfront 262.80 to 350.40",
+            "m5 us-east-1 host 5.0000 4.0000 -20.0%",
         ],
     );
     for arguments in ["new new", "old new -r eu-west-1"] {

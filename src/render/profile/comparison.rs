@@ -8,7 +8,7 @@ use crate::analysis::profile::{Profile, Profiles};
 use crate::catalog::{ListedRate, PoolPrice, RegionData};
 use crate::error::Result;
 use crate::model::Commitment;
-use crate::render::numbers::{hourly, monthly};
+use crate::render::numbers::{align, hourly, monthly};
 use crate::render::page::Page;
 use crate::render::style::YELLOW;
 use crate::render::table::{Cell, Column, Table};
@@ -23,6 +23,8 @@ const MARK: &str = "≠";
 struct Line {
     label: String,
     facts: Vec<Fact>,
+    /// All such lines have one precision.
+    is_hourly: bool,
 }
 
 impl Line {
@@ -30,6 +32,14 @@ impl Line {
         Self {
             label: label.into(),
             facts: profiles.iter().map(fact).map(Into::into).collect(),
+            is_hourly: false,
+        }
+    }
+
+    fn hourly(self) -> Self {
+        Self {
+            is_hourly: true,
+            ..self
         }
     }
 
@@ -70,6 +80,12 @@ fn price_lines(profiles: &[Profile], regions: &[Arc<RegionData>]) -> Vec<Line> {
         lines.extend(in_region(profiles, region));
         lines.extend(rates_in(profiles, &region.code));
     }
+    let hourly_lines = lines.iter_mut().filter(|line| line.is_hourly);
+    let facts = hourly_lines.flat_map(|line| &mut line.facts);
+    align(facts.filter_map(|fact| match fact {
+        Fact::Known(text) => Some(text),
+        _ => None,
+    }));
     lines.retain(Line::is_telling);
     lines
 }
@@ -136,14 +152,15 @@ fn in_region(profiles: &[Profile], region: &RegionData) -> [Line; 6] {
     [
         line(&region.code, &|one| {
             on_demand(one).or(Some("no price".into()))
-        }),
+        })
+        .hourly(),
         line("  a month", &|one| {
             one.on_demand_or_host_in(region).map(per_month)
         }),
         line("  priced on", &|one| {
             one.on_demand_or_host_in(region).and_then(day)
         }),
-        line("  spot", &|one| one.spot_in(region).map(per_hour)),
+        line("  spot", &|one| one.spot_in(region).map(per_hour)).hourly(),
         line("  spot priced on", &|one| one.spot_in(region).and_then(day)),
         line("  zones", &|one| zones(one, region)),
     ]
@@ -155,16 +172,18 @@ fn rates_in(profiles: &[Profile], region: &str) -> Vec<Line> {
     let mut lines = vec![
         line("  dedicated", &|one| {
             one.rates.dedicated_in(region).map(rate_per_hour)
-        }),
+        })
+        .hourly(),
         line("  Dedicated Host", &|one| {
             one.rates.host_in(region).map(rate_per_hour)
-        }),
+        })
+        .hourly(),
         line("  minimum", &|one| minimum(one, region)),
     ];
     for commitment in Commitment::all() {
         let name = commitment.to_string();
         let text = |one: &Profile| committed(one, region, &name);
-        lines.push(Line::of(&format!("  {name}"), profiles, text));
+        lines.push(Line::of(&format!("  {name}"), profiles, text).hourly());
     }
     lines
 }
