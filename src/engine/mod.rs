@@ -29,7 +29,7 @@ pub use answer::{Answer, Match, MatchCount, TemplateNode};
 pub use bind::{Bound, bind};
 pub use choice::{Choice, as_replacement, choices, losses};
 pub use flexible::MEMORY_SPREAD;
-pub use note::{Caveat, Doubt, Flexibility, Lack, Note, Protected, Relaxation};
+pub use note::{Caveat, Doubt, Flexibility, Lack, Note, Protected, Relaxation, UnpricedFits};
 pub use quote::{costs, tariff};
 pub use rejection::{
     Actual, Ceiling, CostedNode, DeadEnd, Failure, Obstacle, Rejection, Removal, Runner, Verdict,

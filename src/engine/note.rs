@@ -69,6 +69,7 @@ pub enum Note {
 
     // An empty answer.
     NothingFits(DeadEnd),
+    OnlyUnpriced(UnpricedFits),
     /// Each step with the number of types that it removes.
     Funnel {
         region: String,
@@ -158,6 +159,15 @@ pub enum Note {
 }
 
 impl Note {
+    /// Whether [`Self::OnlyUnpriced`] says all that this one would.
+    pub fn is_about_lacking_prices(&self) -> bool {
+        match self {
+            Self::LeftOut { lack, .. } => *lack == Lack::Price,
+            Self::Caveat { caveat, .. } => *caveat == Caveat::NoPrices,
+            other => matches!(other, Self::StalePrices { .. }),
+        }
+    }
+
     /// Whether the answer falls short of what the input spells out, which a strict check fails.
     pub fn is_shortfall(&self) -> bool {
         match self {
@@ -205,8 +215,18 @@ pub enum Flexibility {
     SeveralArchitectures,
 }
 
+/// The types that fit, where none of them has a price.
+#[derive(Clone, Debug, PartialEq)]
+pub struct UnpricedFits {
+    pub count: usize,
+    pub smallest: Vec<String>,
+    pub refresh: Refresh,
+    /// The file that must be updated, unless the catalog is the baked-in one.
+    pub catalog_file: Option<String>,
+}
+
 /// What a match was left out for want of.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Lack {
     Price,
     SpotPrice,

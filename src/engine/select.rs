@@ -126,7 +126,7 @@ fn search(ground: Ground, asked: &Request, mut notes: Notes<Note>) -> Result<Ans
             .map(|name| verdict::on(&inquiry, name))
             .transpose()?,
         notes: if wants_notes {
-            notes.into_vec()
+            empty::without_echoes(notes.into_vec())
         } else {
             Vec::new()
         },

@@ -47,6 +47,10 @@ impl Refresh {
         }
     }
 
+    pub fn loads_commitments(&self) -> bool {
+        self.commitments
+    }
+
     /// The command that refreshes the interruption bands instead.
     pub fn of_bands(&self) -> String {
         format!("{self} --only spot-advisor")

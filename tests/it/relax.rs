@@ -91,7 +91,11 @@ fn dropping_a_flag_also_drops_or_brings_back_what_hung_on_it() {
     let sandbox = Sandbox::new();
     for (filters, name, cost) in [
         ("--like c5.large --cpu 1000", "c6a.large", 0.0765),
-        ("--credits baseline --cpu 9999", "t4g.nano", 0.0042),
+        (
+            "--credits baseline --cpu 9999 --memory 0.5",
+            "t4g.nano",
+            0.0042,
+        ),
     ] {
         let output = sandbox.run(&format!("select -o json {filters}")).exits(1);
         let expected = Promise {

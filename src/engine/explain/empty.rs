@@ -4,18 +4,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::inquiry::Inquiry;
+use super::unpriced;
 use crate::catalog::{Search, Stage, ZoneScope};
 use crate::engine::bind::lacking;
 use crate::engine::note::{Note, Relaxation};
 use crate::engine::passes::Pass;
 use crate::engine::rejection::{DeadEnd, Removal};
 use crate::error::{ErrorKind, Result};
-use crate::model::Arch;
-use crate::request::{Constraint, Test};
+use crate::model::{Arch, Attribute};
+use crate::request::{Constraint, Origin, Request, Test};
 
 /// Each relaxation costs a search of its own, and nobody reads more than these.
 const MAX_CONDITIONS: usize = 40;
 const SHOWN_RELAXATIONS: usize = 4;
+/// The memory of a micro.
+const TINY_MIB: u32 = 1024;
 
 /// For a setting, data that the catalog lacks is an error: "nothing fits" would not be true.
 pub fn check_data(inquiry: &Inquiry) -> Result<()> {
@@ -56,6 +59,13 @@ pub fn explain(inquiry: &Inquiry) -> Result<Vec<Note>> {
             ceiling: ceiling.clone(),
         })]);
     }
+    if let Some(fitting) = unpriced::fitting(inquiry)? {
+        let priced = relaxations(inquiry)?.filter(|note| *note != Note::Relax(Vec::new()));
+        return Ok([Note::OnlyUnpriced(fitting)]
+            .into_iter()
+            .chain(priced)
+            .collect());
+    }
     let funnels = inquiry
         .passes
         .list
@@ -71,6 +81,14 @@ pub fn explain(inquiry: &Inquiry) -> Result<Vec<Note>> {
     notes.extend(furthest.note());
     notes.extend(relaxations(inquiry)?);
     Ok(notes)
+}
+
+/// Where only prices are lacking, one note says so, with one command.
+pub fn without_echoes(mut notes: Vec<Note>) -> Vec<Note> {
+    if notes.iter().any(|it| matches!(it, Note::OnlyUnpriced(_))) {
+        notes.retain(|note| !note.is_about_lacking_prices());
+    }
+    notes
 }
 
 /// Where the types of one pass drop out.
@@ -183,9 +201,9 @@ impl<'a> Funnel<'a> {
                 (_, removal) => steps.push((removal, *count)),
             }
         }
-        let region = self.pass.region().code.clone();
-        Some(Note::Funnel {
-            region,
+        // The dead end has told of a single step.
+        (steps.len() > 1).then(|| Note::Funnel {
+            region: self.pass.region().code.clone(),
             total: self.removed.values().sum(),
             steps,
         })
@@ -200,11 +218,14 @@ fn relaxations(inquiry: &Inquiry) -> Result<Option<Note>> {
         return Ok(None);
     }
     let mut found = Vec::new();
+    let mut is_one_enough = false;
     for dropped in droppable {
-        match inquiry
-            .ground
-            .first_match(&inquiry.asked.without(&dropped), Arch::X86_64)
-        {
+        let relaxed = inquiry.asked.without(&dropped);
+        let loses_the_point = describes_a_machine(inquiry.asked) && !describes_a_machine(&relaxed);
+        match inquiry.ground.first_match(&relaxed, Arch::X86_64) {
+            Ok(Some(first)) if loses_the_point && first.facts.memory_mib <= Some(TINY_MIB) => {
+                is_one_enough = true
+            }
             Ok(Some(first)) => found.push(Relaxation {
                 dropped,
                 name: first.facts.name.clone(),
@@ -217,5 +238,24 @@ fn relaxations(inquiry: &Inquiry) -> Result<Option<Note>> {
     }
     found.sort_by_key(|relaxation| (relaxation.cost.is_none(), relaxation.cost));
     found.truncate(SHOWN_RELAXATIONS);
-    Ok((!found.is_empty() || count > 1).then_some(Note::Relax(found)))
+    let is_news = !found.is_empty() || (count > 1 && !is_one_enough);
+    Ok(is_news.then_some(Note::Relax(found)))
+}
+
+/// If not, a tiny answer is just the smallest type there is, which is advice to nobody.
+fn describes_a_machine(Request { need, pricing, .. }: &Request) -> bool {
+    let describes = |Constraint { origin, test }: &Constraint| match test {
+        _ if matches!(origin, Origin::Rule(_)) => false,
+        Test::Between(_, range) => range.min > Some(0.0),
+        Test::OneOf(attribute, _) | Test::OneOfUnlessUnsaid(attribute, _) => {
+            !matches!(attribute, Attribute::Arch | Attribute::Quota)
+        }
+        Test::Has(_, is_wanted)
+        | Test::Accelerated(is_wanted)
+        | Test::FlaggedBurstable(is_wanted)
+        | Test::Label(_, _, is_wanted) => *is_wanted,
+        Test::NoneOf(..) | Test::Exclude(_) => false,
+        _ => true,
+    };
+    need.like.is_some() || pricing.replace.is_some() || need.constraints().any(describes)
 }

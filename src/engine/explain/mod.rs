@@ -4,6 +4,7 @@ pub mod checks;
 pub mod empty;
 mod inquiry;
 pub mod rows;
+mod unpriced;
 pub mod verdict;
 
 pub use inquiry::Inquiry;

@@ -108,6 +108,7 @@ impl Voice {
             ),
 
             Note::NothingFits(dead_end) => self.dead_end(dead_end),
+            Note::OnlyUnpriced(fitting) => self.only_unpriced(fitting),
             Note::Funnel {
                 region,
                 total,

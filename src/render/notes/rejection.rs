@@ -2,12 +2,15 @@
 
 use super::voice::{Voice, amount};
 use crate::engine::{
-    Actual, Ceiling, CostedNode, DeadEnd, Failure, Obstacle, Rejection, Removal, Runner, Verdict,
-    ZoneLabel,
+    Actual, Ceiling, CostedNode, DeadEnd, Failure, Obstacle, Rejection, Removal, Runner,
+    UnpricedFits, Verdict, ZoneLabel,
 };
-use crate::model::Value;
-use crate::model::words::some_of;
+use crate::model::words::{count, some_of};
+use crate::model::{Os, Tenancy, Value};
 use crate::request::Origin;
+
+/// Of one region's public price list. In 2026 us-east-1's CSV had 303 MB, and us-east-2's 281.
+const PRICE_LIST_MB: usize = 300;
 
 pub(super) fn zones(zones: &[ZoneLabel]) -> String {
     some_of(zones.iter().map(|ZoneLabel { id, name }| match name {
@@ -254,6 +257,41 @@ impl Voice {
             } => self.emptied(by, *is_first, &some_of(regions)),
         };
         format!("nothing fits: {reason}")
+    }
+
+    pub(super) fn only_unpriced(self, fitting: &UnpricedFits) -> String {
+        let refresh = &fitting.refresh;
+        let names = fitting.smallest.join(", ");
+        let (verbs, which) = match fitting.count {
+            1 => ("fits but has", names),
+            all if all == fitting.smallest.len() => ("fit but have", names),
+            _ => ("fit but have", format!("the smallest are {names}")),
+        };
+        let kind = match (refresh.os, refresh.tenancy) {
+            (Os::Linux, Tenancy::Shared) => "price".into(),
+            (os, Tenancy::Shared) => format!("{os} price"),
+            (os, tenancy) => format!("{os} {tenancy} price"),
+        };
+        // A name with a NUL in it opens no file.
+        let file = fitting.catalog_file.as_deref().map(shlex::try_quote);
+        let file = file.and_then(Result::ok).map(|it| format!(" --db {it}"));
+        let each = match refresh.regions.len() {
+            1 => "",
+            _ => " a region",
+        };
+        let plans = match refresh.loads_commitments() {
+            true => ", and as much for Savings Plans",
+            false => "",
+        };
+        format!(
+            "{} {verbs} no {kind} for {} in this catalog: {which}; see {}. \
+             `{refresh}{}` loads today's prices, with no account needed: a download of about \
+             {PRICE_LIST_MB} MB{each}{plans}",
+            count(fitting.count, "type"),
+            some_of(&refresh.regions),
+            self.setting("include-unpriced"),
+            file.unwrap_or_default(),
+        )
     }
 
     fn emptied(self, removal: &Removal, is_first: bool, regions: &str) -> String {

@@ -1,0 +1,62 @@
+//! Answers that are empty only for lack of prices, and hints that help nobody.
+
+use crate::support::{Sandbox, notes};
+
+#[test]
+fn types_that_fit_without_a_price_are_counted_and_named_with_one_command() {
+    let sandbox = Sandbox::new();
+    let count = sandbox.sql(
+        "SELECT count(DISTINCT instance_type) FROM instance_types JOIN offerings USING (instance_type)
+         WHERE region = 'us-east-1' AND vcpus >= 8 AND arch = 'x86_64' AND generation >= 8",
+    );
+    let output = sandbox.run("select --cpu 8 --arch amd64 --generation 8");
+    let output = output
+        .exits(1)
+        .says(&format!("{} types fit but have no price", count[0][0]))
+        .says("the smallest are c8a.2xlarge, ")
+        .says("`ec2db update --region us-east-1`")
+        .says("about 300 MB");
+    assert_eq!(output.stderr.matches("ec2db update").count(), 1);
+    assert!(!(output.stdout + &output.stderr).contains("nothing fits"));
+}
+
+#[test]
+fn the_command_names_the_catalog_the_system_and_the_hosts_that_it_needs() {
+    let sandbox = Sandbox::new();
+    sandbox.run("export sqlite --out 'my prices.sqlite'").ok();
+    for (filters, flags) in [
+        (
+            "--include m8a.large --db 'my prices.sqlite'",
+            "us-east-1 --db 'my prices.sqlite'",
+        ),
+        ("--os windows -r eu-west-1", "eu-west-1 --os windows"),
+        ("--arch arm64_mac", "us-east-1 --hosts"),
+    ] {
+        let output = sandbox.run(&format!("select {filters}")).exits(1);
+        output.says(&format!("`ec2db update --region {flags}` loads today's"));
+    }
+    // No update loads the prices of a past day.
+    let past = sandbox.run("select --include m8a.large --as-of 2025-06-01");
+    assert!(!past.exits(1).stderr.contains("ec2db update"));
+}
+
+#[test]
+fn no_hint_leads_to_the_smallest_type_by_dropping_all_that_was_wanted() {
+    let sandbox = Sandbox::new();
+    let said = |filters: &str| {
+        let output = sandbox.run(&format!("select -o json {filters}"));
+        notes(&output.exits(1).json())
+    };
+    for filters in [
+        "--include m5.large -z use1-az3",
+        "--include 'm8a.*'",
+        "--cpu 9999 --arch arm64",
+    ] {
+        let said = said(filters);
+        assert!(
+            !said.contains(".nano") && !said.contains("not enough"),
+            "{said}"
+        );
+    }
+    assert!(said("--include m5.large -z use1-az3").contains("without --zones use1-az3, m5.large"));
+}
