@@ -2,29 +2,22 @@
 
 use std::path::Path;
 
-use super::context::FLAGS;
 use crate::error::{At, Result};
-use crate::render::Printer;
-use crate::render::notes::Voice;
+use crate::render::notes::FileNotes;
 use crate::request::{Request, Rules, Settings};
 use crate::{dialect, input, limits};
 
-/// What the file passes over is noted on `printer`, if there is one.
+/// What the file passes over goes into `notes`.
 pub fn read_requests(
     path: &Path,
     rules: Rules,
     settings: &Settings,
-    printer: Option<&mut Printer>,
+    notes: &mut FileNotes,
 ) -> Result<Vec<Request>> {
     let name = input::display_name(path);
     let text = input::Text::open(path, limits::JSON_FILE_BYTES).at(&name)?;
     let documents = dialect::read_stream(text, rules).at(&name)?;
-    if let Some(printer) = printer {
-        for note in &documents.notes {
-            let note = Voice(FLAGS).document_note(note);
-            printer.note(format_args!("{name}: {note}"))?;
-        }
-    }
+    notes.add(&name, documents.notes);
     documents
         .requests
         .into_iter()

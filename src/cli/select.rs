@@ -9,6 +9,7 @@ use super::filter_args::{Choice, FilterArgs};
 use crate::catalog::Store;
 use crate::engine::{self, Bound};
 use crate::error::{Result, bail};
+use crate::render::notes::{FileNotes, Voice};
 use crate::render::selection::{Interests, Output, SelectionPrinter};
 use crate::render::{Printer, Report};
 use crate::request::{Filter, Request};
@@ -87,13 +88,13 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     Ok(Report::streamed(move |printer| {
         let (rules, is_quiet) = (from_flags.need.rules, from_flags.listing.is_quiet);
         let mut requests = Vec::new();
+        let mut notes = FileNotes::default();
         for path in &args.file {
-            requests.extend(read_requests(
-                path,
-                rules,
-                &settings,
-                (!is_quiet).then_some(&mut *printer),
-            )?);
+            requests.extend(read_requests(path, rules, &settings, &mut notes)?);
+        }
+        if !is_quiet {
+            let mut lines = notes.lines(Voice(printer.spelling())).into_iter();
+            lines.try_for_each(|line| printer.note(line))?;
         }
         if args.file.is_empty() {
             requests.push(from_flags);

@@ -14,6 +14,8 @@ pub struct Listing {
     pub columns: Columns,
     /// `Some(0)` is all.
     pub limit: Option<usize>,
+    /// The request is one of several that share a table, and gets one row of it.
+    pub is_one_row: bool,
     pub includes_unpriced: bool,
     /// The answer tells how many match, also where it lists only some.
     pub counts_all: bool,

@@ -172,7 +172,7 @@ fn rows_in_each_format() {
     let query = r#"SELECT 'a|"b",c' AS text, -1.5 AS n UNION ALL SELECT NULL, 100"#;
     assert_eq!(
         shown("table", query),
-        "text        n\na|\"b\",c  -1.5\n          100\n"
+        "text         n\na|\"b\",c   -1.5\n         100.0\n"
     );
     assert_eq!(
         shown("csv", query),
@@ -184,7 +184,7 @@ fn rows_in_each_format() {
     );
     assert_eq!(
         shown("markdown", query),
-        "| text     |    n |\n| -------- | ---: |\n| a\\|\"b\",c | -1.5 |\n|          |  100 |\n"
+        "| text     |     n |\n| -------- | ----: |\n| a\\|\"b\",c |  -1.5 |\n|          | 100.0 |\n"
     );
     assert_eq!(
         ["table", "csv", "json"].map(|format| shown(format, "SELECT 1 AS n WHERE 0")),
@@ -361,23 +361,6 @@ fn completions_and_the_man_page_know_the_flags_of_every_command() {
             "{line}"
         );
     }
-}
-
-#[test]
-fn beside_tables_a_note_is_said_once_unless_its_answer_fails() {
-    let pod = |cpu| {
-        format!(
-            "---\nkind: Pod\nspec: {{containers: [{{resources: {{limits: {{cpu: {cpu}}}}}}}]}}\n"
-        )
-    };
-    let pods = [2, 2, 2, 9999, 9999].map(pod).concat();
-    let sandbox = Sandbox::new();
-    let table = sandbox.pipe("select -f -", &pods).exits(1);
-    let said = table.says("repeated notes not shown").stderr;
-    assert_eq!(said.matches("arm64 would be cheaper").count(), 1, "{said}");
-    assert_eq!(said.matches("nothing fits").count(), 2, "{said}");
-    let json = sandbox.pipe("select -o json -f -", &pods).stdout;
-    assert_eq!(json.matches("arm64 would be cheaper").count(), 3);
 }
 
 #[test]

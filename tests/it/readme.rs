@@ -18,7 +18,7 @@ fn blocks<'a>(page: &'a str, language: &str) -> Vec<(&'a str, &'a str)> {
     parts.chunks_exact(2).filter_map(block).collect()
 }
 
-/// The commands of a page share a folder, with each CSV block that follows "`NAME`:" as a file.
+/// The commands of a page share a folder, with each CSV or YAML block after "`NAME`:" as a file.
 /// Standard output must be as shown; of the notes, an example may leave some out.
 /// One that shows notes alone must find nothing.
 #[test]
@@ -26,9 +26,9 @@ fn each_example_prints_what_its_page_shows() {
     let mut examples = 0;
     for path in pages() {
         let (page, sandbox) = (std::fs::read_to_string(path).unwrap(), Sandbox::new());
-        for (before, csv) in blocks(&page, "csv") {
+        for (before, text) in [blocks(&page, "csv"), blocks(&page, "yaml")].concat() {
             if let Some(before) = before.trim_end().strip_suffix("`:") {
-                sandbox.write(before.rsplit('`').next().unwrap(), csv);
+                sandbox.write(before.rsplit('`').next().unwrap(), text);
             }
         }
         for (_, block) in blocks(&page, "console") {

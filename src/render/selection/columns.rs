@@ -18,26 +18,34 @@ pub struct Shown {
     pub field: Field,
     /// A lower one is dropped sooner, and `None` never.
     pub priority: Option<u8>,
-    format: fn(Field, &Match) -> String,
+    /// In place of the field's plain cell.
+    wording: Option<Wording>,
 }
+
+type Wording = fn(Field, &Match) -> String;
 
 impl Shown {
     fn new(field: impl Into<Field>, priority: Option<u8>) -> Self {
         Self {
             field: field.into(),
             priority,
-            format: cell,
+            wording: None,
         }
     }
 
     pub fn cell(&self, found: &Match) -> String {
-        (self.format)(self.field, found)
+        self.wording.unwrap_or(cell)(self.field, found)
+    }
+
+    /// Whether the column is aligned to the right.
+    pub fn is_number(&self) -> bool {
+        self.wording.is_none() && is_number(self.field)
     }
 
     pub(super) fn column(&self) -> Column {
         let column = match self.field {
             Field::Key(MatchKey::Loses) => Column::prose(heading(self.field)),
-            field if is_number(field) => Column::number(heading(field)),
+            field if self.is_number() => Column::number(heading(field)),
             field => Column::text(heading(field)),
         };
         self.priority.into_iter().fold(column, Column::optional)
@@ -78,15 +86,10 @@ struct Choice<'a> {
 impl Choice<'_> {
     /// `priority` is the column's own, which gives way to that of the request's interest in it.
     fn add(&mut self, field: impl Into<Field>, priority: Option<u8>) {
-        self.add_as(field, priority, cell);
+        self.add_as(field, priority, None);
     }
 
-    fn add_as(
-        &mut self,
-        field: impl Into<Field>,
-        priority: Option<u8>,
-        format: fn(Field, &Match) -> String,
-    ) {
+    fn add_as(&mut self, field: impl Into<Field>, priority: Option<u8>, wording: Option<Wording>) {
         let field = field.into();
         if self.shown.iter().any(|shown| shown.field == field) {
             return;
@@ -101,7 +104,7 @@ impl Choice<'_> {
             false => Shown {
                 field,
                 priority: priority.map(|own| own.max(interest)),
-                format,
+                wording,
             },
         });
     }
@@ -130,10 +133,9 @@ impl Choice<'_> {
 
     fn add_hardware(&mut self) {
         self.add(Attribute::Vcpus, Some(15));
-        self.add(Attribute::MemoryMib, Some(15));
+        self.add(Attribute::MemoryMib, Some(16));
         if self.any(|found| found.gpus > Some(0.0)) {
-            self.add(Attribute::Gpus, Some(13));
-            self.add_known(Attribute::GpuModel, Some(12));
+            self.add_gpus();
         }
         let is_mixed = self.varies(|found| found.arch.clone());
         self.add_known(Attribute::Arch, Some(if is_mixed { 13 } else { 10 }));
@@ -146,14 +148,28 @@ impl Choice<'_> {
         }
     }
 
+    /// Whole cards share a column with their model, which saves room.
+    fn add_gpus(&mut self) {
+        let has_shares = self.any(|found| found.gpus.is_some_and(|gpus| gpus.fract() != 0.0));
+        let is_named = self.columns.named.contains(&Attribute::Gpus.into());
+        if has_shares || is_named || self.wants(Attribute::GpuModel) {
+            self.add(Attribute::Gpus, Some(9));
+            self.add_known(Attribute::GpuModel, Some(9));
+        } else {
+            self.add_as(Attribute::Gpus, Some(9), Some(gpus_with_model));
+        }
+    }
+
     fn add_offer(&mut self) {
         if self.varies(|found| (is_spot(found), found.commitment.is_some())) {
-            self.add_as(MatchKey::CapacityType, None, purchase);
+            self.add_as(MatchKey::CapacityType, None, Some(purchase));
         }
         let has_zones = |found: &Match| !found.zones.is_empty();
         let is_asked = self.wants(MatchKey::Zones);
         if self.any(|found| (is_asked || is_spot(found)) && has_zones(found)) {
-            self.add_as(MatchKey::Zones, Some(10), few_zones);
+            let names_some = self.any(|found| (1..=NAMED_ZONES).contains(&found.zones.len()));
+            let priority = if names_some { 11 } else { 5 };
+            self.add_as(MatchKey::Zones, Some(priority), Some(few_zones));
         }
         self.add_known(MatchKey::Interruption, Some(9));
     }
@@ -164,9 +180,12 @@ impl Choice<'_> {
             self.add(MatchKey::Price, Some(7));
         }
         self.add(MatchKey::Cost, None);
-        match has_spot {
-            true => self.add_known(MatchKey::OnDemand, Some(14)),
-            false => self.add_known(MatchKey::Spot, Some(12)),
+        let spot_rows = self.matches.iter().filter(|found| is_spot(found)).count();
+        match spot_rows {
+            0 => self.add_known(MatchKey::Spot, Some(12)),
+            // In the other rows it only repeats the cost.
+            few if 2 * few < self.matches.len() => self.add_known(MatchKey::OnDemand, Some(4)),
+            _ => self.add_known(MatchKey::OnDemand, Some(14)),
         }
         // A spot price does not hold for a month, so there the risk and the saving matter more.
         self.add(MatchKey::Monthly, Some(if has_spot { 6 } else { 11 }));
@@ -202,6 +221,13 @@ pub(super) fn is_spot(found: &Match) -> bool {
 fn purchase(field: Field, found: &Match) -> String {
     match found.commitment {
         Some(_) => "committed".into(),
+        None => cell(field, found),
+    }
+}
+
+fn gpus_with_model(field: Field, found: &Match) -> String {
+    match &found.gpu_model {
+        Some(model) => format!("{} {model}", cell(field, found)),
         None => cell(field, found),
     }
 }

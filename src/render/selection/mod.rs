@@ -1,7 +1,9 @@
 //! The answers of `select`, in each of its formats.
 
+mod asks;
 pub mod cells;
 pub mod columns;
+mod overview;
 mod paste;
 mod printer;
 mod sizes;

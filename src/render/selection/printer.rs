@@ -1,17 +1,17 @@
 //! Printing answers as they come, so that none is held longer than it takes to write it.
 
-use std::collections::HashSet;
 use std::io::Write;
 
 use serde_json::json;
 
+use super::asks;
+use super::overview::{Overview, Question};
 use super::paste::{self, Target};
 use super::table::SelectionPage;
 use super::worded::Selection;
 use crate::engine::{Answer, Note};
 use crate::error::{Error, Result};
-use crate::model::words::count;
-use crate::render::notes::Voice;
+use crate::render::notes::{About, Digest, Voice};
 use crate::render::{Exit, Format, Printer, clean, csv_row, json_line};
 use crate::request::{Columns, Field, Request};
 
@@ -46,9 +46,25 @@ impl Output {
     }
 
     /// Has the engine find what this output shows. It comes before the request is bound.
-    pub fn prepare(self, request: &mut Request, _has_several: bool) {
-        if matches!(self, Self::Table | Self::Markdown) {
-            request.follow_question();
+    pub fn prepare(self, request: &mut Request, has_several: bool) {
+        if self.page_format().is_none() {
+            return;
+        }
+        let listing = &mut request.listing;
+        if !has_several || listing.limit.is_some() {
+            return request.follow_question();
+        }
+        listing.is_one_row = true;
+        // A set is counted, and a type that `why` names is placed among all in any case.
+        listing.limit = (!listing.is_set).then_some(1);
+        request.follow_settings();
+    }
+
+    fn page_format(self) -> Option<Format> {
+        match self {
+            Self::Table => Some(Format::Table),
+            Self::Markdown => Some(Format::Markdown),
+            _ => None,
         }
     }
 }
@@ -56,15 +72,30 @@ impl Output {
 /// What printing an answer needs to know of its request.
 pub struct Interests {
     columns: Columns,
+    /// Set for a request that gets one row.
+    asks: Option<String>,
+    is_set: bool,
     is_quiet: bool,
 }
 
 impl Interests {
-    pub fn of(Request { listing, .. }: &Request) -> Self {
+    pub fn of(Request { need, listing, .. }: &Request) -> Self {
         Self {
             columns: listing.columns.clone(),
+            asks: listing.is_one_row.then(|| asks::summary(need)),
+            is_set: listing.is_set,
             is_quiet: listing.is_quiet,
         }
+    }
+}
+
+/// What a table says in place of matches.
+fn verdict(answer: &Answer, is_quiet: bool) -> &'static str {
+    let is_unpriced = |note: &Note| matches!(note, Note::OnlyUnpriced(_));
+    // Without notes, nothing has looked at the types that lack a price.
+    match is_quiet || answer.notes.iter().any(is_unpriced) {
+        true => "no priced match",
+        false => "nothing fits",
     }
 }
 
@@ -83,11 +114,9 @@ pub struct SelectionPrinter<'a> {
     output: Output,
     /// With several answers, each note says which one it is about.
     has_several: bool,
-    /// The notes beside tables so far, and how many were not printed again.
-    said: HashSet<String>,
-    repeats: usize,
-    /// Said once, at the end.
-    stale_notice: Option<Note>,
+    /// Said at the end.
+    notes: Digest,
+    overview: Overview,
     /// Text to paste is short, and is held back until all of it is known to be good.
     snippets: Vec<Vec<u8>>,
     has_csv_header: bool,
@@ -99,9 +128,8 @@ impl<'a> SelectionPrinter<'a> {
             printer,
             output,
             has_several,
-            said: HashSet::new(),
-            repeats: 0,
-            stale_notice: None,
+            notes: Digest::default(),
+            overview: Overview::default(),
             snippets: Vec::new(),
             has_csv_header: false,
         }
@@ -110,21 +138,38 @@ impl<'a> SelectionPrinter<'a> {
     pub fn print(&mut self, answer: Answer, interests: Interests) -> Result<()> {
         let voice = Voice(self.printer.spelling());
         let subject = answer.subject.clone();
-        let (stale, others): (Vec<&Note>, Vec<&Note>) =
-            answer.notes.iter().partition(|note| is_stale_notice(note));
-        let mut notes: Vec<String> = others.into_iter().map(|note| voice.note(note)).collect();
-        self.stale_notice = self
-            .stale_notice
-            .take()
-            .or(stale.into_iter().next().cloned());
+        let about = About {
+            subject: subject.as_ref().filter(|_| self.has_several),
+            has_failed: !answer.is_satisfied,
+        };
+        for note in &answer.notes {
+            self.notes.add(note, voice, about);
+        }
+        if about.has_failed {
+            self.printer.end_with(Exit::NoMatch);
+        }
+        if self.notes.is_full() {
+            self.say_notes()?;
+        }
 
+        let verdict = verdict(&answer, interests.is_quiet);
         let selection = Selection::of(answer, voice);
+        if let Some(asks) = interests.asks {
+            let question = Question {
+                asks,
+                is_set: interests.is_set,
+                verdict,
+            };
+            self.overview.add(selection, question, interests.columns);
+            return Ok(());
+        }
         let page = SelectionPage {
             selection: &selection,
             subject: subject.as_ref(),
             columns: &interests.columns,
-            verdict: "nothing fits",
+            verdict,
         };
+        let mut notes = Vec::new();
         match self.output {
             Output::Table => self.printer.page(Format::Table, |out| page.write(out))?,
             Output::Markdown => self.printer.page(Format::Markdown, |out| page.write(out))?,
@@ -146,45 +191,36 @@ impl<'a> SelectionPrinter<'a> {
         if !matches!(self.output, Output::Table | Output::Markdown | Output::Json) {
             notes.extend(selection.why);
         }
-
-        // An answer that fails keeps all its reasons.
-        if matches!(self.output, Output::Table | Output::Markdown) && selection.satisfied {
-            let total = notes.len();
-            notes.retain(|note| self.said.insert(note.clone()));
-            self.repeats += total - notes.len();
-        }
-
-        for note in notes {
-            match subject.as_ref().filter(|_| self.has_several) {
-                Some(subject) => self.printer.note(format_args!("{subject}: {note}"))?,
-                None => self.printer.note(note)?,
-            }
-        }
-        if !selection.satisfied {
-            self.printer.end_with(Exit::NoMatch);
+        for text in notes {
+            self.notes.add_text(text, about);
         }
         Ok(())
     }
 
-    pub fn finish(self) -> Result<()> {
+    fn say_notes(&mut self) -> Result<()> {
+        let mut lines = self.notes.take_lines().into_iter();
+        lines.try_for_each(|line| self.printer.note(line))
+    }
+
+    pub fn finish(mut self) -> Result<()> {
+        if let Some(format) = self.output.page_format()
+            && !self.overview.is_empty()
+        {
+            let limit = self.printer.spelling().of("limit");
+            let overview = &self.overview;
+            self.printer
+                .page(format, |page| overview.write(page, &limit))?;
+        }
         let separator: &[u8] = if matches!(self.output, Output::Asg | Output::WeightedAsg) {
             b""
         } else {
             b"---\n"
         };
-        let snippets: Vec<Vec<u8>> = self
-            .snippets
-            .into_iter()
-            .filter(|text| !text.is_empty())
-            .collect();
-        self.printer.out().write_all(&snippets.join(separator))?;
-        if self.repeats > 0 {
-            self.printer.note(format_args!(
-                "{} not shown; JSON output has every answer's notes",
-                count(self.repeats, "repeated note")
-            ))?;
-        }
-        self.printer.notes(self.stale_notice)
+        self.snippets.retain(|text| !text.is_empty());
+        let text = self.snippets.join(separator);
+        self.printer.out().write_all(&text)?;
+        self.say_notes()?;
+        self.printer.notes(self.notes.stale_notice())
     }
 
     fn write_csv(&mut self, selection: &Selection, named: &[Field]) -> Result<()> {

@@ -47,8 +47,8 @@ impl Title {
         self.days.extend(selection.price_as_of.clone());
         if let Some(rules) = &selection.rules {
             self.rules = Some(match rules == <&str>::from(Rules::Kip) {
-                true => "for one pod by KIP's rules",
-                false => "for one pod by Kubernetes' rules",
+                true => "per pod by KIP's rules",
+                false => "per pod by Kubernetes' rules",
             });
         }
         selection.matches.iter().for_each(|it| self.add_match(it));
