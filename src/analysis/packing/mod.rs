@@ -6,6 +6,7 @@ mod exact;
 mod greedy;
 mod knapsack;
 mod load;
+mod merged;
 mod one_type;
 mod patterns;
 mod problem;

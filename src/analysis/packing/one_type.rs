@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use super::merged::solve_merged;
 use super::problem::{CPU, Effort, NodeKind, Packing, Problem};
-use super::solve::{check_size, solve};
+use super::solve::solve;
 use super::work::Work;
 use super::zones::Zones;
 use crate::error::Result;
@@ -22,7 +23,10 @@ struct Entrant {
 
 /// Of the types that leave out the fewest pods. The bound holds for fleets of one such type.
 pub fn of_one_type(problem: &Problem, effort: Effort) -> Result<Packing> {
-    check_size(problem)?;
+    solve_merged(problem, |merged| best_type(merged, effort))
+}
+
+fn best_type(problem: &Problem, effort: Effort) -> Packing {
     let mut kinds_by_type: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
     for (index, kind) in problem.kinds.iter().enumerate() {
         kinds_by_type
@@ -37,7 +41,7 @@ pub fn of_one_type(problem: &Problem, effort: Effort) -> Result<Packing> {
     entrants.sort_by_key(|it| (it.left_out, it.least_cost, it.kinds[0]));
 
     let work = Work::default();
-    let steps = effort.steps();
+    let steps = effort.steps(problem);
     let for_trying = work.allow(steps / 2);
     let mut tried: Vec<(Packing, &Entrant)> = Vec::new();
     for entrant in &entrants {
@@ -72,10 +76,10 @@ pub fn of_one_type(problem: &Problem, effort: Effort) -> Result<Packing> {
     let packings = tried.into_iter().map(|(packing, _)| packing);
     let best = packings.min_by_key(Packing::standing);
     let best = best.unwrap_or_else(|| solve(problem, &[], effort, steps, &work));
-    Ok(Packing {
+    Packing {
         lower_bound: lower_bound.min(best.cost()),
         ..best
-    })
+    }
 }
 
 impl Entrant {

@@ -10,6 +10,8 @@ use super::knapsack::{Knapsack, NOISE, Rates, worth_at};
 use super::stock::{Node, Stock, pods_of};
 use super::work::Allowance;
 
+/// A larger program takes longer to solve once than the whole search may take.
+const MOST_ROWS: usize = 800;
 /// The program is left once it is this near the bound.
 const CONVERGED: f64 = 1.001;
 /// The duals swing widely, so values go only this part of the way to them, at first.
@@ -75,6 +77,9 @@ impl<'a> Patterns<'a> {
 
     /// The cheapest purchase for `wanted` that `allowance` finds.
     pub fn buy(&mut self, wanted: &[u32], allowance: Allowance) -> Purchase {
+        if pods_of(wanted).len() > MOST_ROWS {
+            return Vec::new();
+        }
         self.cut_to(wanted);
         (self.guide, self.appraisal) = self.appraise(self.appraisal.values.clone(), wanted, 1.0);
         let mut stride = Some(FIRST_STRIDE);

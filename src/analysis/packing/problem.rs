@@ -105,11 +105,13 @@ pub enum Effort {
 }
 
 impl Effort {
-    pub(super) fn steps(self) -> u64 {
-        match self {
-            Self::Full => 150_000_000,
-            Self::Quick => 30_000_000,
-        }
+    /// Beyond 150 shapes every stage needs more, and gets up to four times as much.
+    pub(super) fn steps(self, problem: &Problem) -> u64 {
+        let a_shape = match self {
+            Self::Full => 1_000_000,
+            Self::Quick => 200_000,
+        };
+        a_shape * problem.shapes.len().clamp(150, 600) as u64
     }
 }
 

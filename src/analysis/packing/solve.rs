@@ -1,8 +1,7 @@
 //! From a problem to a packing: by trying every one where pods are few, and by search otherwise.
 
-use std::collections::BTreeMap;
-
 use super::exact::{self, Table};
+use super::merged::solve_merged;
 use super::patterns::Patterns;
 use super::problem::{Effort, LikeNodes, NodeLimit, Packing, Problem};
 use super::repack::repack;
@@ -10,33 +9,25 @@ use super::stock::{Node, Pods, Portion, Stock, cost_of};
 use super::work::Work;
 use super::zones::Zones;
 use super::{cover, greedy, rounding, variety};
-use crate::error::{Result, bail};
+use crate::error::Result;
 use crate::model::Money;
 
-const MOST_PODS: u64 = 1_000_000;
 /// A packing that is this near its bound is searched no further.
 const NEAR_ENOUGH: f64 = 1.002;
 /// A bound is lowered by this factor, so that round-off cannot make it untrue.
 const CAUTION: f64 = 1.0 - 1e-6;
 
 pub fn cheapest(problem: &Problem, effort: Effort) -> Result<Packing> {
-    check_size(problem)?;
     let kinds: Vec<usize> = (0..problem.kinds.len()).collect();
-    Ok(solve(
-        problem,
-        &kinds,
-        effort,
-        effort.steps(),
-        &Work::default(),
-    ))
-}
-
-pub fn check_size(problem: &Problem) -> Result<()> {
-    let counts = problem.shapes.iter().map(|shape| u64::from(shape.count));
-    if counts.sum::<u64>() > MOST_PODS {
-        bail!("there are more pods than the limit of {MOST_PODS}; plan them in parts");
-    }
-    Ok(())
+    solve_merged(problem, |merged| {
+        solve(
+            merged,
+            &kinds,
+            effort,
+            effort.steps(merged),
+            &Work::default(),
+        )
+    })
 }
 
 /// With only these kinds, in about so many steps.
@@ -159,7 +150,8 @@ impl<'a> Solver<'a> {
         if cost_of(&rounded) < cost_of(&nodes) {
             nodes = rounded;
         }
-        nodes = repack(&stock, &guide, nodes, goal, for_packing);
+        let steps = for_packing.left().max(self.percent_of_steps(15));
+        nodes = repack(&stock, &guide, nodes, goal, self.work.allow(steps));
         let cost = cost_of(&nodes);
         if self.effort == Effort::Full {
             nodes = variety::lessen(&stock, &guide, nodes, self.percent_of_steps(15));
@@ -204,27 +196,22 @@ impl<'a> Solver<'a> {
 
     fn packing(&self, stock: &Stock, nodes: Vec<Node>, lower_bound: Money) -> Packing {
         let mut left_out: Vec<u32> = self.problem.shapes.iter().map(|it| it.count).collect();
-        let mut alike = BTreeMap::new();
+        let mut all = Vec::new();
         for node in nodes {
-            let mut pods = BTreeMap::new();
-            for (item, count) in node.pods {
-                let shape = stock.items[item].shape;
-                *pods.entry(shape).or_insert(0) += count;
+            let shaped = |(item, count): (usize, u32)| (stock.items[item].shape, count);
+            let pods: Vec<_> = node.pods.into_iter().map(shaped).collect();
+            for &(shape, count) in &pods {
                 left_out[shape] -= count;
             }
-            let kind = stock.bins[node.bin].index;
-            *alike.entry((kind, pods, node.cost)).or_insert(0) += 1;
-        }
-        let nodes = alike
-            .into_iter()
-            .map(|((kind, pods, cost), count)| LikeNodes {
-                kind,
-                count,
-                pods: pods.into_iter().collect(),
-                cost,
+            all.push(LikeNodes {
+                kind: stock.bins[node.bin].index,
+                count: 1,
+                pods,
+                cost: node.cost,
             });
+        }
         Packing {
-            nodes: nodes.collect(),
+            nodes: all,
             left_out,
             lower_bound,
         }

@@ -27,7 +27,11 @@ pub struct Allowance<'a> {
 }
 
 impl Allowance<'_> {
+    pub fn left(self) -> u64 {
+        self.end.saturating_sub(self.work.0.get())
+    }
+
     pub fn is_spent(self) -> bool {
-        self.work.0.get() >= self.end
+        self.left() == 0
     }
 }

@@ -1,0 +1,88 @@
+//! Shapes that nothing tells apart are solved as one. A cluster has many workloads of a few sizes.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use super::problem::{LikeNodes, Packing, Problem};
+use crate::error::{Result, bail};
+
+const MOST_PODS: u64 = 1_000_000;
+
+/// Solves the problem with such shapes merged, and gives each its own pods back.
+pub fn solve_merged(problem: &Problem, solve: impl FnOnce(&Problem) -> Packing) -> Result<Packing> {
+    let counts = problem.shapes.iter().map(|shape| u64::from(shape.count));
+    if counts.sum::<u64>() > MOST_PODS {
+        bail!("there are more pods than the limit of {MOST_PODS}; plan them in parts");
+    }
+    let mut merged = problem.clone();
+    let ruled: BTreeSet<usize> = shapes_in_rules(&mut merged).map(|shape| *shape).collect();
+    merged.shapes.clear();
+    let mut position_of_like = BTreeMap::new();
+    let mut positions = Vec::new();
+    for (index, shape) in problem.shapes.iter().enumerate() {
+        let likeness = (ruled.get(&index), &shape.demand, &shape.may_use);
+        let position = *position_of_like
+            .entry(likeness)
+            .or_insert(merged.shapes.len());
+        match merged.shapes.get_mut(position) {
+            Some(like) => like.count += shape.count,
+            None => merged.shapes.push(shape.clone()),
+        }
+        positions.push(position);
+    }
+    for shape in shapes_in_rules(&mut merged) {
+        *shape = positions[*shape];
+    }
+    Ok(deal_back(problem, &positions, solve(&merged)))
+}
+
+fn shapes_in_rules(problem: &mut Problem) -> impl Iterator<Item = &mut usize> {
+    let pairs = problem
+        .apart_by_node
+        .iter_mut()
+        .chain(&mut problem.apart_by_zone);
+    let limited = problem.node_limits.iter_mut().flat_map(|it| &mut it.shapes);
+    let spread = problem.spreads.iter_mut().flat_map(|it| &mut it.shapes);
+    pairs
+        .flat_map(|(one, other)| [one, other])
+        .chain(limited)
+        .chain(spread)
+}
+
+/// The shapes of one position take turns, which puts a workload's replicas on several nodes.
+fn deal_back(problem: &Problem, positions: &[usize], packing: Packing) -> Packing {
+    let mut left_out: Vec<u32> = problem.shapes.iter().map(|shape| shape.count).collect();
+    let mut turns = vec![VecDeque::new(); packing.left_out.len()];
+    for (shape, &position) in positions.iter().enumerate() {
+        turns[position].extend((left_out[shape] > 0).then_some(shape));
+    }
+    let mut alike = BTreeMap::new();
+    for like in &packing.nodes {
+        for _ in 0..like.count {
+            let mut pods = BTreeMap::new();
+            for &(position, count) in &like.pods {
+                for _ in 0..count {
+                    let Some(shape) = turns[position].pop_front() else {
+                        break;
+                    };
+                    *pods.entry(shape).or_insert(0) += 1;
+                    left_out[shape] -= 1;
+                    turns[position].extend((left_out[shape] > 0).then_some(shape));
+                }
+            }
+            *alike.entry((like.kind, pods, like.cost)).or_insert(0) += 1;
+        }
+    }
+    let nodes = alike
+        .into_iter()
+        .map(|((kind, pods, cost), count)| LikeNodes {
+            kind,
+            count,
+            pods: pods.into_iter().collect(),
+            cost,
+        });
+    Packing {
+        nodes: nodes.collect(),
+        left_out,
+        lower_bound: packing.lower_bound,
+    }
+}
