@@ -7,11 +7,12 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::{RngSeed, TestRunner};
 
 use crate::catalog::Draft;
+use crate::dialect::{FleetReader, Interest};
 use crate::ingest::{self, Hints};
 use crate::input::Text;
 use crate::model::{GIB, Moment, Money, Place, TypeName, ZoneRef};
 use crate::request::quantity::{self, BARE, Scale};
-use crate::request::{FILTERS, Given};
+use crate::request::{FILTERS, Given, Rules};
 use crate::{Catalog, Error, ErrorKind, Requirements};
 
 /// A small one, for speed.
@@ -175,6 +176,35 @@ fn documents() {
     check(500, mutated(&samples), |text| {
         let wanted = Requirements::new().region(REGION);
         assert_answered_or_refused(catalog.select_document(&text, &wanted));
+    });
+}
+
+#[test]
+fn machines() {
+    let samples = [
+        r#"{"Reservations": [{"Instances": [{"InstanceId": "i-1", "InstanceType": "m5.large",
+        "Placement": {"AvailabilityZone": "us-east-1a"}, "State": {"Name": "running"},
+        "Tags": [{"Key": "Name", "Value": "web-i-0123abcd"}]}]}], "NextToken": "a"}"#,
+        "kind: Node\nspec: {providerID: 'aws:///us-east-1a/i-1'}\n\
+         metadata: {labels: {node.kubernetes.io/instance-type: m5.large}}\n---\n\
+         kind: Cell\nstatus: {instanceType: t3.nano, launchType: Spot, instanceID: i-1}",
+        "nodeGroups: [{name: a, desiredCapacity: 5, instancesDistribution: {instanceTypes: \
+         [m5.large], onDemandBaseCapacity: 1, onDemandPercentageAboveBaseCapacity: 50}}]",
+        r#"{"DesiredCapacity": 7, "MixedInstancesPolicy": {"LaunchTemplate":
+        {"Overrides": [{"InstanceType": "m5.large", "WeightedCapacity": "2"}]}}}"#,
+        r#"{"planned_values": {"root_module": {"resources": [{"type": "aws_autoscaling_group",
+        "address": "module.a[\"k\"].aws_autoscaling_group.g", "values": {"min_size": 1}}]}},
+        "configuration": {"root_module": {"module_calls": {"a": {"expressions": {"t":
+        {"references": ["module.a[0].t"]}}, "module": {"outputs": {"t": {"expression":
+        {"references": ["var.t"]}}}, "resources": [{"address": "aws_autoscaling_group.g",
+        "expressions": {"launch_template": {"references": ["var.t"]}}}]}}}}}}"#,
+        "Name;Type;Qty;Zone;Spot\r\nweb;m5.large;1.200;use1-az1;yes\r\nTotal;;1200\n",
+    ];
+    check(4_000, mutated(&samples), |text| {
+        let text = Text::new(Cursor::new(text), 1 << 20).unwrap();
+        let mut reader = FleetReader::new(Rules::Kip, Some("Name"));
+        let read = reader.read("fuzz", text, Interest::Certain);
+        assert_answered_or_refused(read.and_then(|()| reader.finish()));
     });
 }
 

@@ -16,6 +16,7 @@ mod import;
 mod kip;
 mod layout;
 mod library;
+mod machines;
 mod node_pools;
 mod oracle;
 mod output;
