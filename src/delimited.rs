@@ -1,6 +1,6 @@
 //! Delimited text: finding its header and separator, and reading its rows to a proven end.
 
-use std::io::{Chain, Read};
+use std::io::{self, BufRead, Chain, Read};
 
 use csv::StringRecord;
 
@@ -87,5 +87,39 @@ impl<R: Read> RowReader<R> {
 
     pub fn source(&self) -> &R {
         self.0.get_ref().get_ref().0
+    }
+}
+
+/// Feeds the parser one line at a time. Its own line count is off after blank lines and CRLF.
+pub struct LineCounter<R> {
+    source: R,
+    pub current: u64,
+    last_byte: u8,
+}
+
+impl<R> LineCounter<R> {
+    pub fn starting_at(line: u64, source: R) -> Self {
+        Self {
+            source,
+            current: line - 1,
+            last_byte: b'\n',
+        }
+    }
+}
+
+impl<R: BufRead> Read for LineCounter<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let available = self.source.fill_buf()?;
+        let length = memchr::memchr2(b'\n', b'\r', available)
+            .map_or(available.len(), |end| end + 1)
+            .min(buffer.len());
+        buffer[..length].copy_from_slice(&available[..length]);
+        self.source.consume(length);
+        if let [first, ..] = buffer[..length] {
+            self.current +=
+                u64::from(self.last_byte == b'\n' || (self.last_byte == b'\r' && first != b'\n'));
+            self.last_byte = buffer[length - 1];
+        }
+        Ok(length)
     }
 }

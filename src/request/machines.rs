@@ -25,27 +25,6 @@ pub struct Machines {
     pub stage: Stage,
 }
 
-impl Machines {
-    pub fn new(kind: &str, name: Option<String>, lot: Lot) -> Self {
-        Self {
-            subject: Subject {
-                kind: kind.into(),
-                name,
-                namespace: None,
-                sized_by: None,
-            },
-            tags: BTreeMap::new(),
-            region: None,
-            zones: Vec::new(),
-            os: None,
-            tenancy: None,
-            lot,
-            caveats: Vec::new(),
-            stage: Stage::Current,
-        }
-    }
-}
-
 /// Which types, how many, and how they are bought.
 #[derive(Clone, Debug)]
 pub enum Lot {
@@ -129,8 +108,6 @@ pub enum Caveat {
     TemplateUnseen,
     MarketplaceFee,
     AutoModeFee,
-    /// Fewer vCPUs than the type has may lower a licence fee.
-    CpuOptions,
     WarmPool,
 }
 

@@ -243,7 +243,6 @@ fn caveat_text(caveat: Caveat) -> &'static str {
         }
         Caveat::MarketplaceFee => "the image may draw a Marketplace fee, which is not counted",
         Caveat::AutoModeFee => "EKS Auto Mode adds a fee, which is not counted",
-        Caveat::CpuOptions => "with fewer vCPUs than its type has, the licence may cost less",
         Caveat::WarmPool => "the group's warm pool is not counted",
     }
 }

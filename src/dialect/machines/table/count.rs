@@ -24,7 +24,8 @@ pub fn parse(text: &str, delimiter: u8) -> Result<u64> {
     };
     if groups.len() == 2 && whole == text && may_be_decimal {
         bail!(
-            "the count {} is ambiguous: its mark may be decimal or group thousands; leave it out",
+            "the count {} is ambiguous: its mark may be decimal or group thousands; \
+             write the digits alone",
             quoted(text)
         );
     }

@@ -6,7 +6,7 @@ use csv::StringRecord;
 
 use super::count;
 use super::header::{self, Field};
-use crate::delimited::{HeaderRow, RowReader};
+use crate::delimited::{HeaderRow, LineCounter, RowReader};
 use crate::dialect::cursor::Node;
 use crate::dialect::machines::description::{Description, Sink, capacity_of};
 use crate::dialect::machines::ledger::{Ledger, Single, State};
@@ -37,11 +37,11 @@ pub fn read(mut text: Text, ledger: &mut Ledger, sink: Sink) -> Result<()> {
     let Some(header) = header::find(&text.head) else {
         bail!("it has no header with instance_type and count");
     };
-    let title_rows = header.line - 1;
     text.skip(header.offset)?;
-    let mut reader = RowReader::new(&mut text.reader, header.delimiter);
+    let lines = LineCounter::starting_at(header.line, &mut text.reader);
+    let mut reader = RowReader::new(lines, header.delimiter);
     let mut table = Table {
-        columns: header::columns(&header).at(format_args!("row {}", header.line))?,
+        columns: header::columns(&header).at(format_args!("line {}", header.line))?,
         header,
         total: 0,
     };
@@ -49,10 +49,8 @@ pub fn read(mut text: Text, ledger: &mut Ledger, sink: Sink) -> Result<()> {
     while reader.read(&mut cells)? {
         text.meter.next_record();
         cells.trim();
-        let row = title_rows + reader.rows_read();
-        table
-            .row(&cells, ledger, sink)
-            .at(format_args!("row {row}"))?;
+        let read = table.row(&cells, ledger, sink);
+        read.at(format_args!("line {}", reader.source().current))?;
     }
     Ok(())
 }

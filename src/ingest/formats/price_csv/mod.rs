@@ -2,7 +2,6 @@
 
 mod amount;
 mod layout;
-mod lines;
 mod rows;
 
 pub use amount::{DecimalMarks, is_blank};

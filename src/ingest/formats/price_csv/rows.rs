@@ -6,8 +6,7 @@ use csv::StringRecord;
 
 use super::amount::{DecimalMarks, is_blank, strip_period, strip_symbol};
 use super::layout::{Heading, PriceHeading, PriceLayout};
-use super::lines::LineCounter;
-use crate::delimited::{HeaderRow, RowReader};
+use crate::delimited::{HeaderRow, LineCounter, RowReader};
 use crate::error::{At, Result, bail, invalid};
 use crate::ingest::intake::Intake;
 use crate::ingest::limits::check_row_count;
