@@ -55,6 +55,21 @@ fn a_note_is_said_once_with_a_count_in_every_format_and_json_keeps_them_all() {
 }
 
 #[test]
+fn requests_that_fail_differently_each_keep_their_reason() {
+    let pods = ["7001", "7002", "7003"].map(|cpu| pod(&format!("p{cpu}"), cpu));
+    let output = Sandbox::new().pipe("select -f -", pods.concat()).exits(1);
+    for cpu in ["7001", "7002", "7003"] {
+        let own = format!("note: Pod shop/p{cpu}: nothing fits: ");
+        let reason = output.stderr.lines().find(|line| line.starts_with(&own));
+        assert!(
+            reason.unwrap().contains(&format!("cpu {cpu}")),
+            "{output:?}"
+        );
+    }
+    assert_eq!(output.stderr.matches("relax one condition").count(), 1);
+}
+
+#[test]
 fn the_kinds_that_files_pass_over_take_one_line() {
     let object = |kind: &str| format!("---\n{{kind: {kind}, metadata: {{name: x}}}}\n");
     let sandbox = Sandbox::new();

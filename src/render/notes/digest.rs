@@ -20,6 +20,9 @@ enum Topic {
     LeftOut(Lack),
     CheaperOnArm,
     OtherQuota(String),
+    Funnel,
+    /// By the conditions that it would drop.
+    Relax(Vec<String>),
     Text(String),
 }
 
@@ -28,6 +31,8 @@ struct Entry {
     text: String,
     is_uniform: bool,
     is_of_failures: bool,
+    /// It is not why a request fails.
+    is_advice: bool,
     count: usize,
     subjects: Vec<String>,
 }
@@ -52,7 +57,12 @@ impl Digest {
     pub fn add(&mut self, note: &Note, voice: Voice, about: About) {
         let topic = match note {
             Note::StalePrices { oldest, refresh } => return self.add_staleness(*oldest, refresh),
-            // A request that fails keeps its own figures.
+            Note::Funnel { .. } => Some(Topic::Funnel),
+            Note::Relax(relaxations) => {
+                let conditions = relaxations.iter().map(|it| voice.origin_name(&it.dropped));
+                Some(Topic::Relax(conditions.collect()))
+            }
+            // What an empty answer left out may be all that fits.
             _ if about.has_failed => None,
             Note::LeftOut { lack, .. } => Some(Topic::LeftOut(*lack)),
             Note::CheaperOnArm { .. } => Some(Topic::CheaperOnArm),
@@ -86,12 +96,14 @@ impl Digest {
     }
 
     fn enter(&mut self, topic: Topic, text: String, about: About) {
+        let is_advice = !matches!(topic, Topic::Text(_));
         let place = *self.places.entry(topic).or_insert(self.entries.len());
         if place == self.entries.len() {
             self.entries.push(Entry {
                 text: text.clone(),
                 is_uniform: true,
                 is_of_failures: true,
+                is_advice,
                 count: 0,
                 subjects: Vec::new(),
             });
@@ -118,7 +130,7 @@ impl Digest {
 
 impl Entry {
     fn into_line(mut self) -> String {
-        if !self.is_of_failures && self.count > NAMED {
+        if (self.is_advice || !self.is_of_failures) && self.count > NAMED {
             self.subjects.truncate(1);
         }
         let Self { text, count, .. } = &self;

@@ -2,7 +2,7 @@
 
 use crate::engine::Match;
 use crate::model::{Attribute, GIB, MIB, Unit, Value};
-use crate::render::numbers::{align, figure, hourly, monthly};
+use crate::render::numbers::{figure, hourly, monthly};
 use crate::request::{Field, MatchKey};
 
 /// Unknown is a dash, never a zero.
@@ -98,15 +98,6 @@ pub fn cell(field: Field, found: &Match) -> String {
         }),
     };
     text.unwrap_or_else(|| UNKNOWN.into())
-}
-
-/// A whole column, in one precision.
-pub fn cells(field: Field, matches: &[Match]) -> Vec<String> {
-    let mut cells = Vec::from_iter(matches.iter().map(|found| cell(field, found)));
-    if is_number(field) {
-        align(&mut cells);
-    }
-    cells
 }
 
 fn amount(field: Field, number: f64) -> String {
