@@ -100,6 +100,10 @@ impl Store {
         older.map_or(SCHEMA_VERSION, |older| older.version)
     }
 
+    pub fn is_migrated_in_memory(&self) -> bool {
+        self.older.is_some()
+    }
+
     /// Reads the file as it is, in its own format.
     pub(super) fn original(&self) -> &Connection {
         let older = self.older.as_ref();

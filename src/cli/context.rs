@@ -9,8 +9,8 @@ use crate::catalog::{BAKED_IN_NAME, Store};
 use crate::error::{Error, Result, Spelling, bail};
 use crate::ingest;
 use crate::model::DEFAULT_REGION;
-use crate::render::Console;
 pub use crate::render::Exit;
+use crate::render::{Console, migration};
 
 /// The command line writes each setting as a long flag.
 pub const FLAGS: Spelling = Spelling { prefix: "--" };
@@ -48,6 +48,18 @@ impl Context {
     /// As `--db` or the environment gave it.
     pub fn named_catalog(&self) -> Option<&Path> {
         self.db.as_deref()
+    }
+
+    /// As [`Self::open`], with a note if the file's old format makes that slow.
+    pub fn open_noting_delay(&self) -> Result<Store> {
+        let store = self.open()?;
+        if store.is_migrated_in_memory() {
+            self.note(migration::slow_to_open(
+                store.name(),
+                store.schema_version(),
+            ));
+        }
+        Ok(store)
     }
 
     /// A SQLite catalog, a KIP file or the word `baked-in`.

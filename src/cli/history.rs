@@ -37,7 +37,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
-    let store = context.open()?;
+    let store = context.open_noting_delay()?;
     let os = Os::parse(&args.os).at_setting("os")?;
     let capacity = match kebab(&args.capacity).as_str() {
         "any" => None,

@@ -23,7 +23,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     let view = InfoView {
-        inventory: Inventory::of(&context.open()?, &args.region)?,
+        inventory: Inventory::of(&context.open_noting_delay()?, &args.region)?,
         sums_up: args.region.is_empty(),
     };
     Ok(Report::of(view, args.output.format))

@@ -109,7 +109,10 @@ fn answer_all(
     context: &Context,
     printer: &mut Printer,
 ) -> Result<()> {
-    let store = context.open()?;
+    let store = match requests.iter().all(|request| request.listing.is_quiet) {
+        true => context.open()?,
+        false => context.open_noting_delay()?,
+    };
     let region = context.default_region();
     // All are checked before any is answered, so that a mistake leaves no half of a document
     // behind.

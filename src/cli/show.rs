@@ -37,7 +37,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
-    let store = context.open()?;
+    let store = context.open_noting_delay()?;
     let os = Os::parse(&args.os).at_setting("os")?;
     let instance_types = named_types(&store, &args.instance_types)?;
     let is_page = matches!(args.output.format, Format::Table | Format::Markdown);

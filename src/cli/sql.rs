@@ -64,7 +64,7 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
         return query(args, context);
     };
     let view = SchemaView {
-        descriptions: schema::describe(&context.open()?, name.as_deref())?,
+        descriptions: schema::describe(&context.open_noting_delay()?, name.as_deref())?,
         in_full: name.is_some(),
     };
     Ok(Report::of(view, args.output.format))
@@ -78,7 +78,7 @@ fn query(args: Args, context: &Context) -> Result<Report<'_>> {
         Some(recipe) => recipe.sql.into(),
         None => statement(args.query.as_deref().unwrap_or_default())?,
     };
-    let store = context.open()?;
+    let store = context.open_noting_delay()?;
     store.cap_memory()?;
     let params = parameters(&args, recipe, context)?;
     if recipe.is_some() || args.region.is_some() {

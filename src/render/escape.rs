@@ -43,6 +43,13 @@ pub fn markdown(text: &str) -> String {
     escaped
 }
 
+/// ` --db FILE`, to end a command that will be pasted into a shell.
+pub fn db_flag(file: &str) -> String {
+    // Only a name with a NUL cannot be quoted, and that opens no file.
+    let quoted = shlex::try_quote(file).unwrap_or_default();
+    format!(" --db {quoted}")
+}
+
 /// A value as a cell shows it: NULL is empty, and a list is separated by spaces.
 pub fn cell_text(value: &Json) -> Cow<'_, str> {
     match value {

@@ -1,5 +1,6 @@
 //! What a change of format does to the things that a user added.
 
+use super::escape::db_flag;
 use crate::catalog::{MigrationEffect, UserObject};
 
 pub fn effect(effect: &MigrationEffect) -> String {
@@ -20,4 +21,12 @@ pub fn effect(effect: &MigrationEffect) -> String {
             yours(object)
         ),
     }
+}
+
+pub fn slow_to_open(file: &str, format: u32) -> String {
+    format!(
+        "{file} has format {format}, which is slow to open; `ec2db verify --reseal{}` migrates \
+         it for good, and releases that know only that format then cannot read it",
+        db_flag(file)
+    )
 }

@@ -7,6 +7,7 @@ use crate::engine::{
 };
 use crate::model::words::{count, some_of};
 use crate::model::{Os, Tenancy, Value};
+use crate::render::escape::db_flag;
 use crate::request::Origin;
 
 /// Of one region's public price list. In 2026 us-east-1's CSV had 303 MB, and us-east-2's 281.
@@ -272,9 +273,7 @@ impl Voice {
             (os, Tenancy::Shared) => format!("{os} price"),
             (os, tenancy) => format!("{os} {tenancy} price"),
         };
-        // A name with a NUL in it opens no file.
-        let file = fitting.catalog_file.as_deref().map(shlex::try_quote);
-        let file = file.and_then(Result::ok).map(|it| format!(" --db {it}"));
+        let file = fitting.catalog_file.as_deref().map(db_flag);
         let each = match refresh.regions.len() {
             1 => "",
             _ => " a region",

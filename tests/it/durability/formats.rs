@@ -11,6 +11,18 @@ fn version(sandbox: &Sandbox) -> serde_json::Value {
 }
 
 #[test]
+fn a_note_names_the_command_that_ends_the_slow_opening() {
+    let sandbox = Sandbox::new();
+    sandbox.write("c.sqlite", released(1));
+    let command = "verify --reseal --db c.sqlite";
+    let output = sandbox.run("info --db c.sqlite").ok();
+    output.says(&format!("slow to open; `ec2db {command}`"));
+    assert_eq!(sandbox.run("select --db c.sqlite -q").stderr, "");
+    sandbox.run(command).ok();
+    assert_eq!(sandbox.run("info --db c.sqlite").ok().stderr, "");
+}
+
+#[test]
 fn the_version_is_the_files_own_until_the_first_write() {
     let sandbox = Sandbox::new();
     sandbox.write("c.sqlite", released(1));
