@@ -122,7 +122,11 @@ fn purchases(asker: &Asker, results: &Results) -> Result<Vec<Item>> {
     for region in places::regions(asker.store, results.regions())? {
         let (store, os) = (asker.store, on_demand.os);
         rankings.extend(store.rankings(&region, os, pricing.as_of)?.iter());
-        rankings.extend(store.commitment_rankings(&region, os, pricing.as_of)?);
+        rankings.extend(
+            store
+                .commitment_rankings(&region, os, pricing.as_of)?
+                .iter(),
+        );
     }
     let is_loaded = |purchase| {
         let market: Market = on_demand.bought(purchase);
