@@ -41,7 +41,8 @@ mod spool;
 
 pub use engine::{Match, TemplateNode};
 pub use error::{Error, ErrorKind};
-pub use library::{Catalog, DocumentSelections, InstanceType, Requirements};
+pub use library::{Catalog, DocumentSelections, InstanceType, PlanOptions, Requirements};
 pub use model::{Arch, Capacity, Os, Value};
 pub use render::bill::{Bill, BillLine, BillTotal};
+pub use render::plan::{Plan, PlanTotal, PlannedNodes, PlannedPods, SingleType, UnplacedPods, Use};
 pub use render::selection::Selection;

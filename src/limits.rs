@@ -18,6 +18,8 @@ pub const YAML_ALIASES: usize = 10_000;
 pub const YAML_ANCHORED_NODES: usize = 100_000;
 /// Conditions in one request. SQLite nests at most 1,000.
 pub const CONDITIONS: usize = 400;
+/// Pods in one plan.
+pub const PLANNED_PODS: u64 = 1_000_000;
 pub const BATCH_LINE_BYTES: u64 = MIB;
 /// Values in one list of a request.
 pub const LIST_LENGTH: usize = 2_000;

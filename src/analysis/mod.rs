@@ -7,6 +7,7 @@ pub mod diff;
 pub mod history;
 pub mod inventory;
 pub mod packing;
+pub mod plan;
 pub mod profile;
 pub mod rate_diff;
 pub mod rates;

@@ -20,6 +20,7 @@ mod info;
 mod kip_rows;
 mod manual;
 mod output;
+mod plan;
 mod select;
 mod show;
 mod sql;
@@ -44,6 +45,7 @@ Examples:
   ec2db select --cpu 2 --memory 4Gi
   ec2db select -f deployment.yaml
   aws ec2 describe-instances | ec2db cost - --suggest
+  ec2db plan manifests/
   ec2db show m6i.large m7g.large
   ec2db sql --run graviton-savings
   ec2db update --region eu-west-1
@@ -79,6 +81,8 @@ enum Command {
     Cost(cost::Args),
     /// Browse the types in the terminal: filter as you type, sort, compare and pick
     Browse(browse::Args),
+    /// Find the cheapest set of nodes for a set of Kubernetes workloads
+    Plan(plan::Args),
     /// Show the attributes, zones and prices of one type, or several side by side
     Show(show::Args),
     /// Run read-only SQL on the catalog
@@ -110,6 +114,7 @@ impl Command {
             Self::Select(args) => select::run(args, context),
             Self::Cost(args) => cost::run(args, context),
             Self::Browse(args) => browse::run(args, context),
+            Self::Plan(args) => plan::run(args, context),
             Self::Show(args) => show::run(args, context),
             Self::Sql(args) => sql::run(args, context),
             Self::History(args) => history::run(args, context),

@@ -1,6 +1,7 @@
 //! The documents that `select -f` reads. Each is recognised by its content and becomes requests.
 
 mod bystanders;
+pub mod cluster;
 mod cursor;
 mod file;
 mod fleet;
@@ -14,4 +15,5 @@ mod workloads;
 
 pub use file::{read, read_stream};
 pub use fleet::{Fleet, FleetNote, FleetReader, Interest, MachineGroup, PodGroup};
-pub use workloads::{Counting, PopulationNote};
+pub use labels::{Meaning, Requirement};
+pub use workloads::{Counting, Device, PopulationNote};

@@ -5,7 +5,7 @@ use super::labels::{Requirement, Selector, require_auto_mode_sizes};
 use crate::error::{Result, bail};
 use crate::model::Capacity;
 use crate::model::words::{count, quoted};
-use crate::request::{MinValues, Omission, Origin, Request, Rule, Test};
+use crate::request::{Conditions, MinValues, Omission, Origin, Request, Rule, Test};
 
 const MAX_MIN_VALUES: usize = 50;
 
@@ -71,8 +71,7 @@ pub fn read(pool: &Node) -> Result<Request> {
         }
     }
     let conditions = &mut selector.conditions;
-    let macs = Test::Exclude(vec!["mac*".into()]);
-    conditions.require(Origin::Rule(Rule::KarpenterExclusions), macs);
+    exclude_macs(conditions);
     // Unless a requirement narrows them, Karpenter may launch either.
     let either = [Capacity::OnDemand, Capacity::Spot];
     conditions.allow(Origin::Rule(Rule::KarpenterCapacity), &either);
@@ -91,8 +90,13 @@ pub fn read(pool: &Node) -> Result<Request> {
     Ok(request)
 }
 
+pub fn exclude_macs(conditions: &mut Conditions) {
+    let macs = Test::Exclude(vec!["mac*".into()]);
+    conditions.require(Origin::Rule(Rule::KarpenterExclusions), macs);
+}
+
 /// v1 names the node class's `group`, and v1beta1 its `apiVersion`.
-fn is_auto_mode(node_class: &Node) -> bool {
+pub fn is_auto_mode(node_class: &Node) -> bool {
     let names = ["group", "apiVersion"].map(|key| node_class.find(key).as_word());
     let mut groups = names
         .iter()

@@ -23,6 +23,7 @@ mod rejection;
 pub mod scope;
 mod scoring;
 mod select;
+pub mod stock;
 mod trial;
 
 pub use answer::{Answer, Match, MatchCount, TemplateNode};

@@ -5,9 +5,12 @@ use std::io::Cursor;
 use std::path::Path;
 
 use super::instance_type::InstanceType;
+use super::plan_options::PlanOptions;
 use super::requirements::Requirements;
 use crate::analysis::cost::{self, Extras};
+use crate::analysis::plan::plan;
 use crate::catalog::Store;
+use crate::dialect::cluster::ClusterReader;
 use crate::dialect::{FleetReader, Interest};
 use crate::error::{Result, Spelling};
 use crate::input::Text;
@@ -15,6 +18,7 @@ use crate::limits::JSON_FILE_BYTES;
 use crate::model::DEFAULT_REGION;
 use crate::render::bill::Bill;
 use crate::render::notes::Voice;
+use crate::render::plan::Plan;
 use crate::render::selection::Selection;
 use crate::request::Request;
 use crate::{dialect, engine};
@@ -105,6 +109,37 @@ impl Catalog {
         let extras = Extras::default();
         let bill = cost::bill(&self.0, reader.finish()?, asked, DEFAULT_REGION, extras)?;
         Ok(Bill::of(&bill, VOICE))
+    }
+
+    /// The cheapest nodes for the workloads in YAML or JSON text, as `ec2db plan` finds them. The
+    /// requirements choose among nodes. A pod that nothing holds is no error: the plan lists it.
+    ///
+    /// ```
+    /// # use ec2db::{Catalog, PlanOptions, Requirements};
+    /// let web = "{kind: Deployment, metadata: {name: web}, spec: {replicas: 4, template: {spec: \
+    ///            {containers: [{resources: {requests: {cpu: 900m, memory: 3Gi}}}]}}}}";
+    /// let nodes = Requirements::new().filter("include", "m5.large");
+    /// let plan = Catalog::baked_in()?.plan(web, &nodes, &PlanOptions::new())?;
+    /// assert_eq!((plan.nodes[0].count, plan.total.hourly), (2, 0.192));
+    /// # Ok::<(), ec2db::Error>(())
+    /// ```
+    pub fn plan(
+        &self,
+        text: &str,
+        requirements: &Requirements,
+        PlanOptions(controls): &PlanOptions,
+    ) -> Result<Plan> {
+        let settings = requirements.settings()?;
+        let mut reader = ClusterReader::default();
+        reader.read(text)?;
+        let proposal = plan(
+            &self.0,
+            reader.finish()?,
+            &settings,
+            controls,
+            DEFAULT_REGION,
+        )?;
+        Ok(Plan::of(&proposal, VOICE))
     }
 
     /// A type's attributes. A name that the catalog lacks is an error that suggests another.

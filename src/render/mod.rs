@@ -13,6 +13,7 @@ pub mod migration;
 pub mod notes;
 mod numbers;
 mod page;
+pub mod plan;
 pub mod profile;
 mod rate_diff;
 mod remarks;

@@ -115,7 +115,7 @@ impl Test {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Label(pub &'static str);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum LabelTest {
     In(Vec<String>),
     Between(Range),

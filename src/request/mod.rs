@@ -16,6 +16,7 @@ mod question;
 mod settings;
 mod sort;
 
+pub use application::percent;
 pub use columns::Columns;
 pub use condition::{Conditions, Constraint, Label, LabelTest, PlaceRule, Quantifier, Test};
 pub use document_note::{Bearing, DocumentNote, Omission, PassedOver, Unfixed};

@@ -19,7 +19,7 @@ pub struct Request {
 }
 
 /// The object in a document that a request stands for.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Subject {
     pub kind: String,
     pub name: Option<String>,

@@ -89,6 +89,11 @@ impl Settings {
         Err(fault.at_setting(filter.name))
     }
 
+    /// Those that were given.
+    pub fn filters(&self) -> impl Iterator<Item = &'static Filter> {
+        self.0.iter().map(|setting| setting.filter)
+    }
+
     /// Forgets a filter, so that a batch line can replace a default. Returns what it takes.
     pub fn clear(&mut self, name: &str) -> Result<Takes> {
         let (position, filter) = find(name)?;

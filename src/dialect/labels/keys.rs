@@ -10,7 +10,7 @@ const KARPENTER: &str = "karpenter.k8s.aws/";
 const AUTO_MODE: &str = "eks.amazonaws.com/";
 
 /// What a label says about a node.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Meaning {
     /// A column of the `karpenter_labels` view.
     Property(&'static str),

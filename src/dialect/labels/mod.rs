@@ -4,5 +4,6 @@ mod keys;
 mod requirement;
 mod selector;
 
+pub use keys::Meaning;
 pub use requirement::Requirement;
 pub use selector::{Selector, require_auto_mode_sizes};

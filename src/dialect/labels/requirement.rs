@@ -6,6 +6,7 @@ use crate::error::{Result, bail, invalid};
 use crate::model::words::{closest, quoted, some_of, unknown};
 use crate::request::{Label, LabelTest, Origin, Range, Spread};
 
+#[derive(Clone, Debug, PartialEq)]
 pub struct Requirement {
     pub key: String,
     /// Such as `In [a, b]`.
@@ -28,6 +29,17 @@ impl Requirement {
         })
     }
 
+    /// Stands for a node affinity whose terms are all empty. No node meets it.
+    pub fn of_empty_term() -> Self {
+        Self {
+            key: "nodeSelectorTerms".into(),
+            asked: "with an empty term".into(),
+            meaning: Meaning::InstanceType,
+            test: LabelTest::In(Vec::new()),
+            is_wanted: true,
+        }
+    }
+
     /// A mapping of `key`, `operator` and `values`.
     pub fn read(node: &Node) -> Result<Self> {
         let required = |field| {
@@ -42,8 +54,10 @@ impl Requirement {
         };
         let meaning = node.blame(Meaning::of(&key))?;
         let (test, is_wanted) = match (meaning, operator.as_str()) {
-            // Kubernetes compares with any integer, and this label is not applied anyway.
-            (Meaning::Other, "Gt" | "Lt") => (LabelTest::Exists, true),
+            // Kubernetes compares with any integer, also a negative one.
+            (Meaning::Other, "Gt" | "Lt") => {
+                test(&operator, values).unwrap_or((LabelTest::Exists, true))
+            }
             _ => node.blame(test(&operator, values))?,
         };
         Ok(Self {
@@ -68,6 +82,11 @@ impl Requirement {
             self.meaning,
             Meaning::ComputeType | Meaning::Hardware | Meaning::Other
         )
+    }
+
+    /// Whether only whoever sets up a node can give it the label.
+    pub fn is_on_free_label(&self) -> bool {
+        matches!(self.meaning, Meaning::Other | Meaning::ComputeType)
     }
 
     /// The values of `In`.
@@ -104,6 +123,30 @@ impl Requirement {
             LabelTest::In(values) => values.iter().any(|value| value == word) == self.is_wanted,
             LabelTest::Between(_) => false,
             LabelTest::Exists => self.is_wanted,
+        }
+    }
+
+    /// Whether a node passes that has this value of the label, or lacks the label.
+    pub fn is_met_by(&self, value: Option<&str>) -> bool {
+        match (value, &self.test) {
+            (None, _) => !self.is_wanted,
+            (Some(value), LabelTest::Between(Range { min, max })) => {
+                let number = value.parse::<i64>().map(|number| number as f64);
+                number.is_ok_and(|number| {
+                    min.is_none_or(|min| number >= min) && max.is_none_or(|max| number <= max)
+                })
+            }
+            (Some(value), _) => self.admits(value),
+        }
+    }
+
+    /// A value of the label that passes; `None` where the label need not be there.
+    pub fn example(&self) -> Option<String> {
+        match &self.test {
+            _ if !self.is_wanted => None,
+            LabelTest::In(values) => values.first().cloned(),
+            LabelTest::Between(range) => range.min.or(range.max).map(|bound| bound.to_string()),
+            LabelTest::Exists => Some("true".into()),
         }
     }
 

@@ -5,7 +5,7 @@ use crate::request::{Omission, Range, Test};
 
 pub const NVIDIA_GPU: &str = "nvidia.com/gpu";
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Device {
     NvidiaGpu,
     AmdGpu,
@@ -48,6 +48,11 @@ impl Device {
             _ if name.starts_with("hugepages-") => Omission::HugePages,
             _ => Omission::UnknownResource,
         })
+    }
+
+    pub fn resource_name(self) -> &'static str {
+        let found = DEVICES.iter().find(|(_, device)| *device == self);
+        found.map_or("", |(name, _)| name)
     }
 
     pub fn has_at_least(self, count: i64) -> Test {

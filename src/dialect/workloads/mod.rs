@@ -7,7 +7,9 @@ mod population;
 mod resources;
 mod sizing;
 
-pub use pod::{kinds, read, template_path};
+pub use devices::Device;
+pub use placement::{PREFERRED, REQUIRED};
+pub use pod::{ANNOTATIONS as KIP_ANNOTATIONS, kinds, read, template_path};
 pub use population::{Census, Counting, LivePod, PodCount, PodSet, Population, PopulationNote};
 pub use resources::{DEFAULT_NAMESPACE, LimitRanges};
 pub use sizing::Sizing;

@@ -4,12 +4,12 @@ use crate::dialect::cursor::Node;
 use crate::dialect::labels::{Requirement, Selector};
 use crate::error::Result;
 use crate::model::words::kebab;
-use crate::request::{DocumentNote, Omission, Origin, Request};
+use crate::request::{DocumentNote, Omission, Request};
 
 const KIP_GPU_PREFIX: &str = "node.elotl.co/gpu-";
 const GKE_GPU_KEY: &str = "cloud.google.com/gke-accelerator";
-const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
-const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
+pub const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+pub const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 /// Each alternative is a search of its own.
 const MAX_TERMS: usize = 100;
 
@@ -96,7 +96,7 @@ fn add_term(node: &Node, selector: &mut Selector, notes: &mut Vec<DocumentNote>)
     let expressions = node.get("matchExpressions")?.list()?;
     if expressions.is_empty() && node.get("matchFields")?.is_empty() {
         // Kubernetes matches no node with it.
-        selector.rule_out_everything(Origin::field("nodeSelectorTerms", "with an empty term"));
+        selector.rule_out_everything(Requirement::of_empty_term().origin());
     }
     for expression in expressions {
         expression.allow_only(&["key", "operator", "values"])?;

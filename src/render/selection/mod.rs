@@ -11,6 +11,7 @@ mod table;
 mod title;
 mod worded;
 
+pub(super) use paste::Snippet;
 pub use printer::{BatchPrinter, Interests, Output, SelectionPrinter};
 pub use title::Title;
 pub use worded::Selection;

@@ -1,0 +1,24 @@
+//! `plan`: the cheapest nodes for a cluster's pods. This states the packing problem in the
+//! scheduler's terms, and reads its solution back in them.
+
+mod candidates;
+mod controls;
+mod grouping;
+mod labels;
+mod note;
+mod planner;
+mod pools;
+mod proposal;
+mod region;
+mod review;
+mod room;
+mod statement;
+mod supply;
+mod zones;
+
+pub use controls::Controls;
+pub use note::PlanNote;
+pub use planner::plan;
+pub use proposal::{Housed, Misfit, NodeGroup, Proposal, Usage};
+pub use room::{DEFAULT_VOLUME_GIB, Dimension};
+pub use supply::Zone;

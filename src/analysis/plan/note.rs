@@ -1,0 +1,82 @@
+//! What a reader should know about a plan. `render` words it.
+
+use crate::dialect::cluster::{ClusterNote, Unhonoured};
+use crate::engine::Note;
+use crate::model::{Money, Resource};
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum PlanNote {
+    Input(ClusterNote),
+    /// About the offers of one pool of the input, or of all.
+    Offers {
+        pool: Option<String>,
+        note: Note,
+    },
+    Unhonoured {
+        what: Unhonoured,
+        objects: Vec<String>,
+    },
+    /// Each as `key=value`.
+    AssumedLabels(Vec<String>),
+    AboveLimit {
+        pool: String,
+        resource: Resource,
+        limit: i64,
+        planned: i64,
+    },
+    /// A pool's `maxPods` lets these types hold more pods than they have addresses for.
+    ShortOfAddresses(Vec<String>),
+    TooFewNodes {
+        wanted: u32,
+        planned: u32,
+    },
+    StrictFailed,
+
+    NoPods,
+    ChosenZones(Vec<String>),
+    EmptyNodes(u32),
+    /// So many nodes lack the room for these of EKS's DaemonSets.
+    EksDaemonsMissing {
+        names: Vec<String>,
+        tight_nodes: u32,
+    },
+    EksDaemonsAdded(Vec<String>),
+    IdleDaemons(Vec<String>),
+    NoRequest {
+        resource: Resource,
+        objects: Vec<String>,
+    },
+    BoundVolumes(Vec<String>),
+    LargerVolume {
+        gib: i64,
+    },
+    /// They name no architecture, and only arm64 nodes match them.
+    OnlyOnArm(Vec<String>),
+    /// These types run above their baseline.
+    PaysCredits(Vec<String>),
+    /// These types lack the commitment's rate.
+    AtOnDemand(Vec<String>),
+    /// These types count against a vCPU quota that a new account lacks.
+    OtherQuota(Vec<String>),
+    AutoModeFee,
+    TodayUnknown,
+    CheaperOnArm {
+        hourly: Money,
+        saving_percent: f64,
+    },
+}
+
+impl PlanNote {
+    /// Whether the plan falls short of what the input requires, which a strict check fails.
+    pub fn is_shortfall(&self) -> bool {
+        match self {
+            Self::Input(note) => note.is_shortfall(),
+            Self::Offers { note, .. } => note.is_shortfall(),
+            Self::Unhonoured { .. }
+            | Self::AssumedLabels(_)
+            | Self::AboveLimit { .. }
+            | Self::TooFewNodes { .. } => true,
+            _ => false,
+        }
+    }
+}

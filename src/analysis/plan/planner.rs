@@ -1,0 +1,190 @@
+//! One plan, from start to finish.
+
+use super::candidates::Yard;
+use super::controls::Controls;
+use super::grouping::Solved;
+use super::note::PlanNote;
+use super::pools::pools;
+use super::proposal::{OneType, Proposal};
+use super::region::region;
+use super::review::Review;
+use super::room::Dimension;
+use super::statement::Statement;
+use super::supply::Supply;
+use crate::analysis::packing::{self, Effort, Packing};
+use crate::catalog::Store;
+use crate::dialect::cluster::{Cluster, Pods, Scheduling};
+use crate::error::Result;
+use crate::model::words::Notes;
+use crate::model::{Arch, Currency, Money};
+use crate::request::Settings;
+
+/// What EKS itself runs on every node, with the millicores that each requests.
+const EKS_DAEMONS: [(&str, i64); 2] = [("aws-node", 50), ("kube-proxy", 100)];
+
+pub fn plan(
+    store: &Store,
+    cluster: Cluster,
+    settings: &Settings,
+    controls: &Controls,
+    default_region: &str,
+) -> Result<Proposal> {
+    let cluster = &cluster;
+    let filters = controls.check(settings)?;
+    let region = region(store, cluster, &filters, default_region)?;
+    let mut on_pools = Vec::new();
+    let supply = Supply::of(
+        store,
+        cluster,
+        pools(cluster, &mut on_pools),
+        settings,
+        region,
+    )?;
+
+    let missing_daemons = missing_eks_daemons(cluster)?;
+    let mut daemons = cluster.daemons.clone();
+    if controls.has_eks_daemons {
+        daemons.extend(missing_daemons.iter().cloned());
+    }
+    let dimensions = Dimension::all_of(cluster);
+    let mut yard = Yard::new(store, &supply, &daemons, dimensions, controls, &filters)?;
+    let statement = Statement::of(&mut yard, &cluster.workloads, Arch::X86_64)?;
+    let (packing, single_type) = solve(&yard, &statement)?;
+    let is_quiet = filters.listing.is_quiet;
+    let on_arm64 = match is_quiet {
+        true => None,
+        false => cost_on_arm64(&mut yard, cluster, &statement, &packing)?,
+    };
+
+    let solved = Solved {
+        yard: &yard,
+        statement: &statement,
+        packing: &packing,
+        listed_daemons: cluster.daemons.len(),
+    };
+    let placed = solved.placed();
+    let groups: Vec<_> = placed.iter().map(|nodes| solved.group(nodes)).collect();
+    let (hourly, unplaced) = (packing.cost(), solved.unplaced());
+    let review = Review {
+        solved: &solved,
+        placed: &placed,
+        workloads: &cluster.workloads,
+    };
+    let mut notes = Notes::<PlanNote>::default();
+    notes.extend(cluster.notes.iter().cloned().map(PlanNote::Input));
+    notes.extend(on_pools);
+    notes.extend(review.shortfalls(store)?);
+    notes.extend(review.remarks());
+    notes.extend(review.on_eks_daemons(&missing_daemons));
+    let volumes = groups.iter().filter_map(|group| group.volume_gib);
+    notes.extend(volumes.max().map(|gib| PlanNote::LargerVolume { gib }));
+    notes.extend(
+        on_arm64
+            .filter(|cost| *cost < hourly)
+            .map(|cost| PlanNote::CheaperOnArm {
+                hourly: cost,
+                saving_percent: cost.percent_below(hourly),
+            }),
+    );
+    let on_offers = supply.notes.iter().cloned();
+    notes.extend(on_offers.map(|(pool, note)| PlanNote::Offers { pool, note }));
+    let fails_strictly = filters.listing.is_strict && notes.iter().any(PlanNote::is_shortfall);
+    notes.extend(fails_strictly.then_some(PlanNote::StrictFailed));
+    store.check_unchanged()?;
+
+    let is_complete = unplaced.is_empty() && packing.left_out.iter().all(|pods| *pods == 0);
+    let currency = supply.offers.first().map(|offer| offer.item.currency);
+    Ok(Proposal {
+        region: supply.region.code.clone(),
+        currency: currency
+            .or(filters.pricing.currency)
+            .unwrap_or(Currency::USD),
+        oldest_price: groups.iter().filter_map(|it| it.offer.item.as_of).min(),
+        pools: supply.pools.clone(),
+        groups,
+        hourly,
+        lower_bound: packing.lower_bound.min(hourly),
+        unplaced,
+        single_type,
+        on_arm64,
+        today: None,
+        is_quiet,
+        is_satisfied: is_complete && !fails_strictly,
+        notes: if is_quiet {
+            Vec::new()
+        } else {
+            notes.into_vec()
+        },
+    })
+}
+
+fn missing_eks_daemons(cluster: &Cluster) -> Result<Vec<Pods>> {
+    let mut missing = Vec::new();
+    for (name, millicores) in EKS_DAEMONS {
+        let is_it = |daemon: &Pods| daemon.subject.name.as_deref() == Some(name);
+        if !cluster.daemons.iter().any(is_it) {
+            missing.push(Pods::made_up(
+                name,
+                1,
+                millicores,
+                Scheduling::of_eks_daemon()?,
+            ));
+        }
+    }
+    Ok(missing)
+}
+
+fn pack(yard: &Yard, statement: &Statement, effort: Effort) -> Result<Packing> {
+    match yard.controls.is_single_type {
+        true => packing::of_one_type(&statement.problem, effort),
+        false => packing::cheapest(&statement.problem, effort),
+    }
+}
+
+/// The plan, and the best fleet of one type that holds the same pods.
+fn solve(yard: &Yard, statement: &Statement) -> Result<(Packing, Option<OneType>)> {
+    let mut packing = pack(yard, statement, Effort::Full)?;
+    if let Some(one_type) = as_one_type(yard, statement, &packing) {
+        return Ok((packing, Some(one_type)));
+    }
+    let rival = packing::of_one_type(&statement.problem, Effort::Quick)?;
+    if rival.left_out != packing.left_out {
+        return Ok((packing, None));
+    }
+    let one_type = as_one_type(yard, statement, &rival);
+    if rival.cost() <= packing.cost() {
+        packing.nodes = rival.nodes;
+    }
+    Ok((packing, one_type))
+}
+
+/// `None` unless the packing has just one type.
+fn as_one_type(yard: &Yard, statement: &Statement, packing: &Packing) -> Option<OneType> {
+    let kinds = packing.nodes.iter().map(|it| statement.kinds[it.kind]);
+    let mut names = kinds.map(|kind| &yard.supply.offer(kind).facts.name);
+    let first = names.next()?;
+    names.all(|name| name == first).then(|| OneType {
+        instance_type: first.clone(),
+        count: packing.nodes.iter().map(|nodes| nodes.count).sum(),
+        hourly: packing.cost(),
+    })
+}
+
+/// `None` where no pod would move, or where other pods would be left out.
+fn cost_on_arm64(
+    yard: &mut Yard,
+    cluster: &Cluster,
+    usual: &Statement,
+    usual_packing: &Packing,
+) -> Result<Option<Money>> {
+    let on_arm = Statement::of(yard, &cluster.workloads, Arch::Arm64)?;
+    let pairs = || on_arm.members.iter().zip(&usual.members);
+    let has_same_pods = on_arm.members.len() == usual.members.len()
+        && pairs().all(|(one, other)| std::ptr::eq(one.pods, other.pods));
+    let moves_any = pairs().any(|(one, other)| one.candidates.usable != other.candidates.usable);
+    if !has_same_pods || !moves_any {
+        return Ok(None);
+    }
+    let packing = pack(yard, &on_arm, Effort::Quick)?;
+    Ok((packing.left_out == usual_packing.left_out).then(|| packing.cost()))
+}

@@ -1,0 +1,275 @@
+//! Every node that can be had: each pool's offers, in each zone.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::controls::narrow;
+use crate::catalog::{NodeFacts, RegionData, Store};
+use crate::dialect::cluster::{Cluster, NodePool};
+use crate::dialect::{Meaning, Requirement};
+use crate::engine::Note;
+use crate::engine::stock::{Stock, StockItem, stock};
+use crate::error::{Result, bail};
+use crate::model::words::Notes;
+use crate::model::{Attribute, Capacity, Money, Os, ZoneSet};
+use crate::request::{Origin, Request, Rule, Settings, Subject};
+
+pub struct Supply {
+    pub region: Arc<RegionData>,
+    pub pools: Vec<NodePool>,
+    /// Those of a pool are in order of preference.
+    pub offers: Vec<NodeOffer>,
+    /// Those that have any offer, best stocked first.
+    pub zones: Vec<Zone>,
+    pub kinds: Vec<Kind>,
+    /// Each with the name of the pool that it is about, if that is the input's.
+    pub notes: Notes<(Option<String>, Note)>,
+}
+
+/// One type at one cost, from one pool.
+#[derive(Clone, Debug)]
+pub struct NodeOffer {
+    pub pool: usize,
+    pub facts: Rc<NodeFacts>,
+    pub item: StockItem,
+    pub os: Os,
+    pub credit_rate: Option<Money>,
+    /// The pool or the filters name the architectures, so no default applies.
+    pub has_chosen_arch: bool,
+    /// It is spot only because some pod asks for that.
+    pub is_spot_on_request: bool,
+}
+
+/// An offer in one zone, by their positions.
+#[derive(Clone, Copy)]
+pub struct Kind {
+    pub offer: usize,
+    pub zone: usize,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Zone {
+    /// `None` for the region as a whole, where the catalog does not know its zones.
+    pub id: Option<String>,
+    pub name: Option<String>,
+    /// The name may mean another zone in the user's account.
+    pub has_borrowed_name: bool,
+    pub set: ZoneSet,
+    /// It offers at least half as many of the types as the best zone does.
+    pub is_well_stocked: bool,
+}
+
+impl Supply {
+    pub fn of(
+        store: &Store,
+        cluster: &Cluster,
+        pools: Vec<NodePool>,
+        settings: &Settings,
+        region: Arc<RegionData>,
+    ) -> Result<Self> {
+        let facts = store.node_facts()?.into_iter();
+        let facts: HashMap<_, _> = facts.map(|facts| (facts.id, Rc::new(facts))).collect();
+        if facts.is_empty() {
+            bail!(
+                "{} does not say what any type leaves for pods; use a catalog with EC2's own \
+                 descriptions, which `ec2db update` loads",
+                store.name()
+            );
+        }
+        let mut shop = Shop {
+            store,
+            region: &region.code,
+            facts,
+            wishes: Wishes::of(cluster),
+            notes: Notes::default(),
+        };
+        // Pools that differ only in their labels launch the same.
+        let mut known = HashMap::<(Option<String>, bool), Vec<NodeOffer>>::new();
+        let mut offers = Vec::new();
+        for (index, pool) in pools.iter().enumerate() {
+            let key = (pool.name.clone(), pool.is_auto_mode());
+            if !known.contains_key(&key) {
+                let request = narrow(pool.request.clone(), settings)?;
+                known.insert(key.clone(), shop.offers(pool, request)?);
+            }
+            let of_pool = known[&key].iter().cloned();
+            offers.extend(of_pool.map(|offer| NodeOffer {
+                pool: index,
+                ..offer
+            }));
+        }
+        let zones = zones(&region, &offers);
+        Ok(Self {
+            notes: shop.notes,
+            kinds: kinds(&offers, &zones),
+            region,
+            pools,
+            offers,
+            zones,
+        })
+    }
+
+    pub fn offer(&self, kind: usize) -> &NodeOffer {
+        &self.offers[self.kinds[kind].offer]
+    }
+
+    pub fn pool(&self, kind: usize) -> &NodePool {
+        &self.pools[self.offer(kind).pool]
+    }
+
+    pub fn knows_zones(&self) -> bool {
+        self.zones.iter().all(|zone| zone.id.is_some())
+    }
+}
+
+/// What some pod requires, and no node is unless it is asked for.
+#[derive(Clone, Copy)]
+struct Wishes {
+    spot: bool,
+    windows: bool,
+}
+
+impl Wishes {
+    fn of(cluster: &Cluster) -> Self {
+        let any = |asks: fn(&Requirement) -> bool| {
+            let mut workloads = cluster.workloads.iter();
+            workloads.any(|pods| pods.scheduling.requirements().any(asks))
+        };
+        Self {
+            spot: any(
+                |it| matches!(it.meaning, Meaning::Capacity([usual, ..]) if !it.admits(usual)),
+            ),
+            windows: any(|it| it.meaning == Meaning::Os && !it.admits("linux")),
+        }
+    }
+}
+
+struct Shop<'a> {
+    store: &'a Store,
+    region: &'a str,
+    facts: HashMap<i64, Rc<NodeFacts>>,
+    wishes: Wishes,
+    notes: Notes<(Option<String>, Note)>,
+}
+
+impl Shop<'_> {
+    fn offers(&mut self, pool: &NodePool, request: Request) -> Result<Vec<NodeOffer>> {
+        let mut offers = self.of_one_system(pool, request.clone())?;
+        // A NodePool has the system of its image, and that is Linux unless it says otherwise.
+        if self.wishes.windows && pool.name.is_none() && request.pricing.os.is_none() {
+            let mut request = request;
+            request.pricing.os = Some(Os::Windows);
+            offers.extend(self.of_one_system(pool, request)?);
+        }
+        offers.sort_by_cached_key(|NodeOffer { item, facts, .. }| {
+            let size = Reverse((facts.generation, facts.vcpus, facts.memory_mib));
+            (item.cost, item.capacity, size, facts.name.clone())
+        });
+        Ok(offers)
+    }
+
+    fn of_one_system(&mut self, pool: &NodePool, mut request: Request) -> Result<Vec<NodeOffer>> {
+        let mut offers = self.matching(pool, &request)?;
+        let has_spot = offers.iter().any(|it| it.item.capacity == Capacity::Spot);
+        let conditions = &mut request.need.common;
+        let mut rules = conditions.capacities.iter();
+        let may_be_spot = rules.all(|rule| rule.allowed.contains(&Capacity::Spot));
+        if self.wishes.spot && may_be_spot && !has_spot {
+            conditions.allow(Origin::Rule(Rule::KarpenterCapacity), &[Capacity::Spot]);
+            // Where a document asks for spot and the catalog has no such prices, others stand in.
+            request.subject.get_or_insert(Subject {
+                kind: "NodePool".into(),
+                name: None,
+                namespace: None,
+                sized_by: None,
+            });
+            let spot = self.matching(pool, &request)?.into_iter();
+            offers.extend(spot.map(|offer| NodeOffer {
+                is_spot_on_request: true,
+                ..offer
+            }));
+        }
+        Ok(offers)
+    }
+
+    fn matching(&mut self, pool: &NodePool, request: &Request) -> Result<Vec<NodeOffer>> {
+        let Stock {
+            items,
+            credit_rates,
+            notes,
+        } = stock(self.store, request.clone(), self.region)?;
+        let about_pool = |note: Note| match is_of_the_region(&note) {
+            true => (None, note),
+            false => (pool.name.clone(), note),
+        };
+        self.notes.extend(notes.into_iter().map(about_pool));
+        let has_chosen_arch = request.need.constrains(Attribute::Arch);
+        let offer = |item: StockItem| {
+            let facts = self.facts.get(&item.type_id)?.clone();
+            Some(NodeOffer {
+                pool: 0,
+                credit_rate: credit_rates.get(&facts.family).copied(),
+                facts,
+                item,
+                os: request.pricing.os.unwrap_or_default(),
+                has_chosen_arch,
+                is_spot_on_request: false,
+            })
+        };
+        Ok(items.into_iter().filter_map(offer).collect())
+    }
+}
+
+/// Whether every pool would have the note, so that it is said once.
+fn is_of_the_region(note: &Note) -> bool {
+    matches!(
+        note,
+        Note::Caveat { .. }
+            | Note::UnmatchedGlob { .. }
+            | Note::OtherCurrency { .. }
+            | Note::BorrowedZoneNames { .. }
+            | Note::DedicatedFee
+            | Note::StalePrices { .. }
+            | Note::StaleBands { .. }
+    )
+}
+
+fn zones(region: &RegionData, offers: &[NodeOffer]) -> Vec<Zone> {
+    let sold: ZoneSet = offers.iter().map(|offer| offer.item.zones).collect();
+    if sold.overlaps(ZoneSet::UNZONED) {
+        return vec![Zone {
+            id: None,
+            name: None,
+            has_borrowed_name: false,
+            set: ZoneSet::ALL,
+            is_well_stocked: true,
+        }];
+    }
+    let stock_of = |set: ZoneSet| {
+        let in_zone = |offer: &&NodeOffer| offer.item.zones.overlaps(set);
+        offers.iter().filter(in_zone).count()
+    };
+    let stocked = region.zones_in(sold);
+    let mut stocked: Vec<_> = stocked.map(|it| (stock_of(it.as_set()), it)).collect();
+    stocked.sort_by_key(|(stock, zone)| (Reverse(*stock), &zone.code));
+    let most = stocked.first().map_or(0, |(stock, _)| *stock);
+    let zones = stocked.into_iter().map(|(stock, zone)| Zone {
+        id: Some(zone.code.clone()),
+        name: zone.name.clone(),
+        has_borrowed_name: !zone.own_name,
+        set: zone.as_set(),
+        is_well_stocked: stock * 2 >= most,
+    });
+    zones.collect()
+}
+
+fn kinds(offers: &[NodeOffer], zones: &[Zone]) -> Vec<Kind> {
+    let mut kinds = Vec::new();
+    for (offer, NodeOffer { item, .. }) in offers.iter().enumerate() {
+        let selling = (0..zones.len()).filter(|zone| item.zones.overlaps(zones[*zone].set));
+        kinds.extend(selling.map(|zone| Kind { offer, zone }));
+    }
+    kinds
+}

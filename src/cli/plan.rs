@@ -1,0 +1,113 @@
+//! `ec2db plan`
+
+use std::path::PathBuf;
+
+use clap::Arg;
+
+use super::context::Context;
+use super::filter_args::{Choice, FilterArgs};
+use crate::analysis::plan::{self, Controls};
+use crate::dialect::cluster::ClusterReader;
+use crate::error::{At, Result};
+use crate::render::Report;
+use crate::render::plan::{Output, print};
+use crate::request::{Filter, percent};
+use crate::{files, input, limits};
+
+const EXAMPLES: &str = "\
+The filters choose among nodes: --cpu 4.. means nodes of at least 4 vCPUs.
+
+Examples:
+  ec2db plan manifests/
+  ec2db plan app.yaml nodepools.yaml --zones use1-az1,use1-az2 --min-nodes 2
+  ec2db plan app.yaml --headroom 20 --without burstable --single-type -o eksctl
+  kubectl get pods,daemonsets,nodes -A -o json | ec2db plan -";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES, mut_args(own_help))]
+#[command(override_usage = "ec2db plan FILE... [FILTERS] [-o FORMAT]")]
+pub struct Args {
+    /// Manifests, pod dumps, NodePools and node lists, or folders of them; - is stdin
+    #[arg(value_name = "FILE", required_unless_present = "file")]
+    files: Vec<PathBuf>,
+    /// The same, as select takes it
+    #[arg(short, long, value_name = "FILE", hide = true)]
+    file: Vec<PathBuf>,
+    /// Keep this share of each node's allocatable CPU and memory free
+    #[arg(long, value_name = "PERCENT")]
+    headroom: Option<String>,
+    /// At least so many nodes, spread over --zones
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    min_nodes: u32,
+    /// At most so many pods on a node, DaemonSets included
+    #[arg(long, value_name = "N")]
+    max_pods: Option<u32>,
+    /// One instance type for all nodes, as for one node group
+    #[arg(long)]
+    single_type: bool,
+    /// Leave room for EKS's aws-node and kube-proxy, if the input lacks them
+    #[arg(long)]
+    eks_daemons: bool,
+    /// The format of the answer
+    #[arg(
+        short,
+        long,
+        value_name = "FORMAT",
+        default_value = "table",
+        ignore_case = true
+    )]
+    output: Output,
+    #[command(flatten)]
+    filters: FilterArgs<ForNodes>,
+}
+
+struct ForNodes;
+
+impl Choice for ForNodes {
+    fn takes(filter: &Filter) -> bool {
+        Controls::go_with(filter)
+    }
+}
+
+/// For the filters that mean something else to a whole cluster than to one machine.
+fn own_help(arg: Arg) -> Arg {
+    match arg.get_id().as_str() {
+        "region" => {
+            arg.help("One region [default: the zones', the input's, AWS_REGION, us-east-1]")
+        }
+        "zones" => arg.help("Zone ids or names; a node may stand in any that offers its type"),
+        "arch" => arg.help("amd64, arm64 or both [default: amd64, unless a pod requires arm64]"),
+        "strict" => arg.help("Fail if something that the input requires is not honoured"),
+        "prefix-delegation" => arg.help("Count a node's pod slots as with IP prefixes"),
+        "max-price" => arg.help("At most this cost an hour for one node"),
+        "rules" | "any-zone" => arg.hide(true),
+        _ => arg,
+    }
+}
+
+pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
+    let settings = args.filters.settings()?;
+    let headroom = args.headroom.as_deref().map(percent).transpose();
+    let controls = Controls {
+        headroom_percent: headroom.at_setting("headroom")?.unwrap_or(0.0),
+        min_nodes: args.min_nodes,
+        max_pods: args.max_pods,
+        is_single_type: args.single_type,
+        has_eks_daemons: args.eks_daemons,
+    };
+    // A wrong flag is reported as such, before any input is waited for.
+    controls.check(&settings)?;
+
+    let mut reader = ClusterReader::default();
+    for file in files::expand(&[args.files, args.file].concat(), files::DOCUMENTS)? {
+        let name = input::display_name(&file.path);
+        let text = input::Text::open(&file.path, limits::JSON_FILE_BYTES).at(&name)?;
+        reader.read_stream(text).at(&name)?;
+    }
+    let cluster = reader.finish()?;
+    let (store, region) = (context.open()?, context.default_region());
+    let proposal = plan::plan(&store, cluster, &settings, &controls, &region)?;
+    Ok(Report::streamed(move |printer| {
+        print(&proposal, args.output, printer)
+    }))
+}

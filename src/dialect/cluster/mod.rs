@@ -1,0 +1,19 @@
+//! A cluster as `plan` reads it: its pods with all that the scheduler asks for them, and its pools.
+
+mod neighbours;
+mod node_class;
+mod note;
+mod pod_selector;
+mod pool;
+mod reader;
+mod scheduling;
+mod taints;
+
+pub use neighbours::{SpreadRule, Topology};
+pub use node_class::{Disk, Kubelet};
+pub use note::{ClusterNote, Unhonoured};
+pub use pod_selector::Labels;
+pub use pool::{NodePool, POOL_LABEL};
+pub use reader::{Cluster, ClusterReader, Pods};
+pub use scheduling::Scheduling;
+pub use taints::Taint;

@@ -1,0 +1,12 @@
+//! A plan, in each of its formats.
+
+mod notes;
+mod page;
+mod paste;
+mod reasons;
+mod view;
+mod worded;
+mod yaml;
+
+pub use view::{Output, print};
+pub use worded::{Plan, PlanTotal, PlannedNodes, PlannedPods, SingleType, UnplacedPods, Use};

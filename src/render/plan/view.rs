@@ -1,0 +1,102 @@
+//! Printing a plan in the format that was asked for.
+
+use std::io::Write;
+
+use serde_json::{Value, json};
+
+use super::worded::{Plan, PlannedNodes, PlannedPods};
+use super::{page, paste};
+use crate::analysis::plan::Proposal;
+use crate::error::Result;
+use crate::render::notes::Voice;
+use crate::render::{Exit, Format, Printer, csv_row, json_line};
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub enum Output {
+    Table,
+    Json,
+    Csv,
+    #[value(alias = "md")]
+    Markdown,
+    Eksctl,
+    Karpenter,
+}
+
+const CSV_COLUMNS: &str = "instance_type,capacity_type,zone,node_pool,count,cost,hourly,monthly,\
+    currency,region,price_as_of,zones,requested_millicores,allocatable_millicores,\
+    requested_memory_mib,allocatable_memory_mib,pods";
+
+pub fn print(proposal: &Proposal, output: Output, printer: &mut Printer) -> Result<()> {
+    let plan = Plan::of(proposal, Voice(printer.spelling()));
+    let mut notes = Vec::new();
+    // These have no place for a pod without a node, which even a quiet run must not hide.
+    if matches!(output, Output::Csv | Output::Eksctl | Output::Karpenter) {
+        notes.extend(plan.unplaced.iter().map(|unplaced| {
+            let (pods, reason) = (&unplaced.pods, &unplaced.reason);
+            format!(
+                "unplaced, {} of {}: {reason}",
+                pods.count,
+                pods.short_name()
+            )
+        }));
+    }
+    match output {
+        Output::Table => printer.page(Format::Table, |it| page::write(&plan, it))?,
+        Output::Markdown => printer.page(Format::Markdown, |it| page::write(&plan, it))?,
+        Output::Json => json_line(printer.out(), &plan)?,
+        Output::Csv => csv(&plan, printer.out())?,
+        // An empty list would make eksctl fall back to its default type.
+        Output::Eksctl | Output::Karpenter if plan.nodes.is_empty() => {}
+        Output::Eksctl | Output::Karpenter => {
+            let snippet = match output {
+                Output::Eksctl => paste::eksctl(proposal)?,
+                _ => paste::karpenter(proposal)?,
+            };
+            printer.out().write_all(&snippet.text)?;
+            notes.extend(snippet.notes.into_iter().filter(|_| !proposal.is_quiet));
+        }
+    }
+    if output != Output::Json {
+        for note in notes.iter().chain(&plan.notes) {
+            printer.note(note)?;
+        }
+    }
+    printer.end_with(if plan.satisfied {
+        Exit::Done
+    } else {
+        Exit::NoMatch
+    });
+    Ok(())
+}
+
+fn csv(plan: &Plan, out: &mut impl Write) -> Result<()> {
+    csv_row(
+        out,
+        &Vec::from_iter(CSV_COLUMNS.split(',').map(Value::from)),
+    )?;
+    let mut entries = plan.nodes.iter();
+    entries.try_for_each(|nodes| csv_row(out, &csv_cells(nodes, plan)))
+}
+
+fn csv_cells(nodes: &PlannedNodes, plan: &Plan) -> Vec<Value> {
+    let pods = |pods: &PlannedPods| format!("{}={}", pods.short_name(), pods.count);
+    vec![
+        json!(nodes.instance_type),
+        json!(nodes.capacity_type),
+        json!(nodes.zone),
+        json!(nodes.node_pool),
+        json!(nodes.count),
+        json!(nodes.cost),
+        json!(nodes.hourly),
+        json!(nodes.monthly),
+        json!(plan.total.currency),
+        json!(plan.region),
+        json!(plan.price_as_of),
+        json!(nodes.zones),
+        json!(nodes.millicores.requested),
+        json!(nodes.millicores.allocatable),
+        json!(nodes.memory_mib.requested),
+        json!(nodes.memory_mib.allocatable),
+        nodes.pods.iter().map(pods).collect(),
+    ]
+}
