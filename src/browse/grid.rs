@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use super::results::Results;
 use crate::engine::Match;
-use crate::render::selection::cells::{heading, is_number};
+use crate::render::selection::cells::heading;
 use crate::render::selection::columns::{Shown, shown};
 use crate::render::{GAP, align, clean, width};
 use crate::request::Field;
@@ -20,6 +20,7 @@ pub struct GridColumn {
     pub cells: Vec<String>,
     pub width: usize,
     priority: Option<u8>,
+    is_number: bool,
 }
 
 /// Rows that are far out of sight would claim room for what these do not have, such as GPUs.
@@ -70,7 +71,7 @@ impl GridColumn {
             _ => clean(&shown.cell(found)).into_owned(),
         };
         let mut cells = Vec::from_iter(matches.iter().map(cell));
-        if is_number(field) {
+        if shown.is_number() {
             align(&mut cells);
         }
         let heading = heading(field);
@@ -81,10 +82,11 @@ impl GridColumn {
             heading,
             cells,
             priority: shown.priority,
+            is_number: shown.is_number(),
         }
     }
 
     pub fn is_number(&self) -> bool {
-        is_number(self.field)
+        self.is_number
     }
 }

@@ -22,6 +22,17 @@ fn check(file: &str, by_kip: &str, by_scheduler: &str) {
 
 #[test]
 #[cfg_attr(not(has_reference_data), ignore = "needs the reference data")]
+fn online_boutique_takes_30_lines_of_a_terminal_with_its_notes() {
+    let file = reference("workloads/online-boutique.yaml");
+    let output = Sandbox::new().run(&format!("select -f '{file}'")).ok();
+    assert_eq!(output.stdout.matches("\nDeployment  ").count(), 12);
+    let all = output.stdout + &output.stderr;
+    let lines: usize = all.lines().map(|it| it.len().div_ceil(80).max(1)).sum();
+    assert!(lines <= 30, "{all}");
+}
+
+#[test]
+#[cfg_attr(not(has_reference_data), ignore = "needs the reference data")]
 fn online_boutique() {
     check(
         "online-boutique.yaml",

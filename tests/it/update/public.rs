@@ -58,6 +58,30 @@ fn falls_back_to_the_public_files() {
 }
 
 #[test]
+fn the_command_that_an_unpriced_answer_gives_prices_it() {
+    let sandbox = Sandbox::new();
+    let said = sandbox.run("select --include m8a.large").exits(1).stderr;
+    let advised = said.split('`').nth(1).unwrap();
+    let flags = advised.strip_prefix("ec2db update").unwrap();
+    // A list much shorter than the baked-in one would be refused.
+    let known = prices(&sandbox, "us-east-1");
+    let known = known.as_array().unwrap().iter();
+    let names = known
+        .map(|row| row[0].as_str().unwrap())
+        .chain(["m8a.large"]);
+    let skus = names.map(|name| Sku::instance("us-east-1", name, "0.125"));
+    let csv = offer_csv(
+        &Vec::from_iter(skus.chain(on_sale("us-east-1").pop())),
+        VERSION,
+    );
+    update(&sandbox, &offering(move || Reply::ok(csv.clone())), flags).ok();
+    assert_eq!(
+        sandbox.select("--include m8a.large")["matches"][0]["cost"],
+        0.125
+    );
+}
+
+#[test]
 fn look_alikes_never_count_in_csv_or_json() {
     for missing_csv in [None, Some(403), Some(404)] {
         let server =
