@@ -121,12 +121,8 @@ fn purchases(asker: &Asker, results: &Results) -> Result<Vec<Item>> {
     let mut rankings = Vec::new();
     for region in places::regions(asker.store, results.regions())? {
         let (store, os) = (asker.store, on_demand.os);
-        rankings.extend(store.rankings(&region, os, pricing.as_of)?.iter());
-        rankings.extend(
-            store
-                .commitment_rankings(&region, os, pricing.as_of)?
-                .iter(),
-        );
+        rankings.extend_from_slice(&store.rankings(&region, os, pricing.as_of)?);
+        rankings.extend_from_slice(&store.commitment_rankings(&region, os, pricing.as_of)?);
     }
     let is_loaded = |purchase| {
         let market: Market = on_demand.bought(purchase);
