@@ -1,5 +1,6 @@
 //! `ec2db plan`
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use clap::Arg;
@@ -8,7 +9,7 @@ use super::context::Context;
 use super::filter_args::{Choice, FilterArgs};
 use crate::analysis::plan::{self, Controls};
 use crate::dialect::cluster::ClusterReader;
-use crate::error::{At, Result};
+use crate::error::{At, Result, bail};
 use crate::render::Report;
 use crate::render::plan::{Output, print};
 use crate::request::{Filter, percent};
@@ -28,7 +29,7 @@ Examples:
 #[command(override_usage = "ec2db plan FILE... [FILTERS] [-o FORMAT]")]
 pub struct Args {
     /// Manifests, pod dumps, NodePools and node lists, or folders of them; - is stdin
-    #[arg(value_name = "FILE", required_unless_present = "file")]
+    #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// The same, as select takes it
     #[arg(short, long, value_name = "FILE", hide = true)]
@@ -98,11 +99,16 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     // A wrong flag is reported as such, before any input is waited for.
     controls.check(&settings)?;
 
+    let mut paths = [args.files, args.file].concat();
+    if paths.is_empty() && std::io::stdin().is_terminal() {
+        bail!("there is nothing to plan; name a file or a folder, or pipe one in");
+    }
+    paths.extend(paths.is_empty().then(|| "-".into()));
     let mut reader = ClusterReader::default();
-    for file in files::expand(&[args.files, args.file].concat(), files::DOCUMENTS)? {
+    for file in files::expand(&paths, files::DOCUMENTS)? {
         let name = input::display_name(&file.path);
         let text = input::Text::open(&file.path, limits::JSON_FILE_BYTES).at(&name)?;
-        reader.read_stream(text).at(&name)?;
+        reader.read(&name, text)?;
     }
     let cluster = reader.finish()?;
     let (store, region) = (context.open()?, context.default_region());

@@ -39,23 +39,28 @@ pub struct StockItem {
     pub upfront: Option<Money>,
 }
 
-/// The offers in one region.
-pub fn stock(store: &Store, mut request: Request, region: &str) -> Result<Stock> {
+fn in_region(store: &Store, mut request: Request, region: &str) -> Result<Bound> {
     request.need.regions = vec![region.into()];
     request.pricing.credits = Some(Credits::Ignore);
     request.listing = Default::default();
     request.listing.limit = Some(1);
-    let Bound { request, notes } = bind(store, request)?;
-    let bound = Bound {
-        request: request.clone(),
-        notes,
-    };
+    bind(store, request)
+}
+
+/// Those of a selection's notes that hold whichever of its matches is chosen.
+pub fn notes(store: &Store, request: Request, region: &str) -> Result<Vec<Note>> {
+    let mut notes = answer(store, in_region(store, request, region)?, region)?.notes;
+    notes.retain(holds_for_any_choice);
+    Ok(notes)
+}
+
+/// The offers in one region.
+pub fn stock(store: &Store, request: Request, region: &str) -> Result<Stock> {
     let mut stock = Stock {
-        notes: answer(store, bound, region)?.notes,
+        notes: notes(store, request.clone(), region)?,
         ..Stock::default()
     };
-    stock.notes.retain(holds_for_any_choice);
-
+    let Bound { request, .. } = in_region(store, request, region)?;
     let ground = Ground {
         store,
         default_region: region,
@@ -112,6 +117,7 @@ fn holds_for_any_choice(note: &Note) -> bool {
                 | Note::InterruptionWithoutSpot
                 | Note::BorrowedZoneNames { .. }
                 | Note::NothingFits(_)
+                | Note::OnlyUnpriced(_)
                 | Note::LeftOut { .. }
                 | Note::DedicatedFee
                 | Note::StalePrices { .. }

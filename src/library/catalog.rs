@@ -131,7 +131,10 @@ impl Catalog {
     ) -> Result<Plan> {
         let settings = requirements.settings()?;
         let mut reader = ClusterReader::default();
-        reader.read(text)?;
+        reader.read(
+            "the input",
+            Text::new(Cursor::new(text.to_owned()), JSON_FILE_BYTES)?,
+        )?;
         let proposal = plan(
             &self.0,
             reader.finish()?,

@@ -10,7 +10,7 @@ use super::supply::{NodeOffer, Supply};
 use crate::catalog::Store;
 use crate::dialect::Requirement;
 use crate::dialect::cluster::{Pods, Scheduling, Topology};
-use crate::engine::{Note, scope};
+use crate::engine::scope;
 use crate::error::Result;
 use crate::model::{Arch, ZoneSet};
 use crate::request::Request;
@@ -205,10 +205,7 @@ impl<'a> Yard<'a> {
     /// For the selector with each term, the requirement that rules out the last kind.
     fn unmet_labels(&mut self, scheduling: &Scheduling) -> Result<Misfit> {
         if self.supply.kinds.is_empty() {
-            let notes = self.supply.notes.iter().map(|(_, note)| note);
-            let mut dead_ends = notes.filter(|note| matches!(note, Note::NothingFits(_)));
-            let only = dead_ends.next().filter(|_| dead_ends.next().is_none());
-            return Ok(Misfit::NoNodes(only.cloned().map(Box::new)));
+            return Ok(Misfit::NoNodes);
         }
         let mut terms: Vec<&[Requirement]> = scheduling.terms.iter().map(Vec::as_slice).collect();
         terms.extend(scheduling.terms.is_empty().then_some([].as_slice()));

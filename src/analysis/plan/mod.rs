@@ -1,6 +1,7 @@
 //! `plan`: the cheapest nodes for a cluster's pods. This states the packing problem in the
 //! scheduler's terms, and reads its solution back in them.
 
+mod adviser;
 mod candidates;
 mod controls;
 mod grouping;
@@ -14,6 +15,7 @@ mod review;
 mod room;
 mod statement;
 mod supply;
+mod today;
 mod zones;
 
 pub use controls::Controls;

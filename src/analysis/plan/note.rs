@@ -2,14 +2,14 @@
 
 use crate::dialect::cluster::{ClusterNote, Unhonoured};
 use crate::engine::Note;
-use crate::model::{Money, Resource};
+use crate::model::{Money, Refresh, Resource};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum PlanNote {
     Input(ClusterNote),
-    /// About the offers of one pool of the input, or of all.
+    /// On the offers for one pool or pod of the input, or on all.
     Offers {
-        pool: Option<String>,
+        about: Option<String>,
         note: Note,
     },
     Unhonoured {
@@ -58,6 +58,8 @@ pub enum PlanNote {
     AtOnDemand(Vec<String>),
     /// These types count against a vCPU quota that a new account lacks.
     OtherQuota(Vec<String>),
+    /// With the command that loads their prices.
+    UnpricedTypes(Refresh),
     AutoModeFee,
     TodayUnknown,
     CheaperOnArm {

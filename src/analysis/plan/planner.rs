@@ -1,5 +1,6 @@
 //! One plan, from start to finish.
 
+use super::adviser::Adviser;
 use super::candidates::Yard;
 use super::controls::Controls;
 use super::grouping::Solved;
@@ -11,46 +12,78 @@ use super::review::Review;
 use super::room::Dimension;
 use super::statement::Statement;
 use super::supply::Supply;
+use super::today::cost_today;
 use crate::analysis::packing::{self, Effort, Packing};
 use crate::catalog::Store;
 use crate::dialect::cluster::{Cluster, Pods, Scheduling};
 use crate::error::Result;
 use crate::model::words::Notes;
 use crate::model::{Arch, Currency, Money};
-use crate::request::Settings;
+use crate::request::{Request, Settings};
 
 /// What EKS itself runs on every node, with the millicores that each requests.
 const EKS_DAEMONS: [(&str, i64); 2] = [("aws-node", 50), ("kube-proxy", 100)];
 
 pub fn plan(
     store: &Store,
-    cluster: Cluster,
+    mut cluster: Cluster,
     settings: &Settings,
     controls: &Controls,
     default_region: &str,
 ) -> Result<Proposal> {
-    let cluster = &cluster;
     let filters = controls.check(settings)?;
-    let region = region(store, cluster, &filters, default_region)?;
-    let mut on_pools = Vec::new();
-    let supply = Supply::of(
+    let region = region(store, &cluster, &filters, default_region)?;
+    let mut notes = Vec::from_iter(cluster.notes.drain(..).map(PlanNote::Input));
+    let pools = pools(&cluster, &mut notes);
+    let supply = Supply::of(store, &cluster, pools, settings, region)?;
+    let adviser = Adviser {
         store,
-        cluster,
-        pools(cluster, &mut on_pools),
         settings,
-        region,
-    )?;
+        supply: &supply,
+    };
+    let mut proposal = propose(&adviser, &cluster, controls, &filters)?;
+    notes.append(&mut proposal.notes);
 
+    if let Some(nodes) = cluster.nodes.take() {
+        proposal.today = cost_today(store, nodes, &filters, &proposal.region, proposal.currency)?;
+        notes.extend(proposal.today.is_none().then_some(PlanNote::TodayUnknown));
+    }
+    if filters.listing.is_strict || !proposal.is_quiet {
+        notes.extend(adviser.on_named_types(&cluster.workloads)?);
+    }
+    notes.extend(supply.notes.iter().cloned());
+    if filters.listing.is_strict && notes.iter().any(PlanNote::is_shortfall) {
+        proposal.is_satisfied = false;
+        notes.push(PlanNote::StrictFailed);
+    }
+    if !proposal.is_quiet {
+        let mut distinct = Notes::default();
+        distinct.extend(notes);
+        proposal.notes = distinct.into_vec();
+    }
+    store.check_unchanged()?;
+    Ok(proposal)
+}
+
+/// The nodes, with the notes that are about them.
+fn propose(
+    adviser: &Adviser,
+    cluster: &Cluster,
+    controls: &Controls,
+    filters: &Request,
+) -> Result<Proposal> {
+    let Adviser { store, supply, .. } = adviser;
     let missing_daemons = missing_eks_daemons(cluster)?;
     let mut daemons = cluster.daemons.clone();
     if controls.has_eks_daemons {
         daemons.extend(missing_daemons.iter().cloned());
     }
     let dimensions = Dimension::all_of(cluster);
-    let mut yard = Yard::new(store, &supply, &daemons, dimensions, controls, &filters)?;
-    let statement = Statement::of(&mut yard, &cluster.workloads, Arch::X86_64)?;
+    let mut yard = Yard::new(store, supply, &daemons, dimensions, controls, filters)?;
+    let mut statement = Statement::of(&mut yard, &cluster.workloads, Arch::X86_64)?;
+    adviser.sharpen(&mut statement.misfits)?;
     let (packing, single_type) = solve(&yard, &statement)?;
-    let is_quiet = filters.listing.is_quiet;
+    let (hourly, is_quiet) = (packing.cost(), filters.listing.is_quiet);
     let on_arm64 = match is_quiet {
         true => None,
         false => cost_on_arm64(&mut yard, cluster, &statement, &packing)?,
@@ -64,57 +97,41 @@ pub fn plan(
     };
     let placed = solved.placed();
     let groups: Vec<_> = placed.iter().map(|nodes| solved.group(nodes)).collect();
-    let (hourly, unplaced) = (packing.cost(), solved.unplaced());
     let review = Review {
         solved: &solved,
         placed: &placed,
         workloads: &cluster.workloads,
     };
-    let mut notes = Notes::<PlanNote>::default();
-    notes.extend(cluster.notes.iter().cloned().map(PlanNote::Input));
-    notes.extend(on_pools);
-    notes.extend(review.shortfalls(store)?);
-    notes.extend(review.remarks());
+    let mut notes = [review.shortfalls(), review.remarks()].concat();
     notes.extend(review.on_eks_daemons(&missing_daemons));
     let volumes = groups.iter().filter_map(|group| group.volume_gib);
     notes.extend(volumes.max().map(|gib| PlanNote::LargerVolume { gib }));
-    notes.extend(
-        on_arm64
-            .filter(|cost| *cost < hourly)
-            .map(|cost| PlanNote::CheaperOnArm {
-                hourly: cost,
-                saving_percent: cost.percent_below(hourly),
-            }),
-    );
-    let on_offers = supply.notes.iter().cloned();
-    notes.extend(on_offers.map(|(pool, note)| PlanNote::Offers { pool, note }));
-    let fails_strictly = filters.listing.is_strict && notes.iter().any(PlanNote::is_shortfall);
-    notes.extend(fails_strictly.then_some(PlanNote::StrictFailed));
-    store.check_unchanged()?;
+    if let Some(cost) = on_arm64.filter(|cost| cost.percent_below(hourly) > 0.0) {
+        notes.push(PlanNote::CheaperOnArm {
+            hourly: cost,
+            saving_percent: cost.percent_below(hourly),
+        });
+    }
 
-    let is_complete = unplaced.is_empty() && packing.left_out.iter().all(|pods| *pods == 0);
     let currency = supply.offers.first().map(|offer| offer.item.currency);
+    let currency = currency.or(filters.pricing.currency);
+    let leaves_out_none = packing.left_out.iter().all(|pods| *pods == 0);
     Ok(Proposal {
         region: supply.region.code.clone(),
-        currency: currency
-            .or(filters.pricing.currency)
-            .unwrap_or(Currency::USD),
+        tenancy: filters.pricing.tenancy,
+        currency: currency.unwrap_or(Currency::USD),
         oldest_price: groups.iter().filter_map(|it| it.offer.item.as_of).min(),
         pools: supply.pools.clone(),
         groups,
         hourly,
         lower_bound: packing.lower_bound.min(hourly),
-        unplaced,
+        unplaced: solved.unplaced(),
         single_type,
         on_arm64,
         today: None,
+        is_satisfied: leaves_out_none && statement.misfits.is_empty(),
         is_quiet,
-        is_satisfied: is_complete && !fails_strictly,
-        notes: if is_quiet {
-            Vec::new()
-        } else {
-            notes.into_vec()
-        },
+        notes,
     })
 }
 

@@ -5,11 +5,12 @@ use super::room::Dimension;
 use super::supply::{NodeOffer, Zone};
 use crate::dialect::cluster::{NodePool, Taint};
 use crate::engine::Note;
-use crate::model::{Currency, Moment, Money};
+use crate::model::{Currency, Expense, Moment, Money, Tenancy};
 use crate::request::Subject;
 
 pub struct Proposal {
     pub region: String,
+    pub tenancy: Tenancy,
     pub currency: Currency,
     pub oldest_price: Option<Moment>,
     pub pools: Vec<NodePool>,
@@ -22,7 +23,7 @@ pub struct Proposal {
     /// What the same pods would cost if those that name no architecture ran on arm64.
     pub on_arm64: Option<Money>,
     /// What the nodes that the input lists cost.
-    pub today: Option<Money>,
+    pub today: Option<Expense>,
     pub is_satisfied: bool,
     pub is_quiet: bool,
     pub notes: Vec<PlanNote>,
@@ -76,8 +77,10 @@ pub struct Usage {
 /// Why a pod has no node.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Misfit {
-    /// The filters and the pools leave none at all, for this reason if there is just one.
-    NoNodes(Option<Box<Note>>),
+    /// The filters and the pools leave none at all.
+    NoNodes,
+    /// What the selector says of the types that would do.
+    OfTheTypes(Vec<Note>),
     /// For each alternative, requirements that no node meets together.
     Labels(Vec<Vec<String>>),
     Taints(Vec<Taint>),

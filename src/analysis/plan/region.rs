@@ -10,7 +10,7 @@ use crate::error::{Result, invalid};
 use crate::model::words::some_of;
 use crate::request::{Quantifier, Request};
 
-/// That of the filters, else the first that a pool or a pod names, else the default.
+/// That of the filters, else the first that a node, a pool or a pod names, else the default.
 pub fn region(
     store: &Store,
     cluster: &Cluster,
@@ -30,6 +30,10 @@ pub fn region(
 }
 
 fn named_region(store: &Store, cluster: &Cluster) -> Result<Option<String>> {
+    let mut nodes = cluster.nodes.iter().flat_map(|fleet| &fleet.machines);
+    if let Some(region) = nodes.find_map(|group| group.machines.region.as_ref()) {
+        return Ok(Some(region.to_string()));
+    }
     let of_pools = cluster.pools.iter().map(|pool| &pool.request.need.common);
     let rules = of_pools.flat_map(|conditions| conditions.regions.iter().chain(&conditions.zones));
     let rules = rules.filter(|rule| rule.quantifier != Quantifier::NoneOf);

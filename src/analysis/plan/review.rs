@@ -7,13 +7,11 @@ use super::grouping::{Placed, Solved};
 use super::labels::is_about_presence;
 use super::note::PlanNote;
 use super::room::{Dimension, Setup};
-use crate::catalog::Store;
 use crate::dialect::cluster::{Pods, Topology, Unhonoured};
-use crate::dialect::{Device, Meaning};
+use crate::dialect::{Device, Meaning, Requirement};
 use crate::engine::Note;
-use crate::error::Result;
 use crate::model::{Arch, Capacity, Resource, STANDARD_QUOTA};
-use crate::request::{Credits, Origin};
+use crate::request::Credits;
 
 pub struct Review<'a> {
     pub solved: &'a Solved<'a>,
@@ -39,16 +37,15 @@ impl Review<'_> {
         counted.map(|nodes| nodes.count).sum()
     }
 
-    pub fn shortfalls(&self, store: &Store) -> Result<Vec<PlanNote>> {
+    pub fn shortfalls(&self) -> Vec<PlanNote> {
         let mut notes = self.unhonoured();
-        notes.extend(self.on_names(store)?);
         notes.extend(self.on_limits());
         let (wanted, planned) = (
             self.solved.yard.controls.min_nodes,
             self.count_nodes(|_| true),
         );
         notes.extend((planned < wanted).then_some(PlanNote::TooFewNodes { wanted, planned }));
-        Ok(notes)
+        notes
     }
 
     fn unhonoured(&self) -> Vec<PlanNote> {
@@ -127,38 +124,21 @@ impl Review<'_> {
         clashing.map(|daemon| &daemons[daemon])
     }
 
-    /// The types and zones that pods name.
-    fn on_names(&self, store: &Store) -> Result<Vec<PlanNote>> {
+    fn on_zone_names(&self) -> Option<PlanNote> {
         let region = &self.solved.yard.supply.region;
-        let (mut notes, mut seen) = (Vec::new(), BTreeSet::new());
-        for requirement in self
-            .all_pods()
-            .flat_map(|pods| pods.scheduling.requirements())
-        {
-            let names = requirement.choices().unwrap_or_default().iter();
-            for name in names.filter(|name| seen.insert((&requirement.key, *name))) {
-                let is_borrowed = region
-                    .zone(name)
-                    .is_some_and(|it| it.is_borrowed_name(name));
-                notes.push(match requirement.meaning {
-                    Meaning::InstanceType if store.find_type(name)?.is_none() => {
-                        Note::UnknownType {
-                            origin: Origin::field(&requirement.key, ""),
-                            name: name.clone(),
-                            meant: store.type_likely_meant(name)?,
-                        }
-                    }
-                    Meaning::Zone if is_borrowed => Note::BorrowedZoneNames {
-                        region: region.code.clone(),
-                    },
-                    _ => continue,
-                });
-            }
-        }
-        let notes = notes.into_iter();
-        Ok(notes
-            .map(|note| PlanNote::Offers { pool: None, note })
-            .collect())
+        let requirements = self.all_pods().flat_map(|it| it.scheduling.requirements());
+        let on_zones = requirements.filter(|it| it.meaning == Meaning::Zone);
+        let mut names = on_zones.filter_map(Requirement::choices).flatten();
+        let is_borrowed = |name: &String| {
+            region
+                .zone(name)
+                .is_some_and(|it| it.is_borrowed_name(name))
+        };
+        let region = region.code.clone();
+        names.any(is_borrowed).then_some(PlanNote::Offers {
+            about: None,
+            note: Note::BorrowedZoneNames { region },
+        })
     }
 
     fn on_limits(&self) -> Vec<PlanNote> {
@@ -196,6 +176,7 @@ impl Review<'_> {
         }
         let empty = self.count_nodes(|nodes| nodes.members.is_empty());
         notes.extend((empty > 0).then_some(PlanNote::EmptyNodes(empty)));
+        notes.extend(self.on_zone_names());
         notes.extend(self.on_pods());
         notes.extend(self.on_types());
         if self

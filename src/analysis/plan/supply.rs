@@ -6,11 +6,12 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::controls::narrow;
+use super::note::PlanNote;
 use crate::catalog::{NodeFacts, RegionData, Store};
 use crate::dialect::cluster::{Cluster, NodePool};
 use crate::dialect::{Meaning, Requirement};
-use crate::engine::Note;
 use crate::engine::stock::{Stock, StockItem, stock};
+use crate::engine::{Lack, Note};
 use crate::error::{Result, bail};
 use crate::model::words::Notes;
 use crate::model::{Attribute, Capacity, Money, Os, ZoneSet};
@@ -24,8 +25,7 @@ pub struct Supply {
     /// Those that have any offer, best stocked first.
     pub zones: Vec<Zone>,
     pub kinds: Vec<Kind>,
-    /// Each with the name of the pool that it is about, if that is the input's.
-    pub notes: Notes<(Option<String>, Note)>,
+    pub notes: Notes<PlanNote>,
 }
 
 /// One type at one cost, from one pool.
@@ -151,7 +151,7 @@ struct Shop<'a> {
     region: &'a str,
     facts: HashMap<i64, Rc<NodeFacts>>,
     wishes: Wishes,
-    notes: Notes<(Option<String>, Note)>,
+    notes: Notes<PlanNote>,
 }
 
 impl Shop<'_> {
@@ -200,11 +200,8 @@ impl Shop<'_> {
             credit_rates,
             notes,
         } = stock(self.store, request.clone(), self.region)?;
-        let about_pool = |note: Note| match is_of_the_region(&note) {
-            true => (None, note),
-            false => (pool.name.clone(), note),
-        };
-        self.notes.extend(notes.into_iter().map(about_pool));
+        let in_a_plan = |note| in_a_plan(note, pool, request, self.region);
+        self.notes.extend(notes.into_iter().filter_map(in_a_plan));
         let has_chosen_arch = request.need.constrains(Attribute::Arch);
         let offer = |item: StockItem| {
             let facts = self.facts.get(&item.type_id)?.clone();
@@ -219,6 +216,23 @@ impl Shop<'_> {
             })
         };
         Ok(items.into_iter().filter_map(offer).collect())
+    }
+}
+
+fn in_a_plan(note: Note, pool: &NodePool, request: &Request, region: &str) -> Option<PlanNote> {
+    match note {
+        Note::LeftOut {
+            lack: Lack::Offering,
+            ..
+        } => None,
+        Note::LeftOut {
+            lack: Lack::Price, ..
+        } => Some(PlanNote::UnpricedTypes(request.pricing.refresh([region]))),
+        note => {
+            let name = pool.name.as_ref().filter(|_| !is_of_the_region(&note));
+            let about = name.map(|name| format!("NodePool {name}"));
+            Some(PlanNote::Offers { about, note })
+        }
     }
 }
 

@@ -40,16 +40,34 @@ pub enum Unhonoured {
 #[derive(Clone, Debug, PartialEq)]
 pub enum ClusterNote {
     Population(PopulationNote),
-    PassedOver(PassedOver),
-    Document { subject: String, note: DocumentNote },
+    /// Objects are summed up over all files.
+    PassedOver {
+        file: Option<String>,
+        part: PassedOver,
+    },
+    Document {
+        subject: String,
+        note: DocumentNote,
+    },
     OnFargate(Vec<String>),
     StaticPods(Vec<String>),
-    MissingNodeClass { pool: String, class: String },
+    MissingNodeClass {
+        pool: String,
+        class: String,
+    },
     RepeatedPool(String),
 }
 
 impl ClusterNote {
     pub fn is_shortfall(&self) -> bool {
-        matches!(self, Self::Population(note) if note.is_unmet_requirement())
+        match self {
+            Self::Population(note) => note.is_unmet_requirement(),
+            // It may be a slip for a workload or a pool.
+            Self::PassedOver {
+                part: PassedOver::Objects { resembles, .. },
+                ..
+            } => resembles.is_some(),
+            _ => false,
+        }
     }
 }

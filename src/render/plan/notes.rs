@@ -1,27 +1,42 @@
 //! The wording of a plan's notes.
 
+use super::page::hourly_sum;
 use super::reasons::amount;
 use crate::analysis::plan::{DEFAULT_VOLUME_GIB, Dimension, PlanNote};
 use crate::dialect::cluster::{ClusterNote, Unhonoured};
 use crate::model::Resource;
 use crate::model::words::{count, some_of};
-use crate::render::notes::Voice;
-use crate::render::{hourly, monthly};
+use crate::render::monthly;
+use crate::render::notes::{FileNotes, Voice};
 
 impl Voice {
     pub(super) fn plan_notes(self, notes: &[PlanNote]) -> Vec<String> {
-        notes.iter().map(|note| self.plan_note(note)).collect()
+        let mut passed_over = FileNotes::default();
+        for note in notes {
+            if let PlanNote::Input(ClusterNote::PassedOver { file, part }) = note {
+                passed_over.add(
+                    file.as_deref().unwrap_or("the input"),
+                    [part.clone().into()],
+                );
+            }
+        }
+        let is_passed_over =
+            |it: &&PlanNote| matches!(it, PlanNote::Input(ClusterNote::PassedOver { .. }));
+        let others = notes.iter().filter(|note| !is_passed_over(note));
+        let mut lines = passed_over.lines(self);
+        lines.extend(others.map(|note| self.plan_note(note)));
+        lines
     }
 
     fn plan_note(self, note: &PlanNote) -> String {
         let setting = |name| self.0.of(name);
         match note {
             PlanNote::Input(note) => self.cluster_note(note),
-            PlanNote::Offers { pool: None, note } => self.note(note),
+            PlanNote::Offers { about: None, note } => self.note(note),
             PlanNote::Offers {
-                pool: Some(pool),
+                about: Some(about),
                 note,
-            } => format!("NodePool {pool}: {}", self.note(note)),
+            } => format!("{about}: {}", self.note(note)),
             PlanNote::Unhonoured { what, objects } => {
                 let (field, why) = unhonoured(what);
                 format!("{}: {field} is not honoured: {why}", some_of(objects))
@@ -130,6 +145,10 @@ impl Voice {
                 some_of(types),
                 setting("quota")
             ),
+            PlanNote::UnpricedTypes(refresh) => format!(
+                "some types that the region offers have no price in the catalog, and are not \
+                 considered; `{refresh}` loads them"
+            ),
             PlanNote::AutoModeFee => "EKS Auto Mode adds a fee that is not in the cost".into(),
             PlanNote::CheaperOnArm {
                 hourly: cost,
@@ -138,7 +157,7 @@ impl Voice {
                 "if the images run on arm64, `{} arm64` saves {saving_percent}%: {} an hour, {} a \
                  month",
                 setting("arch"),
-                hourly(cost.to_f64()),
+                hourly_sum(cost.to_f64()),
                 monthly(cost.to_f64())
             ),
             PlanNote::TodayUnknown => {
@@ -152,7 +171,7 @@ impl Voice {
     fn cluster_note(self, note: &ClusterNote) -> String {
         match note {
             ClusterNote::Population(note) => self.population_note(note),
-            ClusterNote::PassedOver(part) => self.document_note(&part.clone().into()),
+            ClusterNote::PassedOver { part, .. } => self.document_note(&part.clone().into()),
             ClusterNote::Document { subject, note } => {
                 format!("{subject}: {}", self.document_note(note))
             }

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use super::worded::{Plan, PlanTotal, PlannedNodes, PlannedPods, Use};
 use crate::error::Result;
-use crate::model::Capacity;
 use crate::model::words::count;
+use crate::model::{Capacity, Tenancy};
 use crate::render::charts::bar;
-use crate::render::{Column, Page, Table, figure, hourly, monthly};
+use crate::render::{Column, Page, Table, figure, monthly};
 
 /// With more entries than these, like nodes share a row whatever pods they hold.
 const LISTED_ENTRIES: usize = 20;
@@ -29,15 +29,22 @@ pub fn write(plan: &Plan, page: &mut Page) -> Result<()> {
     page.facts(totals(plan))
 }
 
+/// CPU credits give a sum more decimals than anyone reads.
+pub fn hourly_sum(amount: f64) -> String {
+    format!("{amount:.4}")
+}
+
 fn title(plan: &Plan) -> String {
     let distinct = |word: fn(&PlannedNodes) -> &str| {
         let words: BTreeSet<&str> = plan.nodes.iter().map(word).collect();
         Vec::from_iter(words).join(" and ")
     };
+    let tenancy = Some(plan.tenancy.clone()).filter(|it| it != Tenancy::Shared.as_str());
     let mut parts = vec![
         plan.region.clone(),
         distinct(|nodes| &nodes.os),
         distinct(|nodes| nodes.commitment.as_ref().unwrap_or(&nodes.capacity_type)),
+        tenancy.unwrap_or_default(),
         plan.total.currency.clone(),
     ];
     parts.extend(
@@ -144,7 +151,7 @@ fn nodes(plan: &Plan, lists_pods: bool) -> Table {
     add(Column::number("PODS").optional(1), &|row| row.pod_slots());
     let cost = |row: &Row| row.sum(|nodes| nodes.cost);
     add(Column::number("HOURLY").optional(2), &|row| {
-        format!("{:.4}", cost(row))
+        hourly_sum(cost(row))
     });
     add(Column::number("MONTHLY"), &|row| monthly(cost(row)));
     table
@@ -152,7 +159,8 @@ fn nodes(plan: &Plan, lists_pods: bool) -> Table {
 
 fn pods(plan: &Plan) -> Table {
     let all = || plan.nodes.iter().flat_map(|nodes| &nodes.pods);
-    let namespaces: BTreeSet<_> = all().map(|pods| &pods.namespace).collect();
+    let namespaces = all().map(|pods| pods.namespace.as_deref().unwrap_or("default"));
+    let namespaces: BTreeSet<&str> = namespaces.collect();
     let name = |pods: &PlannedPods| {
         let name = pods.name.clone().filter(|_| namespaces.len() == 1);
         let name = name.unwrap_or_else(|| pods.short_name());
@@ -194,10 +202,9 @@ fn unplaced(plan: &Plan) -> Table {
 
 fn totals(plan: &Plan) -> Vec<(&'static str, String)> {
     let amounts = |total: &PlanTotal| {
-        let rounded = (total.hourly * 1e4).round() / 1e4;
         format!(
             "{} an hour, {} a month",
-            hourly(rounded),
+            hourly_sum(total.hourly),
             monthly(total.hourly)
         )
     };

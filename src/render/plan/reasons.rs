@@ -11,8 +11,10 @@ impl Voice {
     pub(super) fn misfit(self, misfit: &Misfit) -> String {
         let more_zones = self.0.of("zones");
         match misfit {
-            Misfit::NoNodes(Some(note)) => self.note(note),
-            Misfit::NoNodes(None) => "the filters and the NodePools leave no node at all".into(),
+            Misfit::OfTheTypes(notes) => {
+                Vec::from_iter(notes.iter().map(|note| self.note(note))).join("; ")
+            }
+            Misfit::NoNodes => "the filters and the NodePools leave no node at all".into(),
             Misfit::Labels(alternatives) => {
                 let each = alternatives.iter().map(|labels| labels.join(" with "));
                 let unmet = Vec::from_iter(each).join(", nor ");

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::analysis::plan::{Housed, NodeGroup, Proposal, Usage};
-use crate::model::{HOURS_PER_MONTH, MIB, Moment, Money};
+use crate::model::{Expense, MIB, Moment, Money};
 use crate::render::notes::Voice;
 
 /// The cheapest nodes that were found for a set of workloads. Costs are hourly unless they say so.
@@ -28,6 +28,8 @@ pub struct Plan {
     pub satisfied: bool,
     /// Such as `us-east-1`.
     pub region: String,
+    /// `shared` or `dedicated`.
+    pub tenancy: String,
     /// The date of the oldest price among the nodes.
     pub price_as_of: Option<String>,
     /// The best fleet of one type, if one type can hold the same pods.
@@ -142,11 +144,12 @@ pub struct SingleType {
 
 impl Plan {
     pub(crate) fn of(proposal: &Proposal, voice: Voice) -> Self {
-        let total = |hourly: Money| PlanTotal {
+        let total = |hourly: Expense| PlanTotal {
             hourly: hourly.to_f64(),
-            monthly: in_a_month(hourly),
+            monthly: hourly.monthly().to_f64(),
             currency: proposal.currency.to_string(),
         };
+        let total_of = |hourly: Money| total(Expense::of(hourly, 1));
         let unplaced = proposal.unplaced.iter().map(|(pods, misfit)| UnplacedPods {
             pods: PlannedPods::of(pods),
             reason: voice.misfit(misfit),
@@ -154,33 +157,30 @@ impl Plan {
         let groups = proposal.groups.iter();
         Self {
             nodes: groups.map(|it| PlannedNodes::of(it, proposal)).collect(),
-            total: total(proposal.hourly),
+            total: total_of(proposal.hourly),
             lower_bound: proposal.lower_bound.to_f64(),
             gap_percent: proposal.gap_percent(),
             unplaced: unplaced.collect(),
             notes: voice.plan_notes(&proposal.notes),
             satisfied: proposal.is_satisfied,
             region: proposal.region.clone(),
+            tenancy: proposal.tenancy.as_str().into(),
             price_as_of: proposal.oldest_price.and_then(Moment::date),
             single_type: proposal.single_type.as_ref().map(|one| SingleType {
                 instance_type: one.instance_type.clone(),
                 count: one.count,
-                total: total(one.hourly),
+                total: total_of(one.hourly),
             }),
-            on_arm64: proposal.on_arm64.map(total),
+            on_arm64: proposal.on_arm64.map(total_of),
             today: proposal.today.map(total),
         }
     }
 }
 
-fn in_a_month(hourly: Money) -> f64 {
-    Money(hourly.0.saturating_mul(HOURS_PER_MONTH as i64)).to_f64()
-}
-
 impl PlannedNodes {
     fn of(group: &NodeGroup, proposal: &Proposal) -> Self {
         let (offer, pool) = (&group.offer, &proposal.pools[group.offer.pool]);
-        let hourly = Money(group.cost.0.saturating_mul(group.count.into()));
+        let hourly = Expense::of(group.cost, group.count.into());
         Self {
             instance_type: offer.facts.name.clone(),
             capacity_type: offer.item.capacity.as_str().into(),
@@ -190,7 +190,7 @@ impl PlannedNodes {
             cost: group.cost.to_f64(),
             pods: group.pods.iter().map(PlannedPods::of).collect(),
             hourly: hourly.to_f64(),
-            monthly: in_a_month(hourly),
+            monthly: hourly.monthly().to_f64(),
             zones: group.zones.iter().filter_map(|it| it.id.clone()).collect(),
             arch: offer.facts.arch.clone(),
             os: offer.os.as_str().into(),
