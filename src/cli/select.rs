@@ -1,10 +1,8 @@
 //! `ec2db select`
 
-use std::path::PathBuf;
-
 use super::batch;
 use super::context::Context;
-use super::documents::read_requests;
+use super::documents::DocumentArgs;
 use super::filter_args::{Choice, FilterArgs};
 use crate::catalog::Store;
 use crate::engine::{self, Bound};
@@ -24,17 +22,16 @@ Examples:
   ec2db select --replace m5.xlarge --why m6i.xlarge
   ec2db select --cpu 4 --memory 16 --exact --arch arm64 -o eksctl
   ec2db select -c 4 -m 16 --arch amd64 --flexible -r ireland -o asg
-  ec2db select -f deployment.yaml --rules kubernetes
+  ec2db select -f manifests/ --rules kubernetes
   ec2db select -f cluster.yaml --strict
   echo '{\"cpu\":\"500m\",\"memory\":\"1Gi\"}' | ec2db select --batch --limit 1";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
-#[command(override_usage = "ec2db select [FILTERS] [-f FILE | --batch] [-o FORMAT]")]
+#[command(override_usage = "ec2db select [FILTERS] [-f FILE... | --batch] [-o FORMAT]")]
 pub struct Args {
-    /// Take the requests from workloads, NodePools, eksctl configs, groups or templates; - is stdin
-    #[arg(short, long, value_name = "FILE")]
-    file: Vec<PathBuf>,
+    #[command(flatten)]
+    documents: DocumentArgs,
     /// Answer JSON requests from stdin, one a line; other flags are their defaults
     #[arg(long, conflicts_with = "file")]
     batch: bool,
@@ -87,16 +84,13 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     let output = args.output()?;
     Ok(Report::streamed(move |printer| {
         let (rules, is_quiet) = (from_flags.need.rules, from_flags.listing.is_quiet);
-        let mut requests = Vec::new();
         let mut notes = FileNotes::default();
-        for path in &args.file {
-            requests.extend(read_requests(path, rules, &settings, &mut notes)?);
-        }
+        let mut requests = args.documents.read_requests(rules, &settings, &mut notes)?;
         if !is_quiet {
             let mut lines = notes.lines(Voice(printer.spelling())).into_iter();
             lines.try_for_each(|line| printer.note(line))?;
         }
-        if args.file.is_empty() {
+        if args.documents.is_empty() {
             requests.push(from_flags);
         }
         answer_all(requests, output, context, printer)

@@ -1,6 +1,8 @@
 //! One file of `select`: which dialect each of its documents is in, and what they say about each
 //! other.
 
+use std::collections::BTreeSet;
+
 use super::bystanders::Bystanders;
 use super::cursor::Node;
 use super::groups::{self, Findings, eksctl};
@@ -25,10 +27,15 @@ pub struct Documents {
 pub fn read(text: &str, rules: Rules) -> Result<Documents> {
     let mut reader = RequestReader::new(rules);
     walk(text, &mut reader)?;
-    reader.finish()
+    let documents = reader.finish()?;
+    match documents.requests.is_empty() {
+        true => Err(nothing_to_select_for(&documents.notes)),
+        false => Ok(documents),
+    }
 }
 
-/// As [`read`], and keeps no more of a cluster's dump than its requests.
+/// As [`read`], and keeps no more of a cluster's dump than its requests. There may be none, since
+/// the file may be one of several.
 pub fn read_stream(text: Text, rules: Rules) -> Result<Documents> {
     let mut reader = RequestReader::new(rules);
     walk_stream(text, &mut reader)?;
@@ -121,9 +128,6 @@ impl RequestReader {
         } = self.found;
         let known_kinds = Vec::from_iter(workloads::kinds().chain(["NodePool", "ClusterConfig"]));
         notes.extend(self.bystanders.passed_over(&known_kinds).map(Into::into));
-        if requests.is_empty() {
-            return Err(nothing_to_select_for(&notes));
-        }
         Ok(Documents { requests, notes })
     }
 
@@ -152,12 +156,12 @@ impl RequestReader {
     }
 }
 
-fn nothing_to_select_for(notes: &[DocumentNote]) -> Error {
+pub fn nothing_to_select_for(notes: &[DocumentNote]) -> Error {
     let parts = notes.iter().filter_map(|note| match note {
         DocumentNote::PassedOver(part) => Some(summary(part)),
         _ => None,
     });
-    let seen = match some_of(parts) {
+    let seen = match some_of(BTreeSet::from_iter(parts)) {
         parts if parts.is_empty() => "it is empty of workloads and groups".into(),
         parts => format!("it has only {parts}"),
     };

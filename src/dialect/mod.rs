@@ -13,7 +13,7 @@ mod type_list;
 mod walk;
 mod workloads;
 
-pub use file::{read, read_stream};
+pub use file::{nothing_to_select_for, read, read_stream};
 pub use fleet::{Fleet, FleetNote, FleetReader, Interest, MachineGroup, PodGroup};
 pub use labels::{Meaning, Requirement};
 pub use workloads::{Counting, Device, PopulationNote};

@@ -9,6 +9,7 @@ mod completion;
 mod conformance;
 mod durability;
 mod flexible;
+mod folders;
 mod groups;
 mod habits;
 mod hardware;
