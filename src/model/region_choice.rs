@@ -60,13 +60,6 @@ impl RegionChoice {
     pub fn is_pattern(spelt: &str) -> bool {
         spelt == ALL || spelt.contains(['*', '?', '['])
     }
-
-    pub fn admits(&self, code: &str) -> bool {
-        match self {
-            Self::Code(own) => own == code,
-            Self::Pattern(pattern) => pattern.admits(code),
-        }
-    }
 }
 
 impl RegionPattern {
