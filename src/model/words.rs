@@ -4,10 +4,17 @@ use crate::error::{Error, Result, invalid};
 
 /// Lower case, letters and digits only: `Instance Type` and `instance_type` fold alike.
 pub fn fold(text: &str) -> String {
-    text.chars()
-        .filter(|c| c.is_alphanumeric())
-        .flat_map(char::to_lowercase)
-        .collect()
+    folded(text).collect()
+}
+
+/// Whether two texts [`fold`] to the same. Most differ in their first letter, where this stops.
+pub fn fold_alike(one: &str, other: &str) -> bool {
+    folded(one).eq(folded(other))
+}
+
+fn folded(text: &str) -> impl Iterator<Item = char> {
+    let kept = text.chars().filter(|c| c.is_alphanumeric());
+    kept.flat_map(char::to_lowercase)
 }
 
 /// Lower case with hyphens for spaces, as Karpenter and Auto Scaling spell hardware.

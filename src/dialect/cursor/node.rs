@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::tree::{Repeats, Tree, push_key};
 use crate::error::{Error, Result, invalid};
 use crate::limits::LIST_LENGTH;
-use crate::model::words::{closest, fold, quoted, some_of, unknown};
+use crate::model::words::{closest, fold_alike, quoted, some_of, unknown};
 use crate::request::{DocumentNote, Omission};
 
 /// Null stands for a field that is absent, and reads as an empty list or mapping.
@@ -92,9 +92,8 @@ impl<'a> Node<'a> {
 
     /// As `get`, whatever the key's case and punctuation, and absent where this is no mapping.
     pub fn find(&self, key: &str) -> Self {
-        let folded = fold(key);
         let mut fields = self.value.as_object().into_iter().flatten();
-        match fields.find(|(key, _)| fold(key) == folded) {
+        match fields.find(|(own, _)| fold_alike(own, key)) {
             Some((key, value)) => self.child(key, Some(value)).mark_read(),
             None => self.child(key, None),
         }
