@@ -7,6 +7,10 @@ use crate::model::words::quoted;
 const GROUP_MARKS: [char; 7] = [',', '.', ' ', '\u{a0}', '\u{202f}', '\'', '\u{2019}'];
 
 pub fn parse(text: &str, delimiter: u8) -> Result<u64> {
+    // A narrow column makes a spreadsheet write `1.4E+03`.
+    if text.contains(['e', 'E']) {
+        return whole_number(text);
+    }
     let whole = without_zero_decimals(text);
     let groups: Vec<&str> = whole.split(GROUP_MARKS).collect();
     let is_digits = |group: &&str| !group.is_empty() && group.bytes().all(|b| b.is_ascii_digit());
@@ -51,6 +55,7 @@ mod tests {
             ("0", b',', Some(0)),
             ("40.0", b',', Some(40)),
             ("40,00", b';', Some(40)),
+            ("1.400E+03", b',', Some(1400)),
             ("1,200", b',', Some(1200)),
             ("2,000", b',', Some(2000)),
             ("1,200.00", b',', Some(1200)),
