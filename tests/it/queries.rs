@@ -117,6 +117,29 @@ fn every_query_prepares() {
     assert!(refused.is_empty(), "{refused:#?}");
 }
 
+/// The browser runs these at every key, on catalogs that may hold millions of prices.
+#[test]
+fn the_prices_and_zones_of_one_type_are_found_by_key() {
+    let flags = rusqlite::OpenFlags::SQLITE_OPEN_READ_ONLY;
+    let connection = Connection::open_with_flags(project("data/catalog.sqlite"), flags).unwrap();
+    let by_key = Regex::new(r"PRIMARY KEY \(region_id=.* AND type_id=").unwrap();
+    for (name, tables) in [
+        ("prices", 1),
+        ("rates", 1),
+        ("history", 2),
+        ("offerings", 1),
+    ] {
+        let sql = format!(
+            "EXPLAIN QUERY PLAN {}",
+            filled(&format!("read/type_{name}"))
+        );
+        let mut statement = connection.prepare(&sql).unwrap();
+        let steps = statement.raw_query().map(|row| row.get("detail"));
+        let plan = steps.collect::<Vec<String>>().unwrap().join("\n");
+        assert_eq!(by_key.find_iter(&plan).count(), tables, "{name}:\n{plan}");
+    }
+}
+
 #[test]
 fn every_query_is_used() {
     let read = |path| std::fs::read_to_string(path).unwrap();
