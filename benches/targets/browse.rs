@@ -8,7 +8,7 @@ use std::time::Instant;
 use super::{Bench, EC2DB, commitments, median};
 
 const END_OF_FRAME: &[u8] = b"\x1b[?2026l";
-const ROUNDS: usize = 15;
+const ROUNDS: usize = 5;
 
 /// In the order of one session. A space parts two keys, and `\x15` is Ctrl-U.
 const STEPS: [(&str, &str); 13] = [

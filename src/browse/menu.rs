@@ -85,6 +85,11 @@ impl Menu {
         shown
     }
 
+    /// However it is narrowed.
+    pub fn item_count(&self) -> usize {
+        self.items.len()
+    }
+
     pub fn narrow(&mut self, edit: impl FnOnce(&mut InputLine)) {
         edit(&mut self.line);
         self.cursor = 0;
@@ -178,9 +183,11 @@ fn sorts(current: Sort, columns: &[Field]) -> Vec<Item> {
         let is_descending = is_current && !current.is_descending;
         Item {
             label: key.name().into(),
-            detail: match is_current {
-                true => "again flips the order".into(),
-                false => heading(key),
+            detail: match key {
+                _ if is_current => format!("{}; again flips it", heading(key)),
+                _ if columns.contains(&key) => heading(key),
+                Field::Attribute(attribute) => attribute.meaning().into(),
+                Field::Key(_) => String::new(),
             },
             is_current,
             clauses: Clause::of_sort(Sort { key, is_descending }),

@@ -95,9 +95,7 @@ impl<'a> Browser<'a> {
             key_trouble: None,
             viewport: Viewport::default(),
         };
-        if !words.is_empty() {
-            browser.read_line();
-        }
+        browser.read_line();
         match browser.line_trouble {
             Some(Trouble::Error(error)) => Err(error),
             _ => Ok(browser),
@@ -245,8 +243,9 @@ impl<'a> Browser<'a> {
             self.line = InputLine::of(&query.words.as_typed());
             self.line_trouble = None;
         }
-        // A new order is read from its top, while a new price is wanted for the same type.
-        let followed = self.current().filter(|_| !filters.contains(&SORT));
+        // A new order is read from its top, while a new price is wanted for the type moved to.
+        let is_followed = self.cursor > 0 && !filters.contains(&SORT);
+        let followed = self.current().filter(|_| is_followed);
         let row = followed.and_then(|found| results.row_of(&found.instance_type));
         self.cursor = row.unwrap_or(0);
         (self.query, self.results) = (query, results);

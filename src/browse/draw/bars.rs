@@ -19,29 +19,32 @@ const PROMPT: &str = " / ";
 const PLACEHOLDER: &str = "Type to filter: m7g, m7*.large, cpu=4 memory=16.., --gpus 1";
 const GAP: &str = "  ";
 
-pub fn draw_title(frame: &mut Frame, area: Rect, browser: &Browser) {
-    let title = clean(&browser.results.title);
-    frame.render_widget(Line::from(format!(" {title}")).bold(), area);
-    let counts = counts(browser);
-    // Where the title leaves no room, the line below has them.
-    if width(&title) + counts.width() < area.width.into() {
-        frame.render_widget(counts.right_aligned(), area);
-    }
+/// It wraps, since it ends on the date of the prices.
+pub fn title(browser: &Browser, columns: u16) -> Vec<Line<'static>> {
+    let room = usize::from(columns).saturating_sub(1);
+    let lines = wrap(&clean(&browser.results.title), room).into_iter();
+    lines.map(|line| format!(" {line}").bold().into()).collect()
 }
 
-pub fn draw_line(frame: &mut Frame, mut area: Rect, browser: &Browser) {
-    let text = browser.line.text();
-    let is_typing = matches!(browser.focus, Focus::Line);
+/// Beside the title, or else beside the typed line. Returns what is left for that line.
+pub fn draw_counts(frame: &mut Frame, top: Rect, line: Rect, browser: &Browser) -> Rect {
     let counts = counts(browser);
-    let fits_beside = |text: &str| width(text) + counts.width() < area.width.into();
-    if !fits_beside(&clean(&browser.results.title)) && fits_beside(&format!("{PROMPT}{text}")) {
-        let parts = Layout::horizontal([Fill(1), Length(counts.width() as u16)]);
-        let [line, right] = area.layout(&parts);
+    let fits_beside = |text: &str| width(text) + counts.width() < top.width.into();
+    let parts = Layout::horizontal([Fill(1), Length(counts.width() as u16)]);
+    if !top.is_empty() && fits_beside(&clean(&browser.results.title)) {
+        frame.render_widget(counts, parts.split(top)[1]);
+    } else if fits_beside(&format!("{PROMPT}{}", browser.line.text())) {
+        let [left, right] = line.layout(&parts);
         frame.render_widget(counts, right);
-        area = line;
+        return left;
     }
+    line
+}
+
+pub fn draw_line(frame: &mut Frame, area: Rect, browser: &Browser) {
+    let is_typing = matches!(browser.focus, Focus::Line);
     draw_input(frame, area, &browser.line, is_typing);
-    if text.is_empty() {
+    if browser.line.text().is_empty() {
         let room = usize::from(area.width).saturating_sub(PROMPT.len());
         let whole_examples = wrap(PLACEHOLDER, room).swap_remove(0);
         let placeholder = whole_examples.trim_end_matches(',').to_string();

@@ -12,10 +12,13 @@ use crate::browse::menu::{Item, Menu};
 use crate::render::{clean, width};
 
 const WIDTH: u16 = 60;
-const HEIGHT: u16 = 22;
+/// The frame and the typed line.
+const OWN_ROWS: u16 = 3;
+const MOST_ITEMS: usize = 24;
 
 pub fn draw(frame: &mut Frame, area: Rect, menu: &Menu) {
-    let area = area.centered(Length(WIDTH), Length(HEIGHT));
+    let height = menu.item_count().min(MOST_ITEMS) as u16 + OWN_ROWS;
+    let area = area.centered(Length(WIDTH), Length(height));
     let title = format!(" {} ", menu.topic.title()).bold();
     let block = Block::bordered()
         .border_type(BorderType::Rounded)

@@ -9,6 +9,7 @@ use ratatui::Frame;
 use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::style::Color;
+use ratatui::text::Text;
 
 use super::state::{Browser, Focus};
 
@@ -26,17 +27,20 @@ pub fn draw(frame: &mut Frame, browser: &mut Browser, has_color: bool) {
     // A low screen gives its rows to the line and the table first.
     let from =
         |least_height: u16, rows: u16| Length(if area.height >= least_height { rows } else { 0 });
+    let title = bars::title(browser, area.width);
+    let title_rows = (title.len() as u16).min(1 + area.height / 16);
     let status_rows = (status.len() as u16).min(area.height / 6);
     let rows = [
-        from(5, 1),
+        from(5, title_rows),
         from(2, 1),
         Fill(1),
         Length(status_rows),
         from(7, 1),
     ];
-    let [title, line, body, status_area, footer] = area.layout(&Layout::vertical(rows));
+    let [top, line, body, status_area, footer] = area.layout(&Layout::vertical(rows));
 
-    bars::draw_title(frame, title, browser);
+    frame.render_widget(Text::from(title), top);
+    let line = bars::draw_counts(frame, top, line, browser);
     bars::draw_line(frame, line, browser);
     match browser.focus {
         Focus::Page(_) => page::draw(frame, body, browser),
@@ -45,7 +49,7 @@ pub fn draw(frame: &mut Frame, browser: &mut Browser, has_color: bool) {
     if let Focus::Menu(menu) = &browser.focus {
         menu::draw(frame, body, menu);
     }
-    frame.render_widget(ratatui::text::Text::from(status), status_area);
+    frame.render_widget(Text::from(status), status_area);
     bars::draw_footer(frame, footer, browser);
 
     if !has_color {

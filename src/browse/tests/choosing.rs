@@ -111,6 +111,7 @@ fn where_ways_to_pay_are_mixed_every_screen_says_which_a_row_has() {
     let mut session = Session::on(with_spot_and_a_plan(), Vec::new());
     session.press("{^o}any{enter}{pgdn}{pgdn}{pgdn}{pgdn}{pgdn}");
     session.shows("CAPACITY");
+    session.press("{^o}compute{enter}").shows("2025-03-03");
 }
 
 #[test]

@@ -83,6 +83,18 @@ fn a_typed_name_narrows_a_list_that_was_given() {
 }
 
 #[test]
+fn a_given_filter_leaves_as_a_command_of_one_line() {
+    let given = vec![Clause::new("where", "family = 'm7g'\nAND cores = 2")];
+    let mut session = Session::on(Store::baked_in().unwrap(), given);
+    let (types, flags) = session.press("{enter}").picked();
+    assert_eq!(types, "m7g.large");
+    assert!(
+        flags.starts_with(r#"--where "family = 'm7g' AND cores = 2" "#),
+        "{flags}"
+    );
+}
+
+#[test]
 fn a_half_typed_or_wrong_filter_keeps_the_table_and_says_why() {
     for (text, reason) in [
         (" mem", "memory=RANGE, memory-per-cpu=RANGE"),

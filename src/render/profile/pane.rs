@@ -41,7 +41,7 @@ impl Pane<'_> {
             (Attribute::GpuModel, " GPU"),
             (Attribute::Accelerator, ""),
             (Attribute::LocalStorageGb, " local"),
-            (Attribute::NetworkPerformance, ""),
+            (Attribute::NetworkPerformance, " network"),
             (Attribute::EbsBaselineMbps, " EBS"),
         ];
         let part = |(attribute, noun)| match Fact::of(self.profile, attribute) {
