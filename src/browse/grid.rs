@@ -19,8 +19,8 @@ pub struct GridColumn {
     /// One for each row, and safe to show.
     pub cells: Vec<String>,
     pub width: usize,
+    pub is_number: bool,
     priority: Option<u8>,
-    is_number: bool,
 }
 
 /// Rows that are far out of sight would claim room for what these do not have, such as GPUs.
@@ -84,9 +84,5 @@ impl GridColumn {
             priority: shown.priority,
             is_number: shown.is_number(),
         }
-    }
-
-    pub fn is_number(&self) -> bool {
-        self.is_number
     }
 }

@@ -64,7 +64,7 @@ fn headings(columns: &[GridColumn], sort: Sort) -> Line<'static> {
         };
         let heading = format!("{}{arrow}", column.heading);
         let room = column.width + 1;
-        let span = Span::raw(match column.is_number() {
+        let span = Span::raw(match column.is_number {
             true => format!("{heading:>room$} "),
             false => format!("{heading:<room$} "),
         });
@@ -79,7 +79,7 @@ fn headings(columns: &[GridColumn], sort: Sort) -> Line<'static> {
 
 fn padded(column: &GridColumn, text: &str) -> String {
     let padding = " ".repeat(column.width.saturating_sub(width(text)));
-    match column.is_number() {
+    match column.is_number {
         true => padding + text,
         false => format!("{text}{padding}"),
     }

@@ -60,7 +60,7 @@ fn a_type_without_a_price_comes_last_in_either_order_and_says_so() {
     }
     session
         .press("{down}")
-        .shows("On-demand no price in us-east-1");
+        .shows("On-demand no price; `ec2db update --region us-east-1`");
     session.press("{esc}{end}").shows("> u7in-32tb.224xlarge");
 }
 

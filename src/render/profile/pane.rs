@@ -6,7 +6,7 @@ use crate::analysis::profile::Profile;
 use crate::catalog::RegionData;
 use crate::engine::Match;
 use crate::error::Result;
-use crate::model::Attribute;
+use crate::model::{Attribute, Refresh};
 use crate::render::history::trend;
 use crate::render::numbers::hourly;
 use crate::render::page::Page;
@@ -55,7 +55,11 @@ impl Pane<'_> {
     fn offer(&self, columns: usize) -> Vec<(&'static str, String)> {
         let mut facts = vec![("Zones", self.zones())];
         if self.profile.on_demand_or_host_in(self.region).is_none() {
-            facts.push(("On-demand", format!("no price in {}", self.region.code)));
+            let mut refresh = Refresh::of([self.region.code.as_str()], self.profile.os);
+            if self.profile.is_mac() {
+                refresh = refresh.with_hosts();
+            }
+            facts.push(("On-demand", format!("no price; `{refresh}` loads today's")));
         }
         facts.extend(card::prices(self.profile, self.region));
         facts.extend(self.best_commitment().map(|text| ("Committed", text)));
