@@ -10,7 +10,7 @@ use crate::catalog::{Store, TypeFacts};
 use crate::dialect::{MachineGroup, PodGroup};
 use crate::engine::{self, Choice};
 use crate::error::Result;
-use crate::model::Capacity;
+use crate::model::{Capacity, ZoneRef};
 use crate::request::{
     CapacityUnit, Caveat, Conditions, Lot, Origin, Request, Rule, Stage, Subject, TypeOption,
 };
@@ -127,10 +127,11 @@ impl<'a> Itemiser<'a> {
             let region = terms.region.clone();
             self.remarks.assume(Assumption::Region(region), line);
         }
-        // What runs already is proof that it can.
-        let is_to_launch = machines.stage == Stage::Planned;
-        let is_group = matches!(machines.lot, Lot::Choice { .. });
-        if (is_to_launch || is_group) && self.book.is_withheld(&line.item, &line.zones)? {
+        // A machine that runs is better proof than a zone's name, which differs by account.
+        let may_run = machines.stage != Stage::Planned && matches!(machines.lot, Lot::Fixed { .. });
+        let is_name = |zone: &ZoneRef| matches!(zone, ZoneRef::Name(_));
+        let is_in_doubt = may_run && machines.zones.iter().any(is_name);
+        if !is_in_doubt && self.book.is_withheld(&line.item, &line.zones)? {
             self.remarks.assume(Assumption::NotOffered, line);
         }
         Ok(())

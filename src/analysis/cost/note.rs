@@ -19,6 +19,8 @@ pub enum BillNote {
     Assumed(Assumption, Concerned),
     Unpriced {
         gap: Gap,
+        /// The names that the gap would hold, such as those of the missing templates.
+        details: Vec<String>,
         concerned: Concerned,
         types: Vec<String>,
         /// What the first of the types may be a slip for.

@@ -10,7 +10,7 @@ use crate::engine::scope::{self, Dated};
 use crate::engine::{Caveat, Note};
 use crate::error::Result;
 use crate::model::{Capacity, Market, Refresh, Tenancy};
-use crate::request::{Pricing, Tally};
+use crate::request::{Pricing, Tally, Unpriced};
 
 pub fn on_the_tally(tally: &Tally) -> Vec<BillNote> {
     let &Tally {
@@ -38,22 +38,26 @@ pub fn on_the_tally(tally: &Tally) -> Vec<BillNote> {
 
 /// One note for each reason why machines have no price.
 pub fn on_the_gaps(store: &Store, lines: &[Line]) -> Result<Vec<BillNote>> {
-    let mut by_gap = BTreeMap::<&Gap, Vec<&Line>>::new();
+    let mut by_gap = BTreeMap::<Gap, (Vec<&Line>, BTreeSet<String>)>::new();
     for line in lines {
         if let Err(gap) = &line.price {
-            by_gap.entry(gap).or_default().push(line);
+            let (gap, detail) = without_detail(gap.clone());
+            let (lines, details) = by_gap.entry(gap).or_default();
+            lines.push(line);
+            details.extend(detail);
         }
     }
     let mut notes = Vec::new();
-    for (gap, lines) in by_gap {
+    for (gap, (lines, details)) in by_gap {
         let types = lines.iter().filter_map(|it| it.item.instance_type.clone());
         let types = Vec::from_iter(BTreeSet::from_iter(types));
-        let meant = match (gap, types.first()) {
+        let meant = match (&gap, types.first()) {
             (Gap::UnknownType, Some(name)) => store.type_likely_meant(name)?,
             _ => None,
         };
         notes.push(BillNote::Unpriced {
-            gap: gap.clone(),
+            gap,
+            details: Vec::from_iter(details),
             concerned: Concerned::of(lines.iter().copied()),
             types,
             meant,
@@ -61,6 +65,21 @@ pub fn on_the_gaps(store: &Store, lines: &[Line]) -> Result<Vec<BillNote>> {
         });
     }
     Ok(notes)
+}
+
+/// A hundred groups may each lack a template of their own.
+fn without_detail(mut gap: Gap) -> (Gap, Option<String>) {
+    let detail = match &mut gap {
+        Gap::Input(
+            Unpriced::MissingTemplate(name)
+            | Unpriced::EdgeZone(name)
+            | Unpriced::Lifecycle(name)
+            | Unpriced::UsageOperation(name)
+            | Unpriced::Resource(name),
+        ) => Some(std::mem::take(name)),
+        _ => None,
+    };
+    (gap, detail)
 }
 
 /// The command that loads the prices of these lines' regions, in the first one's market.

@@ -6,7 +6,7 @@ use super::notes::brief_reason;
 use super::summary::cents;
 use crate::analysis::cost::{Bill, Group, GroupBy, Item, Line, Total};
 use crate::model::words::count;
-use crate::model::{Currency, Expense, Tenancy};
+use crate::model::{Capacity, Currency, Expense, Os, Tenancy};
 use crate::render::{Column, Table, hourly};
 
 pub const UNKNOWN: &str = "-";
@@ -29,9 +29,8 @@ impl Facets {
         });
         let mut others = vec![
             facet(Column::text("KIND").optional(1), |it| it.kind.clone()),
-            facet(Column::text("REGION").optional(9), |it| it.region.clone()),
-            facet(Column::text("OS").optional(7), |it| it.os.to_string()),
-            facet(Column::text("CAPACITY").optional(8), purchase),
+            facet(Column::text("REGION"), |it| it.region.clone()),
+            facet(Column::prose("PRICED AS"), market),
         ];
         others.retain(|it| BTreeSet::from_iter(items.clone().map(it.value)).len() > 1);
         let has_names = items.clone().any(|item| item.name.is_some());
@@ -58,10 +57,16 @@ fn or_unknown(value: Option<impl ToString>) -> String {
     value.map_or(UNKNOWN.into(), |value| value.to_string())
 }
 
-fn purchase(item: &Item) -> String {
-    match item.tenancy {
-        Tenancy::Shared => or_unknown(item.capacity),
-        other => other.to_string(),
+/// Whatever sets the machines apart from Linux on demand.
+fn market(item: &Item) -> String {
+    let parts = [
+        (item.os != Os::Linux).then_some(item.os.as_str()),
+        (item.tenancy != Tenancy::Shared).then_some(item.tenancy.as_str()),
+        (item.capacity == Some(Capacity::Spot)).then_some(Capacity::Spot.as_str()),
+    ];
+    match Vec::from_iter(parts.into_iter().flatten()).join(" ") {
+        none if none.is_empty() => or_unknown(item.capacity),
+        parts => parts,
     }
 }
 

@@ -23,12 +23,13 @@ impl Voice {
             BillNote::Assumed(assumption, concerned) => self.assumption(assumption, concerned),
             BillNote::Unpriced {
                 gap,
+                details,
                 concerned,
                 types,
                 meant,
                 refresh,
             } => {
-                let why = self.gap(gap, types, refresh) + &did_you_mean(meant.as_ref());
+                let why = self.gap(gap, details, types, refresh) + &did_you_mean(meant.as_ref());
                 format!("no price for {}: {why}", who(concerned))
             }
             BillNote::NotRunning {
@@ -126,10 +127,10 @@ impl Voice {
         }
     }
 
-    fn gap(self, gap: &Gap, types: &[String], refresh: &Refresh) -> String {
+    fn gap(self, gap: &Gap, details: &[String], types: &[String], refresh: &Refresh) -> String {
         let (regions, types) = (some_of(&refresh.regions), some_of(types));
         match gap {
-            Gap::Input(reason) => reason_in_input(reason),
+            Gap::Input(reason) => reason_in_input(reason, &some_of(details)),
             Gap::UnknownType => format!("the catalog does not know the type {types}"),
             Gap::NoMarket(market) if is_dedicated_spot(*market) => {
                 "spot is priced for shared tenancy only".into()
@@ -247,28 +248,26 @@ fn caveat_text(caveat: Caveat) -> &'static str {
     }
 }
 
-fn reason_in_input(reason: &Unpriced) -> String {
+fn reason_in_input(reason: &Unpriced, names: &str) -> String {
     match reason {
         Unpriced::Fargate => "Fargate is billed by the pod, at prices of its own".into(),
         Unpriced::CapacityBlock => "a Capacity Block has a price of its own".into(),
         Unpriced::DedicatedHost => "a Dedicated Host is billed, and not its instances".into(),
         Unpriced::Outpost => "an Outpost is billed, and not its instances".into(),
-        Unpriced::EdgeZone(zone) => {
-            format!("{zone} is a Local or Wavelength Zone, with prices that the catalog lacks")
+        Unpriced::EdgeZone(_) => {
+            format!("the catalog lacks the prices of Local and Wavelength Zones: {names}")
         }
-        Unpriced::Lifecycle(name) => format!("the lifecycle {} has its own prices", quoted(name)),
-        Unpriced::UsageOperation(name) => {
-            format!("the catalog has no prices for the licence {}", quoted(name))
-        }
+        Unpriced::Lifecycle(_) => format!("the catalog has no prices for the lifecycle {names}"),
+        Unpriced::UsageOperation(_) => format!("the catalog has no prices for the licence {names}"),
         Unpriced::NotEc2 => "the node is no EC2 instance, or does not say which".into(),
         Unpriced::NoType => "the input names no instance type".into(),
-        Unpriced::MissingTemplate(name) => format!(
-            "the type stands in {name}, which no input holds; add the output of \
+        Unpriced::MissingTemplate(_) => format!(
+            "the type stands in {names}, which no input holds; add the output of \
              `aws ec2 describe-launch-template-versions`"
         ),
         Unpriced::UnknownUntilApply(field) => format!("{field} is not known until the apply"),
         Unpriced::NoCount => "the input does not say how many there are".into(),
-        Unpriced::Resource(kind) => format!("the machines of {kind} are not read"),
+        Unpriced::Resource(_) => format!("the machines of {names} are not read"),
     }
 }
 

@@ -73,7 +73,10 @@ pub fn facts(bill: &Bill) -> Vec<(&'static str, String)> {
     if total.hourly.is_empty() {
         let amount = match total.is_complete() {
             true => format!("0.00 {} a month", bill.usual_currency),
-            false => format!("unknown; at least 0.00 {} a month", bill.usual_currency),
+            false => format!(
+                "at least 0.00 {} a month: nothing has a price",
+                bill.usual_currency
+            ),
         };
         facts.push(("Total", amount));
     }
@@ -112,6 +115,7 @@ fn comparison_facts(comparison: &Comparison, total: &Total) -> Vec<(&'static str
     let earlier = before.in_one_currency().unwrap_or_default();
     let change = match (before.is_complete(), total.is_complete()) {
         _ if comparison.changes.is_empty() => "none".into(),
+        _ if before.hourly.is_empty() && total.hourly.is_empty() => "unknown".into(),
         (true, true) if earlier == Expense::ZERO => format!("{change} a month"),
         (true, true) => {
             let percent = 100.0 * increase.to_f64() / earlier.to_f64();
