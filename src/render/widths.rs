@@ -12,6 +12,8 @@ const NARROWEST_PROSE: usize = 24;
 const NARROWEST_NAME: usize = 46;
 /// No text is squeezed into less.
 const NARROWEST: usize = 12;
+/// The priority of a column that is dropped only where squeezing the others is not enough.
+pub const LAST_RESORT: u8 = u8::MAX;
 
 /// What a column does where its table is too wide.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -66,6 +68,13 @@ impl Claim {
         }
     }
 
+    fn tightest(&self) -> usize {
+        match self.cell_widths.is_empty() {
+            true => self.least,
+            false => self.least.min(NARROWEST),
+        }
+    }
+
     /// The cells that would wrap if the column were any narrower.
     fn crowded_cells(&self) -> usize {
         let fitting = self.cell_widths.partition_point(|cell| *cell < self.width);
@@ -82,12 +91,16 @@ pub fn fit(claims: &mut Vec<Claim>, room: usize) {
         let Some(least) = optional.min_by_key(|claim| claim.priority) else {
             break;
         };
+        let squeezed = total(claims, Claim::tightest);
+        if least.priority == Some(LAST_RESORT) && squeezed <= room {
+            break;
+        }
         let dropped = least.index;
         claims.retain(|claim| claim.index != dropped);
     }
     narrow(claims, room, |claim| claim.comfortable);
     narrow(claims, room, |claim| claim.least);
-    narrow(claims, room, |claim| claim.least.min(NARROWEST));
+    narrow(claims, room, Claim::tightest);
 }
 
 fn total(claims: &[Claim], width: fn(&Claim) -> usize) -> usize {

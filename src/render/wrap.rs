@@ -31,7 +31,7 @@ pub fn wrap_within(text: &str, columns: usize) -> Vec<String> {
             && let Some(end) = overflow(rest, columns)
         {
             let joint = rest[..end]
-                .rfind(['/', '-', ',', ':', '.'])
+                .rfind(['/', '-', ',', ':', '.', '_'])
                 .filter(|at| *at >= end / 2);
             let (head, tail) = rest.split_at(joint.map_or(end, |at| at + 1));
             lines.push(head.into());

@@ -7,6 +7,7 @@ use super::summary::cents;
 use crate::analysis::cost::{Bill, Group, GroupBy, Item, Line, Total};
 use crate::model::words::count;
 use crate::model::{Capacity, Currency, Expense, Os, Tenancy};
+use crate::render::widths::LAST_RESORT;
 use crate::render::{Column, Table, hourly};
 
 pub const UNKNOWN: &str = "-";
@@ -29,8 +30,10 @@ impl Facets {
         });
         let mut others = vec![
             facet(Column::text("KIND").optional(1), |it| it.kind.clone()),
-            facet(Column::text("REGION"), |it| it.region.clone()),
-            facet(Column::prose("PRICED AS"), market),
+            facet(Column::text("REGION").optional(LAST_RESORT), |it| {
+                it.region.clone()
+            }),
+            facet(Column::prose("PRICED AS").optional(LAST_RESORT), market),
         ];
         others.retain(|it| BTreeSet::from_iter(items.clone().map(it.value)).len() > 1);
         let has_names = items.clone().any(|item| item.name.is_some());
