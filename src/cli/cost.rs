@@ -4,6 +4,8 @@ use std::collections::HashSet;
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
+use clap::Arg;
+
 use super::context::{Context, FLAGS};
 use super::filter_args::{Choice, FilterArgs};
 use super::output::{self, OutputArg};
@@ -36,6 +38,7 @@ Exit code 1: a machine has no price, or a limit or --strict is not met.";
 #[command(after_help = EXAMPLES)]
 #[command(override_usage = "ec2db cost FILE... [--suggest] [--group-by KEY] [FILTERS] [-o FORMAT]")]
 #[command(mut_args(output::help("The format of the bill; json and csv hold every line")))]
+#[command(mut_args(own_help))]
 pub struct Args {
     /// Instances, nodes, groups, Terraform's JSON, workloads or a CSV; a folder; or - for stdin
     #[arg(value_name = "FILE")]
@@ -65,6 +68,22 @@ pub struct Args {
     output: OutputArg,
     #[command(flatten)]
     filters: FilterArgs<ForBills>,
+}
+
+/// These filters mean less here than in `select`.
+fn own_help(arg: Arg) -> Arg {
+    match arg.get_id().as_str() {
+        "region" => arg
+            .value_name("REGION")
+            .help("Of the machines that name none [default: AWS_REGION, the profile's, us-east-1]"),
+        "zones" => arg.help("Zones that must offer each suggestion, and each pod's type"),
+        "capacity" => arg.help(
+            "on-demand, spot or any: what may be suggested, or else what machines are that do \
+             not say",
+        ),
+        "strict" => arg.help("Fail if pods are hidden, or a type or a requirement cannot be had"),
+        _ => arg,
+    }
 }
 
 struct ForBills;

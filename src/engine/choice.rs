@@ -58,12 +58,13 @@ pub fn choices(
     Ok(choices.collect())
 }
 
+/// Whether enough is known of a type to promise that another has all that it has.
+pub fn can_be_replaced(store: &Store, name: &str) -> Result<bool> {
+    Ok(likeness::is_known(&store.hardware(name)?))
+}
+
 /// `request`, asking besides for all that a type has, but for what it speaks of itself.
-/// `None` where too little is known of the type to promise that.
-pub fn as_replacement(store: &Store, request: &Request, name: &str) -> Result<Option<Request>> {
-    if !likeness::is_known(&store.hardware(name)?) {
-        return Ok(None);
-    }
+pub fn as_replacement(store: &Store, request: &Request, name: &str) -> Result<Request> {
     let mut replacing = request.clone();
     replacing.pricing.replace = Some(RunningNode {
         instance_type: name.into(),
@@ -72,7 +73,7 @@ pub fn as_replacement(store: &Store, request: &Request, name: &str) -> Result<Op
     let mut spelt_out = implied::spell_out(store, &replacing)?.into_owned();
     // The caller knows what the machine costs, and the search may stop at its first match.
     spelt_out.pricing.replace = None;
-    Ok(Some(spelt_out))
+    Ok(spelt_out)
 }
 
 /// The attributes in which a choice falls short of the type that it replaces.

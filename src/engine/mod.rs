@@ -28,7 +28,7 @@ mod trial;
 
 pub use answer::{Answer, Match, MatchCount, TemplateNode};
 pub use bind::{Bound, bind};
-pub use choice::{Choice, as_replacement, choices, losses};
+pub use choice::{Choice, as_replacement, can_be_replaced, choices, losses};
 pub use flexible::MEMORY_SPREAD;
 pub use note::{Caveat, Doubt, Flexibility, Lack, Note, Protected, Relaxation, UnpricedFits};
 pub use quote::{costs, tariff};

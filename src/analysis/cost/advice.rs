@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::commitments::{CommittedTotal, committed_totals};
 use super::line::{Line, Price};
-use super::note::{Assumption, BillNote, Concerned};
+use super::note::{Assumption, BillNote, Remarks};
 use super::prices::PriceBook;
 use super::remarks;
 use super::terms::Terms;
@@ -81,29 +81,27 @@ pub fn advise(
 ) -> Result<Advice> {
     let mut answered = BTreeMap::new();
     let mut advice = Vec::with_capacity(lines.len());
-    let (mut unchecked, mut suggested, mut unconfirmed) = (Vec::new(), Vec::new(), Vec::new());
+    let mut unchecked = Remarks::default();
+    let (mut suggested, mut unconfirmed) = (Vec::new(), Vec::new());
     for line in lines {
         let Some(machine) = Machine::of(line) else {
             advice.push(Alternatives::default());
             continue;
         };
         let found = match answered.get(&machine) {
-            Some(found) => Option::clone(found),
+            Some(found) => Result::clone(found),
             None => alternatives(store, terms, &machine)?,
         };
         match &found {
-            None => unchecked.push(line),
-            Some(found) if found.best().is_none() => {}
-            Some(_) if has_offerings(store, machine.region)? => suggested.push(line),
-            Some(_) => unconfirmed.push(line),
+            Err(why) => unchecked.assume(Assumption::clone(why), line),
+            Ok(found) if found.best().is_none() => {}
+            Ok(_) if has_offerings(store, machine.region)? => suggested.push(line),
+            Ok(_) => unconfirmed.push(line),
         }
         advice.push(found.clone().unwrap_or_default());
         answered.insert(machine, found);
     }
-    if !unchecked.is_empty() {
-        let concerned = Concerned::of(unchecked);
-        notes.push(BillNote::Assumed(Assumption::UncheckedZone, concerned));
-    }
+    notes.extend(unchecked.into_notes());
     if !unconfirmed.is_empty() {
         notes.push(remarks::caveat(Caveat::NoOfferings, &unconfirmed));
     }
@@ -119,15 +117,22 @@ fn has_offerings(store: &Store, region: &str) -> Result<bool> {
     Ok(store.region(region)?.is_some_and(|it| it.has_offerings()))
 }
 
-/// `None` where the catalog cannot tell what one of the machine's zones offers.
-fn alternatives(store: &Store, terms: &Terms, machine: &Machine) -> Result<Option<Alternatives>> {
+/// Or why the catalog can vouch for none.
+fn alternatives(
+    store: &Store,
+    terms: &Terms,
+    machine: &Machine,
+) -> Result<Result<Alternatives, Assumption>> {
+    if !engine::can_be_replaced(store, machine.instance_type)? {
+        return Ok(Err(Assumption::UnknownHardware));
+    }
     let mut zones = Vec::new();
     if has_offerings(store, machine.region)? {
         zones.extend(terms.zones_in(machine.region).cloned());
         for zone in machine.zones {
             match scope::locate_offerings(store, zone)? {
                 Ok(region) if region.code == machine.region => zones.push(zone.clone()),
-                _ => return Ok(None),
+                _ => return Ok(Err(Assumption::UncheckedZone)),
             }
         }
     }
@@ -147,7 +152,7 @@ fn alternatives(store: &Store, terms: &Terms, machine: &Machine) -> Result<Optio
         true => cheapest(Some(Test::arch(&[Arch::Arm64])), to_beat)?,
         false => None,
     };
-    Ok(Some(Alternatives {
+    Ok(Ok(Alternatives {
         replacement,
         graviton,
     }))
@@ -179,9 +184,7 @@ fn cheapest_replacement(
         origin: Origin::Rule(Rule::DefaultType),
         millicores: machine.load_millicores,
     });
-    let Some(mut request) = engine::as_replacement(store, &base, name)? else {
-        return Ok(None);
-    };
+    let mut request = engine::as_replacement(store, &base, name)?;
     let need = &mut request.need;
     terms.narrow(need);
     if store.known_type(name)?.quota.as_deref() == Some(STANDARD_QUOTA) {

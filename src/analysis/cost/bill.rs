@@ -72,6 +72,7 @@ fn draw_up(store: &Store, terms: &Terms, mut fleet: Fleet, extras: Extras) -> Re
     let Request {
         pricing, listing, ..
     } = &terms.asked;
+    let earlier_tally = extras.before.as_ref().unwrap_or(&fleet).tally.clone();
     let before = earlier_lines(store, terms, &fleet, extras.before)?;
     let is_cut_off = !fleet.tally.cut_off.is_empty();
     let on_the_input = on_the_input(terms, &mut fleet, extras.suggests, &extras.group_by);
@@ -82,7 +83,7 @@ fn draw_up(store: &Store, terms: &Terms, mut fleet: Fleet, extras: Extras) -> Re
         ..Total::of(&lines)
     };
 
-    let mut notes = remarks::on_the_gaps(store, &lines)?;
+    let mut notes = remarks::on_the_gaps(store, pricing, &lines)?;
     let has_one_currency = total.in_one_currency().is_some();
     notes.extend((!has_one_currency).then_some(BillNote::SeveralCurrencies));
     notes.extend(on_the_input);
@@ -92,8 +93,9 @@ fn draw_up(store: &Store, terms: &Terms, mut fleet: Fleet, extras: Extras) -> Re
         .suggests
         .then(|| advise(store, terms, &lines, &mut notes));
     let advice = advice.transpose()?;
-    let comparison = before.map(|before| Comparison::of(&before, &lines));
-    if let Some(Comparison { before, .. }) = &comparison {
+    let mut comparison = before.map(|before| Comparison::of(&before, &lines));
+    if let Some(Comparison { before, .. }) = &mut comparison {
+        before.is_cut_off = !earlier_tally.cut_off.is_empty();
         notes.extend((before.unpriced > 0).then_some(BillNote::UnpricedBefore(before.unpriced)));
     }
     notes.extend(on_the_prices);

@@ -6,7 +6,7 @@ use super::limits::Check;
 use super::line::{Gap, Line};
 use crate::dialect::FleetNote;
 use crate::engine::Note;
-use crate::model::Refresh;
+use crate::model::{Moment, Refresh};
 use crate::request::{Caveat, DocumentNote, Omission};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,6 +26,8 @@ pub enum BillNote {
         /// What the first of the types may be a slip for.
         meant: Option<String>,
         refresh: Refresh,
+        /// The past day that was asked for, which no refresh brings back.
+        as_of: Option<Moment>,
     },
     NotRunning {
         stopped: u64,
@@ -67,6 +69,8 @@ pub enum Assumption {
     CheapestSpotZone,
     /// No suggestion was looked for, since the catalog lacks the offerings of a zone.
     UncheckedZone,
+    /// The same, since it lacks some of the type's hardware.
+    UnknownHardware,
 }
 
 /// The machines that a note is about.

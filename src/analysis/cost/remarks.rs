@@ -37,7 +37,7 @@ pub fn on_the_tally(tally: &Tally) -> Vec<BillNote> {
 }
 
 /// One note for each reason why machines have no price.
-pub fn on_the_gaps(store: &Store, lines: &[Line]) -> Result<Vec<BillNote>> {
+pub fn on_the_gaps(store: &Store, pricing: &Pricing, lines: &[Line]) -> Result<Vec<BillNote>> {
     let mut by_gap = BTreeMap::<Gap, (Vec<&Line>, BTreeSet<String>)>::new();
     for line in lines {
         if let Err(gap) = &line.price {
@@ -62,6 +62,7 @@ pub fn on_the_gaps(store: &Store, lines: &[Line]) -> Result<Vec<BillNote>> {
             types,
             meant,
             refresh: refresh(&lines),
+            as_of: pricing.as_of,
         });
     }
     Ok(notes)

@@ -23,7 +23,7 @@ pub fn write(page: &mut Page, bill: &Bill, advice: &Advice, limit: usize) -> Res
     let replacements = savings(|found| found.replacement.as_ref());
     page.heading("Cheaper types")?;
     if replacements.is_empty() {
-        page.paragraph("None has all that these machines have, and costs less.")?;
+        page.paragraph("None was found that loses nothing.")?;
     } else {
         page.table(&table(bill, &replacements, limit, false))?;
         page.paragraph(&format!("They save {}.", sum(bill, &replacements)))?;

@@ -4,7 +4,7 @@ use super::summary::{cents, excess_in_cents, machines};
 use crate::analysis::cost::{Assumption, Bill, BillNote, Check, Concerned, Gap, Limit, Outcome};
 use crate::dialect::FleetNote;
 use crate::model::words::{count, did_you_mean, quoted, some_of};
-use crate::model::{Market, Purchase, Refresh, Tenancy};
+use crate::model::{Market, Purchase, Tenancy};
 use crate::render::notes::Voice;
 use crate::request::{Caveat, PassedOver, Unpriced};
 
@@ -28,8 +28,13 @@ impl Voice {
                 types,
                 meant,
                 refresh,
+                as_of,
             } => {
-                let why = self.gap(gap, details, types, refresh) + &did_you_mean(meant.as_ref());
+                let remedy = match as_of {
+                    Some(day) => format!(" on {day}"),
+                    None => format!("; `{refresh}` loads today's"),
+                };
+                let why = self.gap(gap, details, types, &refresh.regions, &remedy) + &did_you_mean(meant.as_ref());
                 format!("no price for {}: {why}", who(concerned))
             }
             BillNote::NotRunning {
@@ -127,8 +132,15 @@ impl Voice {
         }
     }
 
-    fn gap(self, gap: &Gap, details: &[String], types: &[String], refresh: &Refresh) -> String {
-        let (regions, types) = (some_of(&refresh.regions), some_of(types));
+    fn gap(
+        self,
+        gap: &Gap,
+        details: &[String],
+        types: &[String],
+        regions: &[String],
+        remedy: &str,
+    ) -> String {
+        let (regions, types) = (some_of(regions), some_of(types));
         match gap {
             Gap::Input(reason) => reason_in_input(reason, &some_of(details)),
             Gap::UnknownType => format!("the catalog does not know the type {types}"),
@@ -136,16 +148,15 @@ impl Voice {
                 "spot is priced for shared tenancy only".into()
             }
             Gap::NoMarket(market) => format!(
-                "the catalog has no {} prices for {regions}; `{refresh}` loads them",
+                "the catalog has no {} prices for {regions}{remedy}",
                 kind_of_price(*market)
             ),
             Gap::NoPrice(market) => format!(
-                "the catalog has no {} price for {types} in {regions}; `{refresh}` loads today's",
+                "the catalog has no {} price for {types} in {regions}{remedy}",
                 kind_of_price(*market)
             ),
             Gap::NotInZone => format!(
-                "the catalog has no spot price for {types} in the machines' own zones; \
-                 `{refresh}` loads today's"
+                "the catalog has no spot price for {types} in the machines' own zones{remedy}"
             ),
             Gap::OtherCurrency(currency) => {
                 format!(
@@ -182,6 +193,9 @@ impl Voice {
             }
             Assumption::CheapestSpotZone => {
                 "the input names no zone, so spot is priced in the cheapest".into()
+            }
+            Assumption::UnknownHardware => {
+                "nothing is suggested, since the catalog lacks some of the type's hardware".into()
             }
             Assumption::UncheckedZone => {
                 "nothing is suggested, since the catalog lacks the offerings of the zone".into()
