@@ -7,6 +7,7 @@ mod columns;
 mod commitments;
 mod completion;
 mod conformance;
+mod cost;
 mod durability;
 mod flexible;
 mod folders;

@@ -1,0 +1,9 @@
+//! `ec2db cost`. Expected amounts are worked out by hand from `data/bootstrap/on-demand-prices.csv`
+//! and from the prices that a test loads.
+
+mod advice;
+mod limits;
+mod output;
+mod prices;
+mod support;
+mod workloads;

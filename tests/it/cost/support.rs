@@ -1,0 +1,79 @@
+//! Inputs for a bill, and the parts of its answer.
+
+use serde_json::{Value, json};
+
+use crate::support::{Output, Sandbox};
+
+/// 40 x 0.384 + 12 x 0.226 + 6 x 0.452 = 20.784 an hour.
+pub const FLEET: &str = "name,instance_type,count
+web,m5.2xlarge,40
+cache,m5d.xlarge,12
+search,i3en.xlarge,6
+";
+
+/// The JSON answer to `input`.
+pub fn cost(sandbox: &Sandbox, flags: &str, input: impl ToString) -> Output {
+    sandbox.pipe(&format!("cost - -o json {flags}"), input.to_string())
+}
+
+/// For each object of a list, the values at these JSON pointers.
+pub fn pick(list: &Value, pointers: &[&str]) -> Value {
+    let row = |item: &Value| -> Value {
+        let value = |pointer| item.pointer(&format!("/{pointer}")).cloned();
+        pointers.iter().map(|it| json!(value(it))).collect()
+    };
+    list.as_array().unwrap().iter().map(row).collect()
+}
+
+pub fn instance(id: usize, instance_type: &str, zone: &str) -> Value {
+    json!({
+        "InstanceId": format!("i-{id:017x}"),
+        "InstanceType": instance_type,
+        "State": {"Name": "running"},
+        "Placement": {"AvailabilityZone": zone, "Tenancy": "default"},
+    })
+}
+
+pub fn reservations(instances: impl IntoIterator<Item = Value>) -> Value {
+    json!({"Reservations": [{"Instances": Vec::from_iter(instances)}]})
+}
+
+/// The baked-in catalog, with these rows of `region,capacity_type,zone_id,instance_type,price`.
+pub fn with_prices(rows: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    let header = "region,capacity_type,zone_id,instance_type,price";
+    sandbox.write("prices.csv", format!("{header}\n{rows}"));
+    sandbox.run("import prices.csv").ok();
+    sandbox
+}
+
+/// The baked-in catalog, with two Compute Savings Plans. The second lacks c5.large.
+pub fn with_plans() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let rates = "\
+Unit,DiscountedRate,Currency,DiscountedUsageType,DiscountedOperation,PurchaseOption,\
+LeaseContractLength,LeaseContractLengthUnit,Product Family,DiscountedRegionCode
+Hrs,0.07,USD,BoxUsage:m5.large,RunInstances,No Upfront,1,year,ComputeSavingsPlans,us-east-1
+Hrs,0.06,USD,BoxUsage:c5.large,RunInstances,No Upfront,1,year,ComputeSavingsPlans,us-east-1
+Hrs,0.003,USD,BoxUsage:t3a.nano,RunInstances,No Upfront,1,year,ComputeSavingsPlans,us-east-1
+Hrs,0.04,USD,BoxUsage:m5.large,RunInstances,All Upfront,3,year,ComputeSavingsPlans,us-east-1
+";
+    sandbox.write("plans.csv", rates);
+    sandbox.run("import plans.csv").ok();
+    sandbox
+}
+
+/// A pod's spec that KIP runs on a c6a.large, at 0.0765.
+pub fn pod_spec() -> Value {
+    json!({"containers": [{"name": "app", "resources": {"limits": {"cpu": 2, "memory": "4Gi"}}}]})
+}
+
+/// An object in the namespace `shop`, with [`pod_spec`] as its template.
+pub fn workload(kind: &str, name: &str, mut spec: Value) -> Value {
+    spec["template"] = json!({"metadata": {"labels": {"app": name}}, "spec": pod_spec()});
+    json!({"kind": kind, "metadata": {"name": name, "namespace": "shop"}, "spec": spec})
+}
+
+pub fn list(items: impl IntoIterator<Item = Value>) -> Value {
+    json!({"kind": "List", "items": Vec::from_iter(items)})
+}
