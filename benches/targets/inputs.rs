@@ -7,7 +7,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-const PRICES: &str = include_str!("../../data/bootstrap/on-demand-prices.csv");
+pub const PRICES: &str = include_str!("../../data/bootstrap/on-demand-prices.csv");
 
 fn bootstrap(name: &str) -> Value {
     let file = File::open(

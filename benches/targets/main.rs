@@ -5,6 +5,7 @@
 
 mod browse;
 mod commitments;
+mod cost;
 mod inputs;
 
 use std::fs::File;
@@ -290,6 +291,7 @@ fn main() {
         ("import", import),
         ("scale", scale),
         ("commitments", commitments),
+        ("cost", cost::run),
         ("browse", browse::run),
     ];
     for (name, run) in all {

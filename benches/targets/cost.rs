@@ -1,0 +1,115 @@
+//! The bill of a large account, with suggestions.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::{Bench, EC2DB, inputs};
+
+const INSTANCES: usize = 20_000;
+const REGIONS: [&str; 5] = [
+    "us-east-1",
+    "us-east-2",
+    "us-west-2",
+    "eu-west-1",
+    "ap-south-1",
+];
+/// Each has a name, a region and a type of its own, and runs in three zones.
+const SERVICES: usize = 1_000;
+
+pub fn run(bench: &Bench) {
+    println!("cost --suggest (target: {INSTANCES} instances in 2 s and 200 MB; then at most 10x)");
+    let measure = |instances: usize| {
+        let hourly = write_instances(&bench.path("instances.json"), instances);
+        let megabytes = bench.path("instances.json").metadata().unwrap().len() as f64 / 1e6;
+        let line = format!("time -f %M -o peak '{EC2DB}' cost - --suggest -o json");
+        let [seconds] = bench.medians(3, [&line], Some("instances.json"));
+        bench.remove("instances.json");
+        let bill: Value = serde_json::from_str(&bench.read("out")).unwrap();
+        let billed = bill["total"]["hourly"].as_f64().unwrap();
+        assert!(
+            (billed / hourly - 1.0).abs() < 1e-9,
+            "{billed} is not {hourly}"
+        );
+        let peak = bench.read("peak").trim().parse::<f64>().unwrap() / 1024.0;
+        println!(
+            "  {instances} instances, {megabytes:.0} MB: {seconds:.2} s, {peak:.0} MiB at most"
+        );
+        [seconds, peak]
+    };
+    let (small, large) = (measure(INSTANCES), measure(10 * INSTANCES));
+    let [time, memory] = std::array::from_fn(|index| large[index] / small[index]);
+    println!("  growth: time {time:.1}x, memory {memory:.1}x");
+}
+
+/// As the AWS CLI prints them. Returns what they cost an hour.
+fn write_instances(path: &Path, count: usize) -> f64 {
+    let rows = inputs::PRICES
+        .lines()
+        .map(|it| Vec::from_iter(it.split(',')));
+    let rows = Vec::from_iter(rows.filter(|row| REGIONS.contains(&row[0])));
+    let mut random = fastrand::Rng::with_seed(14);
+    let services = Vec::from_iter((0..SERVICES).map(|_| &rows[random.usize(..rows.len())]));
+    let mut out = BufWriter::new(File::create(path).unwrap());
+    let mut hourly = 0.0;
+    write!(out, "{{\"Reservations\": [").unwrap();
+    for number in 0..count {
+        let service = random.usize(..SERVICES);
+        let [region, instance_type, price] = services[service][..] else {
+            panic!("a price has three fields");
+        };
+        let zone = format!("{region}{}", random.char('a'..='c'));
+        let reservation = json!({
+            "ReservationId": format!("r-{number:017x}"),
+            "OwnerId": "123456789012",
+            "Instances": [instance(number, service, instance_type, &zone)],
+        });
+        let separator = if number == 0 { "" } else { "," };
+        write!(out, "{separator}\n{reservation:#}").unwrap();
+        hourly += price.parse::<f64>().unwrap();
+    }
+    writeln!(out, "]}}").unwrap();
+    hourly
+}
+
+fn instance(number: usize, service: usize, instance_type: &str, zone: &str) -> Value {
+    let time = "2026-01-05T10:00:00+00:00";
+    let address = format!(
+        "10.{}.{}.{}",
+        number >> 16,
+        (number >> 8) & 255,
+        number & 255
+    );
+    let host = format!("ip-{}.ec2.internal", address.replace('.', "-"));
+    let groups = json!([{"GroupName": "default", "GroupId": "sg-0123456789abcdef0"}]);
+    let volume = json!({
+        "AttachTime": time, "DeleteOnTermination": true, "Status": "attached",
+        "VolumeId": format!("vol-{number:017x}"),
+    });
+    let interface = json!({
+        "Attachment": {"AttachTime": time, "DeviceIndex": 0, "Status": "attached"},
+        "Groups": groups, "MacAddress": "02:00:00:00:00:00", "Status": "in-use",
+        "NetworkInterfaceId": format!("eni-{number:017x}"), "PrivateDnsName": host,
+        "PrivateIpAddresses": [{"Primary": true, "PrivateIpAddress": address}],
+        "SubnetId": "subnet-0123456789abcdef0", "VpcId": "vpc-0123456789abcdef0",
+    });
+    json!({
+        "ImageId": "ami-0123456789abcdef0", "InstanceId": format!("i-{number:017x}"),
+        "InstanceType": instance_type, "LaunchTime": time, "Monitoring": {"State": "disabled"},
+        "Placement": {"AvailabilityZone": zone, "GroupName": "", "Tenancy": "default"},
+        "PrivateDnsName": host, "PrivateIpAddress": address, "ProductCodes": [],
+        "State": {"Code": 16, "Name": "running"}, "Architecture": "x86_64",
+        "BlockDeviceMappings": [{"DeviceName": "/dev/xvda", "Ebs": volume}],
+        "EbsOptimized": true, "EnaSupport": true, "Hypervisor": "xen",
+        "NetworkInterfaces": [interface], "RootDeviceName": "/dev/xvda", "RootDeviceType": "ebs",
+        "SecurityGroups": groups, "SourceDestCheck": true, "VirtualizationType": "hvm",
+        "Tags": [
+            {"Key": "Name", "Value": format!("service{service}x-{number}")},
+            {"Key": "team", "Value": format!("team-{}", service % 40)},
+        ],
+        "MetadataOptions": {"State": "applied", "HttpTokens": "required"},
+        "PlatformDetails": "Linux/UNIX", "UsageOperation": "RunInstances",
+    })
+}
