@@ -23,6 +23,8 @@ pub fn narrow(
     let cheapest = |request: &Request| {
         let mut by_cost = request.clone();
         by_cost.listing.sort = Sort::default();
+        // Where none has a price the smallest gives the size, so that notes count a true set.
+        by_cost.listing.includes_unpriced = true;
         first(&by_cost).map(|found| found.as_deref().and_then(Anchor::of))
     };
     let of_any_size = of_ordinary_types(request);

@@ -103,6 +103,7 @@ fn what_is_left_out_or_mixed_is_explained() {
         notes(&sandbox.run(&line).exits(code).json())
     };
     assert!(notes_of("--cpu 4 --memory 1", 1).contains("c6g.xlarge, has 8 GiB; give --memory 8"));
+    assert!(notes_of("--include 'c7i.*'", 1).contains("with 2 vCPUs, as c7i.large has"));
     assert!(notes_of("--gpus 1", 1).contains("without --flexible, g4dn.xlarge"));
     assert!(notes_of("--cpu 4", 0).contains("mixes amd64 and arm64"));
     assert!(!notes_of("--cpu 4 --arch arm64", 0).contains("mixes"));
