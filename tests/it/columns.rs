@@ -147,6 +147,8 @@ fn spot_and_on_demand_stand_side_by_side_with_their_dates() {
     assert!(on_demand.ends_with("0.0960 0.0310 70.08"), "{on_demand}");
     // Over several zones, the dearest counts.
     assert!(table("-z use1-az1,use1-az2").contains("0.0960 0.0420"));
+    let lacking = sandbox.run("select -r eu-west-1 --columns +spot").ok();
+    lacking.says("no linux spot prices for eu-west-1");
     let spot = table("--capacity spot");
     assert!(
         spot.contains("HOURLY ON-DEMAND") && spot.contains("0.0310 0.0960"),

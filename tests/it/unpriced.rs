@@ -6,7 +6,8 @@ use crate::support::{Sandbox, notes};
 fn types_that_fit_without_a_price_are_counted_and_named_with_one_command() {
     let sandbox = Sandbox::new();
     let count = sandbox.sql(
-        "SELECT count(DISTINCT instance_type) FROM instance_types JOIN offerings USING (instance_type)
+        "SELECT count(DISTINCT instance_type)
+         FROM instance_types JOIN offerings USING (instance_type)
          WHERE region = 'us-east-1' AND vcpus >= 8 AND arch = 'x86_64' AND generation >= 8",
     );
     let output = sandbox.run("select --cpu 8 --arch amd64 --generation 8");

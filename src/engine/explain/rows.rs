@@ -6,13 +6,15 @@ use super::inquiry::Inquiry;
 use crate::catalog::{Interruption, Search, Source, Standing};
 use crate::engine::answer::Match;
 use crate::engine::macs;
-use crate::engine::note::{Doubt, Lack, Note};
+use crate::engine::note::{Caveat, Doubt, Lack, Note};
 use crate::engine::passes::Pass;
 use crate::engine::rank::Candidate;
 use crate::engine::{implied, likeness, scope, trial};
 use crate::error::Result;
 use crate::model::{Arch, Attribute, Capacity, Market, STANDARD_QUOTA, Tenancy};
-use crate::request::{Constraint, Label, LabelTest, Origin, Range, Request, Rule, Sort, Test};
+use crate::request::{
+    Constraint, Label, LabelTest, MatchKey, Origin, Range, Request, Rule, Sort, Test,
+};
 
 pub fn on_the_search(inquiry: &Inquiry) -> Result<Vec<Note>> {
     let mut notes = on_the_default_type(inquiry)?;
@@ -51,6 +53,7 @@ pub fn on_the_matches(
     notes.extend(on_what_is_left_out(inquiry)?);
     notes.extend(on_doubts(inquiry, listed)?);
     notes.extend(on_the_prices(inquiry, matches));
+    notes.extend(on_the_spot_column(inquiry));
     notes.extend(on_borrowed_names(inquiry, matches));
     notes.extend(on_the_quota(inquiry)?);
     notes.extend(on_arm(inquiry, listed)?);
@@ -211,6 +214,27 @@ fn on_the_prices(inquiry: &Inquiry, matches: &[Match]) -> Vec<Note> {
         notes.extend((count > 0).then_some(Note::Unscored { count }));
     }
     notes
+}
+
+/// A column that was asked for is not left empty in silence.
+fn on_the_spot_column(inquiry: &Inquiry) -> Option<Note> {
+    let Request {
+        pricing, listing, ..
+    } = inquiry.request();
+    listing
+        .columns
+        .named
+        .iter()
+        .find(|it| **it == MatchKey::Spot.into())?;
+    let spot = pricing.market(Capacity::Spot);
+    let tariffs = inquiry.passes.list.iter().map(|pass| &pass.search.tariff);
+    let lacking = tariffs.filter(|it| it.region.grain_in_use(spot, it.currency).is_none());
+    let regions = BTreeSet::from_iter(lacking.map(|it| it.region.code.as_str()));
+    (!regions.is_empty()).then(|| Note::Caveat {
+        caveat: Caveat::NoSpot,
+        refresh: pricing.refresh(regions),
+        as_of: pricing.as_of,
+    })
 }
 
 fn on_borrowed_names(inquiry: &Inquiry, matches: &[Match]) -> Vec<Note> {
