@@ -9,7 +9,7 @@ use crate::request::{Columns, Field, MatchKey};
 /// The priority of what was filtered on. Every usual column has a lower one.
 const FILTERED: u8 = 20;
 const SORTED: u8 = 21;
-/// More zones than this are counted, unless their column was named.
+/// Of the zones that were filtered on, more than this are counted.
 const NAMED_ZONES: usize = 3;
 
 /// One column of a table of matches.
@@ -165,11 +165,12 @@ impl Choice<'_> {
             self.add_as(MatchKey::CapacityType, None, Some(purchase));
         }
         let has_zones = |found: &Match| !found.zones.is_empty();
-        let is_asked = self.wants(MatchKey::Zones);
-        if self.any(|found| (is_asked || is_spot(found)) && has_zones(found)) {
-            let names_some = self.any(|found| (1..=NAMED_ZONES).contains(&found.zones.len()));
-            let priority = if names_some { 11 } else { 5 };
-            self.add_as(MatchKey::Zones, Some(priority), Some(few_zones));
+        if self.wants(MatchKey::Zones) && self.any(has_zones) {
+            self.add_as(MatchKey::Zones, Some(0), Some(zones_up_to::<NAMED_ZONES>));
+        } else if self.any(|found| is_spot(found) && has_zones(found)) {
+            let names_one = self.any(|found| found.zones.len() == 1);
+            let priority = if names_one { 10 } else { 5 };
+            self.add_as(MatchKey::Zones, Some(priority), Some(zones_up_to::<1>));
         }
         self.add_known(MatchKey::Interruption, Some(9));
     }
@@ -232,9 +233,10 @@ fn gpus_with_model(field: Field, found: &Match) -> String {
     }
 }
 
-fn few_zones(field: Field, found: &Match) -> String {
+/// More than `MOST` are counted.
+fn zones_up_to<const MOST: usize>(field: Field, found: &Match) -> String {
     match found.zones.len() {
-        ..=NAMED_ZONES => cell(field, found),
-        many => format!("{many} zones"),
+        many if many > MOST => format!("{many} zones"),
+        _ => cell(field, found),
     }
 }
