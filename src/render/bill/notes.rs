@@ -34,8 +34,9 @@ impl Voice {
                     Some(day) => format!(" on {day}"),
                     None => format!("; `{refresh}` loads today's"),
                 };
-                let why = self.gap(gap, details, types, &refresh.regions, &remedy) + &did_you_mean(meant.as_ref());
-                format!("no price for {}: {why}", who(concerned))
+                let why = self.gap(gap, details, types, &refresh.regions, &remedy);
+                let advice = did_you_mean(meant.as_ref());
+                format!("no price for {}: {why}{advice}", who(concerned))
             }
             BillNote::NotRunning {
                 stopped,
@@ -49,7 +50,10 @@ impl Voice {
                 format!("not counted: {states} instance{noun}")
             }
             BillNote::Repeated(number) => {
-                format!("listed more than once, and counted once: {}", machines(*number))
+                format!(
+                    "listed more than once, and counted once: {}",
+                    machines(*number)
+                )
             }
             BillNote::ItemisedGroups(names) => format!(
                 "listed both as a group and one by one, and counted once: the machines of {}",
@@ -81,7 +85,8 @@ impl Voice {
                  `{refresh}` loads them"
             ),
             BillNote::IdleFilters => self.0.fill(
-                "the filters change nothing, since the input names its types; they narrow {suggest}",
+                "the filters change nothing, since the input names its types; \
+                 they narrow {suggest}",
             ),
             BillNote::AbsentTag { key, meant } => format!(
                 "no machine has the tag or label {}{}",
