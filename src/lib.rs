@@ -44,5 +44,7 @@ pub use error::{Error, ErrorKind};
 pub use library::{Catalog, DocumentSelections, InstanceType, PlanOptions, Requirements};
 pub use model::{Arch, Capacity, Os, Value};
 pub use render::bill::{Bill, BillLine, BillTotal};
-pub use render::plan::{Plan, PlanTotal, PlannedNodes, PlannedPods, SingleType, UnplacedPods, Use};
+pub use render::plan::{
+    NodeUse, NodesToday, Plan, PlanTotal, PlannedNodes, PlannedPods, SingleType, UnplacedPods,
+};
 pub use render::selection::Selection;

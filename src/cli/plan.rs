@@ -108,7 +108,9 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     for file in files::expand(&paths, files::DOCUMENTS)? {
         let name = input::display_name(&file.path);
         let text = input::Text::open(&file.path, limits::JSON_FILE_BYTES).at(&name)?;
-        reader.read(&name, text)?;
+        if !(file.is_from_folder && text.is_blank()) {
+            reader.read(&name, text)?;
+        }
     }
     let cluster = reader.finish()?;
     let (store, region) = (context.open()?, context.default_region());

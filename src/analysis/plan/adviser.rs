@@ -86,14 +86,8 @@ impl Adviser<'_> {
 
     /// Why each pool has no offer.
     fn dead_ends(&self) -> Vec<Note> {
-        let dead_end = |note: &PlanNote| match note {
-            PlanNote::Offers {
-                note: note @ (Note::NothingFits(_) | Note::OnlyUnpriced(_)),
-                ..
-            } => Some(note.clone()),
-            _ => None,
-        };
-        self.supply.notes.iter().filter_map(dead_end).collect()
+        let notes = self.supply.notes.iter();
+        notes.filter_map(PlanNote::dead_end).cloned().collect()
     }
 
     /// Empty unless the pod would have no machine even to itself, whatever the pools.

@@ -57,11 +57,14 @@ impl Solved<'_> {
         let mut placed: Vec<Placed> = merged.into_values().collect();
         placed.sort_by_key(|nodes| {
             let offer = self.yard.supply.offer(nodes.kind);
+            let supply = self.yard.supply;
+            let zone = &supply.zones[supply.kinds[nodes.kind].zone].id;
             let size = (offer.facts.vcpus, offer.facts.memory_mib);
             (
                 offer.pool,
                 Reverse(size),
                 &offer.facts.name,
+                zone,
                 Reverse(nodes.count),
             )
         });

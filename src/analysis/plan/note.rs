@@ -61,7 +61,10 @@ pub enum PlanNote {
     /// With the command that loads their prices.
     UnpricedTypes(Refresh),
     AutoModeFee,
-    TodayUnknown,
+    /// So many of the listed nodes have no price.
+    UnpricedToday(u64),
+    /// The plan has both architectures or both systems, and these pods choose neither.
+    MixedPlatforms(Vec<String>),
     CheaperOnArm {
         hourly: Money,
         saving_percent: f64,
@@ -69,6 +72,14 @@ pub enum PlanNote {
 }
 
 impl PlanNote {
+    /// The selector's note, if this says why a pool has no offer.
+    pub fn dead_end(&self) -> Option<&Note> {
+        match self {
+            Self::Offers { note, .. } if is_dead_end(note) => Some(note),
+            _ => None,
+        }
+    }
+
     /// Whether the plan falls short of what the input requires, which a strict check fails.
     pub fn is_shortfall(&self) -> bool {
         match self {
@@ -81,4 +92,8 @@ impl PlanNote {
             _ => false,
         }
     }
+}
+
+pub fn is_dead_end(note: &Note) -> bool {
+    matches!(note, Note::NothingFits(_) | Note::OnlyUnpriced(_))
 }

@@ -1,5 +1,7 @@
 //! One plan, from start to finish.
 
+use std::collections::BTreeSet;
+
 use super::adviser::Adviser;
 use super::candidates::Yard;
 use super::controls::Controls;
@@ -45,13 +47,17 @@ pub fn plan(
     notes.append(&mut proposal.notes);
 
     if let Some(nodes) = cluster.nodes.take() {
-        proposal.today = cost_today(store, nodes, &filters, &proposal.region, proposal.currency)?;
-        notes.extend(proposal.today.is_none().then_some(PlanNote::TodayUnknown));
+        let today = cost_today(store, nodes, &filters, &proposal.region, proposal.currency)?;
+        notes.extend((today.unpriced > 0).then_some(PlanNote::UnpricedToday(today.unpriced)));
+        proposal.today = Some(today);
     }
     if filters.listing.is_strict || !proposal.is_quiet {
         notes.extend(adviser.on_named_types(&cluster.workloads)?);
     }
-    notes.extend(supply.notes.iter().cloned());
+    // Where there is no node at all, that is each pod's reason.
+    let gives_reasons = supply.kinds.is_empty() && !proposal.unplaced.is_empty();
+    let is_news = |note: &&PlanNote| !(gives_reasons && note.dead_end().is_some());
+    notes.extend(supply.notes.iter().filter(is_news).cloned());
     if filters.listing.is_strict && notes.iter().any(PlanNote::is_shortfall) {
         proposal.is_satisfied = false;
         notes.push(PlanNote::StrictFailed);
@@ -122,6 +128,7 @@ fn propose(
         currency: currency.unwrap_or(Currency::USD),
         oldest_price: groups.iter().filter_map(|it| it.offer.item.as_of).min(),
         pools: supply.pools.clone(),
+        selected_keys: selected_keys(cluster),
         groups,
         hourly,
         lower_bound: packing.lower_bound.min(hourly),
@@ -133,6 +140,13 @@ fn propose(
         is_quiet,
         notes,
     })
+}
+
+fn selected_keys(cluster: &Cluster) -> BTreeSet<String> {
+    let workloads = cluster.workloads.iter();
+    let requirements = workloads.flat_map(|pods| pods.scheduling.requirements());
+    let wanted = requirements.filter(|requirement| requirement.is_wanted);
+    wanted.map(|requirement| requirement.key.clone()).collect()
 }
 
 fn missing_eks_daemons(cluster: &Cluster) -> Result<Vec<Pods>> {

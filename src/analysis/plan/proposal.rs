@@ -1,11 +1,14 @@
 //! A plan, before it is worded.
 
+use std::collections::BTreeSet;
+
 use super::note::PlanNote;
 use super::room::Dimension;
 use super::supply::{NodeOffer, Zone};
+use super::today::Today;
 use crate::dialect::cluster::{NodePool, Taint};
 use crate::engine::Note;
-use crate::model::{Currency, Expense, Moment, Money, Tenancy};
+use crate::model::{Currency, Moment, Money, Tenancy};
 use crate::request::Subject;
 
 pub struct Proposal {
@@ -14,6 +17,8 @@ pub struct Proposal {
     pub currency: Currency,
     pub oldest_price: Option<Moment>,
     pub pools: Vec<NodePool>,
+    /// The keys of the labels that pods require of their nodes.
+    pub selected_keys: BTreeSet<String>,
     pub groups: Vec<NodeGroup>,
     pub hourly: Money,
     pub lower_bound: Money,
@@ -23,7 +28,7 @@ pub struct Proposal {
     /// What the same pods would cost if those that name no architecture ran on arm64.
     pub on_arm64: Option<Money>,
     /// What the nodes that the input lists cost.
-    pub today: Option<Expense>,
+    pub today: Option<Today>,
     pub is_satisfied: bool,
     pub is_quiet: bool,
     pub notes: Vec<PlanNote>,

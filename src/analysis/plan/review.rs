@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::candidates::{are_apart_by, shun_each_other};
+use super::candidates::{are_apart_by, positions, shun_each_other};
 use super::grouping::{Placed, Solved};
 use super::labels::is_about_presence;
 use super::note::PlanNote;
 use super::room::{Dimension, Setup};
+use super::supply::NodeOffer;
 use crate::dialect::cluster::{Pods, Topology, Unhonoured};
 use crate::dialect::{Device, Meaning, Requirement};
 use crate::engine::Note;
@@ -178,6 +179,7 @@ impl Review<'_> {
         notes.extend((empty > 0).then_some(PlanNote::EmptyNodes(empty)));
         notes.extend(self.on_zone_names());
         notes.extend(self.on_pods());
+        notes.extend(self.on_mixed_platforms());
         notes.extend(self.on_types());
         if self
             .placed
@@ -224,6 +226,32 @@ impl Review<'_> {
         let unwitting = distinct(unwitting.map(|(pods, _)| pods.subject.to_string()));
         notes.extend(unwitting.map(PlanNote::OnlyOnArm));
         notes
+    }
+
+    /// The scheduler does not know the plan, and puts a pod on any node that it does not rule out.
+    fn on_mixed_platforms(&self) -> Option<PlanNote> {
+        let mut strays = Vec::new();
+        for member in &self.solved.statement.members {
+            let (scheduling, candidates) = (&member.pods.scheduling, &member.candidates);
+            let leaves_open = |meaning| scheduling.requirements().all(|it| it.meaning != meaning);
+            let tolerated = self.solved.yard.tolerated_by(scheduling);
+            let open_to_it = self.placed.iter().filter(|nodes| {
+                let kind = nodes.kind;
+                candidates.selected[kind] && tolerated[kind] && !candidates.usable[kind]
+            });
+            let is_foreign = |offer: &NodeOffer| {
+                let is_arm = offer.facts.arch == Arch::Arm64.as_str() && !offer.has_chosen_arch;
+                is_arm && leaves_open(Meaning::Arch)
+                    || offer.os.is_windows() && leaves_open(Meaning::Os)
+            };
+            let mut own_offers =
+                positions(&candidates.usable).map(|kind| self.solved.yard.supply.offer(kind));
+            let mut other_offers = open_to_it.map(|nodes| self.setup(nodes).offer);
+            if other_offers.any(is_foreign) && !own_offers.any(is_foreign) {
+                strays.push(member.pods.subject.to_string());
+            }
+        }
+        distinct(strays.into_iter()).map(PlanNote::MixedPlatforms)
     }
 
     fn on_types(&self) -> Vec<PlanNote> {

@@ -71,9 +71,10 @@ pub struct Setup<'a> {
 }
 
 impl Setup<'_> {
+    /// Below zero where the reserves exceed what there is. The kubelet would not start there.
     pub fn allocatable(self, dimension: Dimension) -> i64 {
         let (facts, kubelet) = (&self.offer.facts, &self.pool.kubelet);
-        let amount = match dimension {
+        match dimension {
             Dimension::Cpu => {
                 let reserved = kubelet.kube_reserved.millicores;
                 let left = reserved.map(|reserved| facts.vcpus * 1000 - reserved);
@@ -87,15 +88,14 @@ impl Setup<'_> {
                 None => PLENTY,
             },
             Dimension::Device(device) => devices(facts, device),
-        };
-        amount.max(0)
+        }
     }
 
-    /// What pods may fill: the allocatable amount less the headroom, and no CPU that cannot be paid.
+    /// What pods may fill: what is allocatable less the headroom, and no CPU that cannot be paid.
     pub fn usable(self, dimension: Dimension) -> i64 {
         let allocatable = self.allocatable(dimension);
         let percent = 100.0 - self.controls.headroom_percent;
-        let less_headroom = (allocatable as f64 * percent / 100.0) as i64;
+        let less_headroom = (allocatable as f64 * percent / 100.0).floor() as i64;
         match dimension {
             Dimension::Cpu => less_headroom.min(self.affordable_millicores()),
             Dimension::Memory => less_headroom,

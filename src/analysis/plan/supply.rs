@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::controls::narrow;
-use super::note::PlanNote;
+use super::note::{PlanNote, is_dead_end};
 use crate::catalog::{NodeFacts, RegionData, Store};
 use crate::dialect::cluster::{Cluster, NodePool};
 use crate::dialect::{Meaning, Requirement};
@@ -146,6 +146,13 @@ impl Wishes {
     }
 }
 
+/// Whom some offers are for.
+#[derive(Clone, Copy, PartialEq)]
+enum Audience {
+    AllPods,
+    ThoseThatAsk,
+}
+
 struct Shop<'a> {
     store: &'a Store,
     region: &'a str,
@@ -156,12 +163,12 @@ struct Shop<'a> {
 
 impl Shop<'_> {
     fn offers(&mut self, pool: &NodePool, request: Request) -> Result<Vec<NodeOffer>> {
-        let mut offers = self.of_one_system(pool, request.clone())?;
+        let mut offers = self.of_one_system(pool, request.clone(), Audience::AllPods)?;
         // A NodePool has the system of its image, and that is Linux unless it says otherwise.
         if self.wishes.windows && pool.name.is_none() && request.pricing.os.is_none() {
             let mut request = request;
             request.pricing.os = Some(Os::Windows);
-            offers.extend(self.of_one_system(pool, request)?);
+            offers.extend(self.of_one_system(pool, request, Audience::ThoseThatAsk)?);
         }
         offers.sort_by_cached_key(|NodeOffer { item, facts, .. }| {
             let size = Reverse((facts.generation, facts.vcpus, facts.memory_mib));
@@ -170,13 +177,18 @@ impl Shop<'_> {
         Ok(offers)
     }
 
-    fn of_one_system(&mut self, pool: &NodePool, mut request: Request) -> Result<Vec<NodeOffer>> {
-        let mut offers = self.matching(pool, &request)?;
+    fn of_one_system(
+        &mut self,
+        pool: &NodePool,
+        mut request: Request,
+        audience: Audience,
+    ) -> Result<Vec<NodeOffer>> {
+        let mut offers = self.matching(pool, &request, audience)?;
         let has_spot = offers.iter().any(|it| it.item.capacity == Capacity::Spot);
         let conditions = &mut request.need.common;
         let mut rules = conditions.capacities.iter();
         let may_be_spot = rules.all(|rule| rule.allowed.contains(&Capacity::Spot));
-        if self.wishes.spot && may_be_spot && !has_spot {
+        if self.wishes.spot && may_be_spot && !has_spot && !offers.is_empty() {
             conditions.allow(Origin::Rule(Rule::KarpenterCapacity), &[Capacity::Spot]);
             // Where a document asks for spot and the catalog has no such prices, others stand in.
             request.subject.get_or_insert(Subject {
@@ -185,7 +197,9 @@ impl Shop<'_> {
                 namespace: None,
                 sized_by: None,
             });
-            let spot = self.matching(pool, &request)?.into_iter();
+            let spot = self
+                .matching(pool, &request, Audience::ThoseThatAsk)?
+                .into_iter();
             offers.extend(spot.map(|offer| NodeOffer {
                 is_spot_on_request: true,
                 ..offer
@@ -194,12 +208,19 @@ impl Shop<'_> {
         Ok(offers)
     }
 
-    fn matching(&mut self, pool: &NodePool, request: &Request) -> Result<Vec<NodeOffer>> {
+    fn matching(
+        &mut self,
+        pool: &NodePool,
+        request: &Request,
+        audience: Audience,
+    ) -> Result<Vec<NodeOffer>> {
         let Stock {
             items,
             credit_rates,
-            notes,
+            mut notes,
         } = stock(self.store, request.clone(), self.region)?;
+        // The pod that asked is told why it has no node.
+        notes.retain(|note| audience == Audience::AllPods || !is_dead_end(note));
         let in_a_plan = |note| in_a_plan(note, pool, request, self.region);
         self.notes.extend(notes.into_iter().filter_map(in_a_plan));
         let has_chosen_arch = request.need.constrains(Attribute::Arch);

@@ -132,10 +132,7 @@ impl Cluster {
         if let Some(class) = pool.class_name.clone() {
             match classes.get(&(class.clone(), pool.is_auto_mode())) {
                 Some(class) => pool.set_up_by(class),
-                None => self.notes.push(ClusterNote::MissingNodeClass {
-                    pool: pool.name.clone().unwrap_or_default(),
-                    class,
-                }),
+                None => self.notes.push(ClusterNote::MissingNodeClass(class)),
             }
         }
         self.pools.push(pool);

@@ -154,7 +154,7 @@ fn spread(constraint: &Node, labels: &Labels) -> Result<Applicable<SpreadRule>> 
     Ok(topology(constraint)?.map(|topology| SpreadRule { topology, ..rule }))
 }
 
-/// An init container has given its ports back by the time that the pod runs, unless it is a sidecar.
+/// An init container has given its ports back by the time the pod runs, unless it is a sidecar.
 fn host_ports(spec: &Node) -> Result<Vec<HostPort>> {
     let mut containers = spec.get("initContainers")?.list()?;
     containers.retain(|init| init.value["restartPolicy"] == "Always");

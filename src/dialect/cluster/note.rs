@@ -51,10 +51,8 @@ pub enum ClusterNote {
     },
     OnFargate(Vec<String>),
     StaticPods(Vec<String>),
-    MissingNodeClass {
-        pool: String,
-        class: String,
-    },
+    /// Pools refer to it by this name.
+    MissingNodeClass(String),
     RepeatedPool(String),
 }
 

@@ -9,4 +9,6 @@ mod worded;
 mod yaml;
 
 pub use view::{Output, print};
-pub use worded::{Plan, PlanTotal, PlannedNodes, PlannedPods, SingleType, UnplacedPods, Use};
+pub use worded::{
+    NodeUse, NodesToday, Plan, PlanTotal, PlannedNodes, PlannedPods, SingleType, UnplacedPods,
+};

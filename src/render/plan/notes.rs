@@ -4,8 +4,10 @@ use super::page::hourly_sum;
 use super::reasons::amount;
 use crate::analysis::plan::{DEFAULT_VOLUME_GIB, Dimension, PlanNote};
 use crate::dialect::cluster::{ClusterNote, Unhonoured};
+use crate::engine::Note;
 use crate::model::Resource;
 use crate::model::words::{count, some_of};
+use crate::render::escape::db_flag;
 use crate::render::monthly;
 use crate::render::notes::{FileNotes, Voice};
 
@@ -32,11 +34,11 @@ impl Voice {
         let setting = |name| self.0.of(name);
         match note {
             PlanNote::Input(note) => self.cluster_note(note),
-            PlanNote::Offers { about: None, note } => self.note(note),
+            PlanNote::Offers { about: None, note } => self.selectors_note(note),
             PlanNote::Offers {
                 about: Some(about),
                 note,
-            } => format!("{about}: {}", self.note(note)),
+            } => format!("{about}: {}", self.selectors_note(note)),
             PlanNote::Unhonoured { what, objects } => {
                 let (field, why) = unhonoured(what);
                 format!("{}: {field} is not honoured: {why}", some_of(objects))
@@ -84,7 +86,8 @@ impl Voice {
                 setting("zones")
             ),
             PlanNote::EmptyNodes(nodes) => format!(
-                "{} leaves {} empty, but for any DaemonSets",
+                "{} leaves {} empty, but for any DaemonSets; a topology spread by host would \
+                 put pods on more nodes",
                 setting("min-nodes"),
                 count(*nodes as usize, "node")
             ),
@@ -160,12 +163,30 @@ impl Voice {
                 hourly_sum(cost.to_f64()),
                 monthly(cost.to_f64())
             ),
-            PlanNote::TodayUnknown => {
-                "today's cost is left out, as not all of the listed nodes have a price in the \
-                 plan's currency; `ec2db cost` shows which"
-                    .into()
-            }
+            PlanNote::UnpricedToday(nodes) => format!(
+                "today's cost lacks {} without a price; `ec2db cost` says why",
+                count(*nodes as usize, "node")
+            ),
+            PlanNote::MixedPlatforms(objects) => format!(
+                "the scheduler may also put these on the plan's arm64 or Windows nodes; give them \
+                 a nodeSelector, or taint those nodes: {}",
+                some_of(objects)
+            ),
         }
+    }
+
+    /// As `select` words it, unless that points to what a plan cannot do.
+    pub(super) fn selectors_note(self, note: &Note) -> String {
+        let Note::OnlyUnpriced(fitting) = note else {
+            return self.note(note);
+        };
+        let file = fitting.catalog_file.as_deref().map(db_flag);
+        format!(
+            "the catalog has no price for the types that would do, such as {}; `{}{}` loads them",
+            some_of(&fitting.smallest),
+            fitting.refresh,
+            file.unwrap_or_default()
+        )
     }
 
     fn cluster_note(self, note: &ClusterNote) -> String {
@@ -182,9 +203,9 @@ impl Voice {
                 "not planned, for being static pods of their nodes: {}",
                 some_of(objects)
             ),
-            ClusterNote::MissingNodeClass { pool, class } => format!(
-                "NodePool {pool}: its node class {class} is not in the input, so any kubelet \
-                 settings in it are not applied"
+            ClusterNote::MissingNodeClass(class) => format!(
+                "the node class {class} is not in the input, so any kubelet settings in it are \
+                 not applied"
             ),
             ClusterNote::RepeatedPool(name) => {
                 format!("NodePool {name} is given more than once; the last one counts")

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::worded::{Plan, PlanTotal, PlannedNodes, PlannedPods, Use};
+use super::worded::{NodeUse, NodesToday, Plan, PlannedNodes, PlannedPods};
 use crate::error::Result;
 use crate::model::words::count;
 use crate::model::{Capacity, Tenancy};
@@ -65,7 +65,7 @@ impl Row<'_> {
         entries.map(|it| of_one(it) * f64::from(it.count)).sum()
     }
 
-    fn gauge(&self, usage: fn(&PlannedNodes) -> Use) -> String {
+    fn gauge(&self, usage: fn(&PlannedNodes) -> NodeUse) -> String {
         let allocatable = self.sum(|nodes| usage(nodes).allocatable as f64);
         let share = self.sum(|nodes| usage(nodes).requested as f64) / allocatable.max(1.0);
         let filled = if share > 0.0 {
@@ -200,48 +200,57 @@ fn unplaced(plan: &Plan) -> Table {
     table
 }
 
+fn amounts(hourly: f64) -> String {
+    format!(
+        "{} an hour, {} a month",
+        hourly_sum(hourly),
+        monthly(hourly)
+    )
+}
+
 fn totals(plan: &Plan) -> Vec<(&'static str, String)> {
-    let amounts = |total: &PlanTotal| {
-        format!(
-            "{} an hour, {} a month",
-            hourly_sum(total.hourly),
-            monthly(total.hourly)
-        )
-    };
     let nodes = count(plan.nodes.iter().map(|it| it.count as usize).sum(), "node");
-    let mut facts = vec![("Total", format!("{} for {nodes}", amounts(&plan.total)))];
-    if plan.nodes.is_empty() {
-        return facts;
+    let mut total = format!("{} for {nodes}", amounts(plan.total.hourly));
+    let unplaced = plan.unplaced.iter().map(|it| it.pods.count as usize).sum();
+    if unplaced > 0 {
+        total += &format!(", without {}", count(unplaced, "pod"));
     }
-    let bound = |gap| format!("at most {gap}% above the cheapest possible");
-    facts.extend(plan.gap_percent.map(|gap| ("Bound", bound(gap))));
-    let against_plan = |other: &PlanTotal| {
-        let percent = (other.hourly / plan.total.hourly - 1.0) * 100.0;
-        let amount = monthly(other.hourly);
-        match percent {
-            _ if !percent.is_finite() => format!("{amount} a month"),
-            0.0 => "the same as this plan".into(),
-            _ => format!("{amount} a month ({percent:+.1}%)"),
-        }
-    };
-    let single_type = match &plan.single_type {
-        Some(one) => format!(
-            "{} × {}, {}",
-            one.count,
-            one.instance_type,
-            against_plan(&one.total)
-        ),
-        None => "no one type holds all of these pods".into(),
-    };
-    facts.push(("Single type", single_type));
-    if let Some(today) = &plan.today {
-        let saving = today.hourly - plan.total.hourly;
-        let verb = if saving < 0.0 { "adds" } else { "saves" };
-        let change = monthly(saving.abs());
-        facts.push((
-            "Today",
-            format!("{}; the plan {verb} {change}", amounts(today)),
-        ));
+    let mut facts = vec![("Total", total)];
+    if !plan.nodes.is_empty() {
+        let bound = |gap| format!("at most {gap}% above the cheapest possible");
+        facts.extend(plan.gap_percent.map(|gap| ("Bound", bound(gap))));
+        facts.push(("Single type", single_type(plan)));
     }
+    facts.extend(plan.today.iter().map(|nodes| ("Today", today(nodes, plan))));
     facts
+}
+
+fn single_type(plan: &Plan) -> String {
+    let Some(one) = &plan.single_type else {
+        return "no one type holds all of these pods".into();
+    };
+    let percent = (one.total.hourly / plan.total.hourly - 1.0) * 100.0;
+    let cost = match one.total == plan.total {
+        true => "the same as this plan".into(),
+        false => format!("{} a month ({percent:+.1}%)", monthly(one.total.hourly)),
+    };
+    format!("{} × {}, {cost}", one.count, one.instance_type)
+}
+
+/// A saving is stated only where both figures are whole.
+fn today(today: &NodesToday, plan: &Plan) -> String {
+    let nodes = count(today.count as usize, "node");
+    let Some(hourly) = today.hourly else {
+        return format!("unknown, for {nodes}");
+    };
+    let cost = format!("{} for {nodes}", amounts(hourly));
+    if today.unpriced > 0 {
+        return format!("at least {cost}");
+    }
+    let saving = hourly - plan.total.hourly;
+    let verb = if saving < 0.0 { "adds" } else { "saves" };
+    match plan.unplaced.is_empty() {
+        true => format!("{cost}; the plan {verb} {}", monthly(saving.abs())),
+        false => cost,
+    }
 }

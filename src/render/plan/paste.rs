@@ -56,19 +56,19 @@ fn settable(labels: &Labels) -> Option<Labels> {
     (!labels.is_empty()).then_some(labels)
 }
 
-/// For the labels that pods select, and that the text cannot give.
-fn on_reserved_labels(proposal: &Proposal, but_for: &[&str]) -> Option<String> {
-    let pools = proposal
-        .groups
-        .iter()
-        .map(|it| &proposal.pools[it.offer.pool]);
-    let keys = pools
-        .filter(|pool| pool.name.is_none())
-        .flat_map(|it| it.labels.keys());
-    let keys = keys.filter(|key| is_reserved(key) && !but_for.contains(&key.as_str()));
-    let keys: BTreeSet<&String> = keys.collect();
-    let note = format!("pods select {}, which a user cannot set", some_of(&keys));
-    (!keys.is_empty()).then_some(note)
+/// For the labels that pods select, and that the nodes will lack.
+fn on_lacking_labels(proposal: &Proposal, is_lacking: impl Fn(&str) -> bool) -> Option<String> {
+    let keys = proposal.selected_keys.iter().filter(|key| is_lacking(key));
+    let keys = Some(some_of(keys)).filter(|keys| !keys.is_empty())?;
+    Some(format!(
+        "pods select {keys}, which these nodes will lack; change the selectors"
+    ))
+}
+
+/// Whether some node of the plan is only taken to have the label, which a user cannot set.
+fn is_assumed_in_vain(key: &str, proposal: &Proposal) -> bool {
+    let mut assumed = proposal.pools.iter().filter(|pool| pool.name.is_none());
+    is_reserved(key) && assumed.any(|pool| pool.labels.contains_key(key))
 }
 
 fn has_spot(groups: &[&NodeGroup]) -> bool {
@@ -109,7 +109,10 @@ pub fn eksctl(proposal: &Proposal) -> Result<Snippet> {
     });
     let mut snippet = Snippet::default();
     write_document(&mut snippet.text, &config)?;
-    snippet.notes.extend(on_reserved_labels(proposal, &[]));
+    let is_lacking = |key: &str| key.starts_with("karpenter.") || is_assumed_in_vain(key, proposal);
+    snippet
+        .notes
+        .extend(on_lacking_labels(proposal, is_lacking));
     snippet.notes.extend(on_zones(proposal));
     Ok(snippet)
 }
@@ -218,9 +221,13 @@ pub fn karpenter(proposal: &Proposal) -> Result<Snippet> {
         let note = "set kubelet.maxPods in the EC2NodeClass to the plan's pod slots";
         snippet.notes.push(note.into());
     }
+    let is_lacking = |key: &str| {
+        key == "eks.amazonaws.com/capacityType"
+            || key != POOL_LABEL && is_assumed_in_vain(key, proposal)
+    };
     snippet
         .notes
-        .extend(on_reserved_labels(proposal, &[POOL_LABEL]));
+        .extend(on_lacking_labels(proposal, is_lacking));
     Ok(snippet)
 }
 

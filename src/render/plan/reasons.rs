@@ -12,7 +12,7 @@ impl Voice {
         let more_zones = self.0.of("zones");
         match misfit {
             Misfit::OfTheTypes(notes) => {
-                Vec::from_iter(notes.iter().map(|note| self.note(note))).join("; ")
+                Vec::from_iter(notes.iter().map(|note| self.selectors_note(note))).join("; ")
             }
             Misfit::NoNodes => "the filters and the NodePools leave no node at all".into(),
             Misfit::Labels(alternatives) => {
@@ -31,7 +31,8 @@ impl Voice {
                  that it may use"
             ),
             Misfit::FullOfDaemons(dimension) => format!(
-                "the DaemonSets alone need more {} than the nodes that it may use have",
+                "the kubelet's reserves and the DaemonSets alone need more {} than the nodes that \
+                 it may use have",
                 dimension_name(*dimension)
             ),
             Misfit::TooLarge {

@@ -36,8 +36,8 @@ pub struct Plan {
     pub single_type: Option<SingleType>,
     /// The total if the pods that name no architecture ran on arm64. A quiet plan leaves it out.
     pub on_arm64: Option<PlanTotal>,
-    /// What the nodes that the input lists cost, if all of them have a price.
-    pub today: Option<PlanTotal>,
+    /// What the nodes that the input lists cost.
+    pub today: Option<NodesToday>,
 }
 
 /// So many like nodes, each of which holds the same pods.
@@ -75,11 +75,11 @@ pub struct PlannedNodes {
     /// Those that do not follow from the type, the zone or the capacity type.
     pub labels: BTreeMap<String, String>,
     /// Of one node.
-    pub millicores: Use,
+    pub millicores: NodeUse,
     /// Of one node.
-    pub memory_mib: Use,
+    pub memory_mib: NodeUse,
     /// Of one node.
-    pub pod_slots: Use,
+    pub pod_slots: NodeUse,
 }
 
 /// Pods of one owner.
@@ -110,7 +110,7 @@ pub struct UnplacedPods {
 /// How much of one resource a node's pods request.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Use {
+pub struct NodeUse {
     /// By all the node's pods.
     pub requested: i64,
     /// What the node leaves for pods.
@@ -129,6 +129,20 @@ pub struct PlanTotal {
     pub currency: String,
 }
 
+/// The nodes that a cluster has.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct NodesToday {
+    /// Of those that have a price; `None` if none has.
+    pub hourly: Option<f64>,
+    /// The same in 730 hours.
+    pub monthly: Option<f64>,
+    /// The number of nodes.
+    pub count: u64,
+    /// The number of those that have no price in the plan's currency.
+    pub unpriced: u64,
+}
+
 /// A fleet of one type.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -144,12 +158,11 @@ pub struct SingleType {
 
 impl Plan {
     pub(crate) fn of(proposal: &Proposal, voice: Voice) -> Self {
-        let total = |hourly: Expense| PlanTotal {
+        let total_of = |hourly: Money| PlanTotal {
             hourly: hourly.to_f64(),
-            monthly: hourly.monthly().to_f64(),
+            monthly: Expense::of(hourly, 1).monthly().to_f64(),
             currency: proposal.currency.to_string(),
         };
-        let total_of = |hourly: Money| total(Expense::of(hourly, 1));
         let unplaced = proposal.unplaced.iter().map(|(pods, misfit)| UnplacedPods {
             pods: PlannedPods::of(pods),
             reason: voice.misfit(misfit),
@@ -172,7 +185,12 @@ impl Plan {
                 total: total_of(one.hourly),
             }),
             on_arm64: proposal.on_arm64.map(total_of),
-            today: proposal.today.map(total),
+            today: proposal.today.map(|today| NodesToday {
+                hourly: today.hourly.map(Expense::to_f64),
+                monthly: today.hourly.map(|hourly| hourly.monthly().to_f64()),
+                count: today.nodes,
+                unpriced: today.unpriced,
+            }),
         }
     }
 }
@@ -197,9 +215,9 @@ impl PlannedNodes {
             commitment: offer.item.commitment.map(|it| it.to_string()),
             upfront: offer.item.upfront.map(Money::to_f64),
             labels: pool.labels.clone(),
-            millicores: Use::of(group.millicores, 1),
-            memory_mib: Use::of(group.memory_bytes, MIB),
-            pod_slots: Use::of(group.pod_slots, 1),
+            millicores: NodeUse::of(group.millicores, 1),
+            memory_mib: NodeUse::of(group.memory_bytes, MIB),
+            pod_slots: NodeUse::of(group.pod_slots, 1),
         }
     }
 }
@@ -224,7 +242,7 @@ impl PlannedPods {
     }
 }
 
-impl Use {
+impl NodeUse {
     fn of(usage: Usage, unit: i64) -> Self {
         let in_units = |amount: i64| (amount as f64 / unit as f64).round() as i64;
         Self {
