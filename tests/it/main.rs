@@ -23,6 +23,7 @@ mod node_pools;
 mod oracle;
 mod output;
 mod overview;
+mod plan;
 mod plans_shown;
 mod pods;
 mod queries;

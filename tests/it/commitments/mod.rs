@@ -6,3 +6,5 @@ mod offers;
 mod plans;
 mod select;
 mod update;
+
+pub use select::priced;

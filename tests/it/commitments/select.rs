@@ -7,7 +7,7 @@ use super::{offers, plans};
 use crate::support::{Sandbox, names, notes};
 
 /// The baked-in hardware, with the made-up prices in place of us-east-1's.
-fn priced() -> Sandbox {
+pub fn priced() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("offer.csv", offers::csv(&offers::on_sale()));
     sandbox.write("plans.csv", plans::csv(&plans::on_sale()));

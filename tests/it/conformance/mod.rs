@@ -8,6 +8,7 @@ mod kip;
 #[cfg(feature = "aws")]
 mod moto;
 mod node_pools;
+mod plan;
 mod pods;
 mod prices;
 mod reference;

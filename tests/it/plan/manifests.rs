@@ -1,0 +1,137 @@
+//! Small objects to plan for, and reading a plan.
+
+use serde_json::{Value, json};
+
+use crate::support::{Output, Sandbox};
+
+pub const HOST: &str = "kubernetes.io/hostname";
+pub const ZONE: &str = "topology.kubernetes.io/zone";
+pub const M5_LARGE: &str = "--include m5.large";
+
+/// Its pods have the label `app: NAME`. `spec` adds to their spec.
+pub fn deployment(name: &str, replicas: u32, [cpu, memory]: [&str; 2], spec: Value) -> Value {
+    let container = json!({"resources": {"requests": {"cpu": cpu, "memory": memory}}});
+    let spec = with(json!({"containers": [container]}), spec);
+    let template = json!({"metadata": {"labels": {"app": name}}, "spec": spec});
+    let spec = json!({"replicas": replicas, "template": template});
+    json!({"kind": "Deployment", "metadata": {"name": name}, "spec": spec})
+}
+
+/// Of pods that take next to nothing.
+pub fn small(name: &str, replicas: u32, spec: Value) -> Value {
+    deployment(name, replicas, ["10m", "10Mi"], spec)
+}
+
+pub fn as_daemon_set(mut deployment: Value) -> Value {
+    deployment["kind"] = json!("DaemonSet");
+    deployment
+}
+
+pub fn in_namespace(namespace: &str, mut object: Value) -> Value {
+    object["metadata"]["namespace"] = json!(namespace);
+    object
+}
+
+pub fn with(mut mapping: Value, more: Value) -> Value {
+    for (key, value) in more.as_object().unwrap() {
+        mapping[key] = value.clone();
+    }
+    mapping
+}
+
+pub fn selecting(key: &str, value: &str) -> Value {
+    json!({"nodeSelector": {key: value}})
+}
+
+pub fn limited_to(resource: &str, amount: &str) -> Value {
+    json!({"containers": [{"resources": {"limits": {resource: amount}}}]})
+}
+
+pub fn one_of(key: &str, values: &[&str]) -> Value {
+    json!({"key": key, "operator": "In", "values": values})
+}
+
+/// A pool of on-demand nodes of one type. `node_spec` adds to `spec.template.spec`.
+pub fn pool(name: &str, instance_type: &str, node_spec: Value) -> Value {
+    let requirements = [
+        one_of("node.kubernetes.io/instance-type", &[instance_type]),
+        one_of("karpenter.sh/capacity-type", &["on-demand"]),
+    ];
+    let node_spec = with(json!({"requirements": requirements}), node_spec);
+    let spec = json!({"template": {"spec": node_spec}});
+    json!({"kind": "NodePool", "metadata": {"name": name}, "spec": spec})
+}
+
+pub fn term(app: &str, topology: &str) -> Value {
+    json!({"topologyKey": topology, "labelSelector": {"matchLabels": {"app": app}}})
+}
+
+pub fn shunning(term: Value) -> Value {
+    let required = json!({"requiredDuringSchedulingIgnoredDuringExecution": [term]});
+    json!({"affinity": {"podAntiAffinity": required}})
+}
+
+pub fn spreading(term: Value, more: Value) -> Value {
+    let hard = json!({"maxSkew": 1, "whenUnsatisfiable": "DoNotSchedule"});
+    json!({"topologySpreadConstraints": [with(with(term, hard), more)]})
+}
+
+pub fn run_in(sandbox: &Sandbox, objects: &[Value], flags: &str) -> Output {
+    let list = json!({"kind": "List", "items": objects});
+    sandbox.pipe(&format!("plan - {flags}"), list.to_string())
+}
+
+pub fn run(objects: &[Value], flags: &str) -> Output {
+    run_in(&Sandbox::new(), objects, flags)
+}
+
+/// The plan, which must end with this exit code.
+#[track_caller]
+pub fn plan_exiting(code: i32, objects: &[Value], flags: &str) -> Value {
+    run(objects, &format!("-o json {flags}")).exits(code).json()
+}
+
+#[track_caller]
+pub fn plan(objects: &[Value], flags: &str) -> Value {
+    plan_exiting(0, objects, flags)
+}
+
+/// Each single node.
+pub fn nodes(plan: &Value) -> Vec<&Value> {
+    let entries = plan["nodes"].as_array().unwrap().iter();
+    let copies = |entry: &Value| entry["count"].as_u64().unwrap() as usize;
+    entries
+        .flat_map(|entry| vec![entry; copies(entry)])
+        .collect()
+}
+
+pub fn pods_on(node: &Value, name: &str) -> u64 {
+    let pods = node["pods"].as_array().unwrap().iter();
+    let own = pods.filter(|pods| pods["name"] == name);
+    own.map(|pods| pods["count"].as_u64().unwrap()).sum()
+}
+
+/// For each pod of this name, a key of its node; sorted.
+pub fn where_is<'a>(plan: &'a Value, name: &str, key: &str) -> Vec<&'a str> {
+    let of_node =
+        |node: &'a Value| vec![node[key].as_str().unwrap_or("null"); pods_on(node, name) as usize];
+    let mut values: Vec<&str> = nodes(plan).into_iter().flat_map(of_node).collect();
+    values.sort_unstable();
+    values
+}
+
+/// The number of the pods of this name that have no node, and their reason.
+#[track_caller]
+pub fn unplaced<'a>(plan: &'a Value, name: &str) -> (u64, &'a str) {
+    let mut all = plan["unplaced"].as_array().unwrap().iter();
+    let pods = all.find(|pods| pods["name"] == name).unwrap();
+    (
+        pods["count"].as_u64().unwrap(),
+        pods["reason"].as_str().unwrap(),
+    )
+}
+
+#[track_caller]
+pub fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "no {part:?} in:\n{text}");
+}

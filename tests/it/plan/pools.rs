@@ -1,0 +1,179 @@
+//! NodePools and their node classes.
+
+use serde_json::{Value, json};
+
+use super::manifests::*;
+use crate::support::notes;
+
+fn taint(effect: &str) -> Value {
+    json!([{"key": "team", "value": "a", "effect": effect}])
+}
+
+fn class(spec: Value) -> Value {
+    json!({"kind": "EC2NodeClass", "metadata": {"name": "tuned"}, "spec": spec})
+}
+
+fn pool_of_class() -> Value {
+    pool(
+        "main",
+        "m5.large",
+        json!({"nodeClassRef": {"name": "tuned"}}),
+    )
+}
+
+#[test]
+fn a_taint_keeps_off_the_pods_that_do_not_tolerate_it() {
+    let hard = json!({"taints": taint("NoSchedule")});
+    for (node_spec, toleration, expected) in [
+        (&hard, json!({"key": "team", "value": "a"}), "cheap"),
+        (&hard, json!({"operator": "Exists"}), "cheap"),
+        (&hard, json!({"key": "team", "value": "b"}), "dear"),
+        (
+            &hard,
+            json!({"operator": "Exists", "effect": "NoExecute"}),
+            "dear",
+        ),
+        (
+            &json!({"taints": taint("PreferNoSchedule")}),
+            json!({"key": "x"}),
+            "cheap",
+        ),
+        (
+            &json!({"startupTaints": taint("NoSchedule")}),
+            json!({"key": "x"}),
+            "cheap",
+        ),
+    ] {
+        let objects = [
+            pool("cheap", "c5.large", node_spec.clone()),
+            pool("dear", "r5.large", json!({})),
+            small("web", 1, json!({"tolerations": [toleration]})),
+            as_daemon_set(small("agent", 1, json!({}))),
+        ];
+        let plan = plan(&objects, "--strict");
+        assert_eq!(
+            where_is(&plan, "web", "node_pool"),
+            [expected],
+            "{toleration}"
+        );
+        let is_tainted = *node_spec == hard && expected == "cheap";
+        assert_eq!(pods_on(&plan["nodes"][0], "agent"), u64::from(!is_tainted));
+    }
+    let plan = plan_exiting(
+        1,
+        &[pool("a", "c5.large", hard), small("web", 1, json!({}))],
+        "",
+    );
+    assert_has(unplaced(&plan, "web").1, "team=a:NoSchedule");
+}
+
+#[test]
+fn pods_select_the_labels_that_pools_give() {
+    let mut labelled = pool("labelled", "r5.large", json!({}));
+    labelled["spec"]["template"]["metadata"] = json!({"labels": {"disk": "fast"}});
+    let mut choosing = pool("choosing", "c5.large", json!({}));
+    let requirements = &mut choosing["spec"]["template"]["spec"]["requirements"];
+    requirements
+        .as_array_mut()
+        .unwrap()
+        .push(one_of("team", &["a", "b"]));
+    let objects = [
+        labelled,
+        choosing,
+        small("db", 1, selecting("disk", "fast")),
+        small("named", 1, selecting("karpenter.sh/nodepool", "labelled")),
+        small("a", 1, selecting("team", "a")),
+        small("b", 1, selecting("team", "b")),
+        small("c", 1, selecting("team", "c")),
+    ];
+    let plan = plan_exiting(1, &objects, "");
+    let pools = ["db", "named", "a", "b"].map(|name| where_is(&plan, name, "node_pool")[0]);
+    assert_eq!(pools, ["labelled", "labelled", "choosing", "choosing"]);
+    assert_eq!(nodes(&plan).len(), 3);
+    assert_has(unplaced(&plan, "c").1, "team = c");
+}
+
+#[test]
+fn the_heaviest_pool_that_holds_a_pod_gets_it() {
+    let mut heavy = pool("heavy", "r5.large", json!({}));
+    heavy["spec"]["weight"] = json!(10);
+    let objects = [
+        pool("light", "c5.xlarge", json!({})),
+        heavy,
+        small("web", 1, json!({})),
+        deployment("db", 1, ["3", "1Gi"], json!({})),
+    ];
+    let plan = plan(&objects, "");
+    assert_eq!(where_is(&plan, "web", "node_pool"), ["heavy"]);
+    assert_eq!(where_is(&plan, "db", "node_pool"), ["light"]);
+}
+
+#[test]
+fn a_plan_above_a_pools_limits_says_so_and_fails_a_strict_check() {
+    let objects = |cpu: u32| {
+        let mut pool = pool("main", "m5.large", json!({}));
+        pool["spec"]["limits"] = json!({"cpu": cpu});
+        [pool, deployment("web", 3, ["1", "1Gi"], json!({}))]
+    };
+    plan(&objects(6), "--strict");
+    assert_has(
+        &notes(&plan_exiting(1, &objects(4), "--strict")),
+        "takes 6 of cpu",
+    );
+    assert_has(
+        unplaced(&plan_exiting(1, &objects(0), ""), "web").1,
+        "limits",
+    );
+}
+
+#[test]
+fn kubelet_settings_count_in_a_pool_and_in_its_class() {
+    let kubelet = json!({"kubelet": {
+        "maxPods": 20,
+        "podsPerCore": 6,
+        "kubeReserved": {"cpu": "200m", "memory": "1Gi"},
+        "systemReserved": {"cpu": "100m", "memory": "100Mi"},
+        "evictionHard": {"memory.available": "500Mi"},
+        "evictionSoft": {"memory.available": "2Gi"},
+    }});
+    let web = small("web", 1, json!({}));
+    let in_pool = vec![pool("main", "m5.large", kubelet.clone()), web.clone()];
+    for objects in [in_pool, vec![pool_of_class(), class(kubelet), web]] {
+        let plan = plan(&objects, "--strict");
+        let keys = ["millicores", "memory_mib", "pod_slots"];
+        // The kernel sees 8192 - 615 MiB.
+        let expected = [2000 - 300, 7577 - 1024 - 100 - 500, 2 * 6];
+        assert_eq!(
+            keys.map(|key| plan["nodes"][0][key]["allocatable"].clone()),
+            expected
+        );
+    }
+}
+
+#[test]
+fn a_type_with_less_than_the_kubelet_reserves_is_no_node() {
+    let reserved = json!({"kubelet": {"kubeReserved": {"memory": "1Gi"}}});
+    let asks_nothing = deployment("web", 1, ["0", "0"], json!({}));
+    let plan = plan_exiting(
+        1,
+        &[pool("main", "t3a.nano", reserved), asks_nothing],
+        "--min-nodes 1",
+    );
+    assert_has(unplaced(&plan, "web").1, "reserves");
+    assert_eq!(plan["nodes"], json!([]));
+}
+
+#[test]
+fn ephemeral_storage_is_bounded_by_a_class_and_else_sizes_the_volume() {
+    // 40Gi less a tenth and 1Gi leaves 35Gi.
+    let web = small("web", 2, limited_to("ephemeral-storage", "18Gi"));
+    let volume = json!({"deviceName": "/dev/xvda", "ebs": {"volumeSize": "40Gi"}});
+    let class = class(json!({"blockDeviceMappings": [volume]}));
+    assert_eq!(
+        nodes(&plan(&[pool_of_class(), class, web.clone()], "")).len(),
+        2
+    );
+    let open = plan(&[web], M5_LARGE);
+    assert_eq!(nodes(&open).len(), 1);
+    assert_has(&notes(&open), "up to 42 GiB");
+}

@@ -1,0 +1,186 @@
+//! Rules among pods.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::manifests::*;
+use crate::support::notes;
+
+fn node_count(objects: &[Value]) -> usize {
+    nodes(&plan(objects, M5_LARGE)).len()
+}
+
+#[test]
+fn an_anti_affinity_binds_both_pods() {
+    assert_eq!(
+        node_count(&[small("web", 3, shunning(term("web", HOST)))]),
+        3
+    );
+    let (web, db) = (
+        small("web", 2, json!({})),
+        small("db", 2, shunning(term("web", HOST))),
+    );
+    assert_eq!(node_count(&[web.clone(), db.clone()]), 2);
+    assert_eq!(node_count(&[db, web]), 2);
+}
+
+#[test]
+fn a_term_reaches_the_pods_and_namespaces_that_it_selects() {
+    let labels = json!({"tier": "gold"});
+    let namespace = json!({"kind": "Namespace", "metadata": {"name": "b", "labels": labels}});
+    let in_b = json!({"namespaces": ["b"]});
+    let by = |expression| {
+        with(
+            in_b.clone(),
+            json!({"labelSelector": {"matchExpressions": [expression]}}),
+        )
+    };
+    for (more, expected) in [
+        (json!({}), 1),
+        (in_b.clone(), 2),
+        (json!({"namespaces": ["c"]}), 1),
+        (json!({"namespaceSelector": {}}), 2),
+        (json!({"namespaceSelector": {"matchLabels": labels}}), 2),
+        (
+            json!({"namespaceSelector": {"matchLabels": {"tier": "tin"}}}),
+            1,
+        ),
+        (with(in_b.clone(), json!({"labelSelector": null})), 1),
+        (with(in_b.clone(), json!({"matchLabelKeys": ["app"]})), 1),
+        (with(in_b.clone(), json!({"mismatchLabelKeys": ["app"]})), 2),
+        (
+            with(
+                in_b.clone(),
+                json!({"matchLabelKeys": ["pod-template-hash"]}),
+            ),
+            1,
+        ),
+        (by(json!({"key": "app", "operator": "Exists"})), 2),
+        (
+            by(json!({"key": "app", "operator": "NotIn", "values": ["web"]})),
+            1,
+        ),
+        (
+            by(json!({"key": "other", "operator": "NotIn", "values": ["web"]})),
+            2,
+        ),
+    ] {
+        let db = small("db", 1, shunning(with(term("web", HOST), more.clone())));
+        let web = in_namespace("b", small("web", 1, json!({})));
+        assert_eq!(
+            node_count(&[db, web, namespace.clone()]),
+            expected,
+            "{more}"
+        );
+    }
+}
+
+#[test]
+fn host_ports_clash_by_number_protocol_and_address() {
+    let on = |port: Value| json!({"containers": [{"ports": [with(json!({"containerPort": 80}), port)]}]});
+    let first = small("a", 1, on(json!({"hostPort": 80, "hostIP": "10.0.0.1"})));
+    for (spec, expected) in [
+        (on(json!({})), 1),
+        (on(json!({"hostPort": 80})), 2),
+        (on(json!({"hostPort": 80, "protocol": "UDP"})), 1),
+        (on(json!({"hostPort": 80, "hostIP": "10.0.0.2"})), 1),
+        (with(on(json!({})), json!({"hostNetwork": true})), 2),
+    ] {
+        let second = small("b", 1, spec.clone());
+        assert_eq!(node_count(&[first.clone(), second]), expected, "{spec}");
+    }
+    let daemon = as_daemon_set(small("proxy", 1, on(json!({"hostPort": 80}))));
+    let plan = plan_exiting(1, &[first, daemon], M5_LARGE);
+    assert_has(unplaced(&plan, "a").1, "DaemonSet proxy");
+}
+
+#[test]
+fn a_spread_by_host_caps_each_node_unless_it_is_a_wish() {
+    let web = |more| [small("web", 6, spreading(term("web", HOST), more))];
+    assert_eq!(node_count(&web(json!({"maxSkew": 2}))), 3);
+    assert_eq!(
+        node_count(&web(json!({"whenUnsatisfiable": "ScheduleAnyway"}))),
+        1
+    );
+}
+
+#[test]
+fn a_spread_by_zone_takes_three_zones_and_says_which() {
+    let web = small("web", 6, spreading(term("web", ZONE), json!({})));
+    let plan = plan(
+        &[web, deployment("db", 1, ["1930m", "1Gi"], json!({}))],
+        M5_LARGE,
+    );
+    let zones = BTreeSet::from_iter(nodes(&plan).iter().map(|it| it["zone"].as_str().unwrap()));
+    assert_eq!(zones.len(), 3);
+    let twice_each = Vec::from_iter(zones.iter().flat_map(|zone| [*zone; 2]));
+    assert_eq!(where_is(&plan, "web", "zone"), twice_each);
+    assert_has(&notes(&plan), &Vec::from_iter(zones).join(", "));
+}
+
+#[test]
+fn rules_get_the_zones_that_they_need_of_those_allowed() {
+    let spread = [small(
+        "web",
+        4,
+        spreading(term("web", ZONE), json!({"minDomains": 4})),
+    )];
+    let apart = [small("web", 4, shunning(term("web", ZONE)))];
+    for objects in [spread, apart] {
+        let free = plan(&objects, M5_LARGE);
+        assert_eq!(BTreeSet::from_iter(where_is(&free, "web", "zone")).len(), 4);
+        let in_two = plan_exiting(1, &objects, "--include m5.large -z use1-az1,use1-az2");
+        assert_eq!(where_is(&in_two, "web", "zone"), ["use1-az1", "use1-az2"]);
+        assert_eq!(unplaced(&in_two, "web").0, 2);
+        assert_has(unplaced(&in_two, "web").1, "2 zones");
+    }
+}
+
+#[test]
+fn a_node_stands_only_where_its_type_is_offered() {
+    // use1-az3 has m4 and no m5.
+    let web = [small("web", 2, spreading(term("web", ZONE), json!({})))];
+    let plan = plan(&web, "--include m5.large,m4.large -z use1-az1,use1-az3");
+    let placed = nodes(&plan)
+        .into_iter()
+        .map(|it| json!([it["instance_type"], it["zone"]]));
+    let expected = json!([["m4.large", "use1-az3"], ["m5.large", "use1-az1"]]);
+    assert_eq!(Value::from_iter(placed), expected);
+}
+
+#[test]
+fn what_is_required_and_not_honoured_is_said_and_fails_a_strict_check() {
+    let together = json!({"requiredDuringSchedulingIgnoredDuringExecution": [term("db", HOST)]});
+    let by_tier = json!({"namespaceSelector": {"matchLabels": {"tier": "gold"}}});
+    for (spec, named) in [
+        (
+            json!({"affinity": {"podAffinity": together}}),
+            "podAffinity",
+        ),
+        (shunning(term("web", "rack")), "podAntiAffinity by rack"),
+        (
+            shunning(with(term("web", HOST), by_tier)),
+            "namespaceSelector",
+        ),
+        (spreading(term("web", "rack"), json!({})), "spread by rack"),
+        (json!({"nodeName": "ip-1"}), "by its name"),
+        (selecting(HOST, "ip-1"), "by its name"),
+        (
+            selecting("feature.node.kubernetes.io/cpu-x", "true"),
+            "cpu-x",
+        ),
+        (json!({"runtimeClassName": "kata"}), "runtimeClassName"),
+        (limited_to("example.com/dongle", "1"), "example.com/dongle"),
+        (limited_to("hugepages-2Mi", "1Gi"), "hugepages-2Mi"),
+    ] {
+        let web = [small("web", 1, spec)];
+        assert_has(&notes(&plan(&web, M5_LARGE)), named);
+        let strict = plan_exiting(1, &web, "--include m5.large --strict --quiet");
+        assert_eq!(
+            (&strict["satisfied"], &strict["notes"]),
+            (&json!(false), &json!([]))
+        );
+        assert_eq!(nodes(&strict).len(), 1);
+    }
+}
