@@ -9,7 +9,9 @@ use crate::request::{Caveat, Unpriced};
 
 /// A page, or whatever `--query` has left of one.
 pub fn recognises(node: &Node) -> bool {
-    let is_reservation = node.has("ReservationId") && node.has("Instances");
+    let listed = node.value["Instances"].as_array();
+    let is_reservation = listed.is_some_and(|listed| listed.iter().all(records::is_instance))
+        && !node.has("AutoScalingGroupName");
     let has_such_items = || node.items().is_ok_and(|items| items.iter().any(recognises));
     node.has("Reservations")
         || is_reservation

@@ -22,6 +22,7 @@ fn every_shape_of_the_listing_gives_the_same_total() {
         format!("{first}\n{last}"),
         format!("{a}\n{b}"),
         format!("Reservations:\n- Instances:\n  - {a}\n  - {b}\n"),
+        format!("Instances: [{a}, {b}]"),
         format!("- {a}\n- {b}\n"),
         format!("- - {a}\n- - {b}\n"),
     ];
