@@ -11,6 +11,5 @@ mod roster;
 mod table;
 mod terraform;
 
-pub use description::Sink;
 pub use roster::Roster;
 pub use table::is_table;
