@@ -22,6 +22,7 @@ mod machines;
 mod node_pools;
 mod oracle;
 mod output;
+mod plan_check;
 mod overview;
 mod plan;
 mod plans_shown;
