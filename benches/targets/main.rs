@@ -7,6 +7,8 @@ mod browse;
 mod commitments;
 mod cost;
 mod inputs;
+mod plan;
+mod plan_baseline;
 
 use std::fs::File;
 use std::path::Path;
@@ -293,6 +295,7 @@ fn main() {
         ("commitments", commitments),
         ("cost", cost::run),
         ("browse", browse::run),
+        ("plan", plan::run),
     ];
     for (name, run) in all {
         if wanted.is_empty() || wanted.iter().any(|word| word == name) {

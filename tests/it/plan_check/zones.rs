@@ -51,6 +51,10 @@ impl Zone {
         add_to(&mut self.possible_pods, load, nodes);
     }
 
+    fn may_have_nodes(&self) -> bool {
+        self.nodes > 0 || self.possible_pods.iter().any(|&pods| pods > 0)
+    }
+
     fn most(&self, workload: usize) -> u32 {
         self.pods[workload] + self.possible_pods[workload]
     }
@@ -116,7 +120,7 @@ impl<'a> Zones<'a> {
         };
         let mut domains = self.domains[index].clone();
         if self.case.flags.zones.is_empty() {
-            domains.retain(|&position| zones[position].nodes > 0);
+            domains.retain(|&position| zones[position].may_have_nodes());
         }
         let counts = domains.iter().map(|&position| zones[position].pods[index]);
         let has_enough_domains = domains.len() >= spread.min_domains.unwrap_or(1) as usize;
