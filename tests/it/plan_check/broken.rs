@@ -188,8 +188,21 @@ const SPOILS: &[(Rule, Spoil)] = &[
     (Rule::Architecture, |_, answer| {
         replace_first_node(answer, "m6g.large", 0.077)
     }),
-    (Rule::SpecialType, |_, answer| {
+    (Rule::Accelerated, |_, answer| {
         replace_first_node(answer, "g4dn.xlarge", 0.526)
+    }),
+    (Rule::Metal, |case, answer| {
+        case.flags.include.push("c5.metal");
+        replace_first_node(answer, "c5.metal", 4.08);
+    }),
+    (Rule::Spot, |case, answer| {
+        (case.pools, case.flags.capacity) = (Vec::new(), None);
+        answer
+            .nodes
+            .iter_mut()
+            .for_each(|nodes| nodes.node_pool = None);
+        answer.nodes[0].capacity_type = "spot".into();
+        replace_first_node(answer, "c6a.large", 0.031);
     }),
     (Rule::HostPort, |case, _| {
         let port = Port {

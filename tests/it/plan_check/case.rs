@@ -200,11 +200,6 @@ impl Workload {
             && (self.affinity.is_empty() || self.affinity.iter().any(holds))
     }
 
-    pub fn names_label(&self, key: &str) -> bool {
-        let mut requirements = self.affinity.iter().flatten();
-        self.node_selector.contains_key(key) || requirements.any(|part| part.key == key)
-    }
-
     pub fn tolerates(&self, taints: &[Taint]) -> bool {
         let is_covered = |taint| self.tolerations.iter().any(|own| own.covers(taint));
         taints

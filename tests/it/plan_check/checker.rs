@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::answer::{Answer, Nodes, Pods};
-use super::case::{Case, Workload};
+use super::case::{Case, Toleration, Workload};
 use super::market::Market;
+use super::resorts::Resorts;
 use super::site::{Load, Site, sites};
 use super::zones::{Zone, Zones};
 
@@ -26,9 +27,11 @@ pub enum Rule {
     Daemons,
     Selector,
     Taint,
+    /// This and the next three serve only pods that need them.
+    Spot,
     Architecture,
-    /// Accelerated and metal types serve only pods that need them.
-    SpecialType,
+    Accelerated,
+    Metal,
     HostPort,
     HostAntiAffinity,
     HostSpread,
@@ -47,8 +50,10 @@ pub type Faults = BTreeMap<Rule, String>;
 pub struct Checker<'a> {
     pub case: &'a Case,
     pub sites: Vec<Site<'a>>,
-    /// By workload: whether only an accelerated or metal type can hold it.
-    needs_special: Vec<bool>,
+    /// By workload.
+    resorts: Vec<Resorts>,
+    /// Of a node that is there only for `--min-nodes`.
+    spare_resorts: Resorts,
     pub zones: Zones<'a>,
 }
 
@@ -62,27 +67,40 @@ struct Group<'a> {
 impl<'a> Checker<'a> {
     pub fn new(case: &'a Case, market: &'a Market) -> Self {
         let sites = sites(case, market);
-        let needs_special = (0..case.workloads.len()).map(|index| {
-            let mut ordinary = sites.iter().filter(|site| site.machine.special == 0);
-            !ordinary.any(|site| site.broken_rules(&alone(case, site, index)).is_empty())
+        let resorts = case.workloads.iter().enumerate().map(|(index, workload)| {
+            let holds = |site: &Site| site.broken_rules(&alone(case, site, index)).is_empty();
+            Resorts::of(workload, &sites, holds)
         });
-        let needs_special = needs_special.collect();
-        let zones = Zones::new(case, &sites);
+        let anything = Workload {
+            tolerations: vec![Toleration::default()],
+            ..Workload::default()
+        };
+        let no_pods = vec![0; case.workloads.len()];
+        let holds_daemons =
+            |site: &Site| site.broken_rules(&site.with_daemons(&no_pods)).is_empty();
         Self {
             case,
+            resorts: resorts.collect(),
+            spare_resorts: Resorts::of(&anything, &sites, holds_daemons),
+            zones: Zones::new(case, &sites),
             sites,
-            needs_special,
-            zones,
         }
     }
 
     pub fn broken_rules(&self, site: &Site, load: &Load) -> Vec<Rule> {
         let mut broken = site.broken_rules(load);
-        let is_squatting = |(index, pod): (usize, &Workload)| {
-            load[index] > 0 && !pod.is_daemon() && !self.needs_special[index]
+        let workloads = (0..load.len()).filter(|&index| !self.case.workloads[index].is_daemon());
+        let present: Vec<_> = workloads.clone().filter(|&index| load[index] > 0).collect();
+        for &index in &present {
+            broken.extend(self.resorts[index].broken_on(site));
+        }
+        // A spare node may also be like one that some pod needs.
+        let suits = |index| {
+            self.broken_rules(site, &alone(self.case, site, index))
+                .is_empty()
         };
-        if site.machine.special == 1 && self.case.workloads.iter().enumerate().any(is_squatting) {
-            broken.push(Rule::SpecialType);
+        if present.is_empty() && !workloads.into_iter().any(suits) {
+            broken.extend(self.spare_resorts.broken_on(site));
         }
         broken
     }

@@ -101,6 +101,9 @@ impl Dice {
         let mut include = self.several(&ORDINARY, 2, if size == Size::Small { 4 } else { 10 });
         include.extend(self.several(&UNUSUAL, 0, 4));
         let mut zones = self.several(&ZONES, 1, 3);
+        if zones == ["use1-az3"] {
+            include.push("m4.xlarge");
+        }
         if size == Size::Large && self.one_in(3) {
             zones.clear();
         }

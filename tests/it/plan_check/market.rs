@@ -20,8 +20,8 @@ pub struct Type {
     pub category: String,
     pub vcpus: u32,
     pub gpus: u32,
-    /// Accelerated or metal.
-    pub special: u8,
+    pub accelerated: u8,
+    pub metal: u8,
     pub max_pods: u32,
     pub allocatable_millicores: u32,
     pub allocatable_memory_mib: u32,
@@ -44,7 +44,7 @@ struct Offering {
 const TYPES: &str = "
     SELECT instance_type AS name, iif(arch = 'x86_64', 'amd64', arch) AS arch, category, vcpus,
         iif(gpu_maker = 'nvidia', CAST(gpus AS INTEGER), 0) AS gpus,
-        gpus > 0 OR accelerators > 0 OR metal AS special,
+        gpus > 0 OR accelerators > 0 AS accelerated, metal,
         max_pods, allocatable_millicores, allocatable_memory_mib,
         price, baseline_vcpus, credit_price
     FROM instance_prices

@@ -9,6 +9,7 @@ mod checker;
 mod generate;
 mod manifests;
 mod market;
+mod resorts;
 mod search;
 mod site;
 mod zones;

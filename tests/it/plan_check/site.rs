@@ -76,16 +76,19 @@ impl Site<'_> {
     }
 
     fn is_allowed(&self) -> bool {
-        // A pool that names no capacity type allows spot.
-        let usual = if self.pool.is_some() {
-            "any"
-        } else {
-            "on-demand"
-        };
-        let capacity = self.case.flags.capacity.unwrap_or(usual);
+        let capacity = self.case.flags.capacity.unwrap_or("any");
         let mut requirements = self.pool.iter().flat_map(|pool| &pool.requirements);
         ["any", self.capacity].contains(&capacity)
             && requirements.all(|part| part.holds(&self.labels))
+    }
+
+    /// A pool that names no capacity type allows spot. Without pools it takes a flag.
+    pub fn is_unasked_spot(&self) -> bool {
+        self.capacity == "spot" && self.pool.is_none() && self.case.flags.capacity.is_none()
+    }
+
+    pub fn admits(&self, workload: &Workload) -> bool {
+        workload.selects(&self.labels) && self.is_tolerated_by(workload)
     }
 
     fn pods<'a>(&'a self, load: &'a Load) -> impl Iterator<Item = (&'a Workload, u32)> + Clone {
@@ -107,7 +110,7 @@ impl Site<'_> {
     pub fn with_daemons(&self, load: &Load) -> Load {
         let count = |(workload, &count): (&Workload, &u32)| match workload.replicas {
             Some(_) => count,
-            None => u32::from(workload.selects(&self.labels) && self.is_tolerated_by(workload)),
+            None => u32::from(self.admits(workload)),
         };
         self.case.workloads.iter().zip(load).map(count).collect()
     }
@@ -163,9 +166,6 @@ impl Site<'_> {
             pod.spread(Topology::Host)
                 .is_some_and(|spread| count > spread.max_skew)
         };
-        let is_off_amd64 = |pod: &Workload, _| {
-            self.machine.arch != "amd64" && !pod.is_daemon() && !pod.names_label(ARCH)
-        };
         let rules = [
             (
                 Rule::Cpu,
@@ -189,7 +189,6 @@ impl Site<'_> {
                 any_pod(&|pod, _| !pod.selects(&self.labels)),
             ),
             (Rule::Taint, any_pod(&|pod, _| !self.is_tolerated_by(pod))),
-            (Rule::Architecture, any_pod(&is_off_amd64)),
             (Rule::HostSpread, any_pod(&is_heaped)),
             (Rule::HostPort, any_pair(&Workload::shares_a_port_with)),
             (
