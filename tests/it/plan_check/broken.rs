@@ -82,7 +82,7 @@ fn answer() -> Answer {
             hourly: 0.1391,
             monthly: 101.543,
         },
-        lower_bound: 0.1,
+        lower_bound: 0.09,
         unplaced: Vec::new(),
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::answer::{Answer, Nodes, Pods};
-use super::case::{Case, Toleration, Workload};
+use super::case::{Case, Toleration, Topology, Workload};
 use super::market::Market;
 use super::resorts::Resorts;
 use super::site::{Load, Site, sites};
@@ -213,11 +213,18 @@ impl<'a> Checker<'a> {
         };
         let zones = self.by_zone(groups);
         let broken_now = self.zones.broken_rules(&zones);
+        // Where no flag gives the zones, a spread runs over those that the plan chose.
+        let widens_spread = |site: &Site, index: usize| {
+            let is_spread = self.case.workloads[index].spread(Topology::Zone).is_some();
+            let is_new = !zones[self.zones.position(site.zone)].may_have_nodes();
+            is_spread && is_new && self.case.flags.zones.is_empty()
+        };
         let takes = |site: &Site, index| {
             let load = alone(self.case, site, index);
             let mut zones = zones.clone();
             zones[self.zones.position(site.zone)].add(&load, 1);
             self.broken_rules(site, &load).is_empty()
+                && !widens_spread(site, index)
                 && self.zones.broken_rules(&zones).is_subset(&broken_now)
         };
         let mut waiting = (0..unplaced.len()).filter(|&index| unplaced[index] > 0);

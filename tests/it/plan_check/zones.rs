@@ -51,7 +51,7 @@ impl Zone {
         add_to(&mut self.possible_pods, load, nodes);
     }
 
-    fn may_have_nodes(&self) -> bool {
+    pub fn may_have_nodes(&self) -> bool {
         self.nodes > 0 || self.possible_pods.iter().any(|&pods| pods > 0)
     }
 
