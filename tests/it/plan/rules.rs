@@ -78,7 +78,10 @@ fn a_term_reaches_the_pods_and_namespaces_that_it_selects() {
 
 #[test]
 fn host_ports_clash_by_number_protocol_and_address() {
-    let on = |port: Value| json!({"containers": [{"ports": [with(json!({"containerPort": 80}), port)]}]});
+    let on = |port: Value| {
+        let port = with(json!({"containerPort": 80}), port);
+        json!({"containers": [{"ports": [port]}]})
+    };
     let first = small("a", 1, on(json!({"hostPort": 80, "hostIP": "10.0.0.1"})));
     for (spec, expected) in [
         (on(json!({})), 1),

@@ -18,7 +18,8 @@ fn types_of(spec: Value, flags: &str) -> Vec<String> {
 fn any_of(terms: &[Value]) -> Value {
     let terms = Vec::from_iter(terms.iter().map(|it| json!({"matchExpressions": it})));
     let required = json!({"nodeSelectorTerms": terms});
-    json!({"affinity": {"nodeAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": required}}})
+    let affinity = json!({"requiredDuringSchedulingIgnoredDuringExecution": required});
+    json!({"affinity": {"nodeAffinity": affinity}})
 }
 
 #[test]
