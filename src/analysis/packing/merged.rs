@@ -4,14 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::problem::{LikeNodes, Packing, Problem};
 use crate::error::{Result, bail};
-
-const MOST_PODS: u64 = 1_000_000;
+use crate::limits::PLANNED_PODS;
 
 /// Solves the problem with such shapes merged, and gives each its own pods back.
 pub fn solve_merged(problem: &Problem, solve: impl FnOnce(&Problem) -> Packing) -> Result<Packing> {
     let counts = problem.shapes.iter().map(|shape| u64::from(shape.count));
-    if counts.sum::<u64>() > MOST_PODS {
-        bail!("there are more pods than the limit of {MOST_PODS}; plan them in parts");
+    if counts.sum::<u64>() > PLANNED_PODS {
+        bail!("there are more pods than the limit of {PLANNED_PODS}; plan them in parts");
     }
     let mut merged = problem.clone();
     let ruled: BTreeSet<usize> = shapes_in_rules(&mut merged).map(|shape| *shape).collect();
