@@ -1,4 +1,4 @@
-//! Ceilings on input, far above real use. `docs/cli.md` lists them.
+//! Ceilings on input, far above real use. `docs/limits.md` lists them.
 
 const MIB: u64 = 1 << 20;
 

@@ -50,8 +50,8 @@ Examples:
   ec2db sql --run graviton-savings
   ec2db update --region eu-west-1
 
-Exit codes: 0 done, 1 nothing matched or a --strict check failed,
-2 error, 3 an update succeeded in part.";
+Exit codes: 0 done; 1 no match, no price, no node, or a failed check or budget;
+2 error; 3 an update succeeded in part.";
 
 /// Find the cheapest EC2 instance that fits and can launch, offline
 #[derive(Parser)]

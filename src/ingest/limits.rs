@@ -1,4 +1,4 @@
-//! Ceilings on imported files, far above real use. `docs/importing.md` lists them.
+//! Ceilings on imported files, far above real use. `docs/limits.md` lists them.
 
 use crate::error::{Result, bail};
 

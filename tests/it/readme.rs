@@ -7,7 +7,20 @@ use crate::support::{Sandbox, project};
 fn pages() -> impl Iterator<Item = PathBuf> {
     let docs = std::fs::read_dir(project("docs")).unwrap();
     docs.map(|entry| entry.unwrap().path())
+        .filter(|path| path.extension().is_some_and(|it| it == "md"))
         .chain([project("README.md")])
+}
+
+/// A folder that has the example files where a clone has them.
+fn clone_of_examples() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let folder = sandbox.path("docs/examples");
+    std::fs::create_dir_all(&folder).unwrap();
+    for entry in std::fs::read_dir(project("docs/examples")).unwrap() {
+        let example = entry.unwrap();
+        std::fs::copy(example.path(), folder.join(example.file_name())).unwrap();
+    }
+    sandbox
 }
 
 /// Each fenced block of one language, with the text since the block before.
@@ -25,7 +38,8 @@ fn blocks<'a>(page: &'a str, language: &str) -> Vec<(&'a str, &'a str)> {
 fn each_example_prints_what_its_page_shows() {
     let mut examples = 0;
     for path in pages() {
-        let (page, sandbox) = (std::fs::read_to_string(path).unwrap(), Sandbox::new());
+        let page = std::fs::read_to_string(path).unwrap();
+        let sandbox = clone_of_examples();
         for (before, text) in [blocks(&page, "csv"), blocks(&page, "yaml")].concat() {
             if let Some(before) = before.trim_end().strip_suffix("`:") {
                 sandbox.write(before.rsplit('`').next().unwrap(), text);
