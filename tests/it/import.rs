@@ -248,7 +248,8 @@ fn a_price_in_another_currency_counts_as_none_and_is_mentioned() {
     sandbox
         .run("select --include m5.large")
         .exits(1)
-        .says("1 match left out for lack of a price");
+        .says("prices in EUR (us-east-1) are left out")
+        .says("1 type fits but has no price");
     sandbox
         .run("export kip -r us-east-1")
         .ok()
