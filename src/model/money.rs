@@ -151,6 +151,10 @@ impl Expense {
         Self(i128::from(each.0) * i128::from(count))
     }
 
+    pub fn nearest(amount: f64) -> Self {
+        Self((amount * Money::UNIT as f64).round() as i128)
+    }
+
     /// What an hourly expense comes to in a month.
     pub fn monthly(self) -> Self {
         Self(self.0.saturating_mul(HOURS_PER_MONTH as i128))

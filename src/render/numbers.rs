@@ -3,7 +3,14 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use crate::model::Currency;
+use crate::model::{Currency, Expense};
+
+/// Unknown is a dash, never a zero.
+pub const UNKNOWN: &str = "-";
+
+pub fn or_unknown(value: Option<impl ToString>) -> String {
+    value.map_or(UNKNOWN.into(), |value| value.to_string())
+}
 
 /// An hourly amount: four decimals, or up to six where it has them.
 pub fn hourly(amount: f64) -> String {
@@ -54,7 +61,14 @@ impl Amounts {
 
 /// What an hourly amount comes to in a month.
 pub fn monthly(hourly: f64) -> String {
-    format!("{:.2}", hourly * crate::model::HOURS_PER_MONTH)
+    cents(Expense::nearest(hourly).monthly())
+}
+
+/// An amount to the cent.
+pub fn cents(amount: Expense) -> String {
+    let cents = amount.cents();
+    let sign = if cents < 0 { "-" } else { "" };
+    format!("{sign}{}.{:02}", cents.abs() / 100, cents.abs() % 100)
 }
 
 /// A figure with at most three decimals and no trailing zeros.
@@ -99,14 +113,19 @@ pub fn align<'a>(texts: impl IntoIterator<Item = &'a mut String>) {
     }
 }
 
-/// `, of` and the day or the span of days, to end a phrase. Nothing where none is known.
+/// The one day, or the first to the last.
+pub fn span(days: &BTreeSet<impl AsRef<str>>) -> Option<String> {
+    let (first, last) = (days.iter().next()?, days.iter().next_back()?);
+    Some(match days.len() {
+        1 => first.as_ref().into(),
+        _ => format!("{} to {}", first.as_ref(), last.as_ref()),
+    })
+}
+
+/// `, of` and the span of days, to end a phrase. Nothing where none is known.
 pub fn dated<'a>(days: impl IntoIterator<Item = &'a str>) -> String {
-    let days = BTreeSet::from_iter(days);
-    match (days.first(), days.last()) {
-        (Some(first), Some(last)) if first != last => format!(", of {first} to {last}"),
-        (Some(day), _) => format!(", of {day}"),
-        _ => String::new(),
-    }
+    let days = span(&BTreeSet::from_iter(days));
+    days.map(|days| format!(", of {days}")).unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -129,6 +148,7 @@ mod tests {
             ["0.0680", "0.06912", "98.3200", "0.001275"]
         );
         assert_eq!(monthly(0.068), "49.64");
+        assert_eq!(monthly(0.0765), "55.85", "55.845 rounds as on a bill");
         assert_eq!(
             [0.0, 0.125, 100.0, 0.6123].map(figure),
             ["0", "0.125", "100", "0.612"]

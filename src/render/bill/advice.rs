@@ -4,10 +4,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::lines::{Facets, Months, split};
-use super::summary::{cents, monthly_sums};
+use super::summary::monthly_sums;
 use crate::analysis::cost::{Advice, Alternatives, Bill, CommittedTotal, Line, Suggestion};
 use crate::error::Result;
 use crate::model::{Attribute, Currency, Expense};
+use crate::render::numbers::cents;
 use crate::render::{Column, Page, Table, hourly};
 
 /// A suggestion with its line.

@@ -1,9 +1,10 @@
 //! The lines that differ from an earlier bill's.
 
-use super::lines::{Facets, UNKNOWN, split};
+use super::lines::{Facets, split};
 use super::summary::signed_cents;
 use crate::analysis::cost::Comparison;
 use crate::error::Result;
+use crate::render::numbers::UNKNOWN;
 use crate::render::{Column, Page, Table};
 
 pub fn write(page: &mut Page, comparison: &Comparison, limit: usize) -> Result<()> {

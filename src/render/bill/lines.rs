@@ -3,14 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::notes::brief_reason;
-use super::summary::cents;
 use crate::analysis::cost::{Bill, Group, GroupBy, Item, Line, Total};
 use crate::model::words::count;
 use crate::model::{Capacity, Currency, Expense, Os, Tenancy};
+use crate::render::numbers::{UNKNOWN, cents, or_unknown};
 use crate::render::widths::LAST_RESORT;
 use crate::render::{Column, Table, hourly};
-
-pub const UNKNOWN: &str = "-";
 
 /// A column that says which machines a row is about.
 struct Facet {
@@ -54,10 +52,6 @@ impl Facets {
         let blanks = self.0.iter().skip(1).map(|_| String::new());
         std::iter::once(format!("({rows} more)")).chain(blanks)
     }
-}
-
-fn or_unknown(value: Option<impl ToString>) -> String {
-    value.map_or(UNKNOWN.into(), |value| value.to_string())
 }
 
 /// Whatever sets the machines apart from Linux on demand.

@@ -1,11 +1,12 @@
 //! The wording of a bill's notes.
 
-use super::summary::{cents, excess_in_cents, machines};
+use super::summary::{excess_in_cents, machines};
 use crate::analysis::cost::{Assumption, Bill, BillNote, Check, Concerned, Gap, Limit, Outcome};
 use crate::dialect::FleetNote;
 use crate::model::words::{count, did_you_mean, quoted, some_of};
 use crate::model::{Market, Purchase, Tenancy};
 use crate::render::notes::Voice;
+use crate::render::numbers::cents;
 use crate::request::{Caveat, PassedOver, Unpriced};
 
 impl Voice {

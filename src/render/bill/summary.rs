@@ -5,14 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::analysis::cost::{Bill, Check, Comparison, Limit, Line, Outcome, Total};
 use crate::model::words::count;
 use crate::model::{Currency, Expense, Tenancy};
-use crate::render::numbers::{dated, hourly};
-
-/// An amount to the cent.
-pub fn cents(amount: Expense) -> String {
-    let cents = amount.cents();
-    let sign = if cents < 0 { "-" } else { "" };
-    format!("{sign}{}.{:02}", cents.abs() / 100, cents.abs() % 100)
-}
+use crate::render::numbers::{cents, hourly, span};
 
 /// A difference to the cent, with its sign.
 pub fn signed_cents(amount: Expense) -> String {
@@ -46,8 +39,7 @@ pub fn title(bill: &Bill) -> String {
     };
     let days = bill.lines.iter().filter_map(Line::priced);
     let days = BTreeSet::from_iter(days.map(|price| price.as_of));
-    let days = Vec::from_iter(days.into_iter().filter_map(|moment| moment.date()));
-    let dates = dated(days.iter().map(String::as_str));
+    let days = BTreeSet::from_iter(days.into_iter().filter_map(|moment| moment.date()));
     let parts = [
         Some(place),
         shared(|line| Some(line.item.os.to_string())),
@@ -56,7 +48,7 @@ pub fn title(bill: &Bill) -> String {
         shared(|line| Some(line.item.capacity?.to_string())),
         shared(|line| Some(line.priced()?.commitment?.to_string())),
         bill.total.currency().map(|currency| currency.to_string()),
-        dates.strip_prefix(", ").map(|of| format!("prices {of}")),
+        span(&days).map(|days| format!("prices of {days}")),
     ];
     Vec::from_iter(parts.into_iter().flatten()).join(", ")
 }

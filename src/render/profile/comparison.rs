@@ -8,14 +8,13 @@ use crate::analysis::profile::{Profile, Profiles};
 use crate::catalog::{ListedRate, PoolPrice, RegionData};
 use crate::error::Result;
 use crate::model::Commitment;
-use crate::render::numbers::{align, hourly, monthly};
+use crate::render::numbers::{UNKNOWN, align, hourly, monthly};
 use crate::render::page::Page;
 use crate::render::style::YELLOW;
 use crate::render::table::{Cell, Column, Table};
 use crate::render::widths::GAP;
 use crate::render::wrap::width;
 
-const UNKNOWN: &str = "-";
 /// In front of a label whose values differ.
 const MARK: &str = "≠";
 

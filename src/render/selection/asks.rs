@@ -1,8 +1,9 @@
 //! What a document asks for, in a few words.
 
-use super::cells::{UNKNOWN, gib};
+use super::cells::gib;
 use crate::model::{Attribute, Capacity, Resource};
 use crate::render::figure;
+use crate::render::numbers::UNKNOWN;
 use crate::request::{
     Conditions, Constraint, LabelTest, Need, Origin, Quantifier, Range, Rule, Test,
 };

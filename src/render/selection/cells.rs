@@ -2,11 +2,8 @@
 
 use crate::engine::Match;
 use crate::model::{Attribute, GIB, MIB, Unit, Value};
-use crate::render::numbers::{figure, hourly, monthly};
+use crate::render::numbers::{figure, hourly, monthly, or_unknown};
 use crate::request::{Field, MatchKey};
-
-/// Unknown is a dash, never a zero.
-pub const UNKNOWN: &str = "-";
 
 pub fn heading(field: Field) -> String {
     let short = match field {
@@ -85,7 +82,11 @@ pub fn is_number(field: Field) -> bool {
 }
 
 pub fn cell(field: Field, found: &Match) -> String {
-    let text = match field {
+    or_unknown(known_cell(field, found))
+}
+
+pub fn known_cell(field: Field, found: &Match) -> Option<String> {
+    match field {
         Field::TYPE if !found.missing_zones.is_empty() => Some(format!("{}*", found.instance_type)),
         Field::Key(MatchKey::Monthly) => found.cost.map(monthly),
         Field::Key(MatchKey::Zones) => zones(&found.zones),
@@ -96,8 +97,7 @@ pub fn cell(field: Field, found: &Match) -> String {
             Value::Text(text) => text,
             Value::Number(number) => amount(field, number),
         }),
-    };
-    text.unwrap_or_else(|| UNKNOWN.into())
+    }
 }
 
 fn amount(field: Field, number: f64) -> String {

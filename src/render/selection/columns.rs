@@ -1,6 +1,6 @@
 //! Which columns a table of matches has, and which of them a narrow one keeps.
 
-use super::cells::{UNKNOWN, cell, heading, is_number};
+use super::cells::{cell, heading, is_number, known_cell};
 use crate::engine::Match;
 use crate::model::{Attribute, Capacity};
 use crate::render::Column;
@@ -112,7 +112,7 @@ impl Choice<'_> {
     /// Unless no match has a value.
     fn add_known(&mut self, field: impl Into<Field>, priority: Option<u8>) {
         let field = field.into();
-        if self.any(|found| cell(field, found) != UNKNOWN) {
+        if self.any(|found| known_cell(field, found).is_some()) {
             self.add(field, priority);
         }
     }

@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::cells::UNKNOWN;
 use super::columns::{Shown, shown};
 use super::table::MISSING_ZONES;
 use super::title::Title;
@@ -10,6 +9,7 @@ use super::worded::Selection;
 use crate::engine::Match;
 use crate::error::Result;
 use crate::model::Attribute;
+use crate::render::numbers::UNKNOWN;
 use crate::render::style::RED;
 use crate::render::{Cell, Column, Page, Table};
 use crate::request::{Columns, Field, MatchKey};

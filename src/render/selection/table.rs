@@ -1,11 +1,11 @@
 //! One selection for people: its ranked list.
 
-use super::cells::UNKNOWN;
 use super::columns::shown;
 use super::title::Title;
 use super::worded::Selection;
 use crate::engine::TemplateNode;
 use crate::error::Result;
+use crate::render::numbers::or_unknown;
 use crate::render::{Cell, GREEN, Page, Table, figure};
 use crate::request::{Columns, Subject};
 
@@ -64,10 +64,6 @@ impl SelectionPage<'_> {
     }
 }
 
-fn or_dash(value: Option<impl ToString>) -> String {
-    value.map_or(UNKNOWN.into(), |value| value.to_string())
-}
-
 fn template_node(node: &TemplateNode) -> String {
     let counted = |amount: String, noun| match amount.as_str() {
         "1" => format!("1 {noun}"),
@@ -75,8 +71,8 @@ fn template_node(node: &TemplateNode) -> String {
     };
     format!(
         "Template node for scaling from zero: {}, {} MiB, {}",
-        counted(or_dash(node.vcpus), "vCPU"),
-        or_dash(node.memory_mib),
-        counted(or_dash(node.gpus.map(figure)), "GPU")
+        counted(or_unknown(node.vcpus), "vCPU"),
+        or_unknown(node.memory_mib),
+        counted(or_unknown(node.gpus.map(figure)), "GPU")
     )
 }

@@ -7,6 +7,7 @@ use super::columns::is_spot;
 use super::worded::Selection;
 use crate::engine::Match;
 use crate::model::{Tenancy, Value};
+use crate::render::numbers::span;
 use crate::request::{MatchKey, Rules};
 
 /// More regions than this are counted.
@@ -91,14 +92,6 @@ impl Title {
         }
         dates
     }
-}
-
-fn span(days: &BTreeSet<String>) -> Option<String> {
-    let (first, last) = (days.first()?, days.last()?);
-    Some(match first == last {
-        true => first.clone(),
-        false => format!("{first} to {last}"),
-    })
 }
 
 impl Display for Title {
