@@ -1,14 +1,19 @@
 //! The files that a command's arguments name.
 
+use std::collections::HashSet;
+use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
-use crate::error::{Result, bail};
-use crate::input::display_name;
+use crate::error::{At, Result, bail};
+use crate::input::{Text, display_name};
+use crate::limits::JSON_FILE_BYTES;
 
 /// The endings of manifests and of saved JSON.
 pub const DOCUMENTS: &[&str] = &["yaml", "yml", "json"];
+
+const STDIN: &str = "-";
 
 #[derive(Clone, Debug)]
 pub struct NamedFile {
@@ -17,21 +22,53 @@ pub struct NamedFile {
     pub is_from_folder: bool,
 }
 
+impl NamedFile {
+    pub fn name(&self) -> String {
+        display_name(&self.path)
+    }
+
+    pub fn open(&self) -> Result<Text> {
+        Text::open(&self.path, JSON_FILE_BYTES).at(self.name())
+    }
+}
+
+/// With no file named, what is piped in. `verb` is what the command would do with it.
+pub fn or_stdin(paths: Vec<PathBuf>, verb: &str) -> Result<Vec<PathBuf>> {
+    match (paths.is_empty(), std::io::stdin().is_terminal()) {
+        (false, _) => Ok(paths),
+        (true, false) => Ok(vec![STDIN.into()]),
+        (true, true) => {
+            bail!("there is nothing to {verb}; name a file or a folder, or pipe one in")
+        }
+    }
+}
+
+pub fn check_stdin_once<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
+    let pipes = paths.into_iter().filter(|path| *path == Path::new(STDIN));
+    if pipes.count() > 1 {
+        bail!("stdin can be read only once; save one of the inputs to a file");
+    }
+    Ok(())
+}
+
 /// Each file as it is given, and for a folder the files below it that have one of `endings`, by
-/// name. Hidden files and folders are passed over.
+/// name. Hidden files and folders are passed over. A file that is named beside its folder comes once.
 pub fn expand(paths: &[PathBuf], endings: &[&str]) -> Result<Vec<NamedFile>> {
+    check_stdin_once(paths)?;
     let mut files = Vec::new();
-    for path in paths {
-        let is_from_folder = path.is_dir();
+    for given in paths {
+        let is_from_folder = given.is_dir();
         let found = match is_from_folder {
-            true => below(path, endings)?,
-            false => vec![path.clone()],
+            true => below(given, endings)?,
+            false => vec![given.clone()],
         };
         files.extend(found.into_iter().map(|path| NamedFile {
             path,
             is_from_folder,
         }));
     }
+    let mut seen = HashSet::new();
+    files.retain(|NamedFile { path, .. }| seen.insert(path.canonicalize().unwrap_or(path.clone())));
     Ok(files)
 }
 

@@ -1,7 +1,5 @@
 //! `ec2db cost`
 
-use std::collections::HashSet;
-use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use clap::Arg;
@@ -11,10 +9,8 @@ use super::filter_args::{Choice, FilterArgs};
 use super::output::{self, OutputArg};
 use crate::analysis::cost::{self, Extras, GroupBy, Limit};
 use crate::dialect::{FleetReader, Interest};
-use crate::error::{At, Result, bail, invalid};
-use crate::files::{self, NamedFile};
-use crate::input::{Text, display_name};
-use crate::limits::JSON_FILE_BYTES;
+use crate::error::{At, Result, invalid};
+use crate::files;
 use crate::model::words::quoted;
 use crate::model::{Expense, Money};
 use crate::render::Report;
@@ -109,7 +105,7 @@ impl Choice for ForBills {
     }
 }
 
-pub fn run(mut args: Args, context: &Context) -> Result<Report<'_>> {
+pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     // A wrong flag is reported as such, before any input is waited for.
     let asked = args.filters.settings()?.apply(Request::default())?;
     let group_by = args.group_by.as_deref().map(GroupBy::parse);
@@ -118,8 +114,8 @@ pub fn run(mut args: Args, context: &Context) -> Result<Report<'_>> {
         limit(args.budget.as_deref(), Limit::Budget)?,
         limit(args.max_increase.as_deref(), Limit::Increase)?,
     ];
-    args.files.append(&mut args.file);
-    let paths = inputs(args.files, &args.before)?;
+    let paths = files::or_stdin([args.files, args.file].concat(), "cost")?;
+    files::check_stdin_once(paths.iter().chain(&args.before))?;
     let store = context.open()?;
 
     let (rules, tag) = (asked.need.rules, group_by.as_ref().and_then(GroupBy::tag));
@@ -166,27 +162,6 @@ fn limit(text: Option<&str>, of_kind: fn(Expense) -> Limit) -> Result<Option<Lim
     }
 }
 
-/// With no file named, what is piped in.
-fn inputs(mut paths: Vec<PathBuf>, before: &[PathBuf]) -> Result<Vec<PathBuf>> {
-    if paths.is_empty() && std::io::stdin().is_terminal() {
-        bail!("there is nothing to cost; name a file or a folder, or pipe one in");
-    }
-    let stdin = PathBuf::from("-");
-    if paths.is_empty() {
-        paths.push(stdin.clone());
-    }
-    if paths
-        .iter()
-        .chain(before)
-        .filter(|it| **it == stdin)
-        .count()
-        > 1
-    {
-        bail!("stdin can be read only once; save one of the inputs to a file");
-    }
-    Ok(paths)
-}
-
 /// What an empty file that is named means. Before a first deployment there is nothing to list.
 #[derive(Clone, Copy, PartialEq)]
 enum Emptiness {
@@ -202,26 +177,16 @@ fn read(
 ) -> Result<FleetReader> {
     let endings = [files::DOCUMENTS, &["csv", "tsv"]].concat();
     let mut reader = FleetReader::new(rules, tag);
-    let mut seen = HashSet::new();
-    for NamedFile {
-        path,
-        is_from_folder,
-    } in files::expand(paths, &endings)?
-    {
-        // A file may be named beside its folder, and a table's rows have no ids to tell by.
-        if !seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone())) {
+    for file in files::expand(paths, &endings)? {
+        let text = file.open()?;
+        if text.is_blank() && (file.is_from_folder || emptiness == Emptiness::IsNothing) {
             continue;
         }
-        let name = display_name(&path);
-        let text = Text::open(&path, JSON_FILE_BYTES).at(&name)?;
-        if text.is_blank() && (is_from_folder || emptiness == Emptiness::IsNothing) {
-            continue;
-        }
-        let interest = match is_from_folder {
+        let interest = match file.is_from_folder {
             true => Interest::Possible,
             false => Interest::Certain,
         };
-        reader.read(&name, text, interest)?;
+        reader.read(&file.name(), text, interest)?;
     }
     Ok(reader)
 }

@@ -5,11 +5,10 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use crate::error::{At, Result};
-use crate::files::{self, NamedFile};
 use crate::model::words::some_of;
 use crate::render::notes::FileNotes;
 use crate::request::{Request, Rules, Settings};
-use crate::{dialect, input, limits};
+use crate::{dialect, files, input};
 
 /// The paths after each `-f`.
 pub struct DocumentArgs(Vec<Vec<PathBuf>>);
@@ -31,15 +30,11 @@ impl DocumentArgs {
         for paths in &self.0 {
             let count_before = requests.len();
             let mut passed_over = Vec::new();
-            for NamedFile {
-                path,
-                is_from_folder,
-            } in files::expand(paths, files::DOCUMENTS)?
-            {
-                let name = input::display_name(&path);
-                let text = input::Text::open(&path, limits::JSON_FILE_BYTES).at(&name)?;
+            for file in files::expand(paths, files::DOCUMENTS)? {
+                let (name, text) = (file.name(), file.open()?);
                 // An empty pipe is more likely a command that failed.
-                let is_among_others = is_from_folder || (paths.len() > 1 && path.is_file());
+                let is_among_others =
+                    file.is_from_folder || (paths.len() > 1 && file.path.is_file());
                 if text.is_blank() && is_among_others {
                     continue;
                 }

@@ -1,6 +1,5 @@
 //! `ec2db plan`
 
-use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use clap::Arg;
@@ -9,11 +8,11 @@ use super::context::Context;
 use super::filter_args::{Choice, FilterArgs};
 use crate::analysis::plan::{self, Controls};
 use crate::dialect::cluster::ClusterReader;
-use crate::error::{At, Result, bail};
+use crate::error::{At, Result};
+use crate::files;
 use crate::render::Report;
 use crate::render::plan::{Output, print};
 use crate::request::{Filter, percent};
-use crate::{files, input, limits};
 
 const EXAMPLES: &str = "\
 The filters choose among nodes: --cpu 4.. means nodes of at least 4 vCPUs.
@@ -99,17 +98,12 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     // A wrong flag is reported as such, before any input is waited for.
     controls.check(&settings)?;
 
-    let mut paths = [args.files, args.file].concat();
-    if paths.is_empty() && std::io::stdin().is_terminal() {
-        bail!("there is nothing to plan; name a file or a folder, or pipe one in");
-    }
-    paths.extend(paths.is_empty().then(|| "-".into()));
+    let paths = files::or_stdin([args.files, args.file].concat(), "plan")?;
     let mut reader = ClusterReader::default();
     for file in files::expand(&paths, files::DOCUMENTS)? {
-        let name = input::display_name(&file.path);
-        let text = input::Text::open(&file.path, limits::JSON_FILE_BYTES).at(&name)?;
+        let text = file.open()?;
         if !(file.is_from_folder && text.is_blank()) {
-            reader.read(&name, text)?;
+            reader.read(&file.name(), text)?;
         }
     }
     let cluster = reader.finish()?;
