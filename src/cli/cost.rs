@@ -15,7 +15,7 @@ use crate::model::words::quoted;
 use crate::model::{Expense, Money};
 use crate::render::Report;
 use crate::render::bill::BillView;
-use crate::request::{Filter, Request, Rules};
+use crate::request::{Filter, Rules};
 
 const EXAMPLES: &str = "\
 --region, --os, --tenancy and --capacity stand for what the input does not say. The other filters
@@ -85,29 +85,14 @@ fn own_help(arg: Arg) -> Arg {
 struct ForBills;
 
 impl Choice for ForBills {
-    /// A line has one model, its own type, and one answer, the cheapest.
     fn takes(filter: &Filter) -> bool {
-        const LEFT_OUT: &[&str] = &[
-            "any-zone",
-            "columns",
-            "exact",
-            "flexible",
-            "include-unpriced",
-            "like",
-            "limit",
-            "max-price",
-            "replace",
-            "scores",
-            "sort",
-            "why",
-        ];
-        !LEFT_OUT.contains(&filter.name)
+        cost::takes(filter)
     }
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     // A wrong flag is reported as such, before any input is waited for.
-    let asked = args.filters.settings()?.apply(Request::default())?;
+    let asked = cost::request(&args.filters.settings()?)?;
     let group_by = args.group_by.as_deref().map(GroupBy::parse);
     let group_by = group_by.transpose().at_setting("group-by")?;
     let limits = [

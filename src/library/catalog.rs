@@ -102,7 +102,7 @@ impl Catalog {
     /// # Ok::<(), ec2db::Error>(())
     /// ```
     pub fn cost(&self, text: &str, requirements: &Requirements) -> Result<Bill> {
-        let asked = requirements.settings()?.apply(Request::default())?;
+        let asked = cost::request(&requirements.settings()?)?;
         let text = Text::new(Cursor::new(text.to_owned()), JSON_FILE_BYTES)?;
         let mut reader = FleetReader::new(asked.need.rules, None);
         reader.read("the input", text, Interest::Certain)?;

@@ -22,4 +22,5 @@ pub use grouping::{Group, GroupBy};
 pub use limits::{Check, Limit, Outcome};
 pub use line::{Gap, Item, Line};
 pub use note::{Assumption, BillNote, Concerned};
+pub use terms::{request, takes};
 pub use total::Total;

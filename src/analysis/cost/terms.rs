@@ -4,7 +4,35 @@ use crate::catalog::Store;
 use crate::engine::{self, Bound, Note, scope};
 use crate::error::{Result, invalid};
 use crate::model::Capacity;
-use crate::request::{Need, Request};
+use crate::request::{Filter, Need, Request, Settings};
+
+/// A line has one model, its own type, and one answer, the cheapest.
+const FOR_SELECT_ONLY: &[&str] = &[
+    "any-zone",
+    "columns",
+    "exact",
+    "flexible",
+    "include-unpriced",
+    "like",
+    "limit",
+    "max-price",
+    "replace",
+    "scores",
+    "sort",
+    "why",
+];
+
+pub fn takes(filter: &Filter) -> bool {
+    !FOR_SELECT_ONLY.contains(&filter.name)
+}
+
+/// The request that the settings make alone.
+pub fn request(settings: &Settings) -> Result<Request> {
+    if let Some(filter) = settings.filters().find(|filter| !takes(filter)) {
+        return Err(invalid!("a bill does not take it; leave it out").at_setting(filter.name));
+    }
+    settings.apply(Request::default())
+}
 
 pub struct Terms {
     /// The settings, as a request of their own.
