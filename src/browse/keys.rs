@@ -7,9 +7,8 @@ use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModif
 
 use super::line::Edit;
 use super::menu::Topic;
-use super::pages::PageKind;
 use super::state::{Action, Browser, Ending, Focus};
-use super::viewport::Motion;
+use super::viewport::{Motion, PageKind};
 
 /// A key as it is shown, and what it does.
 pub type Hint = (&'static str, &'static str);

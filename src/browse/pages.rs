@@ -7,6 +7,7 @@ use ratatui::text::Line;
 use super::keys::KEYS;
 use super::painted;
 use super::state::Browser;
+use super::viewport::{OpenPage, PageKind};
 use crate::analysis::history::{History, HistoryQuestion};
 use crate::analysis::profile::{Coverage, ProfileQuestion, Profiles};
 use crate::engine::Match;
@@ -28,38 +29,6 @@ const EXAMPLES: [(&str, &str); 4] = [
     ),
     ("--gpus 1", "The same, as select writes it"),
 ];
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum PageKind {
-    Keys,
-    Notes,
-    Details,
-    Comparison,
-}
-
-impl PageKind {
-    pub fn shows_types(self) -> bool {
-        matches!(self, Self::Details | Self::Comparison)
-    }
-}
-
-/// An open page. Drawing it pulls both positions back to what it has.
-pub struct OpenPage {
-    pub kind: PageKind,
-    pub first_line: usize,
-    /// Of a comparison.
-    pub first_type: usize,
-}
-
-impl OpenPage {
-    pub fn of(kind: PageKind) -> Self {
-        Self {
-            kind,
-            first_line: 0,
-            first_type: 0,
-        }
-    }
-}
 
 #[derive(Default)]
 pub struct PageText {

@@ -3,10 +3,9 @@
 use super::clause::Clause;
 use super::line::{Edit, InputLine};
 use super::menu::{Menu, Topic};
-use super::pages::{OpenPage, PageKind};
 use super::query::{Query, SORT};
 use super::results::{Asker, FIRST_ROWS, Results};
-use super::viewport::{Motion, Viewport};
+use super::viewport::{Motion, OpenPage, PageKind, Viewport};
 use super::words::{Unfinished, Words};
 use crate::engine::Match;
 use crate::error::{Error, Result};

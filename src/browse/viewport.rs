@@ -34,3 +34,35 @@ impl Viewport {
         }
     }
 }
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum PageKind {
+    Keys,
+    Notes,
+    Details,
+    Comparison,
+}
+
+impl PageKind {
+    pub fn shows_types(self) -> bool {
+        matches!(self, Self::Details | Self::Comparison)
+    }
+}
+
+/// An open page. Drawing it pulls both positions back to what it has.
+pub struct OpenPage {
+    pub kind: PageKind,
+    pub first_line: usize,
+    /// Of a comparison.
+    pub first_type: usize,
+}
+
+impl OpenPage {
+    pub fn of(kind: PageKind) -> Self {
+        Self {
+            kind,
+            first_line: 0,
+            first_type: 0,
+        }
+    }
+}

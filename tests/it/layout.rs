@@ -58,6 +58,24 @@ fn imports_point_down() {
 }
 
 #[test]
+fn no_two_files_import_each_other() {
+    let sibling = Regex::new(r"(?m)^use super::([a-z_]+)").unwrap();
+    let mut imports = BTreeSet::new();
+    for file in files(&project("src")) {
+        let source = std::fs::read_to_string(&file).unwrap();
+        for found in sibling.captures_iter(&source) {
+            let imported = file.with_file_name(format!("{}.rs", &found[1]));
+            imports.insert((file.clone(), imported));
+        }
+    }
+    assert!(imports.len() > 100);
+    for (one, other) in imports.iter().cloned() {
+        let back = (other, one);
+        assert!(!imports.contains(&back), "{back:?}");
+    }
+}
+
+#[test]
 fn every_folder_is_a_layer() {
     for entry in std::fs::read_dir(project("src")).unwrap() {
         let path = entry.unwrap().path();

@@ -6,9 +6,10 @@ use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Text};
 use ratatui::widgets::{Block, Borders, Padding, Paragraph, Wrap};
 
-use crate::browse::pages::{self, PageKind, PageText};
+use crate::browse::pages::{self, PageText};
 use crate::browse::painted;
 use crate::browse::state::{Browser, Focus};
+use crate::browse::viewport::PageKind;
 use crate::error::{Error, Result};
 use crate::render::clean;
 
