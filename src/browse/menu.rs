@@ -131,7 +131,7 @@ fn purchases(asker: &Asker, results: &Results) -> Result<Vec<Item>> {
     }
     let is_loaded = |purchase| {
         let market: Market = on_demand.bought(purchase);
-        rankings.iter().any(|it| it.is_of(market, it.currency))
+        rankings.iter().any(|it| it.is_of_market(market))
     };
     let is_asked = |clause: &Clause| results.clauses.contains(clause);
     let item = |clause: Clause, detail: &str, is_loaded: bool| Item {

@@ -41,10 +41,8 @@ pub fn choices(
     let ranked = trial::ranked(store, &settled.request, &passes, wanted)?;
     let candidates = ranked.shortlist.kept.into_iter();
     let choices = candidates.take(wanted.unwrap_or(usize::MAX)).map(|it| {
-        let (capacity, cost) = match it.pass.stands_in_for_spot {
-            true => (Capacity::Spot, None),
-            false => (it.pass.capacity(), it.offer.cost),
-        };
+        let capacity = it.pass.launched_as();
+        let cost = it.offer.cost.filter(|_| !it.pass.stands_in_for_spot);
         Choice {
             region: it.pass.region().code.clone(),
             zones: it.pass.region().zone_ids(it.offer.zones),

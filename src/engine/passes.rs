@@ -37,6 +37,14 @@ impl<'a> Pass<'a> {
         self.search.tariff.market.capacity()
     }
 
+    /// Spot, where on-demand prices stand in for it.
+    pub fn launched_as(&self) -> Capacity {
+        match self.stands_in_for_spot {
+            true => Capacity::Spot,
+            false => self.capacity(),
+        }
+    }
+
     pub fn zone_origins(&self) -> Vec<Origin> {
         self.zone_rules
             .iter()
@@ -265,7 +273,7 @@ impl<'a> Passes<'a> {
             }
             let stands_in_for_spot = capacity == Capacity::Spot && tariff.ranking.is_none();
             if stands_in_for_spot {
-                if request.subject.is_none() || capacities.len() > 1 {
+                if !request.admits_spot_stand_ins() || capacities.len() > 1 {
                     self.caveat(Caveat::NoSpot, region);
                     self.obstacle = Obstacle::NoSpotPrices;
                     continue;

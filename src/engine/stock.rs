@@ -79,10 +79,7 @@ pub fn stock(store: &Store, request: Request, region: &str) -> Result<Stock> {
 
 fn items(store: &Store, pass: &Pass) -> Result<Vec<StockItem>> {
     let tariff = &pass.search.tariff;
-    let capacity = match pass.stands_in_for_spot {
-        true => Capacity::Spot,
-        false => pass.capacity(),
-    };
+    let capacity = pass.launched_as();
     let mut items = Vec::new();
     for offer in store.offers(&pass.search)? {
         let Some(cost) = offer.cost else { continue };

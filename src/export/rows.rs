@@ -215,7 +215,7 @@ impl Export<'_> {
         let on_demand = Market::on_demand(Os::Linux);
         for ranking in self.store.rankings(region, Os::Linux, None)?.iter() {
             let currency = ranking.currency;
-            if currency != Currency::USD && ranking.is_of(on_demand, currency) {
+            if currency != Currency::USD && ranking.is_of_market(on_demand) {
                 let types = ranking.row_count as usize;
                 self.notes.add(ExportNote::OtherCurrency {
                     region: region.code.clone(),

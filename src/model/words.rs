@@ -1,5 +1,7 @@
 //! Matching the words that people type, and wording what goes back to them.
 
+use std::fmt::Display;
+
 use crate::error::{Error, Result, invalid};
 
 /// Lower case, letters and digits only: `Instance Type` and `instance_type` fold alike.
@@ -98,9 +100,9 @@ where
 }
 
 /// "1 type", "2 types", "3 matches".
-pub fn count(number: usize, noun: &str) -> String {
+pub fn count<N: Display + PartialEq + From<u8>>(number: N, noun: &str) -> String {
     match number {
-        1 => format!("1 {noun}"),
+        _ if number == N::from(1) => format!("1 {noun}"),
         _ if noun.ends_with("ch") => format!("{number} {noun}es"),
         _ => format!("{number} {noun}s"),
     }
@@ -108,11 +110,15 @@ pub fn count(number: usize, noun: &str) -> String {
 
 /// The first few of a list: "a, b, c, d and 4 more".
 pub fn some_of<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
-    const SHOWN: usize = 6;
+    first_of(6, items)
+}
+
+/// As [`some_of`], with at most so many named.
+pub fn first_of<T: AsRef<str>>(most: usize, items: impl IntoIterator<Item = T>) -> String {
     let mut items = items.into_iter();
     let shown: Vec<String> = items
         .by_ref()
-        .take(SHOWN)
+        .take(most)
         .map(|item| item.as_ref().into())
         .collect();
     match items.count() {

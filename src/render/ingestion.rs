@@ -102,7 +102,7 @@ pub fn remark(remark: &SourceRemark, spelling: Spelling) -> String {
             format!("{origin} lists no CPU credit prices in {region}")
         }
         SourceRemark::Skipped(reasons) => {
-            let total = count(reasons.values().sum(), "row");
+            let total = count(reasons.values().sum::<usize>(), "row");
             let parts = reasons
                 .iter()
                 .map(|(why, rows)| format!("{rows} {}{}", skip(*why), remedy(*why, spelling)));

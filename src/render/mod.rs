@@ -26,6 +26,7 @@ mod table;
 pub mod verify;
 mod widths;
 mod wrap;
+mod yaml;
 
 pub use console::Console;
 pub use escape::{cell_text, clean, csv_row, json_line};

@@ -155,6 +155,13 @@ pub enum PassedOver {
     },
 }
 
+impl PassedOver {
+    /// It may be a slip for a kind that is read.
+    pub fn is_slip(&self) -> bool {
+        matches!(self, Self::Objects { resembles, .. } if resembles.is_some())
+    }
+}
+
 impl DocumentNote {
     pub fn not_applied(field: impl Into<String>, why: Omission) -> Self {
         let field = field.into();

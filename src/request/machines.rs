@@ -98,8 +98,6 @@ pub enum Caveat {
     SystemUnknown,
     /// A self-managed node does not show whether it is spot.
     CapacityUnknown,
-    /// The provider's region is not a literal.
-    RegionUnknown,
     /// No type is named, so the tool's default runs.
     DefaultType,
     /// No desired capacity is stated, so the minimum or the tool's default counts.

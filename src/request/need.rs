@@ -42,6 +42,8 @@ pub struct Need {
     pub has_prefix_delegation: bool,
     pub takes_any_zone: bool,
     pub admits_unconfirmed: bool,
+    /// As a document's request does by itself.
+    pub admits_spot_stand_ins: bool,
 }
 
 impl Need {

@@ -52,6 +52,11 @@ impl Request {
         self.subject.iter().fold(error, Error::at)
     }
 
+    /// Where a document asks for spot and the catalog has no such prices, others stand in.
+    pub fn admits_spot_stand_ins(&self) -> bool {
+        self.subject.is_some() || self.need.admits_spot_stand_ins
+    }
+
     pub fn credit_mode(&self) -> Credits {
         match self.pricing.credits {
             Some(mode) => mode,

@@ -49,7 +49,7 @@ pub struct Extras {
 /// of machines whose type is given.
 pub fn total(store: &Store, fleet: Fleet, asked: &Request, default_region: &str) -> Result<Total> {
     let terms = Terms::new(store, asked.clone(), default_region, true)?;
-    let lines = itemise(&mut Itemiser::new(store, &terms), fleet)?;
+    let lines = itemise(&mut Itemiser::new(store, &terms), &fleet, Stage::Prior)?;
     Ok(Total::of(&lines))
 }
 
@@ -72,12 +72,13 @@ fn draw_up(store: &Store, terms: &Terms, mut fleet: Fleet, extras: Extras) -> Re
     let Request {
         pricing, listing, ..
     } = &terms.asked;
-    let earlier_tally = extras.before.as_ref().unwrap_or(&fleet).tally.clone();
+    let earlier = extras.before.as_ref().unwrap_or(&fleet);
+    let was_cut_off = !earlier.tally.cut_off.is_empty();
     let before = earlier_lines(store, terms, &fleet, extras.before)?;
     let is_cut_off = !fleet.tally.cut_off.is_empty();
     let on_the_input = on_the_input(terms, &mut fleet, extras.suggests, &extras.group_by);
     let mut itemiser = Itemiser::new(store, terms);
-    let lines = itemise(&mut itemiser, fleet)?;
+    let lines = itemise(&mut itemiser, &fleet, Stage::Prior)?;
     let total = Total {
         is_cut_off,
         ..Total::of(&lines)
@@ -95,7 +96,7 @@ fn draw_up(store: &Store, terms: &Terms, mut fleet: Fleet, extras: Extras) -> Re
     let advice = advice.transpose()?;
     let mut comparison = before.map(|before| Comparison::of(&before, &lines));
     if let Some(Comparison { before, .. }) = &mut comparison {
-        before.is_cut_off = !earlier_tally.cut_off.is_empty();
+        before.is_cut_off = was_cut_off;
         notes.extend((before.unpriced > 0).then_some(BillNote::UnpricedBefore(before.unpriced)));
     }
     notes.extend(on_the_prices);
@@ -136,16 +137,16 @@ fn draw_up(store: &Store, terms: &Terms, mut fleet: Fleet, extras: Extras) -> Re
     })
 }
 
-/// What runs once every plan in the input is applied.
-fn itemise(itemiser: &mut Itemiser, fleet: Fleet) -> Result<Vec<Line>> {
+/// Of a Terraform plan's two stages, one is `left_out`.
+fn itemise(itemiser: &mut Itemiser, fleet: &Fleet, left_out: Stage) -> Result<Vec<Line>> {
     let mut lines = Vec::new();
-    for group in fleet.machines {
-        if group.machines.stage != Stage::Prior {
-            lines.extend(itemiser.machines(&group)?);
+    for group in &fleet.machines {
+        if group.machines.stage != left_out {
+            lines.extend(itemiser.machines(group)?);
         }
     }
-    for group in fleet.pods {
-        lines.push(itemiser.pods(group)?);
+    for group in &fleet.pods {
+        lines.push(itemiser.pods(group.clone())?);
     }
     Ok(merged(lines))
 }
@@ -158,22 +159,11 @@ fn earlier_lines(
     before: Option<Fleet>,
 ) -> Result<Option<Vec<Line>>> {
     let mut itemiser = Itemiser::new(store, terms);
-    if let Some(before) = before {
-        return itemise(&mut itemiser, before).map(Some);
+    match before {
+        Some(before) => itemise(&mut itemiser, &before, Stage::Prior).map(Some),
+        None if fleet.tally.has_plan => itemise(&mut itemiser, fleet, Stage::Planned).map(Some),
+        None => Ok(None),
     }
-    if !fleet.tally.has_plan {
-        return Ok(None);
-    }
-    let mut lines = Vec::new();
-    for group in &fleet.machines {
-        if group.machines.stage != Stage::Planned {
-            lines.extend(itemiser.machines(group)?);
-        }
-    }
-    for group in &fleet.pods {
-        lines.push(itemiser.pods(group.clone())?);
-    }
-    Ok(Some(lines))
 }
 
 fn on_the_input(

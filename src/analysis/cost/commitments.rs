@@ -89,7 +89,7 @@ fn loaded_commitments(
         let rankings = store.commitment_rankings(&region, market.os, pricing.as_of)?;
         loaded.extend(Commitment::all().filter(|commitment| {
             let committed = market.bought(Purchase::Committed(*commitment));
-            rankings.iter().any(|it| it.is_of(committed, it.currency))
+            rankings.iter().any(|it| it.is_of_market(committed))
         }));
     }
     Ok(loaded)

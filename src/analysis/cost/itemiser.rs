@@ -116,7 +116,6 @@ impl<'a> Itemiser<'a> {
             let is_settled = match caveat {
                 Caveat::SystemUnknown => terms.asked.pricing.os.is_some(),
                 Caveat::CapacityUnknown => terms.capacity().is_some(),
-                Caveat::RegionUnknown => true,
                 _ => false,
             };
             if !is_settled {

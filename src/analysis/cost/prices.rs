@@ -125,7 +125,7 @@ impl Sheet {
             return Ok(Err(Gap::NoMarket(market)));
         };
         let rankings = store.rankings(&region, market.os, request.pricing.as_of)?;
-        let of_market = rankings.iter().filter(|it| it.is_of(market, it.currency));
+        let of_market = rankings.iter().filter(|it| it.is_of_market(market));
         let asked = request.pricing.currency;
         let best = of_market.max_by_key(|it| (Some(it.currency) == asked, it.row_count));
         let Some(currency) = best.map(|ranking| ranking.currency) else {

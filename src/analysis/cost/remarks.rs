@@ -147,11 +147,7 @@ pub fn on_borrowed_names(store: &Store, lines: &[&Line]) -> Result<Option<BillNo
         let Some(region) = store.region(&line.item.region)? else {
             continue;
         };
-        let is_borrowed = |name: &String| {
-            let zone = region.zone(name);
-            zone.is_some_and(|zone| zone.is_borrowed_name(name))
-        };
-        if line.zones.iter().any(is_borrowed) {
+        if line.zones.iter().any(|name| region.borrows_name(name)) {
             let region = region.code.clone();
             let note = Note::BorrowedZoneNames { region };
             return Ok(Some(BillNote::Selection(note)));

@@ -5,12 +5,13 @@ use std::collections::BTreeMap;
 
 use super::candidates::Yard;
 use super::proposal::{Housed, Misfit, NodeGroup, Usage};
-use super::room::{DEFAULT_VOLUME_GIB, Dimension};
+use super::room::Dimension;
 use super::statement::Statement;
 use super::supply::Zone;
 use super::zones::{Zones, zones_of};
 use crate::analysis::packing::{LikeNodes, Packing};
 use crate::dialect::Device;
+use crate::dialect::cluster::DEFAULT_VOLUME_GIB;
 use crate::dialect::cluster::Pods;
 use crate::model::{Attribute, Money, ZoneSet};
 
@@ -110,7 +111,6 @@ impl Solved<'_> {
             pods: self.housed(nodes),
             millicores: usage(Dimension::Cpu),
             memory_bytes: usage(Dimension::Memory),
-            has_own_pod_slots: pod_slots.allocatable != setup.offer.facts.max_pods,
             pod_slots,
             volume_gib: Some(volume_gib)
                 .filter(|gib| *gib > DEFAULT_VOLUME_GIB && setup.pool.disk.is_none()),

@@ -22,5 +22,5 @@ pub use controls::Controls;
 pub use note::PlanNote;
 pub use planner::plan;
 pub use proposal::{Housed, Misfit, NodeGroup, Proposal, Usage};
-pub use room::{DEFAULT_VOLUME_GIB, Dimension};
+pub use room::Dimension;
 pub use supply::Zone;

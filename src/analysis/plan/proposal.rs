@@ -59,8 +59,6 @@ pub struct NodeGroup {
     pub millicores: Usage,
     pub memory_bytes: Usage,
     pub pod_slots: Usage,
-    /// The kubelet must be told its number of pod slots.
-    pub has_own_pod_slots: bool,
     /// Set where the pods' ephemeral storage needs more than the usual volume.
     pub volume_gib: Option<i64>,
     pub needs_efa: bool,
@@ -116,5 +114,12 @@ impl Proposal {
         }
         let tenths = ((total - bound) * 1000 + bound - 1).checked_div(bound)?;
         Some(tenths as f64 / 10.0)
+    }
+}
+
+impl NodeGroup {
+    /// The kubelet must be told its number of pod slots.
+    pub fn has_own_pod_slots(&self) -> bool {
+        self.pod_slots.allocatable != self.offer.facts.max_pods
     }
 }

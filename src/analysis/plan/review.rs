@@ -130,11 +130,7 @@ impl Review<'_> {
         let requirements = self.all_pods().flat_map(|it| it.scheduling.requirements());
         let on_zones = requirements.filter(|it| it.meaning == Meaning::Zone);
         let mut names = on_zones.filter_map(Requirement::choices).flatten();
-        let is_borrowed = |name: &String| {
-            region
-                .zone(name)
-                .is_some_and(|it| it.is_borrowed_name(name))
-        };
+        let is_borrowed = |name: &String| region.borrows_name(name);
         let region = region.code.clone();
         names.any(is_borrowed).then_some(PlanNote::Offers {
             about: None,

@@ -4,11 +4,10 @@ use super::controls::Controls;
 use super::supply::NodeOffer;
 use crate::catalog::NodeFacts;
 use crate::dialect::Device;
-use crate::dialect::cluster::{Cluster, Disk, Kubelet, NodePool, Pods};
+use crate::dialect::cluster::{Cluster, DEFAULT_VOLUME_GIB, Disk, Kubelet, NodePool, Pods};
 use crate::model::{Arch, Attribute, GIB, MIB, Resource};
 use crate::request::{Credits, Request};
 
-pub const DEFAULT_VOLUME_GIB: i64 = 20;
 const EPHEMERAL_STORAGE: &str = "ephemeral-storage";
 const AUTO_MODE_PODS: i64 = 110;
 const MEMORY_EVICTION_BYTES: i64 = 100 * MIB;

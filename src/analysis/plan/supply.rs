@@ -15,7 +15,7 @@ use crate::engine::{Lack, Note};
 use crate::error::{Result, bail};
 use crate::model::words::Notes;
 use crate::model::{Attribute, Capacity, Money, Os, ZoneSet};
-use crate::request::{Origin, Request, Rule, Settings, Subject};
+use crate::request::{Origin, Request, Rule, Settings};
 
 pub struct Supply {
     pub region: Arc<RegionData>,
@@ -190,13 +190,7 @@ impl Shop<'_> {
         let may_be_spot = rules.all(|rule| rule.allowed.contains(&Capacity::Spot));
         if self.wishes.spot && may_be_spot && !has_spot && !offers.is_empty() {
             conditions.allow(Origin::Rule(Rule::KarpenterCapacity), &[Capacity::Spot]);
-            // Where a document asks for spot and the catalog has no such prices, others stand in.
-            request.subject.get_or_insert(Subject {
-                kind: "NodePool".into(),
-                name: None,
-                namespace: None,
-                sized_by: None,
-            });
+            request.need.admits_spot_stand_ins = true;
             let spot = self
                 .matching(pool, &request, Audience::ThoseThatAsk)?
                 .into_iter();

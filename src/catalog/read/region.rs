@@ -52,16 +52,18 @@ record! {
 
 impl Ranking {
     pub fn is_of(&self, market: Market, currency: Currency) -> bool {
-        self.os == market.os
-            && self.purchase_id == market.purchase_id()
-            && self.currency == currency
+        self.is_of_market(market) && self.currency == currency
+    }
+
+    pub fn is_of_market(&self, market: Market) -> bool {
+        self.os == market.os && self.purchase_id == market.purchase_id()
     }
 
     /// Whether these are the rates of some commitment to the same machines.
     pub fn commits(&self, market: Market) -> bool {
         Commitment::all().any(|commitment| {
             let committed = market.bought(Purchase::Committed(commitment));
-            self.is_of(committed, self.currency)
+            self.is_of_market(committed)
         })
     }
 
@@ -173,5 +175,10 @@ impl RegionData {
         self.zones
             .iter()
             .find(|zone| zone.code == code || zone.name.as_deref() == Some(code))
+    }
+
+    pub fn borrows_name(&self, typed: &str) -> bool {
+        self.zone(typed)
+            .is_some_and(|zone| zone.is_borrowed_name(typed))
     }
 }

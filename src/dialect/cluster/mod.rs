@@ -12,7 +12,7 @@ mod taints;
 
 pub use contents::{Cluster, Pods};
 pub use neighbours::{SpreadRule, Topology};
-pub use node_class::{Disk, Kubelet};
+pub use node_class::{DEFAULT_VOLUME_GIB, Disk, Kubelet};
 pub use note::{ClusterNote, Unhonoured};
 pub use pod_selector::Labels;
 pub use pool::{NodePool, POOL_LABEL};

@@ -7,7 +7,8 @@ use crate::error::Result;
 use crate::model::GIB;
 use crate::request::quantity::{manifest_bytes, millicores, number};
 
-const DEFAULT_DISK_BYTES: i64 = 20 * GIB;
+pub const DEFAULT_VOLUME_GIB: i64 = 20;
+const DEFAULT_DISK_BYTES: i64 = DEFAULT_VOLUME_GIB * GIB;
 const AUTO_MODE_DISK_BYTES: i64 = 80 * GIB;
 
 /// What is not set keeps Karpenter's default.

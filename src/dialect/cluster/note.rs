@@ -60,11 +60,7 @@ impl ClusterNote {
     pub fn is_shortfall(&self) -> bool {
         match self {
             Self::Population(note) => note.is_unmet_requirement(),
-            // It may be a slip for a workload or a pool.
-            Self::PassedOver {
-                part: PassedOver::Objects { resembles, .. },
-                ..
-            } => resembles.is_some(),
+            Self::PassedOver { part, .. } => part.is_slip(),
             _ => false,
         }
     }

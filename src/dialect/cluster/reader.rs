@@ -110,9 +110,7 @@ impl ClusterReader {
 
     pub fn finish(self) -> Result<Cluster> {
         let census = self.population.finish();
-        let mut known_kinds: Vec<_> = workloads::kinds()
-            .filter(|kind| *kind != "PodTemplate")
-            .collect();
+        let mut known_kinds: Vec<_> = workloads::running_kinds().collect();
         known_kinds.push("NodePool");
         let passed_over = self.bystanders.passed_over(&known_kinds);
         let nodes = self.nodes.map(FleetReader::finish_even_if_empty);

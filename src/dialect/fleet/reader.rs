@@ -100,9 +100,9 @@ impl FleetReader {
         let tally = self.roster.finish(&mut sink(&mut self.groups))?;
         let mut notes = Vec::new();
         let pods = pods::without_host(self.population.finish(), &self.hosts, &mut notes);
-        let known_kinds = Vec::from_iter(workloads::kinds().filter(|it| *it != "PodTemplate"));
+        let known_kinds = Vec::from_iter(workloads::running_kinds());
         let parts = self.bystanders.passed_over(&known_kinds);
-        let (slips, bystanders): (Vec<_>, Vec<_>) = parts.partition(resembles_a_workload);
+        let (slips, bystanders): (Vec<_>, Vec<_>) = parts.partition(PassedOver::is_slip);
         notes.extend(slips.into_iter().map(FleetNote::Slip));
         if !bystanders.is_empty() {
             notes.push(FleetNote::Bystanders(bystanders));
@@ -153,10 +153,6 @@ impl Reader for FleetReader {
         self.file.has_known_part = true;
         self.roster.record(record, &mut sink(&mut self.groups))
     }
-}
-
-fn resembles_a_workload(part: &PassedOver) -> bool {
-    matches!(part, PassedOver::Objects { resembles, .. } if resembles.is_some())
 }
 
 fn sink(groups: &mut Groups) -> impl FnMut(Machines) -> Result<()> {

@@ -50,7 +50,7 @@ fn read_cluster(cluster: &Node, description: &mut Description) -> Result<()> {
     let region = metadata.get("region")?;
     match region.as_word() {
         // Such a file goes through `envsubst` first.
-        Some(code) if code.contains(['$', '{', '<']) => description.note(Caveat::RegionUnknown),
+        Some(code) if code.contains(['$', '{', '<']) => {}
         _ => drop(stated(&region, |code| description.set_region(code))?),
     }
     Ok(())

@@ -221,9 +221,6 @@ impl<'a> Reader<'a, '_> {
             self.launcher.body.blame(description.set_region(region))?;
         }
         self.launcher.body.blame(description.set_zones(&zones))?;
-        if description.region.is_none() && self.launcher.terraform_address().is_some() {
-            description.note(Caveat::RegionUnknown);
-        }
         let tenancy = around.value(&TENANCIES, Bearing::Price, resolver);
         stated(&tenancy, |word| description.set_tenancy(word))?;
         if has_host {

@@ -9,7 +9,7 @@ mod sizing;
 
 pub use devices::Device;
 pub use placement::{PREFERRED, REQUIRED};
-pub use pod::{ANNOTATIONS as KIP_ANNOTATIONS, kinds, read, template_path};
+pub use pod::{ANNOTATIONS as KIP_ANNOTATIONS, kinds, read, running_kinds, template_path};
 pub use population::{Census, Counting, LivePod, PodCount, PodSet, Population, PopulationNote};
 pub use resources::{DEFAULT_NAMESPACE, LimitRanges};
 pub use sizing::Sizing;

@@ -40,6 +40,11 @@ const OMITTED_BY_KIP: &[(&str, Omission)] = &[
     ("resources", Omission::KipCountsContainers),
 ];
 
+/// Those of [`kinds`] that make pods run. A PodTemplate only describes one.
+pub fn running_kinds() -> impl Iterator<Item = &'static str> {
+    kinds().filter(|kind| *kind != "PodTemplate")
+}
+
 pub fn kinds() -> impl Iterator<Item = &'static str> {
     TEMPLATES.iter().map(|(kind, _)| *kind)
 }

@@ -3,7 +3,7 @@
 use super::summary::{excess_in_cents, machines};
 use crate::analysis::cost::{Assumption, Bill, BillNote, Check, Concerned, Gap, Limit, Outcome};
 use crate::dialect::FleetNote;
-use crate::model::words::{count, did_you_mean, quoted, some_of};
+use crate::model::words::{count, did_you_mean, first_of, quoted, some_of};
 use crate::model::{Market, Purchase, Tenancy};
 use crate::render::notes::Voice;
 use crate::render::numbers::cents;
@@ -212,19 +212,9 @@ impl Voice {
 }
 
 /// Such as `12 machines (web, db and 3 more)`.
-fn who(
-    Concerned {
-        machines: number,
-        names,
-    }: &Concerned,
-) -> String {
-    const SHOWN: usize = 3;
-    let more = match names.len().saturating_sub(SHOWN) {
-        0 => String::new(),
-        more => format!(" and {more} more"),
-    };
-    let shown = some_of(names.iter().take(SHOWN));
-    format!("{} ({shown}{more})", machines(*number))
+fn who(concerned: &Concerned) -> String {
+    let names = first_of(3, &concerned.names);
+    format!("{} ({names})", machines(concerned.machines))
 }
 
 fn kind(part: &PassedOver) -> Option<String> {
@@ -254,7 +244,6 @@ fn caveat_text(caveat: Caveat) -> &'static str {
         Caveat::CapacityUnknown => {
             "the input does not show the capacity type, so on-demand is assumed"
         }
-        Caveat::RegionUnknown => "the provider's region is not a literal; {region} sets it",
         Caveat::DefaultType => "no type is named, so the tool's default is priced",
         Caveat::DefaultCount => {
             "no desired capacity is stated, so the minimum or the tool's default is counted"

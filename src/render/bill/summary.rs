@@ -14,7 +14,7 @@ pub fn signed_cents(amount: Expense) -> String {
 }
 
 pub fn machines(number: u64) -> String {
-    count(usize::try_from(number).unwrap_or(usize::MAX), "machine")
+    count(number, "machine")
 }
 
 /// What hourly sums come to in a month, such as `12.00 CNY and 3.50 USD`.

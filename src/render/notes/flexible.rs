@@ -21,7 +21,7 @@ impl Voice {
             } => format!(
                 "{flexible} keeps the C, M and R types with {}, as {cheapest} has, \
                  and {} to {} GiB",
-                count(*vcpus as usize, "vCPU"),
+                count(*vcpus, "vCPU"),
                 gib(*least_memory_mib),
                 gib(least_memory_mib * spread),
             ),

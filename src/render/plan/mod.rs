@@ -6,7 +6,6 @@ mod paste;
 mod reasons;
 mod view;
 mod worded;
-mod yaml;
 
 pub use view::{Output, print};
 pub use worded::{

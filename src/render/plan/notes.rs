@@ -2,8 +2,8 @@
 
 use super::page::hourly_sum;
 use super::reasons::amount;
-use crate::analysis::plan::{DEFAULT_VOLUME_GIB, Dimension, PlanNote};
-use crate::dialect::cluster::{ClusterNote, Unhonoured};
+use crate::analysis::plan::{Dimension, PlanNote};
+use crate::dialect::cluster::{ClusterNote, DEFAULT_VOLUME_GIB, Unhonoured};
 use crate::engine::Note;
 use crate::model::Resource;
 use crate::model::words::{count, some_of};
@@ -89,7 +89,7 @@ impl Voice {
                 "{} leaves {} empty, but for any DaemonSets; a topology spread by host would \
                  put pods on more nodes",
                 setting("min-nodes"),
-                count(*nodes as usize, "node")
+                count(*nodes, "node")
             ),
             PlanNote::EksDaemonsMissing { names, tight_nodes } => {
                 let room = match tight_nodes {
@@ -165,7 +165,7 @@ impl Voice {
             ),
             PlanNote::UnpricedToday(nodes) => format!(
                 "today's cost lacks {} without a price; `ec2db cost` says why",
-                count(*nodes as usize, "node")
+                count(*nodes, "node")
             ),
             PlanNote::MixedPlatforms(objects) => format!(
                 "the scheduler may also put these on the plan's arm64 or Windows nodes; give them \

@@ -209,9 +209,9 @@ fn amounts(hourly: f64) -> String {
 }
 
 fn totals(plan: &Plan) -> Vec<(&'static str, String)> {
-    let nodes = count(plan.nodes.iter().map(|it| it.count as usize).sum(), "node");
+    let nodes = count(plan.nodes.iter().map(|it| it.count).sum::<u32>(), "node");
     let mut total = format!("{} for {nodes}", amounts(plan.total.hourly));
-    let unplaced = plan.unplaced.iter().map(|it| it.pods.count as usize).sum();
+    let unplaced = plan.unplaced.iter().map(|it| it.pods.count).sum::<u32>();
     if unplaced > 0 {
         total += &format!(", without {}", count(unplaced, "pod"));
     }
@@ -239,7 +239,7 @@ fn single_type(plan: &Plan) -> String {
 
 /// A saving is stated only where both figures are whole.
 fn today(today: &NodesToday, plan: &Plan) -> String {
-    let nodes = count(today.count as usize, "node");
+    let nodes = count(today.count, "node");
     let Some(hourly) = today.hourly else {
         return format!("unknown, for {nodes}");
     };

@@ -4,13 +4,13 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde_json::{Value, json};
 
-use super::yaml::write_document;
 use crate::analysis::plan::{NodeGroup, Proposal, Zone};
 use crate::dialect::cluster::{Labels, NodePool, POOL_LABEL};
 use crate::error::Result;
 use crate::model::words::some_of;
 use crate::model::{Arch, Capacity, GIB};
 use crate::render::selection::Snippet;
+use crate::render::yaml::write_document;
 
 /// EKS, Karpenter and the kubelet set the labels of these domains, and refuse them from a user.
 const RESERVED_DOMAINS: &[&str] = &[
@@ -139,7 +139,7 @@ fn managed_group(alike: &[&NodeGroup], proposal: &Proposal, names: &mut HashSet<
         "minSize": count,
         "maxSize": count,
         "availabilityZones": (!zones.is_empty()).then_some(zones),
-        "maxPodsPerNode": first.has_own_pod_slots.then_some(first.pod_slots.allocatable),
+        "maxPodsPerNode": first.has_own_pod_slots().then_some(first.pod_slots.allocatable),
         "volumeSize": volume_gib.or(pool.disk.map(|disk| (disk.volume_bytes - 1) / GIB + 1)),
         "efaEnabled": alike.iter().any(|group| group.needs_efa).then_some(true),
         "labels": settable(&pool.labels),
@@ -215,7 +215,7 @@ pub fn karpenter(proposal: &Proposal) -> Result<Snippet> {
             .into(),
     );
     let has_own_slots = |group: &NodeGroup| {
-        group.has_own_pod_slots && proposal.pools[group.offer.pool].name.is_none()
+        group.has_own_pod_slots() && proposal.pools[group.offer.pool].name.is_none()
     };
     if proposal.groups.iter().any(has_own_slots) {
         let note = "set kubelet.maxPods in the EC2NodeClass to the plan's pod slots";

@@ -2,14 +2,15 @@
 
 use std::io::Write;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::worded::{Plan, PlannedNodes, PlannedPods};
 use super::{page, paste};
 use crate::analysis::plan::Proposal;
 use crate::error::Result;
 use crate::render::notes::Voice;
-use crate::render::{Exit, Format, Printer, csv_row, json_line};
+use crate::render::rows::write_csv;
+use crate::render::{Exit, Format, Printer, json_line};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Output {
@@ -70,33 +71,19 @@ pub fn print(proposal: &Proposal, output: Output, printer: &mut Printer) -> Resu
 }
 
 fn csv(plan: &Plan, out: &mut impl Write) -> Result<()> {
-    csv_row(
-        out,
-        &Vec::from_iter(CSV_COLUMNS.split(',').map(Value::from)),
-    )?;
-    let mut entries = plan.nodes.iter();
-    entries.try_for_each(|nodes| csv_row(out, &csv_cells(nodes, plan)))
-}
-
-fn csv_cells(nodes: &PlannedNodes, plan: &Plan) -> Vec<Value> {
     let pods = |pods: &PlannedPods| format!("{}={}", pods.short_name(), pods.count);
-    vec![
-        json!(nodes.instance_type),
-        json!(nodes.capacity_type),
-        json!(nodes.zone),
-        json!(nodes.node_pool),
-        json!(nodes.count),
-        json!(nodes.cost),
-        json!(nodes.hourly),
-        json!(nodes.monthly),
-        json!(plan.total.currency),
-        json!(plan.region),
-        json!(plan.price_as_of),
-        json!(nodes.zones),
-        json!(nodes.millicores.requested),
-        json!(nodes.millicores.allocatable),
-        json!(nodes.memory_mib.requested),
-        json!(nodes.memory_mib.allocatable),
-        nodes.pods.iter().map(pods).collect(),
-    ]
+    let record = |nodes: &PlannedNodes| {
+        let mut record = json!(nodes);
+        record["currency"] = json!(plan.total.currency);
+        record["region"] = json!(plan.region);
+        record["price_as_of"] = json!(plan.price_as_of);
+        record["requested_millicores"] = json!(nodes.millicores.requested);
+        record["allocatable_millicores"] = json!(nodes.millicores.allocatable);
+        record["requested_memory_mib"] = json!(nodes.memory_mib.requested);
+        record["allocatable_memory_mib"] = json!(nodes.memory_mib.allocatable);
+        record["pods"] = nodes.pods.iter().map(pods).collect();
+        record
+    };
+    let columns = Vec::from_iter(CSV_COLUMNS.split(','));
+    write_csv(out, &columns, plan.nodes.iter().map(record))
 }

@@ -9,8 +9,7 @@ use super::worded::Selection;
 use crate::engine::Match;
 use crate::error::{Result, invalid};
 use crate::model::words::some_of;
-use crate::render::escape::json;
-use crate::render::{clean, json_line};
+use crate::render::{clean, json_line, yaml};
 
 /// The most instance types that an Auto Scaling group takes.
 const GROUP_TYPES: usize = 40;
@@ -157,19 +156,8 @@ fn write_yaml(
     out.extend(head.bytes());
     for name in names {
         out.extend(bullet.bytes());
-        match is_plain_yaml(name) {
-            true => out.extend(name.bytes()),
-            false => json(out, name)?,
-        }
+        yaml::scalar(out, name)?;
         out.push(b'\n');
     }
     Ok(())
-}
-
-fn is_plain_yaml(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_lowercase())
-        && name.contains('.')
-        && name
-            .bytes()
-            .all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-'))
 }

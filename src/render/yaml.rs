@@ -58,7 +58,7 @@ fn has_entries(value: &Value) -> bool {
     }
 }
 
-fn scalar(out: &mut Vec<u8>, text: &str) -> Result<()> {
+pub fn scalar(out: &mut Vec<u8>, text: &str) -> Result<()> {
     let is_tame = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '-' | '/' | '_');
     let is_plain = text.starts_with(|c: char| c.is_ascii_alphabetic())
         && text.chars().all(is_tame)
