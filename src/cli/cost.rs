@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use clap::Arg;
 
 use super::context::{Context, FLAGS};
-use super::filter_args::{Choice, FilterArgs};
+use super::filter_args::{FilterArgs, FilterSet};
 use super::output::{self, OutputArg};
-use crate::analysis::cost::{self, Extras, GroupBy, Limit};
+use crate::analysis::cost::{self, BillOptions, GroupBy, Limit};
 use crate::dialect::{FleetReader, Interest};
 use crate::error::{At, Result, invalid};
 use crate::files;
@@ -84,7 +84,7 @@ fn own_help(arg: Arg) -> Arg {
 
 struct ForBills;
 
-impl Choice for ForBills {
+impl FilterSet for ForBills {
     fn takes(filter: &Filter) -> bool {
         cost::takes(filter)
     }
@@ -113,14 +113,14 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
             Some(before.at_setting("before")?)
         }
     };
-    let extras = Extras {
+    let options = BillOptions {
         suggests: args.suggest,
         group_by,
         before,
         limits: limits.into_iter().flatten().collect(),
     };
     let view = BillView {
-        bill: cost::bill(&store, fleet, asked, &context.default_region(), extras)?,
+        bill: cost::bill(&store, fleet, asked, &context.default_region(), options)?,
         row_limit: if args.limit == 0 {
             usize::MAX
         } else {

@@ -10,7 +10,7 @@ use crate::ingest::read_scores;
 use crate::request::{FILTERS, Filter, Given, Settings, Takes};
 
 /// Which of the filters a command takes.
-pub trait Choice {
+pub trait FilterSet {
     fn takes(filter: &Filter) -> bool;
 }
 
@@ -33,7 +33,7 @@ impl<C> FilterArgs<C> {
 }
 
 /// Each filter with its heading.
-fn chosen<C: Choice>() -> impl Iterator<Item = (&'static str, &'static Filter)> {
+fn chosen<C: FilterSet>() -> impl Iterator<Item = (&'static str, &'static Filter)> {
     let under = |&(heading, filters): &(_, &'static [Filter])| {
         filters.iter().map(move |filter| (heading, filter))
     };
@@ -61,7 +61,7 @@ fn argument((heading, filter): (&'static str, &'static Filter)) -> Arg {
     }
 }
 
-impl<C: Choice> clap::Args for FilterArgs<C> {
+impl<C: FilterSet> clap::Args for FilterArgs<C> {
     fn augment_args(command: Command) -> Command {
         command.args(chosen::<C>().map(argument))
     }
@@ -71,7 +71,7 @@ impl<C: Choice> clap::Args for FilterArgs<C> {
     }
 }
 
-impl<C: Choice> clap::FromArgMatches for FilterArgs<C> {
+impl<C: FilterSet> clap::FromArgMatches for FilterArgs<C> {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let mut given = Vec::new();
         for (_, &Filter { name, takes, .. }) in chosen::<C>() {

@@ -1,6 +1,6 @@
 //! The flags that choose the rows of a KIP export.
 
-use super::filter_args::{Choice, FilterArgs};
+use super::filter_args::{FilterArgs, FilterSet};
 use crate::catalog::Store;
 use crate::error::{At, Result};
 use crate::export::{ExportNote, instance_data, to_json};
@@ -24,7 +24,7 @@ pub struct KipRows {
 
 struct ForKip;
 
-impl Choice for ForKip {
+impl FilterSet for ForKip {
     fn takes(filter: &Filter) -> bool {
         const TAKEN: &[&str] = &[
             "zones",

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::Arg;
 
 use super::context::Context;
-use super::filter_args::{Choice, FilterArgs};
+use super::filter_args::{FilterArgs, FilterSet};
 use crate::analysis::plan::{self, Controls};
 use crate::dialect::cluster::ClusterReader;
 use crate::error::{At, Result};
@@ -63,7 +63,7 @@ pub struct Args {
 
 struct ForNodes;
 
-impl Choice for ForNodes {
+impl FilterSet for ForNodes {
     fn takes(filter: &Filter) -> bool {
         Controls::go_with(filter)
     }

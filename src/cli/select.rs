@@ -3,7 +3,7 @@
 use super::batch;
 use super::context::Context;
 use super::documents::DocumentArgs;
-use super::filter_args::{Choice, FilterArgs};
+use super::filter_args::{FilterArgs, FilterSet};
 use crate::catalog::Store;
 use crate::engine::{self, Bound};
 use crate::error::{Result, bail};
@@ -65,7 +65,7 @@ impl Args {
 
 pub struct Every;
 
-impl Choice for Every {
+impl FilterSet for Every {
     fn takes(_: &Filter) -> bool {
         true
     }

@@ -24,14 +24,14 @@ pub struct Ground<'a> {
 pub struct Settled<'a> {
     pub request: Cow<'a, Request>,
     pub regions: Vec<Arc<RegionData>>,
-    pub assumption: Assumption,
+    pub assumption: Defaults,
     /// How a flexible set got its size.
     pub note: Option<Note>,
 }
 
 /// What was assumed for a pod that left it open.
 #[derive(Clone, Copy, Default)]
-pub struct Assumption {
+pub struct Defaults {
     /// Whether the default type fits, for a pod that would take it.
     pub default_type_fits: Option<bool>,
     pub is_arch_assumed: bool,
@@ -53,7 +53,7 @@ impl Ground<'_> {
     pub fn settle<'r>(self, request: &'r Request, arch: Arch) -> Result<Settled<'r>> {
         let mut request = implied::spell_out(self.store, request)?;
         let regions = scope::regions(self.store, &request.need, self.default_region)?;
-        let mut assumption = Assumption::default();
+        let mut assumption = Defaults::default();
         if let Some(name) = implied::default_type(&request.need) {
             let pinned = implied::with_only_type(&request, name);
             let fits = first_match(self.store, &pinned, &regions)?.is_some();

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::instance_type::InstanceType;
 use super::plan_options::PlanOptions;
 use super::requirements::Requirements;
-use crate::analysis::cost::{self, Extras};
+use crate::analysis::cost::{self, BillOptions};
 use crate::analysis::plan::plan;
 use crate::catalog::Store;
 use crate::dialect::cluster::ClusterReader;
@@ -106,8 +106,8 @@ impl Catalog {
         let text = Text::new(Cursor::new(text.to_owned()), JSON_FILE_BYTES)?;
         let mut reader = FleetReader::new(asked.need.rules, None);
         reader.read("the input", text, Interest::Certain)?;
-        let extras = Extras::default();
-        let bill = cost::bill(&self.0, reader.finish()?, asked, DEFAULT_REGION, extras)?;
+        let options = BillOptions::default();
+        let bill = cost::bill(&self.0, reader.finish()?, asked, DEFAULT_REGION, options)?;
         Ok(Bill::of(&bill, VOICE))
     }
 

@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::charts::change_cell;
 use super::escape::json_line;
-use super::numbers::Amounts;
+use super::numbers::PriceColumn;
 use super::page::Page;
 use super::rate_diff;
 use super::remarks::worded;
@@ -169,7 +169,7 @@ fn market_name(market: Market) -> String {
 fn moves(changes: &[PriceChange]) -> Table {
     let old = changes.iter().map(|it| (it.old_price, it.old_currency));
     let new = changes.iter().map(|it| (it.new_price, it.new_currency));
-    let amounts = Amounts::of(old.chain(new));
+    let amounts = PriceColumn::of(old.chain(new));
     let names_markets = changes
         .iter()
         .any(|change| change.market() != Market::default());

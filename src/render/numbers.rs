@@ -26,12 +26,12 @@ pub fn hourly(amount: f64) -> String {
 
 /// The hourly amounts that a table compares, in one precision. Its headings name the currency, if
 /// they share one.
-pub struct Amounts {
+pub struct PriceColumn {
     currency: Option<Currency>,
     decimals: usize,
 }
 
-impl Amounts {
+impl PriceColumn {
     pub fn of(amounts: impl Iterator<Item = (f64, Currency)> + Clone) -> Self {
         let currencies = BTreeSet::from_iter(amounts.clone().map(|(_, currency)| currency));
         let precisions = amounts.map(|(amount, _)| decimals(&hourly(amount)));

@@ -3,7 +3,7 @@
 use serde_json::{Value as Json, json};
 
 use super::charts::change_cell;
-use super::numbers::Amounts;
+use super::numbers::PriceColumn;
 use super::table::{Cell, Column, Table};
 use crate::analysis::rate_diff::{RateChanges, RateMove};
 use crate::catalog::{ListedRate, RateKind, RateSubject};
@@ -53,7 +53,7 @@ fn upfront(change: &RateMove) -> Option<String> {
 pub fn moves(changes: &[RateMove]) -> Table {
     let old = changes.iter().map(|it| (it.old_price, it.old_currency));
     let new = changes.iter().map(|it| (it.new_price, it.new_currency));
-    let amounts = Amounts::of(old.chain(new));
+    let amounts = PriceColumn::of(old.chain(new));
     let columns = [
         Column::text("TYPE"),
         Column::text("WHERE"),

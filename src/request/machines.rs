@@ -21,7 +21,7 @@ pub struct Machines {
     pub os: Option<Os>,
     pub tenancy: Option<Tenancy>,
     pub lot: Lot,
-    pub caveats: Vec<Caveat>,
+    pub caveats: Vec<MachineCaveat>,
     pub stage: Stage,
 }
 
@@ -93,7 +93,7 @@ pub enum Unpriced {
 
 /// What a line's price assumes or leaves out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Caveat {
+pub enum MachineCaveat {
     /// An image's id does not show its system.
     SystemUnknown,
     /// A self-managed node does not show whether it is spot.

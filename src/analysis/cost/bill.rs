@@ -37,7 +37,7 @@ pub struct Bill {
 
 /// What is wanted besides the lines and their total.
 #[derive(Default)]
-pub struct Extras {
+pub struct BillOptions {
     pub suggests: bool,
     pub group_by: Option<GroupBy>,
     /// In place of a Terraform plan's prior state.
@@ -59,24 +59,24 @@ pub fn bill(
     fleet: Fleet,
     asked: Request,
     default_region: &str,
-    extras: Extras,
+    options: BillOptions,
 ) -> Result<Bill> {
-    let terms = Terms::new(store, asked, default_region, extras.suggests)?;
-    let bill = draw_up(store, &terms, fleet, extras);
+    let terms = Terms::new(store, asked, default_region, options.suggests)?;
+    let bill = draw_up(store, &terms, fleet, options);
     // What was read from a file that changed under us means nothing, not even an error.
     store.check_unchanged()?;
     bill
 }
 
-fn draw_up(store: &Store, terms: &Terms, mut fleet: Fleet, extras: Extras) -> Result<Bill> {
+fn draw_up(store: &Store, terms: &Terms, mut fleet: Fleet, options: BillOptions) -> Result<Bill> {
     let Request {
         pricing, listing, ..
     } = &terms.asked;
-    let earlier = extras.before.as_ref().unwrap_or(&fleet);
+    let earlier = options.before.as_ref().unwrap_or(&fleet);
     let was_cut_off = !earlier.tally.cut_off.is_empty();
-    let before = earlier_lines(store, terms, &fleet, extras.before)?;
+    let before = earlier_lines(store, terms, &fleet, options.before)?;
     let is_cut_off = !fleet.tally.cut_off.is_empty();
-    let on_the_input = on_the_input(terms, &mut fleet, extras.suggests, &extras.group_by);
+    let on_the_input = on_the_input(terms, &mut fleet, options.suggests, &options.group_by);
     let mut itemiser = Itemiser::new(store, terms);
     let lines = itemise(&mut itemiser, &fleet, Stage::Prior)?;
     let total = Total {
@@ -90,7 +90,7 @@ fn draw_up(store: &Store, terms: &Terms, mut fleet: Fleet, extras: Extras) -> Re
     notes.extend(on_the_input);
     notes.extend(itemiser.remarks.into_notes());
     let on_the_prices = remarks::on_the_prices(store, pricing, &lines)?;
-    let advice = extras
+    let advice = options
         .suggests
         .then(|| advise(store, terms, &lines, &mut notes));
     let advice = advice.transpose()?;
@@ -102,7 +102,7 @@ fn draw_up(store: &Store, terms: &Terms, mut fleet: Fleet, extras: Extras) -> Re
     notes.extend(on_the_prices);
 
     let check = |limit: &Limit| limit.check(&total, comparison.as_ref());
-    let checks = extras
+    let checks = options
         .limits
         .iter()
         .map(check)
@@ -129,7 +129,7 @@ fn draw_up(store: &Store, terms: &Terms, mut fleet: Fleet, extras: Extras) -> Re
         lines,
         total,
         default_region: terms.region.clone(),
-        group_by: extras.group_by,
+        group_by: options.group_by,
         advice,
         comparison,
         checks,

@@ -10,14 +10,14 @@ use crate::model::words::choose;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum GroupBy {
-    Field(Field),
+    LineField(LineField),
     /// The key of an AWS tag, of a Kubernetes label, or of a table's column.
     Tag(String),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr)]
 #[strum(serialize_all = "lowercase")]
-pub enum Field {
+pub enum LineField {
     Name,
     Kind,
     Namespace,
@@ -28,17 +28,17 @@ pub enum Field {
     Os,
 }
 
-const FIELDS: &[(&str, Field)] = &[
-    ("name", Field::Name),
-    ("kind", Field::Kind),
-    ("namespace", Field::Namespace),
-    ("type", Field::Type),
-    ("instance_type", Field::Type),
-    ("family", Field::Family),
-    ("region", Field::Region),
-    ("capacity", Field::Capacity),
-    ("capacity_type", Field::Capacity),
-    ("os", Field::Os),
+const FIELDS: &[(&str, LineField)] = &[
+    ("name", LineField::Name),
+    ("kind", LineField::Kind),
+    ("namespace", LineField::Namespace),
+    ("type", LineField::Type),
+    ("instance_type", LineField::Type),
+    ("family", LineField::Family),
+    ("region", LineField::Region),
+    ("capacity", LineField::Capacity),
+    ("capacity_type", LineField::Capacity),
+    ("os", LineField::Os),
 ];
 
 pub struct Group {
@@ -55,7 +55,7 @@ impl GroupBy {
             Some((prefix, key)) if ["tag", "label"].contains(&&*prefix.to_lowercase()) => key,
             _ if ["tag", "label"].contains(&text) => "",
             _ => match choose("field", text, FIELDS) {
-                Ok(field) => return Ok(Self::Field(field)),
+                Ok(field) => return Ok(Self::LineField(field)),
                 Err(_) => text,
             },
         };
@@ -72,30 +72,30 @@ impl GroupBy {
     pub fn tag(&self) -> Option<&str> {
         match self {
             Self::Tag(key) => Some(key),
-            Self::Field(_) => None,
+            Self::LineField(_) => None,
         }
     }
 
     pub fn name(&self) -> &str {
         match self {
             Self::Tag(key) => key,
-            Self::Field(field) => field.into(),
+            Self::LineField(field) => field.into(),
         }
     }
 
     pub fn value(&self, item: &Item) -> Option<String> {
-        let Self::Field(field) = self else {
+        let Self::LineField(field) = self else {
             return item.tag.clone();
         };
         match field {
-            Field::Name => item.full_name(),
-            Field::Kind => Some(item.kind.clone()),
-            Field::Namespace => item.namespace.clone(),
-            Field::Type => item.instance_type.clone(),
-            Field::Family => Some(item.instance_type.as_ref()?.split('.').next()?.into()),
-            Field::Region => Some(item.region.clone()),
-            Field::Capacity => item.capacity.map(|capacity| capacity.to_string()),
-            Field::Os => Some(item.os.to_string()),
+            LineField::Name => item.full_name(),
+            LineField::Kind => Some(item.kind.clone()),
+            LineField::Namespace => item.namespace.clone(),
+            LineField::Type => item.instance_type.clone(),
+            LineField::Family => Some(item.instance_type.as_ref()?.split('.').next()?.into()),
+            LineField::Region => Some(item.region.clone()),
+            LineField::Capacity => item.capacity.map(|capacity| capacity.to_string()),
+            LineField::Os => Some(item.os.to_string()),
         }
     }
 

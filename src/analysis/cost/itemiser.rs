@@ -12,7 +12,7 @@ use crate::engine::{self, Choice};
 use crate::error::Result;
 use crate::model::{Capacity, ZoneRef};
 use crate::request::{
-    CapacityUnit, Caveat, Conditions, Lot, Origin, Request, Rule, Stage, Subject, TypeOption,
+    CapacityUnit, Conditions, Lot, MachineCaveat, Origin, Request, Rule, Stage, Subject, TypeOption,
 };
 
 pub struct Itemiser<'a> {
@@ -114,8 +114,8 @@ impl<'a> Itemiser<'a> {
         let terms = self.terms;
         for &caveat in &machines.caveats {
             let is_settled = match caveat {
-                Caveat::SystemUnknown => terms.asked.pricing.os.is_some(),
-                Caveat::CapacityUnknown => terms.capacity().is_some(),
+                MachineCaveat::SystemUnknown => terms.asked.pricing.os.is_some(),
+                MachineCaveat::CapacityUnknown => terms.capacity().is_some(),
                 _ => false,
             };
             if !is_settled {

@@ -15,7 +15,7 @@ mod terms;
 mod total;
 
 pub use advice::{Advice, Alternatives, Suggestion};
-pub use bill::{Bill, Extras, bill, total};
+pub use bill::{Bill, BillOptions, bill, total};
 pub use commitments::CommittedTotal;
 pub use comparison::{Change, Comparison};
 pub use grouping::{Group, GroupBy};

@@ -7,7 +7,7 @@ use super::line::{Gap, Line};
 use crate::dialect::FleetNote;
 use crate::engine::Note;
 use crate::model::{Moment, Refresh};
-use crate::request::{Caveat, DocumentNote, Omission};
+use crate::request::{DocumentNote, MachineCaveat, Omission};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum BillNote {
@@ -59,7 +59,7 @@ pub enum BillNote {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Assumption {
     Region(String),
-    Input(Caveat),
+    Input(MachineCaveat),
     CheapestOption,
     /// One of a group's types, which was not weighed.
     UnknownOption(String),
@@ -91,7 +91,7 @@ impl BillNote {
                 assumption,
                 Assumption::UnknownOption(_)
                     | Assumption::NotOffered
-                    | Assumption::Input(Caveat::TemplateUnseen)
+                    | Assumption::Input(MachineCaveat::TemplateUnseen)
             ),
             Self::AtOnDemand(_) => true,
             _ => false,

@@ -1,7 +1,7 @@
 //! The best packing of a few pods, found by trying every one.
 
 use super::stock::{Node, Pods, Stock, pods_of};
-use super::zones::{Census, Zones};
+use super::zones::{ZoneCounts, ZoneRules};
 
 /// The cost of pods that cannot be packed. Twice this does not overflow.
 const IMPOSSIBLE: i64 = i64::MAX / 4;
@@ -15,7 +15,7 @@ fn ways_to_deal(counts: &[u32], heaps: usize) -> f64 {
     counts.iter().map(ways).product()
 }
 
-/// The steps that [`Table::new`] takes.
+/// The steps that [`SubsetCosts::new`] takes.
 pub fn steps(counts: &[u32]) -> f64 {
     ways_to_deal(counts, 3) / 4.0 + ways_to_deal(counts, 2) * 50.0
 }
@@ -73,7 +73,7 @@ impl Subsets {
 }
 
 /// The cheapest packing of every subset of some pods.
-pub struct Table<'a> {
+pub struct SubsetCosts<'a> {
     stock: &'a Stock<'a>,
     subsets: Subsets,
     costs: Vec<i64>,
@@ -81,7 +81,7 @@ pub struct Table<'a> {
     first_node: Vec<usize>,
 }
 
-impl<'a> Table<'a> {
+impl<'a> SubsetCosts<'a> {
     pub fn new(stock: &'a Stock<'a>, counts: &[u32]) -> Self {
         let subsets = Subsets::of(pods_of(counts));
         let mut on_one_node = vec![0];
@@ -133,8 +133,8 @@ impl<'a> Table<'a> {
 
 /// Deals the pods to zones in every way that the rules accept, and returns each zone's nodes for
 /// the cheapest. There is a table for each zone, and its items are the shapes.
-pub fn across_zones(zones: &Zones, tables: &[Table]) -> Option<Vec<Vec<Node>>> {
-    let Table { stock, subsets, .. } = tables.first()?;
+pub fn across_zones(zones: &ZoneRules, tables: &[SubsetCosts]) -> Option<Vec<Vec<Node>>> {
+    let SubsetCosts { stock, subsets, .. } = tables.first()?;
     let mut deal = Deal {
         zones,
         tables,
@@ -149,9 +149,9 @@ pub fn across_zones(zones: &Zones, tables: &[Table]) -> Option<Vec<Vec<Node>>> {
 }
 
 struct Deal<'a> {
-    zones: &'a Zones<'a>,
-    tables: &'a [Table<'a>],
-    census: Census,
+    zones: &'a ZoneRules<'a>,
+    tables: &'a [SubsetCosts<'a>],
+    census: ZoneCounts,
     /// Each zone's subset.
     hands: Vec<usize>,
     least: i64,

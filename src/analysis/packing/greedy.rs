@@ -1,6 +1,6 @@
 //! Packing one node at a time, each the best buy at given values.
 
-use super::exact::{self, Table};
+use super::exact::{self, SubsetCosts};
 use super::knapsack::{Knapsack, NOISE, Rates};
 use super::stock::{Node, Stock, cost_of, pods_of};
 use crate::model::Money;
@@ -62,7 +62,7 @@ fn pack_by(
     loop {
         let are_few = exact::steps(&wanted) < EXACT_STEPS;
         let rest = match are_few {
-            true => Table::new(stock, &wanted).best(),
+            true => SubsetCosts::new(stock, &wanted).best(),
             false => stock.cheapest_node(pods_of(&wanted)).map(|node| vec![node]),
         };
         let ending = rest.map(|rest| Ending {

@@ -6,7 +6,7 @@ use super::merged::solve_merged;
 use super::problem::{CPU, Effort, NodeKind, Packing, Problem};
 use super::solve::solve;
 use super::work::Work;
-use super::zones::Zones;
+use super::zones::ZoneRules;
 use crate::error::Result;
 use crate::model::Money;
 
@@ -84,7 +84,7 @@ fn best_type(problem: &Problem, effort: Effort) -> Packing {
 
 impl Entrant {
     fn new(problem: &Problem, kinds: Vec<usize>) -> Self {
-        let zones = Zones::new(problem, &kinds);
+        let zones = ZoneRules::new(problem, &kinds);
         let counts = zones.placeable();
         let all = problem.shapes.iter().map(|shape| shape.count).sum::<u32>();
         let of_type = || kinds.iter().map(|&index| &problem.kinds[index]);

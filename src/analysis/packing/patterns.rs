@@ -34,7 +34,7 @@ pub struct Patterns<'a> {
 }
 
 /// Known nodes, each with how many of it the program buys.
-pub type Purchase = Vec<(Node, f64)>;
+pub type Fractions = Vec<(Node, f64)>;
 
 impl<'a> Patterns<'a> {
     pub fn new(stock: &'a Stock<'a>) -> Self {
@@ -76,7 +76,7 @@ impl<'a> Patterns<'a> {
     }
 
     /// The cheapest purchase for `wanted` that `allowance` finds.
-    pub fn buy(&mut self, wanted: &[u32], allowance: Allowance) -> Purchase {
+    pub fn buy(&mut self, wanted: &[u32], allowance: Allowance) -> Fractions {
         if pods_of(wanted).len() > MOST_ROWS {
             return Vec::new();
         }
@@ -141,7 +141,7 @@ impl<'a> Patterns<'a> {
     }
 
     /// The program's cost, its purchase, and each item's dual.
-    fn solve(&self, wanted: &[u32]) -> Option<(f64, Purchase, Vec<f64>)> {
+    fn solve(&self, wanted: &[u32]) -> Option<(f64, Fractions, Vec<f64>)> {
         let mut program = microlp::Problem::new(OptimizationDirection::Minimize);
         let mut rows = vec![Vec::new(); wanted.len()];
         for node in &self.known {

@@ -1,7 +1,7 @@
 //! From fractions of nodes to whole ones.
 
 use super::greedy;
-use super::patterns::{Patterns, Purchase};
+use super::patterns::{Fractions, Patterns};
 use super::stock::{Node, Stock};
 
 /// The least share of a purchase that is made whole before the program is asked again.
@@ -15,7 +15,7 @@ const ROUNDS: u64 = 12;
 pub fn round(
     stock: &Stock,
     mut patterns: Patterns,
-    mut purchase: Purchase,
+    mut purchase: Fractions,
     steps: u64,
 ) -> Vec<Node> {
     let allowance = stock.work.allow(steps);

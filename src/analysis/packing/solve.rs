@@ -1,13 +1,13 @@
 //! From a problem to a packing: by trying every one where pods are few, and by search otherwise.
 
-use super::exact::{self, Table};
+use super::exact::{self, SubsetCosts};
 use super::merged::solve_merged;
 use super::patterns::Patterns;
 use super::problem::{Effort, LikeNodes, NodeLimit, Packing, Problem};
 use super::repack::repack;
 use super::stock::{Node, Pods, Portion, Stock, cost_of};
 use super::work::Work;
-use super::zones::Zones;
+use super::zones::ZoneRules;
 use super::{cover, greedy, rounding, variety};
 use crate::error::Result;
 use crate::model::Money;
@@ -57,7 +57,7 @@ pub fn solve(
 struct Solver<'a> {
     problem: &'a Problem,
     kinds: &'a [usize],
-    zones: Zones<'a>,
+    zones: ZoneRules<'a>,
     work: &'a Work,
     effort: Effort,
     steps: u64,
@@ -74,7 +74,7 @@ impl<'a> Solver<'a> {
         Self {
             problem,
             kinds,
-            zones: Zones::new(problem, kinds),
+            zones: ZoneRules::new(problem, kinds),
             work,
             effort,
             steps,
@@ -104,7 +104,10 @@ impl<'a> Solver<'a> {
         };
         let stock_in = |&zone| self.stock(&portions_in(zone, counts));
         let stocks: Vec<Stock> = zones.iter().map(stock_in).collect();
-        let tables: Vec<Table> = stocks.iter().map(|it| Table::new(it, counts)).collect();
+        let tables: Vec<SubsetCosts> = stocks
+            .iter()
+            .map(|it| SubsetCosts::new(it, counts))
+            .collect();
         let by_zone = match zones[0] {
             Some(_) => exact::across_zones(&self.zones, &tables)?,
             None => vec![tables[0].best()?],

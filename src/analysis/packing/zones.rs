@@ -4,16 +4,16 @@ use super::problem::{NodeKind, Problem, Spread};
 use super::stock::Portion;
 
 /// For each shape, its pods in each zone.
-pub type Census = Vec<Vec<u32>>;
+pub type ZoneCounts = Vec<Vec<u32>>;
 
-pub struct Zones<'a> {
+pub struct ZoneRules<'a> {
     problem: &'a Problem,
     pub count: usize,
     /// For each shape, the zones that can hold it, the cheapest first.
     usable: Vec<Vec<usize>>,
 }
 
-impl<'a> Zones<'a> {
+impl<'a> ZoneRules<'a> {
     /// `kinds` are the positions of those that may be used.
     pub fn new(problem: &'a Problem, kinds: &[usize]) -> Self {
         let of_kinds = problem.kinds.iter().map(|kind| kind.zone);
@@ -48,7 +48,7 @@ impl<'a> Zones<'a> {
         count.collect()
     }
 
-    pub fn accept(&self, census: &Census) -> bool {
+    pub fn accept(&self, census: &ZoneCounts) -> bool {
         let are_apart = |&(one, other): &(usize, usize)| {
             let mut zones = census[one].iter().zip(&census[other]);
             zones.all(|(&ones, &others)| {
@@ -178,7 +178,7 @@ struct Rules<'a> {
 }
 
 impl Rules<'_> {
-    fn admit(&self, zone: usize, census: &Census) -> bool {
+    fn admit(&self, zone: usize, census: &ZoneCounts) -> bool {
         let has_room = |spread: &&Spread| {
             !spread.zones.contains(&zone)
                 || pods_in(zone, spread, census) < most_in_a_zone(spread, census)
@@ -188,11 +188,11 @@ impl Rules<'_> {
     }
 }
 
-fn pods_in(zone: usize, spread: &Spread, census: &Census) -> u32 {
+fn pods_in(zone: usize, spread: &Spread, census: &ZoneCounts) -> u32 {
     spread.shapes.iter().map(|&shape| census[shape][zone]).sum()
 }
 
-fn most_in_a_zone(spread: &Spread, census: &Census) -> u32 {
+fn most_in_a_zone(spread: &Spread, census: &ZoneCounts) -> u32 {
     let counts = spread
         .zones
         .iter()

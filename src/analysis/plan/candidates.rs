@@ -146,7 +146,7 @@ impl<'a> Yard<'a> {
         mut kinds: Vec<bool>,
     ) -> Result<Vec<bool>, Misfit> {
         let tolerated = self.tolerated_by(&pods.scheduling);
-        if !narrow(&mut kinds, |kind| tolerated[kind]) {
+        if !keep(&mut kinds, |kind| tolerated[kind]) {
             return Err(self.untolerated(&kinds, &pods.scheduling));
         }
         // An image that is too large for its platform does not run on another, so size comes later.
@@ -156,7 +156,7 @@ impl<'a> Yard<'a> {
             offer.has_chosen_arch || offer.facts.arch == arch.as_str()
         });
         for (daemon, runs_on) in self.daemons.iter().zip(&self.daemon_kinds) {
-            if shun_each_other(pods, daemon) && !narrow(&mut kinds, |kind| !runs_on[kind]) {
+            if shun_each_other(pods, daemon) && !keep(&mut kinds, |kind| !runs_on[kind]) {
                 return Err(Misfit::ShunsDaemon(daemon.subject.to_string()));
             }
         }
@@ -166,10 +166,10 @@ impl<'a> Yard<'a> {
                 .zip(demand)
                 .all(|(room, it)| room >= it)
         };
-        if !narrow(&mut kinds, fits) {
+        if !keep(&mut kinds, fits) {
             return Err(self.too_large(&kinds, demand));
         }
-        if !narrow(&mut kinds, |kind| self.is_within_limits[kind]) {
+        if !keep(&mut kinds, |kind| self.is_within_limits[kind]) {
             return Err(Misfit::AboveLimits);
         }
         self.prefer(&mut kinds, |offer| !offer.facts.is_accelerated);
@@ -179,7 +179,7 @@ impl<'a> Yard<'a> {
 
     /// Keeps only the preferred kinds, if there are any.
     fn prefer(&self, kinds: &mut [bool], is_preferred: impl Fn(&NodeOffer) -> bool) {
-        narrow(kinds, |kind| is_preferred(self.supply.offer(kind)));
+        keep(kinds, |kind| is_preferred(self.supply.offer(kind)));
     }
 
     /// Karpenter takes the heaviest pool that will do. A pod that must spread may need a lighter
@@ -197,7 +197,7 @@ impl<'a> Yard<'a> {
             let weight = &mut heaviest[place(kind)];
             *weight = self.supply.pool(kind).weight.max(*weight);
         }
-        narrow(kinds, |kind| {
+        keep(kinds, |kind| {
             self.supply.pool(kind).weight == heaviest[place(kind)]
         });
     }
@@ -218,7 +218,7 @@ impl<'a> Yard<'a> {
                     so_far.clear();
                 }
                 so_far.extend(meets.contains(&false).then(|| requirement.as_written()));
-                if !narrow(&mut kinds, |kind| meets[kind]) {
+                if !keep(&mut kinds, |kind| meets[kind]) {
                     break;
                 }
             }
@@ -240,7 +240,7 @@ impl<'a> Yard<'a> {
     fn too_large(&self, kinds: &[bool], demand: &[i64]) -> Misfit {
         let mut kinds = kinds.to_vec();
         let short_of = |kind: usize| self.rooms[kind].iter().position(|room| *room < 0);
-        if !narrow(&mut kinds, |kind| short_of(kind).is_none()) {
+        if !keep(&mut kinds, |kind| short_of(kind).is_none()) {
             let place = positions(&kinds).last().and_then(short_of);
             return Misfit::FullOfDaemons(self.dimensions[place.unwrap_or_default()]);
         }
@@ -266,7 +266,7 @@ pub fn positions(flags: &[bool]) -> impl Iterator<Item = usize> {
 }
 
 /// Keeps the kinds that pass. If none does, it leaves them as they are and returns false.
-fn narrow(kinds: &mut [bool], passes: impl Fn(usize) -> bool) -> bool {
+fn keep(kinds: &mut [bool], passes: impl Fn(usize) -> bool) -> bool {
     let has_any = positions(kinds).any(&passes);
     if has_any {
         for (kind, is_kept) in kinds.iter_mut().enumerate() {

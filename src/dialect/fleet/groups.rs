@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::contents::MachineGroup;
 use crate::model::{Capacity, Os, Region, Tenancy, TypeName, ZoneRef};
-use crate::request::{Caveat, Lot, Machines, Stage, Unpriced};
+use crate::request::{Lot, MachineCaveat, Machines, Stage, Unpriced};
 
 /// Enough to find the key that a slip was meant to be.
 const REMEMBERED_KEYS: usize = 500;
@@ -55,7 +55,7 @@ struct Likeness {
     os: Option<Os>,
     tenancy: Option<Tenancy>,
     unpriced: Option<Unpriced>,
-    caveats: Vec<Caveat>,
+    caveats: Vec<MachineCaveat>,
     stage: Stage,
 }
 

@@ -23,7 +23,7 @@ struct Listed<'a> {
     surroundings: Surroundings<'a>,
 }
 
-struct Reader<'a, 'b> {
+struct RequestReader<'a, 'b> {
     launcher: &'b Launcher<'a>,
     resolver: Resolver<'a>,
     /// One for each set of requirements.
@@ -37,7 +37,7 @@ struct Reader<'a, 'b> {
 
 /// `all` has the templates that the launcher may use.
 pub fn read<'a>(launcher: &Launcher<'a>, all: &[Launcher<'a>], found: &mut Findings) -> Result<()> {
-    let mut reader = Reader {
+    let mut reader = RequestReader {
         launcher,
         resolver: Resolver::new(&launcher.document),
         requests: Vec::new(),
@@ -52,7 +52,7 @@ pub fn read<'a>(launcher: &Launcher<'a>, all: &[Launcher<'a>], found: &mut Findi
     reader.finish(found)
 }
 
-impl<'a> Reader<'a, '_> {
+impl<'a> RequestReader<'a, '_> {
     fn entry(&mut self, entry: &Entry<'a>, template: Option<&Launcher<'a>>) -> Result<()> {
         let launcher = self.launcher;
         let own_choice = || entry.choice(launcher.role);

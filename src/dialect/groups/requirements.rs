@@ -21,7 +21,7 @@ const PROTECTION_OFF: f64 = 999_999.0;
 const MAX_PATTERNS: usize = 400;
 
 #[derive(Clone, Copy)]
-enum Field {
+enum RequirementKey {
     /// With the attribute's units in one of the field's.
     Bounds(Attribute, f64),
     /// `included`, `excluded` or `required`.
@@ -37,84 +37,96 @@ enum Field {
     Performance,
 }
 
-const FIELDS: &[(&str, Field)] = &[
-    ("VCpuCount", Field::Bounds(Attribute::Vcpus, 1.0)),
+const FIELDS: &[(&str, RequirementKey)] = &[
+    ("VCpuCount", RequirementKey::Bounds(Attribute::Vcpus, 1.0)),
     (
         "MemoryMiB",
-        Field::Bounds(Attribute::MemoryBytes, MIB as f64),
+        RequirementKey::Bounds(Attribute::MemoryBytes, MIB as f64),
     ),
     (
         "MemoryGiBPerVCpu",
-        Field::Bounds(Attribute::MemoryGibPerVcpu, 1.0),
+        RequirementKey::Bounds(Attribute::MemoryGibPerVcpu, 1.0),
     ),
     (
         "CpuManufacturers",
-        Field::Words(
+        RequirementKey::Words(
             Attribute::CpuMaker,
             &["intel", "amd", "amazon-web-services", "apple"],
         ),
     ),
-    ("InstanceGenerations", Field::Generations),
-    ("AllowedInstanceTypes", Field::Patterns(Test::Include)),
-    ("ExcludedInstanceTypes", Field::Patterns(Test::Exclude)),
-    ("BareMetal", Field::Presence(Attribute::Metal)),
+    ("InstanceGenerations", RequirementKey::Generations),
+    (
+        "AllowedInstanceTypes",
+        RequirementKey::Patterns(Test::Include),
+    ),
+    (
+        "ExcludedInstanceTypes",
+        RequirementKey::Patterns(Test::Exclude),
+    ),
+    ("BareMetal", RequirementKey::Presence(Attribute::Metal)),
     (
         "BurstablePerformance",
-        Field::Presence(Attribute::Burstable),
+        RequirementKey::Presence(Attribute::Burstable),
     ),
-    ("LocalStorage", Field::Presence(Attribute::LocalStorageGb)),
-    ("LocalStorageTypes", Field::StorageTypes),
+    (
+        "LocalStorage",
+        RequirementKey::Presence(Attribute::LocalStorageGb),
+    ),
+    ("LocalStorageTypes", RequirementKey::StorageTypes),
     (
         "TotalLocalStorageGB",
-        Field::Bounds(Attribute::LocalStorageGb, 1.0),
+        RequirementKey::Bounds(Attribute::LocalStorageGb, 1.0),
     ),
     (
         "RequireHibernateSupport",
-        Field::Demand(Attribute::Hibernation),
+        RequirementKey::Demand(Attribute::Hibernation),
     ),
     (
         "RequireEncryptionInTransit",
-        Field::Demand(Attribute::EncryptionInTransit),
+        RequirementKey::Demand(Attribute::EncryptionInTransit),
     ),
     (
         "NetworkInterfaceCount",
-        Field::Bounds(Attribute::NetworkInterfaces, 1.0),
+        RequirementKey::Bounds(Attribute::NetworkInterfaces, 1.0),
     ),
     (
         "NetworkBandwidthGbps",
-        Field::Bounds(Attribute::NetworkGbps, 1.0),
+        RequirementKey::Bounds(Attribute::NetworkGbps, 1.0),
     ),
     (
         "BaselineEbsBandwidthMbps",
-        Field::Bounds(Attribute::EbsBaselineMbps, 1.0),
+        RequirementKey::Bounds(Attribute::EbsBaselineMbps, 1.0),
     ),
-    ("AcceleratorCount", Field::Bounds(Attribute::Chips, 1.0)),
+    (
+        "AcceleratorCount",
+        RequirementKey::Bounds(Attribute::Chips, 1.0),
+    ),
     (
         "AcceleratorTotalMemoryMiB",
-        Field::Bounds(Attribute::ChipMemoryMib, 1.0),
+        RequirementKey::Bounds(Attribute::ChipMemoryMib, 1.0),
     ),
     (
         "AcceleratorTypes",
-        Field::Words(Attribute::ChipType, &["gpu", "fpga", "inference", "media"]),
+        RequirementKey::Words(Attribute::ChipType, &["gpu", "fpga", "inference", "media"]),
     ),
     (
         "AcceleratorManufacturers",
-        Field::Words(
+        RequirementKey::Words(
             Attribute::ChipMaker,
             &["nvidia", "amd", "amazon-web-services", "xilinx", "habana"],
         ),
     ),
-    ("AcceleratorNames", Field::AcceleratorNames),
-    (ON_DEMAND_OVER_LOWEST, Field::Percentage),
-    (SPOT_OVER_LOWEST, Field::Percentage),
-    (SPOT_OF_ON_DEMAND, Field::Percentage),
-    ("BaselinePerformanceFactors", Field::Performance),
+    ("AcceleratorNames", RequirementKey::AcceleratorNames),
+    (ON_DEMAND_OVER_LOWEST, RequirementKey::Percentage),
+    (SPOT_OVER_LOWEST, RequirementKey::Percentage),
+    (SPOT_OF_ON_DEMAND, RequirementKey::Percentage),
+    ("BaselinePerformanceFactors", RequirementKey::Performance),
 ];
 
 const ACCELERATOR_NAMES: &str = "a100 a10g gaudi-hl-205 h100 inferentia inferentia2 k520 k80 l4 \
     l40s m60 radeon-pro-v520 t4 t4g trainium trainium2 u30 v100 vu9p";
 
-fn field(key: &str) -> Option<(&'static str, Field)> {
+fn field(key: &str) -> Option<(&'static str, RequirementKey)> {
     let folded = fold(key);
     FIELDS
         .iter()
@@ -228,9 +240,9 @@ struct FieldReader<'a, 'b> {
 }
 
 impl<'a> FieldReader<'a, '_> {
-    fn field(&mut self, key: &str, field: Field, value: Node<'a>) -> Result<()> {
+    fn field(&mut self, key: &str, field: RequirementKey, value: Node<'a>) -> Result<()> {
         let (asked, test) = match field {
-            Field::Bounds(attribute, factor) => {
+            RequirementKey::Bounds(attribute, factor) => {
                 let range = self.bounds(&value.block(), attribute)?;
                 let asked = match (range.min, range.max) {
                     (None, None) => return Ok(()),
@@ -244,7 +256,7 @@ impl<'a> FieldReader<'a, '_> {
                     Test::Between(attribute, range.map(|bound| bound * factor)),
                 )
             }
-            Field::Presence(attribute) => {
+            RequirementKey::Presence(attribute) => {
                 let choices = [
                     ("included", None),
                     ("excluded", Some(false)),
@@ -261,15 +273,15 @@ impl<'a> FieldReader<'a, '_> {
                     presence(attribute, wanted),
                 )
             }
-            Field::Demand(attribute) if value.flag()? => {
+            RequirementKey::Demand(attribute) if value.flag()? => {
                 ("true".into(), Test::Has(attribute, true))
             }
-            Field::Performance => {
+            RequirementKey::Performance => {
                 let note = DocumentNote::not_applied(key, Omission::CpuRanking);
                 self.resolver.notes.push(note);
                 return Ok(());
             }
-            Field::Demand(_) | Field::Percentage => return Ok(()),
+            RequirementKey::Demand(_) | RequirementKey::Percentage => return Ok(()),
             _ => {
                 let words = self.resolver.words(&value, Bearing::Types)?;
                 let Some(test) = value.blame(list(field, &words))? else {
@@ -340,7 +352,7 @@ impl<'a> FieldReader<'a, '_> {
 }
 
 /// The test for a field that holds a list; `None` if the list allows everything.
-fn list(field: Field, words: &[String]) -> Result<Option<Test>> {
+fn list(field: RequirementKey, words: &[String]) -> Result<Option<Test>> {
     let among = |known: &[&str]| -> Result<Vec<String>> {
         let choices: Vec<(&str, &str)> = known.iter().map(|word| (*word, *word)).collect();
         let in_catalog = |word: &str| {
@@ -363,24 +375,24 @@ fn list(field: Field, words: &[String]) -> Result<Option<Test>> {
     };
     Ok(match field {
         _ if words.is_empty() => None,
-        Field::Words(attribute, known) => Some(Test::OneOf(attribute, among(known)?)),
-        Field::AcceleratorNames => Some(Test::OneOf(
+        RequirementKey::Words(attribute, known) => Some(Test::OneOf(attribute, among(known)?)),
+        RequirementKey::AcceleratorNames => Some(Test::OneOf(
             Attribute::ChipModel,
             among(&ACCELERATOR_NAMES.split(' ').collect::<Vec<_>>())?,
         )),
-        Field::Generations => only_of(["current", "previous"])?
+        RequirementKey::Generations => only_of(["current", "previous"])?
             .map(|only| Test::Has(Attribute::CurrentGeneration, only == "current")),
         // A type without disks has none of the wrong kind.
-        Field::StorageTypes => only_of(["hdd", "ssd"])?.map(|only| {
+        RequirementKey::StorageTypes => only_of(["hdd", "ssd"])?.map(|only| {
             Test::NoneOf(
                 Attribute::LocalStorageType,
                 vec![if only == "hdd" { "ssd" } else { "hdd" }.into()],
             )
         }),
-        Field::Patterns(_) if words.len() > MAX_PATTERNS => {
+        RequirementKey::Patterns(_) if words.len() > MAX_PATTERNS => {
             bail!("AWS takes at most {MAX_PATTERNS} patterns")
         }
-        Field::Patterns(test) => Some(test(
+        RequirementKey::Patterns(test) => Some(test(
             words
                 .iter()
                 .map(|word| pattern(word))

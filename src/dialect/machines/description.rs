@@ -8,7 +8,7 @@ use crate::model::licence::os_of_operation;
 use crate::model::words::{fold, quoted};
 use crate::model::{Capacity, Os, Place, Region, Tenancy, TypeName, ZoneKind, ZoneRef};
 use crate::request::quantity::number;
-use crate::request::{Caveat, Lot, Machines, Stage, Subject, Unpriced};
+use crate::request::{Lot, MachineCaveat, Machines, Stage, Subject, Unpriced};
 
 pub type Sink<'a> = &'a mut dyn FnMut(Machines) -> Result<()>;
 
@@ -24,7 +24,7 @@ pub struct Description {
     pub os: Option<Os>,
     pub tenancy: Option<Tenancy>,
     pub capacity: Option<Capacity>,
-    pub caveats: Vec<Caveat>,
+    pub caveats: Vec<MachineCaveat>,
     pub stage: Stage,
     unpriced: Option<Unpriced>,
 }
@@ -55,7 +55,7 @@ impl Description {
         self.unpriced.get_or_insert(reason);
     }
 
-    pub fn note(&mut self, caveat: Caveat) {
+    pub fn note(&mut self, caveat: MachineCaveat) {
         if !self.caveats.contains(&caveat) {
             self.caveats.push(caveat);
         }

@@ -6,7 +6,7 @@ use crate::dialect::cursor::Node;
 use crate::dialect::groups::eksctl;
 use crate::error::{At, Result};
 use crate::model::{Capacity, Os, TypeName};
-use crate::request::{CapacityUnit, Caveat, TypeOption, Unpriced};
+use crate::request::{CapacityUnit, MachineCaveat, TypeOption, Unpriced};
 
 /// For a group with neither `desiredCapacity` nor `minSize`.
 const DEFAULT_COUNT: u64 = 2;
@@ -83,7 +83,7 @@ fn group(node: &Node, cluster: &Node, mut description: Description) -> Result<Gr
     read_types(node, cluster, &mut group)?;
     let desired = stated(&node.get("desiredCapacity")?, whole_number)?;
     if desired.is_none() {
-        group.description.note(Caveat::DefaultCount);
+        group.description.note(MachineCaveat::DefaultCount);
     }
     let minimum = stated(&node.get("minSize")?, whole_number)?;
     group.desired = desired.or(minimum).or(Some(DEFAULT_COUNT));
@@ -106,7 +106,7 @@ fn read_types(node: &Node, cluster: &Node, group: &mut Group) -> Result<()> {
         return Ok(());
     };
     if template.is_some() {
-        group.description.note(Caveat::TemplateUnseen);
+        group.description.note(MachineCaveat::TemplateUnseen);
     }
     group.description.os = request.pricing.os.or(Some(Os::Linux));
     let mut names = eksctl::listed_types(node, &node.get("instancesDistribution")?)?;
@@ -116,7 +116,7 @@ fn read_types(node: &Node, cluster: &Node, group: &mut Group) -> Result<()> {
             unit: CapacityUnit::Instance,
         });
     } else if names.is_empty() {
-        group.description.note(Caveat::DefaultType);
+        group.description.note(MachineCaveat::DefaultType);
         names.push(eksctl::DEFAULT_TYPE.into());
     }
     for name in names {

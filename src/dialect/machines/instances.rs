@@ -5,7 +5,7 @@ use super::ledger::{Single, State, group_name};
 use crate::dialect::cursor::{Node, records};
 use crate::error::Result;
 use crate::model::{Capacity, Os, TypeName};
-use crate::request::{Caveat, Unpriced};
+use crate::request::{MachineCaveat, Unpriced};
 
 /// A page, or whatever `--query` has left of one.
 pub fn recognises(node: &Node) -> bool {
@@ -48,12 +48,12 @@ pub fn read(instance: &Node) -> Result<Single> {
         Some(word) => description.set_lifecycle(word),
         // A `--query` that picks fields may have left the lifecycle out.
         None if !instance.has("Placement") && !instance.has("InstanceLifecycle") => {
-            description.note(Caveat::CapacityUnknown);
+            description.note(MachineCaveat::CapacityUnknown);
         }
         None => description.capacity = Some(Capacity::OnDemand),
     }
     if !instance.get("ProductCodes")?.is_empty() {
-        description.note(Caveat::MarketplaceFee);
+        description.note(MachineCaveat::MarketplaceFee);
     }
 
     let mut state = instance.get("State")?;
@@ -115,7 +115,7 @@ fn read_system(instance: &Node, description: &mut Description) -> Result<()> {
     } else {
         description.os = stated(&instance.get("Platform")?, Os::parse)?;
         if description.os.is_none() {
-            description.note(Caveat::SystemUnknown);
+            description.note(MachineCaveat::SystemUnknown);
         }
     }
     Ok(())

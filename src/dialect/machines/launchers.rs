@@ -13,7 +13,7 @@ use crate::dialect::groups::surroundings::{Surroundings, TENANCIES};
 use crate::dialect::groups::{EKS_DEFAULT_TYPE, links, requirements};
 use crate::error::Result;
 use crate::model::{Capacity, Os, TypeName};
-use crate::request::{Bearing, Caveat, Stage, TypeOption, Unpriced};
+use crate::request::{Bearing, MachineCaveat, Stage, TypeOption, Unpriced};
 
 pub enum Launched {
     Single(Single),
@@ -28,7 +28,7 @@ pub struct Context<'a, 'b> {
     pub stage: Stage,
 }
 
-struct Reader<'a, 'b> {
+struct LauncherReader<'a, 'b> {
     launcher: &'b Launcher<'a>,
     context: &'b Context<'a, 'b>,
     resolver: Resolver<'a>,
@@ -43,7 +43,7 @@ pub fn read<'a>(launcher: &Launcher<'a>, context: &Context<'a, '_>) -> Result<Op
     if role.is_template() || matches!(role, Role::Holder | Role::Bare) {
         return Ok(None);
     }
-    let mut reader = Reader {
+    let mut reader = LauncherReader {
         launcher,
         context,
         resolver: Resolver::new(&launcher.document),
@@ -95,7 +95,7 @@ fn named_group(launcher: &Launcher, stage: Stage) -> Result<Group> {
     Ok(group)
 }
 
-impl<'a> Reader<'a, '_> {
+impl<'a> LauncherReader<'a, '_> {
     fn own(&self, paths: &[&str]) -> Node<'a> {
         nearest(std::slice::from_ref(&self.launcher.body), paths).unwrap_or_else(Node::absent)
     }
@@ -133,7 +133,7 @@ impl<'a> Reader<'a, '_> {
                 None => self.missing_template(entry),
             };
             if unseen.is_some() {
-                self.group.description.note(Caveat::TemplateUnseen);
+                self.group.description.note(MachineCaveat::TemplateUnseen);
             }
             match choice {
                 Some(choice) => self.choice(choice, entry, &surroundings)?,
@@ -246,7 +246,7 @@ impl<'a> Reader<'a, '_> {
             None if is_spot_by_kind || has_spot_options => {
                 description.capacity = Some(Capacity::Spot)
             }
-            None if is_awaited => description.note(Caveat::CapacityUnknown),
+            None if is_awaited => description.note(MachineCaveat::CapacityUnknown),
             None => description.capacity = Some(Capacity::OnDemand),
         }
         let base = value(&["InstancesDistribution.OnDemandBaseCapacity"]);
@@ -272,7 +272,7 @@ impl<'a> Reader<'a, '_> {
         } else if self.launcher.role == Role::NodeGroup {
             description.os = Some(Os::Linux);
         } else {
-            description.note(Caveat::SystemUnknown);
+            description.note(MachineCaveat::SystemUnknown);
         }
         Ok(())
     }
@@ -297,7 +297,7 @@ impl<'a> Reader<'a, '_> {
         if self.group.options.is_empty() {
             match self.untyped.take() {
                 None if self.launcher.role == Role::NodeGroup => {
-                    self.group.description.note(Caveat::DefaultType);
+                    self.group.description.note(MachineCaveat::DefaultType);
                     let instance_type = TypeName::parse(EKS_DEFAULT_TYPE)?;
                     self.group.add_type(instance_type, 1);
                 }
@@ -309,7 +309,7 @@ impl<'a> Reader<'a, '_> {
         }
         self.group.desired = self.desired()?;
         if !self.own(&["WarmPoolConfiguration", "warm_pool"]).is_empty() {
-            self.group.description.note(Caveat::WarmPool);
+            self.group.description.note(MachineCaveat::WarmPool);
         }
         Ok(self.group)
     }
@@ -344,7 +344,7 @@ impl<'a> Reader<'a, '_> {
                     .has_no_price(Unpriced::UnknownUntilApply(argument));
                 return Ok(None);
             }
-            self.group.description.note(Caveat::DefaultCount);
+            self.group.description.note(MachineCaveat::DefaultCount);
             field = self.own(&["MinSize", "ScalingConfig.MinSize"]);
         }
         stated(&self.resolver.resolve(&field, Bearing::Price), whole_number)

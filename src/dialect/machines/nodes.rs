@@ -5,7 +5,7 @@ use super::ledger::{Single, State, group_name};
 use crate::dialect::cursor::Node;
 use crate::error::Result;
 use crate::model::{Capacity, Os, TypeName};
-use crate::request::{Caveat, Unpriced};
+use crate::request::{MachineCaveat, Unpriced};
 
 // In each list of labels, the first that a node has counts.
 const TYPE_LABELS: &[&str] = &[
@@ -63,7 +63,7 @@ pub fn read_node(node: &Node) -> Result<Single> {
     let compute_type = label(&description, &["eks.amazonaws.com/compute-type"]);
     match compute_type.as_deref() {
         Some("fargate") => description.has_no_price(Unpriced::Fargate),
-        Some("auto") => description.note(Caveat::AutoModeFee),
+        Some("auto") => description.note(MachineCaveat::AutoModeFee),
         Some("hybrid") => description.has_no_price(Unpriced::NotEc2),
         _ => {}
     }
@@ -124,7 +124,7 @@ fn read_capacity(node: &mut Description) {
             let mut words = LIFECYCLE_LABELS.iter().filter_map(|key| node.tag(key));
             node.capacity = words.find_map(capacity_of);
             if node.capacity.is_none() {
-                node.note(Caveat::CapacityUnknown);
+                node.note(MachineCaveat::CapacityUnknown);
             }
         }
     }
@@ -138,7 +138,7 @@ pub fn read_cell(cell: &Node) -> Result<Single> {
     description.add_tags(&cell.get("metadata")?.get("labels")?)?;
     match word("launchType")? {
         Some(launch_type) => description.set_lifecycle(&launch_type),
-        None => description.note(Caveat::CapacityUnknown),
+        None => description.note(MachineCaveat::CapacityUnknown),
     }
     // KIP also runs on Azure and GCE, and on Fargate as a `ContainerInstance`.
     let type_name = word("instanceType")?;

@@ -7,7 +7,7 @@ use crate::model::words::{count, did_you_mean, first_of, quoted, some_of};
 use crate::model::{Market, Purchase, Tenancy};
 use crate::render::notes::Voice;
 use crate::render::numbers::cents;
-use crate::request::{Caveat, PassedOver, Unpriced};
+use crate::request::{MachineCaveat, PassedOver, Unpriced};
 
 impl Voice {
     pub fn bill_notes(self, bill: &Bill) -> Vec<String> {
@@ -236,24 +236,26 @@ fn kind_of_price(market: Market) -> String {
 }
 
 /// A name in braces is a setting.
-fn caveat_text(caveat: Caveat) -> &'static str {
+fn caveat_text(caveat: MachineCaveat) -> &'static str {
     match caveat {
-        Caveat::SystemUnknown => {
+        MachineCaveat::SystemUnknown => {
             "the input does not show the system, so linux is assumed; {os} sets it"
         }
-        Caveat::CapacityUnknown => {
+        MachineCaveat::CapacityUnknown => {
             "the input does not show the capacity type, so on-demand is assumed"
         }
-        Caveat::DefaultType => "no type is named, so the tool's default is priced",
-        Caveat::DefaultCount => {
+        MachineCaveat::DefaultType => "no type is named, so the tool's default is priced",
+        MachineCaveat::DefaultCount => {
             "no desired capacity is stated, so the minimum or the tool's default is counted"
         }
-        Caveat::TemplateUnseen => {
+        MachineCaveat::TemplateUnseen => {
             "the launch template is in no input, and may ask for spot or dedicated tenancy"
         }
-        Caveat::MarketplaceFee => "the image may draw a Marketplace fee, which is not counted",
-        Caveat::AutoModeFee => "EKS Auto Mode adds a fee, which is not counted",
-        Caveat::WarmPool => "the group's warm pool is not counted",
+        MachineCaveat::MarketplaceFee => {
+            "the image may draw a Marketplace fee, which is not counted"
+        }
+        MachineCaveat::AutoModeFee => "EKS Auto Mode adds a fee, which is not counted",
+        MachineCaveat::WarmPool => "the group's warm pool is not counted",
     }
 }
 

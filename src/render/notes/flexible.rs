@@ -5,7 +5,7 @@ use crate::engine::{Flexibility, MEMORY_SPREAD};
 use crate::model::words::count;
 use crate::render::numbers::figure;
 
-fn gib(mib: f64) -> String {
+fn mib_in_gib(mib: f64) -> String {
     figure(mib / 1024.0)
 }
 
@@ -22,14 +22,14 @@ impl Voice {
                 "{flexible} keeps the C, M and R types with {}, as {cheapest} has, \
                  and {} to {} GiB",
                 count(*vcpus, "vCPU"),
-                gib(*least_memory_mib),
-                gib(least_memory_mib * spread),
+                mib_in_gib(*least_memory_mib),
+                mib_in_gib(least_memory_mib * spread),
             ),
             Flexibility::TooLittleMemory { name, memory_mib } => format!(
                 "{flexible} allows twice the memory asked for, but the cheapest C, M or R type \
                  that fits, {name}, has {has} GiB; give {} {has}",
                 self.setting("memory"),
-                has = gib(f64::from(*memory_mib)),
+                has = mib_in_gib(f64::from(*memory_mib)),
             ),
             Flexibility::SeveralArchitectures => format!(
                 "this set mixes amd64 and arm64, which a NodePool can with images for both, \

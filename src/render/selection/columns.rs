@@ -62,7 +62,7 @@ pub fn shown<'a>(
     if columns.replaces_usual {
         return named.collect();
     }
-    let mut choice = Choice {
+    let mut choice = ColumnPicker {
         matches: Vec::from_iter(matches),
         columns,
         shown: vec![Shown::new(Field::TYPE, None)],
@@ -77,13 +77,13 @@ pub fn shown<'a>(
     choice.shown
 }
 
-struct Choice<'a> {
+struct ColumnPicker<'a> {
     matches: Vec<&'a Match>,
     columns: &'a Columns,
     shown: Vec<Shown>,
 }
 
-impl Choice<'_> {
+impl ColumnPicker<'_> {
     /// `priority` is the column's own, which gives way to that of the request's interest in it.
     fn add(&mut self, field: impl Into<Field>, priority: Option<u8>) {
         self.add_as(field, priority, None);

@@ -12,7 +12,7 @@ use crate::model::words::{closest, fold, quoted, some_of};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "snake_case")]
-pub enum Field {
+pub enum Heading {
     InstanceType,
     Count,
     Name,
@@ -27,7 +27,7 @@ pub enum Field {
     State,
 }
 
-impl Field {
+impl Heading {
     /// Folded. Where a table has several, the first in this order is read.
     #[rustfmt::skip]
     fn spellings(self) -> &'static [&'static str] {
@@ -72,8 +72,8 @@ fn folded(row: &HeaderRow) -> Vec<String> {
 /// The first line that names a type and a count, or else the first that names a type beyond doubt.
 pub fn find(head: &str) -> Option<HeaderRow> {
     let is_whole = |row: &HeaderRow| {
-        let has = |field: Field| field.find(&folded(row)).is_some();
-        has(Field::InstanceType) && (has(Field::Count) || has(Field::InstanceId))
+        let has = |field: Heading| field.find(&folded(row)).is_some();
+        has(Heading::InstanceType) && (has(Heading::Count) || has(Heading::InstanceId))
     };
     let is_type = |cell: &str| fold(cell) == "instancetype" && !cell.contains([':', '-']);
     let has_type = |row: &HeaderRow| row.cells.iter().any(is_type);
@@ -92,16 +92,16 @@ pub fn is_table(text: &Text) -> bool {
 }
 
 /// Which column holds each field.
-pub fn columns(header: &HeaderRow) -> Result<BTreeMap<Field, usize>> {
+pub fn columns(header: &HeaderRow) -> Result<BTreeMap<Heading, usize>> {
     let folded = folded(header);
-    let found = |&field: &Field| Some((field, field.find(&folded)?));
-    let columns: BTreeMap<Field, usize> = Field::VARIANTS.iter().filter_map(found).collect();
+    let found = |&field: &Heading| Some((field, field.find(&folded)?));
+    let columns: BTreeMap<Heading, usize> = Heading::VARIANTS.iter().filter_map(found).collect();
     // Passing over a misspelt one of these would price the wrong thing.
     let mut missing = vec![
-        Field::Count,
-        Field::Region,
-        Field::CapacityType,
-        Field::Tenancy,
+        Heading::Count,
+        Heading::Region,
+        Heading::CapacityType,
+        Heading::Tenancy,
     ];
     missing.retain(|field| !columns.contains_key(field));
     for (index, cell) in header.cells.iter().enumerate() {
@@ -118,7 +118,7 @@ pub fn columns(header: &HeaderRow) -> Result<BTreeMap<Field, usize>> {
             bail!("unknown column {}; did you mean '{meant}'?", quoted(cell));
         }
     }
-    if !columns.contains_key(&Field::Count) && !columns.contains_key(&Field::InstanceId) {
+    if !columns.contains_key(&Heading::Count) && !columns.contains_key(&Heading::InstanceId) {
         bail!(
             "the header has no count column among {}; add one, or an instance_id column if each \
              row is one machine",

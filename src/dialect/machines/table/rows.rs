@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use csv::StringRecord;
 
 use super::count;
-use super::header::{self, Field};
+use super::header::{self, Heading};
 use crate::delimited::{HeaderRow, LineCounter, RowReader};
 use crate::dialect::cursor::Node;
 use crate::dialect::machines::description::{Description, Sink, capacity_of};
@@ -27,7 +27,7 @@ const PLAIN_LINUX: [&str; 6] = [
 
 struct Table {
     header: HeaderRow,
-    columns: BTreeMap<Field, usize>,
+    columns: BTreeMap<Heading, usize>,
     /// The sum of the counts so far.
     total: u64,
 }
@@ -67,7 +67,7 @@ fn only_cell(cells: &StringRecord) -> Option<&str> {
 }
 
 impl Table {
-    fn cell<'c>(&self, cells: &'c StringRecord, field: Field) -> Option<&'c str> {
+    fn cell<'c>(&self, cells: &'c StringRecord, field: Heading) -> Option<&'c str> {
         let text = cells.get(*self.columns.get(&field)?)?;
         // The console writes a dash where a field is not set.
         let is_blank = matches!(fold(text).as_str(), "" | "na" | "null" | "none");
@@ -79,24 +79,24 @@ impl Table {
             return Ok(());
         }
         self.check_width(cells)?;
-        let Some(type_name) = self.cell(cells, Field::InstanceType) else {
+        let Some(type_name) = self.cell(cells, Heading::InstanceType) else {
             bail!("it has a count but no instance type; fill it in, or delete the row");
         };
         let instance_type = Some(TypeName::parse(type_name)?);
         let description = self.description(cells)?;
-        let count = match self.columns.contains_key(&Field::Count) {
+        let count = match self.columns.contains_key(&Heading::Count) {
             true => self.count(cells)?,
             false => Some(1),
         };
         self.total = self.total.saturating_add(count.unwrap_or(0));
         let state = self
-            .cell(cells, Field::State)
+            .cell(cells, Heading::State)
             .map(State::parse)
             .transpose()?;
         match (count, state.unwrap_or_default()) {
             (Some(0), _) => {}
             (Some(1), state) => {
-                let id = self.cell(cells, Field::InstanceId).map(String::from);
+                let id = self.cell(cells, Heading::InstanceId).map(String::from);
                 let single = Single {
                     id,
                     state,
@@ -114,11 +114,11 @@ impl Table {
 
     fn count(&self, cells: &StringRecord) -> Result<Option<u64>> {
         let parse = |text| count::parse(text, self.header.delimiter);
-        self.cell(cells, Field::Count).map(parse).transpose()
+        self.cell(cells, Heading::Count).map(parse).transpose()
     }
 
     fn lists_no_machines(&self, cells: &StringRecord) -> Result<bool> {
-        let type_cell = self.cell(cells, Field::InstanceType);
+        let type_cell = self.cell(cells, Heading::InstanceType);
         let is_comment = cells.get(0).is_some_and(|first| first.starts_with('#'));
         if type_cell.is_some_and(|text| TypeName::parse(text).is_ok()) {
             if is_comment {
@@ -126,7 +126,7 @@ impl Table {
             }
             return Ok(false);
         }
-        let heading = &self.header.cells[self.columns[&Field::InstanceType]];
+        let heading = &self.header.cells[self.columns[&Heading::InstanceType]];
         let is_header = type_cell.is_some_and(|text| fold(text) == fold(heading));
         Ok(is_comment || is_header || self.is_total(cells) || self.is_remark(cells))
     }
@@ -139,7 +139,7 @@ impl Table {
 
     /// An empty row, a section's heading or a footnote.
     fn is_remark(&self, cells: &StringRecord) -> bool {
-        let needed = [Field::InstanceType, Field::Count, Field::InstanceId];
+        let needed = [Heading::InstanceType, Heading::Count, Heading::InstanceId];
         let is_prose = |text: &str| text.split_whitespace().count() > 2;
         needed
             .iter()
@@ -153,7 +153,7 @@ impl Table {
         let width = named.last().map_or(0, |(index, _)| index + 1);
         let after_count = self
             .columns
-            .get(&Field::Count)
+            .get(&Heading::Count)
             .and_then(|at| cells.get(at + 1));
         let is_digits = |cell: &str| cell.len() == 3 && cell.bytes().all(|b| b.is_ascii_digit());
         let is_split = cells.len() > headings.len() && after_count.is_some_and(is_digits);
@@ -168,10 +168,10 @@ impl Table {
 
     fn description(&self, cells: &StringRecord) -> Result<Description> {
         let cell = |field| self.cell(cells, field);
-        let mut description = Description::new("Row", cell(Field::Name).map(String::from));
-        description.subject.namespace = cell(Field::Namespace).map(String::from);
+        let mut description = Description::new("Row", cell(Heading::Name).map(String::from));
+        description.subject.namespace = cell(Heading::Namespace).map(String::from);
         let is_tag = |index: usize| {
-            let is_name = self.columns.get(&Field::Name) == Some(&index);
+            let is_name = self.columns.get(&Heading::Name) == Some(&index);
             is_name || !self.columns.values().any(|column| *column == index)
         };
         for (index, (heading, value)) in self.header.cells.iter().zip(cells).enumerate() {
@@ -179,15 +179,15 @@ impl Table {
                 description.tags.insert(heading.into(), value.into());
             }
         }
-        set_place(&mut description, cell(Field::Region), cell(Field::Zone))?;
-        if let Some(word) = cell(Field::Tenancy) {
+        set_place(&mut description, cell(Heading::Region), cell(Heading::Zone))?;
+        if let Some(word) = cell(Heading::Tenancy) {
             description.set_tenancy(word)?;
         }
-        description.os = cell(Field::System).map(system).transpose()?;
-        if let Some(word) = cell(Field::Spot) {
+        description.os = cell(Heading::System).map(system).transpose()?;
+        if let Some(word) = cell(Heading::Spot) {
             description.capacity = Some(capacity_of_flag(word)?);
         }
-        match cell(Field::CapacityType) {
+        match cell(Heading::CapacityType) {
             Some(word) if capacity_of(word).is_none() && fold(word) != "capacityblock" => {
                 return Err(unknown(
                     "capacity type",
