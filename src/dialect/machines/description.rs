@@ -20,6 +20,8 @@ pub struct Description {
     pub subject: Subject,
     pub tags: BTreeMap<String, String>,
     pub region: Option<Region>,
+    /// The EKS cluster that a node group says it belongs to.
+    pub cluster: Option<String>,
     pub zones: Vec<ZoneRef>,
     pub os: Option<Os>,
     pub tenancy: Option<Tenancy>,
@@ -40,6 +42,7 @@ impl Description {
             },
             tags: BTreeMap::new(),
             region: None,
+            cluster: None,
             zones: Vec::new(),
             os: None,
             tenancy: None,

@@ -47,6 +47,7 @@ pub fn read(document: &Node) -> Result<Vec<Group>> {
 fn read_cluster(cluster: &Node, description: &mut Description) -> Result<()> {
     let metadata = cluster.get("metadata")?;
     description.add_tags(&metadata.get("tags")?)?;
+    description.cluster = metadata.get("name")?.text()?;
     let region = metadata.get("region")?;
     match region.as_word() {
         // Such a file goes through `envsubst` first.

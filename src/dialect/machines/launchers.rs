@@ -89,6 +89,7 @@ fn named_group(launcher: &Launcher, stage: Stage) -> Result<Group> {
         _ => Level::AutoScaling,
     };
     let word = |paths| nearest(std::slice::from_ref(&launcher.body), paths)?.as_word();
+    description.cluster = word(&["ClusterName"]).map(String::from);
     let mut group = Group::new(description, level);
     group.name = word(&["AutoScalingGroupName", "NodegroupName", "name"]).map(String::from);
     group.arn = word(&["AutoScalingGroupARN", "NodegroupArn", "arn"]).map(String::from);

@@ -17,6 +17,37 @@ const GROUP_TAGS: [(&str, Level); 4] = [
     ("aws:autoscaling:groupName", Level::AutoScaling),
 ];
 
+const CLUSTER_TAGS: [&str; 3] = [
+    "eks:cluster-name",
+    "aws:eks:cluster-name",
+    "alpha.eksctl.io/cluster-name",
+];
+
+/// Where a group's name is unique, as far as an input shows it.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Home {
+    region: Option<Region>,
+    cluster: Option<String>,
+}
+
+impl Home {
+    fn of(description: &Description) -> Self {
+        let tagged = || CLUSTER_TAGS.iter().find_map(|key| description.tag(key));
+        let cluster = description.cluster.as_deref().or_else(tagged);
+        Self {
+            region: description.region.clone(),
+            cluster: cluster.map(String::from),
+        }
+    }
+
+    fn may_be(&self, other: &Self) -> bool {
+        fn may_agree<T: PartialEq>(one: &Option<T>, other: &Option<T>) -> bool {
+            one == other || one.is_none() || other.is_none()
+        }
+        may_agree(&self.region, &other.region) && may_agree(&self.cluster, &other.cluster)
+    }
+}
+
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum State {
     #[default]
@@ -57,8 +88,8 @@ pub struct Ledger {
     pub tally: Tally,
     /// Of machines and of groups.
     ids: HashSet<Box<str>>,
-    /// How many machines of each group are counted already, by region.
-    members: BTreeMap<(Level, String), BTreeMap<Option<Region>, u64>>,
+    /// How many machines of each group are counted already.
+    members: BTreeMap<(Level, String), BTreeMap<Home, u64>>,
 }
 
 impl Ledger {
@@ -90,8 +121,8 @@ impl Ledger {
         let mut groups: Vec<_> = GROUP_TAGS.iter().filter_map(named).collect();
         groups.dedup();
         for (level, name) in groups {
-            let regions = self.members.entry((level, name.into())).or_default();
-            *regions.entry(description.region.clone()).or_default() += count;
+            let homes = self.members.entry((level, name.into())).or_default();
+            *homes.entry(Home::of(description)).or_default() += count;
         }
     }
 
@@ -122,15 +153,13 @@ impl Ledger {
         if by_id > 0 {
             return by_id;
         }
-        let own_region = &group.description.region;
-        let regions = group
+        let own_home = Home::of(&group.description);
+        let homes = group
             .name
             .clone()
             .and_then(|name| self.members.get(&(group.level, name)));
-        let may_be_own = |(region, _): &(&Option<Region>, &u64)| {
-            *region == own_region || region.is_none() || own_region.is_none()
-        };
-        let by_name = regions.into_iter().flatten().filter(may_be_own);
+        let homes = homes.into_iter().flatten();
+        let by_name = homes.filter(|(home, _)| home.may_be(&own_home));
         match by_name.map(|(_, count)| count).sum() {
             // A tag does not show a machine's weight.
             1.. if group.has_weights() => u64::MAX,

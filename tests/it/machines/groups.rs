@@ -177,3 +177,26 @@ Resources:
     let found = lines(&bill(template), "name instance_type count");
     assert_eq!(found, ["Bastion t3.nano 1", "Web c5.large 3"]);
 }
+
+#[test]
+fn node_groups_of_one_name_in_two_clusters_are_both_billed() {
+    let tags = json!({"Tags": [
+        {"Key": "eks:nodegroup-name", "Value": "workers"},
+        {"Key": "eks:cluster-name", "Value": "staging"},
+    ]});
+    let running = page([instance(1, tags)]);
+    for (cluster, hourly) in [("staging", 0.096), ("prod", 0.192)] {
+        let config = json!({
+            "kind": "ClusterConfig",
+            "metadata": {"name": cluster, "region": "us-east-1"},
+            "managedNodeGroups": [{"name": "workers", "desiredCapacity": 1}],
+        });
+        let described = json!({"nodegroup": {
+            "nodegroupName": "workers", "clusterName": cluster,
+            "instanceTypes": ["m5.large"], "scalingConfig": {"desiredSize": 1},
+        }});
+        for group in [config, described] {
+            assert_hourly(&run(&[&running, &group]).ok().json()["total"], hourly);
+        }
+    }
+}
