@@ -233,6 +233,11 @@ impl<'a> Itemiser<'a> {
         let mut line = self.blank(request.subject.as_ref(), &group.tag);
         line.count = Some(group.count);
         line.item.os = request.pricing.os.unwrap_or_default();
+        if let Some(reason) = group.unpriced {
+            line.item.capacity = None;
+            line.price = Err(Gap::Input(reason));
+            return Ok(line);
+        }
         let names_place = |it: &Conditions| it.zones.len() + it.regions.len() > 0;
         if !request.need.all_conditions().any(names_place) {
             let zones = &self.terms.asked.need.common.zones;

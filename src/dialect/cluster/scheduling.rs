@@ -6,10 +6,8 @@ use super::pod_selector::{Labels, read_labels};
 use super::taints::Toleration;
 use crate::dialect::cursor::Node;
 use crate::dialect::labels::{Meaning, Requirement};
-use crate::dialect::workloads::{KIP_ANNOTATIONS, REQUIRED};
+use crate::dialect::workloads::{COMPUTE_TYPE, KIP_ANNOTATIONS, REQUIRED, runs_on_fargate};
 use crate::error::Result;
-
-pub const COMPUTE_TYPE: &str = "eks.amazonaws.com/compute-type";
 
 /// What a pod runs on.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -53,7 +51,7 @@ impl Scheduling {
         let is_live = metadata.has("uid") || metadata.has("ownerReferences") || pod.has("status");
         scheduling.read_node_selector(&spec)?;
         scheduling.read_node_affinity(&spec, is_live)?;
-        scheduling.host = scheduling.host(&metadata, &spec)?;
+        scheduling.host = Self::host(pod)?;
 
         // A live pod's node and its runtime class's overhead are the cluster's own doing.
         let is_set = |key| spec.get(key).map(|field| !field.is_empty());
@@ -150,21 +148,13 @@ impl Scheduling {
         None
     }
 
-    fn host(&self, metadata: &Node, spec: &Node) -> Result<Host> {
+    fn host(pod: &Node) -> Result<Host> {
+        let metadata = pod.get("metadata")?;
         let annotations = metadata.get("annotations")?;
         let owners = metadata.get("ownerReferences")?.list()?;
         let is_static = annotations.has("kubernetes.io/config.mirror")
             || owners.iter().any(|owner| owner.value["kind"] == "Node");
-        let asks_for_fargate = |it: &Requirement| it.key == COMPUTE_TYPE && it.admits("fargate");
-        let node_name = spec.get("nodeName")?.as_word().unwrap_or_default();
-        let is_on_fargate = self
-            .labels
-            .contains_key("eks.amazonaws.com/fargate-profile")
-            || annotations.has("CapacityProvisioned")
-            || spec.value["schedulerName"] == "fargate-scheduler"
-            || node_name.starts_with("fargate-")
-            || self.selector.iter().any(asks_for_fargate);
-        Ok(match (is_static, is_on_fargate) {
+        Ok(match (is_static, runs_on_fargate(pod)) {
             (true, _) => Host::OwnNode,
             (_, true) => Host::Fargate,
             _ => Host::AnyNode,

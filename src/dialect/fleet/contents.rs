@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::dialect::workloads::PopulationNote;
-use crate::request::{Machines, PassedOver, Request, Tally};
+use crate::request::{Machines, PassedOver, Request, Tally, Unpriced};
 
 pub struct Fleet {
     pub machines: Vec<MachineGroup>,
@@ -26,6 +26,7 @@ pub struct PodGroup {
     /// For one pod.
     pub request: Request,
     pub count: u64,
+    pub unpriced: Option<Unpriced>,
     pub tag: Option<String>,
 }
 

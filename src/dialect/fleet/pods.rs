@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::contents::{FleetNote, PodGroup};
 use crate::dialect::walk::Object;
 use crate::dialect::workloads::{Census, DEFAULT_NAMESPACE, LivePod, PodCount, PodSet};
+use crate::request::{DocumentNote, Omission, Unpriced};
 
 /// The machines in the input that pods can be found on.
 #[derive(Default)]
@@ -46,9 +47,27 @@ impl Hosts {
     }
 }
 
-/// Each set's extra is its tag.
+/// What a bill reads from a pod besides its request.
+pub struct PodFacts {
+    pub tag: Option<String>,
+    pub is_on_fargate: bool,
+}
+
+fn why_unpriced(set: &PodSet<PodFacts>) -> Option<Unpriced> {
+    if set.extra.is_on_fargate {
+        return Some(Unpriced::Fargate);
+    }
+    set.request.notes.iter().find_map(|note| match note {
+        DocumentNote::NotApplied {
+            why: Omission::DedicatedHost,
+            ..
+        } => Some(Unpriced::DedicatedHost),
+        _ => None,
+    })
+}
+
 pub fn without_host(
-    census: Census<Option<String>>,
+    census: Census<PodFacts>,
     hosts: &Hosts,
     notes: &mut Vec<FleetNote>,
 ) -> Vec<PodGroup> {
@@ -66,11 +85,13 @@ pub fn without_host(
         hosted += running;
         let count = u64::from(count).saturating_sub(running as u64);
         if count > 0 {
+            let unpriced = why_unpriced(&set);
             set.sizing.apply(&mut set.request, &census.limit_ranges);
             groups.push(PodGroup {
+                unpriced,
                 request: set.request,
                 count,
-                tag: set.extra,
+                tag: set.extra.tag,
             });
         }
     }

@@ -2,7 +2,7 @@
 
 use super::contents::{Fleet, FleetNote};
 use super::groups::Groups;
-use super::pods::{self, Hosts};
+use super::pods::{self, Hosts, PodFacts};
 use crate::dialect::bystanders::Bystanders;
 use crate::dialect::cursor::Node;
 use crate::dialect::file::summary;
@@ -26,7 +26,7 @@ pub enum Interest {
 pub struct FleetReader {
     roster: Roster,
     groups: Groups,
-    population: Population<Option<String>>,
+    population: Population<PodFacts>,
     hosts: Hosts,
     bystanders: Bystanders,
     foreign_files: Vec<String>,
@@ -130,8 +130,13 @@ impl Reader for FleetReader {
         }
         // The pod's own label wins over its workload's.
         let tags = &mut self.groups.tags;
-        let read_tag = |pod: &Node| Ok(tags.find(labels(node).chain(labels(pod))));
-        match self.population.add(&object, read_tag)? {
+        let read_facts = |pod: &Node| {
+            Ok(PodFacts {
+                tag: tags.find(labels(node).chain(labels(pod))),
+                is_on_fargate: workloads::runs_on_fargate(pod),
+            })
+        };
+        match self.population.add(&object, read_facts)? {
             true => self.has_workloads = true,
             false => self.bystanders.add(object),
         }

@@ -3,6 +3,7 @@
 use super::description::{Description, capacity_of, stated};
 use super::ledger::{Single, State, group_name};
 use crate::dialect::cursor::Node;
+use crate::dialect::workloads::COMPUTE_TYPE;
 use crate::error::Result;
 use crate::model::{Capacity, Os, TypeName};
 use crate::request::{MachineCaveat, Unpriced};
@@ -60,7 +61,7 @@ pub fn read_node(node: &Node) -> Result<Single> {
     let type_label = label(&description, TYPE_LABELS);
     let instance_type = type_label.and_then(|name| TypeName::parse(&name).ok());
     let is_foreign = provider_id.is_some() && in_aws.is_none();
-    let compute_type = label(&description, &["eks.amazonaws.com/compute-type"]);
+    let compute_type = label(&description, &[COMPUTE_TYPE]);
     match compute_type.as_deref() {
         Some("fargate") => description.has_no_price(Unpriced::Fargate),
         Some("auto") => description.note(MachineCaveat::AutoModeFee),

@@ -301,3 +301,38 @@ fn filters_choose_a_pods_type_unless_they_narrow_suggestions() {
         "c6a.large"
     );
 }
+
+#[test]
+fn a_pod_that_runs_on_no_plain_instance_has_no_price() {
+    for (part, key, name, value) in [
+        (
+            "metadata",
+            "annotations",
+            "CapacityProvisioned",
+            "2vCPU 4GB",
+        ),
+        (
+            "metadata",
+            "labels",
+            "eks.amazonaws.com/fargate-profile",
+            "fp",
+        ),
+        (
+            "spec",
+            "nodeSelector",
+            "eks.amazonaws.com/compute-type",
+            "fargate",
+        ),
+        (
+            "metadata",
+            "annotations",
+            "pod.elotl.co/launch-type",
+            "dedicated",
+        ),
+    ] {
+        let mut web = workload("Deployment", "web", json!({"replicas": 3}));
+        web["spec"]["template"][part][key][name] = json!(value);
+        let bill = cost(&Sandbox::new(), "", web).exits(1).json();
+        assert_eq!(pick(&bill["lines"], &["count", "cost"]), json!([[3, null]]));
+    }
+}
