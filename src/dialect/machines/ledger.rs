@@ -7,7 +7,7 @@ use super::group::{Group, Level};
 use crate::error::Result;
 use crate::model::words::choose;
 use crate::model::{Region, TypeName};
-use crate::request::Tally;
+use crate::request::{Stage, Tally};
 
 /// The tags and labels that name a machine's group, the best known name first.
 const GROUP_TAGS: [(&str, Level); 4] = [
@@ -83,6 +83,14 @@ pub fn group_name(description: &Description) -> Option<&str> {
     GROUP_TAGS.iter().find_map(|(key, _)| description.tag(key))
 }
 
+/// The part of a Terraform plan's resource that is counted already.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Overlap {
+    pub name: String,
+    instance_type: Option<TypeName>,
+    units: u64,
+}
+
 #[derive(Clone, Default)]
 pub struct Ledger {
     pub tally: Tally,
@@ -144,6 +152,25 @@ impl Ledger {
             self.add_members(&group.description, added);
         }
         group.hand_over(counted, sink)
+    }
+
+    pub fn overlap_with_single(&self, single: &Single) -> Option<Overlap> {
+        let id = single.id.as_deref().filter(|id| self.ids.contains(*id))?;
+        (single.description.stage != Stage::Current).then(|| Overlap {
+            name: id.into(),
+            instance_type: single.instance_type.clone(),
+            units: 1,
+        })
+    }
+
+    pub fn overlap_with_group(&self, group: &Group) -> Option<Overlap> {
+        let name = group.name.clone()?;
+        let units = self.counted_units(group).min(group.desired?);
+        (units > 0 && group.description.stage != Stage::Current).then(|| Overlap {
+            name,
+            instance_type: group.only_type().map(|(name, _)| name),
+            units,
+        })
     }
 
     fn counted_units(&self, group: &Group) -> u64 {

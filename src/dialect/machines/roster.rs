@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use super::description::Sink;
 use super::group::{Group, Level};
 use super::launchers::{self, Context, Launched};
-use super::ledger::{Ledger, Single};
+use super::ledger::{Ledger, Overlap, Single};
 use super::terraform::{self, Images};
 use super::{eksctl, instances, nodes, table};
 use crate::dialect::cursor::{Node, Tree};
@@ -151,13 +151,33 @@ impl Roster {
         for single in nodes.map(|(_, node)| node).chain(self.cells) {
             ledger.single(single, sink)?;
         }
+        let current = launched(&self.held, false)?;
         if ledger.tally.has_plan {
             let prior = launched(&self.held, true)?;
+            check_changes_show(&ledger, &prior, &current)?;
             hand_over(prior, Vec::new(), &mut ledger.clone(), sink)?;
         }
-        let current = launched(&self.held, false)?;
         hand_over(current, self.groups, &mut ledger, sink)?;
         Ok(ledger.tally)
+    }
+}
+
+/// Machines that are listed as they run count both before and after a plan, in place of its own.
+fn check_changes_show(ledger: &Ledger, prior: &[Launched], current: &[Launched]) -> Result<()> {
+    let replaced = |launched: &[Launched]| {
+        let parts = launched.iter().filter_map(|item| match item {
+            Launched::Single(single) => ledger.overlap_with_single(single),
+            Launched::Group(group) => ledger.overlap_with_group(group),
+        });
+        BTreeSet::from_iter(parts)
+    };
+    let (before, after) = (replaced(prior), replaced(current));
+    match before.symmetric_difference(&after).next() {
+        Some(Overlap { name, .. }) => bail!(
+            "the plan changes {name}, which another input lists as it runs today; cost the plan \
+             by itself"
+        ),
+        None => Ok(()),
     }
 }
 

@@ -256,3 +256,21 @@ fn a_raw_state_is_read_and_other_output_gets_the_right_command() {
         run(&[&other]).exits(2).says("terraform show -json");
     }
 }
+
+#[test]
+fn running_instances_do_not_hide_what_a_plan_does_to_them() {
+    let running = super::page([super::instance(1, json!({}))]);
+    let web = |name: &str| {
+        let fields = json!({"id": "i-00000000000000001", "instance_type": name});
+        [resource("aws_instance.web", fields)]
+    };
+    let resized_to = |name| {
+        let prior = json!({"prior_state": {"values": values(&web("m5.large"))}});
+        with(plan(&web(name), json!({})), prior)
+    };
+    let unchanged = run(&[&resized_to("m5.large"), &running]).ok().json();
+    assert_hourly(&unchanged["total"], 0.096);
+    run(&[&resized_to("m5.24xlarge"), &running])
+        .exits(2)
+        .says("the plan changes i-00000000000000001");
+}
