@@ -104,6 +104,8 @@ pub enum MachineCaveat {
     DefaultCount,
     /// Its launch template is in no input, and may ask for spot or dedicated tenancy.
     TemplateUnseen,
+    /// A column that is taken for a tag has a value such as `spot` or `windows`.
+    UnreadColumn,
     MarketplaceFee,
     AutoModeFee,
     WarmPool,

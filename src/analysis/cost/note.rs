@@ -91,7 +91,9 @@ impl BillNote {
                 assumption,
                 Assumption::UnknownOption(_)
                     | Assumption::NotOffered
-                    | Assumption::Input(MachineCaveat::TemplateUnseen)
+                    | Assumption::Input(
+                        MachineCaveat::TemplateUnseen | MachineCaveat::UnreadColumn
+                    )
             ),
             Self::AtOnDemand(_) => true,
             _ => false,

@@ -251,6 +251,10 @@ fn caveat_text(caveat: MachineCaveat) -> &'static str {
         MachineCaveat::TemplateUnseen => {
             "the launch template is in no input, and may ask for spot or dedicated tenancy"
         }
+        MachineCaveat::UnreadColumn => {
+            "a column that is read as a tag seems to bear on the price; if so, head it \
+             capacity_type, os, tenancy or state"
+        }
         MachineCaveat::MarketplaceFee => {
             "the image may draw a Marketplace fee, which is not counted"
         }

@@ -87,3 +87,25 @@ fn what_could_be_misread_is_an_error() {
         run(&[&table]).exits(2).says(message);
     }
 }
+
+#[test]
+fn a_remark_with_the_word_total_does_not_hide_its_row() {
+    for row in ["db,r5 4xlarge,30,30 in total", "ml,,4,sum of both teams"] {
+        let table = format!("name,instance_type,count,remark\nweb,m5.large,2,\n{row}\n");
+        run(&[&table]).exits(2).says("line 3");
+    }
+}
+
+#[test]
+fn a_tag_that_would_change_the_price_draws_a_note() {
+    for (value, is_noted) in [
+        ("Spot", true),
+        ("Windows", true),
+        ("stopped", true),
+        ("shop", false),
+    ] {
+        let bill = bill(format!("instance_type,count,misc\nm5.large,2,{value}\n"));
+        let notes = crate::support::notes(&bill);
+        assert_eq!(notes.contains("read as a tag"), is_noted, "{notes}");
+    }
+}

@@ -52,7 +52,9 @@ impl Heading {
                 "instancelifecycle", "markettype", "market", "pricingmodel", "capacity",
             ],
             Self::Spot => &["spot", "isspot"],
-            Self::System => &["os", "operatingsystem", "system", "platformdetails", "platform"],
+            Self::System => &[
+                "os", "operatingsystem", "ostype", "system", "platformdetails", "platform",
+            ],
             Self::Tenancy => &["tenancy"],
             Self::InstanceId => &["instanceid"],
             Self::State => &["instancestate", "state"],

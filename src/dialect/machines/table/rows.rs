@@ -14,6 +14,7 @@ use crate::error::{At, Result, bail};
 use crate::input::Text;
 use crate::model::words::{fold, quoted, unknown};
 use crate::model::{Capacity, Os, Region, TypeName};
+use crate::request::MachineCaveat;
 
 /// Distributions that pay Linux's price. Folded, and without their versions.
 const PLAIN_LINUX: [&str; 6] = [
@@ -131,10 +132,12 @@ impl Table {
         Ok(is_comment || is_header || self.is_total(cells) || self.is_remark(cells))
     }
 
-    /// With its label, or else the bare sum of the rows above.
+    /// With its label first or in place of the type, or else the bare sum of the rows above.
     fn is_total(&self, cells: &StringRecord) -> bool {
         let is_sum = self.count(cells).is_ok_and(|it| it == Some(self.total));
-        cells.iter().any(is_total_label) || is_sum && only_cell(cells).is_some()
+        let first = cells.iter().find(|cell| !cell.is_empty());
+        let label = self.cell(cells, Heading::InstanceType).or(first);
+        label.is_some_and(is_total_label) || is_sum && only_cell(cells).is_some()
     }
 
     /// An empty row, a section's heading or a footnote.
@@ -166,6 +169,19 @@ impl Table {
         Ok(())
     }
 
+    /// Whether a tag's value would change the price under a heading that the table lacks.
+    fn belongs_elsewhere(&self, column: usize, value: &str) -> bool {
+        let headings: &[Heading] = match fold(value).as_str() {
+            _ if self.columns.get(&Heading::Name) == Some(&column) => return false,
+            "spot" => &[Heading::CapacityType, Heading::Spot],
+            "stopped" | "terminated" => &[Heading::State],
+            "dedicated" => &[Heading::Tenancy],
+            _ if system(value).is_ok_and(|os| os != Os::Linux) => &[Heading::System],
+            _ => return false,
+        };
+        !headings.iter().any(|it| self.columns.contains_key(it))
+    }
+
     fn description(&self, cells: &StringRecord) -> Result<Description> {
         let cell = |field| self.cell(cells, field);
         let mut description = Description::new("Row", cell(Heading::Name).map(String::from));
@@ -177,6 +193,9 @@ impl Table {
         for (index, (heading, value)) in self.header.cells.iter().zip(cells).enumerate() {
             if is_tag(index) && !heading.is_empty() && !value.is_empty() {
                 description.tags.insert(heading.into(), value.into());
+                if self.belongs_elsewhere(index, value) {
+                    description.note(MachineCaveat::UnreadColumn);
+                }
             }
         }
         set_place(&mut description, cell(Heading::Region), cell(Heading::Zone))?;
