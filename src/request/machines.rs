@@ -106,6 +106,10 @@ pub enum MachineCaveat {
     TemplateUnseen,
     /// A column that is taken for a tag has a value such as `spot` or `windows`.
     UnreadColumn,
+    /// A group lists machines that need not be of the type that it is priced at.
+    OtherMembers,
+    /// A group pins an older version of its template than the input shows.
+    OlderTemplate,
     MarketplaceFee,
     AutoModeFee,
     WarmPool,

@@ -92,7 +92,9 @@ impl BillNote {
                 Assumption::UnknownOption(_)
                     | Assumption::NotOffered
                     | Assumption::Input(
-                        MachineCaveat::TemplateUnseen | MachineCaveat::UnreadColumn
+                        MachineCaveat::TemplateUnseen
+                            | MachineCaveat::OlderTemplate
+                            | MachineCaveat::UnreadColumn
                     )
             ),
             Self::AtOnDemand(_) => true,

@@ -133,3 +133,13 @@ fn version_of(link: &Node, versions: Vec<usize>, all: &[Launcher]) -> Option<usi
         Some(wanted) => versions.find(|at| number(at) == wanted.parse().ok()),
     }
 }
+
+/// Terraform shows only a template's latest version.
+pub fn pins_older_version(entry: &Entry, template: &Launcher) -> bool {
+    let version = link(entry).and_then(|link| link.find("Version").text().ok()?);
+    let pinned = version.and_then(|version| version.parse::<u64>().ok());
+    let latest = template.body.value["latest_version"].as_u64();
+    pinned
+        .zip(latest)
+        .is_some_and(|(pinned, latest)| pinned < latest)
+}

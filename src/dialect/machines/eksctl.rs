@@ -109,7 +109,12 @@ fn read_types(node: &Node, cluster: &Node, group: &mut Group) -> Result<()> {
     if template.is_some() {
         group.description.note(MachineCaveat::TemplateUnseen);
     }
-    group.description.os = request.pricing.os.or(Some(Os::Linux));
+    let image = node.get("amiFamily")?.as_word().unwrap_or_default();
+    let unless_windows = match image.starts_with("UbuntuPro") {
+        true => Os::UbuntuPro,
+        false => Os::Linux,
+    };
+    group.description.os = request.pricing.os.or(Some(unless_windows));
     let mut names = eksctl::listed_types(node, &node.get("instancesDistribution")?)?;
     if names.is_empty() && !node.get("instanceSelector")?.is_empty() {
         group.options.push(TypeOption::Matching {

@@ -118,6 +118,9 @@ impl<'a> LauncherReader<'a, '_> {
             let mut surroundings = Surroundings::new(launcher, entry);
             let mut choice = entry.choice(launcher.role);
             if let Some(template) = template {
+                if links::pins_older_version(entry, template) {
+                    self.group.description.note(MachineCaveat::OlderTemplate);
+                }
                 for inherited in entry::all_of(template, &mut self.resolver)?.iter().take(1) {
                     surroundings = surroundings.behind(template, inherited);
                     choice = choice.or_else(|| inherited.choice(template.role));
@@ -323,8 +326,18 @@ impl<'a> LauncherReader<'a, '_> {
             let id = member.get("InstanceId")?.text()?;
             self.group.members.extend(id.map(|id| (id, weight)));
             let instance_type = stated(&member.get("InstanceType")?, TypeName::parse)?;
-            if let Some(instance_type) = instance_type.filter(|_| takes_their_types) {
-                self.group.add_type(instance_type, weight);
+            let Some(instance_type) = instance_type else {
+                continue;
+            };
+            if takes_their_types {
+                self.group.add_type(instance_type.clone(), weight);
+            }
+            if self
+                .group
+                .only_type()
+                .is_none_or(|(own, _)| own != instance_type)
+            {
+                self.group.description.note(MachineCaveat::OtherMembers);
             }
         }
         Ok(())
@@ -348,6 +361,19 @@ impl<'a> LauncherReader<'a, '_> {
             self.group.description.note(MachineCaveat::DefaultCount);
             field = self.own(&["MinSize", "ScalingConfig.MinSize"]);
         }
-        stated(&self.resolver.resolve(&field, Bearing::Price), whole_number)
+        let Some(desired) = self.size(&field)? else {
+            return Ok(None);
+        };
+        if self.context.stage != Stage::Planned || self.launcher.role != Role::Group {
+            return Ok(Some(desired));
+        }
+        // Auto Scaling moves a capacity that a plan leaves alone into the new bounds.
+        let least = self.size(&self.own(&["MinSize"]))?.unwrap_or(0);
+        let most = self.size(&self.own(&["MaxSize"]))?.unwrap_or(u64::MAX);
+        Ok(Some(desired.min(most).max(least)))
+    }
+
+    fn size(&mut self, field: &Node<'a>) -> Result<Option<u64>> {
+        stated(&self.resolver.resolve(field, Bearing::Price), whole_number)
     }
 }

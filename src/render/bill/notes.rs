@@ -255,6 +255,13 @@ fn caveat_text(caveat: MachineCaveat) -> &'static str {
             "a column that is read as a tag seems to bear on the price; if so, head it \
              capacity_type, os, tenancy or state"
         }
+        MachineCaveat::OtherMembers => {
+            "the group's instances may be of other types; add `aws ec2 describe-instances` to \
+             price them as they run"
+        }
+        MachineCaveat::OlderTemplate => {
+            "the group pins an older version of its launch template, and is priced by the latest"
+        }
         MachineCaveat::MarketplaceFee => {
             "the image may draw a Marketplace fee, which is not counted"
         }

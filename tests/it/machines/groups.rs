@@ -200,3 +200,20 @@ fn node_groups_of_one_name_in_two_clusters_are_both_billed() {
         }
     }
 }
+
+#[test]
+fn a_group_that_runs_another_type_than_it_is_priced_at_says_so() {
+    for (running, is_noted) in [("m5.4xlarge", true), ("m5.large", false)] {
+        let policy = mixed(json!([{"InstanceType": "m5.large"}]), json!({}));
+        let members = json!({"Instances": [{"InstanceId": "i-1", "InstanceType": running}]});
+        let notes = crate::support::notes(&bill(described(1, with(policy, members))));
+        assert_eq!(notes.contains("of other types"), is_noted, "{notes}");
+    }
+}
+
+#[test]
+fn ubuntu_pro_is_not_priced_as_linux() {
+    let config = json!({"managedNodeGroups": [{"name": "pro", "amiFamily": "UbuntuPro2204"}]});
+    let bill = run(&[&config]).exits(1).json();
+    assert_eq!(lines(&bill, "os cost"), ["ubuntu-pro null"]);
+}

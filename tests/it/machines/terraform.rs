@@ -274,3 +274,22 @@ fn running_instances_do_not_hide_what_a_plan_does_to_them() {
         .exits(2)
         .says("the plan changes i-00000000000000001");
 }
+
+#[test]
+fn a_planned_group_grows_to_its_minimum_and_minds_its_templates_version() {
+    let template = json!({"id": "lt-1", "instance_type": "m5.large", "latest_version": 7});
+    for (version, is_noted) in [("3", true), ("7", false)] {
+        let link = json!([{"id": "lt-1", "version": version}]);
+        let group = json!({"desired_capacity": 2, "min_size": 20, "launch_template": link});
+        let resources = [
+            resource("aws_launch_template.web", template.clone()),
+            resource("aws_autoscaling_group.web", group),
+        ];
+        let bill = bill(plan(&resources, json!({})));
+        assert_hourly(&bill["total"], 1.92);
+        assert_eq!(
+            crate::support::notes(&bill).contains("older version"),
+            is_noted
+        );
+    }
+}
