@@ -74,13 +74,16 @@ fn draw_up(store: &Store, terms: &Terms, mut fleet: Fleet, options: BillOptions)
     } = &terms.asked;
     let earlier = options.before.as_ref().unwrap_or(&fleet);
     let was_cut_off = !earlier.tally.cut_off.is_empty();
+    let lacked_pods = earlier.lacks_pods();
     let before = earlier_lines(store, terms, &fleet, options.before)?;
     let is_cut_off = !fleet.tally.cut_off.is_empty();
+    let lacks_pods = fleet.lacks_pods();
     let on_the_input = on_the_input(terms, &mut fleet, options.suggests, &options.group_by);
     let mut itemiser = Itemiser::new(store, terms);
     let lines = itemise(&mut itemiser, &fleet, Stage::Prior)?;
     let total = Total {
         is_cut_off,
+        lacks_pods,
         ..Total::of(&lines)
     };
 
@@ -97,6 +100,7 @@ fn draw_up(store: &Store, terms: &Terms, mut fleet: Fleet, options: BillOptions)
     let mut comparison = before.map(|before| Comparison::of(&before, &lines));
     if let Some(Comparison { before, .. }) = &mut comparison {
         before.is_cut_off = was_cut_off;
+        before.lacks_pods = lacked_pods;
         notes.extend((before.unpriced > 0).then_some(BillNote::UnpricedBefore(before.unpriced)));
     }
     notes.extend(on_the_prices);
@@ -121,7 +125,7 @@ fn draw_up(store: &Store, terms: &Terms, mut fleet: Fleet, options: BillOptions)
     let mut said = Notes::default();
     said.extend(notes.into_iter().filter(|_| !listing.is_quiet));
     Ok(Bill {
-        is_satisfied: total.is_complete()
+        is_satisfied: total.prices_every_machine()
             && has_one_currency
             && is_within_limits
             && !fails_strictly,

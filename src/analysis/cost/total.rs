@@ -14,6 +14,8 @@ pub struct Total {
     pub unpriced: u64,
     /// The input is one page of a longer list.
     pub is_cut_off: bool,
+    /// The input may run pods that it does not show.
+    pub lacks_pods: bool,
 }
 
 impl Total {
@@ -38,6 +40,10 @@ impl Total {
 
     /// Whether the sums are whole, and not just the least that the machines cost.
     pub fn is_complete(&self) -> bool {
+        self.prices_every_machine() && !self.lacks_pods
+    }
+
+    pub fn prices_every_machine(&self) -> bool {
         self.unpriced == 0 && !self.is_cut_off
     }
 

@@ -14,6 +14,12 @@ pub struct Fleet {
     pub notes: Vec<FleetNote>,
 }
 
+impl Fleet {
+    pub fn lacks_pods(&self) -> bool {
+        self.notes.iter().any(FleetNote::is_shortfall)
+    }
+}
+
 /// Like machines. Of their tags only the one that was looked for is kept.
 pub struct MachineGroup {
     pub machines: Machines,

@@ -73,6 +73,10 @@ pub fn facts(bill: &Bill) -> Vec<(&'static str, String)> {
         facts.push(("Total", amount));
     }
     facts.push(("Covers", coverage(total)));
+    if total.lacks_pods {
+        let lack = "the pods of some objects, which a note names";
+        facts.push(("Lacks", lack.into()));
+    }
     if let Some(comparison) = &bill.comparison {
         facts.extend(comparison_facts(comparison, total));
     }

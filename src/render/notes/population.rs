@@ -8,6 +8,9 @@ impl Voice {
     pub fn population_note(self, note: &PopulationNote) -> String {
         let how = match note.counting {
             Counting::HidesPods => "not counted, since an operator makes the pods",
+            Counting::GivenDifferently => {
+                "given in several versions, of which only the last counts"
+            }
             Counting::GivenTwice => "given more than once, and counted once",
             Counting::ByItsPods => "counted by the pods or Jobs that the input holds",
             Counting::AtAutoscalerMinimum => "counted at the autoscaler's minimum",
@@ -19,6 +22,9 @@ impl Voice {
         };
         let advice = match note.counting {
             Counting::HidesPods => "; add them from `kubectl get pods -A -o json`",
+            Counting::GivenDifferently => {
+                "; give one environment at a time, and overlays after `kustomize build`"
+            }
             _ => "",
         };
         format!("{how}: {}{advice}", some_of(&note.objects))

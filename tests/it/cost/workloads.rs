@@ -336,3 +336,16 @@ fn a_pod_that_runs_on_no_plain_instance_has_no_price() {
         assert_eq!(pick(&bill["lines"], &["count", "cost"]), json!([[3, null]]));
     }
 }
+
+#[test]
+fn a_bill_that_may_lack_pods_passes_no_budget() {
+    let web = |replicas: u32| workload("Deployment", "web", json!({"replicas": replicas}));
+    let mut rollout = workload("Rollout", "api", json!({"replicas": 200}));
+    rollout["apiVersion"] = json!("argoproj.io/v1alpha1");
+    for (first, code) in [(web(1), 0), (web(20), 1), (rollout, 1)] {
+        let (sandbox, input) = (Sandbox::new(), list([first, web(1)]));
+        let bill = cost(&sandbox, "", &input).ok().json();
+        assert_eq!(bill["total"]["complete"], code == 0);
+        cost(&sandbox, "--budget 500", &input).exits(code);
+    }
+}

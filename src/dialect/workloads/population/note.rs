@@ -14,6 +14,8 @@ pub struct PopulationNote {
 pub enum Counting {
     /// A custom resource whose operator makes pods, none of which is in the input.
     HidesPods,
+    /// Objects of one name differ, as in the folders of two environments, and the last counts.
+    GivenDifferently,
     GivenTwice,
     /// Its pods are in the input, and count in its place.
     ByItsPods,
@@ -27,9 +29,12 @@ pub enum Counting {
 }
 
 impl PopulationNote {
-    /// Whether pods will run that the count lacks.
+    /// Whether pods may run that the count lacks.
     pub fn is_unmet_requirement(&self) -> bool {
-        self.counting == Counting::HidesPods
+        matches!(
+            self.counting,
+            Counting::HidesPods | Counting::GivenDifferently
+        )
     }
 }
 

@@ -1,6 +1,7 @@
 //! Taking in the objects that bear on the number of pods, in any order.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::BuildHasher;
 
 use super::census::{self, Census, Entry, LivePod, PodCount, PodSet, Source};
 use super::identity::{Id, likeness, owner};
@@ -18,6 +19,8 @@ pub struct Population<T> {
     entries: Vec<Entry<T>>,
     /// The position in `entries` of each object that has a name.
     named: HashMap<Id, usize>,
+    /// A hash of the `spec` of each of those.
+    specs: HashMap<Id, u64>,
     /// The same for each owner's pods of one likeness.
     alike: HashMap<(Id, String), usize>,
     owned_pods: HashSet<Id>,
@@ -33,6 +36,7 @@ impl<T> Population<T> {
             rules,
             entries: Vec::new(),
             named: HashMap::new(),
+            specs: HashMap::new(),
             alike: HashMap::new(),
             owned_pods: HashSet::new(),
             autoscalers: HashMap::new(),
@@ -85,14 +89,22 @@ impl<T> Population<T> {
                     set.live_pods.push(LivePod::of(object)?);
                 }
                 let source = Source::Object { id, owner, scale };
-                self.add_object(Entry { source, set }, &object.subject);
+                self.add_object(Entry { source, set }, object);
             }
         }
         Ok(())
     }
 
     /// Of two objects with one name the last counts, as it would with `kubectl apply`.
-    fn add_object(&mut self, entry: Entry<T>, subject: &Subject) {
+    fn add_object(&mut self, entry: Entry<T>, object: &Object) {
+        let spec = self.specs.hasher().hash_one(&object.node.value["spec"]);
+        let earlier_spec = entry
+            .id()
+            .and_then(|id| self.specs.insert(id.clone(), spec));
+        let counting = match earlier_spec == Some(spec) {
+            true => Counting::GivenTwice,
+            false => Counting::GivenDifferently,
+        };
         let next = self.entries.len();
         let position = match entry.id() {
             Some(id) => *self.named.entry(id.clone()).or_insert(next),
@@ -101,7 +113,7 @@ impl<T> Population<T> {
         match self.entries.get_mut(position) {
             Some(earlier) => {
                 *earlier = entry;
-                self.countings.add(Counting::GivenTwice, subject);
+                self.countings.add(counting, &object.subject);
             }
             None => self.entries.push(entry),
         }
