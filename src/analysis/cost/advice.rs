@@ -88,6 +88,11 @@ pub fn advise(
             advice.push(Alternatives::default());
             continue;
         };
+        if line.chooses_hardware {
+            unchecked.assume(Assumption::OwnChoice, line);
+            advice.push(Alternatives::default());
+            continue;
+        }
         let found = match answered.get(&machine) {
             Some(found) => Result::clone(found),
             None => alternatives(store, terms, &machine)?,

@@ -10,7 +10,7 @@ use crate::catalog::{Store, TypeFacts};
 use crate::dialect::{MachineGroup, PodGroup};
 use crate::engine::{self, Choice};
 use crate::error::Result;
-use crate::model::{Capacity, ZoneRef};
+use crate::model::{Attribute, Capacity, ZoneRef};
 use crate::request::{
     CapacityUnit, Conditions, Lot, MachineCaveat, Origin, Request, Rule, Stage, Subject, TypeOption,
 };
@@ -52,6 +52,7 @@ impl<'a> Itemiser<'a> {
             count: None,
             price: Err(Gap::NothingFits),
             load_millicores: 0,
+            chooses_hardware: false,
         }
     }
 
@@ -229,8 +230,9 @@ impl<'a> Itemiser<'a> {
 
     /// Each pod gets the cheapest machine that holds it, and pays for the CPU that it asks for.
     pub fn pods(&mut self, group: PodGroup) -> Result<Line> {
+        let mut line = self.blank(group.request.subject.as_ref(), &group.tag);
+        line.chooses_hardware = chooses_hardware(&group.request);
         let mut request = self.terms.settle(group.request);
-        let mut line = self.blank(request.subject.as_ref(), &group.tag);
         line.count = Some(group.count);
         line.item.os = request.pricing.os.unwrap_or_default();
         if let Some(reason) = group.unpriced {
@@ -275,4 +277,14 @@ impl<'a> Itemiser<'a> {
         }
         Ok(line)
     }
+}
+
+/// The architecture aside, since a move to Graviton is said apart.
+fn chooses_hardware(pod: &Request) -> bool {
+    let mut constraints = pod.need.all_conditions().flat_map(|it| &it.constraints);
+    constraints.any(|constraint| match constraint.origin {
+        Origin::Field { .. } => constraint.test.attribute() != Some(Attribute::Arch),
+        Origin::Rule(rule) => rule == Rule::TypeAnnotation,
+        _ => false,
+    })
 }

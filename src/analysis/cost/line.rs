@@ -16,6 +16,8 @@ pub struct Line {
     pub price: Result<Price, Gap>,
     /// The CPU that a pod's burstable machine is charged for.
     pub load_millicores: i64,
+    /// They are pods whose selectors or annotations another type might not meet.
+    pub chooses_hardware: bool,
 }
 
 /// What the machines are, and whose.

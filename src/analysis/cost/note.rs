@@ -71,6 +71,8 @@ pub enum Assumption {
     UncheckedZone,
     /// The same, since it lacks some of the type's hardware.
     UnknownHardware,
+    /// The same, since the pods choose their hardware.
+    OwnChoice,
 }
 
 /// The machines that a note is about.

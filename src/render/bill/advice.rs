@@ -27,7 +27,10 @@ pub fn write(page: &mut Page, bill: &Bill, advice: &Advice, limit: usize) -> Res
         page.paragraph("None was found that loses nothing.")?;
     } else {
         page.table(&table(bill, &replacements, limit, false))?;
-        page.paragraph(&format!("They save {}.", sum(bill, &replacements)))?;
+        let saving = sum(bill, &replacements);
+        page.paragraph(&format!(
+            "They save {saving}. Clock, network, pod limit and bare metal are not compared."
+        ))?;
     }
 
     let on_graviton = savings(|found| found.graviton.as_ref());

@@ -203,6 +203,9 @@ impl Voice {
             Assumption::UnknownHardware => {
                 "nothing is suggested, since the catalog lacks some of the type's hardware".into()
             }
+            Assumption::OwnChoice => {
+                "nothing is suggested, since a selector or an annotation chooses the type".into()
+            }
             Assumption::UncheckedZone => {
                 "nothing is suggested, since the catalog lacks the offerings of the zone".into()
             }

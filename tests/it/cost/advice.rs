@@ -167,3 +167,22 @@ fn nothing_is_suggested_from_a_catalog_that_cannot_tell_what_would_be_lost() {
     assert_eq!(bill["total"]["hourly"], 20.784);
     assert_eq!(bill["lines"][0]["suggestion"], Value::Null);
 }
+
+#[test]
+fn a_pod_that_chooses_its_hardware_keeps_it() {
+    for (key, value, graviton) in [
+        ("kubernetes.io/arch", "amd64", json!("c6g.large")),
+        (
+            "karpenter.k8s.aws/instance-cpu-manufacturer",
+            "intel",
+            json!(null),
+        ),
+        ("node.kubernetes.io/instance-type", "m5.xlarge", json!(null)),
+    ] {
+        let mut web = super::support::workload("Deployment", "web", json!({}));
+        web["spec"]["template"]["spec"]["nodeSelector"][key] = json!(value);
+        let bill = cost(&Sandbox::new(), "--suggest", web).ok().json();
+        let found = pick(&bill["lines"], &["suggestion", "graviton/instance_type"]);
+        assert_eq!(found, json!([[null, graviton]]), "{key}");
+    }
+}
