@@ -6,7 +6,7 @@ use super::notes::brief_reason;
 use crate::analysis::cost::{Bill, Group, GroupBy, Item, Line, Total};
 use crate::model::words::count;
 use crate::model::{Capacity, Currency, Expense, Os, Tenancy};
-use crate::render::numbers::{UNKNOWN, cents, or_unknown};
+use crate::render::numbers::{cents, or_unknown};
 use crate::render::widths::LAST_RESORT;
 use crate::render::{Column, Table, hourly};
 
@@ -86,13 +86,9 @@ impl Months {
         }
     }
 
-    /// With `+` where machines without a price come on top.
     fn total(self, total: &Total) -> String {
-        let Some((hourly, currency)) = total.in_one_currency().zip(total.currency()) else {
-            return UNKNOWN.into();
-        };
-        let more = if total.is_complete() { "" } else { " +" };
-        self.cell(hourly, currency) + more
+        let sum = total.in_one_currency().zip(total.currency());
+        or_unknown(sum.map(|(hourly, currency)| self.cell(hourly, currency)))
     }
 }
 
@@ -104,14 +100,20 @@ pub fn split<T>(rows: &[T], limit: usize) -> (&[T], &[T]) {
     }
 }
 
-/// The dearest lines, and beside them as many of those that have no price.
-pub fn table(bill: &Bill, limit: usize) -> Table {
+/// The dearest lines, and then as many of those that have no price.
+pub fn tables(bill: &Bill, limit: usize) -> impl Iterator<Item = Table> {
     let lines = &bill.lines;
     let (priced, unpriced) = lines.split_at(lines.partition_point(|it| it.hourly().is_some()));
     let facets = Facets::of(lines.iter().map(|line| &line.item));
     let months = Months::of(&bill.total);
+    let priced = (!priced.is_empty()).then(|| with_prices(priced, &facets, months, limit));
+    let unpriced = (!unpriced.is_empty()).then(|| with_reasons(unpriced, &facets, limit));
+    priced.into_iter().chain(unpriced)
+}
+
+fn with_prices(lines: &[Line], facets: &Facets, months: Months, limit: usize) -> Table {
     let is_by_zone = |line: &Line| line.priced().is_some_and(|price| price.is_by_zone);
-    let has_zones = priced
+    let has_zones = lines
         .iter()
         .any(|it| is_by_zone(it) && !it.zones.is_empty());
 
@@ -120,31 +122,39 @@ pub fn table(bill: &Bill, limit: usize) -> Table {
     columns.push(Column::number("COUNT"));
     columns.push(Column::number("EACH/H").optional(6));
     columns.push(Column::number("MONTHLY"));
-    columns.extend((!unpriced.is_empty()).then(|| Column::text("NO PRICE").optional(4)));
     let mut table = Table::new(columns);
-    for part in [priced, unpriced] {
-        let (shown, rest) = split(part, limit);
-        for line in shown {
-            let price = line.priced();
-            let monthly = price.zip(line.hourly());
-            let mut row = Vec::from_iter(facets.cells(&line.item));
-            row.extend(has_zones.then(|| zones(line)));
-            row.push(or_unknown(line.count));
-            row.push(or_unknown(price.map(|price| hourly(price.cost.to_f64()))));
-            row.push(or_unknown(
-                monthly.map(|(it, sum)| months.cell(sum, it.currency)),
-            ));
-            row.extend(line.price.as_ref().err().map(brief_reason));
-            table.row(row);
-        }
-        if !rest.is_empty() {
-            let total = Total::of(rest);
-            let mut row = Vec::from_iter(facets.rest(rest.len()));
-            row.extend(has_zones.then(String::new));
-            row.extend([total.machines.to_string(), String::new()]);
-            row.push(months.total(&total));
-            table.row(row);
-        }
+    let (shown, rest) = split(lines, limit);
+    for line in shown {
+        let mut row = Vec::from_iter(facets.cells(&line.item));
+        row.extend(has_zones.then(|| zones(line)));
+        row.push(or_unknown(line.count));
+        row.push(or_unknown(line.priced().map(|it| hourly(it.cost.to_f64()))));
+        row.push(months.total(&Total::of([line])));
+        table.row(row);
+    }
+    if !rest.is_empty() {
+        let total = Total::of(rest);
+        let mut row = Vec::from_iter(facets.rest(rest.len()));
+        row.extend(has_zones.then(String::new));
+        row.extend([total.machines.to_string(), String::new()]);
+        row.push(months.total(&total));
+        table.row(row);
+    }
+    table
+}
+
+fn with_reasons(lines: &[Line], facets: &Facets, limit: usize) -> Table {
+    let own_columns = [Column::number("COUNT"), Column::prose("NO PRICE")];
+    let mut table = Table::new(facets.columns().chain(own_columns));
+    let (shown, rest) = split(lines, limit);
+    for line in shown {
+        let reason = line.price.as_ref().err().map(brief_reason);
+        let own_cells = [or_unknown(line.count), or_unknown(reason)];
+        table.row(facets.cells(&line.item).chain(own_cells));
+    }
+    if !rest.is_empty() {
+        let machines = Total::of(rest).machines.to_string();
+        table.row(facets.rest(rest.len()).chain([machines]));
     }
     table
 }
@@ -172,7 +182,7 @@ pub fn groups(bill: &Bill, group_by: &GroupBy, limit: usize) -> Table {
             name,
             total.machines.to_string(),
             or_unknown(sum.map(|(sum, _)| hourly(sum.to_f64()))),
-            or_unknown(sum.map(|(sum, currency)| months.cell(sum, currency))),
+            months.total(total),
             or_unknown(share),
             total.unpriced.to_string(),
         ]);

@@ -72,6 +72,7 @@ pub fn facts(bill: &Bill) -> Vec<(&'static str, String)> {
         };
         facts.push(("Total", amount));
     }
+    facts.extend(paid_at_once(bill).map(|sum| ("Upfront", sum)));
     facts.push(("Covers", coverage(total)));
     if total.lacks_pods {
         let lack = "the pods of some objects, which a note names";
@@ -82,6 +83,17 @@ pub fn facts(bill: &Bill) -> Vec<(&'static str, String)> {
     }
     facts.extend(bill.checks.iter().map(check));
     facts
+}
+
+fn paid_at_once(bill: &Bill) -> Option<String> {
+    let currency = bill.total.currency()?;
+    let upfront = |line: &Line| Some(Expense::of(line.priced()?.upfront?, line.count?));
+    let sum: Expense = bill.lines.iter().filter_map(upfront).sum();
+    let text = format!(
+        "{} {currency}, which the total spreads over the term",
+        cents(sum)
+    );
+    (sum > Expense::ZERO).then_some(text)
 }
 
 fn coverage(total: &Total) -> String {

@@ -23,7 +23,7 @@ impl View for BillView {
         match &bill.group_by {
             _ if bill.lines.is_empty() => {}
             Some(group_by) => page.table(&lines::groups(bill, group_by, self.row_limit))?,
-            None => page.table(&lines::table(bill, self.row_limit))?,
+            None => lines::tables(bill, self.row_limit).try_for_each(|it| page.table(&it))?,
         }
         page.facts(summary::facts(bill))?;
         if let Some(comparison) = &bill.comparison {

@@ -148,3 +148,11 @@ fn the_largest_numbers_add_up() {
     // 2 x 2,147,483,647 x 55.845
     assert!(table.contains("239852448533.43 USD a month"), "{table}");
 }
+
+#[test]
+fn what_a_commitment_takes_at_once_is_shown() {
+    let line = "cost - --commitment compute:3yr:all-upfront";
+    let page = super::support::with_plans().pipe(line, "instance_type,count\nm5.large,2\n");
+    // 2 x 0.04 for the 26,280 hours of three years.
+    assert!(page.ok().stdout.contains("2102.40 USD"));
+}
