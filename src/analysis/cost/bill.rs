@@ -45,12 +45,18 @@ pub struct BillOptions {
     pub limits: Vec<Limit>,
 }
 
-/// What a fleet costs under the prices that `asked` chooses. Its filters play no part in the cost
-/// of machines whose type is given.
-pub fn total(store: &Store, fleet: Fleet, asked: &Request, default_region: &str) -> Result<Total> {
-    let terms = Terms::new(store, asked.clone(), default_region, true)?;
-    let lines = itemise(&mut Itemiser::new(store, &terms), &fleet, Stage::Prior)?;
-    Ok(Total::of(&lines))
+/// What a fleet costs under the prices that `asked` chooses, and what that assumes. The filters
+/// play no part in the cost of machines whose type is given.
+pub fn total(
+    store: &Store,
+    fleet: &Fleet,
+    asked: Request,
+    default_region: &str,
+) -> Result<(Total, Vec<BillNote>)> {
+    let terms = Terms::new(store, asked, default_region, true)?;
+    let mut itemiser = Itemiser::new(store, &terms);
+    let lines = itemise(&mut itemiser, fleet, Stage::Prior)?;
+    Ok((Total::of(&lines), itemiser.remarks.into_notes().collect()))
 }
 
 /// `asked` holds the caller's settings, and nothing else.

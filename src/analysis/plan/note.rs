@@ -1,5 +1,6 @@
 //! What a reader should know about a plan. `render` words it.
 
+use crate::analysis::cost::BillNote;
 use crate::dialect::cluster::{ClusterNote, Unhonoured};
 use crate::engine::Note;
 use crate::model::{Money, Refresh, Resource};
@@ -61,6 +62,8 @@ pub enum PlanNote {
     /// With the command that loads their prices.
     UnpricedTypes(Refresh),
     AutoModeFee,
+    /// What the cost of the listed nodes assumes.
+    Today(BillNote),
     /// So many of the listed nodes have no price.
     UnpricedToday(u64),
     /// The plan has both architectures or both systems, and these pods choose neither.

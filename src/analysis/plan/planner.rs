@@ -20,7 +20,7 @@ use crate::catalog::Store;
 use crate::dialect::cluster::{Cluster, Pods, Scheduling};
 use crate::error::Result;
 use crate::model::words::Notes;
-use crate::model::{Arch, Currency, Money};
+use crate::model::{Arch, Money, Region};
 use crate::request::{Request, Settings};
 
 /// What EKS itself runs on every node, with the millicores that each requests.
@@ -47,8 +47,8 @@ pub fn plan(
     notes.append(&mut proposal.notes);
 
     if let Some(nodes) = cluster.nodes.take() {
-        let today = cost_today(store, nodes, &filters, &proposal.region, proposal.currency)?;
-        notes.extend((today.unpriced > 0).then_some(PlanNote::UnpricedToday(today.unpriced)));
+        let (region, currency) = (&proposal.region, proposal.currency);
+        let today = cost_today(store, nodes, &filters, region, currency, &mut notes)?;
         proposal.today = Some(today);
     }
     if filters.listing.is_strict || !proposal.is_quiet {
@@ -125,7 +125,7 @@ fn propose(
     Ok(Proposal {
         region: supply.region.code.clone(),
         tenancy: filters.pricing.tenancy,
-        currency: currency.unwrap_or(Currency::USD),
+        currency: currency.unwrap_or(Region::parse(&supply.region.code)?.currency()),
         oldest_price: groups.iter().filter_map(|it| it.offer.item.as_of).min(),
         pools: supply.pools.clone(),
         selected_keys: selected_keys(cluster),

@@ -1,6 +1,7 @@
 //! What the cluster's nodes cost as they are.
 
-use crate::analysis::cost;
+use super::note::PlanNote;
+use crate::analysis::cost::{self, Assumption, BillNote};
 use crate::catalog::Store;
 use crate::dialect::Fleet;
 use crate::error::Result;
@@ -22,21 +23,31 @@ pub fn cost_today(
     filters: &Request,
     region: &str,
     currency: Currency,
+    notes: &mut Vec<PlanNote>,
 ) -> Result<Today> {
     let mut asked = Request {
         pricing: filters.pricing.clone(),
         ..Request::default()
     };
     asked.pricing.max_price = None;
-    let total = cost::total(store, nodes, &asked, region)?;
+    let (total, remarks) = cost::total(store, &nodes, asked, region)?;
+    let is_on_a_price =
+        |note: &BillNote| matches!(note, BillNote::Assumed(Assumption::Input(_), _));
+    notes.extend(
+        remarks
+            .into_iter()
+            .filter(is_on_a_price)
+            .map(PlanNote::Today),
+    );
     let is_comparable = total.currency() == Some(currency);
+    let unpriced = match is_comparable {
+        true => total.unpriced,
+        false => total.machines,
+    };
+    notes.extend((unpriced > 0).then_some(PlanNote::UnpricedToday(unpriced)));
     Ok(Today {
         hourly: total.in_one_currency().filter(|_| is_comparable),
         nodes: total.machines,
-        unpriced: if is_comparable {
-            total.unpriced
-        } else {
-            total.machines
-        },
+        unpriced,
     })
 }

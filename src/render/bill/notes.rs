@@ -14,7 +14,7 @@ impl Voice {
         bill.notes.iter().map(|note| self.bill_note(note)).collect()
     }
 
-    fn bill_note(self, note: &BillNote) -> String {
+    pub fn bill_note(self, note: &BillNote) -> String {
         match note {
             BillNote::Input(note) => self.fleet_note(note),
             BillNote::Selection(note) => self.note(note),

@@ -163,6 +163,7 @@ impl Voice {
                 hourly_sum(cost.to_f64()),
                 monthly(cost.to_f64())
             ),
+            PlanNote::Today(note) => format!("today's cost of {}", self.bill_note(note)),
             PlanNote::UnpricedToday(nodes) => format!(
                 "today's cost lacks {} without a price; `ec2db cost` says why",
                 count(*nodes, "node")
