@@ -10,6 +10,7 @@ mod merged;
 mod one_type;
 mod patterns;
 mod problem;
+mod redeal;
 mod repack;
 mod rounding;
 mod solve;

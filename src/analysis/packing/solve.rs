@@ -4,16 +4,19 @@ use super::exact::{self, SubsetCosts};
 use super::merged::solve_merged;
 use super::patterns::Patterns;
 use super::problem::{Effort, LikeNodes, NodeLimit, Packing, Problem};
+use super::redeal::redeal;
 use super::repack::repack;
 use super::stock::{Node, Pods, Portion, Stock, cost_of};
 use super::work::Work;
-use super::zones::ZoneRules;
+use super::zones::{ZoneCounts, ZoneRules};
 use super::{cover, greedy, rounding, variety};
 use crate::error::Result;
 use crate::model::Money;
 
 /// A packing that is this near its bound is searched no further.
 const NEAR_ENOUGH: f64 = 1.002;
+/// Further than this from its bound, a packing may owe its cost to the zones that its pods got.
+const WORTH_A_REDEAL: f64 = 1.02;
 /// A bound is lowered by this factor, so that round-off cannot make it untrue.
 const CAUTION: f64 = 1.0 - 1e-6;
 
@@ -43,15 +46,15 @@ pub fn solve(
     if let Some(packing) = solver.exactly(&placeable) {
         return packing;
     }
-    let portions = solver.zones.settle();
+    let deal = solver.zones.settle();
     let mut placed = vec![0; placeable.len()];
-    for portion in &portions {
+    for portion in solver.zones.portions(&deal) {
         placed[portion.shape] += portion.count;
     }
     let of_fewer = (placed != placeable).then(|| solver.exactly(&placed));
     of_fewer
         .flatten()
-        .unwrap_or_else(|| solver.by_search(&portions, &placed))
+        .unwrap_or_else(|| solver.by_deals(deal, &placed))
 }
 
 struct Solver<'a> {
@@ -137,6 +140,26 @@ impl<'a> Solver<'a> {
             nodes = variety::lessen(&stock, &guide, nodes, self.percent_of_steps(2));
         }
         Some(self.packing(&stock, nodes, optimum))
+    }
+
+    fn by_deals(&self, first_deal: ZoneCounts, placed: &[u32]) -> Packing {
+        let first = self.by_search(&self.zones.portions(&first_deal), placed);
+        let is_near = first.cost().to_f64() <= first.lower_bound.to_f64() * WORTH_A_REDEAL;
+        if is_near || !self.zones.have_rules() {
+            return first;
+        }
+        let estimate = |deal: &ZoneCounts| {
+            let stock = self.stock(&self.zones.portions(deal));
+            let guide = Patterns::new(&stock).even_handed();
+            cost_of(&greedy::pack(&stock, &guide, stock.counts()))
+        };
+        let allowance = self.work.allow(self.percent_of_steps(40));
+        let deal = redeal(&self.zones, first_deal.clone(), estimate, allowance);
+        if deal == first_deal {
+            return first;
+        }
+        let second = self.by_search(&self.zones.portions(&deal), placed);
+        std::cmp::min_by_key(first, second, Packing::cost)
     }
 
     fn by_search(&self, portions: &[Portion], placed: &[u32]) -> Packing {

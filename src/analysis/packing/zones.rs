@@ -6,6 +6,23 @@ use super::stock::Portion;
 /// For each shape, its pods in each zone.
 pub type ZoneCounts = Vec<Vec<u32>>;
 
+/// A change to the zones that pods are dealt to. The larger come first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub enum Move {
+    /// These shapes' pods in two zones change places.
+    Exchange(Vec<usize>, usize, usize),
+    AllPods {
+        shape: usize,
+        from: usize,
+        to: usize,
+    },
+    OnePod {
+        shape: usize,
+        from: usize,
+        to: usize,
+    },
+}
+
 pub struct ZoneRules<'a> {
     problem: &'a Problem,
     pub count: usize,
@@ -69,25 +86,12 @@ impl<'a> ZoneRules<'a> {
         self.problem.apart_by_zone.iter().all(are_apart) && self.problem.spreads.iter().all(is_even)
     }
 
-    /// Ties each pod under a rule to a zone, one at a time as the scheduler does. A pod for which
-    /// no zone is left is in no portion.
-    pub fn settle(&self) -> Vec<Portion> {
+    /// Deals each pod under a rule to a zone, one at a time as the scheduler does. A pod for which
+    /// no zone is left is not dealt.
+    pub fn settle(&self) -> ZoneCounts {
         let mut census = vec![vec![0; self.count]; self.usable.len()];
         let mut waiting = self.placeable();
-        let mut portions = Vec::new();
-        let mut ruled = Vec::new();
-        for (shape, &count) in waiting.iter().enumerate() {
-            let rules = self.rules_of(shape);
-            if rules.spreads.is_empty() && rules.rivals.is_empty() {
-                portions.push(Portion {
-                    shape,
-                    zone: None,
-                    count,
-                });
-            } else {
-                ruled.push(rules);
-            }
-        }
+        let mut ruled = Vec::from_iter(self.ruled());
         ruled.sort_by_key(|rules| self.usable[rules.shape].len());
         let mut is_moving = true;
         while std::mem::take(&mut is_moving) {
@@ -103,16 +107,69 @@ impl<'a> ZoneRules<'a> {
                 }
             }
         }
-        for (shape, counts) in census.into_iter().enumerate() {
-            let zones = counts.into_iter().enumerate();
-            portions.extend(zones.map(|(zone, count)| Portion {
-                shape,
-                zone: Some(zone),
-                count,
-            }));
+        census
+    }
+
+    /// The pods that are dealt, each tied to its zone, and those that no rule binds.
+    pub fn portions(&self, census: &ZoneCounts) -> Vec<Portion> {
+        let mut free = self.placeable();
+        self.ruled().for_each(|rules| free[rules.shape] = 0);
+        let portion = |shape, zone, count| Portion { shape, zone, count };
+        let free = free.into_iter().enumerate();
+        let mut portions = Vec::from_iter(free.map(|(shape, count)| portion(shape, None, count)));
+        for (shape, counts) in census.iter().enumerate() {
+            let zones = counts.iter().enumerate();
+            portions.extend(zones.map(|(zone, &count)| portion(shape, Some(zone), count)));
         }
         portions.retain(|portion| portion.count > 0);
         portions
+    }
+
+    /// Every small change to a deal. It may break a rule.
+    pub fn moves(&self) -> Vec<Move> {
+        let mut moves = Vec::new();
+        for Rules { shape, rivals, .. } in self.ruled() {
+            let mut with_rivals = [vec![shape], rivals].concat();
+            with_rivals.sort_unstable();
+            with_rivals.dedup();
+            for &from in &self.usable[shape] {
+                for &to in self.usable[shape].iter().filter(|&&to| to != from) {
+                    moves.push(Move::Exchange(
+                        with_rivals.clone(),
+                        from.min(to),
+                        from.max(to),
+                    ));
+                    moves.push(Move::Exchange(vec![shape], from.min(to), from.max(to)));
+                    moves.push(Move::AllPods { shape, from, to });
+                    moves.push(Move::OnePod { shape, from, to });
+                }
+            }
+        }
+        moves.sort_unstable();
+        moves.dedup();
+        moves
+    }
+
+    /// `None` if the move changes nothing, or breaks a rule.
+    pub fn after(&self, change: &Move, before: &ZoneCounts) -> Option<ZoneCounts> {
+        let mut census = before.clone();
+        match *change {
+            Move::Exchange(ref shapes, one, other) => {
+                shapes.iter().for_each(|&it| census[it].swap(one, other));
+            }
+            Move::AllPods { shape, from, to } => {
+                census[shape][to] += std::mem::take(&mut census[shape][from]);
+            }
+            Move::OnePod { shape, from, to } => {
+                census[shape][from] = census[shape][from].checked_sub(1)?;
+                census[shape][to] += 1;
+            }
+        }
+        let can_run = |(counts, usable): (&Vec<u32>, &Vec<usize>)| {
+            (0..self.count).all(|zone| counts[zone] == 0 || usable.contains(&zone))
+        };
+        let is_sound = census.iter().zip(&self.usable).all(can_run) && self.accept(&census);
+        (is_sound && census != *before).then_some(census)
     }
 
     /// What holds however the pods are spread: the portions that every zone must get, with the
@@ -153,6 +210,11 @@ impl<'a> ZoneRules<'a> {
         }
         portions.retain(|portion| portion.count > 0);
         (portions, most_in_zone)
+    }
+
+    fn ruled(&self) -> impl Iterator<Item = Rules<'a>> {
+        let all = (0..self.usable.len()).map(|shape| self.rules_of(shape));
+        all.filter(|rules| !rules.spreads.is_empty() || !rules.rivals.is_empty())
     }
 
     fn rules_of(&self, shape: usize) -> Rules<'a> {

@@ -187,3 +187,27 @@ fn what_is_required_and_not_honoured_is_said_and_fails_a_strict_check() {
         assert_eq!(nodes(&strict).len(), 1);
     }
 }
+
+#[test]
+fn pods_that_shun_a_zones_others_go_where_there_is_room_beside_pinned_ones() {
+    // A `db` takes a node's memory and a `worker` its CPU, so they pair up in whichever zone.
+    for zone in ["use1-az1", "use1-az2"] {
+        let objects = [
+            deployment(
+                "db",
+                40,
+                ["100m", "6Gi"],
+                selecting("topology.k8s.aws/zone-id", zone),
+            ),
+            deployment(
+                "worker",
+                40,
+                ["1700m", "100Mi"],
+                shunning(term("rival", ZONE)),
+            ),
+            small("rival", 40, json!({})),
+        ];
+        let plan = plan(&objects, &format!("{M5_LARGE} --zones use1-az1,use1-az2"));
+        assert_eq!(nodes(&plan).len(), 40 + 2, "{zone}");
+    }
+}

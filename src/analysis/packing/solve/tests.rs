@@ -164,7 +164,10 @@ fn small_problems_get_the_optimum_and_the_search_gets_a_true_bound() {
 
         let work = Work::default();
         let solver = Solver::new(&problem, &kinds, Effort::Full, 500_000, &work);
-        let packing = solver.by_search(&solver.zones.settle(), &solver.zones.placeable());
+        let packing = solver.by_search(
+            &solver.zones.portions(&solver.zones.settle()),
+            &solver.zones.placeable(),
+        );
         if packing.left_out == [0, 0, 0] {
             check(&problem, &packing, optimum);
             searched += 1;
