@@ -195,6 +195,15 @@ impl Solved<'_> {
         }
     }
 
+    /// Empty unless rules by zone made the plan choose the cluster's.
+    pub fn chosen_zones(&self) -> Vec<String> {
+        if !self.statement.is_zoned || self.yard.has_given_zones() {
+            return Vec::new();
+        }
+        let zones = self.named(&self.statement.zones).into_iter();
+        zones.filter_map(|zone| zone.id).collect()
+    }
+
     /// In the order of their ids.
     pub fn named(&self, zones: &Zones) -> Vec<Zone> {
         let zones = zones

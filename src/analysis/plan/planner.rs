@@ -132,6 +132,7 @@ fn propose(
         groups,
         hourly,
         lower_bound: packing.lower_bound.min(hourly),
+        chosen_zones: solved.chosen_zones(),
         unplaced: solved.unplaced(),
         single_type,
         on_arm64,

@@ -9,6 +9,7 @@ use crate::request::LabelTest;
 
 /// Each set of labels makes every offer a choice of its own.
 const MOST_LABEL_SETS: usize = 64;
+const MOST_COMBINATIONS: usize = 16;
 
 pub fn pools(cluster: &Cluster, notes: &mut Vec<PlanNote>) -> Vec<NodePool> {
     if cluster.pools.is_empty() {
@@ -42,7 +43,37 @@ fn assumed_pools(cluster: &Cluster, notes: &mut Vec<PlanNote>) -> Vec<NodePool> 
     if !labels.is_empty() {
         notes.push(PlanNote::AssumedLabels(labels.into_iter().collect()));
     }
-    label_sets.into_iter().map(NodePool::assumed).collect()
+    let mut combined = combinations(&label_sets);
+    combined.retain(|labels| !label_sets.contains(labels));
+    let all = label_sets.into_iter().chain(combined);
+    all.map(NodePool::assumed).collect()
+}
+
+/// One value for every key, in each way, so that pods which select different keys can share a node.
+fn combinations(label_sets: &BTreeSet<Labels>) -> Vec<Labels> {
+    let mut by_key = BTreeMap::<&str, BTreeSet<Option<String>>>::new();
+    for (key, value) in label_sets.iter().flatten() {
+        by_key.entry(key).or_default().insert(Some(value.clone()));
+    }
+    let mut sets = vec![Labels::new()];
+    for (key, values) in by_key {
+        sets = with_each_value(&sets, key, &Vec::from_iter(values));
+        sets.truncate(MOST_COMBINATIONS);
+    }
+    sets
+}
+
+/// `None` leaves the label out.
+fn with_each_value(sets: &[Labels], key: &str, values: &[Option<String>]) -> Vec<Labels> {
+    let mut grown = Vec::new();
+    for labels in sets {
+        for value in values {
+            let mut labels = labels.clone();
+            labels.extend(value.clone().map(|value| (key.into(), value)));
+            grown.push(labels);
+        }
+    }
+    grown
 }
 
 /// The fewest labels that a node must be given to take the pod.
@@ -66,17 +97,8 @@ fn label_sets(pool: &NodePool, cluster: &Cluster) -> Vec<Labels> {
     }
     let mut sets = vec![pool.labels.clone()];
     for (key, choices) in by_key {
-        let values = values_of(key, &choices, cluster);
-        let with_each_value = |labels: &Labels| -> Vec<Labels> {
-            let with = |value: &Option<String>| {
-                let mut labels = labels.clone();
-                labels.extend(value.clone().map(|value| (key.into(), value)));
-                labels
-            };
-            values.iter().map(with).collect()
-        };
-        let grown = sets.iter().flat_map(with_each_value);
-        sets = grown.take(MOST_LABEL_SETS + 1).collect();
+        sets = with_each_value(&sets, key, &values_of(key, &choices, cluster));
+        sets.truncate(MOST_LABEL_SETS + 1);
     }
     sets
 }

@@ -22,6 +22,8 @@ pub struct Proposal {
     pub groups: Vec<NodeGroup>,
     pub hourly: Money,
     pub lower_bound: Money,
+    /// The ids of the zones that the plan and its bound keep to, where it had to choose them.
+    pub chosen_zones: Vec<String>,
     pub unplaced: Vec<(Housed, Misfit)>,
     /// `None` where no one type holds the same pods.
     pub single_type: Option<OneType>,

@@ -161,16 +161,9 @@ impl Review<'_> {
     }
 
     pub fn remarks(&self) -> Vec<PlanNote> {
-        let Solved {
-            yard, statement, ..
-        } = self.solved;
         let mut notes = Vec::from_iter(self.workloads.is_empty().then_some(PlanNote::NoPods));
-        if statement.is_zoned && !yard.has_given_zones() {
-            let zones = self.solved.named(&statement.zones).into_iter();
-            notes.push(PlanNote::ChosenZones(
-                zones.filter_map(|it| it.id).collect(),
-            ));
-        }
+        let zones = distinct(self.solved.chosen_zones().into_iter());
+        notes.extend(zones.map(PlanNote::ChosenZones));
         let empty = self.count_nodes(|nodes| nodes.members.is_empty());
         notes.extend((empty > 0).then_some(PlanNote::EmptyNodes(empty)));
         notes.extend(self.on_zone_names());

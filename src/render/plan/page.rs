@@ -217,7 +217,11 @@ fn totals(plan: &Plan) -> Vec<(&'static str, String)> {
     }
     let mut facts = vec![("Total", total)];
     if !plan.nodes.is_empty() {
-        let bound = |gap| format!("at most {gap}% above the cheapest possible");
+        let place = match plan.chosen_zones.as_slice() {
+            [] => String::new(),
+            zones => format!(" in {}", zones.join(", ")),
+        };
+        let bound = |gap| format!("at most {gap}% above the cheapest possible{place}");
         facts.extend(plan.gap_percent.map(|gap| ("Bound", bound(gap))));
         facts.push(("Single type", single_type(plan)));
     }

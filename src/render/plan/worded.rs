@@ -20,6 +20,8 @@ pub struct Plan {
     pub lower_bound: f64,
     /// The most that the total can be above the cheapest possible, rounded up.
     pub gap_percent: Option<f64>,
+    /// Where rules by zone made the plan choose its zones, their ids. The bound holds within them.
+    pub chosen_zones: Vec<String>,
     /// The pods that have no node.
     pub unplaced: Vec<UnplacedPods>,
     /// What was left out, assumed or not honoured.
@@ -173,6 +175,7 @@ impl Plan {
             total: total_of(proposal.hourly),
             lower_bound: proposal.lower_bound.to_f64(),
             gap_percent: proposal.gap_percent(),
+            chosen_zones: proposal.chosen_zones.clone(),
             unplaced: unplaced.collect(),
             notes: voice.plan_notes(&proposal.notes),
             satisfied: proposal.is_satisfied,

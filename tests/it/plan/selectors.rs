@@ -143,3 +143,15 @@ fn a_pod_that_nothing_holds_has_its_reason_and_the_rest_are_planned() {
         assert_eq!(plan["total"]["hourly"], 0.096);
     }
 }
+
+#[test]
+fn pods_that_select_different_labels_may_share_an_assumed_node() {
+    let one = small("one", 1, selecting("team", "shop"));
+    for (other, wanted) in [
+        (selecting("tier", "web"), 1),
+        (selecting("team", "data"), 2),
+    ] {
+        let plan = plan(&[one.clone(), small("other", 1, other)], M5_LARGE);
+        assert_eq!(nodes(&plan).len(), wanted);
+    }
+}
