@@ -4,7 +4,7 @@ SELECT id, name, family, arch, generation, quota, vcpus, memory_mib,
     coalesce(max_pods_with_prefixes, max_pods) AS max_pods_with_prefixes, ipv4_per_interface,
     iif(burstable, coalesce(baseline_millicores, 0), NULL) AS baseline_millicores,
     coalesce(gpus > 0 OR accelerators > 0 OR accelerator IS NOT NULL, 0) AS is_accelerated,
-    coalesce(metal, 0) AS is_metal,
+    coalesce(metal, 0) AS is_metal, hypervisor IS 'xen' AS is_xen,
     gpu_maker, CAST(coalesce(gpus, 0) AS INTEGER) AS whole_gpus, neuron_devices, neuron_cores, efa_interfaces,
     coalesce(pod_eni, 0) AS has_pod_eni, local_storage_gb
 FROM instance_type

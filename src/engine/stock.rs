@@ -27,6 +27,7 @@ pub struct StockItem {
     pub type_id: i64,
     /// As it is launched, even where an on-demand price stands in for that of spot.
     pub capacity: Capacity,
+    pub stands_in_for_spot: bool,
     /// Where it can be bought, among the zones asked for.
     pub zones: ZoneSet,
     /// Where the region offers the type; `None` if that is unknown.
@@ -87,6 +88,7 @@ fn items(store: &Store, pass: &Pass) -> Result<Vec<StockItem>> {
         items.push(StockItem {
             type_id: offer.type_id,
             capacity,
+            stands_in_for_spot: pass.stands_in_for_spot,
             zones: offer.zones,
             offered: offer.offered,
             cost,

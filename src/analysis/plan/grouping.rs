@@ -246,11 +246,18 @@ impl Solved<'_> {
                 return Misfit::NotOnTheType(name.clone());
             }
         }
-        let zones = (&zones_of(supply, &usable) & &statement.zones).len();
+        let open = &zones_of(supply, &usable) & &statement.zones;
         let mut pairs = statement.problem.apart_by_zone.iter();
-        match pairs.any(|(one, other)| *one == shape || *other == shape) {
-            true => Misfit::ApartByZone(zones),
-            false => Misfit::Spread(zones),
+        if pairs.any(|(one, other)| *one == shape || *other == shape) {
+            return Misfit::ApartByZone(open.len());
+        }
+        let spreads = statement.problem.spreads.iter();
+        let spreads = spreads.filter(|spread| spread.shapes.contains(&shape));
+        let counted: Zones = spreads.flat_map(|it| it.zones.iter().copied()).collect();
+        let closed = self.named(&(&counted - &open)).into_iter();
+        match Vec::from_iter(closed.filter_map(|zone| zone.id)) {
+            closed if closed.is_empty() => Misfit::Spread(open.len()),
+            closed => Misfit::SpreadOverClosedZones(closed),
         }
     }
 }

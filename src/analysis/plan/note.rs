@@ -31,6 +31,8 @@ pub enum PlanNote {
         wanted: u32,
         planned: u32,
     },
+    /// These types are spot, and cost what they do on demand for lack of their own prices.
+    SpotAtOnDemand(Vec<String>),
     StrictFailed,
 
     NoPods,
@@ -59,6 +61,8 @@ pub enum PlanNote {
     AtOnDemand(Vec<String>),
     /// These types count against a vCPU quota that a new account lacks.
     OtherQuota(Vec<String>),
+    /// These types run on the hypervisor that came before Nitro.
+    OnXen(Vec<String>),
     /// With the command that loads their prices.
     UnpricedTypes(Refresh),
     AutoModeFee,
@@ -91,6 +95,7 @@ impl PlanNote {
             Self::Unhonoured { .. }
             | Self::AssumedLabels(_)
             | Self::AboveLimit { .. }
+            | Self::SpotAtOnDemand(_)
             | Self::TooFewNodes { .. } => true,
             _ => false,
         }

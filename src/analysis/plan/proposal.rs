@@ -105,6 +105,8 @@ pub enum Misfit {
     /// With the number of zones that the pod can use.
     ApartByZone(usize),
     Spread(usize),
+    /// A spread counts these zones too, where the pod cannot run.
+    SpreadOverClosedZones(Vec<String>),
 }
 
 impl Proposal {

@@ -263,7 +263,11 @@ impl Review<'_> {
             let quota = offer.facts.quota.as_ref();
             !offer.facts.is_accelerated && quota.is_some_and(|quota| quota != STANDARD_QUOTA)
         });
+        let standing_in = types(&|_, setup| setup.offer.item.stands_in_for_spot);
+        let on_xen = types(&|_, setup| setup.offer.facts.is_xen);
         let notes = [
+            standing_in.map(PlanNote::SpotAtOnDemand),
+            on_xen.map(PlanNote::OnXen),
             crowded.map(PlanNote::ShortOfAddresses),
             bursting.map(PlanNote::PaysCredits),
             uncommitted.map(PlanNote::AtOnDemand),
@@ -293,7 +297,7 @@ impl Review<'_> {
         let tight_nodes = self.count_nodes(|nodes| {
             would_run(nodes) && (lacks(nodes, Dimension::Cpu) || lacks(nodes, Dimension::Pods))
         });
-        Some(PlanNote::EksDaemonsMissing { names, tight_nodes })
+        (tight_nodes > 0).then_some(PlanNote::EksDaemonsMissing { names, tight_nodes })
     }
 }
 

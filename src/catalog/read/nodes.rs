@@ -29,6 +29,7 @@ record! {
         baseline_millicores: Option<i64>,
         is_accelerated: bool,
         is_metal: bool,
+        is_xen: bool,
         gpu_maker: Option<String>,
         whole_gpus: i64,
         neuron_devices: Option<i64>,

@@ -57,7 +57,7 @@ impl Voice {
                 let dimension = Dimension::of(resource).unwrap_or(Dimension::Pods);
                 format!(
                     "NodePool {pool}: its limits are not honoured: the plan takes {} of {}, and \
-                     they allow {}; raise them, or pods will stay pending",
+                     they allow {}; raise them, or pods will go to another pool or stay pending",
                     amount(dimension, *planned),
                     resource.name(),
                     amount(dimension, *limit)
@@ -91,17 +91,21 @@ impl Voice {
                 setting("min-nodes"),
                 count(*nodes, "node")
             ),
-            PlanNote::EksDaemonsMissing { names, tight_nodes } => {
-                let room = match tight_nodes {
-                    0 => "these nodes have the room to spare".into(),
-                    nodes => format!("there is no room for that on {nodes} of these"),
-                };
-                format!(
-                    "EKS also runs {} on every node, and {room}; {} plans with them",
-                    names.join(" and "),
-                    setting("eks-daemons")
-                )
-            }
+            PlanNote::EksDaemonsMissing { names, tight_nodes } => format!(
+                "EKS also runs {} on every node, and there is no room for that on {tight_nodes} of \
+                 these; {} plans with them",
+                names.join(" and "),
+                setting("eks-daemons")
+            ),
+            PlanNote::SpotAtOnDemand(types) => format!(
+                "the total has the on-demand price for the spot nodes of {}",
+                some_of(types)
+            ),
+            PlanNote::OnXen(types) => format!(
+                "the plan has types of AWS's oldest generations, {}; `{} nitro` avoids them",
+                some_of(types),
+                setting("hypervisor")
+            ),
             PlanNote::EksDaemonsAdded(names) => format!(
                 "the use of each node includes {}, which its pods do not list",
                 names.join(" and ")

@@ -215,6 +215,9 @@ fn totals(plan: &Plan) -> Vec<(&'static str, String)> {
     if unplaced > 0 {
         total += &format!(", without {}", count(unplaced, "pod"));
     }
+    if plan.nodes.iter().any(|it| it.priced_as != it.capacity_type) {
+        total += ", with spot at on-demand prices";
+    }
     let mut facts = vec![("Total", total)];
     if !plan.nodes.is_empty() {
         let place = match plan.chosen_zones.as_slice() {

@@ -72,6 +72,11 @@ impl Voice {
                 "an anti-affinity by zone leaves it no zone: it can use {}; see {more_zones}",
                 count(*zones, "zone")
             ),
+            Misfit::SpreadOverClosedZones(zones) => format!(
+                "a topology spread by zone also counts {}, where it cannot run; see \
+                 nodeTaintsPolicy, maxSkew and {more_zones}",
+                some_of(zones)
+            ),
             Misfit::Spread(zones) => format!(
                 "a topology spread by zone allows no more of these pods in the {} that it can \
                  use; see maxSkew, minDomains and {more_zones}",

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use crate::analysis::plan::{Housed, NodeGroup, Proposal, Usage};
-use crate::model::{Expense, MIB, Moment, Money};
+use crate::model::{Capacity, Expense, MIB, Moment, Money};
 use crate::render::notes::Voice;
 
 /// The cheapest nodes that were found for a set of workloads. Costs are hourly unless they say so.
@@ -50,6 +50,8 @@ pub struct PlannedNodes {
     pub instance_type: String,
     /// `on-demand` or `spot`.
     pub capacity_type: String,
+    /// The kind of price in `cost`: `on-demand` also for spot nodes whose own price is unknown.
+    pub priced_as: String,
     /// The id of their zone; `None` where any of `zones` will do.
     pub zone: Option<String>,
     /// The input's NodePool that launches them.
@@ -205,6 +207,10 @@ impl PlannedNodes {
         Self {
             instance_type: offer.facts.name.clone(),
             capacity_type: offer.item.capacity.as_str().into(),
+            priced_as: match offer.item.stands_in_for_spot {
+                true => Capacity::OnDemand.as_str().into(),
+                false => offer.item.capacity.as_str().into(),
+            },
             zone: group.zone.as_ref().and_then(|zone| zone.id.clone()),
             node_pool: pool.name.clone(),
             count: group.count,

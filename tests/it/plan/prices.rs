@@ -83,7 +83,18 @@ fn spot_without_prices_is_never_cheap() {
     let none = plan_exiting(1, &[small("web", 1, json!({}))], "--capacity spot");
     assert_has(unplaced(&none, "web").1, "no spot prices");
     let asking = small("web", 1, selecting("karpenter.sh/capacity-type", "spot"));
-    let standing_in = plan(&[asking], M5_LARGE);
+    let asking = [asking];
+    plan_exiting(1, &asking, "--strict --quiet");
+    let standing_in = plan(&asking, M5_LARGE);
+    assert_eq!(standing_in["nodes"][0]["priced_as"], "on-demand");
     assert_eq!(standing_in["total"]["hourly"], 0.096);
     assert_has(&notes(&standing_in), "at on-demand prices");
+}
+
+#[test]
+fn a_type_from_before_nitro_draws_a_note() {
+    for (name, is_noted) in [("m1.small", true), ("m5.large", false)] {
+        let plan = plan(&[small("web", 1, json!({}))], &format!("--include {name}"));
+        assert_eq!(notes(&plan).contains("--hypervisor nitro"), is_noted);
+    }
 }
