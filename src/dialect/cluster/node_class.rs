@@ -22,7 +22,15 @@ pub struct Kubelet {
     pub disk_eviction: Option<Threshold>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+impl Kubelet {
+    pub fn sets_reserves(&self) -> bool {
+        [self.kube_reserved, self.system_reserved] != [Reserved::default(); 2]
+            || self.memory_eviction.is_some()
+            || self.disk_eviction.is_some()
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Reserved {
     pub millicores: Option<i64>,
     pub memory_bytes: Option<i64>,

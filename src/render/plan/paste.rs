@@ -15,11 +15,15 @@ use crate::render::yaml::write_document;
 /// EKS, Karpenter and the kubelet set the labels of these domains, and refuse them from a user.
 const RESERVED_DOMAINS: &[&str] = &[
     "eks.amazonaws.com",
+    "k8s.io",
     "karpenter.sh",
     "karpenter.k8s.aws",
     "kubernetes.io",
-    "node-role.kubernetes.io",
 ];
+/// The kubelet takes these all the same.
+const OPEN_DOMAINS: &[&str] = &["kubelet.kubernetes.io", "node.kubernetes.io"];
+/// Leaves room for the type, the zone and a number within EKS's 63 characters for a group's name.
+const POOL_NAME_CHARS: usize = 20;
 
 /// The entries that have the same key, in the plan's order.
 fn grouped<'a, K: PartialEq>(
@@ -46,8 +50,9 @@ fn unique(name: &str, taken: &mut HashSet<String>) -> String {
 }
 
 fn is_reserved(key: &str) -> bool {
-    key.split_once('/')
-        .is_some_and(|(domain, _)| RESERVED_DOMAINS.contains(&domain))
+    let domain = key.split_once('/').map_or("", |(domain, _)| domain);
+    let is_within = |known: &&str| domain == *known || domain.ends_with(&format!(".{known}"));
+    RESERVED_DOMAINS.iter().any(is_within) && !OPEN_DOMAINS.iter().any(is_within)
 }
 
 fn settable(labels: &Labels) -> Option<Labels> {
@@ -81,6 +86,8 @@ fn has_spot(groups: &[&NodeGroup]) -> bool {
 fn zones_of(group: &NodeGroup) -> &[Zone] {
     match &group.zone {
         Some(zone) => std::slice::from_ref(zone),
+        // eksctl refuses a group with EFA in several zones.
+        None if group.needs_efa => group.zones.get(..1).unwrap_or_default(),
         None => &group.range,
     }
 }
@@ -114,13 +121,34 @@ pub fn eksctl(proposal: &Proposal) -> Result<Snippet> {
         .notes
         .extend(on_lacking_labels(proposal, is_lacking));
     snippet.notes.extend(on_zones(proposal));
+    snippet.notes.extend(on_node_classes(proposal));
     Ok(snippet)
+}
+
+/// A managed group has no field for these settings, though the plan counts on them.
+fn on_node_classes(proposal: &Proposal) -> Option<String> {
+    let pools = proposal
+        .groups
+        .iter()
+        .map(|it| &proposal.pools[it.offer.pool]);
+    let differs = |pool: &&NodePool| {
+        pool.kubelet.sets_reserves() || pool.disk.is_some_and(|it| it.prefers_instance_store)
+    };
+    let names = BTreeSet::from_iter(pools.filter(differs).filter_map(|it| it.name.as_ref()));
+    (!names.is_empty()).then(|| {
+        format!(
+            "these groups lack the kubelet's reserves or the instanceStorePolicy of {}, so their \
+             pods may not fit; set them in each group's bootstrap",
+            some_of(names)
+        )
+    })
 }
 
 fn managed_group(alike: &[&NodeGroup], proposal: &Proposal, names: &mut HashSet<String>) -> Value {
     let (first, offer) = (alike[0], &alike[0].offer);
     let pool = &proposal.pools[offer.pool];
-    let mut parts = Vec::from_iter(pool.name.clone());
+    let shortened = |name: &String| name.chars().take(POOL_NAME_CHARS).collect::<String>();
+    let mut parts = Vec::from_iter(pool.name.as_ref().map(shortened));
     parts.push(offer.facts.name.clone());
     parts.extend(has_spot(alike).then(|| "spot".into()));
     parts.extend(first.zone.as_ref().and_then(|zone| zone.id.clone()));
@@ -211,9 +239,25 @@ pub fn karpenter(proposal: &Proposal) -> Result<Snippet> {
     }
     snippet.notes.push(
         "Karpenter chooses among these types by its own rule, so its nodes may differ from the \
-         plan's"
+         plan's; these pools keep no headroom, least number of nodes or minValues"
             .into(),
     );
+    let is_used = |name: &&String| {
+        let mut used = proposal
+            .groups
+            .iter()
+            .map(|it| &proposal.pools[it.offer.pool]);
+        used.any(|pool| pool.name.as_ref() == Some(*name))
+    };
+    let all_names = proposal.pools.iter().filter_map(|pool| pool.name.as_ref());
+    let idle = BTreeSet::from_iter(all_names.filter(|name| !is_used(name)));
+    if !idle.is_empty() {
+        let note = format!(
+            "not printed, for having no node in the plan: {}",
+            some_of(idle)
+        );
+        snippet.notes.push(note);
+    }
     let has_own_slots = |group: &NodeGroup| {
         group.has_own_pod_slots() && proposal.pools[group.offer.pool].name.is_none()
     };

@@ -156,3 +156,26 @@ fn node_groups_and_pools_give_the_same_plan_again() {
     let first = plan(&varied(), flags)["total"]["hourly"].as_f64();
     assert!(again["total"]["hourly"].as_f64() <= first);
 }
+
+#[test]
+fn a_group_keeps_to_what_eksctl_validates() {
+    let fabric = small("mpi", 2, limited_to("vpc.amazonaws.com/efa", "1"));
+    let flags = "--include c5n.9xlarge --zones use1-az1,use1-az2 -o eksctl";
+    let text = run(&[fabric], flags).ok().stdout;
+    assert_has(&text, "efaEnabled: true");
+    assert_eq!(text.matches("- us-east-1").count(), 1, "{text}");
+
+    let labelled = small("web", 1, selecting("team.k8s.io/name", "shop"));
+    let output = run(&[labelled], "-o eksctl").ok().says("will lack");
+    assert!(!output.stdout.contains("team.k8s.io"));
+
+    let kubelet = json!({"kubelet": {"kubeReserved": {"memory": "300Mi"}}});
+    let objects = [
+        small("web", 1, json!({})),
+        pool(&"long".repeat(15), "m5.large", kubelet),
+    ];
+    let output = run(&objects, "-o eksctl")
+        .ok()
+        .says("the kubelet's reserves");
+    assert_has(&output.stdout, "name: longlonglonglonglong-m5-large\n");
+}
