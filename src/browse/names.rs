@@ -15,12 +15,15 @@ const ADVICE: &str = "a filter is written as in cpu=4 or arch=arm64";
 pub struct Names {
     typed: Vec<String>,
     patterns: Vec<String>,
+    /// Of families, such as `-flex`.
+    endings: Vec<String>,
     /// Globs on what follows the dot.
     sizes: Vec<String>,
 }
 
 impl Names {
-    /// A word that `may_be_filter` counts only if a name starts with it, or it is a whole size.
+    /// A word that `may_be_filter` counts only if a name starts with it, or it is a whole size
+    /// or a whole ending of a family, as `flex` is.
     pub fn add(&mut self, store: &Store, word: &str, may_be_filter: bool) -> Result<()> {
         for part in word.split(',').filter(|part| !part.is_empty()) {
             let Ok(pattern) = glob(part) else {
@@ -42,6 +45,12 @@ impl Names {
             self.patterns.push(as_start);
         } else if finds(&format!("*.{size}"))? {
             self.sizes.push(size.into());
+            // Newer metal has a size of its own, as in `metal-24xl`.
+            let longer = format!("{size}-*");
+            self.sizes
+                .extend(finds(&format!("*.{longer}"))?.then_some(longer));
+        } else if finds(&format!("*-{typed}.*"))? {
+            self.endings.push(format!("-{typed}"));
         } else if !may_be_filter && finds(&format!("*.{size}*"))? {
             self.sizes.push(format!("{size}*"));
         } else if !may_be_filter && typed.len() >= SHORTEST_INFIX && finds(&as_infix)? {
@@ -62,15 +71,22 @@ impl Names {
 
     /// A type is meant if it matches any of them. Empty if no name was typed.
     pub fn globs(&self) -> Vec<String> {
-        if self.patterns.is_empty() {
-            return self.sizes.iter().map(|size| format!("*.{size}")).collect();
+        if self.typed.is_empty() {
+            return Vec::new();
         }
+        let or = |parts: &[String], any: &str| match parts {
+            [] => vec![any.to_string()],
+            _ => parts.to_vec(),
+        };
         let mut globs = Vec::new();
-        for pattern in &self.patterns {
-            if self.sizes.is_empty() || pattern.contains('.') {
-                globs.push(pattern.clone());
-            } else {
-                globs.extend(self.sizes.iter().map(|size| format!("{pattern}.{size}")));
+        for pattern in or(&self.patterns, "*") {
+            if pattern.contains('.') || self.sizes.is_empty() && self.endings.is_empty() {
+                globs.push(pattern);
+                continue;
+            }
+            for ending in or(&self.endings, "") {
+                let sizes = or(&self.sizes, "*").into_iter();
+                globs.extend(sizes.map(|size| format!("{pattern}{ending}.{size}")));
             }
         }
         globs

@@ -50,6 +50,9 @@ impl Words {
         rest: &mut impl Iterator<Item = &'a str>,
     ) -> Result<Option<Unfinished>> {
         let (key, attached) = key_and_value(word);
+        if attached.is_none() && word.contains(['<', '>']) {
+            bail!("a bound is written as in cpu>=4 or cpu<=8");
+        }
         let name = key.trim_start_matches('-').to_lowercase();
         let is_short = key.len() == 2 && key.starts_with('-');
         let short = Filter::all().find(|it| is_short && it.short == name.chars().next());
@@ -92,9 +95,24 @@ impl Words {
         let Some(value) = value.filter(|value| !value.is_empty()) else {
             return Ok(Some(Unfinished::Filters(vec![filter])));
         };
-        self.clauses.push(Clause::new(filter.name, value));
+        let earlier = self.clauses.iter_mut().rfind(|it| it.name == filter.name);
+        let earlier = earlier.and_then(|clause| clause.value.as_mut());
+        match earlier.and_then(|earlier| Some((as_one_range(earlier, &value)?, earlier))) {
+            Some((range, earlier)) => *earlier = range,
+            None => self.clauses.push(Clause::new(filter.name, value)),
+        }
         Ok(None)
     }
+}
+
+/// A lower and an upper bound, in either order. As two flags, the second would replace the first.
+fn as_one_range(one: &str, other: &str) -> Option<String> {
+    let joined = |lower: &str, upper: &str| {
+        let least = lower.strip_suffix("..").unwrap_or(lower);
+        let most = upper.strip_prefix("..")?;
+        (!least.contains("..")).then(|| format!("{least}..{most}"))
+    };
+    joined(one, other).or_else(|| joined(other, one))
 }
 
 /// `cpu>=4` is `cpu=4..`, and `cpu<=4` is `cpu=..4`.

@@ -161,3 +161,20 @@ fn a_long_line_scrolls_with_its_caret() {
     let mut session = pasted(&format!("{} cpu=4", "m7g ".repeat(40)));
     session.shows("m7g cpu=4").press("{home}").lacks("cpu=4");
 }
+
+#[test]
+fn two_bounds_make_one_range() {
+    for text in ["cpu>=4 cpu<=8", "cpu<=8 cpu>=4", "--cpu 4 cpu<=8"] {
+        let session = pasted(&format!("m7g. {text}"));
+        assert_eq!(session.types(), ["m7g.xlarge", "m7g.2xlarge"], "{text}");
+    }
+}
+
+#[test]
+fn flex_and_metal_are_parts_of_names() {
+    assert_eq!(pasted("c7 flex large").types(), ["c7i-flex.large"]);
+    assert_eq!(
+        pasted("m7i metal").types(),
+        ["m7i.metal-24xl", "m7i.metal-48xl"]
+    );
+}
