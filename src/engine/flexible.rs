@@ -51,7 +51,13 @@ pub fn narrow(
     }
     let has_its_vcpus = Test::Between(Attribute::Vcpus, Range::exactly(anchor.vcpus.into()));
     require(&mut narrowed, Rule::FlexibleVcpus, has_its_vcpus);
+    let of_any_memory = match asked_bytes.is_some() && !request.listing.is_quiet {
+        true => cheapest(&of_any_size)?,
+        false => None,
+    };
+    let cheaper = of_any_memory.filter(|it| it.name != anchor.name);
     let kept = Flexibility::Kept {
+        cheaper: cheaper.map(|it| (it.name, it.memory_mib)),
         cheapest: anchor.name,
         vcpus: anchor.vcpus,
         least_memory_mib: least_bytes / MIB as f64,

@@ -206,6 +206,8 @@ pub enum Flexibility {
         cheapest: String,
         vcpus: u32,
         least_memory_mib: f64,
+        /// A type that costs less and has too much memory for the set, with its MiB.
+        cheaper: Option<(String, u32)>,
     },
     /// Every type that fits has too much more than was asked for. This is the cheapest.
     TooLittleMemory {

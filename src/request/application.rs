@@ -85,11 +85,10 @@ impl<'a> Application<'a> {
         self.require(Test::Between(Attribute::MemoryBytes, bytes))
     }
 
-    /// A set is listed whole. A limit is no switch, so it comes later and overrides this.
     pub fn flexible(&mut self) -> Result<()> {
         if self.is_on()? {
             self.request.need.is_flexible = true;
-            self.request.listing.limit.get_or_insert(0);
+            self.request.listing.is_flexible_set = true;
         }
         Ok(())
     }

@@ -21,6 +21,8 @@ pub struct Listing {
     pub counts_all: bool,
     /// The answer is a set of types: every match, at list price, with the unpriced ones last.
     pub is_set: bool,
+    /// The answer is listed whole too, but ranked as usual.
+    pub is_flexible_set: bool,
     /// The set is launched as a mix of capacity types, so each type is listed for each of them.
     pub shows_each_capacity: bool,
     pub has_template_node: bool,
@@ -33,9 +35,14 @@ pub struct Listing {
 }
 
 impl Listing {
+    /// Whether every match is wanted, unless a limit is given.
+    pub fn is_whole(&self) -> bool {
+        self.is_set || self.is_flexible_set
+    }
+
     /// `None` is all.
     pub fn row_limit(&self) -> Option<usize> {
-        let default = if self.is_set { 0 } else { DEFAULT_ROWS };
+        let default = if self.is_whole() { 0 } else { DEFAULT_ROWS };
         Some(self.limit.unwrap_or(default)).filter(|limit| *limit > 0)
     }
 

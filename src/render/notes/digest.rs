@@ -130,7 +130,11 @@ impl Digest {
 
 impl Entry {
     fn into_line(mut self) -> String {
-        if (self.is_advice || !self.is_of_failures) && self.count > NAMED {
+        let named = match self.is_of_failures && !self.is_advice {
+            true => NAMED_FAILURES,
+            false => NAMED,
+        };
+        if self.count > named {
             self.subjects.truncate(1);
         }
         let Self { text, count, .. } = &self;

@@ -18,12 +18,20 @@ impl Voice {
                 cheapest,
                 vcpus,
                 least_memory_mib,
+                cheaper,
             } => format!(
                 "{flexible} keeps the C, M and R types with {}, as {cheapest} has, \
-                 and {} to {} GiB",
+                 and {} to {} GiB{}",
                 count(*vcpus, "vCPU"),
                 mib_in_gib(*least_memory_mib),
                 mib_in_gib(least_memory_mib * spread),
+                cheaper
+                    .as_ref()
+                    .map_or(String::new(), |(name, memory_mib)| format!(
+                        "; {name} costs less, and {} {} admits it",
+                        self.setting("memory"),
+                        mib_in_gib(f64::from(*memory_mib)),
+                    )),
             ),
             Flexibility::TooLittleMemory { name, memory_mib } => format!(
                 "{flexible} allows twice the memory asked for, but the cheapest C, M or R type \

@@ -11,6 +11,7 @@ use crate::error::Result;
 use crate::model::Attribute;
 use crate::render::numbers::UNKNOWN;
 use crate::render::style::RED;
+use crate::render::widths::LAST_RESORT;
 use crate::render::{Cell, Column, Page, Table};
 use crate::request::{Columns, Field, MatchKey};
 
@@ -120,6 +121,13 @@ impl Overview {
             .find(|it| it.field == MatchKey::Monthly.into());
         if let Some(priority) = monthly.and_then(|it| it.priority.as_mut()) {
             *priority = (*priority).max(MONTHLY_PRIORITY);
+        }
+        // Names wrap before the reader loses what was asked about.
+        for asked in shown
+            .iter_mut()
+            .filter(|it| self.columns.asked.contains(&it.field))
+        {
+            asked.priority = asked.priority.map(|_| LAST_RESORT);
         }
         shown
     }

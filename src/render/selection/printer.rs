@@ -56,7 +56,7 @@ impl Output {
         }
         listing.is_one_row = true;
         // A set is counted, and a type that `why` names is placed among all in any case.
-        listing.limit = (!listing.is_set).then_some(1);
+        listing.limit = (!listing.is_whole()).then_some(1);
         request.follow_settings();
     }
 
@@ -83,7 +83,7 @@ impl Interests {
         Self {
             columns: listing.columns.clone(),
             asks: listing.is_one_row.then(|| asks::summary(need)),
-            is_set: listing.is_set,
+            is_set: listing.is_whole(),
             is_quiet: listing.is_quiet,
         }
     }
@@ -92,8 +92,9 @@ impl Interests {
 /// What a table says in place of matches.
 fn verdict(answer: &Answer, is_quiet: bool) -> &'static str {
     let is_unpriced = |note: &Note| matches!(note, Note::OnlyUnpriced(_));
-    // Without notes, nothing has looked at the types that lack a price.
-    match is_quiet || answer.notes.iter().any(is_unpriced) {
+    match answer.notes.iter().any(is_unpriced) {
+        // Without notes, nothing has looked at the types that lack a price.
+        _ if is_quiet => "no match",
         true => "no priced match",
         false => "nothing fits",
     }
