@@ -116,7 +116,9 @@ impl<'a> Walk<'a> {
         if node.has("kind") {
             return self.object(node, "");
         }
-        if node.has("apiVersion") && !super::groups::eksctl::recognises(&node) {
+        // Helm's Chart.yaml has an apiVersion too, with its name at the top.
+        let is_object = node.has("apiVersion") && !node.has("name");
+        if is_object && !super::groups::eksctl::recognises(&node) {
             node.reject_slips(&["kind"])?;
             bail!("it has an apiVersion but no kind; add one, such as `kind: Pod`");
         }

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use super::market::{Market, Os, Tenancy};
 
-/// More regions than this are refreshed as `all`.
+/// More regions than this are refreshed by a pattern, or as `all`.
 const NAMED_REGIONS: usize = 3;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -51,6 +51,16 @@ impl Refresh {
         self.commitments
     }
 
+    /// The first part of the regions' codes, such as `eu`, if they share it.
+    fn area(&self) -> Option<&str> {
+        let mut areas = self
+            .regions
+            .iter()
+            .filter_map(|code| code.split('-').next());
+        let first = areas.next()?;
+        areas.all(|area| area == first).then_some(first)
+    }
+
     /// The command that refreshes the interruption bands instead.
     pub fn of_bands(&self) -> String {
         format!("{self} --only spot-advisor")
@@ -61,7 +71,9 @@ impl Display for Refresh {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let regions = match self.regions.len() {
             ..=NAMED_REGIONS => self.regions.join(","),
-            _ => "all".into(),
+            _ => self
+                .area()
+                .map_or("all".into(), |area| format!("'{area}-*'")),
         };
         write!(f, "ec2db update --region {regions}")?;
         if self.os != Os::Linux {

@@ -23,6 +23,7 @@ fn application() -> Sandbox {
             "{kind: Service, metadata: {name: front}}",
         )
         .write("app/values.yaml", "replicas: 3")
+        .write("app/Chart.yaml", "{apiVersion: v2, name: app}")
         .write("app/list.json", "[1, 2]")
         .write("app/empty.yaml", "")
         .write("app/README.md", "{ not: [ yaml");
