@@ -186,3 +186,10 @@ fn weights_are_vcpus_as_text_and_only_where_the_tool_takes_them() {
         assert_eq!(weighted(flags).exits(2).says(cause).stdout, "");
     }
 }
+
+#[test]
+fn a_cheaper_type_with_too_much_memory_is_named() {
+    let line = "select --cpu 8 --memory 7 --flexible --include c1.xlarge,c6a.2xlarge";
+    let output = Sandbox::new().run(line).ok();
+    output.says("c6a.2xlarge costs less, and --memory 16 admits it");
+}

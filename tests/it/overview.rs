@@ -107,3 +107,20 @@ fn a_very_long_name_wraps_only_its_own_row() {
     let row = table.lines().find(|line| line.starts_with("shop/web"));
     assert!(row.unwrap().contains("2 CPU, 4Gi  c6a.large"), "{table}");
 }
+
+#[test]
+fn long_names_give_way_to_what_was_sorted_on() {
+    let pods = [pod(&"web-".repeat(12), "2"), pod("db", "4")].concat();
+    let table = Sandbox::new().pipe("select -f - --sort ebs-iops", pods).ok();
+    assert!(table.stdout.contains("EBS-IOPS"), "{}", table.stdout);
+    assert!(table.stdout.lines().all(|line| line.chars().count() <= 80));
+}
+
+#[test]
+fn flexible_sets_share_the_table_and_are_counted() {
+    let pods = [pod("web", "2"), pod("api", "2")].concat();
+    let line = "select -f - --flexible --include c5.large,c6a.large,m5.large,r5.large";
+    let table = Sandbox::new().pipe(line, pods).ok().stdout;
+    let rows = table.lines().filter(|row| row.contains(" 3  c6a.large"));
+    assert_eq!(rows.count(), 2, "{table}");
+}

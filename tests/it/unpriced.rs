@@ -61,3 +61,9 @@ fn no_hint_leads_to_the_smallest_type_by_dropping_all_that_was_wanted() {
     }
     assert!(said("--include m5.large -z use1-az3").contains("without --zones use1-az3, m5.large"));
 }
+
+#[test]
+fn the_command_for_an_areas_regions_loads_no_others() {
+    let output = Sandbox::new().run("select --cpu 8 --arch amd64 --generation 8 -r 'eu-*'");
+    output.exits(1).says("`ec2db update --region 'eu-*'`");
+}
