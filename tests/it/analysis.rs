@@ -5,9 +5,9 @@ mod diff;
 mod discounts;
 mod history;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::support::{Output, Sandbox};
+use crate::support::{Output, Sandbox, pick};
 
 const HEAD: &str = "region,instance_type,price,capacity_type,zone_id,currency";
 
@@ -20,14 +20,6 @@ fn import(sandbox: &Sandbox, flags: &str, rows: &[&str]) {
             format!("{HEAD}\n{}", rows.iter().map(padded).collect::<String>()),
         )
         .ok();
-}
-
-fn pick(rows: &Value, keys: &[&str]) -> Value {
-    rows.as_array()
-        .unwrap()
-        .iter()
-        .map(|row| keys.iter().map(|key| row[key].clone()).collect::<Value>())
-        .collect()
 }
 
 /// The lines of a report, each with single spaces. It must fit 80 columns.

@@ -1,8 +1,8 @@
 //! Commitments, licences, dedicated prices and hosts in `show`, `history`, `diff` and `info`.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
-use crate::support::{Output, Sandbox};
+use crate::support::{Output, Sandbox, pick};
 
 /// The fees are multiples of 8.76, so that the effective rates are round.
 const OFFER: &str = "\
@@ -64,11 +64,6 @@ fn assert_lines(output: &Output, expected: &[&str]) {
     }
 }
 
-fn pick(list: &Value, keys: &str) -> Value {
-    let values = |item: &Value| Value::from_iter(keys.split(' ').map(|key| item[key].clone()));
-    list.as_array().unwrap().iter().map(values).collect()
-}
-
 #[test]
 fn show_sets_each_commitment_against_the_price_of_its_own_tenancy() {
     let sandbox = loaded();
@@ -92,7 +87,15 @@ fn show_sets_each_commitment_against_the_price_of_its_own_tenancy() {
         .run("show m5.large -r us-east-1 -o json")
         .ok()
         .json();
-    let keys = "commitment tenancy upfront hourly price saving_percent break_even_percent";
+    let keys = &[
+        "commitment",
+        "tenancy",
+        "upfront",
+        "hourly",
+        "price",
+        "saving_percent",
+        "break_even_percent",
+    ];
     assert_eq!(
         pick(&profile["commitments"], keys),
         json!([
@@ -134,10 +137,13 @@ fn show_sets_each_commitment_against_the_price_of_its_own_tenancy() {
             ],
         ])
     );
-    assert_eq!(pick(&profile["prices"], "price"), json!([[0.1]]));
-    assert_eq!(pick(&profile["dedicated_prices"], "price"), json!([[0.16]]));
+    assert_eq!(pick(&profile["prices"], &["price"]), json!([[0.1]]));
     assert_eq!(
-        pick(&profile["host_prices"], "family price"),
+        pick(&profile["dedicated_prices"], &["price"]),
+        json!([[0.16]])
+    );
+    assert_eq!(
+        pick(&profile["host_prices"], &["family", "price"]),
         json!([["m5", 5.0]])
     );
 
@@ -154,7 +160,7 @@ fn a_saving_is_unknown_without_an_on_demand_price_in_the_same_currency() {
         let profile = sandbox.run("show r5.large -o json").ok().json();
         pick(
             &profile["commitments"],
-            "price saving_percent break_even_percent",
+            &["price", "saving_percent", "break_even_percent"],
         )
     };
     assert_eq!(figures(), json!([[0.09, null, null]]));
@@ -215,15 +221,18 @@ fn every_system_has_its_own_price_history_and_difference() {
     let sandbox = Sandbox::new();
     sandbox.pipe("import --db new -", csv).ok();
     let found = sandbox.run("diff baked-in new -o json").ok().json();
-    let added = pick(&found["prices_added"], "os price");
+    let added = pick(&found["prices_added"], &["os", "price"]);
     for (price, os) in (1..).zip(&systems) {
         let expected = json!([os, f64::from(price)]);
         let ask = |command| {
             let line = format!("{command} m5.large --db new --os {os} -o json");
             sandbox.run(&line).ok().json()
         };
-        assert_eq!(pick(&ask("show")["prices"], "os price"), json!([expected]));
-        assert_eq!(pick(&ask("history"), "os price"), json!([expected]));
+        assert_eq!(
+            pick(&ask("show")["prices"], &["os", "price"]),
+            json!([expected])
+        );
+        assert_eq!(pick(&ask("history"), &["os", "price"]), json!([expected]));
         assert!(added.as_array().unwrap().contains(&expected), "{os}");
     }
     let unpriced = sandbox.run("history c5.large --os ubuntu-pro").exits(1);
@@ -256,7 +265,7 @@ fn diff_keeps_commitments_dedicated_prices_and_hosts_apart_from_on_demand() {
     assert_eq!(
         pick(
             &found["commitments"]["moved"],
-            "tenancy new_upfront change_percent"
+            &["tenancy", "new_upfront", "change_percent"]
         ),
         json!([["dedicated", 0.0, -25.0], ["shared", 350.4, 0.0]])
     );

@@ -172,3 +172,24 @@ pub fn files(folder: &Path) -> Vec<PathBuf> {
 pub fn offering(zone_id: &str, name: &str) -> Value {
     json!({"InstanceType": name, "LocationType": "availability-zone-id", "Location": zone_id})
 }
+
+/// For each object of a list, the values at these JSON pointers.
+pub fn pick(list: &Value, pointers: &[&str]) -> Value {
+    let row = |item: &Value| -> Value {
+        let value = |pointer| item.pointer(&format!("/{pointer}")).cloned();
+        pointers.iter().map(|it| json!(value(it))).collect()
+    };
+    list.as_array().unwrap().iter().map(row).collect()
+}
+
+/// `base`, with `fields` laid over it.
+pub fn with(mut base: Value, fields: Value) -> Value {
+    let fields = fields.as_object().unwrap().clone();
+    base.as_object_mut().unwrap().extend(fields);
+    base
+}
+
+/// As `kubectl` prints several objects.
+pub fn list(items: impl IntoIterator<Item = Value>) -> Value {
+    json!({"apiVersion": "v1", "items": Vec::from_iter(items), "kind": "List"})
+}

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::expected::EVERYTHING;
 use super::{offers, plans};
-use crate::support::{Sandbox, names, notes};
+use crate::support::{Sandbox, names, notes, pick};
 
 /// The baked-in hardware, with the made-up prices in place of us-east-1's.
 pub fn priced() -> Sandbox {
@@ -17,9 +17,7 @@ pub fn priced() -> Sandbox {
 }
 
 fn columns(answer: &Value, keys: &[&str]) -> Value {
-    let row = |found: &Value| keys.iter().map(|key| found[key].clone()).collect::<Value>();
-    let matches = answer["matches"].as_array().unwrap();
-    matches.iter().map(row).collect()
+    pick(&answer["matches"], keys)
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::support::{FLEET, cost, pick, with_plans, with_prices};
+use super::support::{FLEET, cost, pick, with_plans, with_prices, workload};
 use crate::support::Sandbox;
 
 fn suggestion(sandbox: &Sandbox, flags: &str, row: &str) -> Value {
@@ -179,7 +179,7 @@ fn a_pod_that_chooses_its_hardware_keeps_it() {
         ),
         ("node.kubernetes.io/instance-type", "m5.xlarge", json!(null)),
     ] {
-        let mut web = super::support::workload("Deployment", "web", json!({}));
+        let mut web = workload("Deployment", "web", json!({}));
         web["spec"]["template"]["spec"]["nodeSelector"][key] = json!(value);
         let bill = cost(&Sandbox::new(), "--suggest", web).ok().json();
         let found = pick(&bill["lines"], &["suggestion", "graviton/instance_type"]);

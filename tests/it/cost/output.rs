@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::support::{FLEET, cost, instance, list, pick, reservations, workload};
+use super::support::{FLEET, cost, instance, list, pick, reservations, with_plans, workload};
 use crate::support::Sandbox;
 
 fn tagged(id: usize, key: &str, value: &str) -> Value {
@@ -152,7 +152,7 @@ fn the_largest_numbers_add_up() {
 #[test]
 fn what_a_commitment_takes_at_once_is_shown() {
     let line = "cost - --commitment compute:3yr:all-upfront";
-    let page = super::support::with_plans().pipe(line, "instance_type,count\nm5.large,2\n");
+    let page = with_plans().pipe(line, "instance_type,count\nm5.large,2\n");
     // 2 x 0.04 for the 26,280 hours of three years.
     assert!(page.ok().stdout.contains("2102.40 USD"));
 }

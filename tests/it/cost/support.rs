@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::{Output, Sandbox};
+pub use crate::support::{list, pick};
 
 /// 40 x 0.384 + 12 x 0.226 + 6 x 0.452 = 20.784 an hour.
 pub const FLEET: &str = "name,instance_type,count
@@ -14,15 +15,6 @@ search,i3en.xlarge,6
 /// The JSON answer to `input`.
 pub fn cost(sandbox: &Sandbox, flags: &str, input: impl ToString) -> Output {
     sandbox.pipe(&format!("cost - -o json {flags}"), input.to_string())
-}
-
-/// For each object of a list, the values at these JSON pointers.
-pub fn pick(list: &Value, pointers: &[&str]) -> Value {
-    let row = |item: &Value| -> Value {
-        let value = |pointer| item.pointer(&format!("/{pointer}")).cloned();
-        pointers.iter().map(|it| json!(value(it))).collect()
-    };
-    list.as_array().unwrap().iter().map(row).collect()
 }
 
 pub fn instance(id: usize, instance_type: &str, zone: &str) -> Value {
@@ -72,8 +64,4 @@ pub fn pod_spec() -> Value {
 pub fn workload(kind: &str, name: &str, mut spec: Value) -> Value {
     spec["template"] = json!({"metadata": {"labels": {"app": name}}, "spec": pod_spec()});
     json!({"kind": kind, "metadata": {"name": name, "namespace": "shop"}, "spec": spec})
-}
-
-pub fn list(items: impl IntoIterator<Item = Value>) -> Value {
-    json!({"kind": "List", "items": Vec::from_iter(items)})
 }

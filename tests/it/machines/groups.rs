@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{assert_hourly, bill, instance, lines, page, run, tagged, with};
+use crate::support::notes;
 
 const COUNTS: &str = "instance_type capacity_type count";
 
@@ -206,8 +207,8 @@ fn a_group_that_runs_another_type_than_it_is_priced_at_says_so() {
     for (running, is_noted) in [("m5.4xlarge", true), ("m5.large", false)] {
         let policy = mixed(json!([{"InstanceType": "m5.large"}]), json!({}));
         let members = json!({"Instances": [{"InstanceId": "i-1", "InstanceType": running}]});
-        let notes = crate::support::notes(&bill(described(1, with(policy, members))));
-        assert_eq!(notes.contains("of other types"), is_noted, "{notes}");
+        let said = notes(&bill(described(1, with(policy, members))));
+        assert_eq!(said.contains("of other types"), is_noted, "{said}");
     }
 }
 

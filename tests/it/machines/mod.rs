@@ -8,7 +8,7 @@ mod terraform;
 
 use serde_json::{Value, json};
 
-use crate::support::{Output, Sandbox};
+use crate::support::{Output, Sandbox, with};
 
 /// `cost` of these files, in this order.
 fn run(files: &[&dyn ToString]) -> Output {
@@ -39,13 +39,6 @@ fn lines(bill: &Value, fields: &str) -> Vec<String> {
 fn assert_hourly(total: &Value, expected: f64) {
     let found = total["hourly"].as_f64().unwrap();
     assert!((found - expected).abs() < 1e-6, "{found}, not {expected}");
-}
-
-/// `base`, with `fields` laid over it.
-fn with(mut base: Value, fields: Value) -> Value {
-    let fields = fields.as_object().unwrap().clone();
-    base.as_object_mut().unwrap().extend(fields);
-    base
 }
 
 /// A running m5.large, at 0.096 an hour.

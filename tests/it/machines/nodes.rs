@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{assert_hourly, bill, instance, lines, page, run, with};
+use crate::support::list;
 
 fn node(number: usize, labels: Value) -> Value {
     let labels = with(
@@ -14,10 +15,6 @@ fn node(number: usize, labels: Value) -> Value {
         "metadata": {"name": format!("node-{number}"), "labels": labels},
         "spec": {"providerID": format!("aws:///us-east-1a/i-{number:017x}")},
     })
-}
-
-fn list(items: impl IntoIterator<Item = Value>) -> Value {
-    json!({"apiVersion": "v1", "items": Vec::from_iter(items), "kind": "List"})
 }
 
 #[test]

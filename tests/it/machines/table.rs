@@ -1,6 +1,7 @@
 //! A CSV of types and counts.
 
 use super::{assert_hourly, bill, lines, run};
+use crate::support::notes;
 
 #[test]
 fn a_table_as_people_save_it_gives_the_same_total() {
@@ -105,7 +106,7 @@ fn a_tag_that_would_change_the_price_draws_a_note() {
         ("shop", false),
     ] {
         let bill = bill(format!("instance_type,count,misc\nm5.large,2,{value}\n"));
-        let notes = crate::support::notes(&bill);
-        assert_eq!(notes.contains("read as a tag"), is_noted, "{notes}");
+        let said = notes(&bill);
+        assert_eq!(said.contains("read as a tag"), is_noted, "{said}");
     }
 }

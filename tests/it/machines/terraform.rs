@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::{assert_hourly, bill, lines, run, with};
+use super::{assert_hourly, bill, instance, lines, page, run, with};
+use crate::support::notes;
 
 /// The type is the last name but one of the address.
 fn resource(address: &str, values: Value) -> Value {
@@ -259,7 +260,7 @@ fn a_raw_state_is_read_and_other_output_gets_the_right_command() {
 
 #[test]
 fn running_instances_do_not_hide_what_a_plan_does_to_them() {
-    let running = super::page([super::instance(1, json!({}))]);
+    let running = page([instance(1, json!({}))]);
     let web = |name: &str| {
         let fields = json!({"id": "i-00000000000000001", "instance_type": name});
         [resource("aws_instance.web", fields)]
@@ -287,9 +288,6 @@ fn a_planned_group_grows_to_its_minimum_and_minds_its_templates_version() {
         ];
         let bill = bill(plan(&resources, json!({})));
         assert_hourly(&bill["total"], 1.92);
-        assert_eq!(
-            crate::support::notes(&bill).contains("older version"),
-            is_noted
-        );
+        assert_eq!(notes(&bill).contains("older version"), is_noted);
     }
 }

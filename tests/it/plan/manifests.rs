@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+pub use crate::support::with;
 use crate::support::{Output, Sandbox};
 
 pub const HOST: &str = "kubernetes.io/hostname";
@@ -30,13 +31,6 @@ pub fn as_daemon_set(mut deployment: Value) -> Value {
 pub fn in_namespace(namespace: &str, mut object: Value) -> Value {
     object["metadata"]["namespace"] = json!(namespace);
     object
-}
-
-pub fn with(mut mapping: Value, more: Value) -> Value {
-    for (key, value) in more.as_object().unwrap() {
-        mapping[key] = value.clone();
-    }
-    mapping
 }
 
 pub fn selecting(key: &str, value: &str) -> Value {
