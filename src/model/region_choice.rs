@@ -1,6 +1,7 @@
 //! Regions as people type them: a code, a name, a pattern or `all`.
 
 use std::fmt::{self, Display};
+use std::sync::LazyLock;
 
 use regex::Regex;
 
@@ -110,12 +111,15 @@ impl Region {
 
     /// A short name for each region that has one to itself: `ireland`, `n-virginia`.
     pub fn short_names() -> Vec<String> {
-        let places = known_regions().filter_map(|(_, name)| name.split_once('('));
-        let names = places.map(|(_, place)| words(place).join("-"));
-        let mut names = Vec::from_iter(names.filter(|name| regions_called(name).len() == 1));
-        names.sort_unstable();
-        names.dedup();
-        names
+        static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
+            let places = known_regions().filter_map(|(_, name)| name.split_once('('));
+            let names = places.map(|(_, place)| words(place).join("-"));
+            let mut names = Vec::from_iter(names.filter(|name| regions_called(name).len() == 1));
+            names.sort_unstable();
+            names.dedup();
+            names
+        });
+        NAMES.clone()
     }
 }
 
