@@ -206,7 +206,9 @@ fn node_groups_of_one_name_in_two_clusters_are_both_billed() {
 fn a_group_that_runs_another_type_than_it_is_priced_at_says_so() {
     for (running, is_noted) in [("m5.4xlarge", true), ("m5.large", false)] {
         let policy = mixed(json!([{"InstanceType": "m5.large"}]), json!({}));
-        let members = json!({"Instances": [{"InstanceId": "i-1", "InstanceType": running}]});
+        let member =
+            json!({"InstanceId": "i-1", "InstanceType": running, "LifecycleState": "InService"});
+        let members = json!({"Instances": [member]});
         let said = notes(&bill(described(1, with(policy, members))));
         assert_eq!(said.contains("of other types"), is_noted, "{said}");
     }

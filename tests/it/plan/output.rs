@@ -149,6 +149,9 @@ fn node_groups_and_pools_give_the_same_plan_again() {
         "pools.yaml",
         run(&varied(), &format!("{flags} -o karpenter")).ok().stdout,
     );
+    // With spot prices, so that a strict check has nothing else to fail on.
+    let spot = "region,capacity_type,instance_type,price\nus-east-1,spot,m5.large,0.096\n";
+    sandbox.pipe("import -", spot).ok();
     let again = run_in(&sandbox, &varied(), "pools.yaml --strict -o json")
         .ok()
         .json();
