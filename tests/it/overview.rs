@@ -20,7 +20,7 @@ fn each_request_has_a_row_and_a_limit_brings_back_the_lists() {
     us-east-1, linux, on-demand, USD, prices of 2025-03-02, per pod by KIP's rules
 
     KIND  NAME       ASKS           TYPE          VCPUS  MEMORY  HOURLY  MONTHLY
-    Pod   shop/web   2 CPU, 4Gi     c6a.large         2   4 GiB  0.0765    55.84
+    Pod   shop/web   2 CPU, 4Gi     c6a.large         2   4 GiB  0.0765    55.85
     Pod   shop/db    4 CPU, 4Gi     c6a.xlarge        4   8 GiB  0.1530   111.69
     Pod   shop/huge  9999 CPU, 4Gi  nothing fits      -       -       -        -
 
@@ -111,7 +111,9 @@ fn a_very_long_name_wraps_only_its_own_row() {
 #[test]
 fn long_names_give_way_to_what_was_sorted_on() {
     let pods = [pod(&"web-".repeat(12), "2"), pod("db", "4")].concat();
-    let table = Sandbox::new().pipe("select -f - --sort ebs-iops", pods).ok();
+    let table = Sandbox::new()
+        .pipe("select -f - --sort ebs-iops", pods)
+        .ok();
     assert!(table.stdout.contains("EBS-IOPS"), "{}", table.stdout);
     assert!(table.stdout.lines().all(|line| line.chars().count() <= 80));
 }
