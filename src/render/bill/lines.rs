@@ -144,7 +144,7 @@ fn with_prices(lines: &[Line], facets: &Facets, months: Months, limit: usize) ->
 }
 
 fn with_reasons(lines: &[Line], facets: &Facets, limit: usize) -> Table {
-    let own_columns = [Column::number("COUNT"), Column::prose("NO PRICE")];
+    let own_columns = [Column::number("COUNT"), Column::text("NO PRICE")];
     let mut table = Table::new(facets.columns().chain(own_columns));
     let (shown, rest) = split(lines, limit);
     for line in shown {
