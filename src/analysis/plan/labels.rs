@@ -8,7 +8,7 @@ use crate::catalog::{NodeFacts, Store};
 use crate::dialect::cluster::Scheduling;
 use crate::dialect::{Meaning, Requirement};
 use crate::error::Result;
-use crate::model::{Arch, Capacity, Tenancy};
+use crate::model::{Capacity, Tenancy};
 use crate::request::{Label, LabelTest};
 
 type Has = fn(&NodeFacts) -> bool;
@@ -106,11 +106,9 @@ impl<'a> Matcher<'a> {
                 of_pool.map(String::as_str)
             }
             Meaning::Property(_) => property_values.get(&facts.name).map(String::as_str),
-            Meaning::Arch if facts.arch == Arch::X86_64.as_str() => Some("amd64"),
-            Meaning::Arch => Some(facts.arch.as_str()),
+            Meaning::Arch => Some(offer.arch_label()),
             Meaning::InstanceType => Some(facts.name.as_str()),
-            Meaning::Os if offer.os.is_windows() => Some("windows"),
-            Meaning::Os => Some("linux"),
+            Meaning::Os => Some(offer.os_label()),
             Meaning::Region => Some(self.supply.region.code.as_str()),
             Meaning::Capacity([_, spot, _]) if offer.item.capacity == Capacity::Spot => Some(spot),
             Meaning::Capacity([on_demand, ..]) => Some(on_demand),

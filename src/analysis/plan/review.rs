@@ -11,7 +11,7 @@ use super::supply::NodeOffer;
 use crate::dialect::cluster::{Pods, Topology, Unhonoured};
 use crate::dialect::{Device, Meaning, Requirement};
 use crate::engine::Note;
-use crate::model::{Arch, Capacity, Resource, STANDARD_QUOTA};
+use crate::model::{Capacity, Resource, STANDARD_QUOTA};
 use crate::request::Credits;
 
 pub struct Review<'a> {
@@ -201,10 +201,8 @@ impl Review<'_> {
                 .map(PlanNote::IdleDaemons),
         );
 
-        let on_arm = self.placed.iter().filter(|nodes| {
-            let offer = self.setup(nodes).offer;
-            offer.facts.arch == Arch::Arm64.as_str() && !offer.has_chosen_arch
-        });
+        let on_arm = self.placed.iter();
+        let on_arm = on_arm.filter(|nodes| self.setup(nodes).offer.is_arm_unasked());
         let names_arch = |pods: &Pods| {
             pods.scheduling
                 .requirements()
@@ -229,8 +227,7 @@ impl Review<'_> {
                 candidates.selected[kind] && tolerated[kind] && !candidates.usable[kind]
             });
             let is_foreign = |offer: &NodeOffer| {
-                let is_arm = offer.facts.arch == Arch::Arm64.as_str() && !offer.has_chosen_arch;
-                is_arm && leaves_open(Meaning::Arch)
+                offer.is_arm_unasked() && leaves_open(Meaning::Arch)
                     || offer.os.is_windows() && leaves_open(Meaning::Os)
             };
             let mut own_offers =

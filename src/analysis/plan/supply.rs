@@ -14,7 +14,7 @@ use crate::engine::stock::{Stock, StockItem, stock};
 use crate::engine::{Lack, Note};
 use crate::error::{Result, bail};
 use crate::model::words::Notes;
-use crate::model::{Attribute, Capacity, Money, Os, ZoneSet};
+use crate::model::{Arch, Attribute, Capacity, Money, Os, ZoneSet};
 use crate::request::{Origin, Request, Rule, Settings};
 
 pub struct Supply {
@@ -40,6 +40,30 @@ pub struct NodeOffer {
     pub has_chosen_arch: bool,
     /// It is spot only because some pod asks for that.
     pub is_spot_on_request: bool,
+}
+
+impl NodeOffer {
+    /// The value of `kubernetes.io/arch`.
+    pub fn arch_label(&self) -> &str {
+        match self.facts.arch == Arch::X86_64.as_str() {
+            true => "amd64",
+            false => &self.facts.arch,
+        }
+    }
+
+    /// The value of `kubernetes.io/os`.
+    pub fn os_label(&self) -> &str {
+        if self.os.is_windows() {
+            "windows"
+        } else {
+            "linux"
+        }
+    }
+
+    /// It is arm64, though neither its pool nor the filters say so.
+    pub fn is_arm_unasked(&self) -> bool {
+        self.facts.arch == Arch::Arm64.as_str() && !self.has_chosen_arch
+    }
 }
 
 /// An offer in one zone, by their positions.

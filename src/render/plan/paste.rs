@@ -8,7 +8,7 @@ use crate::analysis::plan::{NodeGroup, Proposal, Zone};
 use crate::dialect::cluster::{Labels, NodePool, POOL_LABEL};
 use crate::error::Result;
 use crate::model::words::some_of;
-use crate::model::{Arch, Capacity, GIB};
+use crate::model::{Capacity, GIB};
 use crate::render::selection::Snippet;
 use crate::render::yaml::write_document;
 
@@ -306,8 +306,8 @@ fn requirements(groups: &[&NodeGroup], region: &str) -> Vec<Value> {
             "node.kubernetes.io/instance-type",
             each(|it| &it.offer.facts.name),
         ),
-        ("kubernetes.io/arch", each(arch_label)),
-        ("kubernetes.io/os", each(os_label)),
+        ("kubernetes.io/arch", each(|it| it.offer.arch_label())),
+        ("kubernetes.io/os", each(|it| it.offer.os_label())),
         (
             "karpenter.sh/capacity-type",
             each(|it| it.offer.item.capacity.as_str()),
@@ -321,18 +321,4 @@ fn requirements(groups: &[&NodeGroup], region: &str) -> Vec<Value> {
     let set = lists.into_iter().filter(|(_, values)| !values.is_empty());
     let requirement = |(key, values)| json!({"key": key, "operator": "In", "values": values});
     set.map(requirement).collect()
-}
-
-fn arch_label(group: &NodeGroup) -> &str {
-    match group.offer.facts.arch == Arch::Arm64.as_str() {
-        true => "arm64",
-        false => "amd64",
-    }
-}
-
-fn os_label(group: &NodeGroup) -> &str {
-    match group.offer.os.is_windows() {
-        true => "windows",
-        false => "linux",
-    }
 }
