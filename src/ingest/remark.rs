@@ -21,6 +21,8 @@ pub enum SourceRemark {
         known: Vec<&'static str>,
     },
     AssumedCurrency(Region),
+    /// Dedicated prices were asked for, and a price table does not say which it holds.
+    AssumedTenancy,
     SkusDisagree {
         item: PricedItem,
         os: Os,

@@ -45,6 +45,9 @@ pub fn remark(remark: &SourceRemark, spelling: Spelling) -> String {
             "prices for {region} name no currency and are taken as {}",
             region.currency()
         ),
+        SourceRemark::AssumedTenancy => {
+            "it has no tenancy column, so its prices are taken for shared instances".into()
+        }
         SourceRemark::SkusDisagree {
             item,
             os,

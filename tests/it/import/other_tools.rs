@@ -106,3 +106,51 @@ fn advice_from_inside_a_json_file_names_the_flag() {
         .says("row 1")
         .says("give it with --region");
 }
+
+#[test]
+fn a_tenancy_column_keeps_dedicated_prices_apart_from_shared_ones() {
+    let sandbox = Sandbox::new();
+    let file = "instance_type,price,Tenancy\n\
+                m5.large,0.096,default\n\
+                m5.large,0.102,Dedicated\n\
+                c5.large,0.090,dedicated\n\
+                r5.large,0.126,\n\
+                r5.large,0.001,host\n";
+    let import = "import --empty --region us-east-1 -";
+    sandbox.pipe(import, file).ok().says("on a Dedicated Host");
+    let prices = |view| {
+        sandbox.sql(&format!(
+            "SELECT instance_type, price FROM {view} ORDER BY 1"
+        ))
+    };
+    assert_eq!(
+        prices("on_demand_prices"),
+        json!([["m5.large", 0.096], ["r5.large", 0.126]])
+    );
+    assert_eq!(
+        prices("dedicated_prices"),
+        json!([["c5.large", 0.09], ["m5.large", 0.102]])
+    );
+}
+
+#[test]
+fn a_tenancy_in_doubt_is_never_taken_for_shared_in_silence() {
+    let import = |file: &str| {
+        Sandbox::new().pipe(
+            "import --empty --region us-east-1 --tenancy dedicated -",
+            file,
+        )
+    };
+    import("instance_type,price\nm5.large,0.102\n")
+        .ok()
+        .says("taken for shared instances");
+    import("instance_type,price,tenacy\nm5.large,0.102,dedicated\n")
+        .exits(2)
+        .says("did you mean 'tenancy'");
+    import("instance_type,price,tenancy\nm5.large,0.102,own\n")
+        .exits(2)
+        .says("'own'");
+    import("instance_type,spot_price,tenancy\nm5.large,0.04,dedicated\n")
+        .exits(2)
+        .says("spot price for a dedicated instance");
+}

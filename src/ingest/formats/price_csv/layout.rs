@@ -21,6 +21,7 @@ pub enum Heading {
     ZoneId,
     CapacityType,
     Os,
+    Tenancy,
     Currency,
     AsOf,
 }
@@ -40,6 +41,7 @@ impl Heading {
             ],
             Self::CapacityType => &["capacitytype", "capacity", "purchaseoption", "lifecycle"],
             Self::Os => &["os", "operatingsystem", "productdescription"],
+            Self::Tenancy => &["tenancy"],
             Self::Currency => &["currency"],
             Self::AsOf => &["asof", "timestamp"],
         }
@@ -179,13 +181,16 @@ impl PriceLayout {
                 .remarks
                 .add(SourceRemark::UnreadColumns { unread, known });
         }
+        if intake.hints.optional.dedicated && !layout.columns.contains_key(&Heading::Tenancy) {
+            intake.remarks.add(SourceRemark::AssumedTenancy);
+        }
         Ok(layout)
     }
 
     /// Passing over a misspelt capacity_type would load spot prices as on-demand ones.
     fn check_for_slip(&self, unread: &str) -> Result<()> {
-        use Heading::{CapacityType, Currency, Region, ZoneId};
-        let mut missing = vec![ZoneId, CapacityType, Currency, Region];
+        use Heading::{CapacityType, Currency, Region, Tenancy, ZoneId};
+        let mut missing = vec![ZoneId, CapacityType, Tenancy, Currency, Region];
         missing.retain(|heading| !self.columns.contains_key(heading));
         match closest(unread, missing.iter().map(Into::into)) {
             Some(meant) => bail!("unknown column {}; did you mean '{meant}'?", quoted(unread)),

@@ -12,9 +12,10 @@ use crate::ingest::intake::Intake;
 use crate::ingest::limits::check_row_count;
 use crate::ingest::remark::{Skip, SourceRemark};
 use crate::input::Text;
+use crate::model::words::fold;
 use crate::model::{
     Capacity, Content, Currency, Grain, Market, Moment, Money, Os, Place, PriceRow, PriceSet,
-    Region, TypeName, ZoneKind, ZoneRef,
+    Region, Tenancy, TypeName, ZoneKind, ZoneRef,
 };
 
 /// What the prices of one set share.
@@ -92,6 +93,14 @@ impl PriceLine<'_> {
             ),
             _ => (Capacity::OnDemand, None),
         };
+        let tenancy = self.parse(Heading::Tenancy, parse_tenancy)?;
+        let tenancy = match tenancy.unwrap_or(Ok(Tenancy::Shared)) {
+            Ok(Tenancy::Dedicated) if capacity == Capacity::Spot => {
+                bail!("it is a spot price for a dedicated instance, which a catalog cannot hold")
+            }
+            Ok(tenancy) => tenancy,
+            Err(reason) => return Ok(Err(reason)),
+        };
         let stated_os = heading.os.or(self.parse(Heading::Os, Os::parse)?);
         let os = match (stated_os, &intake.hints.systems[..]) {
             (Some(os), _) => os,
@@ -109,7 +118,11 @@ impl PriceLine<'_> {
         let currency = self.currency(shown, &region, intake)?;
         let set = SetKey {
             region,
-            market: Market::on_demand(os).bought(capacity.into()),
+            market: Market {
+                purchase: capacity.into(),
+                tenancy,
+                os,
+            },
             grain: zone.as_ref().map_or(Grain::Region, |_| Grain::Zone),
             date: self.parse(Heading::AsOf, Moment::parse)?,
         };
@@ -166,6 +179,15 @@ impl PriceLine<'_> {
                 Ok(region.currency())
             }
         }
+    }
+}
+
+/// In the words of EC2, or of its price list.
+fn parse_tenancy(word: &str) -> Result<Result<Tenancy, Skip>> {
+    match fold(word).as_str() {
+        "default" => Ok(Ok(Tenancy::Shared)),
+        "host" | "dedicatedhost" => Ok(Err(Skip::OnHost)),
+        _ => Tenancy::parse(word).map(Ok),
     }
 }
 
