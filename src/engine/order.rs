@@ -6,7 +6,7 @@ use super::rank::Candidate;
 use super::{fields, matches};
 use crate::catalog::{Store, TypeFacts};
 use crate::error::Result;
-use crate::model::{Capacity, Value};
+use crate::model::{Attribute, Capacity, TypeName, Value};
 use crate::request::{Field, MatchKey, Request, Sort};
 
 /// Unpriced last; then by the key, the cost, the size, and what makes each candidate unique.
@@ -42,6 +42,7 @@ fn sort_values(
         candidates.iter().map(value).collect()
     };
     match request.listing.sort.key {
+        Field::Attribute(Attribute::Size) => each(&|it| size_rank(it)),
         Field::Attribute(attribute) => fields::attributes(store, candidates, attribute),
         Field::COST => each(&|it| Ok(it.offer.cost.map(|cost| cost.to_f64().into()))),
         Field::Key(MatchKey::Price) => each(&|it| list_price(store, it)),
@@ -54,6 +55,12 @@ fn sort_values(
             }
         },
     }
+}
+
+/// Its name would put `12xlarge` before `2xlarge`, and both before `large`.
+fn size_rank(candidate: &Candidate) -> Result<Option<Value>> {
+    let name = TypeName::parse(&candidate.facts.name)?;
+    Ok(name.size_rank().map(Value::from))
 }
 
 /// A committed offer is found at its rate, but shown with its on-demand price.

@@ -61,6 +61,24 @@ impl TypeName {
         self.0.split_once('.').map_or("", |(_, size)| size)
     }
 
+    /// Where its size stands among the sizes, in `xlarge`s. A metal size follows its virtual twin.
+    pub fn size_rank(&self) -> Option<f64> {
+        let times = |number: &str| number.parse::<u32>().ok().map(f64::from);
+        match self.size() {
+            "nano" => Some(1.0 / 32.0),
+            "micro" => Some(1.0 / 16.0),
+            "small" => Some(1.0 / 8.0),
+            "medium" => Some(1.0 / 4.0),
+            "large" => Some(1.0 / 2.0),
+            "xlarge" => Some(1.0),
+            "metal" => Some(f64::INFINITY),
+            size => match size.strip_prefix("metal-") {
+                Some(twin) => Some(times(twin.strip_suffix("xl")?)? + 0.5),
+                None => times(size.strip_suffix("xlarge")?),
+            },
+        }
+    }
+
     /// Karpenter's reading of a family: letters, an optional `-6tb`, then digits.
     pub fn category_and_generation(&self) -> Option<(&str, u32)> {
         let is_digit = |c: char| c.is_ascii_digit();

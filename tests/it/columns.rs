@@ -31,7 +31,8 @@ us-east-1,spot,m6i.large,use1-az1,0.01
 #[test]
 fn every_column_of_instance_types_sorts_both_ways_with_the_unknown_last() {
     let sandbox = Sandbox::new();
-    let columns = sandbox.sql("SELECT name FROM pragma_table_info('instance_types')");
+    let columns =
+        sandbox.sql("SELECT name FROM pragma_table_info('instance_types') WHERE name != 'size'");
     let columns = Vec::from_iter(columns.as_array().unwrap().iter().map(|it| &it[0]));
     assert!(columns.len() > 80);
     let types = "t1.micro,m5.large,c6g.metal,g5.xlarge,inf2.xlarge,i3en.large,p4d.24xlarge";
@@ -60,6 +61,19 @@ fn every_column_of_instance_types_sorts_both_ways_with_the_unknown_last() {
         let found = Vec::from_iter(found.map(|it| comparable(it.get(name).unwrap())));
         assert_eq!(found, Vec::from_iter(key.iter().map(comparable)), "{name}");
     }
+}
+
+#[test]
+fn sizes_sort_from_small_to_large_and_not_by_their_names() {
+    let rising = "t3.nano t3.micro t3.small t3.medium t3.large m5.xlarge m5.2xlarge m5.12xlarge \
+                  m7i.24xlarge c7i.metal-24xl c7i.48xlarge c6g.metal";
+    let include = rising.replace(' ', ",");
+    let order = |key| {
+        names(&Sandbox::new().select(&format!("--include {include} --limit 0 --sort {key}")))
+            .join(" ")
+    };
+    assert_eq!(order("size"), rising);
+    assert_eq!(order("-size"), Vec::from_iter(rising.rsplit(' ')).join(" "));
 }
 
 #[test]
