@@ -1,5 +1,7 @@
 //! The walk over one file: its Kubernetes objects, with lists unpacked, and its other documents.
 
+use std::collections::BTreeSet;
+
 use super::cursor::{Node, Piece, Tree, syntax};
 use crate::error::{Error, Result, bail};
 use crate::input::Text;
@@ -13,6 +15,11 @@ pub trait Reader {
 
     /// One EC2 instance of a long list. Only [`walk_records`] yields these.
     fn record(&mut self, _: &Node) -> Result<()> {
+        Ok(())
+    }
+
+    /// The file's last page of some kind has a `continue` token, so objects are missing.
+    fn cut_off(&mut self) -> Result<()> {
         Ok(())
     }
 }
@@ -65,25 +72,30 @@ impl Place {
 /// Walks YAML or JSON.
 pub fn walk(text: &str, reader: &mut impl Reader) -> Result<()> {
     let mut walk = Walk::new(reader);
-    syntax::parse(text, &mut |piece| walk.piece(piece))
+    syntax::parse(text, &mut |piece| walk.piece(piece))?;
+    walk.finish()
 }
 
 /// As [`walk`], and holds one object of a cluster's dump at a time.
 pub fn walk_stream(text: Text, reader: &mut impl Reader) -> Result<()> {
     let mut walk = Walk::new(reader);
-    syntax::parse_stream(text, &mut |piece| walk.piece(piece))
+    syntax::parse_stream(text, &mut |piece| walk.piece(piece))?;
+    walk.finish()
 }
 
 /// As [`walk_stream`], and holds one instance of AWS's list at a time too.
 pub fn walk_records(text: Text, reader: &mut impl Reader) -> Result<()> {
     let mut walk = Walk::new(reader);
-    syntax::parse_stream_records(text, &mut |piece| walk.piece(piece))
+    syntax::parse_stream_records(text, &mut |piece| walk.piece(piece))?;
+    walk.finish()
 }
 
 struct Walk<'a> {
     reader: &'a mut dyn Reader,
     documents: usize,
     objects: usize,
+    /// The kinds whose latest page points to a next one.
+    unfinished: BTreeSet<String>,
 }
 
 impl<'a> Walk<'a> {
@@ -92,6 +104,14 @@ impl<'a> Walk<'a> {
             reader,
             documents: 0,
             objects: 0,
+            unfinished: BTreeSet::new(),
+        }
+    }
+
+    fn finish(self) -> Result<()> {
+        match self.unfinished.is_empty() {
+            true => Ok(()),
+            false => self.reader.cut_off(),
         }
     }
 
@@ -158,6 +178,11 @@ impl<'a> Walk<'a> {
             return Err(node.error("it has no kind; add one, such as `kind: Pod`"));
         }
         if let Some(item_kind) = kind.strip_suffix("List").filter(|_| node.has("items")) {
+            let token = node.value["metadata"]["continue"].as_str();
+            match token.unwrap_or_default().is_empty() {
+                true => self.unfinished.remove(item_kind),
+                false => self.unfinished.insert(item_kind.into()),
+            };
             return self.objects(&node.get("items")?, item_kind);
         }
         self.count_object()?;

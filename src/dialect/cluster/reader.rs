@@ -88,6 +88,13 @@ impl walk::Reader for ClusterReader {
         });
         Ok(())
     }
+
+    fn cut_off(&mut self) -> Result<()> {
+        bail!(
+            "the list ends at a continue token, so objects are missing; `kubectl get -o json` \
+             fetches all pages"
+        )
+    }
 }
 
 impl ClusterReader {

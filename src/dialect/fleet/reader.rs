@@ -158,6 +158,11 @@ impl Reader for FleetReader {
         self.file.has_known_part = true;
         self.roster.record(record, &mut sink(&mut self.groups))
     }
+
+    fn cut_off(&mut self) -> Result<()> {
+        self.roster.cut_off();
+        Ok(())
+    }
 }
 
 fn sink(groups: &mut Groups) -> impl FnMut(Machines) -> Result<()> {

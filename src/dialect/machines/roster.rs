@@ -50,6 +50,11 @@ impl Roster {
         }
     }
 
+    /// The file that is being read lacks its last page.
+    pub fn cut_off(&mut self) {
+        self.ledger.tally.cut_off.push(self.file.clone());
+    }
+
     /// A text that [`table::is_table`] accepts.
     pub fn table(&mut self, text: Text, sink: Sink) -> Result<()> {
         self.ledger.tally.has_listing = true;

@@ -61,8 +61,8 @@ impl Voice {
                 some_of(names)
             ),
             BillNote::CutOff(files) => format!(
-                "{}: the list ends at a NextToken, so machines are missing; save it again without \
-                 --max-items or --no-paginate",
+                "{}: the list ends at a NextToken or continue token, so machines are missing; save \
+                 it again without --max-items, --no-paginate or --raw",
                 some_of(files)
             ),
             BillNote::OneMachineAPod { is_beside_machines } => match is_beside_machines {

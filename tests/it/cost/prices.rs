@@ -244,6 +244,20 @@ fn a_list_that_is_cut_off_gives_no_whole_total() {
 }
 
 #[test]
+fn a_kubernetes_list_is_whole_only_with_its_last_page() {
+    let page = |name: &str, token: &str| {
+        let pod = json!({"metadata": {"name": name}, "spec": {"containers": [{}]}});
+        json!({"kind": "PodList", "metadata": {"continue": token}, "items": [pod]})
+    };
+    let (first, last) = (page("a", "more"), page("b", ""));
+    let sandbox = Sandbox::new();
+    let cut_off = cost(&sandbox, "", &first).exits(1).says("continue token");
+    assert_eq!(cut_off.json()["total"]["complete"], false);
+    let whole = cost(&sandbox, "", format!("{first}\n{last}")).ok().json();
+    assert_eq!(whole["total"]["count"], 2);
+}
+
+#[test]
 fn old_prices_fail_a_limit_on_their_age() {
     cost(&Sandbox::new(), "--max-age 1d", FLEET)
         .exits(2)

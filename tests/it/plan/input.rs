@@ -156,3 +156,15 @@ fn input_without_workloads_or_with_a_slip_is_not_planned_in_silence() {
         .exits(2)
         .says("more pods than the limit");
 }
+
+#[test]
+fn a_list_that_lacks_its_last_page_gets_no_plan() {
+    let page = |name: &str, token: &str| {
+        let items = [small(name, 1, json!({}))];
+        json!({"kind": "DeploymentList", "metadata": {"continue": token}, "items": items})
+    };
+    let (first, last) = (page("a", "more"), page("b", ""));
+    let plan = |input: String| Sandbox::new().pipe("plan -", input);
+    plan(first.to_string()).exits(2).says("continue token");
+    plan(format!("{first}\n{last}")).ok();
+}
