@@ -107,6 +107,11 @@ impl Reader for RequestReader {
         self.waiting.push(Waiting { document, position });
         Ok(())
     }
+
+    fn cut_off(&mut self) -> Result<()> {
+        self.found.notes.push(DocumentNote::CutOff);
+        Ok(())
+    }
 }
 
 impl RequestReader {

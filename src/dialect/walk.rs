@@ -19,9 +19,7 @@ pub trait Reader {
     }
 
     /// The file's last page of some kind has a `continue` token, so objects are missing.
-    fn cut_off(&mut self) -> Result<()> {
-        Ok(())
-    }
+    fn cut_off(&mut self) -> Result<()>;
 }
 
 /// Whatever has a `kind`, and is no list.

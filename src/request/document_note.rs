@@ -13,6 +13,8 @@ pub enum DocumentNote {
     },
     /// A part of a file that gets no answer.
     PassedOver(Box<PassedOver>),
+    /// A Kubernetes list lacks its last page.
+    CutOff,
 
     /// KIP does not count it, and it needs more of these than the containers do.
     LargeInitContainer {
@@ -180,6 +182,7 @@ impl DocumentNote {
             Self::DedicatedLabel { .. } => true,
             Self::RepeatedKey { .. }
             | Self::PassedOver(_)
+            | Self::CutOff
             | Self::UncountedSidecar { .. }
             | Self::TinyMemory { .. }
             | Self::TypeOverridesResources { .. }

@@ -14,6 +14,7 @@ impl Voice {
             }
             RepeatedKey { path } => format!("{path} is given more than once; the last one counts"),
             PassedOver(part) => format!("passed over {}", passed_over(part)),
+            CutOff => "the list ends at a continue token, so objects are missing".into(),
 
             LargeInitContainer { name, needs } => {
                 let needs: Vec<String> = needs.iter().map(amount).collect();

@@ -62,3 +62,14 @@ fn a_lists_items_may_leave_their_kind_implied() {
         assert_eq!(names(&answer(list, "")), ["t3.nano"]);
     }
 }
+
+#[test]
+fn a_list_that_lacks_its_last_page_gets_a_note() {
+    let page = |token: &str| {
+        let items = [json!({"spec": {"containers": [{}]}})];
+        json!({"kind": "PodList", "metadata": {"continue": token}, "items": items})
+    };
+    run(page("more"), "").ok().says("continue token");
+    let whole = run(format!("{}\n{}", page("more"), page("")), "").ok();
+    assert!(!whole.stderr.contains("continue token"));
+}
