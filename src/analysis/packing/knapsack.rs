@@ -234,6 +234,10 @@ impl<'a> Knapsack<'a> {
         let surcharge = load.surcharge(0);
         let mut best = None;
         for &(item, most) in &self.choices {
+            // Most items lose even if all their pods fit, and that is quicker to tell.
+            if f64::from(most - load.counts[item]) * self.values[item] <= least {
+                continue;
+            }
             let pods = load.room_for(item, most);
             let value = f64::from(pods) * self.values[item];
             if value <= least {

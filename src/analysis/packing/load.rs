@@ -31,6 +31,7 @@ impl<'a> Load<'a> {
     }
 
     /// How many more pods of an item that the bin holds fit, if `wanted` are wanted in all.
+    #[inline]
     pub fn room_for(&self, item: usize, wanted: u32) -> u32 {
         let mut most = wanted - self.counts[item];
         if most == 0 || self.rivals[item] > 0 {
