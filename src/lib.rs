@@ -38,6 +38,7 @@ mod model;
 mod render;
 mod request;
 mod spool;
+mod threads;
 
 pub use engine::{Match, TemplateNode};
 pub use error::{Error, ErrorKind};

@@ -13,6 +13,7 @@ mod proposal;
 mod region;
 mod review;
 mod room;
+mod searches;
 mod statement;
 mod supply;
 mod today;

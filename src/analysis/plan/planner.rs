@@ -8,19 +8,19 @@ use super::controls::Controls;
 use super::grouping::Solved;
 use super::note::PlanNote;
 use super::pools::pools;
-use super::proposal::{OneType, Proposal};
+use super::proposal::Proposal;
 use super::region::region;
 use super::review::Review;
 use super::room::Dimension;
+use super::searches::{Fleets, problem_on_arm64, search};
 use super::statement::Statement;
 use super::supply::Supply;
 use super::today::cost_today;
-use crate::analysis::packing::{self, Effort, Packing};
 use crate::catalog::Store;
 use crate::dialect::cluster::{Cluster, Pods, Scheduling};
 use crate::error::Result;
 use crate::model::words::Notes;
-use crate::model::{Arch, Money, Region};
+use crate::model::{Arch, Region};
 use crate::request::{Request, Settings};
 
 /// What EKS itself runs on every node, with the millicores that each requests.
@@ -88,12 +88,17 @@ fn propose(
     let mut yard = Yard::new(store, supply, &daemons, dimensions, controls, filters)?;
     let mut statement = Statement::of(&mut yard, &cluster.workloads, Arch::X86_64)?;
     adviser.sharpen(&mut statement.misfits)?;
-    let (packing, single_type) = solve(&yard, &statement)?;
-    let (hourly, is_quiet) = (packing.cost(), filters.listing.is_quiet);
-    let on_arm64 = match is_quiet {
+    let is_quiet = filters.listing.is_quiet;
+    let arm64_problem = match is_quiet {
         true => None,
-        false => cost_on_arm64(&mut yard, cluster, &statement, &packing)?,
+        false => problem_on_arm64(&mut yard, &cluster.workloads, &statement)?,
     };
+    let Fleets {
+        packing,
+        single_type,
+        on_arm64,
+    } = search(&yard, &statement, arm64_problem.as_ref())?;
+    let hourly = packing.cost();
 
     let solved = Solved {
         yard: &yard,
@@ -164,59 +169,4 @@ fn missing_eks_daemons(cluster: &Cluster) -> Result<Vec<Pods>> {
         }
     }
     Ok(missing)
-}
-
-fn pack(yard: &Yard, statement: &Statement, effort: Effort) -> Result<Packing> {
-    match yard.controls.is_single_type {
-        true => packing::of_one_type(&statement.problem, effort),
-        false => packing::cheapest(&statement.problem, effort),
-    }
-}
-
-/// The plan, and the best fleet of one type that holds the same pods.
-fn solve(yard: &Yard, statement: &Statement) -> Result<(Packing, Option<OneType>)> {
-    let mut packing = pack(yard, statement, Effort::Full)?;
-    if let Some(one_type) = as_one_type(yard, statement, &packing) {
-        return Ok((packing, Some(one_type)));
-    }
-    let rival = packing::of_one_type(&statement.problem, Effort::Quick)?;
-    if rival.left_out != packing.left_out {
-        return Ok((packing, None));
-    }
-    let one_type = as_one_type(yard, statement, &rival);
-    if rival.cost() <= packing.cost() {
-        packing.nodes = rival.nodes;
-    }
-    Ok((packing, one_type))
-}
-
-/// `None` unless the packing has just one type.
-fn as_one_type(yard: &Yard, statement: &Statement, packing: &Packing) -> Option<OneType> {
-    let kinds = packing.nodes.iter().map(|it| statement.kinds[it.kind]);
-    let mut names = kinds.map(|kind| &yard.supply.offer(kind).facts.name);
-    let first = names.next()?;
-    names.all(|name| name == first).then(|| OneType {
-        instance_type: first.clone(),
-        count: packing.nodes.iter().map(|nodes| nodes.count).sum(),
-        hourly: packing.cost(),
-    })
-}
-
-/// `None` where no pod would move, or where other pods would be left out.
-fn cost_on_arm64(
-    yard: &mut Yard,
-    cluster: &Cluster,
-    usual: &Statement,
-    usual_packing: &Packing,
-) -> Result<Option<Money>> {
-    let on_arm = Statement::of(yard, &cluster.workloads, Arch::Arm64)?;
-    let pairs = || on_arm.members.iter().zip(&usual.members);
-    let has_same_pods = on_arm.members.len() == usual.members.len()
-        && pairs().all(|(one, other)| std::ptr::eq(one.pods, other.pods));
-    let moves_any = pairs().any(|(one, other)| one.candidates.usable != other.candidates.usable);
-    if !has_same_pods || !moves_any {
-        return Ok(None);
-    }
-    let packing = pack(yard, &on_arm, Effort::Quick)?;
-    Ok((packing.left_out == usual_packing.left_out).then(|| packing.cost()))
 }

@@ -3,7 +3,6 @@
 use std::cell::RefCell;
 use std::io::{self, Read};
 use std::rc::Rc;
-use std::thread::ScopedJoinHandle;
 
 use backon::BlockingRetryable;
 use ureq::http::{Response, StatusCode, header};
@@ -44,12 +43,6 @@ impl DownloadFailure {
 
 fn failed(cause: impl ToString) -> Error {
     Error::new(ErrorKind::Io, cause.to_string())
-}
-
-pub fn joined<T>(thread: ScopedJoinHandle<T>) -> T {
-    thread
-        .join()
-        .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
 }
 
 pub struct Downloader<'a> {

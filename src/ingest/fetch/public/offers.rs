@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::thread;
 
-use super::download::{DownloadFailure, Downloader, joined};
+use super::download::{DownloadFailure, Downloader};
 use super::index::{OfferFile, PriceList, find_offers};
 use crate::catalog::Store;
 use crate::error::Result;
@@ -14,6 +14,7 @@ use crate::ingest::fetch::progress::Milestone;
 use crate::ingest::fetch::wishlist::{UpdateSource, Wishlist};
 use crate::ingest::intake::Intake;
 use crate::model::{CommitmentSet, Content, HostSet, Moment, Region, Scheme, SourceKind};
+use crate::threads::joined;
 
 const DOWNLOADS_AT_ONCE: usize = 4;
 

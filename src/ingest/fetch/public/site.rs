@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::thread;
 
-use super::download::{Downloader, joined};
+use super::download::Downloader;
 use super::feeds::Feed;
 use super::index::PriceList;
 use super::offers;
@@ -13,6 +13,7 @@ use crate::ingest::fetch::harvest::Harvest;
 use crate::ingest::fetch::progress::Progress;
 use crate::ingest::fetch::wishlist::{UpdateSource, Wishlist};
 use crate::model::Region;
+use crate::threads::joined;
 
 /// The price lists of `to_price`, and for `regions` the Savings Plans and what `feeds` say.
 pub fn fetch(
