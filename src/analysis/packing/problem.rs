@@ -108,7 +108,7 @@ impl Effort {
     /// Beyond 150 shapes every stage needs more, and gets up to four times as much.
     pub(super) fn steps(self, problem: &Problem) -> u64 {
         let a_shape = match self {
-            Self::Full => 1_000_000,
+            Self::Full => 600_000,
             Self::Quick => 200_000,
         };
         a_shape * problem.shapes.len().clamp(150, 600) as u64
