@@ -204,7 +204,7 @@ fn scale(bench: &Bench) {
         );
         let select = |db| format!("ec2db select --batch --limit 1 --capacity any --db {db}");
         let [full, slim] = bench.medians(
-            5,
+            25,
             [&select("full.sqlite"), &select("slim.sqlite")],
             Some("some.jsonl"),
         );
