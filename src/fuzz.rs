@@ -7,9 +7,9 @@ use proptest::sample::{Index, select};
 use proptest::test_runner::{RngSeed, TestRunner};
 
 use crate::catalog::Draft;
-use crate::dialect::{FleetReader, Interest};
 use crate::ingest::{self, Hints};
-use crate::input::Text;
+use crate::input::{FleetReader, Interest};
+use crate::io::text::Text;
 use crate::model::{GIB, Moment, Money, Place, TypeName, ZoneRef};
 use crate::request::quantity::{self, BARE, Scale};
 use crate::request::{FILTERS, Given, Rules};

@@ -16,36 +16,32 @@
 //! # Ok::<(), ec2db::Error>(())
 //! ```
 
-mod analysis;
-mod atomic;
 mod browse;
 mod catalog;
 #[doc(hidden)]
 pub mod cli;
-mod delimited;
-mod dialect;
-mod engine;
+mod cost;
 mod error;
-mod export;
-mod files;
 #[cfg(test)]
 mod fuzz;
 mod ingest;
 mod input;
+mod inspect;
+mod io;
+mod kip;
 mod library;
 mod limits;
 mod model;
-mod render;
+mod output;
+mod packing;
+mod plan;
 mod request;
-mod spool;
+mod select;
 mod threads;
+mod update;
 
-pub use engine::{Match, TemplateNode};
 pub use error::{Error, ErrorKind};
-pub use library::{Catalog, DocumentSelections, InstanceType, PlanOptions, Requirements};
+pub use input::Input;
+pub use library::*;
+pub use model::note::{Note, Severity};
 pub use model::{Arch, Capacity, Os, Value};
-pub use render::bill::{Bill, BillLine, BillTotal};
-pub use render::plan::{
-    NodeUse, NodesToday, Plan, PlanTotal, PlannedNodes, PlannedPods, SingleType, UnplacedPods,
-};
-pub use render::selection::Selection;

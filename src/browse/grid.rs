@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::results::Results;
-use crate::engine::Match;
-use crate::render::selection::cells::heading;
-use crate::render::selection::columns::{Shown, shown};
-use crate::render::{GAP, align, clean, width};
+use crate::output::{GAP, align, clean, width};
 use crate::request::Field;
+use crate::select::Match;
+use crate::select::view::cells::heading;
+use crate::select::view::columns::{Shown, shown};
 
 const NO_PRICE: &str = "no price";
 

@@ -1,6 +1,6 @@
 //! The line that is being typed, and the caret in it.
 
-use crate::render::clean;
+use crate::output::clean;
 
 /// Far more than a person types, and little enough to read again at each key.
 const LONGEST: usize = 64 << 10;

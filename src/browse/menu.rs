@@ -8,8 +8,8 @@ use crate::catalog::places::{self, ALL};
 use crate::error::Result;
 use crate::model::words::fold;
 use crate::model::{Capacity, Commitment, Market, Purchase, Region, Scheme};
-use crate::render::selection::cells::heading;
 use crate::request::{Field, Sort};
+use crate::select::view::cells::heading;
 
 const NOT_LOADED: &str = "not loaded here";
 

@@ -8,14 +8,14 @@ use super::keys::KEYS;
 use super::painted;
 use super::state::Browser;
 use super::viewport::{OpenPage, PageKind};
-use crate::analysis::history::{History, HistoryQuestion};
-use crate::analysis::profile::{Coverage, ProfileQuestion, Profiles};
-use crate::engine::Match;
 use crate::error::{Result, Spelling};
-use crate::render::history::HistoryView;
-use crate::render::profile::{Pane, ProfileView, write_comparison};
-use crate::render::{Page, View};
+use crate::inspect::history::{History, HistoryQuestion};
+use crate::inspect::profile::{Coverage, ProfileQuestion, Profiles};
+use crate::inspect::view::history::HistoryView;
+use crate::inspect::view::profile::{Pane, ProfileView, write_comparison};
+use crate::output::{Page, View};
 use crate::request::{FILTERS, Filter, Takes};
+use crate::select::Match;
 
 /// The latest prices of each offer that the details list.
 const HISTORY_ROWS: usize = 10;

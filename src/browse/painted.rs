@@ -4,14 +4,14 @@ use ratatui::style::{Color, Style};
 use ratatui::text::{Line, Span};
 
 use crate::error::Result;
-use crate::render::{self, Format, Page};
+use crate::output::{self, Format, Page};
 
 /// What `write` would put on a terminal that is so wide.
 pub fn lines(
     width: usize,
     write: impl FnOnce(&mut Page) -> Result<()>,
 ) -> Result<Vec<Line<'static>>> {
-    let style = render::Style {
+    let style = output::Style {
         is_terminal: true,
         width,
         color: true,

@@ -5,13 +5,13 @@ use std::sync::Arc;
 use super::clause::Clause;
 use super::query::{Query, REGION};
 use crate::catalog::Store;
-use crate::engine::{self, Match, MatchCount};
 use crate::error::{Result, Spelling, invalid};
 use crate::ingest::read_scores;
 use crate::model::Scores;
-use crate::render::notes::Voice;
-use crate::render::selection::{Selection, Title};
+use crate::model::voice::Voice;
 use crate::request::{Given, Request, Settings};
+use crate::select::view::{Selection, Title};
+use crate::select::{self, Match, MatchCount};
 
 /// More than a screen holds. The rest is fetched when the cursor nears it.
 pub const FIRST_ROWS: usize = 200;
@@ -46,7 +46,7 @@ impl Asker<'_> {
     pub(super) fn ask(&self, query: &Query, rows: usize) -> Result<Results> {
         let mut clauses = query.clauses();
         let mut request = self.settings(&clauses)?.apply(Request::default())?;
-        let regions = engine::scope::regions(self.store, &request.need, &self.default_region)?;
+        let regions = select::scope::regions(self.store, &request.need, &self.default_region)?;
         let listing = &mut request.listing;
         let (asked_limit, asks_for_unpriced) = (listing.limit, listing.includes_unpriced);
         let most_rows = asked_limit.filter(|limit| *limit > 0).unwrap_or(usize::MAX);
@@ -55,7 +55,7 @@ impl Asker<'_> {
         listing.counts_all = regions.len() <= COUNTED_REGIONS;
         request.follow_question();
 
-        let answer = engine::select(self.store, request.clone(), &self.default_region)?;
+        let answer = select::select(self.store, request.clone(), &self.default_region)?;
         let has_more = rows < most_rows && answer.matches.len() == rows;
         let match_count = match has_more {
             true => answer.match_count.map(|count| count.of_first(most_rows)),

@@ -7,9 +7,9 @@ use super::query::{Query, SORT};
 use super::results::{Asker, FIRST_ROWS, Results};
 use super::viewport::{Motion, OpenPage, PageKind, Viewport};
 use super::words::{Unfinished, Words};
-use crate::engine::Match;
 use crate::error::{Error, Result};
 use crate::request::{Field, Filter, Sort};
+use crate::select::Match;
 
 pub enum Action {
     Type(String),

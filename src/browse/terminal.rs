@@ -25,7 +25,7 @@ use super::draw::draw;
 use super::keys;
 use super::state::{Browser, Ending};
 use crate::error::{At, Result};
-use crate::render::FAILURE;
+use crate::output::FAILURE;
 
 const DEVICE: &str = if cfg!(windows) { "CONOUT$" } else { "/dev/tty" };
 #[cfg(unix)]

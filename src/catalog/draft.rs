@@ -16,8 +16,8 @@ use super::sql::Run;
 use super::store::Store;
 use super::write::{Outcome, Writer};
 use super::{connection, verify};
-use crate::atomic::Replacement;
 use crate::error::{At, Error, ErrorKind, Result, bail};
+use crate::io::atomic::Replacement;
 use crate::model::Slice;
 
 /// What a missing catalog starts from.

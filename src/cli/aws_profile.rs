@@ -8,7 +8,8 @@ use ini::{Ini, ParseOption};
 
 use super::environment::variable;
 use crate::error::{Result, invalid};
-use crate::{input, limits};
+use crate::io::text;
+use crate::limits;
 
 /// With `profile` in place of the environment's. The order is that of version 2 of the AWS CLI;
 /// version 1 and boto3 put `AWS_DEFAULT_PROFILE` first.
@@ -55,7 +56,7 @@ fn text_of(path: &Path) -> Option<String> {
         Ok(rest) => File::open(etcetera::home_dir().ok()?.join(rest)),
         Err(_) => File::open(path),
     };
-    io::read_to_string(input::decoded(file.ok()?).take(limits::DOCUMENT_BYTES)).ok()
+    io::read_to_string(text::decoded(file.ok()?).take(limits::DOCUMENT_BYTES)).ok()
 }
 
 /// The profile that a section of the config file is for.

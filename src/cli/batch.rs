@@ -6,15 +6,15 @@ use serde_json::{Map, Value as Json};
 
 use super::context::Context;
 use crate::catalog::Store;
-use crate::engine::{self, Answer};
 use crate::error::{At, Error, Result, bail};
 use crate::ingest::read_scores;
-use crate::input::decoded;
+use crate::io::text::decoded;
 use crate::limits::{self, BATCH_LINE_BYTES};
 use crate::model::words::count;
-use crate::render::selection::BatchPrinter;
-use crate::render::{Printer, Report, cell_text};
+use crate::output::{Printer, Report, cell_text};
 use crate::request::{Given, Request, Settings, Takes};
+use crate::select::view::BatchPrinter;
+use crate::select::{self, Answer};
 
 pub fn run(defaults: Settings, context: &Context) -> Result<Report<'_>> {
     let batch = Batch {
@@ -83,7 +83,7 @@ impl Batch {
         let name = fields.shift_remove("name").filter(|name| !name.is_null());
         let answer = self
             .request(fields)
-            .and_then(|request| engine::select(&self.store, request, &self.default_region));
+            .and_then(|request| select::select(&self.store, request, &self.default_region));
         (name.map(|name| cell_text(&name).into_owned()), answer)
     }
 

@@ -8,7 +8,7 @@ use super::select::Every;
 use super::terminal::{is_dumb, wants_color};
 use crate::browse::{Asker, Browser, Clause, Ending, terminal};
 use crate::error::{Result, bail};
-use crate::render::{Exit, Report, clean};
+use crate::output::{Exit, Report, clean};
 use crate::request::{Given, Request};
 
 const EXAMPLES: &str = "\

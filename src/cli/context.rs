@@ -8,9 +8,11 @@ use super::{aws_profile, terminal};
 use crate::catalog::{BAKED_IN_NAME, Store};
 use crate::error::{Error, Result, Spelling, bail};
 use crate::ingest;
+use crate::library::Catalog;
 use crate::model::DEFAULT_REGION;
-pub use crate::render::Exit;
-use crate::render::{Console, migration};
+use crate::output::Console;
+pub use crate::output::Exit;
+use crate::update::migration;
 
 /// The command line writes each setting as a long flag.
 pub const FLAGS: Spelling = Spelling { prefix: "--" };
@@ -43,6 +45,12 @@ impl Context {
                 None => Store::baked_in(),
             },
         }
+    }
+
+    /// What [`Self::open`] opens, as the library has it.
+    #[allow(dead_code)]
+    pub fn catalog(&self) -> Result<Catalog> {
+        Ok(Catalog::new(self.open()?, FLAGS))
     }
 
     /// As `--db` or the environment gave it.

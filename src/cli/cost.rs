@@ -7,14 +7,14 @@ use clap::Arg;
 use super::context::{Context, FLAGS};
 use super::filter_args::{FilterArgs, FilterSet};
 use super::output::{self, OutputArg};
-use crate::analysis::cost::{self, BillOptions, GroupBy, Limit};
-use crate::dialect::{FleetReader, Interest};
+use crate::cost::view::BillView;
+use crate::cost::{self, BillOptions, GroupBy, Limit};
 use crate::error::{At, Result, invalid};
-use crate::files;
+use crate::input::{FleetReader, Interest};
+use crate::io::files;
 use crate::model::words::quoted;
 use crate::model::{Expense, Money};
-use crate::render::Report;
-use crate::render::bill::BillView;
+use crate::output::Report;
 use crate::request::{Filter, Rules};
 
 const EXAMPLES: &str = "\

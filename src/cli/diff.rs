@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use super::context::Context;
 use super::output::{self, OutputArg};
-use crate::analysis::diff::Differences;
 use crate::error::Result;
-use crate::render::Report;
-use crate::render::diff::DiffView;
+use crate::inspect::diff::Differences;
+use crate::inspect::view::diff::DiffView;
+use crate::output::Report;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

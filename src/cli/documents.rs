@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
 use crate::error::{At, Result};
+use crate::input;
+use crate::input::FileNotes;
+use crate::io::{files, text};
 use crate::model::words::some_of;
-use crate::render::notes::FileNotes;
 use crate::request::{Request, Rules, Settings};
-use crate::{dialect, files, input};
 
 /// The paths after each `-f`.
 pub struct DocumentArgs(Vec<Vec<PathBuf>>);
@@ -38,7 +39,7 @@ impl DocumentArgs {
                 if text.is_blank() && is_among_others {
                     continue;
                 }
-                let documents = dialect::read_stream(text, rules).at(&name)?;
+                let documents = input::read_stream(text, rules).at(&name)?;
                 if documents.requests.is_empty() {
                     passed_over.extend(documents.notes.iter().cloned());
                 }
@@ -48,8 +49,8 @@ impl DocumentArgs {
                 }
             }
             if requests.len() == count_before {
-                let names = some_of(paths.iter().map(|path| input::display_name(path)));
-                return Err(dialect::nothing_to_select_for(&passed_over).at(names));
+                let names = some_of(paths.iter().map(|path| text::display_name(path)));
+                return Err(input::nothing_to_select_for(&passed_over).at(names));
             }
         }
         Ok(requests)

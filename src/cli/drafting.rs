@@ -5,7 +5,7 @@ use std::path::Path;
 use super::context::Context;
 use crate::catalog::{Draft, MigrationEffect, Seed};
 use crate::error::Result;
-use crate::render::migration;
+use crate::update::migration;
 
 const WAITING: &str = "waiting for another ec2db to finish writing";
 

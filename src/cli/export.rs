@@ -7,11 +7,11 @@ use super::drafting;
 use super::kip_rows::KipRows;
 use crate::catalog::{Store, Trim, places};
 use crate::error::{At, Result};
-use crate::export::{ConfigMap, Destination, go_source};
+use crate::kip::{ConfigMap, Destination, go_source};
 use crate::model::RegionChoice;
+use crate::model::voice::Voice;
 use crate::model::words::{Notes, some_of};
-use crate::render::Report;
-use crate::render::notes::Voice;
+use crate::output::Report;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

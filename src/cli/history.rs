@@ -2,13 +2,13 @@
 
 use super::context::Context;
 use super::output::{self, OutputArg};
-use crate::analysis::history::{History, HistoryQuestion};
-use crate::analysis::staleness;
 use crate::error::{At, Result};
+use crate::inspect::history::{History, HistoryQuestion};
+use crate::inspect::staleness;
+use crate::inspect::view::history::HistoryView;
 use crate::model::words::kebab;
 use crate::model::{Capacity, Os};
-use crate::render::Report;
-use crate::render::history::HistoryView;
+use crate::output::Report;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -60,6 +60,8 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     Ok(Report::streamed(move |printer| {
         printer.show(&view, args.output.format)?;
         printer.flush()?;
-        printer.notes(staleness(view.history.current.iter(), os))
+        let voice = crate::model::voice::Voice(printer.spelling());
+        let notice = staleness(view.history.current.iter(), os);
+        notice.map_or(Ok(()), |note| printer.note(voice.note(&note)))
     }))
 }

@@ -6,10 +6,10 @@ use super::context::{Context, Exit, FLAGS};
 use super::writing::{OptionalArgs, WriteArgs};
 use crate::error::{At, Result, bail};
 use crate::ingest::{self, FILE_BYTES, Hints};
-use crate::input::{Text, display_name};
+use crate::io::text::{Text, display_name};
 use crate::model::words::some_of;
 use crate::model::{Moment, OptionalPrices, Os, Region, Slice};
-use crate::render::ingestion;
+use crate::update::ingestion;
 
 const EXAMPLES: &str = "\
 Examples:

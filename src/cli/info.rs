@@ -2,10 +2,10 @@
 
 use super::context::Context;
 use super::output::{self, OutputArg};
-use crate::analysis::inventory::Inventory;
 use crate::error::Result;
-use crate::render::Report;
-use crate::render::info::InfoView;
+use crate::inspect::info::Inventory;
+use crate::inspect::view::info::InfoView;
+use crate::output::Report;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

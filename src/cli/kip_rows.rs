@@ -3,7 +3,7 @@
 use super::filter_args::{FilterArgs, FilterSet};
 use crate::catalog::Store;
 use crate::error::{At, Result};
-use crate::export::{ExportNote, instance_data, to_json};
+use crate::kip::{ExportNote, instance_data, to_json};
 use crate::model::Arch;
 use crate::model::words::Notes;
 use crate::request::{Filter, Request};

@@ -5,7 +5,7 @@ use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, roman};
 
 use crate::error::Result;
-use crate::render::Report;
+use crate::output::Report;
 
 /// One page, with a section for each command.
 pub fn man_page(cli: Command) -> Result<Report<'static>> {

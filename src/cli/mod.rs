@@ -38,7 +38,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use context::Context;
 
 use crate::error::Result;
-use crate::render::{FAILURE, Report, clean, render};
+use crate::output::{FAILURE, Report, clean, render};
 
 const AFTER_HELP: &str = "\
 Examples:

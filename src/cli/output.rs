@@ -2,7 +2,7 @@
 
 use clap::Arg;
 
-use crate::render::Format;
+use crate::output::Format;
 
 #[derive(Clone, Copy, clap::Args)]
 pub struct OutputArg {

@@ -6,12 +6,12 @@ use clap::Arg;
 
 use super::context::Context;
 use super::filter_args::{FilterArgs, FilterSet};
-use crate::analysis::plan::{self, Controls};
-use crate::dialect::cluster::ClusterReader;
 use crate::error::{At, Result};
-use crate::files;
-use crate::render::Report;
-use crate::render::plan::{Output, print};
+use crate::input::cluster::ClusterReader;
+use crate::io::files;
+use crate::output::Report;
+use crate::plan::view::{Output, print};
+use crate::plan::{self, Controls};
 use crate::request::{Filter, percent};
 
 const EXAMPLES: &str = "\

@@ -5,12 +5,13 @@ use super::context::Context;
 use super::documents::DocumentArgs;
 use super::filter_args::{FilterArgs, FilterSet};
 use crate::catalog::Store;
-use crate::engine::{self, Bound};
 use crate::error::{Result, bail};
-use crate::render::notes::{FileNotes, Voice};
-use crate::render::selection::{Interests, Output, SelectionPrinter};
-use crate::render::{Printer, Report};
+use crate::input::FileNotes;
+use crate::model::voice::Voice;
+use crate::output::{Printer, Report};
 use crate::request::{Filter, Request};
+use crate::select::view::{Interests, Output, SelectionPrinter};
+use crate::select::{self, Bound};
 
 const EXAMPLES: &str = "\
 A RANGE is N (at least N), N..M or ..M. A LIST is comma-separated or repeated.
@@ -119,7 +120,7 @@ fn answer_all(
     let mut answers = SelectionPrinter::new(printer, output, has_several);
     for request in bound {
         let interests = Interests::of(&request.request);
-        answers.print(engine::answer(&store, request, &region)?, interests)?;
+        answers.print(select::answer(&store, request, &region)?, interests)?;
     }
     answers.finish()
 }
@@ -133,8 +134,8 @@ fn bind(
     if output.is_for_pasting() {
         request.listing.limit.get_or_insert(0);
     }
-    let bound = engine::bind(store, request)?;
-    let regions = engine::scope::regions(store, &bound.request.need, default_region);
+    let bound = select::bind(store, request)?;
+    let regions = select::scope::regions(store, &bound.request.need, default_region);
     regions.map_err(|error| bound.request.blame(error))?;
     Ok(bound)
 }

@@ -4,13 +4,13 @@ use std::collections::HashSet;
 
 use super::context::Context;
 use super::output::{self, OutputArg};
-use crate::analysis::profile::{Coverage, ProfileQuestion, Profiles};
-use crate::analysis::staleness;
 use crate::catalog::Store;
 use crate::error::{At, Result};
+use crate::inspect::profile::{Coverage, ProfileQuestion, Profiles};
+use crate::inspect::staleness;
+use crate::inspect::view::profile::ProfileView;
 use crate::model::Os;
-use crate::render::profile::ProfileView;
-use crate::render::{Format, Report};
+use crate::output::{Format, Report};
 use crate::request::quantity::{glob, is_literal};
 
 #[derive(clap::Args)]
@@ -57,7 +57,9 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     Ok(Report::streamed(move |printer| {
         printer.show(&view, args.output.format)?;
         printer.flush()?;
-        printer.notes(staleness(view.0.prices(), os))
+        let voice = crate::model::voice::Voice(printer.spelling());
+        let notice = staleness(view.0.prices(), os);
+        notice.map_or(Ok(()), |note| printer.note(voice.note(&note)))
     }))
 }
 

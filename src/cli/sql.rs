@@ -4,15 +4,16 @@ use std::path::Path;
 
 use super::context::{Context, FLAGS};
 use super::output::{self, OutputArg};
-use crate::analysis::{Remark, schema};
 use crate::catalog::cookbook::{RECIPES, Recipe};
 use crate::catalog::{RawQuery, Store, places};
 use crate::error::{At, Error, Result, bail};
+use crate::inspect::view::sql::{CookbookView, SchemaView};
+use crate::inspect::{Remark, schema};
+use crate::io::text;
+use crate::limits;
 use crate::model::words::{quoted, unknown};
 use crate::model::{RegionChoice, parse_duration};
-use crate::render::Report;
-use crate::render::sql::{CookbookView, SchemaView};
-use crate::{input, limits};
+use crate::output::Report;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -101,10 +102,10 @@ fn query(args: Args, context: &Context) -> Result<Report<'_>> {
 fn statement(argument: &str) -> Result<String> {
     if argument == "-" {
         let stdin = Path::new(argument);
-        let text = input::Text::open(stdin, limits::DOCUMENT_BYTES);
+        let text = text::Text::open(stdin, limits::DOCUMENT_BYTES);
         return text
-            .and_then(input::Text::into_string)
-            .at(input::display_name(stdin));
+            .and_then(text::Text::into_string)
+            .at(text::display_name(stdin));
     }
     // A comment ends with its line, so one line that opens like a flag is no statement.
     if argument.starts_with('-') && !argument.contains('\n') {

@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 use terminal_size::{Height, Width, terminal_size_of};
 
 use super::environment::variable;
-use crate::render::Style;
+use crate::output::Style;
 
 pub fn stdout_style() -> Style {
     style(

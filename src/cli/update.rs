@@ -15,7 +15,8 @@ use crate::ingest::fetch::{
     self, Detour, Harvest, Milestone, Mirror, Progress, UpdateSource, Wishlist,
 };
 use crate::model::{OptionalPrices, Os, Region, RegionChoice, Slice, parse_duration};
-use crate::render::{clean, ingestion};
+use crate::output::clean;
+use crate::update::ingestion;
 
 const EXAMPLES: &str = "\
 Examples:

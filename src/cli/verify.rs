@@ -5,8 +5,9 @@ use super::drafting;
 use super::output::{self, OutputArg};
 use crate::catalog::Soundness;
 use crate::error::{At, Error, ErrorKind, Result};
+use crate::inspect::view::verify;
 use crate::model::words::count;
-use crate::render::{Report, verify};
+use crate::output::Report;
 
 #[derive(clap::Args)]
 #[command(after_help = "Exits with 2 if the catalog is unsound.

@@ -9,7 +9,8 @@ use crate::error::{At, Error, Result};
 use crate::ingest;
 use crate::model::words::Notes;
 use crate::model::{OptionalPrices, Slice, Tenancy};
-use crate::render::{clean, ingestion};
+use crate::output::clean;
+use crate::update::ingestion;
 
 // The prices that are loaded only on request. A doc comment would replace the command's summary.
 #[derive(clap::Args)]

@@ -8,7 +8,7 @@ use super::limits::FILE_BYTES;
 use super::remark::SourceRemark;
 use crate::catalog::{Draft, Store};
 use crate::error::{At, Error, ErrorKind, Result};
-use crate::input::Text;
+use crate::io::text::Text;
 use crate::model::Moment;
 
 /// Returns a catalog in memory, with what its reader should know.

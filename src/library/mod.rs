@@ -1,11 +1,20 @@
-//! The library's face.
+//! The library's face: a file for each command, which the command line calls too.
 
 mod catalog;
+mod cost;
+mod inspect;
 mod instance_type;
+mod plan;
 mod plan_options;
 mod requirements;
+mod select;
+mod update;
 
-pub use catalog::{Catalog, DocumentSelections};
-pub use instance_type::InstanceType;
-pub use plan_options::PlanOptions;
+pub use catalog::Catalog;
+pub use cost::*;
+pub use inspect::*;
+pub use plan::*;
 pub use requirements::Requirements;
+pub use select::*;
+#[allow(unused_imports)]
+pub use update::*;

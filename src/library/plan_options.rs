@@ -1,6 +1,6 @@
 //! The controls of a plan, built step by step.
 
-use crate::analysis::plan::Controls;
+use crate::plan::Controls;
 
 /// What a plan is asked for besides [`Requirements`](crate::Requirements) on its nodes.
 #[derive(Clone, Copy, Debug, Default)]

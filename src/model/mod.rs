@@ -8,12 +8,15 @@ pub mod licence;
 mod location;
 mod market;
 mod money;
+#[allow(dead_code, unused)]
+pub mod note;
 mod refresh;
 mod region_choice;
 mod scores;
 mod slice;
 mod time;
 mod units;
+pub mod voice;
 pub mod words;
 mod workload;
 mod zone_set;

@@ -8,7 +8,7 @@ use super::location::{Region, ZoneRef};
 use super::market::{Commitment, Grain, Market, Os, Purchase, Scheme, Tenancy};
 use super::money::{Currency, Instalments, Money};
 use super::time::Moment;
-use crate::spool::Spool;
+use crate::io::spool::Spool;
 
 #[derive(Debug)]
 pub struct Slice {

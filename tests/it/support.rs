@@ -84,7 +84,11 @@ impl Output {
             scope.spawn(move || pipe.write_all(stdin).ok());
             child.wait_with_output().unwrap()
         });
-        let text = |bytes| String::from_utf8(bytes).unwrap();
+        let text = |bytes| {
+            let text = String::from_utf8(bytes).unwrap();
+            assert!(!text.contains('\u{FDD0}'), "a flag is not spelled:\n{text}");
+            text
+        };
         Self {
             code: output.status.code(),
             stdout: text(output.stdout),
@@ -145,6 +149,22 @@ pub fn notes(answer: &Value) -> String {
         .iter()
         .map(|note| format!("{}\n", note.as_str().unwrap()))
         .collect()
+}
+
+/// The codes of an answer's notes, in order.
+pub fn codes(answer: &Value) -> Vec<&str> {
+    let notes = answer["note_details"].as_array().unwrap();
+    Vec::from_iter(notes.iter().map(|note| note["code"].as_str().unwrap()))
+}
+
+/// The first note with this code, which the answer must have.
+#[track_caller]
+pub fn note<'a>(answer: &'a Value, code: &str) -> &'a Value {
+    let notes = answer["note_details"].as_array().unwrap();
+    match notes.iter().find(|note| note["code"] == code) {
+        Some(note) => note,
+        None => panic!("no note {code} in {notes:#?}"),
+    }
 }
 
 /// A path inside the crate.

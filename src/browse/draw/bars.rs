@@ -13,7 +13,7 @@ use crate::browse::pages::usage;
 use crate::browse::state::{Browser, Focus, Trouble};
 use crate::error::Spelling;
 use crate::model::words::{count, some_of};
-use crate::render::{clean, width, wrap};
+use crate::output::{clean, width, wrap};
 
 const PROMPT: &str = " / ";
 const PLACEHOLDER: &str = "Type to filter: m7g, m7*.large, cpu=4 memory=16.., --gpus 1";

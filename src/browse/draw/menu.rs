@@ -9,7 +9,7 @@ use ratatui::widgets::{Block, BorderType, Clear, List, ListState};
 
 use super::bars::draw_input;
 use crate::browse::menu::{Item, Menu};
-use crate::render::{clean, width};
+use crate::output::{clean, width};
 
 const WIDTH: u16 = 60;
 /// The frame and the typed line.

@@ -11,7 +11,7 @@ use crate::browse::painted;
 use crate::browse::state::{Browser, Focus};
 use crate::browse::viewport::PageKind;
 use crate::error::{Error, Result};
-use crate::render::clean;
+use crate::output::clean;
 
 pub fn draw(frame: &mut Frame, area: Rect, browser: &mut Browser) {
     let Focus::Page(open) = &browser.focus else {

@@ -7,7 +7,7 @@ use ratatui::text::{Line, Span};
 
 use crate::browse::grid::{self, GridColumn};
 use crate::browse::state::Browser;
-use crate::render::{GAP, width};
+use crate::output::{GAP, width};
 use crate::request::Sort;
 
 /// The cursor, the mark and a space on the left, and the last column's arrow on the right.

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use super::Session;
 use crate::catalog::{Draft, Store};
 use crate::ingest::{self, Hints};
-use crate::input::Text;
+use crate::io::text::Text;
 use crate::model::Moment;
 
 const SPOT: &str = "region,zone_id,instance_type,capacity_type,price";

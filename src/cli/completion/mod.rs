@@ -11,7 +11,7 @@ use super::context::Context;
 use crate::catalog::places::ALL;
 use crate::error::Result;
 use crate::model::{Attribute, Region};
-use crate::render::{Report, clean};
+use crate::output::{Report, clean};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:

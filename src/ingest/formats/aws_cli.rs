@@ -9,12 +9,12 @@ use crate::error::{Result, bail, invalid};
 use crate::ingest::intake::Intake;
 use crate::ingest::limits::check_row_count;
 use crate::ingest::remark::{Skip, SourceRemark};
+use crate::io::spool::Spool;
 use crate::model::words::kebab;
 use crate::model::{
     Content, DescribedType, Extent, Grain, Market, Moment, Money, Os, PriceSet, Region, TypeName,
     Zone, ZoneRef,
 };
-use crate::spool::Spool;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "PascalCase")]

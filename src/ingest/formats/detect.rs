@@ -4,7 +4,7 @@ use super::json::read_json;
 use super::{price_csv, price_list};
 use crate::error::{Result, bail};
 use crate::ingest::intake::{Hints, Intake};
-use crate::input::Text;
+use crate::io::text::Text;
 use crate::model::words::fold;
 
 /// How the AWS CLI starts a line near the top in its YAML, text and table formats, folded.

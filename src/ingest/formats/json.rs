@@ -12,7 +12,7 @@ use super::spot_feeds::Feeds;
 use crate::error::{Result, bail};
 use crate::ingest::intake::Intake;
 use crate::ingest::remark::SourceRemark;
-use crate::input::Text;
+use crate::io::text::Text;
 use crate::model::Place;
 use crate::model::words::{fold, some_of};
 

@@ -9,7 +9,7 @@ use serde_json::error::Category;
 
 use crate::error::{Error, Result, invalid};
 use crate::ingest::limits::{STREAMED_BYTES, check_row_count};
-use crate::input::Meter;
+use crate::io::text::Meter;
 
 /// One pass over a file.
 pub struct JsonWalk<'a> {

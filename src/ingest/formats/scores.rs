@@ -5,9 +5,9 @@ use std::path::Path;
 use csv::StringRecord;
 
 use super::price_csv::{DecimalMarks, is_blank};
-use crate::delimited::{HeaderRow, RowReader, header_candidates};
 use crate::error::{At, Result, bail, invalid};
-use crate::input::{Text, display_name};
+use crate::io::delimited::{HeaderRow, RowReader, header_candidates};
+use crate::io::text::{Text, display_name};
 use crate::model::words::{fold, quoted};
 use crate::model::{Score, Scores, decimal};
 use crate::request::quantity::glob;

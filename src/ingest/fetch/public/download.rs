@@ -17,7 +17,7 @@ use crate::ingest::fetch::wishlist::Wishlist;
 use crate::ingest::formats;
 use crate::ingest::intake::{Hints, Intake};
 use crate::ingest::limits::FILE_BYTES;
-use crate::input::Text;
+use crate::io::text::Text;
 use crate::model::{Moment, Region};
 
 pub enum DownloadFailure {

@@ -9,7 +9,7 @@ use super::download::Downloader;
 use crate::error::{Error, Result, bail, invalid};
 use crate::ingest::fetch::mirror::Address;
 use crate::ingest::fetch::progress::Milestone;
-use crate::input::Text;
+use crate::io::text::Text;
 use crate::model::words::some_of;
 use crate::model::{Moment, Region};
 

@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use csv::StringRecord;
 use strum::{IntoStaticStr, VariantArray};
 
-use crate::delimited::{HeaderRow, header_candidates};
 use crate::error::{Error, Result, bail, invalid};
 use crate::ingest::intake::Intake;
 use crate::ingest::remark::SourceRemark;
+use crate::io::delimited::{HeaderRow, header_candidates};
 use crate::model::words::{closest, fold, quoted, some_of};
 use crate::model::{Capacity, Os};
 

@@ -6,12 +6,12 @@ use csv::StringRecord;
 
 use super::amount::{DecimalMarks, is_blank, strip_period, strip_symbol};
 use super::layout::{Heading, PriceHeading, PriceLayout};
-use crate::delimited::{HeaderRow, LineCounter, RowReader};
 use crate::error::{At, Result, bail, invalid};
 use crate::ingest::intake::Intake;
 use crate::ingest::limits::check_row_count;
 use crate::ingest::remark::{Skip, SourceRemark};
-use crate::input::Text;
+use crate::io::delimited::{HeaderRow, LineCounter, RowReader};
+use crate::io::text::Text;
 use crate::model::words::fold;
 use crate::model::{
     Capacity, Content, Currency, Grain, Market, Moment, Money, Os, Place, PriceRow, PriceSet,

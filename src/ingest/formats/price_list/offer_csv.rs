@@ -6,11 +6,11 @@ use super::book::Book;
 use super::charge::{Charge, ReservedTerm, TERM_ATTRIBUTES};
 use super::sheet::{Headings, find_header, read_rows};
 use super::sku::{FIELDS, SkuField};
-use crate::delimited::HeaderRow;
 use crate::error::Result;
 use crate::ingest::intake::Intake;
 use crate::ingest::remark::Skip;
-use crate::input::Text;
+use crate::io::delimited::HeaderRow;
+use crate::io::text::Text;
 
 const TELLING_HEADINGS: &[&str] = &["sku", "termtype", "priceperunit"];
 

@@ -4,10 +4,10 @@ use csv::StringRecord;
 
 use super::plans::{PlanBook, PlanFields, RateFields};
 use super::sheet::{Headings, find_header, read_rows};
-use crate::delimited::HeaderRow;
 use crate::error::Result;
 use crate::ingest::intake::Intake;
-use crate::input::Text;
+use crate::io::delimited::HeaderRow;
+use crate::io::text::Text;
 
 const TELLING_HEADINGS: &[&str] = &["discountedrate", "discountedusagetype"];
 

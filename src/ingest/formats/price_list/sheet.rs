@@ -2,10 +2,10 @@
 
 use csv::StringRecord;
 
-use crate::delimited::{HeaderRow, RowReader, header_candidates};
 use crate::error::{At, Result, bail};
 use crate::ingest::limits::STREAMED_BYTES;
-use crate::input::Text;
+use crate::io::delimited::{HeaderRow, RowReader, header_candidates};
+use crate::io::text::Text;
 use crate::model::Moment;
 use crate::model::words::fold;
 

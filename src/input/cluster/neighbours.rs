@@ -1,0 +1,189 @@
+//! What a pod demands of the pods around it: anti-affinity, spread and host ports.
+
+use super::note::Unhonoured;
+use super::pod_selector::{Labels, PodSelector};
+use super::taints::word;
+use crate::error::{Result, invalid};
+use crate::input::document::Field;
+use crate::input::kubernetes::{PREFERRED, REQUIRED};
+use crate::input::labels::Meaning;
+use crate::model::words::quoted;
+
+pub const HOSTNAME: &str = "kubernetes.io/hostname";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Topology {
+    Node,
+    Zone,
+}
+
+#[derive(Clone, Debug)]
+pub struct AntiAffinity {
+    pub topology: Topology,
+    pub selector: PodSelector,
+}
+
+#[derive(Clone, Debug)]
+pub struct SpreadRule {
+    pub topology: Topology,
+    pub selector: PodSelector,
+    pub max_skew: u32,
+    pub min_domains: u32,
+    /// Only zones that the pod's node affinity admits count.
+    pub honours_affinity: bool,
+    /// Only zones with a node whose taints the pod tolerates count.
+    pub honours_taints: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct HostPort {
+    pub port: u32,
+    protocol: String,
+    /// `None` is every address.
+    address: Option<String>,
+}
+
+impl HostPort {
+    pub fn clashes_with(&self, other: &Self) -> bool {
+        let addresses = self.address.as_ref().zip(other.address.as_ref());
+        (self.port, &self.protocol) == (other.port, &other.protocol)
+            && addresses.is_none_or(|(own, others)| own == others)
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct NeighbourRules {
+    pub anti_affinity: Vec<AntiAffinity>,
+    pub spreads: Vec<SpreadRule>,
+    pub host_ports: Vec<HostPort>,
+}
+
+impl NeighbourRules {
+    pub fn read(spec: &Field, labels: &Labels, unhonoured: &mut Vec<Unhonoured>) -> Result<Self> {
+        let mut rules = Self {
+            host_ports: host_ports(spec)?,
+            ..Self::default()
+        };
+        let affinity = spec.get("affinity")?;
+        if !required_terms(&affinity.get("podAffinity")?)?.is_empty() {
+            unhonoured.push(Unhonoured::PodAffinity);
+        }
+        for term in required_terms(&affinity.get("podAntiAffinity")?)? {
+            match anti_affinity(&term, labels)? {
+                Ok(rule) => rules.anti_affinity.push(rule),
+                Err(key) => unhonoured.push(Unhonoured::AntiAffinityBy(key)),
+            }
+        }
+        for constraint in spec.get("topologySpreadConstraints")?.list()? {
+            constraint.allow_only(SPREAD_FIELDS)?;
+            let if_unmet = ["DoNotSchedule", "ScheduleAnyway"];
+            if word(&constraint, "whenUnsatisfiable", &if_unmet)? == "ScheduleAnyway" {
+                continue;
+            }
+            match spread(&constraint, labels)? {
+                Ok(rule) => rules.spreads.push(rule),
+                Err(key) => unhonoured.push(Unhonoured::SpreadBy(key)),
+            }
+        }
+        Ok(rules)
+    }
+
+    pub fn has_one_by(&self, topology: Topology) -> bool {
+        let of_anti_affinity = self.anti_affinity.iter().map(|rule| rule.topology);
+        let of_spreads = self.spreads.iter().map(|rule| rule.topology);
+        of_anti_affinity.chain(of_spreads).any(|it| it == topology)
+    }
+}
+
+fn required_terms<'a>(affinity: &Field<'a>) -> Result<Vec<Field<'a>>> {
+    affinity.allow_only(&[REQUIRED, PREFERRED])?;
+    affinity.get(REQUIRED)?.list()
+}
+
+/// A rule, or the topology key that keeps it from being applied.
+type Applicable<T> = Result<T, String>;
+
+fn topology(rule: &Field) -> Result<Applicable<Topology>> {
+    let Some(key) = rule.get("topologyKey")?.as_word() else {
+        return Err(rule.error(format_args!("it needs a topologyKey, such as {HOSTNAME}")));
+    };
+    Ok(match rule.blame(Meaning::of(key))? {
+        Meaning::Zone => Ok(Topology::Zone),
+        _ if key == HOSTNAME => Ok(Topology::Node),
+        _ => Err(key.into()),
+    })
+}
+
+fn anti_affinity(term: &Field, labels: &Labels) -> Result<Applicable<AntiAffinity>> {
+    term.allow_only(&[
+        "topologyKey",
+        "labelSelector",
+        "namespaces",
+        "namespaceSelector",
+        "matchLabelKeys",
+        "mismatchLabelKeys",
+    ])?;
+    let selector = PodSelector::read(term, labels)?;
+    Ok(topology(term)?.map(|topology| AntiAffinity { topology, selector }))
+}
+
+const SPREAD_FIELDS: &[&str] = &[
+    "topologyKey",
+    "labelSelector",
+    "matchLabelKeys",
+    "maxSkew",
+    "minDomains",
+    "whenUnsatisfiable",
+    "nodeAffinityPolicy",
+    "nodeTaintsPolicy",
+];
+
+fn spread(constraint: &Field, labels: &Labels) -> Result<Applicable<SpreadRule>> {
+    let Some(max_skew) = whole_number(&constraint.get("maxSkew")?, 1)? else {
+        return Err(constraint.error("it needs a maxSkew, such as 1"));
+    };
+    let policy = |key| word(constraint, key, &["Honor", "Ignore"]);
+    let rule = SpreadRule {
+        topology: Topology::Node,
+        selector: PodSelector::read(constraint, labels)?,
+        max_skew,
+        min_domains: whole_number(&constraint.get("minDomains")?, 1)?.unwrap_or(1),
+        honours_affinity: policy("nodeAffinityPolicy")? != "Ignore",
+        honours_taints: policy("nodeTaintsPolicy")? == "Honor",
+    };
+    Ok(topology(constraint)?.map(|topology| SpreadRule { topology, ..rule }))
+}
+
+/// An init container has given its ports back by the time the pod runs, unless it is a sidecar.
+fn host_ports(spec: &Field) -> Result<Vec<HostPort>> {
+    let mut containers = spec.get("initContainers")?.list()?;
+    containers.retain(|init| init.value["restartPolicy"] == "Always");
+    containers.extend(spec.get("containers")?.list()?);
+    let is_on_host_network = spec.get("hostNetwork")?.flag()?;
+    let mut ports = Vec::new();
+    for container in containers {
+        for entry in container.get("ports")?.list()? {
+            entry.reject_slips(&["hostPort", "hostIP", "containerPort", "protocol"])?;
+            let number = |key| whole_number(&entry.get(key)?, 0);
+            let port = match number("hostPort")? {
+                None | Some(0) if is_on_host_network => number("containerPort")?,
+                stated => stated,
+            };
+            let protocol = entry.get("protocol")?.as_word().unwrap_or("TCP");
+            let address = entry.get("hostIP")?.as_word();
+            ports.extend(port.filter(|port| *port > 0).map(|port| HostPort {
+                port,
+                protocol: protocol.to_uppercase(),
+                address: address.filter(|ip| *ip != "0.0.0.0").map(String::from),
+            }));
+        }
+    }
+    Ok(ports)
+}
+
+pub fn whole_number(field: &Field, least: u32) -> Result<Option<u32>> {
+    field.parse(|text| {
+        let number = text.parse().ok().filter(|number| *number >= least);
+        number.ok_or_else(|| invalid!("{} is not a whole number of {least} or more", quoted(text)))
+    })
+}

@@ -1,0 +1,91 @@
+//! What keeps pods off a node, and what lets them on.
+
+use crate::error::Result;
+use crate::input::document::Field;
+use crate::model::words::unknown;
+
+const ONLY_A_WISH: &str = "PreferNoSchedule";
+const EFFECTS: [&str; 3] = ["NoSchedule", "NoExecute", ONLY_A_WISH];
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Taint {
+    pub key: String,
+    pub value: String,
+    pub effect: String,
+}
+
+impl Taint {
+    pub fn read(node: &Field) -> Result<Self> {
+        node.allow_only(&["key", "value", "effect", "timeAdded"])?;
+        let taint = Self {
+            key: text(node, "key")?,
+            value: text(node, "value")?,
+            effect: word(node, "effect", &EFFECTS)?,
+        };
+        if taint.key.is_empty() || taint.effect.is_empty() {
+            return Err(node.error("a taint needs a key and an effect, such as NoSchedule"));
+        }
+        Ok(taint)
+    }
+
+    pub fn repels(&self, tolerations: &[Toleration]) -> bool {
+        self.effect != ONLY_A_WISH && !tolerations.iter().any(|it| it.tolerates(self))
+    }
+}
+
+/// An empty key or effect matches all.
+#[derive(Clone, Debug, Default)]
+pub struct Toleration {
+    key: String,
+    operator: String,
+    value: String,
+    effect: String,
+}
+
+impl Toleration {
+    pub fn read(node: &Field) -> Result<Self> {
+        node.allow_only(&["key", "operator", "value", "effect", "tolerationSeconds"])?;
+        let toleration = Self {
+            key: text(node, "key")?,
+            operator: word(node, "operator", &["Equal", "Exists", "Gt", "Lt"])?,
+            value: text(node, "value")?,
+            effect: word(node, "effect", &EFFECTS)?,
+        };
+        if toleration.key.is_empty() && toleration.operator != "Exists" {
+            return Err(node.error("a toleration without a key needs `operator: Exists`"));
+        }
+        Ok(toleration)
+    }
+
+    pub fn of_everything() -> Self {
+        Self {
+            operator: "Exists".into(),
+            ..Self::default()
+        }
+    }
+
+    fn tolerates(&self, taint: &Taint) -> bool {
+        let covers = |own: &str, taints: &str| own.is_empty() || own == taints;
+        let numbers = || taint.value.parse::<i64>().ok().zip(self.value.parse().ok());
+        let has_value = match self.operator.as_str() {
+            "Exists" => true,
+            "Gt" => numbers().is_some_and(|(taints, own)| taints > own),
+            "Lt" => numbers().is_some_and(|(taints, own)| taints < own),
+            _ => self.value == taint.value,
+        };
+        has_value && covers(&self.key, &taint.key) && covers(&self.effect, &taint.effect)
+    }
+}
+
+fn text(mapping: &Field, key: &str) -> Result<String> {
+    Ok(mapping.get(key)?.text()?.unwrap_or_default())
+}
+
+/// One of `known`, or empty.
+pub fn word(mapping: &Field, key: &str, known: &[&str]) -> Result<String> {
+    let word = text(mapping, key)?;
+    match word.is_empty() || known.contains(&word.as_str()) {
+        true => Ok(word),
+        false => mapping.blame(Err(unknown(key, &word, known.iter().copied()))),
+    }
+}

@@ -1,0 +1,122 @@
+//! `aws ec2 describe-instances`.
+
+use super::description::{Description, stated};
+use super::ledger::{Single, State, group_name};
+use crate::error::Result;
+use crate::input::document::{Field, records};
+use crate::model::{Capacity, Os, TypeName};
+use crate::request::{MachineCaveat, Unpriced};
+
+/// A page, or whatever `--query` has left of one.
+pub fn recognises(node: &Field) -> bool {
+    let listed = node.value["Instances"].as_array();
+    let is_reservation = listed.is_some_and(|listed| listed.iter().all(records::is_instance))
+        && !node.has("AutoScalingGroupName");
+    let has_such_items = || node.items().is_ok_and(|items| items.iter().any(recognises));
+    node.has("Reservations")
+        || is_reservation
+        || records::is_instance(node.value)
+        || has_such_items()
+}
+
+/// The instances that are still in a document: all of YAML's, whose parser hands over none.
+pub fn find<'a>(node: &Field<'a>, found: &mut Vec<Field<'a>>) -> Result<()> {
+    if node.value.is_array() {
+        return node.items()?.iter().try_for_each(|item| find(item, found));
+    }
+    if node.has("Reservations") {
+        let reservations = node.get("Reservations")?.items()?;
+        return reservations.iter().try_for_each(|item| find(item, found));
+    }
+    match node.has("Instances") {
+        true => found.extend(node.get("Instances")?.items()?),
+        false if node.has("ReservationId") || node.is_absent() => {}
+        false => found.push(node.clone()),
+    }
+    Ok(())
+}
+
+pub fn read(instance: &Field) -> Result<Single> {
+    let mut description = Description::new("Instance", None);
+    description.add_tags(&instance.get("Tags")?)?;
+    let name = group_name(&description).or(description.tag("Name").map(unnumbered));
+    description.subject.name = name.map(String::from);
+
+    read_place(instance, &mut description)?;
+    read_system(instance, &mut description)?;
+    match instance.get("InstanceLifecycle")?.as_word() {
+        Some(word) => description.set_lifecycle(word),
+        // A `--query` that picks fields may have left the lifecycle out.
+        None if !instance.has("Placement") && !instance.has("InstanceLifecycle") => {
+            description.note(MachineCaveat::CapacityUnknown);
+        }
+        None => description.capacity = Some(Capacity::OnDemand),
+    }
+    if !instance.get("ProductCodes")?.is_empty() {
+        description.note(MachineCaveat::MarketplaceFee);
+    }
+
+    let mut state = instance.get("State")?;
+    if state.value.is_object() {
+        state = state.get("Name")?;
+    }
+    Ok(Single {
+        id: instance.get("InstanceId")?.as_word().map(String::from),
+        state: stated(&state, State::parse)?.unwrap_or_default(),
+        instance_type: stated(&instance.get("InstanceType")?, TypeName::parse)?,
+        description,
+    })
+}
+
+/// `web` for `web-1`, `web02` and `web-i-0abc`, so that like machines share a line.
+fn unnumbered(name: &str) -> &str {
+    const SEPARATORS: [char; 4] = ['-', '_', ' ', '#'];
+    let is_id = |id: &str| id.len() >= 8 && id.bytes().all(|b| b.is_ascii_hexdigit());
+    let stem = match name.rsplit_once("i-") {
+        Some((stem, id)) if is_id(id) && stem.ends_with(SEPARATORS) => stem,
+        _ => name.trim_end_matches(|c: char| c.is_ascii_digit()),
+    };
+    // One digit straight after a letter is part of a word, as in `ec2`.
+    let is_numbered = stem.ends_with(SEPARATORS) || name.len() - stem.len() > 1;
+    match stem.trim_end_matches(SEPARATORS) {
+        stem if is_numbered && !stem.is_empty() => stem,
+        _ => name,
+    }
+}
+
+fn read_place(instance: &Field, description: &mut Description) -> Result<()> {
+    if !instance.get("OutpostArn")?.is_empty() {
+        description.has_no_price(Unpriced::Outpost);
+    }
+    let placement = instance.get("Placement")?;
+    // The last stands, and an id is the same in every account.
+    let zones = [
+        instance.get("AvailabilityZone")?,
+        placement.get("AvailabilityZone")?,
+        placement.get("AvailabilityZoneId")?,
+    ];
+    for zone in zones {
+        stated(&zone, |code| description.set_zone(code))?;
+    }
+    stated(&placement.get("Tenancy")?, |word| {
+        description.set_tenancy(word)
+    })?;
+    Ok(())
+}
+
+fn read_system(instance: &Field, description: &mut Description) -> Result<()> {
+    if let Some(operation) = instance.get("UsageOperation")?.as_word() {
+        description.set_operation(operation);
+    } else if let Some(details) = instance.get("PlatformDetails")?.as_word() {
+        description.os = Os::parse(details).ok();
+        if description.os.is_none() {
+            description.has_no_price(Unpriced::UsageOperation(details.into()));
+        }
+    } else {
+        description.os = stated(&instance.get("Platform")?, Os::parse)?;
+        if description.os.is_none() {
+            description.note(MachineCaveat::SystemUnknown);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,79 @@
+//! Counts as spreadsheets write them.
+
+use crate::error::{Result, bail};
+use crate::input::machines::description::whole_number;
+use crate::model::words::quoted;
+
+const GROUP_MARKS: [char; 7] = [',', '.', ' ', '\u{a0}', '\u{202f}', '\'', '\u{2019}'];
+
+pub fn parse(text: &str, delimiter: u8) -> Result<u64> {
+    // A narrow column makes a spreadsheet write `1.4E+03`.
+    if text.contains(['e', 'E']) {
+        return whole_number(text);
+    }
+    let whole = without_zero_decimals(text);
+    let groups: Vec<&str> = whole.split(GROUP_MARKS).collect();
+    let is_digits = |group: &&str| !group.is_empty() && group.bytes().all(|b| b.is_ascii_digit());
+    let is_grouped = groups[0].len() <= 3
+        && !groups[0].starts_with('0')
+        && groups[1..].iter().all(|group| group.len() == 3);
+    if !groups.iter().all(is_digits) || groups.len() > 1 && !is_grouped {
+        bail!("the count {} is not a whole number", quoted(text));
+    }
+    // `2.000` is two or two thousand. A file's separator hints at its decimal mark.
+    let may_be_decimal = match delimiter {
+        b',' => text.contains('.'),
+        b';' => text.contains(',') || text.ends_with(".000"),
+        _ => text.contains('.') || text.ends_with(",000"),
+    };
+    if groups.len() == 2 && whole == text && may_be_decimal {
+        bail!(
+            "the count {} is ambiguous: its mark may be decimal or group thousands; \
+             write the digits alone",
+            quoted(text)
+        );
+    }
+    whole_number(&groups.concat())
+}
+
+/// Three zeros may be a thousand, so they stay.
+fn without_zero_decimals(text: &str) -> &str {
+    match text.rsplit_once(['.', ',']) {
+        Some((whole, zeros)) if zeros.len() != 3 && zeros.bytes().all(|b| b == b'0') => whole,
+        _ => text,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn marks_are_read_only_where_they_are_clear() {
+        for (text, delimiter, expected) in [
+            ("40", b',', Some(40)),
+            ("0", b',', Some(0)),
+            ("40.0", b',', Some(40)),
+            ("40,00", b';', Some(40)),
+            ("1.400E+03", b',', Some(1400)),
+            ("1,200", b',', Some(1200)),
+            ("2,000", b',', Some(2000)),
+            ("1,200.00", b',', Some(1200)),
+            ("1.200", b';', Some(1200)),
+            ("1 200", b';', Some(1200)),
+            ("1'200", b'\t', Some(1200)),
+            ("1.000.000", b';', Some(1_000_000)),
+            ("2.000", b',', None),
+            ("2.000", b';', None),
+            ("2,000", b';', None),
+            ("1.5", b',', None),
+            ("0.500", b';', None),
+            ("1,20", b',', None),
+            ("-3", b',', None),
+            ("3 to 5", b',', None),
+            ("99999999999999999999", b',', None),
+        ] {
+            assert_eq!(parse(text, delimiter).ok(), expected, "{text}");
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! The wording of what a reader finds.
+
+mod document;
+mod files;
+mod population;
+
+pub use files::FileNotes;

@@ -1,0 +1,123 @@
+//! The view of `history`.
+
+use std::io::Write;
+
+use crate::catalog::Period;
+use crate::error::{Result, Spelling};
+use crate::inspect::history::{History, Step};
+use crate::inspect::view::remarks::worded;
+use crate::model::words::count;
+use crate::output::charts::{change_cell, sparkline};
+use crate::output::numbers::hourly;
+use crate::output::page::Page;
+use crate::output::report::{Exit, View};
+use crate::output::rows::{write_csv, write_json};
+use crate::output::table::{Column, Table};
+use crate::output::wrap::width;
+
+const COLUMNS: &[&str] = &[
+    "region",
+    "zone_id",
+    "instance_type",
+    "os",
+    "capacity_type",
+    "price",
+    "currency",
+    "valid_from",
+    "valid_to",
+    "change_percent",
+];
+
+pub struct HistoryView {
+    pub history: History,
+    /// How many of each timeline's latest steps a page lists; `None` is all.
+    pub limit: Option<usize>,
+}
+
+impl View for HistoryView {
+    fn page(&self, page: &mut Page) -> Result<()> {
+        for steps in &self.history.timelines {
+            let Some(Step { period: latest, .. }) = steps.last() else {
+                continue;
+            };
+            let left_out = self
+                .limit
+                .map_or(0, |limit| steps.len().saturating_sub(limit));
+            let shown = &steps[left_out..];
+            page.heading(&title(latest, shown.len(), steps.len()))?;
+            page.table(&table(shown))?;
+            let has_charts = page.style.is_terminal && !page.is_markdown();
+            if let Some(trend) = trend(steps, page.style.width).filter(|_| has_charts) {
+                page.paragraph(&trend)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn json(&self, out: &mut impl Write) -> Result<()> {
+        write_json(out, COLUMNS, self.history.timelines.iter().flatten())
+    }
+
+    fn csv(&self, out: &mut impl Write) -> Result<()> {
+        write_csv(out, COLUMNS, self.history.timelines.iter().flatten())
+    }
+
+    fn notes(&self, spelling: Spelling) -> Vec<String> {
+        worded(&self.history.remarks, spelling)
+    }
+
+    fn exit(&self) -> Exit {
+        match self.history.timelines.is_empty() {
+            true => Exit::NoMatch,
+            false => Exit::Done,
+        }
+    }
+}
+
+fn title(latest: &Period, shown: usize, steps: usize) -> String {
+    let mut title = format!("{} in {}", latest.instance_type, latest.region);
+    if let Some(zone) = &latest.zone_id {
+        title += &format!(" ({zone})");
+    }
+    title += &format!(", {} {}", latest.os, latest.capacity_type);
+    if shown < steps {
+        title += &format!(": the last {shown} of {}", count(steps, "price"));
+    }
+    title
+}
+
+fn table(steps: &[Step]) -> Table {
+    let mut table = Table::new([
+        Column::text("FROM"),
+        Column::text("UNTIL"),
+        Column::number("PRICE/H"),
+        Column::number("CHANGE"),
+    ]);
+    for step in steps {
+        let period = &step.period;
+        table.row([
+            period.valid_from.as_deref().unwrap_or("unknown").into(),
+            period.valid_to.as_deref().unwrap_or("current").into(),
+            format!("{} {}", hourly(period.price), period.currency).into(),
+            change_cell(step.change_percent),
+        ]);
+    }
+    table
+}
+
+/// A sparkline with its range, where there are two prices or more.
+/// A scale holds one currency, which is the latest.
+pub(super) fn trend(steps: &[Step], columns: usize) -> Option<String> {
+    let latest = &steps.last()?.period;
+    let currency = latest.currency;
+    let comparable = steps.iter().filter(|step| step.period.currency == currency);
+    let prices: Vec<f64> = comparable.map(|step| step.period.price).collect();
+    if prices.len() < 2 {
+        return None;
+    }
+    let low = hourly(prices.iter().copied().fold(latest.price, f64::min));
+    let high = hourly(prices.iter().copied().fold(latest.price, f64::max));
+    let range = format!("  low {low}, high {high} {currency}");
+    let room = columns.saturating_sub(width(&range));
+    Some(sparkline(&prices, room) + &range)
+}

@@ -1,0 +1,138 @@
+//! A type's attributes in words. Which they are, and their order, is up to the table of attributes.
+
+use crate::catalog::{ListedRate, PoolPrice, RegionData};
+use crate::error::Result;
+use crate::inspect::profile::{MAC_MINIMUM_HOURS, Profile};
+use crate::model::{Attribute, Currency, GIB, MIB, Unit};
+use crate::output::escape::cell_text;
+use crate::output::numbers::{dated, figure, hourly, monthly};
+use crate::output::page::Page;
+
+#[derive(PartialEq)]
+pub enum Fact {
+    Unknown,
+    /// The type has none of the thing, and this word says so.
+    Lacking(&'static str),
+    Known(String),
+}
+
+impl From<Option<String>> for Fact {
+    fn from(text: Option<String>) -> Self {
+        text.map_or(Self::Unknown, Self::Known)
+    }
+}
+
+impl Fact {
+    pub fn of(profile: &Profile, attribute: Attribute) -> Self {
+        let Some(value) = profile.value(attribute) else {
+            return Self::Unknown;
+        };
+        match (value.as_f64(), attribute.definition().unit) {
+            (Some(0.0), Unit::Flag) => Self::Lacking("no"),
+            (Some(0.0), _) => Self::Lacking("none"),
+            (Some(_), Unit::Flag) => Self::Known("yes".into()),
+            (Some(number), unit) => Self::Known(measure(number, unit)),
+            (None, _) => Self::Known(cell_text(value).into()),
+        }
+    }
+}
+
+/// In the unit that people think in.
+fn measure(number: f64, unit: Unit) -> String {
+    let (divisor, symbol) = match unit {
+        Unit::Word | Unit::Flag | Unit::Number | Unit::Count | Unit::Vcpus => (1, ""),
+        Unit::Millicores => (1000, ""),
+        Unit::Mhz => (1000, " GHz"),
+        Unit::Bytes => (GIB, " GiB"),
+        Unit::Mib => (GIB / MIB, " GiB"),
+        Unit::Gib => (1, " GiB"),
+        Unit::Gb => (1, " GB"),
+        Unit::Mbps => (1, " Mbps"),
+        Unit::Gbps => (1, " Gbps"),
+    };
+    figure(number / divisor as f64) + symbol
+}
+
+fn labelled() -> impl Iterator<Item = (&'static str, Attribute)> {
+    Attribute::all().filter_map(|attribute| Some((attribute.definition().card_label?, attribute)))
+}
+
+fn is_feature(attribute: Attribute) -> bool {
+    attribute.definition().unit == Unit::Flag
+}
+
+/// The attributes that are yes or no, each with its label.
+pub fn features() -> impl Iterator<Item = (&'static str, Attribute)> {
+    labelled().filter(|(_, attribute)| is_feature(*attribute))
+}
+
+/// The others. A baseline only repeats the vCPUs unless a type bursts.
+pub fn hardware(profiles: &[Profile]) -> impl Iterator<Item = (&'static str, Attribute)> {
+    let bursts = |profile: &Profile| profile.has(Attribute::Burstable) == Some(true);
+    let any_bursts = profiles.iter().any(bursts);
+    labelled()
+        .filter(|(_, attribute)| !is_feature(*attribute))
+        .filter(move |(_, attribute)| any_bursts || *attribute != Attribute::BaselineVcpus)
+}
+
+/// A card has room for the prices of one region.
+pub fn write(page: &mut Page, profile: &Profile, home: Option<&RegionData>) -> Result<()> {
+    let mut facts = attributes(profile);
+    facts.extend(home.into_iter().flat_map(|region| prices(profile, region)));
+    page.heading(&profile.name)?;
+    page.facts(facts)
+}
+
+pub fn attributes(profile: &Profile) -> Vec<(&'static str, String)> {
+    let mut facts = Vec::new();
+    for (label, attribute) in hardware(std::slice::from_ref(profile)) {
+        if let Fact::Known(text) = Fact::of(profile, attribute) {
+            facts.push((label, text));
+        }
+    }
+    for (label, answer) in [("With", true), ("Without", false)] {
+        let matching = features().filter(|(_, flag)| profile.has(*flag) == Some(answer));
+        let names: Vec<&str> = matching.map(|(name, _)| name).collect();
+        if !names.is_empty() {
+            facts.push((label, names.join(", ")));
+        }
+    }
+    facts
+}
+
+pub fn prices(profile: &Profile, region: &RegionData) -> Vec<(&'static str, String)> {
+    let mut facts = Vec::new();
+    let (on_demand, spot) = (profile.on_demand_in(region), profile.spot_in(region));
+    facts.extend(on_demand.map(|price| ("On-demand", in_words(price))));
+    facts.extend(spot.map(|price| ("Spot", in_words(price))));
+    let dedicated = profile.rates.dedicated_in(&region.code);
+    facts.extend(dedicated.map(|rate| ("Dedicated", rate_in_words(rate))));
+    let host = profile.rates.host_in(&region.code);
+    facts.extend(host.map(|rate| ("Dedicated Host", rate_in_words(rate))));
+    facts.extend(minimum(profile, &region.code).map(|text| ("Minimum", text)));
+    facts
+}
+
+fn in_words(price: &PoolPrice) -> String {
+    let amounts = amounts(price.price, price.currency);
+    format!("{amounts} in {}{}", price.place(), dated(price.day()))
+}
+
+fn rate_in_words(rate: &ListedRate) -> String {
+    let amounts = amounts(rate.price, rate.currency);
+    format!("{amounts} in {}{}", rate.subject.region, dated(rate.day()))
+}
+
+fn amounts(price: f64, currency: Currency) -> String {
+    format!("{} {currency}/h, {} a month", hourly(price), monthly(price))
+}
+
+/// The least that a Mac can cost.
+pub fn minimum(profile: &Profile, region: &str) -> Option<String> {
+    let host = profile.rates.host_in(region).filter(|_| profile.is_mac())?;
+    let sum = host.price * MAC_MINIMUM_HOURS;
+    Some(format!(
+        "{MAC_MINIMUM_HOURS} hours, {sum:.2} {}",
+        host.currency
+    ))
+}

@@ -1,0 +1,247 @@
+//! Several types side by side.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::card::{Fact, features, hardware, minimum};
+use crate::catalog::{ListedRate, PoolPrice, RegionData};
+use crate::error::Result;
+use crate::inspect::profile::{Profile, Profiles};
+use crate::model::Commitment;
+use crate::output::numbers::{UNKNOWN, align, hourly, monthly};
+use crate::output::page::Page;
+use crate::output::style::YELLOW;
+use crate::output::table::{Cell, Column, Table};
+use crate::output::widths::GAP;
+use crate::output::wrap::width;
+
+/// In front of a label whose values differ.
+const MARK: &str = "≠";
+
+/// A label with each type's value.
+struct Line {
+    label: String,
+    facts: Vec<Fact>,
+    /// All such lines have one precision.
+    is_hourly: bool,
+}
+
+impl Line {
+    fn of<T: Into<Fact>>(label: &str, profiles: &[Profile], fact: impl Fn(&Profile) -> T) -> Self {
+        Self {
+            label: label.into(),
+            facts: profiles.iter().map(fact).map(Into::into).collect(),
+            is_hourly: false,
+        }
+    }
+
+    fn hourly(self) -> Self {
+        Self {
+            is_hourly: true,
+            ..self
+        }
+    }
+
+    fn differs(&self) -> bool {
+        self.facts.windows(2).any(|pair| pair[0] != pair[1])
+    }
+
+    /// Not where every type has nothing to say, or has none of the thing.
+    fn is_telling(&self) -> bool {
+        self.facts.iter().any(|fact| matches!(fact, Fact::Known(_)))
+    }
+
+    fn text(&self, index: usize) -> &str {
+        match &self.facts[index] {
+            Fact::Unknown => UNKNOWN,
+            Fact::Lacking(word) => word,
+            Fact::Known(text) => text,
+        }
+    }
+}
+
+fn attribute_lines(profiles: &[Profile]) -> Vec<Line> {
+    let mut lines = Vec::new();
+    for (label, attribute) in hardware(profiles) {
+        lines.push(Line::of(label, profiles, |one| Fact::of(one, attribute)));
+    }
+    for (name, flag) in features() {
+        let label = capitalized(name);
+        lines.push(Line::of(&label, profiles, |one| Fact::of(one, flag)));
+    }
+    lines.retain(Line::is_telling);
+    lines
+}
+
+fn price_lines(profiles: &[Profile], regions: &[Arc<RegionData>]) -> Vec<Line> {
+    let mut lines = Vec::new();
+    for region in regions {
+        lines.extend(in_region(profiles, region));
+        lines.extend(rates_in(profiles, &region.code));
+    }
+    let hourly_lines = lines.iter_mut().filter(|line| line.is_hourly);
+    let facts = hourly_lines.flat_map(|line| &mut line.facts);
+    align(facts.filter_map(|fact| match fact {
+        Fact::Known(text) => Some(text),
+        _ => None,
+    }));
+    lines.retain(Line::is_telling);
+    lines
+}
+
+pub fn write(page: &mut Page, profiles: &[Profile], regions: &[Arc<RegionData>]) -> Result<()> {
+    let mut lines = attribute_lines(profiles);
+    lines.extend(price_lines(profiles, regions));
+    // Types that do not fit across go on in a table below.
+    let mut start = 0;
+    while start < profiles.len() {
+        let shown = fitting(page, &lines, profiles, start);
+        start = shown.end;
+        page.table(&table(&lines, profiles, shown))?;
+    }
+    write_legend(page)
+}
+
+/// For a screen, which scrolls: the prices first, and the types from `first` on that fit across.
+/// Returns which those are.
+pub fn write_window(page: &mut Page, compared: &Profiles, first: usize) -> Result<Range<usize>> {
+    let profiles = &compared.types;
+    let mut lines = price_lines(profiles, &compared.regions);
+    lines.extend(attribute_lines(profiles));
+    let mut windows = (0..=first).map(|start| fitting(page, &lines, profiles, start));
+    let last = windows.find(|shown| shown.end == profiles.len());
+    let shown = last.unwrap_or_else(|| fitting(page, &lines, profiles, first));
+    page.table(&table(&lines, profiles, shown.clone()))?;
+    write_legend(page)?;
+    Ok(shown)
+}
+
+/// The types from `start` on that have room side by side; at least one.
+fn fitting(page: &Page, lines: &[Line], profiles: &[Profile], start: usize) -> Range<usize> {
+    let labels = lines.iter().map(|line| width(&line.label) + GAP);
+    let mut used = labels.max().unwrap_or(0);
+    for (index, profile) in profiles.iter().enumerate().skip(start) {
+        let widths = lines.iter().map(|line| width(line.text(index)));
+        used += widths.fold(width(&profile.name), usize::max) + GAP;
+        if index > start && used > page.style.width && !page.is_markdown() {
+            return start..index;
+        }
+    }
+    start..profiles.len()
+}
+
+fn write_legend(page: &mut Page) -> Result<()> {
+    page.paragraph(&format!(
+        "{MARK} the types differ; {UNKNOWN} unknown or not applicable"
+    ))
+}
+
+fn capitalized(label: &str) -> String {
+    let mut letters = label.chars();
+    let initial = letters.next().into_iter().flat_map(char::to_uppercase);
+    initial.chain(letters).collect()
+}
+
+fn in_region(profiles: &[Profile], region: &RegionData) -> [Line; 6] {
+    let per_hour = |price: &PoolPrice| format!("{} {}/h", hourly(price.price), price.currency);
+    let per_month = |price: &PoolPrice| format!("{} {}", monthly(price.price), price.currency);
+    let day = |price: &PoolPrice| price.day().map(String::from);
+    let on_demand = |profile: &Profile| profile.on_demand_or_host_in(region).map(per_hour);
+    let line = |label, text: &dyn Fn(&Profile) -> Option<String>| Line::of(label, profiles, text);
+    [
+        line(&region.code, &|one| {
+            on_demand(one).or(Some("no price".into()))
+        })
+        .hourly(),
+        line("  a month", &|one| {
+            one.on_demand_or_host_in(region).map(per_month)
+        }),
+        line("  priced on", &|one| {
+            one.on_demand_or_host_in(region).and_then(day)
+        }),
+        line("  spot", &|one| one.spot_in(region).map(per_hour)).hourly(),
+        line("  spot priced on", &|one| one.spot_in(region).and_then(day)),
+        line("  zones", &|one| zones(one, region)),
+    ]
+}
+
+/// Of the commitments, those of shared tenancy.
+fn rates_in(profiles: &[Profile], region: &str) -> Vec<Line> {
+    let line = |label, text: &dyn Fn(&Profile) -> Option<String>| Line::of(label, profiles, text);
+    let mut lines = vec![
+        line("  dedicated", &|one| {
+            one.rates.dedicated_in(region).map(rate_per_hour)
+        })
+        .hourly(),
+        line("  Dedicated Host", &|one| {
+            one.rates.host_in(region).map(rate_per_hour)
+        })
+        .hourly(),
+        line("  minimum", &|one| minimum(one, region)),
+    ];
+    for commitment in Commitment::all() {
+        let name = commitment.to_string();
+        let text = |one: &Profile| committed(one, region, &name);
+        lines.push(Line::of(&format!("  {name}"), profiles, text).hourly());
+    }
+    lines
+}
+
+fn rate_per_hour(rate: &ListedRate) -> String {
+    format!("{} {}/h", hourly(rate.price), rate.currency)
+}
+
+fn committed(profile: &Profile, region: &str, commitment: &str) -> Option<String> {
+    let mut commitments = profile.rates.commitments_in(region).into_iter();
+    let compared = commitments.find(|compared| {
+        let subject = &compared.rate.subject;
+        subject.is_shared() && subject.commitment.as_deref() == Some(commitment)
+    })?;
+    let rate = &compared.rate;
+    Some(match compared.saving_percent {
+        // The currency is then that of the region's line.
+        Some(saving) => format!("{} ({:+.1}%)", hourly(rate.price), -saving),
+        None => rate_per_hour(rate),
+    })
+}
+
+/// `az1,2,4`, over the ordinary zones. `None` where the region's offerings are unknown.
+fn zones(profile: &Profile, region: &RegionData) -> Option<String> {
+    if !region.has_offerings() {
+        return None;
+    }
+    let mut numbers = Vec::new();
+    for zone in &region.zones {
+        if zone.is_ordinary() && profile.is_offered_in(zone) {
+            numbers.extend(zone.code.rsplit("-az").next());
+        }
+    }
+    Some(match numbers.is_empty() {
+        true => "in no zone".into(),
+        false => format!("az{}", numbers.join(",")),
+    })
+}
+
+fn table(lines: &[Line], profiles: &[Profile], shown: Range<usize>) -> Table {
+    let mut columns = vec![Column::text("")];
+    columns.extend(
+        shown
+            .clone()
+            .map(|index| Column::text(&profiles[index].name)),
+    );
+    let mut table = Table::new(columns);
+    for line in lines {
+        let (mark, look) = match line.differs() {
+            true => (MARK, YELLOW),
+            false => (" ", anstyle::Style::new()),
+        };
+        let mut cells = vec![Cell::styled(format!("{mark} {}", line.label), look)];
+        cells.extend(
+            shown
+                .clone()
+                .map(|index| Cell::styled(line.text(index), look)),
+        );
+        table.row(cells);
+    }
+    table
+}

@@ -1,0 +1,127 @@
+//! One offer in a few lines, to stand beside a table: its prices, zones and history, and its card.
+
+use super::card::{self, Fact};
+use crate::catalog::RegionData;
+use crate::error::Result;
+use crate::inspect::history::{History, Step};
+use crate::inspect::profile::Profile;
+use crate::inspect::view::history::trend;
+use crate::model::{Attribute, Refresh};
+use crate::output::numbers::hourly;
+use crate::output::page::Page;
+use crate::select::Match;
+
+/// The most that a label and its gap take.
+const LABEL_COLUMNS: usize = 16;
+
+pub struct Pane<'a> {
+    pub found: &'a Match,
+    pub profile: &'a Profile,
+    pub region: &'a RegionData,
+    pub history: &'a History,
+}
+
+impl Pane<'_> {
+    /// With the card cut down to one line.
+    pub fn write_short(&self, page: &mut Page) -> Result<()> {
+        let mut facts = Vec::from_iter(self.hardware().map(|text| ("Hardware", text)));
+        facts.extend(self.offer(page.style.width));
+        page.facts(facts)
+    }
+
+    pub fn write(&self, page: &mut Page) -> Result<()> {
+        page.facts(self.offer(page.style.width))?;
+        page.facts(card::attributes(self.profile))
+    }
+
+    /// What a table of types is least likely to show.
+    fn hardware(&self) -> Option<String> {
+        let parts = [
+            (Attribute::Processor, ""),
+            (Attribute::GpuModel, " GPU"),
+            (Attribute::Accelerator, ""),
+            (Attribute::LocalStorageGb, " local"),
+            (Attribute::NetworkPerformance, " network"),
+            (Attribute::EbsBaselineMbps, " EBS"),
+        ];
+        let part = |(attribute, noun)| match Fact::of(self.profile, attribute) {
+            Fact::Known(text) => Some(text + noun),
+            Fact::Unknown | Fact::Lacking(_) => None,
+        };
+        let known = Vec::from_iter(parts.into_iter().filter_map(part));
+        (!known.is_empty()).then(|| known.join(", "))
+    }
+
+    fn offer(&self, columns: usize) -> Vec<(&'static str, String)> {
+        let mut facts = vec![("Zones", self.zones())];
+        if self.profile.on_demand_or_host_in(self.region).is_none() {
+            let mut refresh = Refresh::of([self.region.code.as_str()], self.profile.os);
+            if self.profile.is_mac() {
+                refresh = refresh.with_hosts();
+            }
+            facts.push(("On-demand", format!("no price; `{refresh}` loads today's")));
+        }
+        facts.extend(card::prices(self.profile, self.region));
+        facts.extend(self.best_commitment().map(|text| ("Committed", text)));
+        let room = columns.saturating_sub(LABEL_COLUMNS);
+        facts.extend(self.past(room).map(|text| ("History", text)));
+        facts
+    }
+
+    /// `use1-az1,2,4; not az3`, over the ordinary zones.
+    fn zones(&self) -> String {
+        let zones = self.region.zones.iter();
+        let listed = zones.filter(|zone| zone.is_ordinary() && zone.offered_at.is_some());
+        let (with, without): (Vec<_>, Vec<_>) =
+            listed.partition(|zone| self.profile.is_offered_in(zone));
+        let [with, without] = [with, without].map(|zones| {
+            let codes = zones.iter().map(|zone| zone.code.as_str());
+            abridged(&Vec::from_iter(codes))
+        });
+        match (with, without) {
+            (None, None) => "unknown: no offerings are loaded".into(),
+            (None, Some(_)) => "not known to be offered in any".into(),
+            (Some(with), None) => with,
+            (Some(with), Some(without)) => format!("{with}; not {without}"),
+        }
+    }
+
+    /// The lowest effective rate of the shared tenancy.
+    fn best_commitment(&self) -> Option<String> {
+        let mut commitments = self
+            .profile
+            .rates
+            .commitments_in(&self.region.code)
+            .into_iter();
+        let rate = &commitments.find(|it| it.rate.subject.is_shared())?.rate;
+        let (price, name) = (hourly(rate.price), rate.subject.commitment.as_ref()?);
+        Some(format!("from {price} {}/h, {name}", rate.currency))
+    }
+
+    /// Of the offer's capacity type; for spot, in its own zone.
+    fn past(&self, columns: usize) -> Option<String> {
+        let is_of_capacity = |steps: &&Vec<Step>| {
+            let capacity = steps.first().map(|step| step.period.capacity_type.as_str());
+            capacity == Some(&self.found.capacity_type)
+        };
+        let is_in_zone = |steps: &&Vec<Step>| {
+            let zone = steps.first().and_then(|step| step.period.zone_id.as_ref());
+            zone.is_some_and(|zone| self.found.zones.contains(zone))
+        };
+        let is_region_wide =
+            |steps: &&Vec<Step>| steps.iter().all(|it| it.period.zone_id.is_none());
+        let timelines = || self.history.timelines.iter().filter(is_of_capacity);
+        let steps = (timelines().find(is_in_zone)).or_else(|| timelines().find(is_region_wide))?;
+        trend(steps, columns).or_else(|| {
+            let since = steps.last()?.period.valid_from.as_ref()?;
+            Some(format!("one price, seen on {since}"))
+        })
+    }
+}
+
+/// The first id whole, and the others by their numbers.
+fn abridged(zone_ids: &[&str]) -> Option<String> {
+    let (first, others) = zone_ids.split_first()?;
+    let numbers = others.iter().filter_map(|id| id.rsplit("-az").next());
+    Some(Vec::from_iter([*first].into_iter().chain(numbers)).join(","))
+}

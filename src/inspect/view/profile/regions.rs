@@ -1,0 +1,163 @@
+//! One type across regions: the zones that offer it, and its price as a bar.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use crate::catalog::{PoolPrice, RegionData, ZoneData};
+use crate::error::Result;
+use crate::inspect::profile::Profile;
+use crate::model::Currency;
+use crate::model::words::some_of;
+use crate::output::charts::bar;
+use crate::output::numbers::{dated, hourly};
+use crate::output::page::Page;
+use crate::output::style::GREEN;
+use crate::output::table::{Cell, Column, Table};
+
+const LONGEST_BAR: usize = 40;
+const SHORTEST_BAR: usize = 4;
+
+struct RegionRow<'a> {
+    region: &'a RegionData,
+    offered: Vec<&'a str>,
+    on_demand: Option<&'a PoolPrice>,
+    spot: Option<&'a PoolPrice>,
+}
+
+impl RegionRow<'_> {
+    fn currency(&self) -> Option<Currency> {
+        self.on_demand.or(self.spot).map(|price| price.currency)
+    }
+
+    /// Dollars, then other currencies, then no price; and within each the cheapest first.
+    fn order(&self, other: &Self) -> std::cmp::Ordering {
+        let group = |line: &Self| {
+            let currency = line.currency();
+            (
+                currency.is_none(),
+                currency != Some(Currency::USD),
+                currency,
+            )
+        };
+        let amount = |line: &Self| line.on_demand.map_or(f64::INFINITY, |price| price.price);
+        let by_amount = amount(self).total_cmp(&amount(other));
+        group(self).cmp(&group(other)).then(by_amount)
+    }
+
+    /// The stem of the region's zone ids, and a mark under each of `numbers`.
+    fn grid(&self, numbers: &[&str]) -> [String; 2] {
+        let Some((stem, _)) = self.region.zones.iter().find_map(id_parts) else {
+            return ["?".into(), String::new()];
+        };
+        let padded = |number: &&str| format!("{:1$}", self.mark(number), number.len());
+        let marks: Vec<String> = numbers.iter().map(padded).collect();
+        [format!("{stem}-az"), marks.join(" ")]
+    }
+
+    fn mark(&self, number: &str) -> &'static str {
+        let has_number = |zone: &&ZoneData| id_parts(zone).is_some_and(|(_, own)| own == number);
+        match self.region.zones.iter().find(has_number) {
+            None => " ",
+            Some(zone) if self.offered.contains(&zone.code.as_str()) => "●",
+            Some(zone) if zone.offered_at.is_some() => "·",
+            Some(_) => "?",
+        }
+    }
+}
+
+/// `use1` and `2` for `use1-az2`; `None` for a zone that has no place in the grid.
+fn id_parts(zone: &ZoneData) -> Option<(&str, &str)> {
+    zone.code.rsplit_once("-az").filter(|_| zone.is_ordinary())
+}
+
+pub fn write(page: &mut Page, profile: &Profile, regions: &[Arc<RegionData>]) -> Result<()> {
+    let lines = regions.iter().map(|region| RegionRow {
+        region,
+        offered: profile.zones_in(&region.code),
+        on_demand: profile.on_demand_or_host_in(region),
+        spot: profile.spot_in(region),
+    });
+    let (mut lines, absent): (Vec<RegionRow>, Vec<RegionRow>) =
+        lines.partition(|line| !line.offered.is_empty() || line.currency().is_some());
+    lines.sort_by(RegionRow::order);
+
+    let (mut numbers, mut outlying) = (BTreeSet::new(), Vec::new());
+    for zone in lines.iter().flat_map(|line| &line.region.zones) {
+        if let Some((_, number)) = id_parts(zone) {
+            numbers.insert(number);
+        } else if profile.is_offered_in(zone) {
+            outlying.push(zone.code.as_str());
+        }
+    }
+    let numbers = Vec::from_iter(numbers);
+
+    // One table, and so one scale, for each currency.
+    for group in lines.chunk_by(|a, b| a.currency() == b.currency()) {
+        page.heading(&title(group, profile))?;
+        page.table(&table(group, &numbers, page.style.width))?;
+    }
+
+    let mut footer = Vec::new();
+    if !numbers.is_empty() {
+        footer.push("● offered, · not offered, ? unknown.".to_string());
+    }
+    if !outlying.is_empty() {
+        footer.push(format!("Also offered in {}.", outlying.join(", ")));
+    }
+    if !absent.is_empty() {
+        let regions = some_of(absent.iter().map(|line| &line.region.code));
+        footer.push(format!("No offering or price in {regions}."));
+    }
+    if footer.is_empty() {
+        return Ok(());
+    }
+    page.paragraph(&footer.join(" "))
+}
+
+fn title(group: &[RegionRow], profile: &Profile) -> String {
+    let subject = match profile.is_priced_by_host() {
+        true => "Dedicated Host",
+        false => profile.os.price_list_name(),
+    };
+    let Some(currency) = group.first().and_then(RegionRow::currency) else {
+        return format!("Offered, with no {subject} price");
+    };
+    let prices = group.iter().flat_map(|line| [line.on_demand, line.spot]);
+    let dated = dated(prices.flatten().filter_map(PoolPrice::day));
+    format!("{subject} prices in {currency} an hour{dated}")
+}
+
+fn table(group: &[RegionRow], numbers: &[&str], page_width: usize) -> Table {
+    let has_grid = !numbers.is_empty();
+    let has_spot = group.iter().any(|line| line.spot.is_some());
+    let on_demand = group.iter().filter_map(|line| line.on_demand);
+    let dearest = on_demand.map(|price| price.price).reduce(f64::max);
+
+    let mut columns = vec![Column::text("REGION")];
+    if has_grid {
+        columns.extend([Column::text("ZONE"), Column::text(numbers.join(" "))]);
+    }
+    columns.extend(has_spot.then(|| Column::number("SPOT")));
+    columns.extend(dearest.map(|_| Column::number("ON-DEMAND")));
+    let mut table = Table::new(columns);
+    let amount = |price: Option<&PoolPrice>| price.map_or("-".into(), |price| hourly(price.price));
+    for line in group {
+        let mut cells = vec![line.region.code.clone()];
+        if has_grid {
+            cells.extend(line.grid(numbers));
+        }
+        cells.extend(has_spot.then(|| amount(line.spot)));
+        cells.extend(dearest.map(|_| amount(line.on_demand)));
+        table.row(cells);
+    }
+
+    let room = table.room_left(page_width).min(LONGEST_BAR);
+    if let Some(dearest) = dearest
+        && room >= SHORTEST_BAR
+    {
+        let as_bar = |price: &PoolPrice| Cell::styled(bar(price.price / dearest, room), GREEN);
+        let bars = group.iter().map(|line| line.on_demand.map(as_bar));
+        table.add_column(Column::text(""), bars.map(Option::unwrap_or_default));
+    }
+    table
+}

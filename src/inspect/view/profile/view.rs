@@ -1,0 +1,86 @@
+//! Profiles in each format.
+
+use std::collections::BTreeSet;
+use std::io::Write;
+
+use serde_json::{Value as Json, json};
+
+use super::{card, commitments, comparison, regions};
+use crate::error::{Result, Spelling};
+use crate::inspect::profile::{Profile, Profiles};
+use crate::inspect::view::remarks::worded;
+use crate::output::escape::json_line;
+use crate::output::page::Page;
+use crate::output::report::View;
+use crate::output::rows::write_csv;
+
+/// The attributes follow these.
+const CSV_COLUMNS: &[&str] = &[
+    "instance_type",
+    "region",
+    "zones",
+    "os",
+    "capacity_type",
+    "zone_id",
+    "price",
+    "currency",
+    "as_of",
+];
+
+pub struct ProfileView(pub Profiles);
+
+impl View for ProfileView {
+    fn page(&self, page: &mut Page) -> Result<()> {
+        let profiles = &self.0;
+        let [only] = &profiles.types[..] else {
+            return comparison::write(page, &profiles.types, &profiles.regions);
+        };
+        card::write(page, only, profiles.home.as_deref())?;
+        regions::write(page, only, &profiles.regions)?;
+        for region in &profiles.in_focus {
+            commitments::write(page, only, region)?;
+        }
+        Ok(())
+    }
+
+    fn json(&self, out: &mut impl Write) -> Result<()> {
+        let mut profiles = self.0.types.iter();
+        profiles.try_for_each(|profile| json_line(out, profile))
+    }
+
+    fn csv(&self, out: &mut impl Write) -> Result<()> {
+        let profiles = &self.0.types;
+        let mut columns = CSV_COLUMNS.to_vec();
+        for column in profiles.iter().flat_map(|one| one.attributes.keys()) {
+            if !columns.contains(&column.as_str()) {
+                columns.push(column);
+            }
+        }
+        write_csv(out, &columns, profiles.iter().flat_map(csv_records))
+    }
+
+    fn notes(&self, spelling: Spelling) -> Vec<String> {
+        worded(&self.0.remarks, spelling)
+    }
+}
+
+/// One for each price, and one for each region that offers the type without a price.
+fn csv_records(profile: &Profile) -> Vec<Json> {
+    let mut records: Vec<Json> = profile.prices.iter().map(|price| json!(price)).collect();
+    let offered_in = BTreeSet::from_iter(profile.offerings.iter().map(|found| &found.region));
+    let priced_in = BTreeSet::from_iter(profile.prices.iter().map(|price| &price.region));
+    for region in offered_in.difference(&priced_in) {
+        records.push(json!({"region": region}));
+    }
+    if records.is_empty() {
+        records.push(json!({}));
+    }
+    for record in &mut records {
+        let region = record["region"].as_str().unwrap_or_default();
+        record["zones"] = json!(profile.zones_in(region));
+        for (column, value) in &profile.attributes {
+            record[column] = value.clone();
+        }
+    }
+    records
+}

@@ -1,0 +1,7 @@
+//! Reading and writing files, whatever they hold.
+
+pub mod atomic;
+pub mod delimited;
+pub mod files;
+pub mod spool;
+pub mod text;

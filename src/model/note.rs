@@ -1,0 +1,190 @@
+//! The one kind of note: what the reader of an answer should know beside it.
+
+use std::fmt::{self, Display};
+
+use serde::Serialize;
+
+use crate::error::Spelling;
+
+/// How much a note weighs. `--strict`, "at least" and the limits of a bill go by this.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    /// Advice.
+    Info,
+    /// The input does not say, and the usual value was taken.
+    Assumption,
+    /// The input says something that was not read, applied or priced, or contradicts itself.
+    Shortfall,
+}
+
+/// A kind of note. Each folder declares its own with [`codes!`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Code {
+    /// In kebab case. Scripts test for it, so it never changes.
+    pub name: &'static str,
+    pub severity: Severity,
+    /// Whether a bill with this note could be higher than its total.
+    pub may_hide_cost: bool,
+    /// Its line in the manual.
+    pub meaning: &'static str,
+}
+
+impl Code {
+    pub const fn info(name: &'static str, meaning: &'static str) -> Self {
+        Self::new(Severity::Info, name, meaning)
+    }
+
+    pub const fn assumption(name: &'static str, meaning: &'static str) -> Self {
+        Self::new(Severity::Assumption, name, meaning)
+    }
+
+    pub const fn shortfall(name: &'static str, meaning: &'static str) -> Self {
+        Self::new(Severity::Shortfall, name, meaning)
+    }
+
+    /// For a shortfall that cannot make a bill higher, and so leaves its total complete.
+    pub const fn hiding_no_cost(mut self) -> Self {
+        self.may_hide_cost = false;
+        self
+    }
+
+    const fn new(severity: Severity, name: &'static str, meaning: &'static str) -> Self {
+        Self {
+            name,
+            severity,
+            may_hide_cost: matches!(severity, Severity::Shortfall),
+            meaning,
+        }
+    }
+
+    /// A note of this kind. Write each setting in the message with [`flag`].
+    pub fn note(self, message: impl Into<String>) -> Note {
+        Note {
+            code: self.name,
+            severity: self.severity,
+            subjects: Vec::new(),
+            message: message.into(),
+            may_hide_cost: self.may_hide_cost,
+        }
+    }
+}
+
+/// Declares a constant for each code, and `CODES`, from which the manual's list is written.
+macro_rules! codes {
+    ($($constant:ident = $code:expr;)*) => {
+        $(pub const $constant: $crate::model::note::Code = $code;)*
+
+        #[cfg(test)]
+        pub const CODES: &[$crate::model::note::Code] = &[$($constant),*];
+    };
+}
+
+pub(crate) use codes;
+
+/// Something that the reader of an answer should know.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[non_exhaustive]
+pub struct Note {
+    /// The kind of note, in kebab case. Codes are stable, and the manual lists them.
+    pub code: &'static str,
+    /// How much it weighs.
+    pub severity: Severity,
+    /// The objects, files, types or zones that it is about.
+    pub subjects: Vec<String>,
+    /// One sentence for people. Its wording may change.
+    pub message: String,
+    #[serde(skip)]
+    may_hide_cost: bool,
+}
+
+impl Note {
+    /// Whether it fails a strict check.
+    pub fn is_shortfall(&self) -> bool {
+        self.severity == Severity::Shortfall
+    }
+
+    /// Whether a bill with this note could be higher than its total.
+    pub(crate) fn may_hide_cost(&self) -> bool {
+        self.may_hide_cost
+    }
+
+    pub(crate) fn is(&self, code: Code) -> bool {
+        self.code == code.name
+    }
+
+    pub(crate) fn about(mut self, subjects: impl IntoIterator<Item = impl ToString>) -> Self {
+        let subjects = subjects.into_iter().map(|subject| subject.to_string());
+        self.subjects.extend(subjects);
+        self
+    }
+
+    /// Writes each [`flag`] as its reader knows it. This is the last step before a note leaves.
+    pub(crate) fn spelled(mut self, spelling: Spelling) -> Self {
+        self.message = spell(self.message, spelling);
+        self
+    }
+}
+
+impl Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+/// Stands before the name of a setting. Unicode reserves this noncharacter for a program's own use.
+const FLAG_MARK: char = '\u{FDD0}';
+
+/// A setting within a message: `--region` on the command line, and `region` in the library.
+pub fn flag(name: &str) -> String {
+    format!("{FLAG_MARK}{name}")
+}
+
+/// Writes each [`flag`] in the text as its reader knows it.
+pub fn spell(text: String, spelling: Spelling) -> String {
+    if !text.contains(FLAG_MARK) {
+        return text;
+    }
+    text.replace(FLAG_MARK, spelling.prefix)
+}
+
+/// The `notes` of an answer, which stand beside its `note_details`.
+pub fn messages(notes: &[Note]) -> Vec<String> {
+    notes.iter().map(|note| note.message.clone()).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    codes! {
+        NO_REGION = Code::assumption("no-region", "The input names no region");
+        UNREAD = Code::shortfall("unread", "A file was not read");
+        GIVEN_TWICE = Code::shortfall("given-twice", "The costlier counts").hiding_no_cost();
+    }
+
+    #[test]
+    fn a_flag_is_spelled_for_its_reader() {
+        let note = NO_REGION.note(format!("give {}", flag("region")));
+        let on_the_command_line = note.clone().spelled(Spelling { prefix: "--" });
+        assert_eq!(on_the_command_line.message, "give --region");
+        assert_eq!(note.spelled(Spelling::BARE).message, "give region");
+    }
+
+    #[test]
+    fn only_a_shortfall_may_hide_cost() {
+        let notes = CODES.iter().map(|code| code.note(""));
+        let weights = Vec::from_iter(notes.map(|it| (it.is_shortfall(), it.may_hide_cost())));
+        assert_eq!(weights, [(false, false), (true, true), (true, false)]);
+    }
+
+    #[test]
+    fn json_has_the_four_keys() {
+        let note = UNREAD.note("a.csv was not read").about(["a.csv"]);
+        assert!(note.is(UNREAD));
+        assert_eq!(
+            serde_json::to_string(&note).unwrap(),
+            r#"{"code":"unread","severity":"shortfall","subjects":["a.csv"],"message":"a.csv was not read"}"#
+        );
+    }
+}

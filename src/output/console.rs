@@ -1,0 +1,57 @@
+//! The two output streams, and the messages that go to standard error.
+
+use std::io::{self, BufWriter, StdoutLock, Write};
+
+use super::escape::clean;
+use super::style::{RED, Style, YELLOW};
+use super::wrap::wrap;
+use crate::error::{Error, Spelling};
+use crate::model::note::spell;
+
+pub type Stdout = BufWriter<StdoutLock<'static>>;
+
+/// What each stream can show, and how its reader writes a setting.
+#[derive(Clone, Copy)]
+pub struct Console {
+    pub stdout_style: Style,
+    pub stderr_style: Style,
+    pub spelling: Spelling,
+}
+
+impl Console {
+    /// Flush it when done: dropping it would hide a full disk.
+    pub fn stdout(&self) -> Stdout {
+        BufWriter::with_capacity(64 << 10, io::stdout().lock())
+    }
+
+    pub fn note(&self, text: &str) {
+        self.message("note", YELLOW, &spell(text.into(), self.spelling));
+    }
+
+    pub fn error(&self, error: &Error) {
+        self.message("error", RED.bold(), &error.worded(self.spelling));
+    }
+
+    /// One line with no label, such as what an import changed.
+    pub fn status(&self, text: &str) {
+        to_stderr(&format!("{}\n", clean(text)));
+    }
+
+    /// Lines after the first are indented, so that quoted text cannot pose as a message of its own.
+    fn message(&self, label: &str, look: anstyle::Style, text: &str) {
+        let style = self.stderr_style;
+        let indent = label.len() + 2;
+        let columns = match style.is_terminal {
+            true => style.width.saturating_sub(indent),
+            false => usize::MAX,
+        };
+        let lines = text.lines().flat_map(|line| wrap(&clean(line), columns));
+        let text = Vec::from_iter(lines).join(&format!("\n{:indent$}", ""));
+        to_stderr(&format!("{}: {text}\n", style.paint(look, label)));
+    }
+}
+
+fn to_stderr(text: &str) {
+    // There is nowhere left to report that standard error is closed.
+    io::stderr().write_all(text.as_bytes()).ok();
+}

@@ -1,0 +1,186 @@
+//! What a command returns, and the one function that prints it.
+//!
+//! A result that is whole is a [`View`], and becomes a report with [`Report::of`]. One that is too
+//! long to hold, or that waits for input, is [`Report::streamed`] to a [`Printer`] piece by piece.
+
+use std::fmt::Display;
+use std::io::Write;
+
+use super::console::{Console, Stdout};
+use super::page::Page;
+use super::rows::Rows;
+use super::style::{Format, Style};
+use crate::catalog::RowSink;
+use crate::error::{Result, Spelling};
+use crate::model::note::Note;
+
+/// The exit code of an error.
+pub const FAILURE: u8 = 2;
+
+/// How a command ended, short of an error. The discriminants are the exit codes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    Done = 0,
+    NoMatch = 1,
+    Partial = 3,
+}
+
+/// One result, in each format.
+pub trait View {
+    /// For people: on a terminal, or as Markdown.
+    fn page(&self, page: &mut Page) -> Result<()>;
+
+    fn json(&self, out: &mut impl Write) -> Result<()>;
+
+    fn csv(&self, out: &mut impl Write) -> Result<()>;
+
+    /// For standard error, after the result.
+    fn notes(&self, _: Spelling) -> Vec<String> {
+        Vec::new()
+    }
+
+    fn exit(&self) -> Exit {
+        Exit::Done
+    }
+}
+
+type Source<'a> = Box<dyn FnOnce(&mut Printer) -> Result<()> + 'a>;
+
+/// All that a command has to say. Nothing is printed before [`render`].
+#[must_use]
+pub struct Report<'a>(Source<'a>);
+
+impl<'a> Report<'a> {
+    pub fn of(view: impl View + 'a, format: Format) -> Self {
+        Self::streamed(move |printer| printer.show(&view, format))
+    }
+
+    /// `source` runs when the report is rendered. Its error ends the report where it stands.
+    pub fn streamed(source: impl FnOnce(&mut Printer) -> Result<()> + 'a) -> Self {
+        Self(Box::new(source))
+    }
+
+    /// Text that is in its final form, such as a script.
+    pub fn text(bytes: Vec<u8>) -> Self {
+        Self::streamed(move |printer| Ok(printer.out().write_all(&bytes)?))
+    }
+
+    /// Lines for standard error, and no data.
+    pub fn status(lines: Vec<String>, exit: Exit) -> Self {
+        Self::streamed(move |printer| {
+            lines.iter().for_each(|line| printer.console.status(line));
+            printer.end_with(exit);
+            Ok(())
+        })
+    }
+}
+
+impl From<Exit> for Report<'_> {
+    fn from(exit: Exit) -> Self {
+        Self::status(Vec::new(), exit)
+    }
+}
+
+/// Takes the pieces of a report as they come.
+pub struct Printer {
+    out: Stdout,
+    console: Console,
+    has_page: bool,
+    exit: Exit,
+}
+
+impl Printer {
+    /// The view, then its notes.
+    pub fn show(&mut self, view: &impl View, format: Format) -> Result<()> {
+        match format {
+            Format::Json => view.json(&mut self.out)?,
+            Format::Csv => view.csv(&mut self.out)?,
+            Format::Table | Format::Markdown => self.page(format, |page| view.page(page))?,
+        }
+        for note in view.notes(self.console.spelling) {
+            self.note(note)?;
+        }
+        self.end_with(view.exit());
+        Ok(())
+    }
+
+    /// A blank line parts one page from the next.
+    pub fn page(
+        &mut self,
+        format: Format,
+        write: impl FnOnce(&mut Page) -> Result<()>,
+    ) -> Result<()> {
+        if std::mem::replace(&mut self.has_page, true) {
+            writeln!(self.out)?;
+        }
+        let style = self.style();
+        write(&mut Page::new(&mut self.out, format, style))
+    }
+
+    pub fn spelling(&self) -> Spelling {
+        self.console.spelling
+    }
+
+    /// Rows that `source` yields one by one, however many. Returns their number.
+    pub fn rows(
+        &mut self,
+        format: Format,
+        source: impl FnOnce(&mut dyn RowSink) -> Result<()>,
+    ) -> Result<usize> {
+        let style = self.style();
+        let mut rows = Rows::new(&mut self.out, format, style);
+        source(&mut rows)?;
+        rows.finish()
+    }
+
+    /// Standard output, buffered, for what is no [`View`]: names, snippets, lines of JSON.
+    pub fn out(&mut self) -> &mut Stdout {
+        &mut self.out
+    }
+
+    /// Of standard output.
+    pub fn style(&self) -> Style {
+        self.console.stdout_style
+    }
+
+    /// Flushes first, so that on a terminal the note follows what it is about.
+    pub fn note(&mut self, text: impl Display) -> Result<()> {
+        self.flush()?;
+        self.console.note(&text.to_string());
+        Ok(())
+    }
+
+    pub fn notes(&mut self, notes: impl IntoIterator<Item = Note>) -> Result<()> {
+        notes.into_iter().try_for_each(|note| self.note(note))
+    }
+
+    /// Call it before waiting for input: the reader may be waiting for an answer.
+    pub fn flush(&mut self) -> Result<()> {
+        Ok(self.out.flush()?)
+    }
+
+    /// Of several endings, the worst counts.
+    pub fn end_with(&mut self, exit: Exit) {
+        self.exit = self.exit.max(exit);
+    }
+}
+
+/// Prints a command's report or its error, and returns the exit code.
+pub fn render(report: Result<Report>, console: Console) -> u8 {
+    let mut printer = Printer {
+        out: console.stdout(),
+        console,
+        has_page: false,
+        exit: Exit::Done,
+    };
+    let printed = report.and_then(|Report(source)| source(&mut printer));
+    let flushed = printer.flush();
+    match printed.and(flushed) {
+        Ok(()) => printer.exit as u8,
+        Err(error) if error.is_closed_pipe() => Exit::Done as u8,
+        Err(error) => {
+            console.error(&error);
+            FAILURE
+        }
+    }
+}

@@ -1,0 +1,191 @@
+//! Rows of any shape, in any format, written as they come.
+
+use std::collections::HashSet;
+use std::io::{self, Write};
+
+use serde::Serialize;
+use serde_json::Value as Json;
+
+use super::escape::{cell_text, csv_row, json};
+use super::style::{Format, Style};
+use super::table::{Cell, Column, Layout, Table};
+use crate::catalog::{Record, RowSink};
+use crate::error::Result;
+use crate::limits::TABLE_BYTES;
+
+/// Give it the columns, then the rows, then call [`Self::finish`]. JSON is an array of objects.
+pub struct Rows<'a> {
+    out: &'a mut dyn Write,
+    format: Format,
+    style: Style,
+    names: Vec<String>,
+    written: usize,
+    /// A table is aligned on its first rows, up to [`TABLE_BYTES`]; later ones follow that layout.
+    held: Vec<Vec<Json>>,
+    held_bytes: usize,
+    layout: Option<Layout>,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(out: &'a mut dyn Write, format: Format, style: Style) -> Self {
+        Self {
+            out,
+            format,
+            style,
+            names: Vec::new(),
+            written: 0,
+            held: Vec::new(),
+            held_bytes: 0,
+            layout: None,
+        }
+    }
+
+    /// Returns the number of rows.
+    pub fn finish(mut self) -> Result<usize> {
+        match self.format {
+            Format::Json => writeln!(self.out, "{}]", if self.written == 0 { "[" } else { "\n" })?,
+            Format::Table | Format::Markdown if self.layout.is_none() && !self.names.is_empty() => {
+                self.release()?
+            }
+            _ => {}
+        }
+        Ok(self.written)
+    }
+
+    fn release(&mut self) -> Result<()> {
+        let column = |(index, name): (usize, &String)| {
+            let mut values = self
+                .held
+                .iter()
+                .map(|row| &row[index])
+                .filter(|value| !value.is_null())
+                .peekable();
+            if values.peek().is_some() && values.all(Json::is_number) {
+                Column::number(name)
+            } else {
+                Column::text(name)
+            }
+        };
+        let mut table = Table::new(self.names.iter().enumerate().map(column));
+        for row in std::mem::take(&mut self.held) {
+            table.row(cells(&row));
+        }
+        self.layout = Some(table.write_open(self.out, self.format, self.style)?);
+        Ok(())
+    }
+}
+
+/// A table leaves off the noise of binary arithmetic: 0.1 + 0.2 shows as 0.3.
+fn cells(values: &[Json]) -> Vec<Cell> {
+    let rounded = |number: f64| {
+        format!("{number:.14e}")
+            .parse::<f64>()
+            .map_or(Json::Null, Json::from)
+    };
+    let cell = |value: &Json| match value.as_f64().filter(|_| value.is_f64()).map(rounded) {
+        Some(number) if number.is_number() => Cell::from(number.to_string()),
+        _ => Cell::from(cell_text(value)),
+    };
+    values.iter().map(cell).collect()
+}
+
+/// An object cannot hold a key twice, so a second `price` becomes `price:1`,
+/// as SQLite names it in a subquery.
+fn distinct(names: Vec<String>) -> Vec<String> {
+    let mut seen = HashSet::new();
+    let rename = |name: String| {
+        let (mut key, mut repeats) = (name.clone(), 0);
+        while !seen.insert(key.clone()) {
+            repeats += 1;
+            key = format!("{name}:{repeats}");
+        }
+        key
+    };
+    names.into_iter().map(rename).collect()
+}
+
+impl RowSink for Rows<'_> {
+    fn columns(&mut self, names: Vec<String>) -> Result<()> {
+        if self.format == Format::Csv {
+            csv_row(
+                self.out,
+                &names
+                    .iter()
+                    .map(|name| Json::from(name.as_str()))
+                    .collect::<Vec<_>>(),
+            )?;
+        }
+        self.names = if self.format == Format::Json {
+            distinct(names)
+        } else {
+            names
+        };
+        Ok(())
+    }
+
+    fn row(&mut self, mut values: Vec<Json>) -> Result<bool> {
+        values.resize(self.names.len(), Json::Null);
+        match (self.format, &self.layout) {
+            (Format::Csv, _) => csv_row(self.out, &values)?,
+            (Format::Json, _) => {
+                self.out
+                    .write_all(if self.written == 0 { b"[\n" } else { b",\n" })?;
+                json(
+                    self.out,
+                    &self.names.iter().cloned().zip(values).collect::<Record>(),
+                )?;
+            }
+            (_, Some(layout)) => layout.write_row(self.out, &cells(&values))?,
+            (_, None) => {
+                let bytes = |value: &Json| size_of::<Json>() + value.as_str().map_or(0, str::len);
+                self.held_bytes += values.iter().map(bytes).sum::<usize>();
+                self.held.push(values);
+                if self.held_bytes > TABLE_BYTES {
+                    self.release()?;
+                }
+            }
+        }
+        self.written += 1;
+        Ok(true)
+    }
+}
+
+/// The named fields of structs or maps, one record a row. A field that a record lacks is NULL.
+pub fn write_records(
+    out: &mut dyn Write,
+    format: Format,
+    style: Style,
+    names: &[&str],
+    records: impl IntoIterator<Item = impl Serialize>,
+) -> Result<()> {
+    let mut rows = Rows::new(out, format, style);
+    rows.columns(names.iter().map(|name| name.to_string()).collect())?;
+    for record in records {
+        let mut record = serde_json::to_value(record).map_err(io::Error::from)?;
+        rows.row(
+            names
+                .iter()
+                .map(|name| record.get_mut(name).map(Json::take).unwrap_or_default())
+                .collect(),
+        )?;
+    }
+    rows.finish().map(drop)
+}
+
+/// As [`write_records`], in CSV.
+pub fn write_csv(
+    out: &mut dyn Write,
+    names: &[&str],
+    records: impl IntoIterator<Item = impl Serialize>,
+) -> Result<()> {
+    write_records(out, Format::Csv, Style::PLAIN, names, records)
+}
+
+/// As [`write_records`], in JSON.
+pub fn write_json(
+    out: &mut dyn Write,
+    names: &[&str],
+    records: impl IntoIterator<Item = impl Serialize>,
+) -> Result<()> {
+    write_records(out, Format::Json, Style::PLAIN, names, records)
+}

@@ -1,0 +1,122 @@
+//! What a document asks for, in a few words.
+
+use super::cells::gib;
+use crate::model::{Attribute, Capacity, Resource};
+use crate::output::figure;
+use crate::output::numbers::UNKNOWN;
+use crate::request::{
+    Conditions, Constraint, LabelTest, Need, Origin, Quantifier, Range, Rule, Test,
+};
+
+/// More values of one list than this are counted.
+const NAMED_VALUES: usize = 3;
+
+/// Such as `0.2 CPU, 0.12Gi, arch arm64`. Settings are left out, as all requests share them.
+pub fn summary(need: &Need) -> String {
+    let mut parts = of_conditions(&need.common);
+    let terms = need.alternatives.iter().map(of_conditions);
+    let terms = Vec::from_iter(terms.map(|parts| parts.join(" and ")));
+    if terms.iter().all(|term| !term.is_empty()) && !terms.is_empty() {
+        parts.push(terms.join(" or "));
+    }
+    match parts.is_empty() {
+        true if need.takes_default_type => "no resources".into(),
+        true => UNKNOWN.into(),
+        false => parts.join(", "),
+    }
+}
+
+fn is_stated(origin: &Origin) -> bool {
+    use Rule::*;
+    match origin {
+        Origin::Field { .. } | Origin::Resource { .. } => true,
+        Origin::Rule(rule) => matches!(rule, GroupTypes | GroupZones | TypeAnnotation | LimitRange),
+        _ => false,
+    }
+}
+
+/// Many charts allow both architectures, which is not worth a word.
+fn narrows(test: &Test) -> bool {
+    match test {
+        Test::OneOfUnlessUnsaid(Attribute::Arch, arches) => arches.len() == 1,
+        Test::NoneOf(_, words) | Test::Exclude(words) => !words.is_empty(),
+        _ => true,
+    }
+}
+
+fn of_conditions(conditions: &Conditions) -> Vec<String> {
+    let mut stated = Vec::from_iter(conditions.constraints.iter());
+    stated.retain(|constraint| is_stated(&constraint.origin) && narrows(&constraint.test));
+    stated.sort_by_key(|constraint| !matches!(constraint.origin, Origin::Resource { .. }));
+    let mut parts = Vec::from_iter(stated.into_iter().map(of_constraint));
+    parts.dedup();
+    for rule in conditions.zones.iter().filter(|it| is_stated(&it.origin)) {
+        let is_wanted = rule.quantifier != Quantifier::NoneOf;
+        parts.push(negated(is_wanted, listed(&rule.names, "zones")));
+    }
+    let mut capacities = conditions.capacities.iter();
+    if capacities.any(|rule| !rule.origin.is_setting() && rule.allowed == [Capacity::Spot]) {
+        parts.push(Capacity::Spot.to_string());
+    }
+    parts
+}
+
+fn of_constraint(Constraint { origin, test }: &Constraint) -> String {
+    if let Origin::Resource { name, amount } = origin {
+        return match name.as_str() {
+            name if name == Resource::Cpu.name() => format!("{amount} CPU"),
+            name if name == Resource::Memory.name() => amount.clone(),
+            name => format!("{name} {amount}"),
+        };
+    }
+    let name = |attribute: &Attribute| attribute.as_shown().column();
+    match test {
+        Test::Between(Attribute::MemoryBytes, bytes) => bounds(bytes, gib),
+        Test::Between(it, range) => format!("{} {}", name(it), bounds(range, figure)),
+        Test::Has(it, is_wanted) => negated(*is_wanted, name(it).into()),
+        Test::OneOf(it, words) | Test::OneOfUnlessUnsaid(it, words) | Test::Matches(it, words) => {
+            format!("{} {}", name(it), listed(words, "values"))
+        }
+        Test::NoneOf(it, words) => format!("{} not {}", name(it), listed(words, "values")),
+        Test::Accelerator(words) => listed(words, "accelerators"),
+        Test::Accelerated(is_wanted) => negated(*is_wanted, "accelerated".into()),
+        Test::FlaggedBurstable(is_wanted) => negated(*is_wanted, "burstable".into()),
+        Test::Include(names) | Test::Among(names) => listed(names, "types"),
+        Test::Exclude(names) => negated(false, listed(names, "types")),
+        Test::Regex(pattern, is_wanted) => negated(*is_wanted, pattern.to_string()),
+        Test::Where(sql) => sql.clone(),
+        Test::BaselineCovers { .. } => "baseline".into(),
+        Test::Label(label, test, is_wanted) => {
+            let values = match test {
+                LabelTest::In(words) => listed(words, "values"),
+                LabelTest::Between(range) => bounds(range, figure),
+                LabelTest::Exists => "set".into(),
+            };
+            format!("{} {}", label.0, negated(*is_wanted, values))
+        }
+    }
+}
+
+fn negated(is_wanted: bool, text: String) -> String {
+    match is_wanted {
+        true => text,
+        false => format!("not {text}"),
+    }
+}
+
+fn listed(words: &[String], plural: &str) -> String {
+    match words.len() {
+        1..=NAMED_VALUES => words.join("/"),
+        many => format!("{many} {plural}"),
+    }
+}
+
+fn bounds(range: &Range, word: fn(f64) -> String) -> String {
+    match (range.min.map(word), range.max.map(word)) {
+        (Some(min), Some(max)) if min == max => min,
+        (Some(min), Some(max)) => format!("{min}..{max}"),
+        (Some(min), None) => format!(">={min}"),
+        (None, Some(max)) => format!("<={max}"),
+        (None, None) => "any".into(),
+    }
+}

@@ -1,0 +1,177 @@
+//! Several requests in one table: a row each, with what was asked and the best match.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::columns::{Shown, shown};
+use super::table::MISSING_ZONES;
+use super::title::Title;
+use super::worded::Selection;
+use crate::error::Result;
+use crate::model::Attribute;
+use crate::output::numbers::UNKNOWN;
+use crate::output::style::RED;
+use crate::output::widths::LAST_RESORT;
+use crate::output::{Cell, Column, Page, Table};
+use crate::request::{Columns, Field, MatchKey};
+use crate::select::Match;
+
+/// Above the size of a type, on the scale of [`shown`]: here they tell more.
+const KIND_PRIORITY: u8 = 17;
+const MONTHLY_PRIORITY: u8 = 18;
+
+/// Takes the answers one by one, and keeps only the best match of each.
+#[derive(Default)]
+pub struct Overview {
+    title: Title,
+    rows: Vec<Row>,
+    columns: Columns,
+}
+
+/// What a row says beside the answer.
+pub struct Question {
+    pub asks: String,
+    pub is_set: bool,
+    /// In place of the type, if there is no match.
+    pub verdict: &'static str,
+}
+
+struct Row {
+    kind: String,
+    /// With its namespace.
+    name: String,
+    os: String,
+    question: Question,
+    best: Option<Box<Match>>,
+    types: usize,
+    is_satisfied: bool,
+    why: Option<String>,
+}
+
+impl Overview {
+    pub fn add(&mut self, mut selection: Selection, question: Question, columns: Columns) {
+        let names = selection.matches.iter().map(|found| &found.instance_type);
+        let types = BTreeSet::from_iter(names).len();
+        selection.matches.truncate(1);
+        self.title.add(&selection);
+        self.columns = columns;
+        let name = selection.name.unwrap_or(UNKNOWN.into());
+        self.rows.push(Row {
+            kind: selection.kind.unwrap_or_default(),
+            name: match selection.namespace {
+                Some(namespace) => format!("{namespace}/{name}"),
+                None => name,
+            },
+            os: selection.os,
+            question,
+            best: selection.matches.pop().map(Box::new),
+            types,
+            is_satisfied: selection.satisfied,
+            why: selection.why,
+        });
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    /// `limit` is the name of the setting that lists more.
+    pub fn write(&self, page: &mut Page, limit: &str) -> Result<()> {
+        page.title(&self.title.to_string())?;
+        page.table(&self.table())?;
+        if self.best_matches().any(|it| !it.missing_zones.is_empty()) {
+            page.paragraph(MISSING_ZONES)?;
+        }
+        page.paragraph(&format!(
+            "The best match of each; {limit} N lists more, and {limit} 0 all."
+        ))?;
+        for row in &self.rows {
+            if let Some(why) = &row.why {
+                page.paragraph(&format!("{} {}: {why}", row.kind, row.name))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn best_matches(&self) -> impl Iterator<Item = &Match> {
+        self.rows.iter().filter_map(|row| row.best.as_deref())
+    }
+
+    fn has_sets(&self) -> bool {
+        self.rows.iter().any(|row| row.question.is_set)
+    }
+
+    /// Whether two rows would look like one request without their kinds.
+    fn needs_kinds(&self) -> bool {
+        let mut kinds = HashMap::new();
+        let mut rows = self.rows.iter();
+        rows.any(|row| *kinds.entry(&row.name).or_insert(&row.kind) != &row.kind)
+    }
+
+    fn match_columns(&self) -> Vec<Shown> {
+        let has_several_regions = self.title.has_several_regions();
+        let mut shown = shown(self.best_matches(), &self.columns, has_several_regions);
+        // Beside a request's name, these tell too little to be worth their room.
+        let is_minor = |it: &Shown| {
+            let minor = [Attribute::ClockMhz, Attribute::NetworkGbps].map(Field::from);
+            minor.contains(&it.field) && it.priority.is_some()
+        };
+        shown.retain(|it| !is_minor(it) || self.columns.asked.contains(&it.field));
+        let monthly = shown
+            .iter_mut()
+            .find(|it| it.field == MatchKey::Monthly.into());
+        if let Some(priority) = monthly.and_then(|it| it.priority.as_mut()) {
+            *priority = (*priority).max(MONTHLY_PRIORITY);
+        }
+        // Names wrap before the reader loses what was asked about.
+        for asked in shown
+            .iter_mut()
+            .filter(|it| self.columns.asked.contains(&it.field))
+        {
+            asked.priority = asked.priority.map(|_| LAST_RESORT);
+        }
+        shown
+    }
+
+    fn table(&self) -> Table {
+        let kind = match self.needs_kinds() {
+            true => Column::text("KIND"),
+            false => Column::text("KIND").optional(KIND_PRIORITY),
+        };
+        let mut table = Table::new([kind, Column::name("NAME")]);
+        for row in &self.rows {
+            table.row([&row.kind, &row.name]);
+        }
+        let mut add = |column: Column, cell: &dyn Fn(&Row) -> Cell| {
+            table.add_column(column, self.rows.iter().map(cell));
+        };
+        if !self.columns.replaces_usual {
+            add(Column::prose("ASKS"), &|row| (&row.question.asks).into());
+        }
+        if self.title.has_several_systems() {
+            add(Column::text("OS"), &|row| (&row.os).into());
+        }
+        if self.has_sets() {
+            add(Column::number("TYPES"), &|row| match row.question.is_set {
+                true => row.types.to_string().into(),
+                false => UNKNOWN.into(),
+            });
+        }
+        for shown in self.match_columns() {
+            add(shown.column(), &|row| row.cell(&shown));
+        }
+        table
+    }
+}
+
+impl Row {
+    fn cell(&self, shown: &Shown) -> Cell {
+        match (&self.best, shown.field) {
+            (Some(best), Field::TYPE) if !self.is_satisfied => {
+                Cell::styled(format!("{} (fails)", shown.cell(best)), RED)
+            }
+            (Some(best), _) => shown.cell(best).into(),
+            (None, Field::TYPE) => Cell::styled(self.question.verdict, RED),
+            (None, _) => UNKNOWN.into(),
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! The wording of notes, origins and rejections.
+
+mod digest;
+mod flexible;
+mod note;
+mod origin;
+mod rejection;
+
+pub use digest::{About, Digest};

@@ -1,0 +1,4 @@
+//! `update` and `import`: loading data into a catalog file.
+
+pub mod ingestion;
+pub mod migration;
