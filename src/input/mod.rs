@@ -10,6 +10,7 @@ mod kubernetes;
 mod labels;
 mod machines;
 mod node_pools;
+pub mod notes;
 mod source;
 mod type_list;
 mod walk;

@@ -6,7 +6,9 @@ use serde_json::Value;
 
 use super::tree::{Repeats, Tree, push_key};
 use crate::error::{Error, Result, invalid};
+use crate::input::notes::{NotApplied, REPEATED_KEY};
 use crate::limits::LIST_LENGTH;
+use crate::model::note::Note;
 use crate::model::words::{closest, fold_alike, quoted, some_of, unknown};
 use crate::request::{DocumentNote, Omission};
 
@@ -63,6 +65,28 @@ impl<'a> Field<'a> {
         paths
             .map(|path| DocumentNote::RepeatedKey { path })
             .collect()
+    }
+
+    /// A note for each repeated key of the document that was read since the last call.
+    pub fn repeated_keys(&self) -> Vec<Note> {
+        let paths = self.repeats.into_iter().flat_map(Repeats::take_read);
+        let note = |path: String| {
+            let message = format!("{path} is given more than once; the last one counts");
+            REPEATED_KEY.note(message).about([path])
+        };
+        paths.map(note).collect()
+    }
+
+    /// A note for each of these fields that is set.
+    pub fn not_applied(&self, fields: &[(&str, NotApplied)]) -> Result<Vec<Note>> {
+        let mut notes = Vec::new();
+        for (key, reason) in fields {
+            let field = self.get(key)?;
+            if !field.is_empty() && *field.value != Value::Bool(false) {
+                notes.push(reason.note(key));
+            }
+        }
+        Ok(notes)
     }
 
     pub fn has(&self, key: &str) -> bool {
@@ -198,9 +222,13 @@ impl<'a> Field<'a> {
         }
     }
 
+    pub fn reject_slips(&self, known: &[&str]) -> Result<()> {
+        self.reject_typos(known)
+    }
+
     /// For a mapping that gains fields with each release: only a near miss of a known key is an
     /// error.
-    pub fn reject_slips(&self, known: &[&str]) -> Result<()> {
+    pub fn reject_typos(&self, known: &[&str]) -> Result<()> {
         for key in self.keys()?.filter(|key| !known.contains(key)) {
             // This runs for every key of every pod, and most are told apart by their length.
             let is_near = |word: &&str| word.len().abs_diff(key.len()) <= 3;

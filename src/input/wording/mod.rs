@@ -1,5 +1,6 @@
 //! The wording of what a reader finds.
 
+mod bridge;
 mod document;
 mod files;
 mod population;
