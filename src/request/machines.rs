@@ -21,8 +21,35 @@ pub struct Machines {
     pub os: Option<Os>,
     pub tenancy: Option<Tenancy>,
     pub lot: Lot,
+    pub hours: MonthlyHours,
     pub caveats: Vec<MachineCaveat>,
+    pub notes: Vec<crate::model::note::Note>,
     pub stage: Stage,
+}
+
+/// How long a machine runs in a month.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MonthlyHours {
+    milliseconds: u32,
+}
+
+impl MonthlyHours {
+    const MILLISECONDS_AN_HOUR: f64 = 3_600_000.0;
+    pub const ALWAYS: Self = Self::new(crate::model::HOURS_PER_MONTH);
+
+    pub const fn new(hours: f64) -> Self {
+        let milliseconds = (hours * Self::MILLISECONDS_AN_HOUR).round() as u32;
+        Self { milliseconds }
+    }
+
+    pub fn hours(self) -> f64 {
+        f64::from(self.milliseconds) / Self::MILLISECONDS_AN_HOUR
+    }
+
+    /// The part of a month, which is 1 for a machine that always runs.
+    pub fn share(self) -> f64 {
+        self.hours() / crate::model::HOURS_PER_MONTH
+    }
 }
 
 /// Which types, how many, and how they are bought.

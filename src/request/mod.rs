@@ -22,7 +22,9 @@ pub use condition::{Conditions, Constraint, Label, LabelTest, PlaceRule, Quantif
 pub use document_note::{Bearing, DocumentNote, Omission, PassedOver, Unfixed};
 pub use field::{Field, MatchKey};
 pub use filters::{FILTERS, Filter, Takes};
-pub use machines::{Lot, MachineCaveat, Machines, Stage, Tally, TypeOption, Unpriced};
+pub use machines::{
+    Lot, MachineCaveat, Machines, MonthlyHours, Stage, Tally, TypeOption, Unpriced,
+};
 pub use need::{Load, MinValues, NamedType, Need, Rules, Spread};
 pub use origin::{Origin, Rule};
 pub use pricing::{CapacityUnit, Credits, Discount, Pricing, Protection, RunningNode, SpotLimit};

@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use crate::error::{Result, bail};
 use crate::input::document::Field;
 use crate::model::licence::os_of_operation;
+use crate::model::note::Note;
 use crate::model::words::{fold, quoted};
 use crate::model::{Capacity, Os, Place, Region, Tenancy, TypeName, ZoneKind, ZoneRef};
 use crate::request::quantity::number;
-use crate::request::{Lot, MachineCaveat, Machines, Stage, Subject, Unpriced};
+use crate::request::{Lot, MachineCaveat, Machines, MonthlyHours, Stage, Subject, Unpriced};
 
 pub type Sink<'a> = &'a mut dyn FnMut(Machines) -> Result<()>;
 
@@ -27,6 +28,8 @@ pub struct Description {
     pub tenancy: Option<Tenancy>,
     pub capacity: Option<Capacity>,
     pub caveats: Vec<MachineCaveat>,
+    pub notes: Vec<Note>,
+    pub hours: MonthlyHours,
     pub stage: Stage,
     unpriced: Option<Unpriced>,
 }
@@ -48,6 +51,8 @@ impl Description {
             tenancy: None,
             capacity: None,
             caveats: Vec::new(),
+            notes: Vec::new(),
+            hours: MonthlyHours::ALWAYS,
             stage: Stage::Current,
             unpriced: None,
         }
@@ -61,6 +66,13 @@ impl Description {
     pub fn note(&mut self, caveat: MachineCaveat) {
         if !self.caveats.contains(&caveat) {
             self.caveats.push(caveat);
+            self.add_note(caveat.into());
+        }
+    }
+
+    pub fn add_note(&mut self, note: Note) {
+        if !self.notes.contains(&note) {
+            self.notes.push(note);
         }
     }
 
@@ -189,6 +201,8 @@ impl Description {
             tenancy: self.tenancy,
             lot,
             caveats: self.caveats,
+            notes: self.notes,
+            hours: self.hours,
             stage: self.stage,
         }
     }

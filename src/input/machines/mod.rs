@@ -3,13 +3,20 @@
 mod description;
 mod eksctl;
 mod group;
+mod instance;
 mod instances;
 mod launchers;
 mod ledger;
-mod nodes;
+mod lot;
+pub mod nodes;
+pub mod notes;
 mod roster;
-mod table;
+pub mod table;
 mod terraform;
 
+pub use crate::request::{MonthlyHours, Stage, Unpriced};
+pub use description::{Description, capacity_of, stated};
+pub use instance::{Instance, State, group_name};
+pub use lot::{Allocation, Lot, MachineList, Machines, NotCovered, TypeOption, Types};
 pub use roster::Roster;
 pub use table::is_table;

@@ -82,6 +82,38 @@ impl Roster {
         Ok(true)
     }
 
+    pub fn node(&mut self, node: super::instance::Instance) {
+        self.ledger.tally.has_listing = true;
+        self.cells.push(Single {
+            id: node.id,
+            state: node.state,
+            instance_type: node.instance_type,
+            description: node.description,
+        });
+    }
+
+    pub fn row(&mut self, row: super::instance::Instance, sink: Sink) -> Result<()> {
+        use super::ledger::State;
+        let ledger = &mut self.ledger;
+        ledger.tally.has_listing = true;
+        match (row.count, row.state) {
+            (Some(0), _) => {}
+            (Some(1), state) => ledger.single(
+                Single {
+                    id: row.id,
+                    state,
+                    instance_type: row.instance_type,
+                    description: row.description,
+                },
+                sink,
+            )?,
+            (count, State::Running) => sink(row.description.machines(row.instance_type, count))?,
+            (count, State::Stopped) => ledger.tally.stopped += count.unwrap_or(0),
+            (count, State::Terminated) => ledger.tally.terminated += count.unwrap_or(0),
+        }
+        Ok(())
+    }
+
     /// One EC2 instance.
     pub fn record(&mut self, node: &Field, sink: Sink) -> Result<()> {
         self.ledger.tally.has_listing = true;
