@@ -39,6 +39,11 @@ pub trait View {
         Vec::new()
     }
 
+    /// For standard error, after the result.
+    fn note_details(&self) -> &[Note] {
+        &[]
+    }
+
     fn exit(&self) -> Exit {
         Exit::Done
     }
@@ -98,6 +103,9 @@ impl Printer {
             Format::Table | Format::Markdown => self.page(format, |page| view.page(page))?,
         }
         for note in view.notes(self.console.spelling) {
+            self.note(note)?;
+        }
+        for note in view.note_details() {
             self.note(note)?;
         }
         self.end_with(view.exit());
