@@ -41,9 +41,10 @@ impl Console {
     fn message(&self, label: &str, look: anstyle::Style, text: &str) {
         let style = self.stderr_style;
         let indent = label.len() + 2;
-        let columns = match style.is_terminal {
-            true => style.width.saturating_sub(indent),
-            false => usize::MAX,
+        let columns = if style.is_terminal {
+            style.width.saturating_sub(indent)
+        } else {
+            usize::MAX
         };
         let lines = text.lines().flat_map(|line| wrap(&clean(line), columns));
         let text = Vec::from_iter(lines).join(&format!("\n{:indent$}", ""));

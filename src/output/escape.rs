@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 use serde_json::Value as Json;
+use unicode_width::UnicodeWidthChar;
 
 use crate::error::Result;
 
@@ -31,16 +32,42 @@ pub fn clean(text: &str) -> Cow<'_, str> {
     cleaned.into()
 }
 
-/// Text that can neither end a table's cell nor open a link or a tag.
+/// Text that GitHub's Markdown shows as it is, in a table's cell or within a line.
 pub fn markdown(text: &str) -> String {
+    let text = clean(text);
     let mut escaped = String::with_capacity(text.len());
-    for c in clean(text).chars() {
-        if matches!(c, '\\' | '|' | '<' | '[' | '`' | '*') {
+    for (at, c) in text.char_indices() {
+        let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
+        let is_markup = match c {
+            '\\' | '|' | '<' | '[' | '`' | '*' | '~' | '&' | '$' => true,
+            // Between two letters or digits, as in `instance_type`, it never marks emphasis.
+            '_' => {
+                !before.ends_with(char::is_alphanumeric)
+                    || !after.starts_with(char::is_alphanumeric)
+            }
+            // A bare address would become a link, within which backslashes show.
+            ':' => after.starts_with("//"),
+            '.' => before.ends_with("www"),
+            _ => false,
+        };
+        if is_markup {
             escaped.push('\\');
         }
         escaped.push(c);
     }
     escaped
+}
+
+/// As [`markdown`], for a whole line, which could also become a list, a quote, a heading or code.
+pub fn markdown_block(text: &str) -> String {
+    let mut line = markdown(text).trim().replace('#', "\\#");
+    let after_digits = line.trim_start_matches(|c: char| c.is_ascii_digit());
+    let digits = line.len() - after_digits.len();
+    let first_word = after_digits.split(' ').next();
+    if line.starts_with(['-', '+', '>']) || matches!(first_word, Some("." | ")")) {
+        line.insert(digits, '\\');
+    }
+    line
 }
 
 /// ` --db FILE`, to end a command that will be pasted into a shell.
@@ -55,14 +82,17 @@ pub fn cell_text(value: &Json) -> Cow<'_, str> {
     match value {
         Json::Null => "".into(),
         Json::String(text) => text.into(),
-        Json::Array(items) => items
-            .iter()
-            .map(cell_text)
-            .collect::<Vec<_>>()
-            .join(" ")
-            .into(),
+        Json::Array(items) => Vec::from_iter(items.iter().map(cell_text)).join(" ").into(),
         other => other.to_string().into(),
     }
+}
+
+/// Whether a spreadsheet may run the text. Some trim a cell first, and some take the full-width
+/// signs of East Asian keyboards.
+fn is_formula(text: &str) -> bool {
+    let is_blank = |c: char| c.is_whitespace() || is_active(c) || c.width() == Some(0);
+    let signs = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+    text.starts_with(['\t', '\r']) || text.trim_start_matches(is_blank).starts_with(signs)
 }
 
 /// One CSV record. Text that a spreadsheet would run as a formula gets a leading `'`;
@@ -70,11 +100,8 @@ pub fn cell_text(value: &Json) -> Cow<'_, str> {
 pub fn csv_row(out: &mut dyn Write, values: &[Json]) -> Result<()> {
     for (index, value) in values.iter().enumerate() {
         let raw = cell_text(value);
-        let guard = if !value.is_number() && raw.starts_with(['=', '+', '-', '@', '\t', '\r']) {
-            "'"
-        } else {
-            ""
-        };
+        let needs_guard = !value.is_number() && is_formula(&raw);
+        let guard = if needs_guard { "'" } else { "" };
         let (text, comma) = (clean(&raw), if index > 0 { "," } else { "" });
         // Some spreadsheets split at semicolons, and most readers skip an empty line.
         if text.contains([',', ';', '"']) || (text.is_empty() && values.len() == 1) {
@@ -114,4 +141,54 @@ pub(super) fn json<W: Write + ?Sized>(out: &mut W, value: &impl Serialize) -> Re
 pub fn json_line<W: Write + ?Sized>(out: &mut W, value: &impl Serialize) -> Result<()> {
     json(out, value)?;
     Ok(out.write_all(b"\n")?)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn markdown_marks_are_escaped() {
+        for (text, escaped) in [
+            ("_a_ __b__ c_d", r"\_a\_ \_\_b\_\_ c_d"),
+            ("~~a~~ &amp; $b$", r"\~\~a\~\~ \&amp; \$b\$"),
+            ("![a](b) <c> *d* `e|`", r"!\[a](b) \<c> \*d\* \`e\|\`"),
+            ("https://a.b/_c www.d.e", r"https\://a.b/\_c www\.d.e"),
+            ("m5.large compute:1yr -1.5", "m5.large compute:1yr -1.5"),
+        ] {
+            assert_eq!(markdown(text), escaped);
+        }
+    }
+
+    #[test]
+    fn a_line_of_markdown_starts_no_block() {
+        let lines = ["- a", "    > a", "# a #", "12. a", "1) a", "1.5 GiB"];
+        let escaped = [r"\- a", r"\> a", r"\# a \#", r"12\. a", r"1\) a", "1.5 GiB"];
+        assert_eq!(lines.map(markdown_block), escaped);
+    }
+
+    #[test]
+    fn a_formula_is_guarded_behind_any_blank() {
+        for blank in [
+            "",
+            "  ",
+            "\t",
+            "\n",
+            "\u{a0}",
+            "\u{3000}",
+            "\u{200b}",
+            "\u{feff} ",
+        ] {
+            for formula in ["=1+1", "+A1", "-A1", "@SUM(A1)", "＝1"] {
+                let mut out = Vec::new();
+                csv_row(&mut out, &[json!(format!("{blank}{formula}"))]).unwrap();
+                assert_eq!(out[0], b'\'', "{blank:?}{formula}");
+            }
+        }
+        let mut out = Vec::new();
+        csv_row(&mut out, &[json!(-1), json!(" a=1")]).unwrap();
+        assert_eq!(out, b"-1, a=1\n");
+    }
 }

@@ -4,6 +4,7 @@
 pub mod charts;
 pub mod console;
 pub mod escape;
+mod lines;
 mod noted;
 pub mod numbers;
 pub mod page;
@@ -17,6 +18,7 @@ pub mod yaml;
 
 pub use console::Console;
 pub use escape::{cell_text, clean, csv_row, json_line};
+pub use lines::Span;
 pub use noted::Noted;
 pub use numbers::{align, figure, hourly, monthly};
 pub use page::Page;

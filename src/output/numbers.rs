@@ -87,7 +87,7 @@ fn leading_number(text: &str) -> Option<(&str, &str)> {
     is_number.then(|| text.split_at(text.len() - rest.len()))
 }
 
-/// Of the number that `text` starts with.
+/// How many decimals the number has that `text` starts with.
 pub fn decimals(text: &str) -> usize {
     let fraction = leading_number(text).and_then(|(number, _)| number.split_once('.'));
     fraction.map_or(0, |(_, digits)| digits.len())

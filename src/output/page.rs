@@ -4,22 +4,23 @@ use std::io::Write;
 
 use serde::Serialize;
 
-use super::escape::{clean, markdown};
-use super::rows::write_records;
+use super::escape::{clean, markdown, markdown_block};
+use super::lines::{Lines, Span};
+use super::rows;
 use super::style::{BOLD, Format, Style};
 use super::table::{Column, Table};
 use super::wrap::wrap;
 use crate::error::Result;
 
 pub struct Page<'a> {
-    out: &'a mut dyn Write,
+    out: Lines<'a>,
     format: Format,
     pub style: Style,
-    last: Option<Section>,
+    last: Option<Block>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Section {
+enum Block {
     Heading,
     Body,
 }
@@ -27,11 +28,30 @@ enum Section {
 impl<'a> Page<'a> {
     pub fn new(out: &'a mut dyn Write, format: Format, style: Style) -> Self {
         Self {
-            out,
+            out: Lines::Stream(out, style),
             format,
             style,
             last: None,
         }
+    }
+
+    /// The lines that a terminal of this width would get.
+    pub fn spans(
+        width: usize,
+        write: impl FnOnce(&mut Page) -> Result<()>,
+    ) -> Result<Vec<Vec<Span>>> {
+        let mut lines = Vec::new();
+        write(&mut Page {
+            out: Lines::Spans(&mut lines),
+            format: Format::Table,
+            style: Style {
+                is_terminal: true,
+                width,
+                color: true,
+            },
+            last: None,
+        })?;
+        Ok(lines)
     }
 
     pub fn is_markdown(&self) -> bool {
@@ -39,25 +59,34 @@ impl<'a> Page<'a> {
     }
 
     pub fn heading(&mut self, text: &str) -> Result<()> {
-        self.text(Section::Heading, "### ", BOLD, text)
+        self.start(Block::Heading)?;
+        if self.is_markdown() {
+            return self.out.plain(format!("### {}", markdown_block(text)));
+        }
+        self.wrapped(BOLD, text)
     }
 
     /// A bold line that stands apart from what follows.
     pub fn title(&mut self, text: &str) -> Result<()> {
-        if !self.is_markdown() {
-            return self.text(Section::Body, "", BOLD, text);
+        self.start(Block::Body)?;
+        if self.is_markdown() {
+            return self.out.plain(format!("**{}**", markdown(text).trim()));
         }
-        self.start(Section::Body)?;
-        Ok(writeln!(self.out, "**{}**", markdown(text))?)
+        self.wrapped(BOLD, text)
     }
 
     pub fn paragraph(&mut self, text: &str) -> Result<()> {
-        self.text(Section::Body, "", anstyle::Style::new(), text)
+        self.start(Block::Body)?;
+        if self.is_markdown() {
+            return self.out.plain(markdown_block(text));
+        }
+        self.wrapped(anstyle::Style::new(), text)
     }
 
     pub fn table(&mut self, table: &Table) -> Result<()> {
-        self.start(Section::Body)?;
-        table.write(self.out, self.format, self.style)
+        self.start(Block::Body)?;
+        table.write(&mut self.out, self.format, self.style.width)?;
+        Ok(())
     }
 
     /// A table of the named fields of structs or maps.
@@ -66,8 +95,8 @@ impl<'a> Page<'a> {
         names: &[&str],
         records: impl IntoIterator<Item = impl Serialize>,
     ) -> Result<()> {
-        self.start(Section::Body)?;
-        write_records(self.out, self.format, self.style, names, records)
+        let rows = records.into_iter().map(|it| rows::fields(names, it));
+        self.table(&rows::table(names, &rows.collect::<Result<Vec<_>>>()?))
     }
 
     /// Labels and their values.
@@ -76,40 +105,32 @@ impl<'a> Page<'a> {
         facts: impl IntoIterator<Item = (impl AsRef<str>, String)>,
     ) -> Result<()> {
         if self.is_markdown() {
-            self.start(Section::Body)?;
+            self.start(Block::Body)?;
             for (label, value) in facts {
-                writeln!(
-                    self.out,
-                    "- **{}**: {}",
-                    markdown(label.as_ref()),
-                    markdown(&value)
-                )?;
+                let (label, value) = (markdown(label.as_ref()), markdown(&value));
+                self.out.plain(format!("- **{label}**: {value}"))?;
             }
             return Ok(());
         }
         let mut table = Table::new([Column::text(""), Column::prose("")]);
-        facts
-            .into_iter()
-            .for_each(|(label, value)| table.row([label.as_ref(), &value]));
+        for (label, value) in facts {
+            table.row([label.as_ref(), &value]);
+        }
         self.table(&table)
     }
 
-    fn text(&mut self, block: Section, mark: &str, look: anstyle::Style, text: &str) -> Result<()> {
-        self.start(block)?;
-        if self.is_markdown() {
-            return Ok(writeln!(self.out, "{mark}{}", markdown(text))?);
-        }
-        for line in wrap(&clean(text), self.style.width) {
-            writeln!(self.out, "{}", self.style.paint(look, &line))?;
+    fn wrapped(&mut self, look: anstyle::Style, text: &str) -> Result<()> {
+        for text in wrap(&clean(text), self.style.width) {
+            self.out.line(vec![Span { text, look }])?;
         }
         Ok(())
     }
 
-    /// A blank line parts the blocks, but on a terminal a heading sits right on its body.
-    fn start(&mut self, block: Section) -> Result<()> {
+    /// Writes the blank line between two blocks. On a terminal there is none under a heading.
+    fn start(&mut self, block: Block) -> Result<()> {
         match self.last.replace(block) {
-            Some(Section::Heading) if block == Section::Body && !self.is_markdown() => Ok(()),
-            Some(_) => Ok(writeln!(self.out)?),
+            Some(Block::Heading) if block == Block::Body && !self.is_markdown() => Ok(()),
+            Some(_) => self.out.plain(""),
             None => Ok(()),
         }
     }

@@ -112,7 +112,7 @@ impl Printer {
         Ok(())
     }
 
-    /// A blank line parts one page from the next.
+    /// Puts a blank line between one page and the next.
     pub fn page(
         &mut self,
         format: Format,
@@ -141,12 +141,12 @@ impl Printer {
         rows.finish()
     }
 
-    /// Standard output, buffered, for what is no [`View`]: names, snippets, lines of JSON.
+    /// Standard output, buffered, for output that is not a [`View`]: names, snippets, lines of JSON.
     pub fn out(&mut self) -> &mut Stdout {
         &mut self.out
     }
 
-    /// Of standard output.
+    /// What standard output can show.
     pub fn style(&self) -> Style {
         self.console.stdout_style
     }
@@ -167,7 +167,7 @@ impl Printer {
         Ok(self.out.flush()?)
     }
 
-    /// Of several endings, the worst counts.
+    /// Where it is called several times, the worst exit code counts.
     pub fn end_with(&mut self, exit: Exit) {
         self.exit = self.exit.max(exit);
     }

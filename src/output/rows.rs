@@ -7,6 +7,7 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use super::escape::{cell_text, csv_row, json};
+use super::lines::Lines;
 use super::style::{Format, Style};
 use super::table::{Cell, Column, Layout, Table};
 use crate::catalog::{Record, RowSink};
@@ -52,30 +53,40 @@ impl<'a> Rows<'a> {
         Ok(self.written)
     }
 
+    /// Writes the rows that were held back to align the table.
     fn release(&mut self) -> Result<()> {
-        let column = |(index, name): (usize, &String)| {
-            let mut values = self
-                .held
-                .iter()
-                .map(|row| &row[index])
-                .filter(|value| !value.is_null())
-                .peekable();
-            if values.peek().is_some() && values.all(Json::is_number) {
-                Column::number(name)
-            } else {
-                Column::text(name)
-            }
-        };
-        let mut table = Table::new(self.names.iter().enumerate().map(column));
-        for row in std::mem::take(&mut self.held) {
-            table.row(cells(&row));
-        }
-        self.layout = Some(table.write_open(self.out, self.format, self.style)?);
+        let table = table(&self.names, &std::mem::take(&mut self.held));
+        let mut out = Lines::Stream(self.out, self.style);
+        self.layout = Some(table.write(&mut out, self.format, self.style.width)?);
         Ok(())
     }
 }
 
-/// A table leaves off the noise of binary arithmetic: 0.1 + 0.2 shows as 0.3.
+/// A column that holds only numbers is aligned to the right.
+pub(super) fn table(names: &[impl AsRef<str>], rows: &[Vec<Json>]) -> Table {
+    let mut columns = Vec::new();
+    for (index, name) in names.iter().enumerate() {
+        let values = rows.iter().map(|row| &row[index]);
+        let mut values = values.filter(|value| !value.is_null()).peekable();
+        if values.peek().is_some() && values.all(Json::is_number) {
+            columns.push(Column::number(name.as_ref()));
+        } else {
+            columns.push(Column::text(name.as_ref()));
+        }
+    }
+    let mut table = Table::new(columns);
+    rows.iter().for_each(|row| table.row(cells(row)));
+    table
+}
+
+/// The named fields of a struct or map. A field that it lacks is NULL.
+pub(super) fn fields(names: &[&str], record: impl Serialize) -> Result<Vec<Json>> {
+    let mut record = serde_json::to_value(record).map_err(io::Error::from)?;
+    let field = |name: &&str| record.get_mut(name).map(Json::take).unwrap_or_default();
+    Ok(names.iter().map(field).collect())
+}
+
+/// Rounds away the noise of binary arithmetic, so that 0.1 + 0.2 shows as 0.3.
 fn cells(values: &[Json]) -> Vec<Cell> {
     let rounded = |number: f64| {
         format!("{number:.14e}")
@@ -107,13 +118,8 @@ fn distinct(names: Vec<String>) -> Vec<String> {
 impl RowSink for Rows<'_> {
     fn columns(&mut self, names: Vec<String>) -> Result<()> {
         if self.format == Format::Csv {
-            csv_row(
-                self.out,
-                &names
-                    .iter()
-                    .map(|name| Json::from(name.as_str()))
-                    .collect::<Vec<_>>(),
-            )?;
+            let titles = Vec::from_iter(names.iter().map(|name| Json::from(name.as_str())));
+            csv_row(self.out, &titles)?;
         }
         self.names = if self.format == Format::Json {
             distinct(names)
@@ -128,14 +134,14 @@ impl RowSink for Rows<'_> {
         match (self.format, &self.layout) {
             (Format::Csv, _) => csv_row(self.out, &values)?,
             (Format::Json, _) => {
-                self.out
-                    .write_all(if self.written == 0 { b"[\n" } else { b",\n" })?;
-                json(
-                    self.out,
-                    &self.names.iter().cloned().zip(values).collect::<Record>(),
-                )?;
+                let opening = if self.written == 0 { b"[\n" } else { b",\n" };
+                self.out.write_all(opening)?;
+                let record = Record::from_iter(self.names.iter().cloned().zip(values));
+                json(self.out, &record)?;
             }
-            (_, Some(layout)) => layout.write_row(self.out, &cells(&values))?,
+            (_, Some(layout)) => {
+                layout.write_row(&mut Lines::Stream(self.out, self.style), &cells(&values))?;
+            }
             (_, None) => {
                 let bytes = |value: &Json| size_of::<Json>() + value.as_str().map_or(0, str::len);
                 self.held_bytes += values.iter().map(bytes).sum::<usize>();
@@ -150,7 +156,7 @@ impl RowSink for Rows<'_> {
     }
 }
 
-/// The named fields of structs or maps, one record a row. A field that a record lacks is NULL.
+/// The named fields of structs or maps, one record a row.
 pub fn write_records(
     out: &mut dyn Write,
     format: Format,
@@ -161,13 +167,7 @@ pub fn write_records(
     let mut rows = Rows::new(out, format, style);
     rows.columns(names.iter().map(|name| name.to_string()).collect())?;
     for record in records {
-        let mut record = serde_json::to_value(record).map_err(io::Error::from)?;
-        rows.row(
-            names
-                .iter()
-                .map(|name| record.get_mut(name).map(Json::take).unwrap_or_default())
-                .collect(),
-        )?;
+        rows.row(fields(names, record)?)?;
     }
     rows.finish().map(drop)
 }

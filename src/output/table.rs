@@ -1,10 +1,9 @@
 //! Aligned columns, for a terminal or for Markdown.
 
-use std::io::Write;
-
 use super::escape::{clean, markdown};
+use super::lines::{Lines, Span};
 use super::numbers::{decimals, with_decimals};
-use super::style::{BOLD, Format, Style};
+use super::style::{BOLD, Format};
 use super::widths::{Claim, GAP, Yield, fit};
 use super::wrap::{width, wrap_within};
 use crate::error::Result;
@@ -81,7 +80,7 @@ impl<T: Into<String>> From<T> for Cell {
     }
 }
 
-/// Cleans its own text. Where every title is empty, a terminal gets no heading.
+/// It escapes the text of its cells. On a terminal, a table with no titles has no heading row.
 pub struct Table {
     columns: Vec<Column>,
     rows: Vec<Vec<Cell>>,
@@ -113,56 +112,32 @@ impl Table {
 
     /// How wide one more column may be, on a terminal that is `width` wide.
     pub fn room_left(&self, width: usize) -> usize {
-        let style = Style {
-            width,
-            ..Style::PLAIN
-        };
-        let slots = self.layout(Format::Table, style).slots;
+        let slots = self.layout(Format::Table, width).slots;
         width.saturating_sub(slots.iter().map(|slot| slot.width + GAP).sum())
     }
 
-    /// As Markdown if that is the format, with every column; else for a terminal.
-    pub fn write(&self, out: &mut dyn Write, format: Format, style: Style) -> Result<()> {
-        self.write_open(out, format, style).map(drop)
-    }
-
-    /// Returns the layout, so that more rows can follow.
-    pub(super) fn write_open(
-        &self,
-        out: &mut dyn Write,
-        format: Format,
-        style: Style,
-    ) -> Result<Layout> {
-        let layout = self.layout(format, style);
-        let titles: Vec<Cell> = self
-            .columns
-            .iter()
-            .map(|column| Cell::styled(&column.title, BOLD))
-            .collect();
+    /// Markdown gets every column, and a terminal those that fit. Returns the layout, so that more
+    /// rows can follow.
+    pub(super) fn write(&self, out: &mut Lines, format: Format, width: usize) -> Result<Layout> {
+        let layout = self.layout(format, width);
+        let title = |column: &Column| Cell::styled(&column.title, BOLD);
+        let titles = Vec::from_iter(self.columns.iter().map(title));
         if layout.is_markdown || titles.iter().any(|title| !title.text.is_empty()) {
             layout.write_cells(out, &titles, |_| 0)?;
         }
         if layout.is_markdown {
             let rule =
                 |slot: &Slot| "-".repeat(slot.width - 1) + if slot.is_number { ":" } else { "-" };
-            writeln!(
-                out,
-                "| {} |",
-                layout
-                    .slots
-                    .iter()
-                    .map(rule)
-                    .collect::<Vec<_>>()
-                    .join(" | ")
-            )?;
+            let rules = Vec::from_iter(layout.slots.iter().map(rule));
+            out.plain(format!("| {} |", rules.join(" | ")))?;
         }
-        self.rows
-            .iter()
-            .try_for_each(|row| layout.write_row(out, row))?;
+        for row in &self.rows {
+            layout.write_row(out, row)?;
+        }
         Ok(layout)
     }
 
-    fn layout(&self, format: Format, style: Style) -> Layout {
+    fn layout(&self, format: Format, width: usize) -> Layout {
         let is_markdown = format == Format::Markdown;
         let precisions = Vec::from_iter((0..self.columns.len()).map(|it| self.decimals(it)));
         let claim = |(index, column): (usize, &Column)| {
@@ -173,7 +148,7 @@ impl Table {
         };
         let mut claims: Vec<Claim> = self.columns.iter().enumerate().map(claim).collect();
         if !is_markdown {
-            fit(&mut claims, style.width);
+            fit(&mut claims, width);
         }
         let slot = |Claim { index, width, .. }: Claim| Slot {
             index,
@@ -186,7 +161,6 @@ impl Table {
         Layout {
             slots: claims.into_iter().map(slot).collect(),
             is_markdown,
-            style,
         }
     }
 
@@ -200,9 +174,10 @@ impl Table {
 
 fn shown(text: &str, decimals: usize, is_markdown: bool) -> String {
     let text = with_decimals(text, decimals);
-    match is_markdown {
-        true => markdown(&text),
-        false => clean(&text).into_owned(),
+    if is_markdown {
+        markdown(&text)
+    } else {
+        clean(&text).into_owned()
     }
 }
 
@@ -217,51 +192,70 @@ struct Slot {
 pub(super) struct Layout {
     slots: Vec<Slot>,
     is_markdown: bool,
-    style: Style,
 }
 
 impl Layout {
-    pub(super) fn write_row(&self, out: &mut dyn Write, row: &[Cell]) -> Result<()> {
+    pub(super) fn write_row(&self, out: &mut Lines, row: &[Cell]) -> Result<()> {
         self.write_cells(out, row, |slot| slot.decimals)
     }
 
     fn write_cells(
         &self,
-        out: &mut dyn Write,
+        out: &mut Lines,
         row: &[Cell],
         decimals: fn(&Slot) -> usize,
     ) -> Result<()> {
         let lines_of = |slot: &Slot| {
             let text = shown(&row[slot.index].text, decimals(slot), self.is_markdown);
-            match slot.wraps && width(&text) > slot.width {
-                true => wrap_within(&text, slot.width),
-                false => vec![text],
+            if slot.wraps && width(&text) > slot.width {
+                wrap_within(&text, slot.width)
+            } else {
+                vec![text]
             }
         };
-        let cells: Vec<Vec<String>> = self.slots.iter().map(lines_of).collect();
+        let mut cells = Vec::from_iter(self.slots.iter().map(lines_of));
         for line in 0..cells.iter().map(Vec::len).max().unwrap_or(0) {
-            let part = |(slot, lines): (&Slot, &Vec<String>)| {
-                let text = lines.get(line).map_or("", String::as_str);
-                self.padded(slot, text, row[slot.index].look)
-            };
-            let parts = Vec::from_iter(self.slots.iter().zip(&cells).map(part));
-            match self.is_markdown {
-                true => writeln!(out, "| {} |", parts.join(" | "))?,
-                false => writeln!(out, "{}", parts.join(&" ".repeat(GAP)).trim_end())?,
+            let texts = cells.iter_mut().map(|lines| lines.get_mut(line));
+            let texts = texts.map(|text| text.map(std::mem::take).unwrap_or_default());
+            if self.is_markdown {
+                out.plain(self.markdown_line(texts))?;
+            } else {
+                out.line(self.terminal_line(texts, row))?;
             }
         }
         Ok(())
     }
 
-    fn padded(&self, slot: &Slot, text: &str, look: anstyle::Style) -> String {
-        let padding = " ".repeat(slot.width.saturating_sub(width(text)));
-        let text = match self.is_markdown || text.is_empty() {
-            true => text.into(),
-            false => self.style.paint(look, text),
-        };
-        match slot.is_number {
-            true => padding + &text,
-            false => text + &padding,
+    fn markdown_line(&self, texts: impl Iterator<Item = String>) -> String {
+        let mut line = String::from("|");
+        for (slot, text) in self.slots.iter().zip(texts) {
+            let (left, right) = slot.padding(&text);
+            line += &format!(" {:left$}{text}{:right$} |", "", "");
+        }
+        line
+    }
+
+    fn terminal_line(&self, texts: impl Iterator<Item = String>, row: &[Cell]) -> Vec<Span> {
+        let mut spans = Vec::with_capacity(2 * self.slots.len());
+        let mut gap = 0;
+        for (slot, text) in self.slots.iter().zip(texts) {
+            let (left, right) = slot.padding(&text);
+            let look = row[slot.index].look;
+            spans.extend([Span::plain(" ".repeat(gap + left)), Span { text, look }]);
+            gap = right + GAP;
+        }
+        spans
+    }
+}
+
+impl Slot {
+    /// The spaces to the left and to the right of a cell's text.
+    fn padding(&self, text: &str) -> (usize, usize) {
+        let spare = self.width.saturating_sub(width(text));
+        if self.is_number {
+            (spare, 0)
+        } else {
+            (0, spare)
         }
     }
 }
@@ -269,19 +263,12 @@ impl Layout {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::output::Style;
 
     fn shown(table: &Table, format: Format, width: usize) -> String {
         let mut out = Vec::new();
-        table
-            .write(
-                &mut out,
-                format,
-                Style {
-                    width,
-                    ..Style::PLAIN
-                },
-            )
-            .unwrap();
+        let mut lines = Lines::Stream(&mut out, Style::PLAIN);
+        table.write(&mut lines, format, width).unwrap();
         String::from_utf8(out).unwrap()
     }
 

@@ -4,7 +4,7 @@ use super::wrap::width;
 
 /// Between two columns.
 pub const GAP: usize = 2;
-/// One longer cell overflows, so that it does not pad every other row.
+/// A cell that is longer than this overflows its column, so that it does not pad every other row.
 const WIDEST_PADDING: usize = 200;
 /// Optional columns are dropped before prose gets narrower than this. A longer word may be broken.
 const NARROWEST_PROSE: usize = 24;
@@ -23,13 +23,13 @@ pub enum Yield {
     Name,
 }
 
-/// The room that one column wants, and has so far.
+/// The width of one column, and how far it can be narrowed.
 pub struct Claim {
     pub index: usize,
     pub width: usize,
     /// A lower one is dropped sooner, and `None` never.
     priority: Option<u8>,
-    /// The width that is worth more than any optional column.
+    /// Optional columns are dropped before this one gets narrower than this.
     comfortable: usize,
     least: usize,
     /// Of the cells that can wrap, ascending.
@@ -69,10 +69,10 @@ impl Claim {
     }
 
     fn tightest(&self) -> usize {
-        match self.cell_widths.is_empty() {
-            true => self.least,
-            false => self.least.min(NARROWEST),
+        if self.cell_widths.is_empty() {
+            return self.least;
         }
+        self.least.min(NARROWEST)
     }
 
     /// The cells that would wrap if the column were any narrower.
@@ -108,7 +108,7 @@ fn total(claims: &[Claim], width: fn(&Claim) -> usize) -> usize {
     with_gaps.saturating_sub(GAP)
 }
 
-/// Takes from the column in which that wraps the fewest cells.
+/// Narrows one column at a time, always the one in which that wraps the fewest cells.
 fn narrow(claims: &mut [Claim], room: usize, floor: fn(&Claim) -> usize) {
     while total(claims, |claim| claim.width) > room {
         let roomy = claims.iter_mut().filter(|claim| claim.width > floor(claim));

@@ -42,7 +42,7 @@ pub fn wrap_within(text: &str, columns: usize) -> Vec<String> {
     lines
 }
 
-/// Where the first character starts that does not fit. One always does.
+/// Where the first character that does not fit starts. A line takes at least one character.
 fn overflow(text: &str, columns: usize) -> Option<usize> {
     let mut used = 0;
     let mut characters = text.char_indices();

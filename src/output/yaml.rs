@@ -15,7 +15,7 @@ pub fn write_document(out: &mut Vec<u8>, document: &Value) -> Result<()> {
     block(out, document, 0)
 }
 
-/// The first line's indentation has been written.
+/// The caller has already indented the first line.
 fn block(out: &mut Vec<u8>, value: &Value, indent: usize) -> Result<()> {
     let entries: Vec<(Option<&str>, &Value)> = match value {
         Value::Object(fields) => {
@@ -38,9 +38,10 @@ fn block(out: &mut Vec<u8>, value: &Value, indent: usize) -> Result<()> {
         match key {
             Some(key) => {
                 scalar(out, key)?;
-                match has_entries(value) {
-                    true => write!(out, ":\n{:1$}", "", indent + 2)?,
-                    false => write!(out, ": ")?,
+                if has_entries(value) {
+                    write!(out, ":\n{:1$}", "", indent + 2)?;
+                } else {
+                    write!(out, ": ")?;
                 }
             }
             None => write!(out, "- ")?,
@@ -63,10 +64,10 @@ pub fn scalar(out: &mut Vec<u8>, text: &str) -> Result<()> {
     let is_plain = text.starts_with(|c: char| c.is_ascii_alphabetic())
         && text.chars().all(is_tame)
         && !KEYWORDS.contains(&text.to_lowercase().as_str());
-    match is_plain {
-        true => Ok(out.write_all(text.as_bytes())?),
-        false => json(out, &text),
+    if is_plain {
+        return Ok(out.write_all(text.as_bytes())?);
     }
+    json(out, &text)
 }
 
 #[cfg(test)]
