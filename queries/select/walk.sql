@@ -7,7 +7,7 @@ SELECT o.amount AS price,
             SELECT c.amount FROM credit_rate AS c
             WHERE (c.region_id, c.os_id, c.family, c.currency) = (:region, :os, t.family, :currency)) / 1000
         ELSE 0 END AS cost,
-    o.type_id, o.as_of, {offered_bits} AS offered, {zone_bits} AS zones, {confirmed} AS is_confirmed
+    {upfront} AS upfront, o.type_id, o.as_of, {offered_bits} AS offered, {zone_bits} AS zones, {confirmed} AS is_confirmed
 FROM ({offers}) AS o CROSS JOIN instance_type AS t ON t.id = o.type_id
 WHERE {conditions}
 ORDER BY o.amount

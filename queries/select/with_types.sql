@@ -1,5 +1,5 @@
 -- Gives bare offers the other columns that a ranking carries.
-SELECT b.type_id, b.amount, b.as_of, b.sold_bits, i.vcpus, i.memory_bytes, i.gpus, i.arch, i.name,
+SELECT b.*, i.vcpus, i.memory_bytes, i.gpus, i.arch, i.name,
     f.zone_bits AS offered_bits, u.type_id IS NOT NULL AS is_doubted
 FROM ({offers}) AS b CROSS JOIN instance_type AS i ON i.id = b.type_id
 LEFT JOIN offering AS f ON f.region_id = :region AND f.type_id = b.type_id

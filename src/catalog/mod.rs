@@ -3,17 +3,21 @@
 #[macro_use]
 mod sql;
 
+mod cache;
 mod connection;
 pub mod cookbook;
 mod derive;
 mod draft;
+mod facts;
 mod failure;
 mod guard;
 mod open;
 pub mod places;
+mod price;
 mod processors;
 mod raw;
 mod read;
+mod region;
 mod schema;
 mod search;
 mod store;
@@ -21,13 +25,14 @@ mod verify;
 mod write;
 
 pub use draft::{Draft, Seed, Trim};
+pub use facts::TypeFacts;
 pub use open::header::is_sqlite;
+pub use price::{NoPrice, Price, PriceBook, Quote, Rate};
 pub use raw::{RawQuery, RowSink};
 pub use read::*;
+pub use region::{Ranking, RegionData, ZoneData};
 pub use schema::user_objects::{MigrationEffect, UserObject};
-pub use search::{
-    Interruption, Offer, Progress, Search, Source, Stage, Standing, Tariff, ZoneScope,
-};
+pub use search::{Interruption, Offer, Search, Source, Stage, Standing, Tariff, ZoneScope};
 pub use store::{BAKED_IN_NAME, Store};
 pub use verify::Soundness;
 pub use write::*;

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use rusqlite::Connection;
 
+use super::cache::Cache;
 use super::connection;
 use super::guard::Guard;
 use super::open::older;
 use super::open::original::Original;
 use super::open::watch::Watch;
-use super::read::cache::Cache;
 use super::schema::migrations::SCHEMA_VERSION;
 use super::schema::seal;
 use super::schema::user_objects::{self, UserObject};

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::json::{InstanceData, Row};
 use super::note::{ExportNote, Gap, Omission};
 use crate::catalog::places::ALL;
-use crate::catalog::{KipCandidate, RegionData, Store, ZoneScope};
+use crate::catalog::{KipCandidate, RegionData, Search, Store, ZoneScope};
 use crate::error::{Result, bail, invalid};
 use crate::model::words::{Notes, count, some_of};
 use crate::model::{
@@ -170,7 +170,7 @@ impl Export<'_> {
         self.mind_the_commitment(region)?;
 
         let required_zones = (zones.needs_every && region.has_offerings()).then_some(zones.set);
-        let costs = select::costs(self.store, self.request, region, Currency::USD)?;
+        let costs = self.costs(region)?;
         self.omit_unpriced(&candidates, code)?;
         let mut chosen = Vec::new();
         for candidate in &candidates {
@@ -209,6 +209,21 @@ impl Export<'_> {
             self.other_quota = cheaper_than_standard(&chosen);
         }
         Ok(Some(chosen.into_iter().map(|chosen| chosen.row).collect()))
+    }
+
+    /// What each type that passes the filters costs on demand, by its key.
+    fn costs(&self, region: &RegionData) -> Result<BTreeMap<i64, Money>> {
+        let Request { need, pricing, .. } = self.request;
+        let market = Market::on_demand(Os::Linux);
+        let tariff = self.store.tariff(pricing, region, market, Currency::USD)?;
+        let search = Search {
+            tests: need.constraints().map(|it| &it.test).collect(),
+            ..Search::of(tariff, ZoneScope::any_of(region.anywhere()))
+        };
+        let offers = self.store.offers(&search)?.into_iter();
+        Ok(offers
+            .filter_map(|it| Some((it.type_id, it.cost?)))
+            .collect())
     }
 
     fn mind_other_currencies(&mut self, region: &RegionData) -> Result<()> {

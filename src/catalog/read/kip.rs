@@ -2,7 +2,7 @@
 
 use rusqlite::named_params;
 
-use super::region::RegionData;
+use crate::catalog::RegionData;
 use crate::catalog::Store;
 use crate::catalog::sql::Run;
 use crate::error::Result;

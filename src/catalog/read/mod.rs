@@ -1,19 +1,16 @@
-//! Lookups outside the selector's own statement.
+//! What can be asked of an open catalog.
 
-pub(super) mod cache;
-mod facts;
 mod kip;
 mod listings;
 mod loaded;
 mod nodes;
+mod offers;
 mod rates;
-mod region;
 mod regions;
 mod types;
 
-pub use facts::TypeFacts;
 pub use kip::KipCandidate;
 pub use listings::*;
 pub use nodes::NodeFacts;
+pub use offers::Progress;
 pub use rates::{ListedRate, RateKind, RateSubject};
-pub use region::{Ranking, RegionData, ZoneData};

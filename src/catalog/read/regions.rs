@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use rusqlite::named_params;
 
-use super::region::{Ranking, RegionData, RegionRow};
 use crate::catalog::Store;
+use crate::catalog::cache::MAX_ENTRIES;
+use crate::catalog::region::{Ranking, RegionData, RegionRow};
 use crate::catalog::sql::{Run, fill};
 use crate::error::Result;
 use crate::model::{Moment, Os, SourceKind};
@@ -113,6 +114,14 @@ impl Store {
         as_of: Moment,
         kinds: Kinds,
     ) -> Result<Vec<Ranking>> {
+        let key = (region_id, os, as_of, kinds == Kinds::Committed);
+        let mut known = self.cache.past_rankings.borrow_mut();
+        if let Some(rankings) = known.get(&key) {
+            return Ok(rankings.clone());
+        }
+        if known.len() >= MAX_ENTRIES {
+            known.clear();
+        }
         let prices = query!("select/prices_as_of");
         let rankings = fill(query!("select/rankings"), &[("prices", prices)]);
         let sql = fill(query!("read/rankings"), &[("rankings", &rankings)]);
@@ -122,7 +131,8 @@ impl Store {
             ":as_of": as_of,
             ":are_committed": kinds == Kinds::Committed,
         };
-        self.connection.records(&sql, params)
+        let rankings = self.connection.records(&sql, params)?;
+        Ok(known.entry(key).or_insert(rankings).clone())
     }
 
     /// `None` where the region has no interruption bands.

@@ -7,8 +7,8 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Row, named_params};
 use serde_json::json;
 
-use super::facts::TypeFacts;
 use crate::catalog::Store;
+use crate::catalog::TypeFacts;
 use crate::catalog::sql::{FromRow, Run, fill};
 use crate::error::{Result, bail};
 use crate::model::words::{closest, did_you_mean, quoted};
@@ -114,11 +114,16 @@ impl Store {
         Ok(facts)
     }
 
-    pub fn find_type(&self, name: &str) -> Result<Option<Arc<TypeFacts>>> {
-        let keys = self
+    pub(in crate::catalog) fn type_id(&self, name: &str) -> Result<Option<i64>> {
+        let params = named_params! {":name": name};
+        Ok(self
             .connection
-            .values(query!("read/type_key"), named_params! {":name": name})?;
-        keys.first().map(|key| self.facts(*key)).transpose()
+            .values(query!("read/type_key"), params)?
+            .pop())
+    }
+
+    pub fn find_type(&self, name: &str) -> Result<Option<Arc<TypeFacts>>> {
+        self.type_id(name)?.map(|id| self.facts(id)).transpose()
     }
 
     /// As [`Self::find_type`], but a name that the catalog lacks is an error.

@@ -3,10 +3,8 @@
 //! A search splits into a shape, which decides the text, and values, which are bound. So the text
 //! is put together once for all searches of one shape.
 
-mod predicate;
+pub(super) mod predicate;
 mod query;
-mod run;
 pub(super) mod shape;
 
 pub use query::{Interruption, Offer, Search, Source, Stage, Standing, Tariff, ZoneScope};
-pub use run::Progress;

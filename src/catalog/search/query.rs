@@ -1,6 +1,6 @@
 //! What a search asks, and what it finds.
 
-use crate::catalog::{Ranking, RegionData};
+use crate::catalog::region::{Ranking, RegionData};
 use crate::model::{Commitment, Currency, Grain, Market, Moment, Money, Purchase, ZoneSet};
 use crate::request::{Discount, Test};
 
@@ -21,6 +21,17 @@ pub struct Tariff<'a> {
 }
 
 impl Tariff<'_> {
+    /// Charges burstable types for running this much CPU all the time.
+    pub fn with_load(mut self, millicores: i64) -> Self {
+        self.load_millicores = millicores;
+        self
+    }
+
+    /// The commitment whose rate an offer has, if it has one.
+    pub fn commitment_of(&self, offer: &Offer) -> Option<Commitment> {
+        self.commitment.filter(|_| offer.upfront.is_some())
+    }
+
     pub fn committed_market(&self) -> Option<Market> {
         Some(self.market.bought(Purchase::Committed(self.commitment?)))
     }
@@ -113,8 +124,12 @@ record! {
     pub struct Offer {
         /// The list price, or the rate of a commitment.
         price: Option<Money>,
+        /// After discounts, and with CPU credits.
         cost: Option<Money>,
+        /// Set only if the price is a commitment's rate.
+        upfront: Option<Money>,
         type_id: i64,
+        /// The date of `price`.
         as_of: Option<Moment>,
         /// Where the region offers the type; `None` if that is unknown.
         offered: Option<ZoneSet>,

@@ -219,7 +219,9 @@ impl Shape {
             Job::TypeIds => query!("select/type_ids"),
             Job::Stages => query!("select/stages"),
         };
+        let has_upfront = self.is_committed && self.offers == Offers::Priced;
         let slots = [
+            ("upfront", if has_upfront { "o.upfront" } else { "NULL" }),
             ("offers", &*self.offers.sql(self.is_past, committed)),
             (
                 "types",

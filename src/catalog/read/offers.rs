@@ -1,21 +1,20 @@
-//! Running searches.
+//! Asking for offers: [`Store::tariff`] says which prices count, and [`Store::offers`] searches them.
 
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use rusqlite::{CachedStatement, ToSql, named_params};
 
-use super::predicate::Values;
-use super::query::{Interruption, Offer, Search, Source, Stage, Tariff};
-use super::shape::{self, Job, LATER_STAGES, Shape};
 use crate::catalog::Store;
+use crate::catalog::cache::MAX_ENTRIES;
+use crate::catalog::region::RegionData;
+use crate::catalog::search::predicate::Values;
+use crate::catalog::search::shape::{self, Job, LATER_STAGES, Shape};
+use crate::catalog::search::{Interruption, Offer, Search, Source, Stage, Tariff};
 use crate::catalog::sql::{FromRow, Run, bind_by_name, fill};
 use crate::error::Result;
-use crate::model::{Market, Moment, Money, Purchase};
-use crate::request::Test;
-
-/// A long-running process may meet any number of shapes.
-const REMEMBERED_SHAPES: usize = 512;
+use crate::model::{Currency, Market, Moment, Money, Purchase};
+use crate::request::{Pricing, Test};
 
 /// How far one offer gets through a search's conditions.
 pub struct Progress {
@@ -49,6 +48,38 @@ impl Values {
 }
 
 impl Store {
+    /// The commitment, discounts and day of `pricing`, in one market of a region.
+    pub fn tariff<'a>(
+        &self,
+        pricing: &'a Pricing,
+        region: &'a RegionData,
+        market: Market,
+        currency: Currency,
+    ) -> Result<Tariff<'a>> {
+        let rankings = self.rankings(region, market.os, pricing.as_of)?;
+        let mut in_use = rankings.iter().filter(|ranking| ranking.in_use);
+        let mut tariff = Tariff {
+            region,
+            market,
+            currency,
+            as_of: pricing.as_of,
+            ranking: in_use.find(|it| it.is_of(market, currency)).copied(),
+            commitment: None,
+            discounts: &pricing.discounts,
+            load_millicores: 0,
+        };
+        if let Some(commitment) = pricing.commitment
+            && market.purchase == Purchase::OnDemand
+        {
+            let committed = market.bought(Purchase::Committed(commitment));
+            let loaded = self.commitment_rankings(region, market.os, pricing.as_of)?;
+            if loaded.iter().any(|it| it.is_of(committed, currency)) {
+                tariff.commitment = Some(commitment);
+            }
+        }
+        Ok(tariff)
+    }
+
     /// Hands over offers by rising list price, until `visit` has seen enough.
     pub fn each_offer(
         &self,
@@ -65,6 +96,7 @@ impl Store {
         Ok(())
     }
 
+    /// Every offer that passes, by rising list price.
     pub fn offers(&self, search: &Search) -> Result<Vec<Offer>> {
         let mut statement = self.prepare(Job::Walk, search)?;
         let offers = statement.raw_query().mapped(Offer::from_row);
@@ -189,7 +221,7 @@ impl Store {
     fn prepare(&self, job: Job, search: &Search) -> Result<CachedStatement<'_>> {
         let (shape, values) = Shape::of(job, search)?;
         let mut texts = self.cache.statements.borrow_mut();
-        if texts.len() >= REMEMBERED_SHAPES {
+        if texts.len() >= MAX_ENTRIES {
             texts.clear();
         }
         let sql = texts.entry(shape).or_insert_with_key(Shape::sql);

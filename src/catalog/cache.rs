@@ -6,14 +6,19 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use super::facts::TypeFacts;
-use super::region::RegionData;
-use crate::catalog::search::shape::Shape;
-use crate::model::{Attribute, Value};
+use super::region::{Ranking, RegionData};
+use super::search::shape::Shape;
+use crate::model::{Attribute, Moment, Os, Value};
+
+/// The most entries of a table that could grow for as long as a process runs.
+pub const MAX_ENTRIES: usize = 512;
 
 #[derive(Default)]
 pub struct Cache {
     pub region_codes: OnceCell<Vec<String>>,
     pub regions: RefCell<BTreeMap<String, Arc<RegionData>>>,
+    /// By the region's key, the system, the day, and whether they are commitments.
+    pub past_rankings: RefCell<BTreeMap<(i64, Os, Moment, bool), Vec<Ranking>>>,
     pub words: RefCell<BTreeMap<Attribute, Arc<Vec<String>>>>,
     pub values: RefCell<BTreeMap<Attribute, Arc<BTreeMap<i64, Value>>>>,
     pub facts: RefCell<BTreeMap<i64, Arc<TypeFacts>>>,

@@ -177,6 +177,13 @@ impl RegionData {
             .find(|zone| zone.code == code || zone.name.as_deref() == Some(code))
     }
 
+    /// The zones with these ids or names, as far as they are known. `None` if none is given.
+    pub fn named_zones(&self, codes: impl IntoIterator<Item = impl AsRef<str>>) -> Option<ZoneSet> {
+        let known = |code: &str| self.zone(code).map_or(ZoneSet::NONE, ZoneData::as_set);
+        let sets = codes.into_iter().map(|code| known(code.as_ref()));
+        sets.reduce(|all, set| all | set)
+    }
+
     pub fn borrows_name(&self, typed: &str) -> bool {
         self.zone(typed)
             .is_some_and(|zone| zone.is_borrowed_name(typed))
