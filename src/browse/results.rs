@@ -8,8 +8,7 @@ use crate::catalog::Store;
 use crate::error::{Result, Spelling, invalid};
 use crate::ingest::read_scores;
 use crate::model::Scores;
-use crate::model::voice::Voice;
-use crate::request::{Given, Request, Settings};
+use crate::request::{Command, Given, Request, Settings};
 use crate::select::view::{Selection, Title};
 use crate::select::{self, Match, MatchCount};
 
@@ -63,7 +62,7 @@ impl Asker<'_> {
                 answer.matches.iter().map(|it| it.cost.is_some()),
             )),
         };
-        let selection = Selection::of(answer, Voice(self.spelling));
+        let selection = answer.into_selection(self.spelling);
 
         // Another shell may have another default region.
         if clauses.iter().all(|clause| clause.name != REGION) {
@@ -92,7 +91,7 @@ impl Asker<'_> {
     }
 
     fn settings(&self, clauses: &[Clause]) -> Result<Settings> {
-        let mut settings = Settings::default();
+        let mut settings = Settings::new(Command::Browse);
         for clause in clauses {
             let given = match (clause.name, clause.value.as_deref(), &self.scores) {
                 (SCORES, Some(path), Some((read, scores))) if path == read => {

@@ -3,8 +3,7 @@
 use std::io::Write;
 
 use super::context::{Context, FLAGS};
-use super::filter_args::FilterArgs;
-use super::select::Every;
+use super::filter_args::{FilterArgs, ForBrowse};
 use super::terminal::{is_dumb, wants_color};
 use crate::browse::{Asker, Browser, Clause, Ending, terminal};
 use crate::error::{Result, bail};
@@ -26,7 +25,7 @@ pub struct Args {
     /// Start as if these had been typed: m7g, 'm7*.large', cpu=4
     words: Vec<String>,
     #[command(flatten)]
-    filters: FilterArgs<Every>,
+    filters: FilterArgs<ForBrowse>,
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {

@@ -6,12 +6,40 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::context::FLAGS;
 use crate::error::Result;
-use crate::ingest::read_scores;
-use crate::request::{FILTERS, Filter, Given, Settings, Takes};
+use crate::library::Requirements;
+use crate::request::{self, FILTERS, Filter, Given, Settings, Takes};
 
 /// Which of the filters a command takes.
 pub trait FilterSet {
     fn takes(filter: &Filter) -> bool;
+}
+
+macro_rules! filter_sets {
+    ($($name:ident = $command:ident,)*) => {$(
+        pub struct $name;
+
+        impl FilterSet for $name {
+            fn takes(filter: &Filter) -> bool {
+                filter.is_for(request::Command::$command)
+            }
+        }
+    )*};
+}
+
+filter_sets! {
+    ForSelect = SelectFiles,
+    ForBrowse = Browse,
+    ForCost = Cost,
+    ForPlan = Plan,
+}
+
+/// `export kip` has flags of its own for regions and architectures, with other defaults.
+pub struct ForKip;
+
+impl FilterSet for ForKip {
+    fn takes(filter: &Filter) -> bool {
+        filter.is_for(request::Command::ExportKip) && !["region", "arch"].contains(&filter.name)
+    }
 }
 
 /// Each flag's values as they were typed.
@@ -22,13 +50,13 @@ impl<C> FilterArgs<C> {
         &self.0
     }
 
+    pub fn requirements(&self) -> Requirements {
+        Requirements::typed(&self.0)
+    }
+
     pub fn settings(&self) -> Result<Settings> {
-        let mut settings = Settings::default();
-        for (name, given) in &self.0 {
-            settings.add(name, given.clone())?;
-        }
-        settings.read_scores_with(read_scores)?;
-        Ok(settings)
+        self.requirements()
+            .settings_for(request::Command::SelectFiles)
     }
 }
 

@@ -3,13 +3,13 @@
 use super::batch;
 use super::context::Context;
 use super::documents::DocumentArgs;
-use super::filter_args::{FilterArgs, FilterSet};
+use super::filter_args::{FilterArgs, ForSelect};
 use crate::catalog::Store;
 use crate::error::{Result, bail};
 use crate::input::FileNotes;
 use crate::model::voice::Voice;
 use crate::output::{Printer, Report};
-use crate::request::{Filter, Request};
+use crate::request::Request;
 use crate::select::view::{Interests, Output, SelectionPrinter};
 use crate::select::{self, Bound};
 
@@ -43,7 +43,7 @@ pub struct Args {
     #[arg(long, conflicts_with = "batch")]
     weighted: bool,
     #[command(flatten)]
-    filters: FilterArgs<Every>,
+    filters: FilterArgs<ForSelect>,
 }
 
 impl Args {
@@ -61,14 +61,6 @@ impl Args {
             ),
             (_, true) => bail!("--weighted: only an Auto Scaling group has weights; give -o asg"),
         }
-    }
-}
-
-pub struct Every;
-
-impl FilterSet for Every {
-    fn takes(_: &Filter) -> bool {
-        true
     }
 }
 

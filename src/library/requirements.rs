@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::ingest::read_scores;
 use crate::model::decimal::Decimal;
 use crate::model::{Arch, Capacity, Os};
-use crate::request::{Given, Settings};
+use crate::request::{Command, Filter, Given, Settings};
 
 /// What an instance must offer. A value that is wrong is reported when the catalog is asked.
 #[derive(Clone, Debug, Default)]
@@ -83,12 +83,27 @@ impl Requirements {
     }
 
     fn with(mut self, name: &str, given: Given) -> Self {
-        self.0.push((name.into(), given));
+        let name = name.replace('_', "-");
+        if Filter::named(&name).is_ok_and(|filter| !filter.takes_several()) {
+            self.0.retain(|(earlier, _)| *earlier != name);
+        }
+        self.0.push((name, given));
         self
     }
 
+    /// Flags as they were typed, where a second value is a mistake and replaces nothing.
+    pub(crate) fn typed(flags: &[(&str, Given)]) -> Self {
+        let owned = |(name, given): &(&str, Given)| (name.to_string(), given.clone());
+        Self(flags.iter().map(owned).collect())
+    }
+
     pub(super) fn settings(&self) -> Result<Settings> {
-        let mut settings = Settings::default();
+        self.settings_for(Command::SelectFiles)
+    }
+
+    /// Fails on a filter that the command does not act on.
+    pub(crate) fn settings_for(&self, command: Command) -> Result<Settings> {
+        let mut settings = Settings::new(command);
         for (name, given) in &self.0 {
             settings.add(name, given.clone())?;
         }

@@ -4,6 +4,7 @@
 
 use super::application::{self, Application, discount, percent, pool, running_node};
 use super::columns::Columns;
+use super::command::Command::{self, *};
 use super::condition::Test;
 use super::quantity::{BARE, Scale, Units, glob};
 use super::question::Request;
@@ -18,6 +19,8 @@ pub struct Filter {
     pub name: &'static str,
     pub short: Option<char>,
     pub takes: Takes,
+    /// Those that act on it. Any other refuses it.
+    pub commands: Commands,
     help: &'static str,
     /// What the manual adds to the help. A name in braces is another filter.
     #[cfg_attr(not(test), expect(dead_code, reason = "a test writes the manual"))]
@@ -46,14 +49,24 @@ enum Effect {
 
 use Takes::{List, One, Several};
 
+type Commands = &'static [Command];
+
+/// The commands that print a ranked list.
+const LISTS: Commands = &[Select, SelectFiles, Browse];
+const LISTS_AND_PLANS: Commands = &[Select, SelectFiles, Browse, Plan];
+/// The commands that choose among offers.
+const SEARCHES: Commands = &[Select, SelectFiles, Browse, Cost, Suggest, Plan];
+const ALL: Commands = &[Select, SelectFiles, Browse, Cost, Suggest, Plan, ExportKip];
+
 const RANGE: Takes = One("RANGE");
 pub const FILE: Takes = One("FILE");
 
-const fn filter(name: &'static str, takes: Takes, effect: Effect) -> Filter {
+const fn filter(name: &'static str, commands: Commands, takes: Takes, effect: Effect) -> Filter {
     Filter {
         name,
         short: None,
         takes,
+        commands,
         help: "",
         details: "",
         choices: None,
@@ -61,30 +74,40 @@ const fn filter(name: &'static str, takes: Takes, effect: Effect) -> Filter {
     }
 }
 
-const fn switch(name: &'static str, field: fn(&mut Request) -> &mut bool) -> Filter {
-    filter(name, Takes::Nothing, Effect::Switch(field))
+const fn switch(
+    name: &'static str,
+    commands: Commands,
+    field: fn(&mut Request) -> &mut bool,
+) -> Filter {
+    filter(name, commands, Takes::Nothing, Effect::Switch(field))
 }
 
-const fn range(name: &'static str, attribute: Attribute, units: Units) -> Filter {
-    filter(name, RANGE, Effect::Range(attribute, units))
+const fn range(
+    name: &'static str,
+    commands: Commands,
+    attribute: Attribute,
+    units: Units,
+) -> Filter {
+    filter(name, commands, RANGE, Effect::Range(attribute, units))
 }
 
-const fn words(name: &'static str, attribute: Attribute) -> Filter {
-    filter(name, List("LIST"), Effect::Words(attribute))
+const fn words(name: &'static str, commands: Commands, attribute: Attribute) -> Filter {
+    filter(name, commands, List("LIST"), Effect::Words(attribute))
 }
 
 const fn custom(
     name: &'static str,
+    commands: Commands,
     takes: Takes,
     apply: fn(&mut Application) -> Result<()>,
 ) -> Filter {
-    filter(name, takes, Effect::Custom(apply))
+    filter(name, commands, takes, Effect::Custom(apply))
 }
 
 /// A filter whose value goes into one field of the request.
 macro_rules! field {
-    ($name:literal, $takes:expr, $part:ident.$field:ident = |$it:ident| $value:expr) => {
-        custom($name, $takes, |$it| {
+    ($name:literal, $commands:expr, $takes:expr, $part:ident.$field:ident = |$it:ident| $value:expr) => {
+        custom($name, $commands, $takes, |$it| {
             $it.request.$part.$field = $value;
             Ok(())
         })
@@ -155,25 +178,32 @@ pub static FILTERS: &[(&str, &[Filter])] = &[
 ];
 
 const SIZE: &[Filter] = &[
-    custom("cpu", RANGE, |it| it.cpu())
+    custom("cpu", SEARCHES, RANGE, |it| it.cpu())
         .short('c')
         .says("vCPUs, as a Kubernetes quantity: 500m, 2")
         .details("The lower bound is also the steady load"),
-    custom("memory", RANGE, |it| it.memory())
+    custom("memory", SEARCHES, RANGE, |it| it.memory())
         .short('m')
         .says("GiB, or a quantity: 4, 4GiB, 512Mi")
         .details("`GB` is GiB too; `4G` is a Kubernetes quantity"),
-    custom("gpus", RANGE, |it| it.count_of(Attribute::Gpus))
+    custom("gpus", SEARCHES, RANGE, |it| it.count_of(Attribute::Gpus))
         .says("Whole GPUs; 0 means none; 0.125 admits shared ones"),
-    switch("exact", |request| &mut request.need.is_exact)
-        .says("Bare {cpu}, {memory} and {gpus} mean exactly that")
-        .details("So does the size from {like}"),
-    custom("flexible", Takes::Nothing, |it| it.flexible())
+    switch("exact", LISTS_AND_PLANS, |request| {
+        &mut request.need.is_exact
+    })
+    .says("Bare {cpu}, {memory} and {gpus} mean exactly that")
+    .details("So does the size from {like}"),
+    custom("flexible", LISTS, Takes::Nothing, |it| it.flexible())
         .says("A set of C, M and R types of one size, for a group or a NodePool"),
-    switch("allocatable", |request| &mut request.need.is_allocatable)
-        .says("Fit {cpu} and {memory} to what a Kubernetes node leaves for pods"),
+    switch(
+        "allocatable",
+        &[Select, SelectFiles, Browse, Cost, Plan],
+        |request| &mut request.need.is_allocatable,
+    )
+    .says("Fit {cpu} and {memory} to what a Kubernetes node leaves for pods"),
     field!(
         "like",
+        LISTS_AND_PLANS,
         One("TYPE"),
         need.like = |it| Some(it.text().to_lowercase())
     )
@@ -181,6 +211,7 @@ const SIZE: &[Filter] = &[
     .details("Other filters override its parts. A burstable type's load is its baseline"),
     field!(
         "rules",
+        &[Select, SelectFiles, Browse, Cost, Suggest],
         One("NAME"),
         need.rules = |it| choose_variant("rules", &it.text())?
     )
@@ -188,6 +219,7 @@ const SIZE: &[Filter] = &[
     .details("`kubernetes` implies {allocatable}"),
     field!(
         "default-type",
+        &[SelectFiles, Cost, Suggest],
         One("TYPE"),
         need.default_type = |it| Some(it.text().to_lowercase())
     )
@@ -197,6 +229,7 @@ const SIZE: &[Filter] = &[
 const PLACE: &[Filter] = &[
     field!(
         "region",
+        ALL,
         List("LIST"),
         need.regions = |it| it.each(RegionChoice::spell)?
     )
@@ -205,116 +238,132 @@ const PLACE: &[Filter] = &[
         "eu-west-1, ireland, 'eu-*' or all \
              [default: the zones', AWS_REGION, the profile's, us-east-1]",
     ),
-    custom("zones", List("LIST"), |it| it.zones())
+    custom("zones", ALL, List("LIST"), |it| it.zones())
         .short('z')
         .says("Zone ids or names, or all; the type must be offered in every one"),
-    switch("any-zone", |request| &mut request.need.takes_any_zone).says("One of {zones} is enough"),
+    switch("any-zone", LISTS, |request| {
+        &mut request.need.takes_any_zone
+    })
+    .says("One of {zones} is enough"),
     field!(
         "unavailable",
+        SEARCHES,
         List("TYPE[:ZONE[:CAPACITY]]"),
         need.unavailable = |it| it.each(pool)?
     )
     .says("Pools that just failed to launch; * is a wildcard"),
-    custom("quota", List("LIST"), |it| it.quotas())
+    custom("quota", ALL, List("LIST"), |it| it.quotas())
         .says("Only these vCPU quota classes")
         .choices(|| QUOTAS.to_vec())
         .details("A new account may launch only `standard`"),
 ];
 
 const HARDWARE: &[Filter] = &[
-    custom("arch", List("LIST"), |it| it.arch())
+    custom("arch", ALL, List("LIST"), |it| it.arch())
         .says("amd64 (x86_64) or arm64 (aarch64) [default: any]")
         .details("Macs are `x86_64_mac` and `arm64_mac`"),
-    custom("clock", RANGE, |it| it.clock()).says("Sustained clock speed: 3.1 (GHz), 3100MHz"),
-    words("cpu-maker", Attribute::CpuMaker).says("intel, amd, aws or apple"),
-    custom("processor", List("GLOBS"), |it| {
+    custom("clock", SEARCHES, RANGE, |it| it.clock())
+        .says("Sustained clock speed: 3.1 (GHz), 3100MHz"),
+    words("cpu-maker", SEARCHES, Attribute::CpuMaker).says("intel, amd, aws or apple"),
+    custom("processor", SEARCHES, List("GLOBS"), |it| {
         it.require(Test::Matches(Attribute::Processor, it.words()))
     })
     .says("graviton4, ice-lake, genoa, 'graviton*', ...")
     .details("A family that spans processors passes only a pattern that covers its whole name"),
-    range("cores", Attribute::Cores, BARE).says("Physical cores"),
-    custom("memory-per-cpu", RANGE, |it| it.memory_per_cpu()).says("GiB per vCPU"),
-    range("generation", Attribute::Generation, BARE).says("The digit in the family's name"),
-    words("gpu-model", Attribute::GpuModel).says("t4, l4, a10g, h100, rtx-pro-6000, ..."),
-    words("gpu-maker", Attribute::GpuMaker).says("nvidia, ..."),
-    custom("gpu-memory", RANGE, |it| {
+    range("cores", SEARCHES, Attribute::Cores, BARE).says("Physical cores"),
+    custom("memory-per-cpu", SEARCHES, RANGE, |it| it.memory_per_cpu()).says("GiB per vCPU"),
+    range("generation", SEARCHES, Attribute::Generation, BARE)
+        .says("The digit in the family's name"),
+    words("gpu-model", SEARCHES, Attribute::GpuModel).says("t4, l4, a10g, h100, rtx-pro-6000, ..."),
+    words("gpu-maker", SEARCHES, Attribute::GpuMaker).says("nvidia, ..."),
+    custom("gpu-memory", SEARCHES, RANGE, |it| {
         it.gpu_memory(Attribute::GpuMemoryGb, Attribute::GpuMemoryMib)
     })
     .says("Per card: advertised GB (24), or GiB or MiB as the API reports")
     .details("An L4 is sold as 24 GB and reports 22,888 MiB"),
-    custom("gpu-memory-total", RANGE, |it| {
+    custom("gpu-memory-total", SEARCHES, RANGE, |it| {
         it.gpu_memory(Attribute::GpuMemoryTotalGb, Attribute::GpuMemoryTotalMib)
     })
     .says("As {gpu-memory}, over all cards"),
-    custom("accelerators", RANGE, |it| {
+    custom("accelerators", SEARCHES, RANGE, |it| {
         it.count_of(Attribute::Accelerators)
     })
     .says("Chips that are no GPUs; 0 means none"),
-    custom("accelerator", List("NAME"), |it| {
+    custom("accelerator", SEARCHES, List("NAME"), |it| {
         it.require(Test::Accelerator(it.words()))
     })
     .says("inferentia, trainium2, fpga, ..."),
     range(
         "network",
+        SEARCHES,
         Attribute::NetworkGbps,
         &[("", 1.0), ("Gbps", 1.0), ("Mbps", 0.001)],
     )
     .says("Baseline network bandwidth in Gbps")
     .details("Not the \"up to\" figure"),
-    range("interfaces", Attribute::NetworkInterfaces, BARE)
+    range("interfaces", SEARCHES, Attribute::NetworkInterfaces, BARE)
         .says("Network interfaces, over all cards"),
     range(
         "ebs-bandwidth",
+        SEARCHES,
         Attribute::EbsBaselineMbps,
         &[("", 1.0), ("Mbps", 1.0), ("Gbps", 1000.0)],
     )
     .says("Baseline EBS bandwidth in Mbps"),
     range(
         "ebs-iops",
+        SEARCHES,
         Attribute::EbsBaselineIops,
         &[("", 1.0), ("k", 1000.0)],
     )
     .says("Baseline EBS IOPS"),
-    range("ebs-throughput", Attribute::EbsBaselineThroughputMbs, BARE)
-        .says("Baseline EBS throughput in MB/s"),
+    range(
+        "ebs-throughput",
+        SEARCHES,
+        Attribute::EbsBaselineThroughputMbs,
+        BARE,
+    )
+    .says("Baseline EBS throughput in MB/s"),
     range(
         "local-storage",
+        SEARCHES,
         Attribute::LocalStorageGb,
         &[("", 1.0), ("GB", 1.0), ("TB", 1000.0)],
     )
     .says("Instance storage in GB"),
-    words("disk-type", Attribute::LocalStorageType).says("Instance storage: ssd or hdd"),
-    words("hypervisor", Attribute::Hypervisor)
+    words("disk-type", SEARCHES, Attribute::LocalStorageType).says("Instance storage: ssd or hdd"),
+    words("hypervisor", SEARCHES, Attribute::Hypervisor)
         .says("nitro or xen")
         .details("Metal has none"),
-    range("pods", Attribute::MaxPods, BARE).says("Pods that a node holds"),
-    switch("prefix-delegation", |request| {
+    range("pods", SEARCHES, Attribute::MaxPods, BARE).says("Pods that a node holds"),
+    switch("prefix-delegation", SEARCHES, |request| {
         &mut request.need.has_prefix_delegation
     })
     .says("Count {pods} as with IP prefixes")
     .details("Nitro only; at most 110, or 250 above 30 vCPUs"),
-    custom("with", List("LIST"), |it| it.features(true))
+    custom("with", SEARCHES, List("LIST"), |it| it.features(true))
         .says("Features to require")
         .choices(feature_names)
         .details("The generations are AWS's flag, which calls m5 and m6i previous"),
-    custom("without", List("LIST"), |it| it.features(false)).says("Features to rule out"),
-    custom("include", List("GLOBS"), |it| it.include())
+    custom("without", ALL, List("LIST"), |it| it.features(false)).says("Features to rule out"),
+    custom("include", ALL, List("GLOBS"), |it| it.include())
         .says("Only these names: 'c5*', '*.xlarge'")
         .details("A type that is named in full and is no match gets its reason"),
-    custom("exclude", List("GLOBS"), |it| {
+    custom("exclude", ALL, List("GLOBS"), |it| {
         it.require(Test::Exclude(it.each(glob)?))
     })
     .says("Not these names"),
-    custom("where", Several("SQL"), |it| it.sql_conditions())
+    custom("where", SEARCHES, Several("SQL"), |it| it.sql_conditions())
         .says("One more condition, on the columns of instance_types"),
 ];
 
 const PRICE: &[Filter] = &[
-    custom("capacity", One("KIND"), |it| it.capacity())
+    custom("capacity", SEARCHES, One("KIND"), |it| it.capacity())
         .says("on-demand, spot or any [default: on-demand]")
         .details("Spot needs a spot price, and over several zones ranks by the dearest"),
     field!(
         "credits",
+        SEARCHES,
         One("MODE"),
         pricing.credits = |it| Some(choose_variant("credit mode", &it.text())?)
     )
@@ -325,6 +374,7 @@ const PRICE: &[Filter] = &[
     .details("An unknown baseline counts as zero"),
     field!(
         "commitment",
+        ALL,
         One("KIND:TERM[:PAYMENT]"),
         pricing.commitment = |it| Some(Commitment::parse(&it.text())?)
     )
@@ -333,7 +383,7 @@ const PRICE: &[Filter] = &[
              no-upfront, partial-upfront or all-upfront",
     )
     .details("A type without that rate stays at on-demand; {discount} applies only to those"),
-    custom("os", One("NAME"), |it| it.os())
+    custom("os", SEARCHES, One("NAME"), |it| it.os())
         .says("linux, windows, rhel, suse, ubuntu-pro, windows-sql-std, ... [default: linux]")
         .details(
             "Also `rhel-ha`. It, `linux`, `windows` and `rhel` take `-sql-web`, \
@@ -341,24 +391,28 @@ const PRICE: &[Filter] = &[
         ),
     field!(
         "tenancy",
+        SEARCHES,
         One("KIND"),
         pricing.tenancy = |it| Tenancy::parse(&it.text())?
     )
     .says("shared or dedicated [default: shared]"),
     field!(
         "currency",
+        SEARCHES,
         One("CODE"),
         pricing.currency = |it| Some(Currency::parse(&it.text())?)
     )
     .says("Rank only the prices in this currency"),
     field!(
         "max-price",
+        LISTS_AND_PLANS,
         One("N"),
         pricing.max_price = |it| Some(Money::parse(&it.text())?)
     )
     .says("At most this cost an hour"),
     field!(
         "max-interruption",
+        SEARCHES,
         One("PERCENT"),
         need.max_interruption_percent = |it| Some(percent(&it.text())?)
     )
@@ -366,12 +420,14 @@ const PRICE: &[Filter] = &[
     .details("Types without a band are dropped, and counted"),
     field!(
         "discount",
+        ALL,
         List("GLOB=PERCENT"),
         pricing.discounts = |it| it.each(discount)?
     )
     .says("Your discount on on-demand prices; the last match wins"),
     field!(
         "replace",
+        LISTS,
         One("TYPE[:CAPACITY]"),
         pricing.replace = |it| Some(running_node(&it.text())?)
     )
@@ -379,12 +435,14 @@ const PRICE: &[Filter] = &[
     .details("With no size and no {like}, it asks for all that the node has"),
     field!(
         "as-of",
+        SEARCHES,
         One("DATE"),
         pricing.as_of = |it| Some(Moment::parse(&it.text())?.latest())
     )
     .says("Rank by the prices of that day"),
     field!(
         "max-age",
+        ALL,
         One("AGE"),
         pricing.max_age = |it| Some(parse_duration(&it.text(), "d")?)
     )
@@ -395,6 +453,7 @@ const PRICE: &[Filter] = &[
 const ANSWER: &[Filter] = &[
     field!(
         "sort",
+        LISTS,
         One("KEY"),
         listing.sort = |it| Sort::parse(&it.text())?
     )
@@ -403,40 +462,47 @@ const ANSWER: &[Filter] = &[
     .details("Unknown values come last"),
     field!(
         "columns",
+        LISTS,
         List("LIST"),
         listing.columns = |it| Columns::parse(&it.words())?
     )
     .says("Keys of a match or columns of instance_types to show; +NAME adds to the usual ones")
     .details("CSV and JSON only ever gain columns"),
-    field!("scores", FILE, listing.scores = |it| it.scores())
+    field!("scores", LISTS, FILE, listing.scores = |it| it.scores())
         .says("Your benchmark: a CSV of instance_type, and score or score_per_vcpu")
         .details(
             "A name or a glob; the last match wins. `cost-per-score` puts types without one last",
         ),
     field!(
         "limit",
+        LISTS,
         One("N"),
         listing.limit = |it| Some(it.row_count()?)
     )
     .says("Rows to show; 0 is all [default: 10, or all of a set]"),
-    switch("include-unpriced", |request| {
+    switch("include-unpriced", LISTS, |request| {
         &mut request.listing.includes_unpriced
     })
     .says("Also list types without a price: last, and smallest first"),
-    switch("include-unconfirmed", |request| {
+    switch("include-unconfirmed", ALL, |request| {
         &mut request.need.admits_unconfirmed
     })
     .says("Also rank types that are not known to be offered"),
     field!(
         "why",
+        LISTS,
         One("TYPE"),
         listing.why = |it| Some(it.text().to_lowercase())
     )
     .says("Say why this type lost, or what ruled it out"),
-    switch("strict", |request| &mut request.listing.is_strict)
-        .says("Fail if a named type is ruled out or unknown, or a requirement is not applied")
-        .details("Also if a group's type is missing from a zone, or its types mix architectures"),
-    switch("quiet", |request| &mut request.listing.is_quiet)
+    switch(
+        "strict",
+        &[Select, SelectFiles, Cost, Suggest, Plan],
+        |request| &mut request.listing.is_strict,
+    )
+    .says("Fail if a named type is ruled out or unknown, or a requirement is not applied")
+    .details("Also if a group's type is missing from a zone, or its types mix architectures"),
+    switch("quiet", SEARCHES, |request| &mut request.listing.is_quiet)
         .short('q')
         .says("No notes, and none of the work that only notes need"),
 ];

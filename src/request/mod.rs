@@ -2,6 +2,7 @@
 
 mod application;
 mod columns;
+mod command;
 mod condition;
 mod document_note;
 mod field;
@@ -18,6 +19,7 @@ mod sort;
 
 pub use application::percent;
 pub use columns::Columns;
+pub use command::Command;
 pub use condition::{Conditions, Constraint, Label, LabelTest, PlaceRule, Quantifier, Test};
 pub use document_note::{Bearing, DocumentNote, Omission, PassedOver, Unfixed};
 pub use field::{Field, MatchKey};

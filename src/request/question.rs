@@ -8,6 +8,7 @@ use super::need::{Need, Rules};
 use super::origin::Origin;
 use super::pricing::{Credits, Pricing};
 use crate::error::Error;
+use crate::model::note::Note;
 
 #[derive(Clone, Debug, Default)]
 pub struct Request {
@@ -16,6 +17,8 @@ pub struct Request {
     pub pricing: Pricing,
     pub listing: Listing,
     pub notes: Vec<DocumentNote>,
+    /// What its document says that the answer does not show.
+    pub input_notes: Vec<Note>,
 }
 
 /// The object in a document that a request stands for.

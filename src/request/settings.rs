@@ -1,23 +1,28 @@
 //! Filters with the values that they were given, before they narrow a request.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use super::application::Application;
+use super::command::Command;
 use super::filters::{FILE, FILTERS, Filter, Takes};
 use super::quantity::Given;
 use super::question::Request;
-use crate::error::{At, Result, invalid};
+use crate::error::{At, Result, bail, invalid};
 use crate::limits::LIST_LENGTH;
 use crate::model::Scores;
-use crate::model::words::unknown;
+use crate::model::words::{quoted, unknown};
 
-/// In the order of the table of filters.
-#[derive(Clone, Default)]
-pub struct Settings(Vec<Setting>);
+/// The filters that one command was given.
+#[derive(Clone)]
+pub struct Settings {
+    command: Command,
+    /// By their position in the table of filters.
+    given: BTreeMap<usize, Setting>,
+}
 
 #[derive(Clone)]
 struct Setting {
-    position: usize,
     filter: &'static Filter,
     values: Vec<Given>,
 }
@@ -29,6 +34,14 @@ impl Filter {
 
     pub fn named(name: &str) -> Result<&'static Self> {
         find(name).map(|(_, filter)| filter)
+    }
+
+    pub fn is_for(&self, command: Command) -> bool {
+        self.commands.contains(&command)
+    }
+
+    pub fn takes_several(&self) -> bool {
+        matches!(self.takes, Takes::List(_) | Takes::Several(_))
     }
 }
 
@@ -43,67 +56,71 @@ fn find(name: &str) -> Result<(usize, &'static Filter)> {
         .ok_or_else(|| unknown("filter", name, Filter::all().map(|filter| filter.name)))
 }
 
+impl Setting {
+    fn add(&mut self, given: Given) -> Result<()> {
+        match (self.filter.takes, given) {
+            (Takes::List(_), Given::Text(text)) => {
+                let items = text.split(',').map(str::trim);
+                let items = items.filter(|item| !item.is_empty()).take(LIST_LENGTH + 1);
+                self.values.extend(items.map(|it| Given::Text(it.into())));
+            }
+            (Takes::List(_) | Takes::Several(_), given) => self.values.push(given),
+            (_, Given::Text(text)) => self.set(Given::Text(text.trim().into()))?,
+            (_, given) => self.set(given)?,
+        }
+        match self.values.len() {
+            0 => bail!("it is empty; give it a value or leave it out"),
+            1..=LIST_LENGTH => Ok(()),
+            _ => bail!("it has more values than the limit of {LIST_LENGTH}"),
+        }
+    }
+
+    fn set(&mut self, given: Given) -> Result<()> {
+        if let Some(earlier) = self.values.pop()
+            && earlier.text() != given.text()
+        {
+            let (earlier, later) = (quoted(&earlier.text()), quoted(&given.text()));
+            bail!("it is given twice, as {earlier} and as {later}; keep one");
+        }
+        self.values.push(given);
+        Ok(())
+    }
+}
+
 impl Settings {
-    /// Adds a value to a list, or replaces a single one.
+    pub fn new(command: Command) -> Self {
+        let given = BTreeMap::new();
+        Self { command, given }
+    }
+
+    /// A list grows. A second, different value for any other filter is an error.
     pub fn add(&mut self, name: &str, given: Given) -> Result<()> {
         let (position, filter) = find(name)?;
-        let found = self
-            .0
-            .binary_search_by_key(&position, |setting| setting.position);
-        let index = found.unwrap_or_else(|index| {
-            let values = Vec::new();
-            self.0.insert(
-                index,
-                Setting {
-                    position,
-                    filter,
-                    values,
-                },
-            );
-            index
-        });
-        let values = &mut self.0[index].values;
-        match (filter.takes, given) {
-            (Takes::Nothing | Takes::One(_), Given::Text(text)) => {
-                *values = vec![Given::Text(text.trim().into())]
-            }
-            (Takes::Nothing | Takes::One(_), given) => *values = vec![given],
-            (Takes::List(_), Given::Text(text)) => {
-                let items = text
-                    .split(',')
-                    .map(str::trim)
-                    .filter(|item| !item.is_empty());
-                values.extend(
-                    items
-                        .take(LIST_LENGTH + 1)
-                        .map(|item| Given::Text(item.into())),
-                );
-            }
-            (Takes::List(_) | Takes::Several(_), given) => values.push(given),
+        if !filter.is_for(self.command) {
+            let error = invalid!("{} does not take it; leave it out", self.command.noun());
+            return Err(error.at_setting(filter.name));
         }
-        let fault = match values.len() {
-            0 => invalid!("it is empty; give it a value or leave it out"),
-            1..=LIST_LENGTH => return Ok(()),
-            _ => invalid!("it has more values than the limit of {LIST_LENGTH}"),
-        };
-        Err(fault.at_setting(filter.name))
+        let values = Vec::new();
+        let entry = self.given.entry(position);
+        let setting = entry.or_insert(Setting { filter, values });
+        setting.add(given).at_setting(filter.name)
     }
 
     /// Those that were given.
     pub fn filters(&self) -> impl Iterator<Item = &'static Filter> {
-        self.0.iter().map(|setting| setting.filter)
+        self.given.values().map(|setting| setting.filter)
     }
 
     /// Forgets a filter, so that a batch line can replace a default. Returns what it takes.
     pub fn clear(&mut self, name: &str) -> Result<Takes> {
         let (position, filter) = find(name)?;
-        self.0.retain(|setting| setting.position != position);
+        self.given.remove(&position);
         Ok(filter.takes)
     }
 
     /// Reads the file of scores that is named, unless that is done. Formats are not known here.
     pub fn read_scores_with(&mut self, read: fn(&Path) -> Result<Scores>) -> Result<()> {
-        for Setting { filter, values, .. } in &mut self.0 {
+        for Setting { filter, values } in self.given.values_mut() {
             if let (FILE, [given @ Given::Text(_)]) = (filter.takes, values.as_mut_slice()) {
                 let scores = read(Path::new(&*given.text())).at_setting(filter.name)?;
                 *given = Given::Scores(scores.into());
@@ -116,9 +133,9 @@ impl Settings {
     pub fn apply(&self, mut request: Request) -> Result<Request> {
         // Switches change what other filters mean, so they go first.
         let is_switch = |setting: &&Setting| setting.filter.takes == Takes::Nothing;
-        let switches = self.0.iter().filter(is_switch);
-        let others = self.0.iter().filter(|setting| !is_switch(setting));
-        for Setting { filter, values, .. } in switches.chain(others) {
+        let switches = self.given.values().filter(is_switch);
+        let others = self.given.values().filter(|setting| !is_switch(setting));
+        for Setting { filter, values } in switches.chain(others) {
             let Some(given) = values.last() else { continue };
             let mut application = Application {
                 request: &mut request,

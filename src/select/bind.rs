@@ -77,6 +77,8 @@ impl Binder<'_> {
         }
         self.notes
             .extend(request.notes.drain(..).map(Note::Document));
+        self.notes
+            .extend(request.input_notes.drain(..).map(Note::Input));
         for conditions in request.need.all_conditions_mut() {
             for constraint in &mut conditions.constraints {
                 self.constraint(constraint)?;

@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
+use super::implied;
+use super::losses::RunningType;
 use super::passes::Passes;
 use super::trial::{self, Ground};
-use super::{implied, likeness};
 use crate::catalog::{Store, TypeFacts};
 use crate::error::Result;
 use crate::model::{Arch, Attribute, Capacity, Money};
@@ -58,7 +59,7 @@ pub fn choices(
 
 /// Whether enough is known of a type to promise that another has all that it has.
 pub fn can_be_replaced(store: &Store, name: &str) -> Result<bool> {
-    Ok(likeness::is_known(&store.hardware(name)?))
+    Ok(RunningType::of(store, name)?.is_known())
 }
 
 /// `request`, asking besides for all that a type has, but for what it speaks of itself.
@@ -76,9 +77,7 @@ pub fn as_replacement(store: &Store, request: &Request, name: &str) -> Result<Re
 
 /// The attributes in which a choice falls short of the type that it replaces.
 pub fn losses(store: &Store, replaced: &str, choice: &Choice) -> Result<Vec<&'static str>> {
-    let (model, other) = (store.known_type(replaced)?, &choice.facts);
-    let mut lost = likeness::losses(&store.hardware(replaced)?, &store.hardware(&other.name)?);
-    let is_slower = likeness::loses_steady_cpu(&model, other, choice.load_millicores);
-    lost.extend(is_slower.then(|| Attribute::BaselineVcpus.column()));
-    Ok(lost)
+    let running = RunningType::of(store, replaced)?;
+    let lost = running.losses(store, &choice.facts, choice.load_millicores)?;
+    Ok(lost.into_iter().map(Attribute::column).collect())
 }

@@ -1,6 +1,5 @@
-//! Taking a type as the model for a request, and what another type gives up beside it.
+//! Taking a type as the model for a request.
 
-use crate::catalog::TypeFacts;
 use crate::model::{Attribute, Hardware, Value};
 use crate::request::{Range, Test};
 
@@ -58,41 +57,4 @@ pub fn matching(model: &Hardware, attribute: Attribute, is_exact: bool) -> Optio
         (LocalStorageType, Value::Text(kind)) if kind == "hdd" => return None,
         (_, Value::Text(word)) => Test::OneOf(attribute, vec![word.clone()]),
     })
-}
-
-fn falls_short(model: &Hardware, other: &Hardware, attribute: Attribute) -> bool {
-    if matching(model, attribute, false).is_none() {
-        return false;
-    }
-    match (model.get(attribute), other.get(attribute)) {
-        (Some(Value::Number(wanted)), Some(Value::Number(amount))) => amount < wanted,
-        // Having no card or disk at all is already told by the count.
-        (_, None) if attribute == GpuMaker => other.get(Gpus) != Some(&Value::Number(0.0)),
-        (_, None) if attribute == LocalStorageType => {
-            other.get(LocalStorageGb) != Some(&Value::Number(0.0))
-        }
-        (wanted, value) => value != wanted,
-    }
-}
-
-/// Whether enough is known of the model for [`losses`] to be whole.
-pub fn is_known(model: &Hardware) -> bool {
-    [Vcpus, MemoryBytes, Arch, Gpus, LocalStorageGb]
-        .iter()
-        .all(|attribute| model.get(*attribute).is_some())
-}
-
-/// The columns in which `other` falls short of the model. What is unknown of it counts as lost.
-pub fn losses(model: &Hardware, other: &Hardware) -> Vec<&'static str> {
-    let lost = WHOLE
-        .iter()
-        .filter(|attribute| falls_short(model, other, **attribute));
-    lost.map(|attribute| attribute.as_shown().column())
-        .collect()
-}
-
-/// Whether a burstable type, at the CPU that its cost pays for, runs slower than the model.
-pub fn loses_steady_cpu(model: &TypeFacts, other: &TypeFacts, charged_millicores: i64) -> bool {
-    let paid_for = other.steady_millicores().max(charged_millicores);
-    other.burstable == Some(true) && paid_for < model.steady_millicores()
 }

@@ -2,12 +2,13 @@
 
 use super::answer::{Match, TemplateNode};
 use super::extras::Extras;
+use super::fields;
+use super::losses::RunningType;
 use super::note::Note;
 use super::rank::Candidate;
-use super::{fields, likeness};
 use crate::catalog::Store;
 use crate::error::Result;
-use crate::model::{Attribute, Capacity, Moment, Money, ZoneSet};
+use crate::model::{Capacity, Moment, Money, ZoneSet};
 use crate::request::{Credits, Request};
 
 pub struct Listed {
@@ -25,10 +26,7 @@ pub fn rows(store: &Store, request: &Request, candidates: &[Candidate]) -> Resul
 /// Without the columns that the request adds.
 pub fn bare_rows(store: &Store, request: &Request, candidates: &[Candidate]) -> Result<Listed> {
     let running = match &request.pricing.replace {
-        Some(node) => Some((
-            store.known_type(&node.instance_type)?,
-            store.hardware(&node.instance_type)?,
-        )),
+        Some(node) => Some(RunningType::of(store, &node.instance_type)?),
         None => None,
     };
     let mut rows = Listed {
@@ -66,14 +64,12 @@ pub fn bare_rows(store: &Store, request: &Request, candidates: &[Candidate]) -> 
             found.saving_percent = Some(cost.percent_below(replaced.cost));
             rows.compares(offer.as_of, Some(replaced.as_of));
         }
-        if let Some((running_facts, running_hardware)) = &running
-            && running_facts.is_described()
-        {
-            let mut lost = likeness::losses(running_hardware, &store.hardware(&facts.name)?);
-            if likeness::loses_steady_cpu(running_facts, facts, request.charged_millicores()) {
-                lost.push(Attribute::BaselineVcpus.column());
+        if let Some(running) = &running {
+            let lost = running.losses(store, facts, request.charged_millicores())?;
+            // An empty list would promise that nothing is lost.
+            if running.is_known() || !lost.is_empty() {
+                found.loses = Some(lost.iter().map(|it| it.column().into()).collect());
             }
-            found.loses = Some(lost.into_iter().map(String::from).collect());
         }
         rows.matches.push(found);
     }

@@ -7,6 +7,7 @@ use crate::request::{DocumentNote, Origin};
 #[derive(Clone, Debug, PartialEq)]
 pub enum Note {
     Document(DocumentNote),
+    Input(crate::Note),
 
     // Names in the request.
     UnknownType {
@@ -171,6 +172,7 @@ impl Note {
     /// Whether the answer falls short of what the input spells out, which a strict check fails.
     pub fn is_shortfall(&self) -> bool {
         match self {
+            Self::Input(note) => note.is_shortfall(),
             Self::Document(note) => note.is_unmet_requirement(),
             Self::UncheckedZone { is_required, .. } => *is_required,
             Self::UnknownType { .. }
@@ -266,4 +268,81 @@ pub struct Relaxation {
     pub dropped: Origin,
     pub name: String,
     pub cost: Option<Money>,
+}
+
+impl From<Note> for crate::Note {
+    fn from(note: Note) -> Self {
+        use super::notes::*;
+        use crate::model::voice::Voice;
+        let code = match &note {
+            Note::Document(note) => return note.clone().into(),
+            Note::Input(note) => return note.clone(),
+            Note::UnknownType { .. } => UNKNOWN_NAMED_TYPE,
+            Note::UnknownValue { .. } => UNKNOWN_LABEL_VALUE,
+            Note::UnmatchedGlob { .. } => UNMATCHED_GLOB,
+            Note::UncheckedZone {
+                is_required: true, ..
+            } => UNKNOWN_ZONE,
+            Note::UncheckedZone { .. } => UNKNOWN_EXCLUDED_ZONE,
+            Note::UnavailableZone { .. } => UNAVAILABLE_ZONE,
+            Note::RegionPlaceholder { .. } => REGION_PLACEHOLDER,
+            Note::DefaultTypeApplies { .. } => KIP_DEFAULT_TYPE,
+            Note::DefaultTypeMisfits { .. } => KIP_DEFAULT_TYPE_MISFITS,
+            Note::Caveat { caveat, .. } => match caveat {
+                Caveat::NoOfferings => NO_OFFERINGS,
+                Caveat::NoPrices => NO_PRICES,
+                Caveat::NoSpot => NO_SPOT_PRICES,
+                Caveat::StandIn => SPOT_AT_ON_DEMAND_PRICES,
+                Caveat::RegionWideSpot => REGION_WIDE_SPOT,
+                Caveat::OutdatedZonalSpot => OUTDATED_ZONAL_SPOT,
+                Caveat::NewerRegionWideSpot => NEWER_REGION_WIDE_SPOT,
+                Caveat::NoCommitment => NO_COMMITMENT_RATES,
+                Caveat::NoBands => NO_BANDS,
+                Caveat::EdgeZones => EDGE_ZONES,
+                Caveat::OutsideZones => OUTSIDE_ZONES,
+            },
+            Note::OtherCurrency { .. } => CURRENCY_LEFT_OUT,
+            Note::InterruptionWithoutSpot => INTERRUPTION_WITHOUT_SPOT,
+            Note::Flexible(_) => FLEXIBLE_SET,
+            Note::BorrowedZoneNames { .. } => BORROWED_ZONE_NAMES,
+            Note::Protection(_) => PRICE_PROTECTION,
+            Note::SavingsAgainst(_) => SAVINGS_AGAINST,
+            Note::UnknownLosses { .. } => UNKNOWN_LOSSES,
+            Note::NothingFits(_) => NOTHING_FITS,
+            Note::OnlyUnpriced(_) => ONLY_UNPRICED,
+            Note::Funnel { .. } => REMOVED_BY_CONDITION,
+            Note::Relax(_) => RELAX,
+            Note::NamedTypeRuledOut { .. } => NAMED_TYPE_RULED_OUT,
+            Note::NamedTypeLacksZones { .. } => NAMED_TYPE_LACKS_ZONES,
+            Note::MixedArchitectures { .. } => MIXED_ARCHITECTURES,
+            Note::MinValuesUnmet { .. } => TOO_FEW_VALUES,
+            Note::StrictFailed => STRICT_FAILED,
+            Note::LeftOut { lack, .. } => match lack {
+                Lack::Price => LEFT_OUT_UNPRICED,
+                Lack::SpotPrice => LEFT_OUT_WITHOUT_SPOT,
+                Lack::Offering => LEFT_OUT_UNCONFIRMED,
+                Lack::Band => LEFT_OUT_WITHOUT_BAND,
+            },
+            Note::TooManyTypes { .. } => TOO_MANY_TYPES,
+            Note::SeveralArchitectures { .. } => SEVERAL_ARCHITECTURES,
+            Note::Doubt { doubt, .. } => match doubt {
+                Doubt::UnknownBaseline => UNKNOWN_BASELINE,
+                Doubt::AssumedCreditPrice => ASSUMED_CREDIT_PRICE,
+                Doubt::UnknownCreditPrice => UNKNOWN_CREDIT_PRICE,
+                Doubt::Unconfirmed => UNCONFIRMED_TYPES,
+            },
+            Note::MarkedTypes(_) => MISSING_FROM_SOME_ZONES,
+            Note::CheaperOnArm { .. } => CHEAPER_ON_ARM,
+            Note::OtherQuota { .. } => OTHER_QUOTA,
+            Note::MacHosts | Note::MacsHaveOnePrice | Note::UnpricedMacs { .. } => MAC_HOSTS,
+            Note::DedicatedFee => DEDICATED_FEE,
+            Note::AtOnDemand { .. } => AT_ON_DEMAND,
+            Note::Unscored { .. } => UNSCORED,
+            Note::UnknownOrder { .. } => UNKNOWN_ORDER,
+            Note::FarApartPrices { .. } => FAR_APART_PRICES,
+            Note::StalePrices { .. } => STALE_PRICES,
+            Note::StaleBands { .. } => STALE_BANDS,
+        };
+        code.note(Voice(crate::error::Spelling { prefix: "\u{FDD0}" }).note(&note))
+    }
 }

@@ -106,6 +106,7 @@ fn holds_for_any_choice(note: &Note) -> bool {
         || matches!(
             note,
             Note::Document(_)
+                | Note::Input(_)
                 | Note::UnknownValue { .. }
                 | Note::UnmatchedGlob { .. }
                 | Note::UncheckedZone { .. }

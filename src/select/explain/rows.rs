@@ -10,11 +10,12 @@ use crate::request::{
     Constraint, Label, LabelTest, MatchKey, Origin, Range, Request, Rule, Sort, Test,
 };
 use crate::select::answer::Match;
+use crate::select::losses::RunningType;
 use crate::select::macs;
 use crate::select::note::{Caveat, Doubt, Lack, Note};
 use crate::select::passes::Pass;
 use crate::select::rank::Candidate;
-use crate::select::{implied, likeness, scope, trial};
+use crate::select::{implied, scope, trial};
 
 pub fn on_the_search(inquiry: &Inquiry) -> Result<Vec<Note>> {
     let mut notes = on_the_default_type(inquiry)?;
@@ -69,7 +70,7 @@ fn on_the_replaced_type(inquiry: &Inquiry) -> Result<Option<Note>> {
         return Ok(None);
     };
     let name = node.instance_type.clone();
-    let is_known = likeness::is_known(&inquiry.store().hardware(&name)?);
+    let is_known = RunningType::of(inquiry.store(), &name)?.is_known();
     Ok((!is_known).then_some(Note::UnknownLosses { name }))
 }
 

@@ -3,7 +3,7 @@
 use crate::model::{Attribute, GIB, MIB, Unit, Value};
 use crate::output::numbers::{figure, hourly, monthly, or_unknown};
 use crate::request::{Field, MatchKey};
-use crate::select::Match;
+use crate::select::{Match, loss_words};
 
 pub fn heading(field: Field) -> String {
     let short = match field {
@@ -149,21 +149,6 @@ fn zones(ids: &[String]) -> Option<String> {
     (!text.is_empty()).then_some(text)
 }
 
-/// In short words; the other formats name the columns.
 fn losses(found: &Match) -> Option<String> {
-    use Attribute::*;
-    let word = |column: &String| match Attribute::public(column) {
-        Some(Vcpus | BaselineVcpus) => "CPU",
-        Some(MemoryMib) => "memory",
-        Some(Gpus | GpuMaker) => "GPU",
-        Some(GpuMemoryMib) if found.gpus == Some(0.0) => "GPU",
-        Some(GpuMemoryMib) => "GPU memory",
-        Some(Accelerators | Accelerator) => "accelerator",
-        Some(LocalStorageGb | LocalStorageType) => "disk",
-        Some(Efa) => "EFA",
-        other => other.map_or("", Attribute::column),
-    };
-    let mut words: Vec<&str> = found.loses.as_ref()?.iter().map(word).collect();
-    words.dedup();
-    (!words.is_empty()).then(|| words.join(", "))
+    Some(loss_words(found.loses.as_ref()?)).filter(|words| !words.is_empty())
 }

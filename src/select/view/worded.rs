@@ -43,6 +43,12 @@ pub struct Selection {
     pub why: Option<String>,
 }
 
+impl Answer {
+    pub fn into_selection(self, spelling: crate::error::Spelling) -> Selection {
+        Selection::of(self, Voice(spelling))
+    }
+}
+
 impl Selection {
     pub(crate) fn of(answer: Answer, voice: Voice) -> Self {
         let subject = answer.subject.as_ref();

@@ -10,6 +10,7 @@ impl Voice {
     pub fn note(self, note: &Note) -> String {
         match note {
             Note::Document(document_note) => self.document_note(document_note),
+            Note::Input(note) => note.clone().spelled(self.0).message,
             Note::Flexible(flexibility) => self.flexibility(flexibility),
 
             Note::UnknownType {
