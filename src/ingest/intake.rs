@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::remark::{Skip, SourceRemark};
+use crate::error::Result;
 use crate::model::words::Notes;
 use crate::model::{Content, Moment, OptionalPrices, Os, Region, Slice};
 
@@ -69,6 +70,12 @@ impl Intake {
 
     pub(super) fn skip(&mut self, reason: Skip) {
         *self.skipped.entry(reason).or_default() += 1;
+    }
+
+    /// Skips a row, for a function that returns `None` for such a row.
+    pub(super) fn skipped<T>(&mut self, reason: Skip) -> Result<Option<T>> {
+        self.skip(reason);
+        Ok(None)
     }
 
     /// Adds a slice of the date that the source states, else the user's, else now.

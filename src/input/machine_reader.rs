@@ -99,7 +99,8 @@ impl MachineReader {
     }
 
     pub fn table(&mut self, text: crate::io::text::Text) -> Result<()> {
-        self.roster.table(text, &mut keep(&mut self.machines))
+        self.roster.start_table();
+        super::table::read(text, &mut |row| self.row(row))
     }
 
     pub fn finish(self) -> MachineInput {

@@ -13,6 +13,7 @@ pub mod machines;
 mod node_pools;
 pub mod notes;
 mod source;
+mod table;
 mod type_list;
 mod walk;
 mod wording;

@@ -356,6 +356,10 @@ impl Os {
         )
     }
 
+    pub(crate) fn has_sql_server(self) -> bool {
+        self.as_str().contains("-sql-")
+    }
+
     /// As the price list's descriptions put it.
     pub(crate) fn price_list_name(self) -> &'static str {
         match self {

@@ -1,6 +1,7 @@
 //! The nouns of the catalog, with their units and their validation. No I/O.
 
 mod attribute;
+pub mod clue;
 pub mod decimal;
 mod hardware;
 mod instance;

@@ -6,7 +6,7 @@ use csv::StringRecord;
 
 use super::price_csv::{DecimalMarks, is_blank};
 use crate::error::{At, Result, bail, invalid};
-use crate::io::delimited::{HeaderRow, RowReader, header_candidates};
+use crate::io::delimited::{HeaderRow, header_candidates, read_rows};
 use crate::io::text::{Text, display_name};
 use crate::model::words::{fold, quoted};
 use crate::model::{Score, Scores, decimal};
@@ -48,7 +48,7 @@ impl ScoreColumns {
     /// `None` for a row without a score.
     fn row(&self, header: &HeaderRow, cells: &StringRecord) -> Result<Option<ScoreRow>> {
         let cell = |index: Option<usize>| {
-            let text = cells.get(index?)?.trim();
+            let text = cells.get(index?)?;
             Some(text).filter(|text| !text.is_empty() && !is_blank(text))
         };
         let is_comment = cells.get(0).is_some_and(|first| first.starts_with('#'));
@@ -56,7 +56,7 @@ impl ScoreColumns {
             return Ok(None);
         }
         let width = header.cells.iter().filter(|cell| !cell.is_empty()).count();
-        if cells.iter().filter(|cell| !cell.trim().is_empty()).count() > width {
+        if cells.iter().filter(|cell| !cell.is_empty()).count() > width {
             bail!(
                 "it has more fields than the header; a decimal comma needs quotes, \
                  or another separator"
@@ -77,30 +77,27 @@ impl ScoreColumns {
     }
 }
 
-fn read(mut text: Text) -> Result<Scores> {
+fn read(text: Text) -> Result<Scores> {
     text.expect_text()?;
     let with_columns = |header| Some((ScoreColumns::of(&header)?, header));
     let Some((columns, header)) = header_candidates(&text.head).find_map(with_columns) else {
         bail!("it has no header with instance_type, and score or score_per_vcpu");
     };
-    text.skip(header.offset)?;
-    let mut reader = RowReader::new(&mut text.reader, header.delimiter);
-    let mut cells = StringRecord::new();
     let mut marks = DecimalMarks::default();
     let mut rows = Vec::new();
-    while reader.read(&mut cells)? {
-        let place = format!("row {}", reader.rows_read());
-        if let Some(row) = columns.row(&header, &cells).at(&place)? {
+    read_rows(text, &header, |line, cells| {
+        if let Some(row) = columns.row(&header, cells)? {
             marks.observe(&row.number);
-            rows.push((place, row));
+            rows.push((line, row));
         }
-    }
+        Ok(())
+    })?;
     if rows.is_empty() {
         bail!("it holds no scores");
     }
     let scores = rows
         .into_iter()
-        .map(|(place, row)| row.into_score(&marks).at(place));
+        .map(|(line, row)| row.into_score(&marks).at(format_args!("line {line}")));
     scores.collect::<Result<_>>().map(Scores)
 }
 

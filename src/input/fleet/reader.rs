@@ -62,8 +62,15 @@ impl FleetReader {
 
     pub fn read(&mut self, name: &str, text: Text, interest: Interest) -> Result<()> {
         self.roster.start_file(name);
-        if machines::is_table(&text) {
-            let read = self.roster.table(text, &mut sink(&mut self.groups));
+        if crate::input::table::is_table(name, &text) {
+            self.roster.start_table();
+            let mut rows = Ok(());
+            let read = crate::input::table::read(text, &mut |row| {
+                if rows.is_ok() {
+                    rows = self.roster.row(row, &mut sink(&mut self.groups));
+                }
+            });
+            let read = rows.and(read);
             return read.at(name);
         }
         walk_records(text, self).at(name)?;

@@ -11,12 +11,10 @@ mod lot;
 pub mod nodes;
 pub mod notes;
 mod roster;
-pub mod table;
 mod terraform;
 
 pub use crate::request::{MonthlyHours, Stage, Unpriced};
-pub use description::{Description, capacity_of, stated};
+pub use description::{Description, capacity_of, stated, whole_number};
 pub use instance::{Instance, State, group_name};
 pub use lot::{Allocation, Lot, MachineList, Machines, NotCovered, TypeOption, Types};
 pub use roster::Roster;
-pub use table::is_table;

@@ -9,12 +9,11 @@ use super::group::{Group, Level};
 use super::launchers::{self, Context, Launched};
 use super::ledger::{Ledger, Overlap, Single};
 use super::terraform::{self, Images};
-use super::{eksctl, instances, nodes, table};
+use super::{eksctl, instances, nodes};
 use crate::error::{At, Result, bail};
 use crate::input::document::{Field, Tree};
 use crate::input::groups;
 use crate::input::groups::launcher::{self, Launcher, Role};
-use crate::io::text::Text;
 use crate::limits::DOCUMENT_NODES;
 use crate::request::{Stage, Tally};
 
@@ -55,10 +54,8 @@ impl Roster {
         self.ledger.tally.cut_off.push(self.file.clone());
     }
 
-    /// A text that [`table::is_table`] accepts.
-    pub fn table(&mut self, text: Text, sink: Sink) -> Result<()> {
+    pub fn start_table(&mut self) {
         self.ledger.tally.has_listing = true;
-        table::read(text, &mut self.ledger, sink)
     }
 
     /// `false` for a Kubernetes object that is no machine and makes none.

@@ -154,3 +154,42 @@ fn a_tenancy_in_doubt_is_never_taken_for_shared_in_silence() {
         .exits(2)
         .says("spot price for a dedicated instance");
 }
+
+#[test]
+fn a_price_of_another_kind_is_never_loaded_as_shared_linux() {
+    let import = |file: &str| Sandbox::new().pipe("import --empty --region us-east-1 -", file);
+    for (value, heading) in [
+        ("Dedicated", "tenancy"),
+        ("$0.188 per On Demand Windows c5.large", "os"),
+        ("SQL Std", "os"),
+        ("Spot", "capacity_type"),
+        ("1yr No Upfront", "capacity_type"),
+        ("EU (Ireland)", "region"),
+    ] {
+        let file = format!("instance_type,price,kind\nm5.large,0.096,\nc5.large,0.188,{value}\n");
+        let advice = format!("in a column headed {heading}");
+        import(&file).exits(2).says("line 3").says(&advice);
+    }
+    for (first, second) in [("", ""), ("2026-05-01T08:00Z", "2026-05-01T08:01Z")] {
+        let rows = format!("m5.large,0.096,{first}\nm5.large,0.188,{second}\n");
+        import(&format!("instance_type,price,as_of\n{rows}"))
+            .exits(2)
+            .says("on line 2")
+            .says("headed os, tenancy");
+    }
+    import("note,instance_type,price\n\"a,m5.large,0.096\nb\",c5.large,0.085\n")
+        .exits(2)
+        .says("line 2: a stray quote");
+}
+
+#[test]
+fn a_platform_is_a_system() {
+    let sandbox = Sandbox::new();
+    let file = "instance_type,platform,on_demand\nm5.large,linux,0.096\nc5.large,mswin,0.177\n";
+    sandbox.pipe("import --empty -r us-east-1 -", file).ok();
+    let expected = json!([
+        ["c5.large", "windows", "on-demand", null, 0.177],
+        ["m5.large", "linux", "on-demand", null, 0.096],
+    ]);
+    assert_eq!(sandbox.sql(ALL), expected);
+}

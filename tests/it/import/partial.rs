@@ -66,7 +66,7 @@ fn a_quote_left_open_does_not_swallow_the_rows_below() {
     Sandbox::new()
         .pipe("import -", file)
         .exits(2)
-        .says("row 2: a quote is never closed");
+        .says("line 2: a quote is never closed");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! A CSV of types and counts.
 
 use super::{assert_hourly, bill, lines, run};
-use crate::support::notes;
+use crate::support::{Output, Sandbox, project};
 
 #[test]
 fn a_table_as_people_save_it_gives_the_same_total() {
@@ -97,16 +97,146 @@ fn a_remark_with_the_word_total_does_not_hide_its_row() {
     }
 }
 
+fn cost_of_case(name: &str, flags: &str) -> Output {
+    let path = project("tests/fixtures/cases").join(name);
+    Sandbox::new().run(&format!("cost -o json '{}' {flags}", path.display()))
+}
+
 #[test]
-fn a_tag_that_would_change_the_price_draws_a_note() {
-    for (value, is_noted) in [
-        ("Spot", true),
-        ("Windows", true),
-        ("stopped", true),
-        ("shop", false),
+fn a_serial_column_is_no_count() {
+    let bill = cost_of_case("table-serial-column.csv", "--strict")
+        .ok()
+        .json();
+    assert_eq!(lines(&bill, "name count"), ["a 1", "b 1", "c 1"]);
+    for (table, message) in [
+        ("No.,Instance type\n1,m5.large\n", "no count column"),
+        ("Number,Instance type\n1,m5.large\n", "no count column"),
+        (
+            "Instances,Instance ID,Type\n1,i-1,m5.large\n2,i-2,m5.large\n",
+            "line 3: i-2 is one machine",
+        ),
     ] {
-        let bill = bill(format!("instance_type,count,misc\nm5.large,2,{value}\n"));
-        let said = notes(&bill);
-        assert_eq!(said.contains("read as a tag"), is_noted, "{said}");
+        run(&[&table]).exits(2).says(message);
     }
+}
+
+#[test]
+fn a_location_is_a_region() {
+    let bill = cost_of_case("table-location.csv", "--strict").ok().json();
+    assert_eq!(lines(&bill, "region"), ["sa-east-1"]);
+    assert_eq!(bill["total"]["monthly"], 446.76);
+}
+
+#[test]
+fn a_row_pays_for_its_hours() {
+    let bill = cost_of_case("table-hours.csv", "--strict").ok().json();
+    assert_eq!(bill["total"]["monthly"], 4154.88);
+    let table = "type;qty;\"Hours\n/ month\"\nm5.large;2;182,5\nm5.large;1;\nm5.large;9;0\n";
+    assert_eq!(run(&[&table]).ok().json()["total"]["monthly"], 105.12);
+    for hours in ["1460", "\"1,460\"", "-1", "half", "NaN"] {
+        let table = format!("type,count,monthly hours\nm5.large,2,{hours}\n");
+        run(&[&table]).exits(2).says("line 2").says("from 0 to 744");
+    }
+}
+
+#[test]
+fn a_row_that_is_not_split_as_the_header_is_names_its_line() {
+    cost_of_case("table-odd-row.csv", "")
+        .exits(2)
+        .says("line 3");
+    for rows in [
+        "db\tr5.4xlarge\t10",
+        "db|r5.4xlarge|10,,",
+        "db r5.4xlarge 10",
+        "the db r5 4xlarge 10",
+        "db;;10",
+        "db,r5",
+        "db,,,big",
+        "\"db,r5.4xlarge,10\"",
+        "\"db,r5.4xlarge,10\nml\",c5.large,1",
+        "db,r5.4xlarge,10,\"big\nml,c5.large,1,small\"",
+        "\"db,r5.4xlarge,10\nml,c5.large,1",
+    ] {
+        let table = format!("name,instance_type,count,remark\r\n\r\nweb,m5.large,4,\r\n{rows}\r\n");
+        run(&[&table]).exits(2).says("line 4: ");
+    }
+}
+
+#[test]
+fn a_second_header_must_be_the_same_as_the_first() {
+    cost_of_case("table-two-headers.csv", "")
+        .exits(2)
+        .says("line 3: it is a second header");
+    let numbered = "#,type,count,vcpus\n1,m5.large,4,2\n#,type,vcpus,count\n1,r5.large,2,9\n";
+    run(&[&numbered]).exits(2).says("line 3");
+    let first_is_unknown = "Typ,Anzahl\nr5.large,9\n\ntype,count\nm5.large,4\n";
+    run(&[&first_is_unknown]).exits(2).says("line 2");
+}
+
+#[test]
+fn a_total_is_skipped_only_if_it_adds_up() {
+    let rows = "name,type,count\nShop\na,m5.large,2\nb,m5.large,3\nSubtotal,,5\n\n\
+                Data\nc,m5.large,5\n,m5.large Total,5\n";
+    let table = format!("{rows}Grand total,,10\n");
+    assert_hourly(&run(&[&table]).ok().json()["total"], 0.96);
+    for last in ["Total,,11", "sum,,3", "Total,m5.large,10", ",,5"] {
+        run(&[&format!("{rows}{last}\n")]).exits(2).says("line 10");
+    }
+}
+
+#[test]
+fn what_bears_on_the_price_is_never_passed_over() {
+    for (heading, value, proper) in [
+        ("misc", "Spot", "capacity_type"),
+        ("image", "Windows Server 2019", "os"),
+        ("licence", "SQL Server Standard", "os"),
+        ("status", "stopped", "state"),
+        ("placement", "dedicated", "tenancy"),
+        ("site", "sa-east-1", "region"),
+        ("dc", "sae1-az1", "region"),
+        ("where", "South America (Sao Paulo)", "region"),
+        ("when", "office hours", "hours_per_month"),
+        ("hours", "8", "hours_per_month"),
+        ("Hours per day", "8", "hours_per_month"),
+        ("Utilization %", "25", "hours_per_month"),
+        ("Spot share", "50", "capacity_type"),
+        ("Windows?", "yes", "os"),
+    ] {
+        let table = |heading: &str| format!("instance_type,count,{heading}\nm5.large,2,{value}\n");
+        let advice = format!("in a column headed {proper}");
+        run(&[&table(heading)]).exits(2).says(&advice);
+        let as_tag = bill(table(&format!("tag:{heading}")));
+        assert_hourly(&as_tag["total"], 0.192);
+    }
+    for (table, message) in [
+        ("Fleet in sa-east-1\ntype,count\nm5.large,2\n", "line 1"),
+        ("name,type,count\nSpot,,\na,m5.large,2\n", "line 2"),
+        ("type,count,team,region\nm5.large,2,sa-east-1\n", "line 2"),
+        ("type,count,desired\nm5.large,2,8\n", "two counts"),
+        ("type,count,spot,market\nm5.large,2,no,spot\n", "disagree"),
+    ] {
+        run(&[&table]).exits(2).says(message);
+    }
+}
+
+#[test]
+fn other_columns_are_tags() {
+    let table = "Instance ID,Type,Account,Tenant,CPU utilization,Proposed,Notes\n\
+                 TBD,m5.large,prod,acme,35,m6g.large,\"was m4.large,\ncould move to spot\"\n\
+                 TBD,m5.large,prod,web-api-1,35,,\n";
+    assert_hourly(&run(&[&table]).ok().json()["total"], 0.192);
+}
+
+#[test]
+fn in_a_folder_a_table_that_cannot_be_read_fails_the_budget() {
+    let bill = cost_of_case("folder-with-typo", "--budget 500")
+        .exits(1)
+        .json();
+    assert_eq!(bill["total"]["complete"], false);
+
+    let sandbox = Sandbox::new();
+    std::fs::create_dir(sandbox.path("fleet")).unwrap();
+    sandbox.write("fleet/a.csv", "instance_type,count\nm5.large,4\n");
+    sandbox.write("fleet/owners.csv", "team,mail\nshop,shop@example.com\n");
+    sandbox.run("cost fleet --budget 500").ok();
 }

@@ -40,7 +40,7 @@ impl Heading {
                 "az",
             ],
             Self::CapacityType => &["capacitytype", "capacity", "purchaseoption", "lifecycle"],
-            Self::Os => &["os", "operatingsystem", "productdescription"],
+            Self::Os => &["os", "operatingsystem", "productdescription", "platform"],
             Self::Tenancy => &["tenancy"],
             Self::Currency => &["currency"],
             Self::AsOf => &["asof", "timestamp"],
@@ -134,12 +134,14 @@ pub struct PriceLayout {
     pub prices: BTreeMap<PriceHeading, usize>,
     /// Without the empty cells that a spreadsheet leaves at the end.
     pub width: usize,
+    /// The columns that are not read, with their headings.
+    pub unread: Vec<(usize, String)>,
 }
 
 impl PriceLayout {
     pub fn of(header: &StringRecord, intake: &mut Intake) -> Result<Self> {
         let folded = folded(header);
-        // Its `price` column would pass for on-demand prices.
+        // The `price` of the view `commitment_prices` would pass for an on-demand price.
         let has = |name: &&str| folded.iter().any(|heading| heading == name);
         if ["kind", "years", "payment"].iter().all(has) {
             bail!(
@@ -152,8 +154,9 @@ impl PriceLayout {
             columns: Heading::VARIANTS.iter().filter_map(found).collect(),
             prices: BTreeMap::new(),
             width: 0,
+            unread: Vec::new(),
         };
-        let (mut taken, mut unread) = (BTreeSet::new(), Vec::new());
+        let mut taken = BTreeSet::new();
         for (index, cell) in header
             .iter()
             .enumerate()
@@ -171,11 +174,12 @@ impl PriceLayout {
             if read.any(|column| *column == index) {
                 taken.insert(&folded[index]);
             } else {
-                layout.check_for_slip(cell)?;
-                unread.push(cell.to_string());
+                layout.check_for_typo(cell)?;
+                layout.unread.push((index, cell.into()));
             }
         }
-        if !unread.is_empty() {
+        if !layout.unread.is_empty() {
+            let unread = layout.unread.iter().map(|(_, it)| it.clone()).collect();
             let known = known_headings();
             intake
                 .remarks
@@ -188,7 +192,7 @@ impl PriceLayout {
     }
 
     /// Passing over a misspelt capacity_type would load spot prices as on-demand ones.
-    fn check_for_slip(&self, unread: &str) -> Result<()> {
+    fn check_for_typo(&self, unread: &str) -> Result<()> {
         use Heading::{CapacityType, Currency, Region, Tenancy, ZoneId};
         let mut missing = vec![ZoneId, CapacityType, Tenancy, Currency, Region];
         missing.retain(|heading| !self.columns.contains_key(heading));

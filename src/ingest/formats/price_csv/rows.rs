@@ -10,9 +10,10 @@ use crate::error::{At, Result, bail, invalid};
 use crate::ingest::intake::Intake;
 use crate::ingest::limits::check_row_count;
 use crate::ingest::remark::{Skip, SourceRemark};
-use crate::io::delimited::{HeaderRow, LineCounter, RowReader};
+use crate::io::delimited::{HeaderRow, read_rows};
 use crate::io::text::Text;
-use crate::model::words::fold;
+use crate::model::clue::{Clue, swallowed_type};
+use crate::model::words::{fold, quoted};
 use crate::model::{
     Capacity, Content, Currency, Grain, Market, Moment, Money, Os, Place, PriceRow, PriceSet,
     Region, Tenancy, TypeName, ZoneKind, ZoneRef,
@@ -44,10 +45,13 @@ struct PriceLine<'a> {
 }
 
 impl PriceLine<'_> {
+    fn cell(&self, heading: Heading) -> Option<&str> {
+        let cell = self.cells.get(*self.layout.columns.get(&heading)?);
+        cell.filter(|cell| !cell.is_empty())
+    }
+
     fn parse<T>(&self, heading: Heading, parse: fn(&str) -> Result<T>) -> Result<Option<T>> {
-        let index = self.layout.columns.get(&heading);
-        let cell = index.and_then(|index| self.cells.get(*index));
-        cell.filter(|cell| !cell.is_empty()).map(parse).transpose()
+        self.cell(heading).map(parse).transpose()
     }
 
     fn read(&self, prices: &mut Vec<WrittenPrice>, intake: &mut Intake) -> Result<()> {
@@ -62,45 +66,46 @@ impl PriceLine<'_> {
             let Some(cell) = self.cells.get(*index) else {
                 bail!("it has {} of the header's {width} fields", self.cells.len());
             };
-            match self.price(*heading, cell, intake)? {
-                Ok(price) => prices.push(price),
-                Err(reason) => intake.skip(reason),
-            }
+            prices.extend(self.price(*heading, cell, intake)?);
         }
         check_row_count(prices.len())
     }
 
+    /// Returns `None` for a price that is skipped.
     fn price(
         &self,
         heading: PriceHeading,
         cell: &str,
         intake: &mut Intake,
-    ) -> Result<Result<WrittenPrice, Skip>> {
+    ) -> Result<Option<WrittenPrice>> {
         let Some(name) = self.parse(Heading::InstanceType, TypeName::parse)? else {
             bail!("it has no instance type");
         };
         let zone = self.parse(Heading::ZoneId, ZoneRef::parse)?;
         let Place::Region(region) = self.place(zone.as_ref(), intake)? else {
-            return Ok(Err(Skip::EdgeZone));
+            return intake.skipped(Skip::EdgeZone);
         };
         let (capacity, zone) = match (self.capacity(heading)?, zone) {
             (Some(Capacity::Spot), zone) => (Capacity::Spot, zone),
             (_, Some(zone)) if zone.kind() != ZoneKind::Availability => {
-                return Ok(Err(Skip::EdgeZone));
+                return intake.skipped(Skip::EdgeZone);
             }
             (None, Some(_)) => bail!(
                 "it has a zone but no capacity_type; say whether the price is spot or on-demand"
             ),
             _ => (Capacity::OnDemand, None),
         };
-        let tenancy = self.parse(Heading::Tenancy, parse_tenancy)?;
-        let tenancy = match tenancy.unwrap_or(Ok(Tenancy::Shared)) {
-            Ok(Tenancy::Dedicated) if capacity == Capacity::Spot => {
-                bail!("it is a spot price for a dedicated instance, which a catalog cannot hold")
-            }
-            Ok(tenancy) => tenancy,
-            Err(reason) => return Ok(Err(reason)),
+        let tenancy = match self.cell(Heading::Tenancy) {
+            None => Tenancy::Shared,
+            Some(word) => match fold(word).as_str() {
+                "default" => Tenancy::Shared,
+                "host" | "dedicatedhost" => return intake.skipped(Skip::OnHost),
+                _ => Tenancy::parse(word)?,
+            },
         };
+        if tenancy == Tenancy::Dedicated && capacity == Capacity::Spot {
+            bail!("it is a spot price for a dedicated instance, which a catalog cannot hold");
+        }
         let stated_os = heading.os.or(self.parse(Heading::Os, Os::parse)?);
         let os = match (stated_os, &intake.hints.systems[..]) {
             (Some(os), _) => os,
@@ -109,10 +114,10 @@ impl PriceLine<'_> {
             (None, _) => Os::Linux,
         };
         if !intake.hints.wants(os) {
-            return Ok(Err(Skip::OtherOs));
+            return intake.skipped(Skip::OtherOs);
         }
         if cell.is_empty() || is_blank(cell) {
-            return Ok(Err(Skip::NoPrice));
+            return intake.skipped(Skip::NoPrice);
         }
         let (number, shown) = strip_symbol(strip_period(cell)?)?;
         let currency = self.currency(shown, &region, intake)?;
@@ -126,7 +131,8 @@ impl PriceLine<'_> {
             grain: zone.as_ref().map_or(Grain::Region, |_| Grain::Zone),
             date: self.parse(Heading::AsOf, Moment::parse)?,
         };
-        Ok(Ok(WrittenPrice {
+        self.check_unread_columns(heading, &set)?;
+        Ok(Some(WrittenPrice {
             line: self.number,
             set,
             name,
@@ -134,6 +140,35 @@ impl PriceLine<'_> {
             number: number.into(),
             currency,
         }))
+    }
+
+    /// Refuses a price that an unread column shows to be of another kind than it is taken for.
+    fn check_unread_columns(&self, heading: PriceHeading, set: &SetKey) -> Result<()> {
+        let states = |column| self.cell(column).is_some();
+        let names_capacity = heading.capacity.is_some() || self.layout.has_spot_column();
+        let Market { os, tenancy, .. } = set.market;
+        let contradicts = |clue: &Clue| match clue {
+            Clue::Spot => !names_capacity && !states(Heading::CapacityType),
+            Clue::Committed => !names_capacity,
+            Clue::Dedicated => tenancy == Tenancy::Shared && !states(Heading::Tenancy),
+            Clue::System => os == Os::Linux && heading.os.is_none() && !states(Heading::Os),
+            Clue::SqlServer => !os.has_sql_server(),
+            Clue::Region(region) => *region != set.region && !states(Heading::Region),
+            Clue::Stopped | Clue::PartTime => false,
+        };
+        for (index, unread) in &self.layout.unread {
+            let value = self.cells.get(*index).unwrap_or_default();
+            if let Some(clue) = Clue::all_in(value).find(contradicts) {
+                bail!(
+                    "{} under {} may say what the price is for, and is not read; state that in a \
+                     column headed {}, or delete this one",
+                    quoted(value),
+                    quoted(unread),
+                    clue.heading()
+                );
+            }
+        }
+        Ok(())
     }
 
     fn place(&self, zone: Option<&ZoneRef>, intake: &Intake) -> Result<Place> {
@@ -182,41 +217,25 @@ impl PriceLine<'_> {
     }
 }
 
-/// In the words of EC2, or of its price list.
-fn parse_tenancy(word: &str) -> Result<Result<Tenancy, Skip>> {
-    match fold(word).as_str() {
-        "default" => Ok(Ok(Tenancy::Shared)),
-        "host" | "dedicatedhost" => Ok(Err(Skip::OnHost)),
-        _ => Tenancy::parse(word).map(Ok),
-    }
-}
-
-fn read_prices(
-    mut text: Text,
-    header: &HeaderRow,
-    intake: &mut Intake,
-) -> Result<Vec<WrittenPrice>> {
+fn read_prices(text: Text, header: &HeaderRow, intake: &mut Intake) -> Result<Vec<WrittenPrice>> {
     let layout = PriceLayout::of(&header.cells, intake).at(format_args!("line {}", header.line))?;
-    text.skip(header.offset)?;
-    let lines = LineCounter::starting_at(header.line, &mut text.reader);
-    let mut reader = RowReader::new(lines, header.delimiter);
-    let (mut prices, mut cells) = (Vec::new(), StringRecord::new());
-    while reader.read(&mut cells)? {
-        text.meter.next_record();
-        cells.trim();
-        let is_comment = cells.get(0).is_some_and(|first| first.starts_with('#'));
-        if is_comment || cells == header.cells || cells.as_slice().is_empty() {
-            continue;
+    let mut prices = Vec::new();
+    read_rows(text, header, |number, cells| {
+        let swallowed = |cell| swallowed_type(cell, header.delimiter);
+        if let Some(name) = cells.iter().find_map(swallowed) {
+            bail!("a stray quote joins it with the next lines, and hides {name}; remove the quote");
         }
-        let number = reader.source().current;
+        let is_comment = cells.get(0).is_some_and(|first| first.starts_with('#'));
+        if is_comment || *cells == header.cells || cells.as_slice().is_empty() {
+            return Ok(());
+        }
         let line = PriceLine {
             number,
-            cells: &cells,
+            cells,
             layout: &layout,
         };
         line.read(&mut prices, intake)
-            .at(format_args!("line {number}"))?;
-    }
+    })?;
     Ok(prices)
 }
 
@@ -225,6 +244,7 @@ pub fn read(text: Text, header: &HeaderRow, intake: &mut Intake) -> Result<()> {
     let mut marks = DecimalMarks::default();
     prices.iter().for_each(|price| marks.observe(&price.number));
     let mut sets = BTreeMap::<SetKey, BTreeMap<_, (u64, Money, Currency)>>::new();
+    let mut on_demand_by_day = BTreeMap::new();
     for price in prices {
         let (line, name, currency) = (price.line, price.name, price.currency);
         let amount = marks.parse(&price.number).at(format_args!("line {line}"))?;
@@ -232,18 +252,28 @@ pub fn read(text: Text, header: &HeaderRow, intake: &mut Intake) -> Result<()> {
             intake.skip(Skip::NoPrice);
             continue;
         };
-        let set = sets.entry(price.set).or_default();
-        let earlier = set.insert((name.clone(), price.zone), (line, amount, currency));
-        let Some((other_line, other, other_currency)) = earlier else {
-            continue;
-        };
-        if (other, other_currency) != (amount, currency) {
+        let key = price.set;
+        let row = (line, amount, currency);
+        // Only spot prices move within a day, so two others of one day are for different things.
+        let mut of_same_day = None;
+        if let (Some(date), Capacity::OnDemand) = (key.date, key.market.capacity()) {
+            let day = (key.region.clone(), key.market, date.date(), name.clone());
+            of_same_day = on_demand_by_day.insert(day, row);
+        }
+        let set = sets.entry(key).or_default();
+        let earlier = set.insert((name.clone(), price.zone), row);
+        if let Some((other_line, other, other_currency)) = earlier.or(of_same_day)
+            && (other, other_currency) != (amount, currency)
+        {
             bail!(
                 "line {line}: {name} costs {amount} {currency} here \
-                 but {other} {other_currency} on line {other_line}; keep one"
+                 but {other} {other_currency} on line {other_line}; keep one, \
+                 or tell them apart by a column headed os, tenancy or capacity_type"
             );
         }
-        intake.skip(Skip::Repeated);
+        if earlier.is_some() {
+            intake.skip(Skip::Repeated);
+        }
     }
     for (key, prices) in sets {
         let mut set = PriceSet::new(key.region, key.market, key.grain, false);

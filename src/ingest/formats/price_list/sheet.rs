@@ -58,16 +58,21 @@ pub fn read_rows(
     let mut reader = RowReader::new(&mut text.reader, header.delimiter);
     let mut preamble = Preamble::default();
     let mut record = StringRecord::new();
-    while reader.read(&mut record)? && !has_all(&record, headings) {
-        preamble.read(&record)?;
-    }
-    while reader.read(&mut record)? {
-        text.meter.next_record();
-        if record.as_slice().trim_ascii_start().is_empty() {
-            continue;
+    let mut is_below_header = false;
+    for row in 1_u64.. {
+        if !reader.read(&mut record).at(format_args!("row {row}"))? {
+            break;
         }
-        let taken = check_width(&record, header.cells.len()).and_then(|()| take(&record));
-        taken.at(format_args!("row {}", reader.rows_read()))?;
+        text.meter.next_record();
+        if !is_below_header {
+            is_below_header = has_all(&record, headings);
+            if !is_below_header {
+                preamble.read(&record)?;
+            }
+        } else if !record.as_slice().trim_ascii_start().is_empty() {
+            let taken = check_width(&record, header.cells.len()).and_then(|()| take(&record));
+            taken.at(format_args!("row {row}"))?;
+        }
     }
     Ok(preamble)
 }

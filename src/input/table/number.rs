@@ -1,12 +1,29 @@
-//! Counts as spreadsheets write them.
+//! Counts and hours, as spreadsheets write them.
 
 use crate::error::{Result, bail};
-use crate::input::machines::description::whole_number;
+use crate::input::machines::{MonthlyHours, whole_number};
 use crate::model::words::quoted;
 
 const GROUP_MARKS: [char; 7] = [',', '.', ' ', '\u{a0}', '\u{202f}', '\'', '\u{2019}'];
+const HOURS_OF_LONGEST_MONTH: f64 = 744.0;
 
-pub fn parse(text: &str, delimiter: u8) -> Result<u64> {
+/// Hours have no thousands to group, so a comma is a decimal one.
+pub fn hours(text: &str) -> Result<MonthlyHours> {
+    let is_grouped = text.len() <= 7
+        && text
+            .rfind([',', '.'])
+            .is_some_and(|at| at + 4 == text.len());
+    match text.replace(',', ".").parse() {
+        Ok(hours @ 0.0..=HOURS_OF_LONGEST_MONTH) if !is_grouped => Ok(MonthlyHours::new(hours)),
+        _ => bail!(
+            "{} is not the hours that one machine runs in a month; \
+             write a number from 0 to {HOURS_OF_LONGEST_MONTH}, such as 176 or 173.33",
+            quoted(text)
+        ),
+    }
+}
+
+pub fn count(text: &str, delimiter: u8) -> Result<u64> {
     // A narrow column makes a spreadsheet write `1.4E+03`.
     if text.contains(['e', 'E']) {
         return whole_number(text);
@@ -36,7 +53,7 @@ pub fn parse(text: &str, delimiter: u8) -> Result<u64> {
     whole_number(&groups.concat())
 }
 
-/// Three zeros may be a thousand, so they stay.
+/// Drops `.0` or `,00`. Three zeros may be a group of thousands, so they stay.
 fn without_zero_decimals(text: &str) -> &str {
     match text.rsplit_once(['.', ',']) {
         Some((whole, zeros)) if zeros.len() != 3 && zeros.bytes().all(|b| b == b'0') => whole,
@@ -73,7 +90,7 @@ mod tests {
             ("3 to 5", b',', None),
             ("99999999999999999999", b',', None),
         ] {
-            assert_eq!(parse(text, delimiter).ok(), expected, "{text}");
+            assert_eq!(count(text, delimiter).ok(), expected, "{text}");
         }
     }
 }

@@ -1,0 +1,195 @@
+//! Finding the header of a table of machines, and what its headings mean.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use csv::StringRecord;
+use strum::{IntoStaticStr, VariantArray};
+
+use crate::error::{Result, bail};
+use crate::io::delimited::{HeaderRow, header_candidates};
+use crate::io::text::Text;
+use crate::model::clue::type_in;
+use crate::model::words::{fold, quoted, some_of};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Heading {
+    InstanceType,
+    Count,
+    HoursPerMonth,
+    Name,
+    Namespace,
+    Region,
+    Zone,
+    CapacityType,
+    Spot,
+    Os,
+    Tenancy,
+    InstanceId,
+    State,
+}
+
+impl Heading {
+    /// In lower case, without punctuation. Where a table has several, the first of them is read.
+    /// `number` is not among a count's, because it heads serial numbers as often.
+    #[rustfmt::skip]
+    fn spellings(self) -> &'static [&'static str] {
+        match self {
+            Self::InstanceType => &[
+                "instancetype", "instancetypes", "ec2instancetype", "ec2type", "apiname",
+                "machinetype", "nodetype", "instancesize", "type", "instance", "size",
+            ],
+            Self::Count => &[
+                "count", "instancecount", "quantity", "qty", "numberofinstances", "noofinstances",
+                "ofinstances", "numinstances", "nodecount", "instances", "machines", "nodes",
+                "servers", "replicas", "desiredcapacity", "desired",
+            ],
+            Self::HoursPerMonth => &[
+                "hourspermonth", "hoursmonth", "hoursamonth", "monthlyhours", "hrspermonth",
+                "hrsmonth", "hoursmo", "hrsmo",
+            ],
+            Self::Name => &["name", "instancename", "groupname", "group", "nodegroup", "service"],
+            Self::Namespace => &["namespace"],
+            Self::Region => &["region", "regioncode", "awsregion", "regionname", "location"],
+            Self::Zone => &[
+                "zoneid", "availabilityzoneid", "azid", "zone", "availabilityzone", "az",
+            ],
+            Self::CapacityType => &[
+                "capacitytype", "purchaseoption", "purchasetype", "purchase", "lifecycle",
+                "instancelifecycle", "markettype", "market", "pricingmodel", "capacity",
+            ],
+            Self::Spot => &["spot", "isspot"],
+            Self::Os => &[
+                "platformdetails", "os", "operatingsystem", "ostype", "system", "platform",
+            ],
+            Self::Tenancy => &["tenancy"],
+            Self::InstanceId => &["instanceid"],
+            Self::State => &["instancestate", "state"],
+        }
+    }
+
+    pub fn find(self, cells: &StringRecord) -> Option<usize> {
+        let folded = Vec::from_iter(cells.iter().map(fold));
+        let position = |name: &&str| folded.iter().position(|heading| heading == name);
+        self.spellings().iter().find_map(position)
+    }
+}
+
+/// Words of headings whose columns hold numbers, or yes and no, so that their values give no clue.
+#[rustfmt::skip]
+const TELLING_WORDS: [(Heading, &str); 5] = [
+    (Heading::HoursPerMonth, "hours hrs daysper daysweek uptime schedule utiliz utilis duty"),
+    (Heading::CapacityType, "spot"),
+    (Heading::Tenancy, "dedicated"),
+    (Heading::Os, "windows rhel suse"),
+    (Heading::State, "running stopped"),
+];
+/// Beside one of those, these show a figure that sets no price, as in `CPU utilization`.
+const HARMLESS_WORDS: &str = "price cost saving cpu memory disk request since";
+
+pub fn is_header(cells: &StringRecord) -> bool {
+    let has = |heading: Heading| heading.find(cells).is_some();
+    has(Heading::InstanceType) && (has(Heading::Count) || has(Heading::InstanceId))
+}
+
+/// The first line that names a type and a count, or else the first that says `instance_type`.
+pub fn find(head: &str) -> Option<HeaderRow> {
+    // With a colon or a hyphen it is a key of YAML.
+    let is_type = |cell: &str| fold(cell) == "instancetype" && !cell.contains([':', '-']);
+    let whole = header_candidates(head).find(|row| is_header(&row.cells));
+    whole.or_else(|| {
+        header_candidates(head)
+            .filter(|row| row.cells.iter().any(is_type))
+            .max_by_key(|row| (Reverse(row.line), row.cells.len()))
+    })
+}
+
+/// Whether a file is meant as a table of machines, though it may prove unreadable. A CSV that
+/// has no such header and names no instance type is about something else.
+pub fn is_table(name: &str, text: &Text) -> bool {
+    let name = name.to_lowercase();
+    let name = name.trim_end_matches(".gz");
+    let is_csv = name.ends_with(".csv") || name.ends_with(".tsv");
+    let is_broken = || text.head.contains('\0') || type_in(&text.head).is_some();
+    // A ConfigMap may hold a table.
+    let is_manifest = |line: &str| line.starts_with("apiVersion:") || line.starts_with("kind:");
+    let is_document = text.looks_like_json() || text.head.lines().any(is_manifest);
+    !is_document && (find(&text.head).is_some() || is_csv && is_broken())
+}
+
+/// Which column holds what.
+pub struct Layout {
+    pub headings: StringRecord,
+    pub columns: BTreeMap<Heading, usize>,
+    /// The columns that are not read, and whose values may yet bear on the price.
+    pub unknown: Vec<usize>,
+    /// Further columns that are headed like a count.
+    pub other_counts: Vec<usize>,
+}
+
+impl Layout {
+    pub fn of(headings: &StringRecord) -> Result<Self> {
+        let found = |&heading: &Heading| Some((heading, heading.find(headings)?));
+        let mut layout = Self {
+            headings: headings.clone(),
+            columns: Heading::VARIANTS.iter().filter_map(found).collect(),
+            unknown: Vec::new(),
+            other_counts: Vec::new(),
+        };
+        for (index, cell) in headings.iter().enumerate() {
+            if layout.is_read(index) || cell.to_lowercase().starts_with("tag:") {
+                continue;
+            }
+            layout.check_unknown(cell)?;
+            layout.unknown.push(index);
+            if Heading::Count.spellings().contains(&fold(cell).as_str()) {
+                layout.other_counts.push(index);
+            }
+        }
+        if !layout.has(Heading::Count) && !layout.has(Heading::InstanceId) {
+            bail!(
+                "the header has no count column among {}; add one, or an instance_id column if \
+                 each row is one machine",
+                some_of(headings.iter().map(quoted))
+            );
+        }
+        Ok(layout)
+    }
+
+    pub fn has(&self, heading: Heading) -> bool {
+        self.columns.contains_key(&heading)
+    }
+
+    pub fn is_read(&self, column: usize) -> bool {
+        self.columns.values().any(|read| *read == column)
+    }
+
+    /// Refuses a heading that it would change the price to pass over.
+    fn check_unknown(&self, cell: &str) -> Result<()> {
+        use Heading::{CapacityType, Count, HoursPerMonth, Region, Tenancy};
+        let folded = fold(cell);
+        let is_same = |column: &usize| fold(&self.headings[*column]) == folded;
+        if self.columns.values().any(is_same) {
+            bail!("two columns mean the same as {}; keep one", quoted(cell));
+        }
+        for heading in [Count, HoursPerMonth, Region, CapacityType, Tenancy] {
+            let meant: &str = heading.into();
+            if !self.has(heading) && strsim::osa_distance(&folded, &fold(meant)) == 1 {
+                bail!("unknown column {}; did you mean '{meant}'?", quoted(cell));
+            }
+        }
+        let has_word = |words: &str| words.split(' ').any(|word| folded.contains(word));
+        for (heading, words) in TELLING_WORDS {
+            if has_word(words) && !has_word(HARMLESS_WORDS) && !self.has(heading) {
+                bail!(
+                    "the column {} may bear on the price, and is not read; state that in a column \
+                     headed {}, or start its heading with tag:",
+                    quoted(cell),
+                    <&str>::from(heading)
+                );
+            }
+        }
+        Ok(())
+    }
+}

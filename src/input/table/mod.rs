@@ -1,0 +1,9 @@
+//! A table of instance types and counts, as a spreadsheet saves it. Each line is read as machines,
+//! is known to list none, or is an error.
+
+mod header;
+mod number;
+mod rows;
+
+pub use header::is_table;
+pub use rows::read;
