@@ -8,7 +8,7 @@ use proptest::test_runner::{RngSeed, TestRunner};
 
 use crate::catalog::Draft;
 use crate::ingest::{self, Hints};
-use crate::input::{FleetReader, Interest};
+use crate::input::{Input, Inventory};
 use crate::io::text::Text;
 use crate::model::{GIB, Moment, Money, Place, TypeName, ZoneRef};
 use crate::request::quantity::{self, BARE, Scale};
@@ -201,10 +201,8 @@ fn machines() {
         "Name;Type;Qty;Zone;Spot\r\nweb;m5.large;1.200;use1-az1;yes\r\nTotal;;1200\n",
     ];
     check(4_000, mutated(&samples), |text| {
-        let text = Text::new(Cursor::new(text), 1 << 20).unwrap();
-        let mut reader = FleetReader::new(Rules::Kip, Some("Name"));
-        let read = reader.read("fuzz", text, Interest::Certain);
-        assert_answered_or_refused(read.and_then(|()| reader.finish()));
+        let read = Inventory::read(&Input::text(text), Some("Name"));
+        assert_answered_or_refused(read.and_then(|inventory| inventory.fleet(Rules::Kip)));
     });
 }
 

@@ -11,7 +11,7 @@ pub const YAML_FILE_BYTES: u64 = 64 * MIB;
 /// Kubernetes objects and other documents in one file.
 pub const FILE_OBJECTS: usize = 200_000;
 /// Keys and values that are held at once, with YAML's aliases expanded.
-pub const DOCUMENT_NODES: usize = 1_000_000;
+pub const DOCUMENT_NODES: usize = 2_000_000;
 pub const YAML_DEPTH: usize = 64;
 pub const YAML_ALIASES: usize = 10_000;
 /// Values under all of a document's anchors, with the aliases among them expanded.

@@ -10,12 +10,12 @@ use super::output::{self, OutputArg};
 use crate::cost::view::BillView;
 use crate::cost::{self, BillOptions, GroupBy, Limit};
 use crate::error::{At, Result, invalid};
-use crate::input::{FleetReader, Interest};
+use crate::input::{Input, Inventory};
 use crate::io::files;
 use crate::model::words::quoted;
 use crate::model::{Expense, Money};
 use crate::output::Report;
-use crate::request::{Filter, Rules};
+use crate::request::Filter;
 
 const EXAMPLES: &str = "\
 --region, --os, --tenancy and --capacity stand for what the input does not say. The other filters
@@ -104,12 +104,12 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     let store = context.open()?;
 
     let (rules, tag) = (asked.need.rules, group_by.as_ref().and_then(GroupBy::tag));
-    let fleet = read(&paths, rules, tag, Emptiness::IsAnError)?.finish()?;
+    let fleet = Inventory::read(&Input::files(paths), tag)?.fleet(rules)?;
     let before = match args.before.as_slice() {
         [] => None,
         paths => {
-            let reader = read(paths, rules, tag, Emptiness::IsNothing);
-            let before = reader.and_then(FleetReader::finish_even_if_empty);
+            let reader = Inventory::read(&Input::files(paths), tag);
+            let before = reader.and_then(|it| it.fleet_or_nothing(rules));
             Some(before.at_setting("before")?)
         }
     };
@@ -145,33 +145,4 @@ fn limit(text: Option<&str>, of_kind: fn(Expense) -> Limit) -> Result<Option<Lim
             Err(error.at_setting(of_kind(Expense::ZERO).setting()))
         }
     }
-}
-
-/// What an empty file that is named means. Before a first deployment there is nothing to list.
-#[derive(Clone, Copy, PartialEq)]
-enum Emptiness {
-    IsAnError,
-    IsNothing,
-}
-
-fn read(
-    paths: &[PathBuf],
-    rules: Rules,
-    tag: Option<&str>,
-    emptiness: Emptiness,
-) -> Result<FleetReader> {
-    let endings = [files::DOCUMENTS, &["csv", "tsv"]].concat();
-    let mut reader = FleetReader::new(rules, tag);
-    for file in files::expand(paths, &endings)? {
-        let text = file.open()?;
-        if text.is_blank() && (file.is_from_folder || emptiness == Emptiness::IsNothing) {
-            continue;
-        }
-        let interest = match file.is_from_folder {
-            true => Interest::Possible,
-            false => Interest::Certain,
-        };
-        reader.read(&file.name(), text, interest)?;
-    }
-    Ok(reader)
 }

@@ -4,56 +4,15 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
-use crate::error::{At, Result};
-use crate::input;
-use crate::input::FileNotes;
-use crate::io::{files, text};
-use crate::model::words::some_of;
-use crate::request::{Request, Rules, Settings};
+use crate::input::Input;
 
 /// The paths after each `-f`.
 pub struct DocumentArgs(Vec<Vec<PathBuf>>);
 
 impl DocumentArgs {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// Each `-f` must yield a request, but a folder or a shell's glob may well hold files without
-    /// one. What the files pass over goes into `notes`.
-    pub fn read_requests(
-        &self,
-        rules: Rules,
-        settings: &Settings,
-        notes: &mut FileNotes,
-    ) -> Result<Vec<Request>> {
-        let mut requests = Vec::new();
-        for paths in &self.0 {
-            let count_before = requests.len();
-            let mut passed_over = Vec::new();
-            for file in files::expand(paths, files::DOCUMENTS)? {
-                let (name, text) = (file.name(), file.open()?);
-                // An empty pipe is more likely a command that failed.
-                let is_among_others =
-                    file.is_from_folder || (paths.len() > 1 && file.path.is_file());
-                if text.is_blank() && is_among_others {
-                    continue;
-                }
-                let documents = input::read_stream(text, rules).at(&name)?;
-                if documents.requests.is_empty() {
-                    passed_over.extend(documents.notes.iter().cloned());
-                }
-                notes.add(&name, documents.notes);
-                for request in documents.requests {
-                    requests.push(settings.apply(request).at(&name)?);
-                }
-            }
-            if requests.len() == count_before {
-                let names = some_of(paths.iter().map(|path| text::display_name(path)));
-                return Err(input::nothing_to_select_for(&passed_over).at(names));
-            }
-        }
-        Ok(requests)
+    /// One part for each `-f`, so that a flag whose files are of no use is an error.
+    pub fn input(&self) -> Option<Input> {
+        self.0.iter().map(Input::files).reduce(Input::and)
     }
 }
 

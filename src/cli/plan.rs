@@ -7,7 +7,7 @@ use clap::Arg;
 use super::context::Context;
 use super::filter_args::{FilterArgs, FilterSet};
 use crate::error::{At, Result};
-use crate::input::cluster::ClusterReader;
+use crate::input::{Input, Inventory};
 use crate::io::files;
 use crate::output::Report;
 use crate::plan::view::{Output, print};
@@ -99,14 +99,7 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     controls.check(&settings)?;
 
     let paths = files::or_stdin([args.files, args.file].concat(), "plan")?;
-    let mut reader = ClusterReader::default();
-    for file in files::expand(&paths, files::DOCUMENTS)? {
-        let text = file.open()?;
-        if !(file.is_from_folder && text.is_blank()) {
-            reader.read(&file.name(), text)?;
-        }
-    }
-    let cluster = reader.finish()?;
+    let cluster = Inventory::read(&Input::files(paths), None)?.cluster()?;
     let (store, region) = (context.open()?, context.default_region());
     let proposal = plan::plan(&store, cluster, &settings, &controls, &region)?;
     Ok(Report::streamed(move |printer| {

@@ -6,8 +6,7 @@ use super::documents::DocumentArgs;
 use super::filter_args::{FilterArgs, ForSelect};
 use crate::catalog::Store;
 use crate::error::{Result, bail};
-use crate::input::FileNotes;
-use crate::model::voice::Voice;
+use crate::input::Inventory;
 use crate::output::{Printer, Report};
 use crate::request::Request;
 use crate::select::view::{Interests, Output, SelectionPrinter};
@@ -77,14 +76,16 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     let output = args.output()?;
     Ok(Report::streamed(move |printer| {
         let (rules, is_quiet) = (from_flags.need.rules, from_flags.listing.is_quiet);
-        let mut notes = FileNotes::default();
-        let mut requests = args.documents.read_requests(rules, &settings, &mut notes)?;
-        if !is_quiet {
-            let mut lines = notes.lines(Voice(printer.spelling())).into_iter();
-            lines.try_for_each(|line| printer.note(line))?;
-        }
-        if args.documents.is_empty() {
-            requests.push(from_flags);
+        let mut requests = Vec::new();
+        match args.documents.input() {
+            Some(input) => {
+                let found = Inventory::read(&input, None)?.requests(rules)?;
+                printer.notes(found.notes.into_iter().filter(|_| !is_quiet))?;
+                for request in found.requests {
+                    requests.push(settings.apply(request)?);
+                }
+            }
+            None => requests.push(from_flags),
         }
         answer_all(requests, output, context, printer)
     }))

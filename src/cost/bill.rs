@@ -13,9 +13,10 @@ use super::total::Total;
 use crate::catalog::Store;
 use crate::error::Result;
 use crate::input::Fleet;
+use crate::input::machines::{Lot, Stage, TypeOption, Types};
 use crate::model::words::{Notes, closest};
 use crate::model::{Currency, Region};
-use crate::request::{Lot, Request, Stage, TypeOption};
+use crate::request::Request;
 use crate::select::Note;
 
 pub struct Bill {
@@ -79,11 +80,11 @@ fn draw_up(store: &Store, terms: &Terms, mut fleet: Fleet, options: BillOptions)
         pricing, listing, ..
     } = &terms.asked;
     let earlier = options.before.as_ref().unwrap_or(&fleet);
-    let was_cut_off = !earlier.tally.cut_off.is_empty();
-    let lacked_pods = earlier.lacks_pods();
+    let was_cut_off = earlier.unread.is_none();
+    let lacked_pods = earlier.notes.iter().any(|it| it.may_hide_cost());
     let before = earlier_lines(store, terms, &fleet, options.before)?;
-    let is_cut_off = !fleet.tally.cut_off.is_empty();
-    let lacks_pods = fleet.lacks_pods();
+    let is_cut_off = fleet.unread.is_none();
+    let lacks_pods = fleet.notes.iter().any(|it| it.may_hide_cost());
     let on_the_input = on_the_input(terms, &mut fleet, options.suggests, &options.group_by);
     let mut itemiser = Itemiser::new(store, terms);
     let lines = itemise(&mut itemiser, &fleet, Stage::Prior)?;
@@ -151,7 +152,7 @@ fn draw_up(store: &Store, terms: &Terms, mut fleet: Fleet, options: BillOptions)
 fn itemise(itemiser: &mut Itemiser, fleet: &Fleet, left_out: Stage) -> Result<Vec<Line>> {
     let mut lines = Vec::new();
     for group in &fleet.machines {
-        if group.machines.stage != left_out {
+        if group.stage != left_out {
             lines.extend(itemiser.machines(group)?);
         }
     }
@@ -171,7 +172,7 @@ fn earlier_lines(
     let mut itemiser = Itemiser::new(store, terms);
     match before {
         Some(before) => itemise(&mut itemiser, &before, Stage::Prior).map(Some),
-        None if fleet.tally.has_plan => itemise(&mut itemiser, fleet, Stage::Planned).map(Some),
+        None if fleet.has_plan => itemise(&mut itemiser, fleet, Stage::Planned).map(Some),
         None => Ok(None),
     }
 }
@@ -182,7 +183,7 @@ fn on_the_input(
     suggests: bool,
     group_by: &Option<GroupBy>,
 ) -> Vec<BillNote> {
-    let mut notes = remarks::on_the_tally(&fleet.tally);
+    let mut notes = Vec::new();
     notes.extend(terms.notes.iter().cloned().map(BillNote::Selection));
     if !fleet.pods.is_empty() {
         let is_beside_machines = !fleet.machines.is_empty();
@@ -192,10 +193,13 @@ fn on_the_input(
     if terms.has_filters() && !suggests && !leaves_types_open(fleet) {
         notes.push(BillNote::IdleFilters);
     }
-    let machine_tags = fleet.machines.iter().map(|group| &group.tag);
-    let mut tags = machine_tags.chain(fleet.pods.iter().map(|group| &group.tag));
+    let machine_tags = fleet
+        .machines
+        .iter()
+        .map(|group| group.tags.values().next());
+    let mut tags = machine_tags.chain(fleet.pods.iter().map(|group| group.tag.as_ref()));
     if let Some(key) = group_by.as_ref().and_then(GroupBy::tag)
-        && tags.all(Option::is_none)
+        && tags.all(|tag| tag.is_none())
     {
         let known = fleet.tag_keys.iter().map(String::as_str);
         let meant = closest(key, known.chain(GroupBy::field_names())).map(String::from);
@@ -206,13 +210,10 @@ fn on_the_input(
 }
 
 fn leaves_types_open(fleet: &Fleet) -> bool {
-    let is_open = |option: &TypeOption| matches!(option, TypeOption::Matching { .. });
-    let has_open_group = fleet
-        .machines
-        .iter()
-        .any(|group| match &group.machines.lot {
-            Lot::Choice { options, .. } => options.iter().any(is_open),
-            Lot::Fixed { .. } | Lot::Unpriced { .. } => false,
-        });
+    let is_open = |option: &TypeOption| matches!(option.types, Types::Matching { .. });
+    let has_open_group = fleet.machines.iter().any(|group| match &group.lot {
+        Lot::Choice { options, .. } => options.iter().any(is_open),
+        _ => false,
+    });
     has_open_group || !fleet.pods.is_empty()
 }

@@ -8,11 +8,10 @@ use super::prices::PriceBook;
 use super::terms::Terms;
 use crate::catalog::{Store, TypeFacts};
 use crate::error::Result;
-use crate::input::{MachineGroup, PodGroup};
+use crate::input::PodGroup;
+use crate::input::machines::{Lot, Machines, TypeOption, Types, notes};
 use crate::model::{Attribute, Capacity, ZoneRef};
-use crate::request::{
-    CapacityUnit, Conditions, Lot, MachineCaveat, Origin, Request, Rule, Stage, Subject, TypeOption,
-};
+use crate::request::{CapacityUnit, Conditions, Origin, Request, Rule, Stage, Subject};
 use crate::select::{self, Choice};
 
 pub struct Itemiser<'a> {
@@ -57,9 +56,12 @@ impl<'a> Itemiser<'a> {
     }
 
     /// `None` for a group that is scaled to zero.
-    pub fn machines(&mut self, group: &MachineGroup) -> Result<Option<Line>> {
-        let machines = &group.machines;
-        let mut line = self.blank(Some(&machines.subject), &group.tag);
+    pub fn machines(&mut self, group: &Machines) -> Result<Option<Line>> {
+        let machines = group;
+        let mut line = self.blank(
+            Some(&machines.subject),
+            &group.tags.values().next().cloned(),
+        );
         let item = &mut line.item;
         if let Some(region) = &machines.region {
             item.region = region.to_string();
@@ -81,10 +83,12 @@ impl<'a> Itemiser<'a> {
                 options,
                 units,
                 capacity,
+                ..
             } => {
                 line.item.capacity = Some(*capacity);
                 line = self.cheapest_option(line, options, *units)?;
             }
+            Lot::Conflict { .. } => {}
             Lot::Unpriced {
                 reason,
                 instance_type,
@@ -107,20 +111,16 @@ impl<'a> Itemiser<'a> {
         Ok(Some(line))
     }
 
-    fn remark_on(
-        &mut self,
-        MachineGroup { machines, .. }: &MachineGroup,
-        line: &Line,
-    ) -> Result<()> {
+    fn remark_on(&mut self, machines: &Machines, line: &Line) -> Result<()> {
         let terms = self.terms;
-        for &caveat in &machines.caveats {
+        for caveat in &machines.notes {
             let is_settled = match caveat {
-                MachineCaveat::SystemUnknown => terms.asked.pricing.os.is_some(),
-                MachineCaveat::CapacityUnknown => terms.capacity().is_some(),
+                _ if caveat.is(notes::SYSTEM_ASSUMED) => terms.asked.pricing.os.is_some(),
+                _ if caveat.is(notes::CAPACITY_ASSUMED) => terms.capacity().is_some(),
                 _ => false,
             };
             if !is_settled {
-                self.remarks.assume(Assumption::Input(caveat), line);
+                self.remarks.assume(Assumption::Input(caveat.clone()), line);
             }
         }
         if machines.region.is_none() && !terms.names_region() {
@@ -180,12 +180,12 @@ impl<'a> Itemiser<'a> {
     }
 
     fn weighted_types(&mut self, blank: &Line, option: &TypeOption) -> Result<Vec<(String, u64)>> {
-        let (request, unit) = match option {
-            TypeOption::Named {
+        let (request, unit) = match &option.types {
+            Types::Named {
                 instance_type,
                 weight,
             } => return Ok(vec![(instance_type.to_string(), *weight)]),
-            TypeOption::Matching { request, unit } => (request, *unit),
+            Types::Matching { request, unit } => (request, *unit),
         };
         let item = &blank.item;
         if self.book.market_gap(item)?.is_some() {

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::limits::Check;
 use super::line::{Gap, Line};
-use crate::input::FleetNote;
+use crate::model::note::Note as FleetNote;
 use crate::model::{Moment, Refresh};
-use crate::request::{DocumentNote, MachineCaveat, Omission};
+use crate::request::{DocumentNote, Omission};
 use crate::select::Note;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -59,7 +59,7 @@ pub enum BillNote {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Assumption {
     Region(String),
-    Input(MachineCaveat),
+    Input(FleetNote),
     CheapestOption,
     /// One of a group's types, which was not weighed.
     UnknownOption(String),
@@ -89,15 +89,10 @@ impl BillNote {
         match self {
             Self::Input(note) => note.is_shortfall(),
             Self::Selection(note) | Self::OfRequests(note, _) => note.is_shortfall(),
+            Self::Assumed(Assumption::Input(note), _) => note.is_shortfall(),
             Self::Assumed(assumption, _) => matches!(
                 assumption,
-                Assumption::UnknownOption(_)
-                    | Assumption::NotOffered
-                    | Assumption::Input(
-                        MachineCaveat::TemplateUnseen
-                            | MachineCaveat::OlderTemplate
-                            | MachineCaveat::UnreadColumn
-                    )
+                Assumption::UnknownOption(_) | Assumption::NotOffered
             ),
             Self::AtOnDemand(_) => true,
             _ => false,

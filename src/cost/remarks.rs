@@ -8,33 +8,9 @@ use super::note::{Assumption, BillNote, Concerned};
 use crate::catalog::{RegionData, Store};
 use crate::error::Result;
 use crate::model::{Capacity, Market, Refresh, Tenancy};
-use crate::request::{Pricing, Tally, Unpriced};
+use crate::request::{Pricing, Unpriced};
 use crate::select::scope::{self, Dated};
 use crate::select::{Caveat, Note};
-
-pub fn on_the_tally(tally: &Tally) -> Vec<BillNote> {
-    let &Tally {
-        stopped,
-        terminated,
-        repeated,
-        ..
-    } = tally;
-    let mut notes = Vec::new();
-    if !tally.cut_off.is_empty() {
-        notes.push(BillNote::CutOff(tally.cut_off.clone()));
-    }
-    if stopped > 0 || terminated > 0 {
-        notes.push(BillNote::NotRunning {
-            stopped,
-            terminated,
-        });
-    }
-    notes.extend((repeated > 0).then_some(BillNote::Repeated(repeated)));
-    if !tally.itemised_groups.is_empty() {
-        notes.push(BillNote::ItemisedGroups(tally.itemised_groups.clone()));
-    }
-    notes
-}
 
 /// One note for each reason why machines have no price.
 pub fn on_the_gaps(store: &Store, pricing: &Pricing, lines: &[Line]) -> Result<Vec<BillNote>> {

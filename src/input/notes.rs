@@ -17,6 +17,8 @@ codes! {
     // What one pod or pool asks for.
     FIELD_NOT_APPLIED = Code::info("field-not-applied", "A field does not bear on the choice of a type");
     REQUIREMENT_NOT_APPLIED = Code::shortfall("requirement-not-applied", "The types may lack something that the document requires");
+    HARDWARE_LABEL = Code::shortfall("hardware-label", "A required label is set by a device plugin, so the types may lack it");
+    OPTIONAL_RESERVATION = Code::info("optional-reservation", "The document may also use a reservation, which the catalog does not know");
     UNCOUNTED_BY_KIP = Code::info("uncounted-by-kip", "KIP's rules leave out some of a pod's CPU or memory");
     TINY_MEMORY = Code::info("tiny-memory", "A memory below 1Mi probably lacks its unit");
     TYPE_ANNOTATION = Code::info("type-annotation", "KIP's annotation names the type, whatever the resources");
@@ -33,10 +35,14 @@ codes! {
     AUTOSCALER_BOUND = Code::assumption("autoscaler-bound", "A workload counts at its autoscaler's minimum or maximum");
     AUTOSCALER_PAUSED = Code::info("autoscaler-paused", "KEDA holds a workload at a fixed number of pods");
     ALWAYS_RUNNING = Code::assumption("job-always-running", "A Job or CronJob counts as running all the time");
-    NOT_RUNNING = Code::info("not-running", "A workload is finished, suspended or scaled to zero");
+    NOT_RUNNING = Code::info("pods-not-running", "A workload is finished, suspended or scaled to zero");
     HOOK = Code::info("hook", "A hook of Helm or Argo CD is no part of the running release");
     DAEMON_SET_COUNT = Code::assumption("daemon-set-count", "The input does not show how many pods a DaemonSet has, so it counts as one");
     PODS_ON_LISTED_NODES = Code::info("pods-on-listed-nodes", "Pods are paid for by their nodes or cells, which are on the bill");
+
+    // Nodes.
+    UNCLEAR_SPOT_LABEL = Code::shortfall("unclear-spot-label", "A node's labels hint at spot or disagree, so it is priced on demand").hiding_no_cost();
+    UNCLEAR_TENANCY_LABEL = Code::shortfall("unclear-tenancy-label", "A node's label may mean dedicated tenancy");
 
     // A cluster to plan.
     PODS_NOT_PLANNED = Code::info("pods-not-planned", "Pods on Fargate and static pods need no planned node");

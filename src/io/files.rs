@@ -110,7 +110,7 @@ fn is_stray_link(error: &walkdir::Error, endings: &[&str]) -> bool {
         || dangling.is_some_and(|path| is_hidden(path) || !ends_in(path, endings))
 }
 
-fn ends_in(file: &Path, endings: &[&str]) -> bool {
+pub fn ends_in(file: &Path, endings: &[&str]) -> bool {
     let name = file.to_string_lossy().to_lowercase();
     let name = name.strip_suffix(".gz").unwrap_or(&name);
     name.rsplit_once('.')

@@ -1,15 +1,11 @@
 //! `cost`, for programs.
 
-use std::io::Cursor;
-
 use super::catalog::Catalog;
 use super::requirements::Requirements;
 pub use crate::cost::view::{Bill, BillLine, BillTotal};
 use crate::cost::{self, BillOptions};
 use crate::error::Result;
-use crate::input::{FleetReader, Interest};
-use crate::io::text::Text;
-use crate::limits::JSON_FILE_BYTES;
+use crate::input::{Input, Inventory};
 use crate::model::voice::Voice;
 
 impl Catalog {
@@ -25,19 +21,10 @@ impl Catalog {
     /// ```
     pub fn cost(&self, text: &str, requirements: &Requirements) -> Result<Bill> {
         let asked = cost::request(&requirements.settings()?)?;
-        let text = Text::new(Cursor::new(text.to_owned()), JSON_FILE_BYTES)?;
-        let mut reader = FleetReader::new(asked.need.rules, None);
-        reader.read("the input", text, Interest::Certain)?;
+        let fleet = Inventory::read(&Input::text(text), None)?.fleet(asked.need.rules)?;
         let options = BillOptions::default();
-        let bill = self.ask(|store| {
-            cost::bill(
-                store,
-                reader.finish()?,
-                asked,
-                &self.default_region,
-                options,
-            )
-        })?;
+        let bill =
+            self.ask(|store| cost::bill(store, fleet, asked, &self.default_region, options))?;
         Ok(Bill::of(&bill, Voice(self.spelling)))
     }
 }

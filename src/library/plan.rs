@@ -1,14 +1,10 @@
 //! `plan`, for programs.
 
-use std::io::Cursor;
-
 use super::catalog::Catalog;
 pub use super::plan_options::PlanOptions;
 use super::requirements::Requirements;
 use crate::error::Result;
-use crate::input::cluster::ClusterReader;
-use crate::io::text::Text;
-use crate::limits::JSON_FILE_BYTES;
+use crate::input::{Input, Inventory};
 use crate::model::voice::Voice;
 use crate::plan::plan;
 pub use crate::plan::view::{
@@ -35,20 +31,9 @@ impl Catalog {
         PlanOptions(controls): &PlanOptions,
     ) -> Result<Plan> {
         let settings = requirements.settings()?;
-        let mut reader = ClusterReader::default();
-        reader.read(
-            "the input",
-            Text::new(Cursor::new(text.to_owned()), JSON_FILE_BYTES)?,
-        )?;
-        let proposal = self.ask(|store| {
-            plan(
-                store,
-                reader.finish()?,
-                &settings,
-                controls,
-                &self.default_region,
-            )
-        })?;
+        let cluster = Inventory::read(&Input::text(text), None)?.cluster()?;
+        let proposal =
+            self.ask(|store| plan(store, cluster, &settings, controls, &self.default_region))?;
         Ok(Plan::of(&proposal, Voice(self.spelling)))
     }
 }

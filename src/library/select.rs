@@ -3,11 +3,12 @@
 use super::catalog::Catalog;
 use super::requirements::Requirements;
 use crate::error::Result;
+use crate::input::{Input, Inventory};
 use crate::model::voice::Voice;
 use crate::request::Request;
+use crate::select;
 pub use crate::select::view::Selection;
 pub use crate::select::{Match, TemplateNode};
-use crate::{input, select};
 
 /// The answers to a document.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,7 +43,7 @@ impl Catalog {
     ) -> Result<DocumentSelections> {
         let settings = requirements.settings()?;
         let alone = settings.apply(Request::default())?;
-        let documents = input::read(text, alone.need.rules)?;
+        let documents = Inventory::read(&Input::text(text), None)?.requests(alone.need.rules)?;
         let mut selections = Vec::new();
         for request in documents.requests {
             selections.push(self.answer(settings.apply(request)?)?);
@@ -51,7 +52,7 @@ impl Catalog {
             .notes
             .iter()
             .filter(|_| !alone.listing.is_quiet)
-            .map(|note| Voice(self.spelling).document_note(note))
+            .map(|note| note.clone().spelled(self.spelling).message)
             .collect();
         Ok(DocumentSelections { selections, notes })
     }

@@ -40,5 +40,5 @@ pub use slice::{
 };
 pub use time::{Moment, parse_duration};
 pub use units::{GIB, HOURS_PER_MONTH, MIB, Unit};
-pub use workload::{Amounts, Demand, InitContainer, Resource, Workload};
+pub use workload::{Amounts, Demand, InitContainer, PodResources, Resource};
 pub use zone_set::ZoneSet;

@@ -32,7 +32,7 @@ impl Resource {
 }
 
 /// So much of each resource. A list, since there are few, and a cluster has many containers.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Amounts(Vec<(Resource, i64)>);
 
 impl Amounts {
@@ -43,6 +43,18 @@ impl Amounts {
 
     pub fn resources(&self) -> impl Iterator<Item = &Resource> {
         self.0.iter().map(|(resource, _)| resource)
+    }
+
+    /// The larger amount of each resource that either has.
+    pub fn max(&self, other: &Self) -> Self {
+        let mut larger = self.clone();
+        larger.fill_from(other);
+        for (resource, amount) in &mut larger.0 {
+            *amount = other
+                .get(resource)
+                .map_or(*amount, |others| others.max(*amount));
+        }
+        larger
     }
 
     /// Takes over what `other` has and this lacks.
@@ -57,13 +69,15 @@ impl Amounts {
 
 impl From<Vec<(Resource, i64)>> for Amounts {
     fn from(mut amounts: Vec<(Resource, i64)>) -> Self {
+        // A fixed order makes equal amounts compare equal, however a manifest lists them.
+        amounts.sort_by(|(one, _), (other, _)| one.name().cmp(other.name()));
         amounts.shrink_to_fit();
         Self(amounts)
     }
 }
 
 /// The `resources` of a container or of a whole pod.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Demand {
     pub requests: Amounts,
     pub limits: Amounts,
@@ -82,7 +96,7 @@ impl Demand {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct InitContainer {
     pub name: String,
     pub demand: Demand,
@@ -91,8 +105,8 @@ pub struct InitContainer {
 }
 
 /// One pod's resources, as its manifest states them.
-#[derive(Clone, Debug, Default)]
-pub struct Workload {
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PodResources {
     pub containers: Vec<Demand>,
     /// In the order in which they start.
     pub init_containers: Vec<InitContainer>,
@@ -100,7 +114,7 @@ pub struct Workload {
     pub overhead: Amounts,
 }
 
-impl Workload {
+impl PodResources {
     /// Each resource that is named anywhere, here or in `defaults`, once.
     pub fn resources<'a>(&'a self, defaults: &'a Amounts) -> Vec<&'a Resource> {
         let demands = self.container_demands().chain([&self.pod_level]);

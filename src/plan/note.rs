@@ -1,13 +1,13 @@
 //! What a reader should know about a plan. `render` words it.
 
 use crate::cost::BillNote;
-use crate::input::cluster::{ClusterNote, Unhonoured};
+use crate::input::cluster::Unhonoured;
 use crate::model::{Money, Refresh, Resource};
 use crate::select::Note;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum PlanNote {
-    Input(ClusterNote),
+    Input(crate::model::note::Note),
     /// On the offers for one pool or pod of the input, or on all.
     Offers {
         about: Option<String>,

@@ -19,7 +19,7 @@ pub struct Today {
 /// At the plan's prices. Its other filters choose new nodes only.
 pub fn cost_today(
     store: &Store,
-    nodes: Fleet,
+    nodes: Vec<crate::input::machines::Machines>,
     filters: &Request,
     region: &str,
     currency: Currency,
@@ -30,6 +30,15 @@ pub fn cost_today(
         ..Request::default()
     };
     asked.pricing.max_price = None;
+    let nodes = Fleet {
+        machines: nodes,
+        pods: vec![],
+        not_covered: vec![],
+        has_plan: false,
+        tag_keys: Default::default(),
+        notes: vec![],
+        unread: None,
+    };
     let (total, remarks) = cost::total(store, &nodes, asked, region)?;
     let is_on_a_price =
         |note: &BillNote| matches!(note, BillNote::Assumed(Assumption::Input(_), _));

@@ -2,12 +2,11 @@
 
 use super::summary::{excess_in_cents, machines};
 use crate::cost::{Assumption, Bill, BillNote, Check, Concerned, Gap, Limit, Outcome};
-use crate::input::FleetNote;
 use crate::model::voice::Voice;
 use crate::model::words::{count, did_you_mean, first_of, quoted, some_of};
 use crate::model::{Market, Purchase, Tenancy};
 use crate::output::numbers::cents;
-use crate::request::{MachineCaveat, PassedOver, Unpriced};
+use crate::request::Unpriced;
 
 impl Voice {
     pub fn bill_notes(self, bill: &Bill) -> Vec<String> {
@@ -16,7 +15,7 @@ impl Voice {
 
     pub fn bill_note(self, note: &BillNote) -> String {
         match note {
-            BillNote::Input(note) => self.fleet_note(note),
+            BillNote::Input(note) => note.clone().spelled(self.0).message,
             BillNote::Selection(note) => self.note(note),
             BillNote::OfRequests(note, concerned) => {
                 format!("{}: {}", some_of(&concerned.names), self.note(note))
@@ -116,28 +115,6 @@ impl Voice {
         }
     }
 
-    fn fleet_note(self, note: &FleetNote) -> String {
-        match note {
-            FleetNote::Population(note) => self.population_note(note),
-            FleetNote::OnePodEach(names) => format!(
-                "counted as one pod, though it runs one on each node: {}",
-                some_of(names)
-            ),
-            FleetNote::PodsOnListedMachines(pods) => format!(
-                "not counted, for running on nodes or cells that are on the bill: {}",
-                count(*pods, "pod")
-            ),
-            FleetNote::Bystanders(parts) => {
-                format!("passed over {}", some_of(parts.iter().filter_map(kind)))
-            }
-            FleetNote::Slip(part) => self.document_note(&part.clone().into()),
-            FleetNote::ForeignFiles(files) => format!(
-                "passed over documents that list no machines or workloads, in {}",
-                some_of(files)
-            ),
-        }
-    }
-
     fn gap(
         self,
         gap: &Gap,
@@ -184,7 +161,7 @@ impl Voice {
                 let setting = self.0.of("region");
                 format!("the input names no region, so {region} is assumed; {setting} sets it")
             }
-            Assumption::Input(caveat) => self.0.fill(caveat_text(*caveat)),
+            Assumption::Input(caveat) => caveat.clone().spelled(self.0).message,
             Assumption::CheapestOption => {
                 "the type is a choice, so the cheapest is taken; another may launch".into()
             }
@@ -220,13 +197,6 @@ fn who(concerned: &Concerned) -> String {
     format!("{} ({names})", machines(concerned.machines))
 }
 
-fn kind(part: &PassedOver) -> Option<String> {
-    match part {
-        PassedOver::Objects { kind, count, .. } => Some(format!("{kind} ({count})")),
-        _ => None,
-    }
-}
-
 fn is_dedicated_spot(market: Market) -> bool {
     market.purchase == Purchase::Spot && market.tenancy == Tenancy::Dedicated
 }
@@ -235,41 +205,6 @@ fn kind_of_price(market: Market) -> String {
     match market.tenancy {
         Tenancy::Shared => format!("{} {}", market.os, market.capacity()),
         other => format!("{} {other}", market.os),
-    }
-}
-
-/// A name in braces is a setting.
-fn caveat_text(caveat: MachineCaveat) -> &'static str {
-    match caveat {
-        MachineCaveat::SystemUnknown => {
-            "the input does not show the system, so linux is assumed; {os} sets it"
-        }
-        MachineCaveat::CapacityUnknown => {
-            "the input does not show the capacity type, so on-demand is assumed"
-        }
-        MachineCaveat::DefaultType => "no type is named, so the tool's default is priced",
-        MachineCaveat::DefaultCount => {
-            "no desired capacity is stated, so the minimum or the tool's default is counted"
-        }
-        MachineCaveat::TemplateUnseen => {
-            "the launch template is in no input, and may ask for spot or dedicated tenancy"
-        }
-        MachineCaveat::UnreadColumn => {
-            "a column that is read as a tag seems to bear on the price; if so, head it \
-             capacity_type, os, tenancy or state"
-        }
-        MachineCaveat::OtherMembers => {
-            "the group's instances may be of other types; add `aws ec2 describe-instances` to \
-             price them as they run"
-        }
-        MachineCaveat::OlderTemplate => {
-            "the group pins an older version of its launch template, and is priced by the latest"
-        }
-        MachineCaveat::MarketplaceFee => {
-            "the image may draw a Marketplace fee, which is not counted"
-        }
-        MachineCaveat::AutoModeFee => "EKS Auto Mode adds a fee, which is not counted",
-        MachineCaveat::WarmPool => "the group's warm pool is not counted",
     }
 }
 

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use serde_json::Value;
 
-use super::tree::{Repeats, Tree, push_key};
+use super::tree::{BOOKKEEPING, Repeats, Tree, push_key};
 use crate::error::{Error, Result, invalid};
 use crate::input::notes::{NotApplied, REPEATED_KEY};
 use crate::limits::LIST_LENGTH;
@@ -108,6 +108,7 @@ impl<'a> Field<'a> {
     }
 
     pub fn get(&self, key: &str) -> Result<Self> {
+        debug_assert!(!BOOKKEEPING.contains(&key), "the parser drops {key}");
         match self.value {
             Value::Null | Value::Object(_) => Ok(self.child(key, self.value.get(key)).mark_read()),
             _ => Err(self.expected("a mapping")),

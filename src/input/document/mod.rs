@@ -1,9 +1,11 @@
-//! YAML and JSON as trees, and a cursor that knows its place in one.
+//! YAML and JSON: parsing a file, walking its objects and documents, and reading their fields.
 
 mod field;
 pub mod records;
-pub mod syntax;
+mod syntax;
 mod tree;
+mod walk;
 
 pub use field::Field;
-pub use tree::{Piece, Tree};
+pub use tree::Tree;
+pub use walk::{Object, Part, Source, walk};

@@ -1,27 +1,6 @@
-//! The long lists that only `cost` reads. An EC2 instance is a record: it is handed over as soon as
-//! it is parsed, and most of its five kilobytes are never built.
+//! Telling an EC2 instance in a long list, so that it can be handed over as soon as it is parsed.
 
 use serde_json::Value;
-
-const INSTANCE_FIELDS: [&str; 14] = [
-    "InstanceId",
-    "InstanceType",
-    "InstanceLifecycle",
-    "State",
-    "Placement",
-    "AvailabilityZone",
-    "OutpostArn",
-    "UsageOperation",
-    "Platform",
-    "PlatformDetails",
-    "ProductCodes",
-    "Tags",
-    // Only a group's member has these two.
-    "LifecycleState",
-    "WeightedCapacity",
-];
-/// Where it is not yet clear that a mapping is an instance, these at least can go.
-const BULKY_FIELDS: [&str; 3] = ["BlockDeviceMappings", "NetworkInterfaces", "SecurityGroups"];
 
 /// The field whose list holds the item at `path`, through any lists between. Empty at the top.
 fn list_of(path: &str) -> Option<&str> {
@@ -48,14 +27,4 @@ pub fn is_instance(value: &Value) -> bool {
     let has = |key| value.get(key).is_some();
     let is_named = has("InstanceId") || has("InstanceType") && has("State");
     is_named && !has("LifecycleState")
-}
-
-pub fn is_never_read(path: &str, key: &str) -> bool {
-    match list_of(path) {
-        Some(list) if is_in_reservation(list) => !INSTANCE_FIELDS.contains(&key),
-        // A Terraform plan holds each resource up to three times more.
-        Some("resource_changes") => key == "change",
-        Some(_) => BULKY_FIELDS.contains(&key) || key == "sensitive_values",
-        None => path.is_empty() && key == "resource_drift",
-    }
 }

@@ -15,39 +15,23 @@ use crate::limits::{
 };
 
 /// The parser also counts what is skipped, and all the documents of a file.
-const PARSED_NODES: usize = 16 * DOCUMENT_NODES;
+const PARSED_NODES: usize = 8 * DOCUMENT_NODES;
 
-pub fn parse(text: &str, sink: Sink) -> Result<()> {
-    whole::<false>(text, sink)
-}
-
-/// As [`parse`], without holding large JSON.
-pub fn parse_stream(text: Text, sink: Sink) -> Result<()> {
-    stream::<false>(text, sink)
-}
-
-/// As [`parse_stream`], and yields each [`Piece::Record`] of JSON too.
-pub fn parse_stream_records(text: Text, sink: Sink) -> Result<()> {
-    stream::<true>(text, sink)
-}
-
-// `RECORDS` is no argument because the YAML parser takes no state, only a type.
-fn whole<const RECORDS: bool>(text: &str, sink: Sink) -> Result<()> {
-    if !text.trim_start().starts_with(['{', '[']) {
-        return yaml::<RECORDS>(text, sink, |error| yaml_error(error, text));
+fn parse_whole(text: &str, sink: Sink) -> Result<()> {
+    let start = text.trim_start();
+    // A Helm template starts as JSON does, and so does YAML's flow style.
+    if !start.starts_with(['{', '[']) || start.starts_with("{{") {
+        return yaml(text, sink, |error| yaml_error(error, text));
     }
     let mut values = serde_json::Deserializer::from_str(text).into_iter::<IgnoredAny>();
     match values.find_map(Result::err) {
-        None => json(serde_json::Deserializer::from_str(text), RECORDS, sink),
-        // YAML's flow style starts the same way, and so does a template.
-        Some(_) if text.trim_start().starts_with("{{") => {
-            yaml::<RECORDS>(text, sink, |error| yaml_error(error, text))
-        }
-        Some(error) => yaml::<RECORDS>(text, sink, |_| invalid!("not valid JSON: {error}")),
+        None => json(serde_json::Deserializer::from_str(text), sink),
+        Some(error) => yaml(text, sink, |_| invalid!("not valid JSON: {error}")),
     }
 }
 
-fn stream<const RECORDS: bool>(mut text: Text, sink: Sink) -> Result<()> {
+/// Large JSON is never held whole.
+pub fn parse(mut text: Text, sink: Sink) -> Result<()> {
     text.expect_text()?;
     let is_json = text.looks_like_json();
     let most = if is_json {
@@ -57,7 +41,7 @@ fn stream<const RECORDS: bool>(mut text: Text, sink: Sink) -> Result<()> {
     };
     let start = read_past(&mut text, most)?;
     if start.len() as u64 <= most {
-        return whole::<RECORDS>(&String::from_utf8_lossy(&start), sink);
+        return parse_whole(&String::from_utf8_lossy(&start), sink);
     }
     if !is_json {
         bail!(
@@ -71,11 +55,7 @@ fn stream<const RECORDS: bool>(mut text: Text, sink: Sink) -> Result<()> {
         text.meter.next_record();
         sink(piece)
     };
-    json(
-        serde_json::Deserializer::from_reader(all),
-        RECORDS,
-        &mut metered,
-    )
+    json(serde_json::Deserializer::from_reader(all), &mut metered)
 }
 
 /// All of the text, or a little more than `bytes` of it.
@@ -92,7 +72,6 @@ fn read_past(text: &mut Text, bytes: u64) -> Result<Vec<u8>> {
 
 fn json<'de, R: serde_json::de::Read<'de>>(
     mut parser: serde_json::Deserializer<R>,
-    finds_records: bool,
     sink: Sink,
 ) -> Result<()> {
     let mut has_siblings = false;
@@ -101,7 +80,7 @@ fn json<'de, R: serde_json::de::Read<'de>>(
         if more.is_io() {
             return Err(json_error(more));
         }
-        let mut builder = Builder::streaming_to(&mut *sink).finding_records(finds_records);
+        let mut builder = Builder::streaming_to(&mut *sink);
         let tree = match builder.deserialize(&mut parser) {
             Ok(value) => builder.finish(value)?,
             Err(error) => return Err(builder.failure.unwrap_or_else(|| json_error(error))),
@@ -113,28 +92,24 @@ fn json<'de, R: serde_json::de::Read<'de>>(
 }
 
 fn json_error(error: serde_json::Error) -> Error {
-    match error.is_io() {
-        true => Error::io(error.into()),
-        false => invalid!("not valid JSON: {error}"),
+    if error.is_io() {
+        return Error::io(error.into());
     }
+    invalid!("not valid JSON: {error}")
 }
 
 /// A tree, or the limit that it is past.
-struct YamlDocument<const RECORDS: bool>(Result<Tree>);
+struct YamlDocument(Result<Tree>);
 
-impl<'de, const RECORDS: bool> Deserialize<'de> for YamlDocument<RECORDS> {
+impl<'de> Deserialize<'de> for YamlDocument {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut builder = Builder::default().finding_records(RECORDS);
+        let mut builder = Builder::default();
         let value = builder.deserialize(deserializer)?;
         Ok(Self(builder.finish(value)))
     }
 }
 
-fn yaml<const RECORDS: bool>(
-    text: &str,
-    sink: Sink,
-    word: impl Fn(&serde_saphyr::Error) -> Error,
-) -> Result<()> {
+fn yaml(text: &str, sink: Sink, word: impl Fn(&serde_saphyr::Error) -> Error) -> Result<()> {
     let options = serde_saphyr::options! {
         // A label value such as `no` or `on` is text, and so is a commit id such as `74e8123`.
         strict_booleans: true,
@@ -158,7 +133,7 @@ fn yaml<const RECORDS: bool>(
     let mut documents = serde_saphyr::read_with_options(&mut bytes, options).peekable();
     let mut has_siblings = false;
     while let Some(document) = documents.next() {
-        let YamlDocument::<RECORDS>(tree) = document.map_err(|error| word(&error))?;
+        let YamlDocument(tree) = document.map_err(|error| word(&error))?;
         has_siblings |= documents.peek().is_some();
         sink(Piece::Document {
             tree: tree?,
@@ -190,9 +165,10 @@ fn yaml_error(error: &serde_saphyr::Error, text: &str) -> Error {
         serde_saphyr::Error::AliasReplayLimitExceeded { .. } => too_many_values(),
         _ => {
             let cause = error.render_with_formatter(&UserMessageFormatter);
-            let advice = match text.contains("{{") {
-                true => "; if this is a Helm template, pipe in `helm template`",
-                false => "",
+            let advice = if text.contains("{{") {
+                "; if this is a Helm template, pipe in `helm template`"
+            } else {
+                ""
             };
             invalid!("not valid YAML: {cause}{advice}")
         }

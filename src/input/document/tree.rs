@@ -1,4 +1,4 @@
-//! Building a tree of bounded size from either syntax, with only what some dialect reads.
+//! Building a tree of bounded size from either syntax.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -50,7 +50,7 @@ pub enum Piece {
     },
     /// An object of a Kubernetes list. The list's own document follows, without it.
     Item { tree: Tree, implied_kind: String },
-    /// One of the [`records`], where they are asked for. Its document follows, without it.
+    /// An EC2 instance of a list. Its document follows, without it.
     Record { tree: Tree },
 }
 
@@ -64,27 +64,16 @@ pub fn push_key(path: &mut String, key: &str) {
     path.push_str(&key[..key.floor_char_boundary(80)]);
 }
 
-/// What is read of the status of a list's item.
-const STATUS_FIELDS: &[&str] = &[
-    "phase",
-    "conditions",
-    "completionTime",
-    "desiredNumberScheduled",
-    "instanceID",
-    "instanceType",
-    "launchType",
-    "node",
-    "podName",
-    "podNamespace",
+/// Kubernetes and Terraform keep records of their own under these keys, which make up to half of a
+/// document. They are dropped wherever they stand, and no other key is, so a field reads the same
+/// in a list as it does alone.
+pub const BOOKKEEPING: [&str; 5] = [
+    "managedFields",
+    "sensitive_values",
+    "before_sensitive",
+    "after_sensitive",
+    "resource_drift",
 ];
-
-fn is_item_status(path: &str) -> bool {
-    path.strip_suffix(".status").is_some_and(is_item)
-}
-
-fn is_item(path: &str) -> bool {
-    path.starts_with("items[") && !path.contains('.')
-}
 
 #[derive(Default)]
 pub struct Builder<'a> {
@@ -93,13 +82,11 @@ pub struct Builder<'a> {
     sink: Option<Sink<'a>>,
     /// The sink's error, which serde has no room for.
     pub failure: Option<Error>,
-    finds_records: bool,
     records_found: usize,
     path: String,
     size: usize,
     repeats: BTreeSet<String>,
     document_kind: Option<String>,
-    is_in_pod: bool,
 }
 
 impl<'a> Builder<'a> {
@@ -110,25 +97,20 @@ impl<'a> Builder<'a> {
         }
     }
 
-    pub fn finding_records(self, finds_records: bool) -> Self {
-        Self {
-            finds_records,
-            ..self
-        }
-    }
-
     pub fn finish(self, value: Value) -> Result<Tree> {
         tree(value, self.path, self.size, self.repeats)
     }
 
-    /// Half of a pod in a cluster's dump is its status and the record of who set which field.
-    fn is_never_read(&self, key: &str) -> bool {
-        let path = &self.path;
+    /// Whether the key, given again in the mapping that is being read, starts another object. The
+    /// later value would otherwise replace the earlier object, which would vanish.
+    fn starts_another_object(&self, key: &str, earlier: &Value) -> bool {
+        let is_document = self.path.is_empty();
+        let is_item = self.path.ends_with(']') && !self.path.contains('.');
+        let is_list_of_objects = earlier.get(0).is_some_and(Value::is_object);
         match key {
-            "managedFields" => path.ends_with("metadata"),
-            "conditions" if self.is_in_pod && is_item_status(path) => true,
-            _ if is_item_status(path) => !STATUS_FIELDS.contains(&key),
-            _ => self.finds_records && records::is_never_read(path, key),
+            "apiVersion" | "kind" => is_document || is_item,
+            "Resources" => is_document,
+            _ => is_document && is_list_of_objects,
         }
     }
 
@@ -149,7 +131,7 @@ impl<'a> Builder<'a> {
     }
 
     fn is_record(&self, item: &Value) -> bool {
-        self.finds_records && self.sink.is_some() && records::is_record(&self.path, item)
+        self.sink.is_some() && records::is_record(&self.path, item)
     }
 
     /// Gives the sink the item that was just read, and forgets its size.
@@ -288,21 +270,28 @@ impl<'de> Visitor<'de> for &mut Builder<'_> {
         // YAML's `null` is a key like any other.
         while let Some(key) = mapping.next_key::<Option<String>>()? {
             let key = key.unwrap_or_default();
-            if self.size > DOCUMENT_NODES || self.is_never_read(&key) {
+            if self.size > DOCUMENT_NODES || BOOKKEEPING.contains(&key.as_str()) {
                 mapping.next_value::<IgnoredAny>()?;
                 continue;
             }
+            if fields
+                .get(&key)
+                .is_some_and(|earlier| self.starts_another_object(&key, earlier))
+            {
+                return Err(de::Error::custom(format_args!(
+                    "two objects run together; put `---` between documents, or `-` before each \
+                     item of a list: {key} comes again"
+                )));
+            }
             self.size += 1;
             push_key(&mut self.path, &key);
-            let value = match self.is_yaml_name() {
-                true => mapping.next_value::<Option<String>>()?.into(),
-                false => mapping.next_value_seed(&mut *self)?,
+            let value = if self.is_yaml_name() {
+                mapping.next_value::<Option<String>>()?.into()
+            } else {
+                mapping.next_value_seed(&mut *self)?
             };
             if self.path == "kind" {
                 self.document_kind = value.as_str().map(String::from);
-            }
-            if key == "kind" && is_item(&self.path[..own_path]) {
-                self.is_in_pod = value == "Pod";
             }
             if fields.get(&key).is_some_and(|earlier| *earlier != value) {
                 self.repeats.insert(self.path.clone());

@@ -1,7 +1,8 @@
 //! The extended resources that follow from an instance type.
 
+use crate::input::notes::NotApplied;
 use crate::model::Attribute;
-use crate::request::{Omission, Range, Test};
+use crate::request::{Range, Test};
 
 pub const NVIDIA_GPU: &str = "nvidia.com/gpu";
 
@@ -12,6 +13,31 @@ pub enum Device {
     /// A node advertises as many as the attribute counts.
     Counted(Attribute),
     PodEni,
+}
+
+/// Why a resource chooses no instance type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NoDevice {
+    /// A node of any type can be set up with it.
+    NotOfTheType,
+    HugePages,
+    Unknown,
+}
+
+impl NoDevice {
+    pub fn reason(self) -> NotApplied {
+        match self {
+            Self::NotOfTheType => {
+                NotApplied::harmless("it depends on how the node is set up, not on its type")
+            }
+            Self::HugePages => NotApplied::shortfall(
+                "a node sets them aside from its memory, so add them with {memory}",
+            ),
+            Self::Unknown => NotApplied::shortfall(
+                "the catalog does not know which types have it, so these may lack it",
+            ),
+        }
+    }
 }
 
 pub const DEVICES: &[(&str, Device)] = &[
@@ -38,15 +64,15 @@ pub const DEVICES: &[(&str, Device)] = &[
 
 impl Device {
     /// The device, or why the resource chooses no type.
-    pub fn named(name: &str) -> Result<Self, Omission> {
+    pub fn named(name: &str) -> Result<Self, NoDevice> {
         if let Some((_, device)) = DEVICES.iter().find(|(known, _)| *known == name) {
             return Ok(*device);
         }
         Err(match name {
             // EKS adds the address to every Windows pod.
-            "ephemeral-storage" | "vpc.amazonaws.com/PrivateIPv4Address" => Omission::NotOfTheType,
-            _ if name.starts_with("hugepages-") => Omission::HugePages,
-            _ => Omission::UnknownResource,
+            "ephemeral-storage" | "vpc.amazonaws.com/PrivateIPv4Address" => NoDevice::NotOfTheType,
+            _ if name.starts_with("hugepages-") => NoDevice::HugePages,
+            _ => NoDevice::Unknown,
         })
     }
 

@@ -1,167 +1,173 @@
-//! Finding the pod in an object, and KIP's annotations on it.
+//! A pod, or the template of one: all that any command reads of it.
 
-use super::sizing::{INSTANCE_TYPE, Sizing, TypeChoice};
-use super::{placement, resources};
+use super::label_selector::{Labels, read_labels};
+use super::resources;
+use super::scheduling::Scheduling;
+use super::unhonoured::Unhonoured;
 use crate::error::Result;
 use crate::input::document::Field;
-use crate::input::walk::Object;
+use crate::input::notes::{NotApplied, UNCOUNTED_BY_KIP};
+use crate::model::note::Note;
 use crate::model::words::{choose, closest, unknown};
-use crate::model::{Capacity, TypeName};
+use crate::model::{Capacity, PodResources, TypeName};
 use crate::request::quantity::glob;
-use crate::request::{DocumentNote, Omission, Origin, Request, Rules};
-
-/// The way from each kind to its pod's `metadata` and `spec`.
-const TEMPLATES: &[(&str, &[&str])] = &[
-    ("Pod", &[]),
-    ("PodTemplate", &["template"]),
-    ("Deployment", &["spec", "template"]),
-    ("StatefulSet", &["spec", "template"]),
-    ("DaemonSet", &["spec", "template"]),
-    ("ReplicaSet", &["spec", "template"]),
-    ("ReplicationController", &["spec", "template"]),
-    ("Job", &["spec", "template"]),
-    ("CronJob", &["spec", "jobTemplate", "spec", "template"]),
-];
 
 const KIP: &str = "pod.elotl.co/";
-const LAUNCH_TYPE: &str = "pod.elotl.co/launch-type";
-pub const ANNOTATIONS: [&str; 2] = [INSTANCE_TYPE, LAUNCH_TYPE];
+pub const INSTANCE_TYPE: &str = "pod.elotl.co/instance-type";
+pub const LAUNCH_TYPE: &str = "pod.elotl.co/launch-type";
+const KIP_ANNOTATIONS: [&str; 2] = [INSTANCE_TYPE, LAUNCH_TYPE];
 
-const APPLIED: &[&str] = &["containers", "initContainers", "nodeSelector", "affinity"];
-const OMITTED: &[(&str, Omission)] = &[
-    ("tolerations", Omission::AboutTaints),
-    ("topologySpreadConstraints", Omission::AboutOtherPods),
-    ("nodeName", Omission::AboutExistingNodes),
-    ("runtimeClassName", Omission::RuntimeClass),
-    ("resourceClaims", Omission::DeviceClaims),
+const ONLY_CONTAINERS: NotApplied = NotApplied::new(
+    UNCOUNTED_BY_KIP,
+    "KIP counts containers only; {rules} kubernetes counts this too",
+);
+const OTHER_ANNOTATION: NotApplied =
+    NotApplied::harmless("only KIP's instance-type and launch-type are");
+const OUTSIDE_THE_POD: NotApplied =
+    NotApplied::shortfall("KIP reads it from the pod, so move it to the pod's template");
+
+/// The fields of a pod's spec that people indent too little.
+const OFTEN_MISPLACED: [&str; 4] = ["containers", "initContainers", "nodeSelector", "affinity"];
+const OTHER_FIELDS: [&str; 7] = [
+    "tolerations",
+    "topologySpreadConstraints",
+    "nodeName",
+    "runtimeClassName",
+    "resourceClaims",
+    "overhead",
+    "resources",
 ];
-const OMITTED_BY_KIP: &[(&str, Omission)] = &[
-    ("overhead", Omission::KipCountsContainers),
-    ("resources", Omission::KipCountsContainers),
-];
 
-/// Those of [`kinds`] that make pods run. A PodTemplate only describes one.
-pub fn running_kinds() -> impl Iterator<Item = &'static str> {
-    kinds().filter(|kind| *kind != "PodTemplate")
+#[derive(Clone, Debug)]
+pub struct Pod {
+    pub labels: Labels,
+    pub spec: PodSpec,
 }
 
-pub fn kinds() -> impl Iterator<Item = &'static str> {
-    TEMPLATES.iter().map(|(kind, _)| *kind)
+/// Pods with equal specs need the same of a node.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PodSpec {
+    pub resources: PodResources,
+    pub scheduling: Scheduling,
+    pub instance_type: Option<TypeChoice>,
+    pub launch_type: Option<LaunchType>,
+    /// The pod is in a cluster, which has given it its namespace's defaults.
+    pub is_admitted: bool,
+    /// On the fields that play no part in choosing a machine for this one pod.
+    pub notes: Vec<Note>,
+    /// The same, for the fields that only KIP's rules leave out.
+    pub kip_notes: Vec<Note>,
 }
 
-/// `None` for an object that holds no pod.
-pub fn template_path(object: &Object) -> Option<&'static [&'static str]> {
-    let found = TEMPLATES.iter().find(|(known, _)| *known == object.kind());
-    let is_builtin = object.is_in(&["apps", "batch", "extensions"]);
-    found.map(|(_, path)| *path).filter(|_| is_builtin)
+/// What KIP's `instance-type` annotation holds.
+#[derive(Clone, Debug, PartialEq)]
+pub enum TypeChoice {
+    Name(String),
+    Glob(String),
 }
 
-/// The request for where the pod may run, and what is needed to give it a size.
-pub fn read(object: &Field, path: &[&str], rules: Rules) -> Result<(Request, Sizing)> {
-    let pod = find_pod(object, path)?;
-    let (metadata, spec) = (pod.get("metadata")?, pod.get("spec")?);
-    metadata.reject_slips(&["annotations"])?;
-    let omitted = OMITTED.iter().chain(OMITTED_BY_KIP).map(|(key, _)| *key);
-    let known: Vec<&str> = APPLIED.iter().copied().chain(omitted).collect();
-    spec.reject_slips(&known)?;
+/// What KIP's `launch-type` annotation holds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LaunchType {
+    Capacity(Capacity),
+    DedicatedHost,
+}
 
-    let (mut request, gpu_models) = placement::read(&spec)?;
-    spec.report(OMITTED, &mut request.notes)?;
-    if rules == Rules::Kip {
-        spec.report(OMITTED_BY_KIP, &mut request.notes)?;
-    }
-    let workload = resources::workload(&spec, &mut request.notes)?;
+impl Pod {
+    /// `path` leads from the object to its pod template, and is empty for a Pod.
+    pub fn read(object: &Field, path: &[&str]) -> Result<Self> {
+        let pod = find_pod(object, path)?;
+        let metadata = pod.get("metadata")?;
+        let spec = pod.get("spec")?;
+        metadata.reject_typos(&["annotations", "labels"])?;
+        spec.reject_typos(&[OFTEN_MISPLACED.as_slice(), &OTHER_FIELDS].concat())?;
 
-    let annotations = metadata.get("annotations")?;
-    check_annotations(&annotations, &mut request.notes)?;
-    let outer = object.get("metadata")?.get("annotations")?;
-    for key in ANNOTATIONS {
-        if outer.has(key) && !annotations.has(key) {
-            request.notes.push(DocumentNote::not_applied(
-                key,
-                Omission::AnnotationOutsidePod,
-            ));
+        let labels = read_labels(&metadata.get("labels")?)?;
+        let mut notes = Vec::new();
+        let mut scheduling = Scheduling::read(&pod, &labels, &mut notes)?;
+        let resources = resources::read(&pod, &mut notes)?;
+
+        let annotations = metadata.get("annotations")?;
+        check_annotations(&annotations, &mut notes)?;
+        let of_object = object.get("metadata")?.get("annotations")?;
+        for key in KIP_ANNOTATIONS {
+            if of_object.has(key) && !annotations.has(key) {
+                notes.push(OUTSIDE_THE_POD.note(key));
+            }
         }
+        if KIP_ANNOTATIONS.iter().any(|key| annotations.has(key)) {
+            scheduling.unhonoured.push(Unhonoured::KipAnnotation);
+        }
+        let beyond_containers = ["overhead", "resources"].map(|key| (key, ONLY_CONTAINERS));
+        let spec = PodSpec {
+            resources,
+            scheduling,
+            instance_type: type_choice(&annotations.get(INSTANCE_TYPE)?)?,
+            launch_type: launch_type(&annotations.get(LAUNCH_TYPE)?)?,
+            is_admitted: path.is_empty() && metadata.has("uid"),
+            notes,
+            kip_notes: spec.not_applied(&beyond_containers)?,
+        };
+        Ok(Self { labels, spec })
     }
-    launch_type(&annotations.get(LAUNCH_TYPE)?, &mut request)?;
-    let sizing = Sizing {
-        rules,
-        workload,
-        gpu_models,
-        type_choice: annotations
-            .get(INSTANCE_TYPE)?
-            .parse(type_choice)?
-            .flatten(),
-        is_admitted: path.is_empty() && metadata.has("uid"),
-    };
-    Ok((request, sizing))
 }
 
-pub fn find_pod<'a>(object: &Field<'a>, path: &[&str]) -> Result<Field<'a>> {
+fn find_pod<'a>(object: &Field<'a>, path: &[&str]) -> Result<Field<'a>> {
     let mut pod = object.clone();
     for key in path {
-        pod.reject_slips(&[key])?;
+        pod.reject_typos(&[key])?;
         reject_misplaced(&pod)?;
         pod = pod.get(key)?;
     }
-    pod.reject_slips(&["metadata", "spec"])?;
+    pod.reject_typos(&["metadata", "spec"])?;
     reject_misplaced(&pod)?;
     Ok(pod)
 }
 
-/// A selector that is indented too little would otherwise go unseen.
 fn reject_misplaced(outside_spec: &Field) -> Result<()> {
-    let Some(key) = APPLIED.iter().find(|key| outside_spec.has(key)) else {
+    let Some(key) = OFTEN_MISPLACED.iter().find(|key| outside_spec.has(key)) else {
         return Ok(());
     };
     let misplaced = outside_spec.get(key)?;
     Err(misplaced.error("it belongs in the pod's own spec; check its indentation"))
 }
 
-fn check_annotations(annotations: &Field, notes: &mut Vec<DocumentNote>) -> Result<()> {
+fn check_annotations(annotations: &Field, notes: &mut Vec<Note>) -> Result<()> {
     for (key, _) in annotations.fields()? {
-        if ANNOTATIONS.contains(&key) {
+        if KIP_ANNOTATIONS.contains(&key) {
             continue;
         }
-        if closest(key, ANNOTATIONS).is_some() {
-            return annotations.blame(Err(unknown("annotation", key, ANNOTATIONS)));
+        if closest(key, KIP_ANNOTATIONS).is_some() {
+            return annotations.blame(Err(unknown("annotation", key, KIP_ANNOTATIONS)));
         }
         if key.starts_with(KIP) {
-            notes.push(DocumentNote::not_applied(key, Omission::OtherKipAnnotation));
+            notes.push(OTHER_ANNOTATION.note(key));
         }
     }
     Ok(())
 }
 
-fn type_choice(text: &str) -> Result<Option<TypeChoice>> {
-    Ok(match text {
-        "" => None,
-        _ if text.contains('*') => Some(TypeChoice::Glob(glob(text)?)),
-        _ => Some(TypeChoice::Name(TypeName::parse(text)?.to_string())),
+fn type_choice(annotation: &Field) -> Result<Option<TypeChoice>> {
+    if annotation.is_empty() {
+        return Ok(None);
+    }
+    annotation.parse(|text| {
+        if text.contains('*') {
+            Ok(TypeChoice::Glob(glob(text)?))
+        } else {
+            Ok(TypeChoice::Name(TypeName::parse(text)?.to_string()))
+        }
     })
 }
 
-fn launch_type(annotation: &Field, request: &mut Request) -> Result<()> {
-    const CHOICES: [(&str, Option<Capacity>); 3] = [
-        ("spot", Some(Capacity::Spot)),
-        ("on-demand", Some(Capacity::OnDemand)),
-        ("dedicated", None),
+fn launch_type(annotation: &Field) -> Result<Option<LaunchType>> {
+    const CHOICES: [(&str, LaunchType); 3] = [
+        ("spot", LaunchType::Capacity(Capacity::Spot)),
+        ("on-demand", LaunchType::Capacity(Capacity::OnDemand)),
+        ("dedicated", LaunchType::DedicatedHost),
     ];
     if annotation.is_empty() {
-        return Ok(());
+        return Ok(None);
     }
-    let chosen = annotation.parse(|text| choose("launch type", text, &CHOICES))?;
-    match chosen.flatten() {
-        Some(capacity) => {
-            let origin = Origin::field(LAUNCH_TYPE, capacity.as_str());
-            request.need.common.allow(origin, &[capacity]);
-        }
-        None => {
-            let field = format!("{LAUNCH_TYPE} dedicated");
-            request
-                .notes
-                .push(DocumentNote::not_applied(field, Omission::DedicatedHost));
-        }
-    }
-    Ok(())
+    annotation.parse(|text| choose("launch type", text, &CHOICES))
 }

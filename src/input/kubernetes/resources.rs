@@ -3,46 +3,89 @@
 use std::collections::BTreeMap;
 
 use super::devices::{DEVICES, Device, NVIDIA_GPU};
+use super::id::namespace_or_default;
 use crate::error::{Result, bail};
-use crate::input::document::Field;
+use crate::input::document::{Field, Object};
+use crate::input::notes::TINY_MEMORY;
+use crate::model::note::Note;
 use crate::model::words::{closest, quoted};
-use crate::model::{Amounts, Demand, InitContainer, MIB, Resource, Workload};
-use crate::request::DocumentNote;
+use crate::model::{Amounts, Demand, InitContainer, MIB, PodResources, Resource};
+use crate::request::Subject;
 use crate::request::quantity::{manifest_bytes, millicores};
 
-/// Real resources that look like a slip for `nvidia.com/gpu`.
+/// Real resources that look like a typo for `nvidia.com/gpu`.
 const SHARED_GPUS: &[&str] = &["nvidia.com/vgpu", "nvidia.com/pgpu", "nvidia.com/gpumem"];
 
-pub fn workload(spec: &Field, notes: &mut Vec<DocumentNote>) -> Result<Workload> {
+pub fn read(pod: &Field, notes: &mut Vec<Note>) -> Result<PodResources> {
+    let spec = pod.get("spec")?;
     let containers = spec.get("containers")?;
     if containers.is_empty() {
         return Err(containers.error("it is missing or empty; a pod needs at least one container"));
     }
-    let mut workload = Workload {
-        pod_level: demand(spec, notes)?,
+    let mut resources = PodResources {
+        pod_level: demand(&spec, notes)?,
         overhead: amounts(&spec.get("overhead")?)?,
-        ..Workload::default()
+        ..PodResources::default()
     };
+    let status = pod.get("status")?;
     for container in containers.list()? {
-        workload
-            .containers
-            .push(container_demand(&container, notes)?);
+        let stated = container_demand(&container, notes)?;
+        let demand = while_resizing(stated, &container, &status, "containerStatuses")?;
+        resources.containers.push(demand);
     }
     for container in spec.get("initContainers")?.list()? {
+        let is_sidecar = container.get("restartPolicy")?.as_word() == Some("Always");
+        let mut demand = container_demand(&container, notes)?;
+        if is_sidecar {
+            demand = while_resizing(demand, &container, &status, "initContainerStatuses")?;
+        }
         let name = container.get("name")?.text()?;
-        workload.init_containers.push(InitContainer {
-            name: name.unwrap_or_else(|| container.path.clone()),
-            demand: container_demand(&container, notes)?,
-            is_sidecar: container.get("restartPolicy")?.as_word() == Some("Always"),
+        resources.init_containers.push(InitContainer {
+            name: name.unwrap_or_else(|| path_in_pod(&container)),
+            demand,
+            is_sidecar,
         });
     }
-    workload.containers.shrink_to_fit();
-    workload.init_containers.shrink_to_fit();
-    Ok(workload)
+    Ok(resources)
 }
 
-fn container_demand(container: &Field, notes: &mut Vec<DocumentNote>) -> Result<Demand> {
-    container.reject_slips(&["resources"])?;
+/// Such as `spec.containers[0]`, which is the same for each pod of a list.
+fn path_in_pod(field: &Field) -> String {
+    let start = field.path.rfind("spec").unwrap_or(0);
+    field.path[start..].into()
+}
+
+/// A container that is resized in place counts at the larger of its spec and its status, as it
+/// does for the scheduler. If its node has refused the new size, the status alone counts.
+fn while_resizing(stated: Demand, container: &Field, status: &Field, list: &str) -> Result<Demand> {
+    let statuses = status.get(list)?.items()?;
+    let name = &container.value["name"];
+    let Some(own) = statuses.iter().find(|it| it.value["name"] == *name) else {
+        return Ok(stated);
+    };
+    let resources = own.get("resources")?;
+    let allocated = amounts(&own.get("allocatedResources")?)?;
+    let mut actual = Demand {
+        requests: amounts(&resources.get("requests")?)?.max(&allocated),
+        limits: amounts(&resources.get("limits")?)?,
+    };
+    let is_refusal =
+        |it: &Field| it.value["type"] == "PodResizePending" && it.value["reason"] == "Infeasible";
+    let conditions = status.get("conditions")?.items()?;
+    if status.value["resize"] == "Infeasible" || conditions.iter().any(is_refusal) {
+        // Only CPU and memory are resized, and a status may leave the other resources out.
+        actual.requests.fill_from(&stated.requests);
+        actual.limits.fill_from(&stated.limits);
+        return Ok(actual);
+    }
+    Ok(Demand {
+        requests: stated.requests.max(&actual.requests),
+        limits: stated.limits.max(&actual.limits),
+    })
+}
+
+fn container_demand(container: &Field, notes: &mut Vec<Note>) -> Result<Demand> {
+    container.reject_typos(&["resources"])?;
     if let Some(key) = ["limits", "requests"].iter().find(|key| container.has(key)) {
         let misplaced = container.get(key)?;
         return Err(misplaced.error("it belongs under resources; check its indentation"));
@@ -50,7 +93,7 @@ fn container_demand(container: &Field, notes: &mut Vec<DocumentNote>) -> Result<
     demand(container, notes)
 }
 
-fn demand(owner: &Field, notes: &mut Vec<DocumentNote>) -> Result<Demand> {
+fn demand(owner: &Field, notes: &mut Vec<Note>) -> Result<Demand> {
     let resources = owner.get("resources")?;
     resources.allow_only(&["limits", "requests", "claims"])?;
     let demand = Demand {
@@ -63,8 +106,12 @@ fn demand(owner: &Field, notes: &mut Vec<DocumentNote>) -> Result<Demand> {
         .flatten()
         .any(|bytes| (1..MIB).contains(bytes))
     {
-        let path = owner.path.clone();
-        notes.push(DocumentNote::TinyMemory { path });
+        let path = path_in_pod(owner);
+        let message = format!(
+            "{path} asks for under 1Mi of memory: a bare number is bytes, and m is thousandths; \
+             did you mean Mi or Gi?"
+        );
+        notes.push(TINY_MEMORY.note(message).about([path]));
     }
     Ok(demand)
 }
@@ -113,27 +160,35 @@ fn device_count(text: &str) -> Result<i64> {
 #[derive(Default)]
 pub struct LimitRanges(BTreeMap<String, Amounts>);
 
-pub const DEFAULT_NAMESPACE: &str = "default";
-
 impl LimitRanges {
-    pub fn add(&mut self, namespace: Option<&str>, limit_range: &Field) -> Result<()> {
+    /// Kubernetes does not say which of several in one namespace applies, so the largest does.
+    pub fn add(&mut self, limit_range: &Object) -> Result<()> {
         const BY_PRECEDENCE: [&str; 4] = ["defaultRequest", "default", "max", "min"];
-        let namespace = namespace.unwrap_or(DEFAULT_NAMESPACE);
-        let defaults = self.0.entry(namespace.into()).or_default();
-        let spec = limit_range.get("spec")?;
-        spec.reject_slips(&["limits"])?;
+        let spec = limit_range.node.get("spec")?;
+        spec.reject_typos(&["limits"])?;
+        let mut defaults = Amounts::default();
         for limit in spec.get("limits")?.list()? {
-            limit.reject_slips(&BY_PRECEDENCE)?;
+            limit.reject_typos(&BY_PRECEDENCE)?;
             if limit.get("type")?.as_word() == Some("Container") {
                 for key in BY_PRECEDENCE {
                     defaults.fill_from(&amounts(&limit.get(key)?)?);
                 }
             }
         }
+        let namespace = namespace_or_default(limit_range.subject.namespace.as_deref());
+        let known = self.0.entry(namespace.into()).or_default();
+        *known = defaults.max(known);
         Ok(())
     }
 
-    pub fn of(&self, namespace: Option<&str>) -> Option<&Amounts> {
-        self.0.get(namespace.unwrap_or(DEFAULT_NAMESPACE))
+    /// The requests that the pod's containers get where they state none.
+    pub fn defaults_for(&self, subject: &Subject, is_admitted: bool) -> Amounts {
+        let defaults = self
+            .0
+            .get(namespace_or_default(subject.namespace.as_deref()));
+        defaults
+            .filter(|_| !is_admitted)
+            .cloned()
+            .unwrap_or_default()
     }
 }

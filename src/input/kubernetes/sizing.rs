@@ -1,66 +1,147 @@
-//! From a pod's resources to a request's conditions, by KIP's rules or the scheduler's.
+//! The request for a machine that holds one pod, by KIP's rules or the scheduler's.
 
-use super::devices::Device;
-use super::placement::GpuModel;
+use super::devices::{Device, NoDevice};
+use super::pod::{INSTANCE_TYPE, LAUNCH_TYPE, LaunchType, PodSpec, TypeChoice};
 use super::resources::LimitRanges;
-use crate::model::{Amounts, Attribute, Demand, GIB, MIB, Resource, Workload};
+use crate::input::labels::{Requirement, Selector};
+use crate::input::notes::{self, NotApplied};
+use crate::model::note::{Note, flag};
+use crate::model::words::kebab;
+use crate::model::{Amounts, Attribute, GIB, MIB, PodResources, Resource};
 use crate::request::{
-    Constraint, DocumentNote, Load, NamedType, Omission, Origin, Range, Request, Rule, Rules, Test,
+    Constraint, Load, NamedType, Origin, Range, Request, Rule, Rules, Subject, Test,
 };
 
-pub const INSTANCE_TYPE: &str = "pod.elotl.co/instance-type";
+const KIP_GPU_PREFIX: &str = "node.elotl.co/gpu-";
+const GKE_GPU_KEY: &str = "cloud.google.com/gke-accelerator";
 
-/// What KIP's `instance-type` annotation holds.
-pub enum TypeChoice {
-    Name(String),
-    Glob(String),
-}
+const NEEDS_GPU_LIMIT: NotApplied =
+    NotApplied::shortfall("Kubernetes and KIP need it under limits");
+const NO_GPU_LIMIT: NotApplied =
+    NotApplied::harmless("KIP ignores the GPU model of a pod with no nvidia.com/gpu limit");
+const DEDICATED_HOST: NotApplied =
+    NotApplied::shortfall("a Dedicated Host has its own price, and these are for instances");
 
-/// All that decides the size of a pod's machine, but for the namespace's defaults.
-pub struct Sizing {
-    pub rules: Rules,
-    pub workload: Workload,
-    pub gpu_models: Vec<GpuModel>,
-    pub type_choice: Option<TypeChoice>,
-    /// The pod is in a cluster, and has been given its defaults.
-    pub is_admitted: bool,
-}
-
-impl Sizing {
-    /// The requests that the namespace gives those of the pod's containers that state none.
-    pub fn defaults<'a>(
-        &self,
-        request: &Request,
-        limit_ranges: &'a LimitRanges,
-    ) -> Option<&'a Amounts> {
-        let subject = request.subject.as_ref();
-        let namespace = subject.and_then(|subject| subject.namespace.as_deref());
-        limit_ranges.of(namespace).filter(|_| !self.is_admitted)
+pub fn request_for(
+    subject: &Subject,
+    pod: &PodSpec,
+    rules: Rules,
+    limit_ranges: &LimitRanges,
+) -> Request {
+    let (mut request, gpu_models) = placement(pod);
+    request.subject = Some(Subject {
+        sized_by: Some(rules),
+        ..subject.clone()
+    });
+    request.input_notes.extend(pod.notes.iter().cloned());
+    match pod.launch_type {
+        Some(LaunchType::Capacity(capacity)) => {
+            let origin = Origin::field(LAUNCH_TYPE, capacity.as_str());
+            request.need.common.allow(origin, &[capacity]);
+        }
+        Some(LaunchType::DedicatedHost) => {
+            let field = format!("{LAUNCH_TYPE} dedicated");
+            request.input_notes.push(DEDICATED_HOST.note(&field));
+        }
+        None => {}
     }
+    let mut defaults = Amounts::default();
+    match rules {
+        Rules::Kip => request.input_notes.extend(pod.kip_notes.iter().cloned()),
+        Rules::Kubernetes => defaults = limit_ranges.defaults_for(subject, pod.is_admitted),
+    }
+    let sizing = Sizing {
+        rules,
+        resources: &pod.resources,
+        gpu_models,
+        type_choice: pod.instance_type.as_ref(),
+    };
+    sizing.apply(&mut request, &defaults);
+    // A cluster's dump holds all its requests at once.
+    request.need.common.constraints.shrink_to_fit();
+    request.need.loads.shrink_to_fit();
+    request.input_notes.shrink_to_fit();
+    request
+}
 
-    pub fn apply(self, request: &mut Request, limit_ranges: &LimitRanges) {
-        let none = Amounts::default();
-        let defaults = self.defaults(request, limit_ranges).unwrap_or(&none);
+/// A GPU model that a selector names in one of KIP's ways.
+struct GpuModel {
+    key: String,
+    model: String,
+}
+
+impl GpuModel {
+    fn of(requirement: &Requirement) -> Option<Self> {
+        let (key, value) = (&requirement.key, requirement.choices()?.first()?);
+        let model = match key.strip_prefix(KIP_GPU_PREFIX) {
+            Some(name) if value.is_empty() => name,
+            Some(_) => value,
+            None if key == GKE_GPU_KEY && !value.is_empty() => value,
+            None => return None,
+        };
+        Some(Self {
+            key: key.clone(),
+            model: kebab(model),
+        })
+    }
+}
+
+/// The request for where the pod may run, and the GPU models that its selector names.
+fn placement(pod: &PodSpec) -> (Request, Vec<GpuModel>) {
+    let mut selector = Selector::default();
+    let mut gpu_models = Vec::new();
+    for requirement in &pod.scheduling.selector {
+        match GpuModel::of(requirement) {
+            Some(model) => gpu_models.push(model),
+            None => selector.add(requirement),
+        }
+    }
+    let mut alternatives = Vec::new();
+    match pod.scheduling.terms.as_slice() {
+        [only] => only
+            .iter()
+            .for_each(|requirement| selector.add(requirement)),
+        several => alternatives.extend(several.iter().map(Selector::from_iter)),
+    }
+    (selector.into_request(alternatives), gpu_models)
+}
+
+struct Sizing<'a> {
+    rules: Rules,
+    resources: &'a PodResources,
+    gpu_models: Vec<GpuModel>,
+    type_choice: Option<&'a TypeChoice>,
+}
+
+impl Sizing<'_> {
+    fn apply(&self, request: &mut Request, defaults: &Amounts) {
         let mut totals = Vec::new();
-        for resource in self.workload.resources(defaults) {
+        for resource in self.resources.resources(defaults) {
             let total = match self.rules {
-                Rules::Kip => self.kip_total(resource, &mut request.notes),
+                Rules::Kip => self.kip_total(resource, &mut request.input_notes),
                 Rules::Kubernetes => self.scheduled_total(resource, defaults, request),
             };
-            totals.extend((total > 0).then_some((resource, total)));
+            if total > 0 {
+                totals.push((resource, total));
+            }
         }
         // CPU and memory lead, since explanations follow this order.
         totals.sort_by_key(|(resource, _)| matches!(resource, Resource::Named(_)));
         if self.rules == Rules::Kip {
-            self.report_init_containers(&mut request.notes);
+            self.report_init_containers(&mut request.input_notes);
         }
 
-        if let Some(TypeChoice::Name(name)) = &self.type_choice {
+        if let Some(TypeChoice::Name(name)) = self.type_choice {
             require_type(name, request);
             if self.rules == Rules::Kip {
-                let instance_type = name.clone();
-                let note = DocumentNote::TypeOverridesResources { instance_type };
-                request.notes.extend((!totals.is_empty()).then_some(note));
+                if !totals.is_empty() {
+                    let message = format!(
+                        "{INSTANCE_TYPE} names {name}, so KIP takes it whatever the resources"
+                    );
+                    request
+                        .input_notes
+                        .push(notes::TYPE_ANNOTATION.note(message).about([name]));
+                }
                 return;
             }
         } else {
@@ -72,28 +153,21 @@ impl Sizing {
         let is_gpu = |resource: &Resource| Device::named(resource.name()) == Ok(Device::NvidiaGpu);
         if !totals.iter().any(|(resource, _)| is_gpu(resource)) {
             for GpuModel { key, .. } in &self.gpu_models {
-                request
-                    .notes
-                    .push(DocumentNote::not_applied(key, Omission::NoGpuAskedFor));
+                request.input_notes.push(NO_GPU_LIMIT.note(key));
             }
         }
-        // A cluster's dump holds all its requests at once.
-        request.need.common.constraints.shrink_to_fit();
-        request.need.loads.shrink_to_fit();
-        request.notes.shrink_to_fit();
     }
 
-    fn kip_total(&self, resource: &Resource, notes: &mut Vec<DocumentNote>) -> i64 {
-        let total = self.workload.as_kip_counts(resource);
+    fn kip_total(&self, resource: &Resource, notes: &mut Vec<Note>) -> i64 {
+        let total = self.resources.as_kip_counts(resource);
         if Device::named(resource.name()) != Ok(Device::NvidiaGpu) {
             return total;
         }
-        let containers = self.workload.containers.iter();
+        let containers = self.resources.containers.iter();
         let limits = containers.filter_map(|demand| demand.limits.get(resource));
         let limits = limits.fold(0, i64::saturating_add);
         if limits < total {
-            let field = format!("{} under requests", resource.name());
-            notes.push(DocumentNote::not_applied(field, Omission::KipNeedsGpuLimit));
+            notes.push(NEEDS_GPU_LIMIT.note(&format!("{} under requests", resource.name())));
         }
         limits
     }
@@ -104,18 +178,21 @@ impl Sizing {
         defaults: &Amounts,
         request: &mut Request,
     ) -> i64 {
-        let total = self.workload.as_scheduled(resource, defaults);
+        let total = self.resources.as_scheduled(resource, defaults);
         let Some(default) = defaults.get(resource) else {
             return total;
         };
-        if total != self.workload.as_scheduled(resource, &Amounts::default()) {
-            let resource = resource.clone();
+        if total != self.resources.as_scheduled(resource, &Amounts::default()) {
+            let name = resource.name();
+            let message = format!(
+                "the namespace's LimitRange sets {name} for the containers that state none"
+            );
             request
-                .notes
-                .push(DocumentNote::LimitRangeFills { resource });
+                .input_notes
+                .push(notes::LIMIT_RANGE.note(message).about([name]));
         }
         // What the pod would get if it stated none of this resource.
-        let fallback = self.workload.peak(|_| default);
+        let fallback = self.resources.peak(|_| default);
         let origin = Origin::Rule(Rule::LimitRange);
         let (attribute, least) = match resource {
             Resource::Cpu => {
@@ -137,33 +214,51 @@ impl Sizing {
         total
     }
 
-    fn report_init_containers(&self, notes: &mut Vec<DocumentNote>) {
+    fn report_init_containers(&self, notes: &mut Vec<Note>) {
         let none = Amounts::default();
-        let mut resources = self.workload.resources(&none);
+        let mut resources = self.resources.resources(&none);
         // A disk or an address is no reason for a larger type.
-        resources.retain(|resource| Device::named(resource.name()) != Err(Omission::NotOfTheType));
-        for init in &self.workload.init_containers {
-            let mut needs = amounts_of(&init.demand, &resources);
-            let asks_for_any = !needs.is_empty();
-            needs.retain(|(resource, amount)| *amount > self.workload.as_kip_counts(resource));
-            let name = init.name.clone();
-            if !needs.is_empty() {
-                notes.push(DocumentNote::LargeInitContainer { name, needs });
-            } else if init.is_sidecar && asks_for_any {
-                notes.push(DocumentNote::UncountedSidecar { name });
-            }
+        resources.retain(|resource| Device::named(resource.name()) != Err(NoDevice::NotOfTheType));
+        for init in &self.resources.init_containers {
+            let asked = |resource: &Resource| init.demand.as_kip_counts(resource);
+            let mut larger = resources.clone();
+            larger.retain(|it| asked(it) > self.resources.as_kip_counts(it));
+            let (name, rules) = (&init.name, flag("rules"));
+            let message = if !larger.is_empty() {
+                let needs = Vec::from_iter(larger.iter().map(|it| in_words(it, asked(it))));
+                format!(
+                    "init container {name} needs {}, more than the containers' sum; KIP does not \
+                     count it, so it may not fit; {rules} kubernetes does",
+                    needs.join(" and ")
+                )
+            } else if init.is_sidecar && resources.iter().any(|it| asked(it) > 0) {
+                format!(
+                    "init container {name} keeps running beside the others, but KIP does not \
+                     count it; {rules} kubernetes does"
+                )
+            } else {
+                continue;
+            };
+            // CPU and memory are only tight for a while, but a missing device stays missing.
+            let code = if larger.iter().any(|it| matches!(it, Resource::Named(_))) {
+                notes::REQUIREMENT_NOT_APPLIED
+            } else {
+                notes::UNCOUNTED_BY_KIP
+            };
+            notes.push(code.note(message).about([name]));
         }
     }
 
     /// For a pod that does not name its type.
     fn choose_freely(&self, request: &mut Request, asks_for_nothing: bool) {
         let need = &mut request.need;
-        match &self.type_choice {
+        match self.type_choice {
             Some(TypeChoice::Glob(glob)) => {
                 // Without the annotation, such a pod would get the default type.
-                let origin = match asks_for_nothing {
-                    true => Origin::Rule(Rule::TypeAnnotation),
-                    false => Origin::field(INSTANCE_TYPE, glob),
+                let origin = if asks_for_nothing {
+                    Origin::Rule(Rule::TypeAnnotation)
+                } else {
+                    Origin::field(INSTANCE_TYPE, glob)
                 };
                 need.common
                     .require(origin, Test::Include(vec![glob.clone()]));
@@ -205,7 +300,7 @@ impl Sizing {
                 Ok(device) => self.require_device(resource, device, total, request),
                 Err(why) => {
                     let field = format!("the resource {name}");
-                    request.notes.push(DocumentNote::not_applied(field, why));
+                    request.input_notes.push(why.reason().note(&field));
                 }
             },
         }
@@ -240,7 +335,8 @@ impl Sizing {
                 .require(origin_of(resource, amount.clone()), test);
         }
         if device == Device::PodEni && count > 1 {
-            request.notes.push(DocumentNote::PodEniCount);
+            let message = "these types give pods network interfaces, but EC2 does not say how many";
+            request.input_notes.push(notes::POD_ENI_COUNT.note(message));
         }
     }
 
@@ -265,11 +361,12 @@ fn require_type(name: &str, request: &mut Request) {
     request.listing.includes_unpriced = true;
 }
 
-/// Those of `resources` that the container asks for, as KIP would count them.
-fn amounts_of(demand: &Demand, resources: &[&Resource]) -> Vec<(Resource, i64)> {
-    let amount = |resource: &&Resource| ((*resource).clone(), demand.as_kip_counts(resource));
-    let amounts = resources.iter().map(amount);
-    amounts.filter(|(_, amount)| *amount > 0).collect()
+fn in_words(resource: &Resource, amount: i64) -> String {
+    match resource {
+        Resource::Cpu => format!("{} CPU", amount as f64 / 1000.0),
+        Resource::Memory => format!("{:.0}Mi of memory", amount as f64 / MIB as f64),
+        Resource::Named(name) => format!("{amount} of {name}"),
+    }
 }
 
 fn origin_of(resource: &Resource, amount: String) -> Origin {
@@ -277,7 +374,7 @@ fn origin_of(resource: &Resource, amount: String) -> Origin {
     Origin::Resource { name, amount }
 }
 
-/// KIP passes its sums on as text, so a half goes where printing takes it.
+/// KIP passes its sums on as text with two decimals, so they are rounded as printing rounds them.
 fn two_decimals(number: f64) -> f64 {
     format!("{number:.2}").parse().unwrap_or(number)
 }

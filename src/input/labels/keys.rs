@@ -1,4 +1,4 @@
-//! The node labels that say something about an instance type, and the slips for them.
+//! The node labels that say something about an instance type, and the typos for them.
 
 use Meaning::*;
 
@@ -132,7 +132,7 @@ const LABELS: &[(&str, Meaning)] = &[
     ("eks.amazonaws.com/compute-type", ComputeType),
 ];
 
-/// Other storage drivers have keys much like it, so nothing counts as a slip for this one.
+/// Other storage drivers have keys much like it, so nothing counts as a typo for this one.
 const EBS_ZONE: &str = "topology.ebs.csi.aws.com/zone";
 
 /// How the keys start that device plugins and feature discovery set.
@@ -187,13 +187,13 @@ fn keys() -> impl Iterator<Item = &'static str> {
 }
 
 fn likely_meant(key: &str) -> Option<&'static str> {
-    let near = keys().filter(|known| is_slip_for(key, known));
+    let near = keys().filter(|known| is_typo_for(key, known));
     near.min_by_key(|known| strsim::osa_distance(key, known))
 }
 
-/// Domain and name are weighed apart, or a long domain would make `kubernetes.io/role` a slip for
+/// Domain and name are weighed apart, or a long domain would make `kubernetes.io/role` a typo for
 /// `kubernetes.io/os`.
-fn is_slip_for(key: &str, known: &str) -> bool {
+fn is_typo_for(key: &str, known: &str) -> bool {
     let (Some((domain, name)), Some((known_domain, known_name))) =
         (key.split_once('/'), known.split_once('/'))
     else {

@@ -6,6 +6,11 @@ use crate::input::document::Field;
 use crate::model::words::{closest, quoted, some_of, unknown};
 use crate::request::{Label, LabelTest, Origin, Range, Spread};
 
+/// Go's names, which images that are built for many platforms list together.
+const ARCHITECTURES: &[&str] = &[
+    "amd64", "arm64", "386", "arm", "loong64", "mips64le", "ppc64", "ppc64le", "riscv64", "s390x",
+];
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Requirement {
     pub key: String,
@@ -20,13 +25,15 @@ pub struct Requirement {
 impl Requirement {
     /// An entry of a `nodeSelector`.
     pub fn equal_to(key: &str, value: String) -> Result<Self> {
-        Ok(Self {
+        let requirement = Self {
             key: key.into(),
             asked: format!("= {value}"),
             meaning: Meaning::of(key)?,
             test: LabelTest::In(vec![value]),
             is_wanted: true,
-        })
+        };
+        requirement.check_values()?;
+        Ok(requirement)
     }
 
     /// Stands for a node affinity whose terms are all empty. No node meets it.
@@ -48,9 +55,10 @@ impl Requirement {
         };
         let (key, operator) = (required("key")?, required("operator")?);
         let values = node.get("values")?.texts()?;
-        let asked = match values.is_empty() {
-            true => operator.clone(),
-            false => format!("{operator} [{}]", some_of(&values)),
+        let asked = if values.is_empty() {
+            operator.clone()
+        } else {
+            format!("{operator} [{}]", some_of(&values))
         };
         let meaning = node.blame(Meaning::of(&key))?;
         let (test, is_wanted) = match (meaning, operator.as_str()) {
@@ -60,13 +68,15 @@ impl Requirement {
             }
             _ => node.blame(test(&operator, values))?,
         };
-        Ok(Self {
+        let requirement = Self {
             key,
             asked,
             meaning,
             test,
             is_wanted,
-        })
+        };
+        node.blame(requirement.check_values())?;
+        Ok(requirement)
     }
 
     pub fn origin(&self) -> Origin {
@@ -150,8 +160,15 @@ impl Requirement {
         }
     }
 
-    /// A foreign word may be ruled out, or stand beside good ones, unless it looks like a slip.
-    pub fn check_words(&self, known: &[&str]) -> Result<()> {
+    /// A value that no node has is an error if it looks like a typo, or if nothing else is allowed.
+    fn check_values(&self) -> Result<()> {
+        let known: &[&str] = match &self.meaning {
+            Meaning::Arch => ARCHITECTURES,
+            Meaning::Os => &["linux", "windows"],
+            Meaning::Capacity(words) => words,
+            Meaning::Tenancy => &["default", "dedicated"],
+            _ => return Ok(()),
+        };
         let LabelTest::In(values) = &self.test else {
             return Ok(());
         };

@@ -8,7 +8,6 @@ mod instances;
 mod launchers;
 mod ledger;
 mod lot;
-pub mod nodes;
 pub mod notes;
 mod roster;
 mod terraform;

@@ -9,7 +9,7 @@ use super::group::{Group, Level};
 use super::launchers::{self, Context, Launched};
 use super::ledger::{Ledger, Overlap, Single};
 use super::terraform::{self, Images};
-use super::{eksctl, instances, nodes};
+use super::{eksctl, instances};
 use crate::error::{At, Result, bail};
 use crate::input::document::{Field, Tree};
 use crate::input::groups;
@@ -49,11 +49,6 @@ impl Roster {
         }
     }
 
-    /// The file that is being read lacks its last page.
-    pub fn cut_off(&mut self) {
-        self.ledger.tally.cut_off.push(self.file.clone());
-    }
-
     pub fn start_table(&mut self) {
         self.ledger.tally.has_listing = true;
     }
@@ -63,15 +58,6 @@ impl Roster {
         let api = node.get("apiVersion")?.as_word();
         let api_group = api.and_then(|api| Some(api.split_once('/')?.0));
         match (kind, api_group) {
-            ("Node", None) => {
-                let name = node.get("metadata")?.get("name")?.text()?;
-                self.nodes.push((name, nodes::read_node(node)?));
-            }
-            ("Cell", None | Some("kip.elotl.co")) => {
-                self.cells.push(nodes::read_cell(node)?);
-                self.kip_nodes
-                    .extend(node.get("status")?.get("node")?.text()?);
-            }
             ("ClusterConfig", None | Some("eksctl.io")) => self.groups.extend(eksctl::read(node)?),
             _ => return Ok(false),
         }

@@ -2,7 +2,3 @@
 
 mod bridge;
 mod document;
-mod files;
-mod population;
-
-pub use files::FileNotes;

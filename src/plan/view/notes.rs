@@ -2,8 +2,7 @@
 
 use super::page::hourly_sum;
 use super::reasons::amount;
-use crate::input::FileNotes;
-use crate::input::cluster::{ClusterNote, DEFAULT_VOLUME_GIB, Unhonoured};
+use crate::input::cluster::{DEFAULT_VOLUME_GIB, Unhonoured};
 use crate::model::Resource;
 use crate::model::voice::Voice;
 use crate::model::words::{count, some_of};
@@ -14,27 +13,13 @@ use crate::select::Note;
 
 impl Voice {
     pub(super) fn plan_notes(self, notes: &[PlanNote]) -> Vec<String> {
-        let mut passed_over = FileNotes::default();
-        for note in notes {
-            if let PlanNote::Input(ClusterNote::PassedOver { file, part }) = note {
-                passed_over.add(
-                    file.as_deref().unwrap_or("the input"),
-                    [part.clone().into()],
-                );
-            }
-        }
-        let is_passed_over =
-            |it: &&PlanNote| matches!(it, PlanNote::Input(ClusterNote::PassedOver { .. }));
-        let others = notes.iter().filter(|note| !is_passed_over(note));
-        let mut lines = passed_over.lines(self);
-        lines.extend(others.map(|note| self.plan_note(note)));
-        lines
+        notes.iter().map(|note| self.plan_note(note)).collect()
     }
 
     fn plan_note(self, note: &PlanNote) -> String {
         let setting = |name| self.0.of(name);
         match note {
-            PlanNote::Input(note) => self.cluster_note(note),
+            PlanNote::Input(note) => note.clone().spelled(self.0).message,
             PlanNote::Offers { about: None, note } => self.selectors_note(note),
             PlanNote::Offers {
                 about: Some(about),
@@ -193,30 +178,6 @@ impl Voice {
             fitting.refresh,
             file.unwrap_or_default()
         )
-    }
-
-    fn cluster_note(self, note: &ClusterNote) -> String {
-        match note {
-            ClusterNote::Population(note) => self.population_note(note),
-            ClusterNote::PassedOver { part, .. } => self.document_note(&part.clone().into()),
-            ClusterNote::Document { subject, note } => {
-                format!("{subject}: {}", self.document_note(note))
-            }
-            ClusterNote::OnFargate(objects) => {
-                format!("not planned, for running on Fargate: {}", some_of(objects))
-            }
-            ClusterNote::StaticPods(objects) => format!(
-                "not planned, for being static pods of their nodes: {}",
-                some_of(objects)
-            ),
-            ClusterNote::MissingNodeClass(class) => format!(
-                "the node class {class} is not in the input, so any kubelet settings in it are \
-                 not applied"
-            ),
-            ClusterNote::RepeatedPool(name) => {
-                format!("NodePool {name} is given more than once; the last one counts")
-            }
-        }
     }
 }
 

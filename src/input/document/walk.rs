@@ -1,31 +1,40 @@
 //! The walk over one file: its Kubernetes objects, with lists unpacked, and its other documents.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
-use super::document::{Field, Piece, Tree, syntax};
-use crate::error::{Error, Result, bail};
+use super::field::Field;
+use super::syntax;
+use super::tree::Piece;
+use crate::error::{At, Result, bail};
 use crate::io::text::Text;
 use crate::limits::FILE_OBJECTS;
 use crate::request::Subject;
 
-/// Takes the parts of a file in their order.
-pub trait Reader {
-    fn object(&mut self, object: Object) -> Result<()>;
-    fn document(&mut self, document: Document) -> Result<()>;
+/// Where something stands in the input.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Source {
+    pub file: Arc<str>,
+    /// How many objects and documents come before it, in all files.
+    pub position: usize,
+}
 
-    /// One EC2 instance of a long list. Only [`walk_records`] yields these.
-    fn record(&mut self, _: &Field) -> Result<()> {
-        Ok(())
-    }
-
+/// What a file is made of.
+pub enum Part<'a> {
+    Object(Object<'a>),
+    /// A document that has no `kind`, and is not empty.
+    Document(Field<'a>, Source),
+    /// One EC2 instance of a long list.
+    Instance(Field<'a>),
     /// The file's last page of some kind has a `continue` token, so objects are missing.
-    fn cut_off(&mut self) -> Result<()>;
+    CutOff,
 }
 
 /// Whatever has a `kind`, and is no list.
 pub struct Object<'a> {
     pub node: Field<'a>,
     pub subject: Subject,
+    pub source: Source,
     /// `None` for Kubernetes' core group, and where the object states no `apiVersion`.
     pub api_group: Option<String>,
 }
@@ -43,101 +52,56 @@ impl Object<'_> {
     }
 }
 
-/// A document that has no `kind`, and is not empty.
-pub struct Document {
-    pub tree: Tree,
-    pub place: Place,
-}
-
-/// Where a document stands in its file.
-#[derive(Clone, Copy)]
-pub struct Place {
-    /// From 1.
-    pub number: usize,
-    has_siblings: bool,
-}
-
-impl Place {
-    /// The walk does this itself for the errors that a reader returns.
-    pub fn blame(self, error: Error) -> Error {
-        match self.has_siblings {
-            true => error.at(format_args!("document {}", self.number)),
-            false => error,
-        }
-    }
-}
-
-/// Walks YAML or JSON.
-pub fn walk(text: &str, reader: &mut impl Reader) -> Result<()> {
-    let mut walk = Walk::new(reader);
+/// Hands `take` the parts of YAML or JSON in their order. `next` is the source of the first, and
+/// moves on with each.
+pub fn walk(text: Text, next: &mut Source, take: &mut dyn FnMut(Part) -> Result<()>) -> Result<()> {
+    let mut walk = Walk {
+        take,
+        first_position: next.position,
+        next,
+        documents: 0,
+        unfinished: BTreeSet::new(),
+    };
     syntax::parse(text, &mut |piece| walk.piece(piece))?;
-    walk.finish()
-}
-
-/// As [`walk`], and holds one object of a cluster's dump at a time.
-pub fn walk_stream(text: Text, reader: &mut impl Reader) -> Result<()> {
-    let mut walk = Walk::new(reader);
-    syntax::parse_stream(text, &mut |piece| walk.piece(piece))?;
-    walk.finish()
-}
-
-/// As [`walk_stream`], and holds one instance of AWS's list at a time too.
-pub fn walk_records(text: Text, reader: &mut impl Reader) -> Result<()> {
-    let mut walk = Walk::new(reader);
-    syntax::parse_stream_records(text, &mut |piece| walk.piece(piece))?;
-    walk.finish()
+    if walk.unfinished.is_empty() {
+        return Ok(());
+    }
+    (walk.take)(Part::CutOff)
 }
 
 struct Walk<'a> {
-    reader: &'a mut dyn Reader,
+    take: &'a mut dyn FnMut(Part) -> Result<()>,
+    next: &'a mut Source,
+    first_position: usize,
     documents: usize,
-    objects: usize,
     /// The kinds whose latest page points to a next one.
     unfinished: BTreeSet<String>,
 }
 
-impl<'a> Walk<'a> {
-    fn new(reader: &'a mut dyn Reader) -> Self {
-        Self {
-            reader,
-            documents: 0,
-            objects: 0,
-            unfinished: BTreeSet::new(),
-        }
-    }
-
-    fn finish(self) -> Result<()> {
-        match self.unfinished.is_empty() {
-            true => Ok(()),
-            false => self.reader.cut_off(),
-        }
-    }
-
+impl Walk<'_> {
     fn piece(&mut self, piece: Piece) -> Result<()> {
         match piece {
             Piece::Item { tree, implied_kind } => self.object(Field::of(&tree), &implied_kind),
-            Piece::Record { tree } => self.reader.record(&Field::of(&tree)),
+            Piece::Record { tree } => (self.take)(Part::Instance(Field::of(&tree))),
             Piece::Document { tree, has_siblings } => {
                 self.documents += 1;
-                let place = Place {
-                    number: self.documents,
-                    has_siblings,
-                };
-                let result = self.document(Document { tree, place });
-                result.map_err(|error| place.blame(error))
+                let result = self.document(Field::of(&tree));
+                if has_siblings {
+                    return result.at(format_args!("document {}", self.documents));
+                }
+                result
             }
         }
     }
 
-    fn document(&mut self, document: Document) -> Result<()> {
-        let node = Field::of(&document.tree);
+    fn document(&mut self, node: Field) -> Result<()> {
         if node.has("kind") {
             return self.object(node, "");
         }
         // Helm's Chart.yaml has an apiVersion too, with its name at the top.
-        let is_object = node.has("apiVersion") && !node.has("name");
-        if is_object && !super::groups::eksctl::recognises(&node) {
-            node.reject_slips(&["kind"])?;
+        let api = node.value["apiVersion"].as_str();
+        if api.is_some_and(|api| !api.starts_with("eksctl.io")) && !node.has("name") {
+            node.reject_typos(&["kind"])?;
             bail!("it has an apiVersion but no kind; add one, such as `kind: Pod`");
         }
         if node.value.is_array() && node.items()?.iter().any(|item| item.has("kind")) {
@@ -146,19 +110,20 @@ impl<'a> Walk<'a> {
         if node.is_empty() {
             return Ok(());
         }
-        self.count_object()?;
-        self.reader.document(document)
+        let source = self.next_source()?;
+        (self.take)(Part::Document(node, source))
     }
 
-    fn count_object(&mut self) -> Result<()> {
-        self.objects += 1;
-        if self.objects > FILE_OBJECTS {
+    fn next_source(&mut self) -> Result<Source> {
+        let source = self.next.clone();
+        self.next.position += 1;
+        if self.next.position - self.first_position > FILE_OBJECTS {
             bail!(
                 "it holds more objects than the limit of {FILE_OBJECTS}; split it, such as by \
                  namespace"
             );
         }
-        Ok(())
+        Ok(source)
     }
 
     fn objects(&mut self, list: &Field, implied_kind: &str) -> Result<()> {
@@ -177,13 +142,14 @@ impl<'a> Walk<'a> {
         }
         if let Some(item_kind) = kind.strip_suffix("List").filter(|_| node.has("items")) {
             let token = node.value["metadata"]["continue"].as_str();
-            match token.unwrap_or_default().is_empty() {
-                true => self.unfinished.remove(item_kind),
-                false => self.unfinished.insert(item_kind.into()),
-            };
+            if token.unwrap_or_default().is_empty() {
+                self.unfinished.remove(item_kind);
+            } else {
+                self.unfinished.insert(item_kind.into());
+            }
             return self.objects(&node.get("items")?, item_kind);
         }
-        self.count_object()?;
+        let source = self.next_source()?;
         let metadata = node.get("metadata")?;
         let name = metadata.get("name")?.text()?;
         let subject = Subject {
@@ -194,10 +160,11 @@ impl<'a> Walk<'a> {
         };
         let api = node.get("apiVersion")?.text()?.unwrap_or_default();
         let api_group = api.split_once('/').map(|(group, _)| group.into());
-        self.reader.object(Object {
+        (self.take)(Part::Object(Object {
             node,
             subject,
+            source,
             api_group,
-        })
+        }))
     }
 }

@@ -1,14 +1,15 @@
 //! What a pod demands of the pods around it: anti-affinity, spread and host ports.
 
-use super::note::Unhonoured;
-use super::pod_selector::{Labels, PodSelector};
+use super::label_selector::{Labels, PodSelector};
 use super::taints::word;
+use super::unhonoured::Unhonoured;
 use crate::error::{Result, invalid};
 use crate::input::document::Field;
-use crate::input::kubernetes::{PREFERRED, REQUIRED};
 use crate::input::labels::Meaning;
 use crate::model::words::quoted;
 
+pub const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
+pub const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 pub const HOSTNAME: &str = "kubernetes.io/hostname";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,13 +18,13 @@ pub enum Topology {
     Zone,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct AntiAffinity {
     pub topology: Topology,
     pub selector: PodSelector,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct SpreadRule {
     pub topology: Topology,
     pub selector: PodSelector,
@@ -35,7 +36,7 @@ pub struct SpreadRule {
     pub honours_taints: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct HostPort {
     pub port: u32,
     protocol: String,
@@ -51,7 +52,7 @@ impl HostPort {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct NeighbourRules {
     pub anti_affinity: Vec<AntiAffinity>,
     pub spreads: Vec<SpreadRule>,
@@ -69,9 +70,13 @@ impl NeighbourRules {
             unhonoured.push(Unhonoured::PodAffinity);
         }
         for term in required_terms(&affinity.get("podAntiAffinity")?)? {
-            match anti_affinity(&term, labels)? {
-                Ok(rule) => rules.anti_affinity.push(rule),
-                Err(key) => unhonoured.push(Unhonoured::AntiAffinityBy(key)),
+            term.allow_only(TERM_FIELDS)?;
+            let selector = PodSelector::read(&term, labels)?;
+            match topology(&term)? {
+                (_, Some(topology)) => rules
+                    .anti_affinity
+                    .push(AntiAffinity { topology, selector }),
+                (key, None) => unhonoured.push(Unhonoured::AntiAffinityBy(key.into())),
             }
         }
         for constraint in spec.get("topologySpreadConstraints")?.list()? {
@@ -80,9 +85,9 @@ impl NeighbourRules {
             if word(&constraint, "whenUnsatisfiable", &if_unmet)? == "ScheduleAnyway" {
                 continue;
             }
-            match spread(&constraint, labels)? {
-                Ok(rule) => rules.spreads.push(rule),
-                Err(key) => unhonoured.push(Unhonoured::SpreadBy(key)),
+            match topology(&constraint)? {
+                (_, Some(topology)) => rules.spreads.push(spread(&constraint, topology, labels)?),
+                (key, None) => unhonoured.push(Unhonoured::SpreadBy(key.into())),
             }
         }
         Ok(rules)
@@ -100,32 +105,27 @@ fn required_terms<'a>(affinity: &Field<'a>) -> Result<Vec<Field<'a>>> {
     affinity.get(REQUIRED)?.list()
 }
 
-/// A rule, or the topology key that keeps it from being applied.
-type Applicable<T> = Result<T, String>;
-
-fn topology(rule: &Field) -> Result<Applicable<Topology>> {
+/// The rule's topology key, and what it stands for if it is the node or the zone.
+fn topology<'a>(rule: &Field<'a>) -> Result<(&'a str, Option<Topology>)> {
     let Some(key) = rule.get("topologyKey")?.as_word() else {
         return Err(rule.error(format_args!("it needs a topologyKey, such as {HOSTNAME}")));
     };
-    Ok(match rule.blame(Meaning::of(key))? {
-        Meaning::Zone => Ok(Topology::Zone),
-        _ if key == HOSTNAME => Ok(Topology::Node),
-        _ => Err(key.into()),
-    })
+    let topology = match rule.blame(Meaning::of(key))? {
+        Meaning::Zone => Some(Topology::Zone),
+        _ if key == HOSTNAME => Some(Topology::Node),
+        _ => None,
+    };
+    Ok((key, topology))
 }
 
-fn anti_affinity(term: &Field, labels: &Labels) -> Result<Applicable<AntiAffinity>> {
-    term.allow_only(&[
-        "topologyKey",
-        "labelSelector",
-        "namespaces",
-        "namespaceSelector",
-        "matchLabelKeys",
-        "mismatchLabelKeys",
-    ])?;
-    let selector = PodSelector::read(term, labels)?;
-    Ok(topology(term)?.map(|topology| AntiAffinity { topology, selector }))
-}
+const TERM_FIELDS: &[&str] = &[
+    "topologyKey",
+    "labelSelector",
+    "namespaces",
+    "namespaceSelector",
+    "matchLabelKeys",
+    "mismatchLabelKeys",
+];
 
 const SPREAD_FIELDS: &[&str] = &[
     "topologyKey",
@@ -138,20 +138,19 @@ const SPREAD_FIELDS: &[&str] = &[
     "nodeTaintsPolicy",
 ];
 
-fn spread(constraint: &Field, labels: &Labels) -> Result<Applicable<SpreadRule>> {
+fn spread(constraint: &Field, topology: Topology, labels: &Labels) -> Result<SpreadRule> {
     let Some(max_skew) = whole_number(&constraint.get("maxSkew")?, 1)? else {
         return Err(constraint.error("it needs a maxSkew, such as 1"));
     };
     let policy = |key| word(constraint, key, &["Honor", "Ignore"]);
-    let rule = SpreadRule {
-        topology: Topology::Node,
+    Ok(SpreadRule {
+        topology,
         selector: PodSelector::read(constraint, labels)?,
         max_skew,
         min_domains: whole_number(&constraint.get("minDomains")?, 1)?.unwrap_or(1),
         honours_affinity: policy("nodeAffinityPolicy")? != "Ignore",
         honours_taints: policy("nodeTaintsPolicy")? == "Honor",
-    };
-    Ok(topology(constraint)?.map(|topology| SpreadRule { topology, ..rule }))
+    })
 }
 
 /// An init container has given its ports back by the time the pod runs, unless it is a sidecar.
@@ -163,7 +162,7 @@ fn host_ports(spec: &Field) -> Result<Vec<HostPort>> {
     let mut ports = Vec::new();
     for container in containers {
         for entry in container.get("ports")?.list()? {
-            entry.reject_slips(&["hostPort", "hostIP", "containerPort", "protocol"])?;
+            entry.reject_typos(&["hostPort", "hostIP", "containerPort", "protocol"])?;
             let number = |key| whole_number(&entry.get(key)?, 0);
             let port = match number("hostPort")? {
                 None | Some(0) if is_on_host_network => number("containerPort")?,

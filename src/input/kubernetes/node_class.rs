@@ -1,7 +1,7 @@
 //! How a pool's nodes are set up: their kubelet and their disk.
 
-use super::neighbours::whole_number;
-use super::note::Unhonoured;
+use super::affinity::whole_number;
+use super::unhonoured::Unhonoured;
 use crate::error::Result;
 use crate::input::document::Field;
 use crate::model::GIB;
@@ -64,7 +64,7 @@ impl Threshold {
 impl Kubelet {
     /// Karpenter counts no soft eviction threshold.
     pub fn read(node: &Field, unhonoured: &mut Vec<Unhonoured>) -> Result<Self> {
-        node.reject_slips(&[
+        node.reject_typos(&[
             "maxPods",
             "podsPerCore",
             "kubeReserved",
@@ -125,19 +125,18 @@ pub struct NodeClass {
 impl NodeClass {
     pub fn read(class: &Field, is_auto_mode: bool) -> Result<Self> {
         let spec = class.get("spec")?;
-        spec.reject_slips(&["kubelet", "blockDeviceMappings", "instanceStorePolicy"])?;
+        spec.reject_typos(&["kubelet", "blockDeviceMappings", "instanceStorePolicy"])?;
         let mut families = vec![spec.get("amiFamily")?];
         for term in spec.get("amiSelectorTerms")?.list()? {
             families.push(term.get("alias")?);
         }
         let mut families = families.iter().filter_map(Field::as_word);
         let is_bottlerocket = families.any(|name| name.to_lowercase().starts_with("bottlerocket"));
-        let volume_bytes = match is_auto_mode {
-            true => {
-                let size = spec.get("ephemeralStorage")?.get("size")?;
-                size.parse(manifest_bytes)?.unwrap_or(AUTO_MODE_DISK_BYTES)
-            }
-            false => volume_bytes(&spec, is_bottlerocket)?.unwrap_or(DEFAULT_DISK_BYTES),
+        let volume_bytes = if is_auto_mode {
+            let size = spec.get("ephemeralStorage")?.get("size")?;
+            size.parse(manifest_bytes)?.unwrap_or(AUTO_MODE_DISK_BYTES)
+        } else {
+            volume_bytes(&spec, is_bottlerocket)?.unwrap_or(DEFAULT_DISK_BYTES)
         };
         let (kubelet, mut unhonoured) = (spec.get("kubelet")?, Vec::new());
         let settings = Kubelet::read(&kubelet, &mut unhonoured)?;
@@ -154,9 +153,10 @@ impl NodeClass {
 }
 
 fn volume_bytes(spec: &Field, is_bottlerocket: bool) -> Result<Option<i64>> {
-    let usual_names = match is_bottlerocket {
-        true => ["/dev/xvdb"].as_slice(),
-        false => &["/dev/xvda", "/dev/sda1"],
+    let usual_names = if is_bottlerocket {
+        ["/dev/xvdb"].as_slice()
+    } else {
+        &["/dev/xvda", "/dev/sda1"]
     };
     let is_marked = |mapping: &&Field| mapping.value["rootVolume"] == true;
     let is_usual = |it: &&Field| {

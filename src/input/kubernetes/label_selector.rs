@@ -32,7 +32,7 @@ pub struct Neighbour {
     pub labels: Labels,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 struct Expression {
     key: String,
     /// `None` for any value.
@@ -75,7 +75,7 @@ impl Expression {
 }
 
 /// An absent selector matches nothing, and an empty one everything.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 struct LabelSelector(Option<Vec<Expression>>);
 
 impl LabelSelector {
@@ -97,12 +97,12 @@ impl LabelSelector {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct PodSelector {
     labels: LabelSelector,
     namespaces: Vec<String>,
     namespace_labels: LabelSelector,
-    /// Whether pods must be of the author's own revision, or must not, where its label is unknown.
+    /// Set where `matchLabelKeys` or its opposite names a revision label, which a template lacks.
     wants_own_revision: Option<bool>,
 }
 
@@ -129,12 +129,12 @@ impl PodSelector {
 
     /// `author` is the pod that states the rule, and is `other` itself for pods of its own set.
     pub fn selects(&self, author: &Neighbour, other: &Neighbour) -> bool {
-        let is_in_scope = match self.namespaces.is_empty() && self.namespace_labels.0.is_none() {
-            true => author.namespace == other.namespace,
-            false => {
-                self.namespaces.contains(&other.namespace)
-                    || self.namespace_labels.matches(&other.namespace_labels)
-            }
+        let names_namespaces = !self.namespaces.is_empty() || self.namespace_labels.0.is_some();
+        let is_in_scope = if names_namespaces {
+            self.namespaces.contains(&other.namespace)
+                || self.namespace_labels.matches(&other.namespace_labels)
+        } else {
+            author.namespace == other.namespace
         };
         let is_own_set = std::ptr::eq(author, other);
         let is_of_revision = self.wants_own_revision.is_none_or(|own| own == is_own_set);

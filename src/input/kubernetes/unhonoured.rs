@@ -1,7 +1,4 @@
-//! What the input says that a plan does not follow.
-
-use crate::input::PopulationNote;
-use crate::request::{DocumentNote, PassedOver};
+//! What a pod or a pool requires, and a plan cannot promise.
 
 /// Something that a pod or a pool requires, and that the plan may not give it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,33 +32,4 @@ pub enum Unhonoured {
     KubeletExpression(String),
     /// The pool leaves the choice among more sets of labels than are tried.
     LabelChoices,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum ClusterNote {
-    Population(PopulationNote),
-    /// Objects are summed up over all files.
-    PassedOver {
-        file: Option<String>,
-        part: PassedOver,
-    },
-    Document {
-        subject: String,
-        note: DocumentNote,
-    },
-    OnFargate(Vec<String>),
-    StaticPods(Vec<String>),
-    /// Pools refer to it by this name.
-    MissingNodeClass(String),
-    RepeatedPool(String),
-}
-
-impl ClusterNote {
-    pub fn is_shortfall(&self) -> bool {
-        match self {
-            Self::Population(note) => note.is_unmet_requirement(),
-            Self::PassedOver { part, .. } => part.is_slip(),
-            _ => false,
-        }
-    }
 }

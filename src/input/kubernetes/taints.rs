@@ -2,10 +2,14 @@
 
 use crate::error::Result;
 use crate::input::document::Field;
+use crate::input::notes::NotApplied;
 use crate::model::words::unknown;
 
-const ONLY_A_WISH: &str = "PreferNoSchedule";
-const EFFECTS: [&str; 3] = ["NoSchedule", "NoExecute", ONLY_A_WISH];
+pub const ABOUT_TAINTS: NotApplied =
+    NotApplied::harmless("taints belong to nodes, not to instance types");
+
+const PREFER_NO_SCHEDULE: &str = "PreferNoSchedule";
+const EFFECTS: [&str; 3] = ["NoSchedule", "NoExecute", PREFER_NO_SCHEDULE];
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Taint {
@@ -29,12 +33,12 @@ impl Taint {
     }
 
     pub fn repels(&self, tolerations: &[Toleration]) -> bool {
-        self.effect != ONLY_A_WISH && !tolerations.iter().any(|it| it.tolerates(self))
+        self.effect != PREFER_NO_SCHEDULE && !tolerations.iter().any(|it| it.tolerates(self))
     }
 }
 
 /// An empty key or effect matches all.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Toleration {
     key: String,
     operator: String,
@@ -84,8 +88,8 @@ fn text(mapping: &Field, key: &str) -> Result<String> {
 /// One of `known`, or empty.
 pub fn word(mapping: &Field, key: &str, known: &[&str]) -> Result<String> {
     let word = text(mapping, key)?;
-    match word.is_empty() || known.contains(&word.as_str()) {
-        true => Ok(word),
-        false => mapping.blame(Err(unknown(key, &word, known.iter().copied()))),
+    if !word.is_empty() && !known.contains(&word.as_str()) {
+        return mapping.blame(Err(unknown(key, &word, known.iter().copied())));
     }
+    Ok(word)
 }

@@ -1,0 +1,109 @@
+//! The one reading of the input. `select -f`, `cost` and `plan` only ask it questions, which stand
+//! in `requests.rs`, `fleet.rs` and `cluster.rs`.
+
+use super::accounts::{Accounts, Content, FileAccount};
+use super::document::{Object, Part, Source, walk};
+use super::kubernetes::Objects;
+use super::machine_reader::{MachineInput, MachineReader};
+use super::source::{Input, InputFile};
+use super::table::is_table;
+use crate::error::{At, Result};
+use crate::io::text::Text;
+
+/// All that the input holds, decoded once.
+pub struct Inventory {
+    pub(super) kubernetes: Objects,
+    /// Instances, nodes, rows of tables, groups and launch templates.
+    pub(super) machines: MachineInput,
+    /// What became of each file and each kind of object.
+    pub(super) accounts: Accounts,
+    /// What an error calls each part of the input.
+    pub(super) part_names: Vec<String>,
+    /// The key of the one tag or label whose values are kept.
+    pub(super) tag: Option<String>,
+}
+
+impl Inventory {
+    pub fn read(input: &Input, tag: Option<&str>) -> Result<Self> {
+        let tag = tag.map(String::from);
+        let mut reader = Reader {
+            kubernetes: Objects::default(),
+            machines: MachineReader::new(tag.as_slice()),
+            accounts: Accounts::default(),
+        };
+        let mut next = Source::default();
+        input.each_file(|file, text| {
+            next.file = file.name.as_str().into();
+            reader.read_file(file, text, &mut next)
+        })?;
+        for machine in reader.kubernetes.machines() {
+            reader.machines.node(machine.clone());
+        }
+        Ok(Self {
+            kubernetes: reader.kubernetes,
+            machines: reader.machines.finish(),
+            accounts: reader.accounts,
+            part_names: input.part_names(),
+            tag,
+        })
+    }
+}
+
+struct Reader {
+    kubernetes: Objects,
+    machines: MachineReader,
+    accounts: Accounts,
+}
+
+impl Reader {
+    fn read_file(&mut self, file: InputFile, text: Text, next: &mut Source) -> Result<()> {
+        self.machines.start_file(&file.name);
+        let mut account = FileAccount::new(file);
+        if text.is_blank() {
+            account.is_blank = true;
+        } else if is_table(&account.file.name, &text) {
+            account.add(Content::Machines);
+            match self.machines.table(text) {
+                // One bad table must not hide the rest of a folder's bill.
+                Err(error) if account.file.is_from_folder => account.failure = Some(error),
+                outcome => outcome.at(&account.file.name)?,
+            }
+        } else if account.file.is_from_folder && account.file.has_table_ending() {
+            account.add(Content::Other("a table of something else".into()));
+        } else {
+            let outcome = walk(text, next, &mut |part| self.take(part, &mut account));
+            outcome.at(&account.file.name)?;
+        }
+        self.accounts.files.push(account);
+        Ok(())
+    }
+
+    fn take(&mut self, part: Part, account: &mut FileAccount) -> Result<()> {
+        match part {
+            Part::Object(object) => {
+                let is_read = self.take_object(&object).at(&object.subject)?;
+                self.accounts.add_object(account, &object, is_read);
+            }
+            Part::Document(document, source) => {
+                if self.machines.document(&document, source.position)? {
+                    account.add(Content::Machines);
+                } else {
+                    account.add(Content::Other(document.outline()));
+                }
+            }
+            Part::Instance(instance) => {
+                self.machines.record(&instance)?;
+                account.add(Content::Machines);
+            }
+            Part::CutOff => account.is_cut_off = true,
+        }
+        Ok(())
+    }
+
+    fn take_object(&mut self, object: &Object) -> Result<bool> {
+        if object.kind() == "ClusterConfig" && object.is_in(&["eksctl.io"]) {
+            return self.machines.document(&object.node, object.source.position);
+        }
+        self.kubernetes.add(object)
+    }
+}

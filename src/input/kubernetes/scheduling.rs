@@ -1,0 +1,234 @@
+//! Where a pod may run: all that the scheduler reads of it, but for its size.
+
+use super::affinity::{HOSTNAME, NeighbourRules, PREFERRED, REQUIRED};
+use super::label_selector::Labels;
+use super::taints::{ABOUT_TAINTS, Toleration};
+use super::unhonoured::Unhonoured;
+use crate::error::Result;
+use crate::input::document::Field;
+use crate::input::labels::{Meaning, Requirement};
+use crate::input::notes::NotApplied;
+use crate::model::note::Note;
+
+pub const COMPUTE_TYPE: &str = "eks.amazonaws.com/compute-type";
+const OS: &str = "kubernetes.io/os";
+
+/// Each term of a node affinity is a search of its own.
+const MAX_TERMS: usize = 100;
+
+const ABOUT_OTHER_PODS: NotApplied = NotApplied::harmless("it depends on the pods in the cluster");
+const ABOUT_EXISTING_NODES: NotApplied = NotApplied::harmless("it names nodes that exist already");
+const ONLY_PREFERRED: NotApplied =
+    NotApplied::harmless("a preferred node affinity rules nothing out, and cost decides");
+const RUNTIME_CLASS: NotApplied =
+    NotApplied::harmless("the runtime class may add selectors and overhead");
+const DEVICE_CLAIMS: NotApplied =
+    NotApplied::shortfall("the catalog does not know the cluster's devices");
+
+/// What a pod runs on.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Host {
+    #[default]
+    AnyNode,
+    Fargate,
+    /// A static pod, which its node's kubelet makes.
+    OwnNode,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Scheduling {
+    pub host: Host,
+    /// What its node must meet.
+    pub selector: Vec<Requirement>,
+    /// Where there are any, its node must also meet all the requirements of one of these.
+    pub terms: Vec<Vec<Requirement>>,
+    pub tolerations: Vec<Toleration>,
+    pub neighbours: NeighbourRules,
+    /// It runs already, and has a claim on a volume.
+    pub has_bound_volume: bool,
+    pub unhonoured: Vec<Unhonoured>,
+}
+
+impl Scheduling {
+    /// `notes` takes what plays no part in choosing a machine for this one pod.
+    pub fn read(pod: &Field, labels: &Labels, notes: &mut Vec<Note>) -> Result<Self> {
+        let metadata = pod.get("metadata")?;
+        let spec = pod.get("spec")?;
+        let is_live = metadata.has("uid") || metadata.has("ownerReferences") || pod.has("status");
+        let mut scheduling = Self {
+            host: host(pod)?,
+            ..Self::default()
+        };
+        scheduling.read_node_selector(&spec, notes)?;
+        scheduling.read_node_affinity(&spec.get("affinity")?, is_live, notes)?;
+        for toleration in spec.get("tolerations")?.list()? {
+            scheduling.tolerations.push(Toleration::read(&toleration)?);
+        }
+        scheduling.neighbours = NeighbourRules::read(&spec, labels, &mut scheduling.unhonoured)?;
+        notes.extend(spec.not_applied(&[
+            ("tolerations", ABOUT_TAINTS),
+            ("topologySpreadConstraints", ABOUT_OTHER_PODS),
+            ("nodeName", ABOUT_EXISTING_NODES),
+            ("runtimeClassName", RUNTIME_CLASS),
+            ("resourceClaims", DEVICE_CLAIMS),
+        ])?);
+
+        // In a live pod, the cluster itself has set the node and the runtime class's overhead.
+        let is_set = |key: &str| spec.get(key).map(|field| !field.is_empty());
+        if is_set("nodeName")? && !is_live {
+            scheduling.unhonoured.push(Unhonoured::NamedNode);
+        }
+        if is_set("runtimeClassName")? && !is_set("overhead")? && !is_live {
+            scheduling.unhonoured.push(Unhonoured::RuntimeClass);
+        }
+        if is_set("resourceClaims")? {
+            scheduling.unhonoured.push(Unhonoured::DeviceClaims);
+        }
+        let volumes = spec.get("volumes")?.items()?;
+        let has_claim = volumes.iter().any(|it| it.has("persistentVolumeClaim"));
+        scheduling.has_bound_volume = is_live && has_claim;
+        Ok(scheduling)
+    }
+
+    /// Of a pod that any node will do for.
+    pub fn anywhere() -> Self {
+        Self {
+            tolerations: vec![Toleration::of_everything()],
+            ..Self::default()
+        }
+    }
+
+    /// Of EKS's own DaemonSets, which run on every Linux node outside Auto Mode.
+    pub fn of_eks_daemon() -> Result<Self> {
+        let linux = Requirement::equal_to(OS, "linux".into())?;
+        let mut not_auto = Requirement::equal_to(COMPUTE_TYPE, "auto".into())?;
+        not_auto.is_wanted = false;
+        Ok(Self {
+            selector: vec![linux, not_auto],
+            ..Self::anywhere()
+        })
+    }
+
+    pub fn requirements(&self) -> impl Iterator<Item = &Requirement> {
+        self.selector.iter().chain(self.terms.iter().flatten())
+    }
+
+    pub fn names_zones(&self) -> bool {
+        self.requirements().any(|it| it.meaning == Meaning::Zone)
+    }
+
+    fn read_node_selector(&mut self, spec: &Field, notes: &mut Vec<Note>) -> Result<()> {
+        let mut entries = spec.get("nodeSelector")?.fields()?;
+        let os = spec.get("os")?.get("name")?;
+        if !os.is_absent() {
+            entries.push((OS, os));
+        }
+        for (key, value) in entries {
+            let value = value.mark_read();
+            let text = value.text()?.unwrap_or_default();
+            let requirement = value.blame(Requirement::equal_to(key, text))?;
+            if self.applies_to_new_nodes(&requirement, notes) {
+                self.selector.push(requirement);
+            }
+        }
+        Ok(())
+    }
+
+    fn read_node_affinity(
+        &mut self,
+        affinity: &Field,
+        is_live: bool,
+        notes: &mut Vec<Note>,
+    ) -> Result<()> {
+        let terms = required_terms(affinity, notes)?;
+        for term in &terms {
+            term.allow_only(&["matchExpressions", "matchFields"])?;
+            notes.extend(term.not_applied(&[("matchFields", ABOUT_EXISTING_NODES)])?);
+            let expressions = term.get("matchExpressions")?.list()?;
+            let names_node = !term.get("matchFields")?.is_empty();
+            // Kubernetes matches no node with an empty term.
+            if expressions.is_empty() && !names_node {
+                continue;
+            }
+            // A DaemonSet's controller sends each pod to its node with such a term.
+            let is_by_controller = is_live && expressions.is_empty();
+            if names_node && !is_by_controller {
+                self.unhonoured.push(Unhonoured::NamedNode);
+            }
+            let mut requirements = Vec::new();
+            for expression in expressions {
+                expression.allow_only(&["key", "operator", "values"])?;
+                let requirement = Requirement::read(&expression)?;
+                if self.applies_to_new_nodes(&requirement, notes) {
+                    requirements.push(requirement);
+                }
+            }
+            self.terms.push(requirements);
+        }
+        if self.terms.is_empty() && !terms.is_empty() {
+            self.selector.push(Requirement::of_empty_term());
+        }
+        Ok(())
+    }
+
+    /// Nobody knows the host name of a new node, so a requirement on it is reported instead.
+    fn applies_to_new_nodes(&mut self, requirement: &Requirement, notes: &mut Vec<Note>) -> bool {
+        if requirement.key != HOSTNAME {
+            return true;
+        }
+        notes.push(ABOUT_EXISTING_NODES.note(&requirement.as_written()));
+        if requirement.choices().is_some() {
+            self.unhonoured.push(Unhonoured::NamedNode);
+        }
+        false
+    }
+}
+
+fn required_terms<'a>(affinity: &Field<'a>, notes: &mut Vec<Note>) -> Result<Vec<Field<'a>>> {
+    affinity.allow_only(&["nodeAffinity", "podAffinity", "podAntiAffinity"])?;
+    let among_pods = ["podAffinity", "podAntiAffinity"].map(|key| (key, ABOUT_OTHER_PODS));
+    notes.extend(affinity.not_applied(&among_pods)?);
+    let node_affinity = affinity.get("nodeAffinity")?;
+    node_affinity.allow_only(&[REQUIRED, PREFERRED])?;
+    notes.extend(node_affinity.not_applied(&[(PREFERRED, ONLY_PREFERRED)])?);
+    let required = node_affinity.get(REQUIRED)?;
+    required.allow_only(&["nodeSelectorTerms"])?;
+    let list = required.get("nodeSelectorTerms")?;
+    let terms = list.items()?;
+    if terms.is_empty() && !required.is_absent() {
+        return Err(list.error("it needs at least one term"));
+    }
+    if terms.len() > MAX_TERMS {
+        return Err(list.error(format_args!(
+            "it has more terms than the limit of {MAX_TERMS}; merge them with In"
+        )));
+    }
+    Ok(terms)
+}
+
+fn host(pod: &Field) -> Result<Host> {
+    let metadata = pod.get("metadata")?;
+    let owners = metadata.get("ownerReferences")?.list()?;
+    let is_mirror = metadata
+        .get("annotations")?
+        .has("kubernetes.io/config.mirror");
+    if is_mirror || owners.iter().any(|owner| owner.value["kind"] == "Node") {
+        return Ok(Host::OwnNode);
+    }
+    if runs_on_fargate(pod) {
+        return Ok(Host::Fargate);
+    }
+    Ok(Host::AnyNode)
+}
+
+/// A manifest may not show it, since a Fargate profile can select a whole namespace.
+fn runs_on_fargate(pod: &Field) -> bool {
+    let (metadata, spec) = (&pod.value["metadata"], &pod.value["spec"]);
+    let node_name = spec["nodeName"].as_str().unwrap_or_default();
+    !metadata["labels"]["eks.amazonaws.com/fargate-profile"].is_null()
+        || !metadata["annotations"]["CapacityProvisioned"].is_null()
+        || metadata["annotations"][COMPUTE_TYPE] == "fargate"
+        || spec["nodeSelector"][COMPUTE_TYPE] == "fargate"
+        || spec["schedulerName"] == "fargate-scheduler"
+        || node_name.starts_with("fargate-")
+}
