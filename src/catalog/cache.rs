@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::facts::TypeFacts;
 use super::region::{Ranking, RegionData};
 use super::search::shape::Shape;
-use crate::model::{Attribute, Moment, Os, Value};
+use crate::model::{Attribute, Hardware, Moment, Os, Value};
 
 /// The most entries of a table that could grow for as long as a process runs.
 pub const MAX_ENTRIES: usize = 512;
@@ -21,6 +21,10 @@ pub struct Cache {
     pub past_rankings: RefCell<BTreeMap<(i64, Os, Moment, bool), Vec<Ranking>>>,
     pub words: RefCell<BTreeMap<Attribute, Arc<Vec<String>>>>,
     pub values: RefCell<BTreeMap<Attribute, Arc<BTreeMap<i64, Value>>>>,
+    pub known_attributes: RefCell<BTreeMap<Attribute, bool>>,
+    /// These two hold only names that the catalog has, so they stay small.
+    pub type_ids: RefCell<HashMap<String, i64>>,
+    pub hardware: RefCell<HashMap<String, Hardware>>,
     pub facts: RefCell<BTreeMap<i64, Arc<TypeFacts>>>,
     pub statements: RefCell<HashMap<Shape, String>>,
 }

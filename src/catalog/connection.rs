@@ -36,7 +36,7 @@ pub fn scratch() -> Result<Connection> {
     configured(Connection::open("")?)
 }
 
-/// A file is not mapped: one that is cut off under us would end the process with a signal.
+/// The file is not mapped into memory, because truncating a mapped file kills the process.
 pub fn immutable(path: &Path) -> Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
     configured(open(immutable_uri(path)?.as_ref(), flags)?)
@@ -52,15 +52,15 @@ pub fn open(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {
 }
 
 /// `immutable` takes no lock and leaves no file beside the catalog, so a read-only mount works.
-pub fn immutable_uri(path: &Path) -> Result<String> {
+fn immutable_uri(path: &Path) -> Result<String> {
     let path = std::path::absolute(path)?;
     let encoded = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
     Ok(format!("file:{encoded}?mode=ro&immutable=1"))
 }
 
-/// Copies every page of `from` into the empty database `schema` of `to`.
-pub fn copy(from: &Connection, to: &mut Connection, schema: &str) -> Result<()> {
-    match Backup::new_with_names(from, MAIN_DB, to, schema)?.step(-1)? {
+/// Copies every page of `from` into the empty database `to`.
+pub fn copy(from: &Connection, to: &mut Connection) -> Result<()> {
+    match Backup::new(from, to)?.step(-1)? {
         StepResult::Done => Ok(()),
         _ => Err(Error::new(ErrorKind::Io, "the database is locked")),
     }

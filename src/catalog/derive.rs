@@ -12,9 +12,6 @@ use super::sql::{Run, fill};
 use crate::error::{Result, bail};
 use crate::model::{Attribute, Currency, Market, Money, Os};
 
-/// A spot price is forgotten once it ended this long before its region's newest one.
-const SPOT_RETENTION_DAYS: i64 = 366;
-
 pub fn derive(connection: &mut Connection) -> Result<()> {
     let transaction = connection.transaction()?;
     transaction.execute_batch(query!("publish/clear"))?;
@@ -26,15 +23,10 @@ pub fn derive(connection: &mut Connection) -> Result<()> {
     add_credit_prices(&transaction)?;
     add_purchase_options(&transaction)?;
     add_descriptions(&transaction)?;
-    let prices = query!("publish/current_prices");
-    let rankings = fill(query!("select/rankings"), &[("prices", prices)]);
-    transaction.run(
-        &fill(query!("publish/rankings"), &[("rankings", &rankings)]),
-        [],
-    )?;
+    let rankings = fill(query!("select/rankings"), &[("prices", "price")]);
+    let insert = fill(query!("publish/rankings"), &[("rankings", &rankings)]);
+    transaction.run(&insert, [])?;
     transaction.execute_batch(query!("publish/derive"))?;
-    let retention = named_params! {":days": SPOT_RETENTION_DAYS};
-    transaction.run(query!("publish/prune_spot_history"), retention)?;
     Ok(transaction.commit()?)
 }
 

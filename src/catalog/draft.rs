@@ -10,15 +10,19 @@ use super::open::original::Original;
 use super::open::watch::Watch;
 use super::open::{clients, header};
 use super::schema::migrations::{self, SCHEMA_VERSION};
-use super::schema::user_objects::{self, MigrationEffect};
-use super::schema::{new_attributes, seal};
+use super::schema::{seal, user_objects};
 use super::sql::Run;
 use super::store::Store;
+use super::upgrade::upgrade;
 use super::write::{Outcome, Writer};
 use super::{connection, verify};
 use crate::error::{At, Error, ErrorKind, Result, bail};
 use crate::io::atomic::Replacement;
 use crate::model::Slice;
+use crate::model::note::Note;
+
+/// A spot price is forgotten once it ended this long before its region's newest one.
+const SPOT_RETENTION_DAYS: i64 = 366;
 
 /// What a missing catalog starts from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,7 +46,7 @@ pub struct Draft {
     file: Option<Replacement>,
     /// The file that was copied, if the draft will replace it.
     source: Option<Watch>,
-    effects: Vec<MigrationEffect>,
+    migration_notes: Vec<Note>,
 }
 
 impl Draft {
@@ -121,7 +125,7 @@ impl Draft {
     /// `original` is of format `version`, and the draft of the current one.
     fn copying(original: &Connection, version: u32, file: Option<Replacement>) -> Result<Self> {
         let mut copy = connect(file.as_ref())?;
-        connection::copy(original, &mut copy, "main")?;
+        connection::copy(original, &mut copy)?;
         if let Some(file) = &file {
             drop(copy);
             header::leave_wal_mode(file.draft_path())?;
@@ -129,9 +133,7 @@ impl Draft {
         }
         let mut draft = Self::new(copy, file);
         if version < SCHEMA_VERSION {
-            migrations::check_history(&draft.connection, version)?;
-            draft.effects = user_objects::migrate_around(&mut draft.connection, version)?;
-            new_attributes::fill_in(&mut draft.connection, original)?;
+            draft.migration_notes = upgrade(&mut draft.connection, version)?;
         }
         Ok(draft)
     }
@@ -141,13 +143,13 @@ impl Draft {
             connection,
             file,
             source: None,
-            effects: Vec::new(),
+            migration_notes: Vec::new(),
         }
     }
 
     /// What bringing the copy to the current format did to the user's own objects.
-    pub fn migration_effects(&self) -> &[MigrationEffect] {
-        &self.effects
+    pub fn migration_notes(&self) -> &[Note] {
+        &self.migration_notes
     }
 
     /// Applies all of a slice or none of it. `force` accepts one that wipes much.
@@ -188,6 +190,9 @@ impl Draft {
     /// Verifies the draft and, unless this is a dry run, makes it the catalog.
     pub fn publish(mut self, dry_run: bool) -> Result<()> {
         derive(&mut self.connection)?;
+        let retention = named_params! {":days": SPOT_RETENTION_DAYS};
+        self.connection
+            .run(query!("publish/prune_spot_history"), retention)?;
         if let Some(problem) = verify::draft_problems(&self.connection)?.first() {
             return Err(damaged(problem));
         }
@@ -227,7 +232,7 @@ fn connect(file: Option<&Replacement>) -> Result<Connection> {
     Ok(connection)
 }
 
-/// Publishing seals whatever it is given, so damage has to be found before.
+/// Publishing seals whatever it is given, so damage must be found before the copy is made.
 fn check_seal(original: &Connection, version: u32) -> Result<()> {
     let changed = seal::broken_tables(original, version)?;
     if changed.is_empty() {

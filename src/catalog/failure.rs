@@ -14,7 +14,7 @@ fn damage_message(cause: impl Display) -> String {
     format!("the catalog is damaged ({cause}); restore a copy, or delete it and run `ec2db update`")
 }
 
-fn is_the_machines(code: ErrorCode) -> bool {
+fn is_system_failure(code: ErrorCode) -> bool {
     let is_access = matches!(code, CannotOpen | PermissionDenied | ReadOnly);
     let is_lock = matches!(code, DatabaseBusy | FileLockingProtocolFailed);
     is_access || is_lock || matches!(code, DiskFull | OutOfMemory | SystemIoFailure)
@@ -22,7 +22,7 @@ fn is_the_machines(code: ErrorCode) -> bool {
 
 /// For a statement so plain that only the file or the machine can make it fail.
 pub fn blame_file(cause: rusqlite::Error) -> Error {
-    if cause.sqlite_error_code().is_some_and(is_the_machines) {
+    if cause.sqlite_error_code().is_some_and(is_system_failure) {
         return cause.into();
     }
     Error::caused_by(ErrorKind::Damaged, damage_message(&cause), cause)
@@ -32,8 +32,8 @@ pub fn blame_file(cause: rusqlite::Error) -> Error {
 pub fn explain(failure: Option<&rusqlite::Error>, cause: &dyn Display) -> (ErrorKind, String) {
     use rusqlite::Error::{FromSqlConversionFailure, Utf8Error};
     match (failure, failure.and_then(|it| it.sqlite_error_code())) {
-        (_, Some(code)) if is_the_machines(code) => (ErrorKind::Io, cause.to_string()),
-        // The last two are values that ec2db never writes.
+        (_, Some(code)) if is_system_failure(code) => (ErrorKind::Io, cause.to_string()),
+        // A value that cannot be converted is one that ec2db never writes.
         (_, Some(DatabaseCorrupt | NotADatabase))
         | (Some(FromSqlConversionFailure(..) | Utf8Error(..)), _) => {
             (ErrorKind::Damaged, damage_message(cause))

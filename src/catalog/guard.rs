@@ -13,13 +13,13 @@ use rusqlite::limits::Limit;
 use crate::error::Result;
 use crate::limits::SQL_VALUE_BYTES;
 
-/// How many of SQLite's instructions run between two looks at the clock.
-const STEPS_PER_LOOK: i32 = 100;
+/// How many of SQLite's instructions run between two checks of the deadline.
+const STEPS_PER_CHECK: i32 = 100;
 
 /// Its hooks stay installed, because changing the authorizer compiles every statement again.
 #[derive(Default)]
 pub struct Guard {
-    is_up: AtomicBool,
+    is_active: AtomicBool,
     has_refused: AtomicBool,
     deadline: Mutex<Option<Instant>>,
 }
@@ -27,9 +27,11 @@ pub struct Guard {
 impl Guard {
     pub fn install(connection: &mut Connection) -> Result<Arc<Self>> {
         let guard = Arc::new(Self::default());
-        let (judge, clock) = (guard.clone(), guard.clone());
-        connection.authorizer(Some(move |context: AuthContext| judge.authorize(context)))?;
-        connection.progress_handler(STEPS_PER_LOOK, Some(move || clock.is_late()))?;
+        let (authorizer, clock) = (guard.clone(), guard.clone());
+        connection.authorizer(Some(move |context: AuthContext| {
+            authorizer.authorize(context)
+        }))?;
+        connection.progress_handler(STEPS_PER_CHECK, Some(move || clock.is_late()))?;
         Ok(guard)
     }
 
@@ -42,9 +44,9 @@ impl Guard {
         let usual_length = connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, SQL_VALUE_BYTES)?;
         *self.deadline() = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         self.has_refused.store(false, Relaxed);
-        self.is_up.store(true, Relaxed);
+        self.is_active.store(true, Relaxed);
         let result = work();
-        self.is_up.store(false, Relaxed);
+        self.is_active.store(false, Relaxed);
         connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, usual_length)?;
         result
     }
@@ -55,7 +57,7 @@ impl Guard {
     }
 
     fn authorize(&self, context: AuthContext) -> Authorization {
-        if !self.is_up.load(Relaxed) || only_reads(context.action) {
+        if !self.is_active.load(Relaxed) || only_reads(context.action) {
             return Authorization::Allow;
         }
         self.has_refused.store(true, Relaxed);
@@ -63,7 +65,7 @@ impl Guard {
     }
 
     fn is_late(&self) -> bool {
-        self.is_up.load(Relaxed) && self.deadline().is_some_and(|at| Instant::now() >= at)
+        self.is_active.load(Relaxed) && self.deadline().is_some_and(|at| Instant::now() >= at)
     }
 
     fn deadline(&self) -> MutexGuard<'_, Option<Instant>> {

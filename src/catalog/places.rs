@@ -21,7 +21,7 @@ pub fn regions(store: &Store, typed: &[String]) -> Result<Vec<Arc<RegionData>>> 
     with_codes(store, &codes)
 }
 
-/// The regions with just these codes, each once. A document's own tool takes nothing else.
+/// The regions with these codes, each once. Documents may give only codes, not names or patterns.
 pub fn with_codes(store: &Store, codes: &[String]) -> Result<Vec<Arc<RegionData>>> {
     let mut found: Vec<Arc<RegionData>> = Vec::new();
     for code in codes {

@@ -62,7 +62,6 @@ pub struct PriceBook<'a> {
     store: &'a Store,
     pricing: Pricing,
     load_millicores: i64,
-    type_ids: HashMap<String, Option<i64>>,
     /// By region's key, market and the zones that were searched.
     sheets: HashMap<(i64, Market, i64), Sheet>,
 }
@@ -81,7 +80,6 @@ impl<'a> PriceBook<'a> {
             store,
             pricing,
             load_millicores: 0,
-            type_ids: HashMap::new(),
             sheets: HashMap::new(),
         }
     }
@@ -100,7 +98,7 @@ impl<'a> PriceBook<'a> {
         market: Market,
         zones: impl IntoIterator<Item = impl AsRef<str>>,
     ) -> Result<Quote> {
-        let Some(type_id) = self.type_id(instance_type)? else {
+        let Some(type_id) = self.store.type_id(instance_type)? else {
             return Ok(Quote::Unpriced(NoPrice::UnknownType));
         };
         let Some((region, currency)) = self.find_market(region, market)? else {
@@ -133,15 +131,6 @@ impl<'a> PriceBook<'a> {
             Some((_, currency)) => self.wrong_currency(currency),
             None => Some(NoPrice::NoMarket(market)),
         })
-    }
-
-    fn type_id(&mut self, name: &str) -> Result<Option<i64>> {
-        if let Some(id) = self.type_ids.get(name) {
-            return Ok(*id);
-        }
-        let id = self.store.type_id(name)?;
-        self.type_ids.insert(name.into(), id);
-        Ok(id)
     }
 
     /// The region, and the market's currency there: the one asked for, or else the commonest.

@@ -6,7 +6,7 @@ use rusqlite::types::Value;
 use rusqlite::{ErrorCode, Statement};
 use serde_json::Value as Json;
 
-use super::sql::{body, to_json};
+use super::sql::to_json;
 use super::store::Store;
 use crate::error::{At, Error, ErrorKind, Result, bail, invalid};
 use crate::model::words::{closest, unknown};
@@ -71,10 +71,7 @@ fn bind(statement: &mut Statement, params: &[(String, String)]) -> Result<()> {
 impl Store {
     pub fn run_user_sql(&self, query: &RawQuery, sink: &mut dyn RowSink) -> Result<()> {
         let stream = || self.stream(query, sink);
-        let result = self.guard.run(&self.connection, query.timeout, stream);
-        // An overwritten file explains a failure, and voids a success.
-        self.check_unchanged()?;
-        result
+        self.guard.run(&self.connection, query.timeout, stream)
     }
 
     fn stream(&self, query: &RawQuery, sink: &mut dyn RowSink) -> Result<()> {
@@ -112,7 +109,7 @@ impl Store {
     }
 
     fn names_where(&self, condition: &str) -> rusqlite::Result<Vec<String>> {
-        let select = body(query!("read/types_where"));
+        let select = "SELECT instance_type FROM instance_types WHERE";
         // Only a single, whole expression parses both with and without brackets.
         self.connection.prepare(&format!("{select} {condition}"))?;
         let bracketed = format!("{select} ({condition}\n)");
@@ -144,8 +141,8 @@ impl Store {
         Error::caused_by(ErrorKind::Invalid, message, error)
     }
 
-    /// SQLite has one code for all of these, so only its text tells them apart. Only advice
-    /// depends on that.
+    /// Adds a hint to SQLite's message. These errors share one code, so only their text tells them
+    /// apart.
     fn with_advice(&self, message: &str) -> String {
         if message.starts_with("cannot modify") {
             return READ_ONLY.into();

@@ -45,7 +45,7 @@ record! {
         id: i64,
         row_count: i64,
         newest: Moment,
-        /// Of a market's two grains, only one counts.
+        /// A market may have spot prices both by zone and by region. Only one kind is in use.
         in_use: bool,
     }
 }
@@ -154,10 +154,10 @@ impl RegionData {
 
     /// Where a machine may stand if no zone is named.
     pub fn anywhere(&self) -> ZoneSet {
-        match self.has_offerings() {
-            true => self.ordinary_zones,
-            false => self.ordinary_zones | ZoneSet::UNZONED,
+        if self.has_offerings() {
+            return self.ordinary_zones;
         }
+        self.ordinary_zones | ZoneSet::UNZONED
     }
 
     pub fn zones_in(&self, set: ZoneSet) -> impl Iterator<Item = &ZoneData> {

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 use strum::VariantArray;
 
 use crate::error::Result;
-use crate::model::{Currency, Moment, Money, Os, Value, ZoneSet};
+use crate::model::{Attribute, Currency, Moment, Money, Os, Value, ZoneSet};
 
 /// The text of `queries/NAME.sql`.
 macro_rules! query {
@@ -38,7 +38,7 @@ pub trait FromRow: Sized {
     fn from_row(row: &Row) -> rusqlite::Result<Self>;
 }
 
-/// Looking a name up on every row would cost more than the query, so only debug builds check it.
+/// Reads the next column. Only debug builds check its name, which would be slow on every row.
 pub fn column<T: FromSql>(row: &Row, next: &mut usize, name: &str) -> rusqlite::Result<T> {
     debug_assert_eq!(row.as_ref().column_name(*next).ok(), Some(name));
     *next += 1;
@@ -78,7 +78,7 @@ impl Run for Connection {
 }
 
 /// A fragment without its header comment and final newline.
-pub fn body(mut fragment: &str) -> &str {
+fn body(mut fragment: &str) -> &str {
     while let Some(comment) = fragment.strip_prefix("--") {
         fragment = comment.split_once('\n').map_or("", |(_, rest)| rest);
     }
@@ -99,6 +99,12 @@ pub fn fill(template: &str, slots: &[(&str, &str)]) -> String {
         rest = after;
     }
     text + rest
+}
+
+/// The fragment once for each attribute, with that attribute's `{column}`.
+pub fn fill_each(fragment: &str, attributes: impl IntoIterator<Item = Attribute>) -> Vec<String> {
+    let filled = |attribute: Attribute| fill(fragment, &[("column", attribute.column())]);
+    attributes.into_iter().map(filled).collect()
 }
 
 pub fn to_json(value: ValueRef) -> Json {

@@ -6,31 +6,34 @@ use std::sync::Arc;
 use rusqlite::Connection;
 
 use super::cache::Cache;
-use super::connection;
+use super::derive::derive;
 use super::guard::Guard;
-use super::open::older;
 use super::open::original::Original;
 use super::open::watch::Watch;
 use super::schema::migrations::SCHEMA_VERSION;
-use super::schema::seal;
-use super::schema::user_objects::{self, UserObject};
+use super::schema::{seal, user_objects};
+use super::upgrade::upgrade;
+use super::{connection, notes};
 use crate::error::{At, Result};
+use crate::model::note::Note;
 
 /// What the baked-in catalog is called, in messages and on the command line.
 pub const BAKED_IN_NAME: &str = "baked-in";
 
-/// How often to open a file that is replaced each time, before giving up on a matching watch.
+/// How often to try opening a file that is replaced during each attempt.
 const ATTEMPTS: usize = 10;
 
 /// A catalog, open for reading only. Its path is never opened again.
 pub struct Store {
-    /// Shows the current format, whichever the file has.
+    /// Always of the current format: the file itself, or a migrated private copy of an older one.
     pub(super) connection: Connection,
     pub(super) cache: Cache,
     pub(super) guard: Arc<Guard>,
     name: String,
     /// The file, if its format is an older one.
     older: Option<Original>,
+    /// That the file has an older format, and what migrating did to the user's objects in the copy.
+    format_notes: Vec<Note>,
     /// Set while rows are read from a file, and not from a copy.
     watch: Option<Watch>,
     /// The file's checksums when it was opened.
@@ -72,7 +75,15 @@ impl Store {
             store.fingerprint = Some(seal::fingerprint(&store.connection)?);
             return Ok(store);
         }
-        let mut store = Self::new(older::as_current(path, &original)?, name)?;
+        let mut copy = connection::scratch()?;
+        copy.execute_batch(query!("session/draft"))?;
+        copy.execute_batch(query!("session/private_copy"))?;
+        connection::copy(&original.connection, &mut copy)?;
+        let mut format_notes = vec![notes::old_format(&name, original.version)];
+        format_notes.extend(upgrade(&mut copy, original.version)?);
+        derive(&mut copy)?;
+        let mut store = Self::new(copy, name)?;
+        store.format_notes = format_notes;
         store.older = Some(original);
         Ok(store)
     }
@@ -84,6 +95,7 @@ impl Store {
             cache: Cache::default(),
             name,
             older: None,
+            format_notes: Vec::new(),
             watch: None,
             fingerprint: None,
         })
@@ -100,8 +112,8 @@ impl Store {
         older.map_or(SCHEMA_VERSION, |older| older.version)
     }
 
-    pub fn is_migrated_in_memory(&self) -> bool {
-        self.older.is_some()
+    pub fn format_notes(&self) -> &[Note] {
+        &self.format_notes
     }
 
     /// Reads the file as it is, in its own format.
@@ -110,8 +122,10 @@ impl Store {
         older.map_or(&self.connection, |older| &older.connection)
     }
 
-    pub fn user_objects(&self) -> Result<Vec<UserObject>> {
-        user_objects::list(self.original(), self.schema_version())
+    /// The names of the tables, views, indexes and triggers that the user added.
+    pub fn user_objects(&self) -> Result<Vec<String>> {
+        let objects = user_objects::list(self.original(), self.schema_version())?;
+        Ok(objects.into_iter().map(|object| object.name).collect())
     }
 
     /// Fails if the file was written into since it was opened, which makes what was read from it
@@ -196,19 +210,5 @@ mod tests {
             store.check_unchanged().unwrap();
             assert_eq!(store.types_where("1").unwrap().len(), types as usize);
         }
-    }
-
-    #[test]
-    fn past_prices_of_format_1_have_the_current_columns() {
-        let folder = tempfile::tempdir().unwrap();
-        let older = Store::open(&saved(&folder, "c.sqlite", FORMAT_1)).unwrap();
-        let columns = |store: &Store| -> Vec<String> {
-            let statement = store
-                .connection
-                .prepare("SELECT * FROM past_price")
-                .unwrap();
-            statement.column_names().map(String::from).collect()
-        };
-        assert_eq!(columns(&older), columns(&Store::baked_in().unwrap()));
     }
 }

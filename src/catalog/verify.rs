@@ -42,7 +42,7 @@ fn in_our_tables(connection: &Connection, version: u32, check: &str) -> Result<V
     Ok(found)
 }
 
-/// `current` reads `original`, which is of format `version`, as the current format.
+/// `original` has format `version`, and `current` is the same catalog in the current format.
 fn broken_rules(current: &Connection, original: &Connection, version: u32) -> Result<Vec<String>> {
     let mut found = in_our_tables(original, version, query!("check/references"))?;
     for rule in RULES {
@@ -64,15 +64,15 @@ fn broken_pages(connection: &Connection) -> rusqlite::Result<Vec<String>> {
 impl Store {
     pub fn verify(&self) -> Result<Soundness> {
         let (original, version) = (self.original(), self.schema_version());
-        let mut verdict = Soundness {
+        let mut soundness = Soundness {
             problems: broken_pages(original).map_err(blame_file)?,
             changed_tables: Vec::new(),
         };
-        // The other checks would only stumble over the same broken pages.
-        if verdict.problems.is_empty() {
-            verdict.problems = broken_rules(&self.connection, original, version)?;
-            verdict.changed_tables = seal::broken_tables(original, version)?;
+        // The other checks would fail on the same broken pages.
+        if soundness.problems.is_empty() {
+            soundness.problems = broken_rules(&self.connection, original, version)?;
+            soundness.changed_tables = seal::broken_tables(original, version)?;
         }
-        Ok(verdict)
+        Ok(soundness)
     }
 }

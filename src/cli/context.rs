@@ -12,7 +12,6 @@ use crate::library::Catalog;
 use crate::model::DEFAULT_REGION;
 use crate::output::Console;
 pub use crate::output::Exit;
-use crate::update::migration;
 
 /// The command line writes each setting as a long flag.
 pub const FLAGS: Spelling = Spelling { prefix: "--" };
@@ -48,9 +47,13 @@ impl Context {
     }
 
     /// What [`Self::open`] opens, as the library has it.
-    #[allow(dead_code)]
     pub fn catalog(&self) -> Result<Catalog> {
         Ok(Catalog::new(self.open()?, FLAGS))
+    }
+
+    /// As [`Self::catalog`], with notes if the file has an older format.
+    pub fn catalog_noting_format(&self) -> Result<Catalog> {
+        Ok(Catalog::new(self.open_noting_delay()?, FLAGS))
     }
 
     /// As `--db` or the environment gave it.
@@ -61,12 +64,7 @@ impl Context {
     /// As [`Self::open`], with a note if the file's old format makes that slow.
     pub fn open_noting_delay(&self) -> Result<Store> {
         let store = self.open()?;
-        if store.is_migrated_in_memory() {
-            self.note(migration::slow_to_open(
-                store.name(),
-                store.schema_version(),
-            ));
-        }
+        store.format_notes().iter().for_each(|note| self.note(note));
         Ok(store)
     }
 

@@ -112,7 +112,7 @@ fn write_catalog(
     let effects = destination.write_catalog(store, &trim)?;
     if !omitted.no_user_tables && !added.is_empty() {
         drafting::report(context, &effects);
-        let names = some_of(added.iter().map(|object| object.name.as_str()));
+        let names = some_of(&added);
         context.note(format_args!(
             "the copy also holds what you added to the catalog: {names}; --no-user-tables leaves \
              that out"

@@ -91,7 +91,9 @@ fn query(args: Args, context: &Context) -> Result<Report<'_>> {
             params: &params,
             timeout,
         };
-        let rows = printer.rows(args.output.format, |sink| store.run_user_sql(&query, sink))?;
+        let rows = printer.rows(args.output.format, |sink| {
+            crate::Catalog::new(store, FLAGS).ask(|store| store.run_user_sql(&query, sink))
+        })?;
         for remark in recipe.iter().flat_map(|one| remarks(one, &params, rows)) {
             printer.note(remark.worded(FLAGS))?;
         }

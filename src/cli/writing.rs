@@ -4,9 +4,10 @@ use std::io::{self, Write};
 
 use super::context::Context;
 use super::drafting;
-use crate::catalog::{Seed, WriteCaveat};
+use crate::catalog::Seed;
 use crate::error::{At, Error, Result};
 use crate::ingest;
+use crate::model::note::Note;
 use crate::model::words::Notes;
 use crate::model::{OptionalPrices, Slice, Tenancy};
 use crate::output::clean;
@@ -80,14 +81,14 @@ impl WriteArgs {
             return Ok(0);
         }
         let mut lines = ingestion::summary(&applied);
-        let mut caveats = Notes::<WriteCaveat>::default();
+        let mut caveats = Notes::<Note>::default();
         for (_, outcome) in applied {
-            caveats.extend(outcome.caveats.into_vec());
+            caveats.extend(outcome.notes.into_vec());
         }
         // Only now, so that the slices and the work of publishing are not in memory together.
         draft.publish(self.dry_run).at(path.display())?;
         for caveat in caveats.into_vec() {
-            context.note(ingestion::caveat(&caveat));
+            context.note(caveat);
         }
         lines.push(match self.dry_run {
             true => format!("dry run: {} is unchanged", path.display()),

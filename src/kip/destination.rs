@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-use crate::catalog::{BAKED_IN_NAME, Draft, MigrationEffect, Store, Trim};
+use crate::catalog::{BAKED_IN_NAME, Draft, Store, Trim};
 use crate::error::{At, Result, invalid};
 use crate::io::atomic::Replacement;
 
@@ -52,12 +52,16 @@ impl<'a> Destination<'a> {
         self.write(&mut text.as_bytes())
     }
 
-    pub fn write_catalog(self, store: &Store, trim: &Trim) -> Result<Vec<MigrationEffect>> {
+    pub fn write_catalog(
+        self,
+        store: &Store,
+        trim: &Trim,
+    ) -> Result<Vec<crate::model::note::Note>> {
         self.spare(store)?;
         let publish = |path: &Path| -> Result<_> {
             let mut draft = Draft::copy_of(store, path)?;
             draft.trim(trim)?;
-            let effects = draft.migration_effects().to_vec();
+            let effects = draft.migration_notes().to_vec();
             draft.publish(false).at(path.display())?;
             Ok(effects)
         };

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 
 use indicatif::HumanBytes;
 
-use crate::catalog::{Change, Outcome, WriteCaveat};
+use crate::catalog::{Change, Outcome};
 use crate::error::Spelling;
 use crate::ingest::fetch::{Detour, Milestone, NoApi};
 use crate::ingest::{PricedItem, Skip, SourceRemark};
@@ -164,44 +164,6 @@ fn skip(reason: Skip) -> &'static str {
         Skip::Repeated => "that repeat another",
         Skip::Reserved => "for reserved terms",
         Skip::Software => "with preinstalled software",
-    }
-}
-
-pub fn caveat(caveat: &WriteCaveat) -> String {
-    match caveat {
-        WriteCaveat::DescribedByPriceList => String::from(
-            "types that only the price list knows take their attributes from it, \
-             and stay unconfirmed until offerings list them",
-        ),
-        WriteCaveat::UnknownHardware(names) => format!(
-            "{}: priced, but of unknown hardware; retired, new or misspelt",
-            some_of(names.iter().map(TypeName::as_str))
-        ),
-        WriteCaveat::BakedInZoneNames(region) => format!(
-            "zone names in {region} were matched to ids by the baked-in names, which differ by \
-             account; to be sure of the zones, import \
-             `aws ec2 describe-availability-zones --region {region}` from that account with this \
-             file"
-        ),
-        WriteCaveat::ZoneNotAvailable { id, state } => {
-            format!(
-                "the state of {id} is {}, so nothing counts as offered there",
-                quoted(state)
-            )
-        }
-        WriteCaveat::PricesWithdrawn(kind, region, names)
-            if *kind != SourceKind::OnDemandPrices =>
-        {
-            format!(
-                "{}: some {} in {region} are withdrawn",
-                some_of(names),
-                prices(*kind)
-            )
-        }
-        WriteCaveat::PricesWithdrawn(_, region, names) => format!(
-            "{}: no longer priced in {region}, though not known to be retired there",
-            some_of(names)
-        ),
     }
 }
 

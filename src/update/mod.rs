@@ -1,4 +1,3 @@
 //! `update` and `import`: loading data into a catalog file.
 
 pub mod ingestion;
-pub mod migration;

@@ -1,4 +1,4 @@
-//! Every file in `queries/` is SQL that the schema accepts, and that the code uses.
+//! Every file in `queries/` is whole statements that the schema accepts, and that the code uses.
 
 use std::path::Path;
 
@@ -29,9 +29,6 @@ fn filled(name: &str) -> String {
 fn sample(file: &str, slot: &str) -> String {
     let text = match (file, slot) {
         (_, "column") if file.contains("label") => "instance_type",
-        (_, "column") if file.starts_with("filter/") => "t.cores",
-        ("schema/copy_table", "table") => "os",
-        ("schema/copy_table", "columns") => "*",
         ("schema/create_stand_in", "name") => "stand_in",
         ("schema/rename_table", "to") => "renamed",
         ("schema/read_view" | "schema/drop", "name") => "instance_types",
@@ -39,40 +36,16 @@ fn sample(file: &str, slot: &str) -> String {
         (_, "offers") => return filled("select/offers_ranked"),
         (_, "offered") => return filled("select/offers_offered"),
         (_, "priced") => return filled("select/offers_as_of"),
-        (_, "types") => return filled("select/join_types"),
-        (_, "failures") => return filled("select/failure"),
+        (_, "types") => "",
+        (_, "failures") => "WHEN TRUE THEN 0",
         (_, "prices" | "committed" | "rankings") => return filled(&format!("select/{slot}")),
         (_, "column" | "columns") => "cores",
         (_, "table" | "name" | "to") => "instance_type",
         (_, "assignments") => "cores = 1",
         (_, "kind") => "VIEW",
-        (_, "view") => "sample AS SELECT 1",
         _ => ":value",
     };
     text.into()
-}
-
-/// A fragment in the kind of statement that it is a part of.
-fn statements(name: &str) -> String {
-    let sql = filled(name);
-    let offers = filled("select/offers_ranked");
-    let is_statement = Regex::new(
-        "^(SELECT|WITH|INSERT|REPLACE|UPDATE|DELETE|CREATE|DROP|ALTER|PRAGMA|ATTACH|DETACH|BEGIN|VACUUM)",
-    );
-    match name {
-        "read/types_where" => format!("{sql} TRUE"),
-        "select/failure" => format!("SELECT CASE {sql} END"),
-        "select/join_types" => format!("SELECT 1 FROM ({offers}) AS o {sql}"),
-        "write/type_attribute" => format!("UPDATE instance_type SET {sql}"),
-        "schema/fill_attribute" => {
-            format!("UPDATE main.instance_type AS t SET {sql} FROM baked_in.instance_type AS b")
-        }
-        "schema/attribute_agrees" => {
-            format!("SELECT {sql} FROM instance_type AS t, baked_in.instance_type AS b")
-        }
-        _ if is_statement.unwrap().is_match(&sql) => sql,
-        _ => format!("SELECT {sql} FROM ({offers}) AS o, instance_type AS t"),
-    }
 }
 
 fn prepare(sandbox: &Sandbox, name: &str) -> rusqlite::Result<()> {
@@ -82,11 +55,9 @@ fn prepare(sandbox: &Sandbox, name: &str) -> rusqlite::Result<()> {
         "current"
     };
     let connection = Connection::open(sandbox.path(main))?;
-    for (file, schema) in [("format-1", "original"), ("current", "baked_in")] {
-        let path = sandbox.path(file);
-        connection.execute("ATTACH ? AS ?", [path.to_str().unwrap(), schema])?;
-    }
-    let sql = statements(name);
+    let baked_in = sandbox.path("current");
+    connection.execute("ATTACH ? AS baked_in", [baked_in.to_str().unwrap()])?;
+    let sql = filled(name);
     let mut batch = Batch::new(&connection, &sql);
     while let Some(mut statement) = batch.next()? {
         // Later statements of the script read these.

@@ -26,7 +26,7 @@ fn has_content(path: &Path) -> bool {
     path.metadata().is_ok_and(|metadata| metadata.len() > 0)
 }
 
-/// Where a log holds a part of the catalog, a copy of the whole as it was last committed.
+/// If a log holds part of the catalog, returns a copy of the whole as it was last committed.
 pub fn snapshot(path: &Path, header: &Header) -> Result<Option<Connection>> {
     let path = fs::canonicalize(path)?;
     let suffix = if header.is_in_wal_mode() {
@@ -41,7 +41,7 @@ pub fn snapshot(path: &Path, header: &Header) -> Result<Option<Connection>> {
     let copy = || -> Result<Connection> {
         let shared = connection::open(&path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
         let mut copy = connection::scratch()?;
-        connection::copy(&shared, &mut copy, "main")?;
+        connection::copy(&shared, &mut copy)?;
         copy.execute_batch(query!("session/snapshot"))?;
         Ok(copy)
     };

@@ -2,6 +2,5 @@
 
 pub mod clients;
 pub mod header;
-pub mod older;
 pub mod original;
 pub mod watch;

@@ -14,7 +14,7 @@ pub struct Watch {
     status_changed: Cell<StatusTime>,
 }
 
-/// What a write changes, and a rename or a new owner does not.
+/// Writing into a file changes this. Renaming it or changing its owner does not.
 #[derive(PartialEq)]
 struct Stamp {
     inode: u64,
@@ -67,8 +67,8 @@ impl Watch {
         now.is_ok_and(|now| stamp(&now).0 == self.opened)
     }
 
-    /// One system call. A rename looks like a `cp -p` from a file of the same size and date, so
-    /// after either `has_same_content` is asked, once.
+    /// Usually costs one system call. A file's times cannot tell a rename from a `cp -p` of the same
+    /// size and date, so `has_same_content` is asked once after either.
     pub fn check_unchanged(&self, has_same_content: impl FnOnce() -> bool) -> Result<()> {
         let (now, status_changed) = stamp(&self.file.metadata()?);
         let is_untouched = status_changed == self.status_changed.get();

@@ -18,7 +18,7 @@ enum Kinds {
     Uncommitted,
 }
 
-/// The order of the rows keeps each system's together.
+/// `rankings` must be sorted by system.
 fn of_system(rankings: &[Ranking], os: Os) -> &[Ranking] {
     let mut systems = rankings.chunk_by(|one, next| one.os == next.os);
     systems.find(|it| it[0].os == os).unwrap_or_default()
@@ -62,7 +62,7 @@ impl Store {
             .collect()
     }
 
-    /// The kinds of price that a region has for a system now, or had at `as_of`, but commitments.
+    /// The on-demand and spot rankings that a region has for a system now, or had at `as_of`.
     pub fn rankings<'r>(
         &self,
         region: &'r RegionData,
@@ -76,7 +76,7 @@ impl Store {
         Ok(rankings.into())
     }
 
-    /// Read only on demand: a region has two dozen, and few requests name one.
+    /// These are read apart from the others, since few requests name a commitment.
     pub fn commitment_rankings<'r>(
         &self,
         region: &'r RegionData,
@@ -98,8 +98,7 @@ impl Store {
     }
 
     fn current_rankings(&self, region_id: i64, kinds: Kinds) -> Result<Vec<Ranking>> {
-        let rankings = query!("read/current_rankings");
-        let sql = fill(query!("read/rankings"), &[("rankings", rankings)]);
+        let sql = fill(query!("read/rankings"), &[("rankings", "price_ranking")]);
         let params = named_params! {
             ":region": region_id,
             ":are_committed": kinds == Kinds::Committed,

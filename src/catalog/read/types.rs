@@ -91,11 +91,14 @@ impl Store {
 
     /// Whether any type has a value for the attribute.
     pub fn knows(&self, attribute: Attribute) -> Result<bool> {
-        let sql = fill(
-            query!("read/knows_column"),
-            &[("column", attribute.column())],
-        );
-        self.connection.value(&sql, [])
+        let mut known = self.cache.known_attributes.borrow_mut();
+        if let Some(is_known) = known.get(&attribute) {
+            return Ok(*is_known);
+        }
+        let column = attribute.column();
+        let sql = fill(query!("read/knows_column"), &[("column", column)]);
+        let is_known = self.connection.value(&sql, [])?;
+        Ok(*known.entry(attribute).or_insert(is_known))
     }
 
     /// Whether a KIP file is all that describes the types.
@@ -114,12 +117,14 @@ impl Store {
         Ok(facts)
     }
 
-    pub(in crate::catalog) fn type_id(&self, name: &str) -> Result<Option<i64>> {
+    pub fn type_id(&self, name: &str) -> Result<Option<i64>> {
+        let mut known = self.cache.type_ids.borrow_mut();
+        if let Some(id) = known.get(name) {
+            return Ok(Some(*id));
+        }
         let params = named_params! {":name": name};
-        Ok(self
-            .connection
-            .values(query!("read/type_key"), params)?
-            .pop())
+        let mut ids = self.connection.values(query!("read/type_key"), params)?;
+        Ok(ids.pop().map(|id| *known.entry(name.into()).or_insert(id)))
     }
 
     pub fn find_type(&self, name: &str) -> Result<Option<Arc<TypeFacts>>> {
@@ -173,9 +178,14 @@ impl Store {
                 &[("columns", &columns.join(", "))],
             )
         });
-        let mut rows = self
-            .connection
-            .records(&STATEMENT, named_params! {":name": name})?;
-        Ok(rows.pop().unwrap_or_default())
+        let mut known = self.cache.hardware.borrow_mut();
+        if let Some(hardware) = known.get(name) {
+            return Ok(hardware.clone());
+        }
+        let params = named_params! {":name": name};
+        let Some(hardware) = self.connection.records(&STATEMENT, params)?.pop() else {
+            return Ok(Hardware::default());
+        };
+        Ok(known.entry(name.into()).or_insert(hardware).clone())
     }
 }

@@ -13,10 +13,10 @@ mod embedded {
     refinery::embed_migrations!("migrations");
 }
 
-/// The number of the last migration. A test holds it to the folder, to spare start-up that work.
+/// The number of the last migration. It is a constant to keep start-up fast; a test checks it.
 pub const SCHEMA_VERSION: u32 = 2;
-/// Of what the migrations make. A file with nothing added is known by it, without a second schema
-/// being parsed. A test prints the new one.
+/// A hash of the objects that the migrations make. It lets a file be checked without running them.
+/// After a new migration, a failing test prints the new value.
 pub const SCHEMA_DIGEST: u64 = 12498816243302520518;
 pub const APPLICATION_ID: u32 = u32::from_be_bytes(*b"EC2D");
 
@@ -50,10 +50,10 @@ pub fn check_history(connection: &Connection, version: u32) -> Result<()> {
     let entry = |it: &&refinery::Migration| format!("{it} {}", it.checksum());
     let expected = migrations.iter().take(version as usize).map(entry);
     let found: Vec<String> = connection.values(query!("schema/history"), [])?;
-    match expected.eq(found) {
-        true => Ok(()),
-        false => Err(damaged("its migration history is altered")),
+    if !expected.eq(found) {
+        return Err(damaged("its migration history is altered"));
     }
+    Ok(())
 }
 
 #[cfg(test)]

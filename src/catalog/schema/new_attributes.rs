@@ -3,7 +3,7 @@
 use rusqlite::Connection;
 
 use crate::catalog::connection::BAKED_IN;
-use crate::catalog::sql::{Run, fill};
+use crate::catalog::sql::{Run, fill, fill_each};
 use crate::error::Result;
 use crate::model::Attribute;
 
@@ -16,7 +16,7 @@ const NOT_HARDWARE: [Attribute; 4] = [
 ];
 
 /// The stated attributes for which a catalog has a column.
-fn stated_in(connection: &Connection) -> Result<Vec<Attribute>> {
+pub fn stated_in(connection: &Connection) -> Result<Vec<Attribute>> {
     let columns: Vec<String> = connection.values(query!("schema/type_columns"), [])?;
     let mut attributes: Vec<Attribute> = Attribute::all().collect();
     attributes.retain(|attribute| attribute.definition().is_stated);
@@ -24,18 +24,19 @@ fn stated_in(connection: &Connection) -> Result<Vec<Attribute>> {
     Ok(attributes)
 }
 
-/// Which attribute depends on which is not known here. So a type is filled only if all that the
-/// file says of its hardware is what the baked-in catalog says; otherwise the new ones are unknown.
-pub fn fill_in(migrated: &mut Connection, older: &Connection) -> Result<()> {
-    let mut old = stated_in(older)?;
+/// `old` are the attributes that the file had. A type gets the new ones only if the baked-in
+/// catalog agrees with all that the file says of its hardware. Otherwise they stay unknown.
+pub fn fill_in(migrated: &mut Connection, mut old: Vec<Attribute>) -> Result<()> {
     let mut new = stated_in(migrated)?;
     new.retain(|attribute| !old.contains(attribute));
     old.retain(|attribute| !NOT_HARDWARE.contains(attribute));
     if new.is_empty() {
         return Ok(());
     }
-    let assignments = for_each(&new, query!("schema/fill_attribute")).join(", ");
-    let agreements = for_each(&old, query!("schema/attribute_agrees")).join(" AND ");
+    let assignment = "{column} = coalesce(t.{column}, b.{column})";
+    let agreement = "(t.{column} IS NULL OR t.{column} IS b.{column})";
+    let assignments = fill_each(assignment, new).join(", ");
+    let agreements = fill_each(agreement, old).join(" AND ");
     let slots = [("assignments", &*assignments), ("agreements", &*agreements)];
 
     migrated.execute(query!("schema/attach"), [":memory:", "baked_in"])?;
@@ -43,9 +44,4 @@ pub fn fill_in(migrated: &mut Connection, older: &Connection) -> Result<()> {
     migrated.execute(&fill(query!("schema/fill_attributes"), &slots), [])?;
     migrated.execute(query!("schema/detach"), ["baked_in"])?;
     Ok(())
-}
-
-fn for_each(attributes: &[Attribute], template: &str) -> Vec<String> {
-    let filled = |attribute: &Attribute| fill(template, &[("column", attribute.column())]);
-    attributes.iter().map(filled).collect()
 }

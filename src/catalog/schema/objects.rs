@@ -70,8 +70,8 @@ pub fn check(connection: &Connection) -> Result<u32> {
         return Ok(version);
     }
     let is_found = |object: &Object| found.contains(object);
-    // The baked-in catalog has what the migrations make, and spares running them. They still have
-    // the last word, or that catalog could not be rebuilt after they change.
+    // Comparing with the baked-in catalog is faster than running the migrations. A mismatch is not
+    // final, because that catalog is out of date while it is being rebuilt.
     if version == SCHEMA_VERSION && all(&connection::baked_in()?)?.iter().all(is_found) {
         return Ok(version);
     }

@@ -1,4 +1,4 @@
-//! The selector's statements: one region's offers in one market, filtered and costed.
+//! The statements that search one region's offers in one market, with their filters and costs.
 //!
 //! A search splits into a shape, which decides the text, and values, which are bound. So the text
 //! is put together once for all searches of one shape.

@@ -1,14 +1,16 @@
-//! A request's tests as the predicates of `queries/filter`, with every value bound.
+//! A request's tests as SQL conditions, with every value bound.
+//!
+//! A condition reads the offers as `o`, and the table of types as `t`. An unknown value makes it NULL,
+//! which passes neither the condition nor its negation.
 
 use rusqlite::types::Value;
 
-use crate::catalog::sql::fill;
 use crate::error::{Result, bail};
 use crate::model::Attribute;
 use crate::request::quantity::is_literal;
 use crate::request::{Label, LabelTest, Range, Test};
 
-/// Up to so many globs are each tested on their own, which is faster than a walk over a list.
+/// Up to this many globs are tested one by one, which is faster than looping over a JSON list.
 const PLAIN_GLOBS: usize = 8;
 
 /// Sorts after every character of a name.
@@ -122,30 +124,6 @@ impl Form {
         }
     }
 
-    /// The fragment, and the number of values that it takes.
-    fn fragment(self) -> (&'static str, usize) {
-        match self {
-            Self::AtLeast(_) => (query!("filter/at_least"), 1),
-            Self::Between(_) => (query!("filter/between"), 2),
-            Self::Has(_) => (query!("filter/has"), 0),
-            Self::Equals(_) => (query!("filter/equals"), 1),
-            Self::OneOf(_) => (query!("filter/one_of"), 1),
-            Self::Matches(_) => (query!("filter/matches"), 1),
-            Self::NoneOf(_) => (query!("filter/none_of"), 1),
-            Self::OneOfUnlessUnsaid(_) => (query!("filter/one_of_unless_unsaid"), 1),
-            Self::Accelerator => (query!("filter/accelerator"), 1),
-            Self::Accelerated => (query!("filter/accelerated"), 0),
-            Self::FlaggedBurstable => (query!("filter/flagged_burstable"), 0),
-            Self::BaselineCovers => (query!("filter/baseline_covers"), 1),
-            Self::Prefixes(_) => (query!("filter/prefix"), 2),
-            Self::Globs(_) => (query!("filter/glob"), 1),
-            Self::GlobList => (query!("filter/any_glob"), 1),
-            Self::LabelIn(_) => (query!("filter/label_in"), 1),
-            Self::LabelBetween(_) => (query!("filter/label_between"), 2),
-            Self::LabelExists(_) => (query!("filter/label_exists"), 0),
-        }
-    }
-
     fn attribute(self) -> Option<Attribute> {
         match self {
             Self::AtLeast(attribute)
@@ -171,23 +149,60 @@ impl Form {
         }
     }
 
-    fn sql(self, placeholders: &mut Placeholders) -> String {
-        let (fragment, value_count) = self.fragment();
-        let mut value = |index| {
-            if index < value_count {
-                placeholders.take()
-            } else {
-                String::new()
+    /// `{a}` and `{b}` stand for the test's values. A list is bound as one JSON array.
+    fn fragment(self) -> &'static str {
+        match self {
+            Self::AtLeast(_) => "{column} >= {a}",
+            Self::Between(_) => "{column} BETWEEN {a} AND {b}",
+            Self::Has(_) => "{column} > 0",
+            Self::Equals(_) => "{column} = {a}",
+            Self::OneOf(_) => "{column} IN (SELECT value FROM json_each({a}))",
+            Self::Matches(_) => "EXISTS (SELECT 1 FROM json_each({a}) WHERE {column} GLOB value)",
+            Self::NoneOf(_) => "coalesce({column} NOT IN (SELECT value FROM json_each({a})), TRUE)",
+            // KIP boots whatever its file lists, so a type from that file passes where it is silent.
+            Self::OneOfUnlessUnsaid(_) => {
+                "coalesce({column} IN (SELECT value FROM json_each({a})), t.source = 'kip')"
             }
-        };
-        fill(
-            fragment,
-            &[
-                ("column", &self.column()),
-                ("value", &value(0)),
-                ("other_value", &value(1)),
-            ],
-        )
+            // By name, by name without its version, or by kind.
+            Self::Accelerator => {
+                "EXISTS (SELECT 1 FROM json_each({a}) WHERE value IN \
+                 (t.accelerator, rtrim(t.accelerator, '0123456789'), t.accelerator_type))"
+            }
+            // A chip may be known although its count is not.
+            Self::Accelerated => "t.accelerator IS NOT NULL OR t.accelerators > 0",
+            // t1 bursts, but has no credits, and EC2 does not flag it.
+            Self::FlaggedBurstable => "t.burstable AND t.family <> 't1'",
+            Self::BaselineCovers => "NOT t.burstable OR coalesce(t.baseline_millicores, 0) >= {a}",
+            // For a glob whose only wildcard is a final star, a range is faster than GLOB.
+            Self::Prefixes(_) => "o.name BETWEEN {a} AND {b}",
+            Self::Globs(_) => "o.name GLOB {a}",
+            Self::GlobList => {
+                "o.name IN (SELECT n.name FROM json_each({a}) AS g \
+                 CROSS JOIN instance_type AS n ON n.name GLOB g.value)"
+            }
+            Self::LabelIn(_) => {
+                "o.name IN (SELECT instance_type FROM karpenter_labels \
+                 WHERE CAST({column} AS TEXT) IN (SELECT value FROM json_each({a})))"
+            }
+            // A label that is no integer fails every comparison.
+            Self::LabelBetween(_) => {
+                "o.name IN (SELECT instance_type FROM karpenter_labels \
+                 WHERE typeof({column}) = 'integer' AND {column} BETWEEN {a} AND {b})"
+            }
+            Self::LabelExists(_) => {
+                "o.name IN (SELECT instance_type FROM karpenter_labels WHERE {column} IS NOT NULL)"
+            }
+        }
+    }
+
+    fn sql(self, placeholders: &mut Placeholders) -> String {
+        let mut sql = self.fragment().replace("{column}", &self.column());
+        for slot in ["{a}", "{b}"] {
+            if sql.contains(slot) {
+                sql = sql.replace(slot, &placeholders.take());
+            }
+        }
+        sql
     }
 }
 
@@ -265,9 +280,9 @@ impl Predicate {
         };
         let alternatives: Vec<String> = (0..copies).map(|_| self.form.sql(placeholders)).collect();
         let sql = alternatives.join(" OR ");
-        match self.is_negated {
-            true => fill(query!("filter/not"), &[("predicate", &sql)]),
-            false => sql,
+        if self.is_negated {
+            return format!("NOT ({sql})");
         }
+        sql
     }
 }

@@ -9,6 +9,24 @@ use crate::error::Result;
 use crate::model::{Market, Purchase, ZoneSet};
 use crate::request::Test;
 
+/// The zones that offer the type, or NULL if none of the `:known` zones does.
+const OFFERED_BITS: &str = "iif(o.offered_bits & :known, o.offered_bits, NULL)";
+
+/// Nothing says that the type cannot launch in the region.
+const CONFIRMED: &str = "(NOT o.is_doubted OR coalesce(o.offered_bits, 0) & :known <> 0)";
+
+/// The opposite, written so that SQLite can use its index on `is_doubted`.
+const UNCONFIRMED: &str = "o.is_doubted AND coalesce(o.offered_bits, 0) & :known = 0";
+
+/// `:discounts` holds `[glob, factor]` pairs, and the last that matches decides.
+const DISCOUNTED: &str = "CAST(round(o.amount * coalesce((SELECT value ->> 1 \
+    FROM json_each(:discounts) WHERE o.name GLOB value ->> 0 ORDER BY key DESC LIMIT 1), 1)) \
+    AS INTEGER)";
+
+/// The row of the type's interruption band, if it has one.
+const BAND: &str =
+    "FROM spot_risk AS k WHERE k.region_id = :region AND k.os_id = :os AND k.type_id = o.type_id";
+
 /// What a statement returns of the offers.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Job {
@@ -18,7 +36,7 @@ pub enum Job {
     Stages,
 }
 
-/// All that decides a statement's text.
+/// Everything that decides a statement's text.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Shape {
     job: Job,
@@ -80,12 +98,11 @@ impl Offers {
 
     fn sql(self, is_past: bool, committed: Option<&str>) -> String {
         let with_types = |bare: &str| fill(query!("select/with_types"), &[("offers", bare)]);
-        let mut priced = match is_past {
-            true => with_types(&fill(
-                query!("select/offers_as_of"),
-                &[("prices", query!("select/prices_as_of"))],
-            )),
-            false => fill(query!("select/offers_ranked"), &[]),
+        let mut priced = if is_past {
+            let slots = [("prices", prices(is_past))];
+            with_types(&fill(query!("select/offers_as_of"), &slots))
+        } else {
+            fill(query!("select/offers_ranked"), &[])
         };
         if let Some(committed) = committed {
             let slots = [("committed", committed), ("priced", &priced)];
@@ -111,9 +128,10 @@ impl Offers {
 
 /// A region's prices for one system: today's, or those of a past day.
 pub fn prices(is_past: bool) -> &'static str {
-    match is_past {
-        true => query!("select/prices_as_of"),
-        false => query!("select/prices"),
+    if is_past {
+        query!("select/prices_as_of")
+    } else {
+        query!("select/prices")
     }
 }
 
@@ -196,18 +214,15 @@ impl Shape {
             .map(|predicate| predicate.sql(&mut placeholders));
         let mut conditions: Vec<Option<String>> = tests.map(Some).collect();
 
-        let offered_bits = query!("select/offered_bits");
-        let zone_bits = fill(
-            query!("select/zone_bits"),
-            &[("offered_bits", offered_bits)],
-        );
+        // The zones of `:scope` where the offer can be bought. Unknown offerings rule out none.
+        let zone_bits = format!("coalesce({OFFERED_BITS}, -1) & :scope & o.sold_bits");
         let open_bits = self.less_blocked(&zone_bits, &mut placeholders);
         conditions.extend(self.later_conditions(&zone_bits, &open_bits));
 
-        let reads_types = self
-            .predicates
-            .iter()
-            .any(|predicate| predicate.reads_types());
+        let mut types = "";
+        if self.predicates.iter().any(|it| it.reads_types()) {
+            types = "CROSS JOIN instance_type AS t ON t.id = o.type_id";
+        }
         let committed = fill(
             query!("select/committed"),
             &[("prices", prices(self.is_past))],
@@ -223,45 +238,35 @@ impl Shape {
         let slots = [
             ("upfront", if has_upfront { "o.upfront" } else { "NULL" }),
             ("offers", &*self.offers.sql(self.is_past, committed)),
-            (
-                "types",
-                if reads_types {
-                    query!("select/join_types")
-                } else {
-                    ""
-                },
-            ),
+            ("types", types),
             ("failures", &failures(&conditions)),
             ("conditions", &all_of(conditions.into_iter().flatten())),
-            ("offered_bits", offered_bits),
+            ("offered_bits", OFFERED_BITS),
             ("zone_bits", &open_bits),
-            ("confirmed", query!("select/confirmed")),
+            ("confirmed", CONFIRMED),
             ("discounted", &self.discounted(committed)),
         ];
         fill(template, &slots)
     }
 
     fn discounted(&self, committed: Option<&str>) -> String {
-        let discounted = query!("select/discounted_price");
         match committed {
-            _ if !self.is_discounted => fill(query!("select/list_price"), &[]),
-            None => fill(discounted, &[]),
-            Some(committed) => {
-                let slots = [("committed", committed), ("discounted", discounted)];
-                fill(query!("select/discounted_unless_committed"), &slots)
+            _ if !self.is_discounted => "o.amount".into(),
+            None => DISCOUNTED.into(),
+            // A discount is on the on-demand price, so a commitment's rate gets none.
+            Some(rates) => {
+                format!("iif(o.type_id IN (SELECT type_id FROM ({rates})), o.amount, {DISCOUNTED})")
             }
         }
     }
 
+    /// Takes away the zones where the type was reported to be unavailable.
     fn less_blocked(&self, zone_bits: &str, placeholders: &mut Placeholders) -> String {
         let mut bits = zone_bits.to_string();
         for _ in 0..self.blocked_groups {
-            let slots = [
-                ("zone_bits", &*bits),
-                ("globs", &placeholders.take()),
-                ("blocked", &placeholders.take()),
-            ];
-            bits = fill(query!("select/less_blocked"), &slots);
+            let (globs, zones) = (placeholders.take(), placeholders.take());
+            let matching = format!("SELECT 1 FROM json_each({globs}) WHERE o.name GLOB value");
+            bits += &format!(" & ~iif(EXISTS ({matching}), {zones}, 0)");
         }
         bits
     }
@@ -270,31 +275,32 @@ impl Shape {
     fn later_conditions(&self, zone_bits: &str, open_bits: &str) -> [Option<String>; 4] {
         let standing = match self.standing {
             Standing::Any => None,
-            Standing::Confirmed => Some(query!("select/confirmed")),
-            Standing::Unconfirmed => Some(query!("select/unconfirmed")),
+            Standing::Confirmed => Some(CONFIRMED.into()),
+            Standing::Unconfirmed => Some(UNCONFIRMED.into()),
         };
         let band = self.band.map(|band| match band {
-            Band::AtMost => query!("select/max_interruption"),
-            Band::Unknown => query!("select/unknown_interruption"),
+            Band::AtMost => format!("(SELECT k.max_percent {BAND}) <= :max_interruption"),
+            Band::Unknown => format!("NOT EXISTS (SELECT 1 {BAND})"),
         });
-        let in_zones = |bits| fill(query!("select/in_zones"), &[("zone_bits", bits)]);
+        // The offer must hold in one zone of `:scope`, or with `:every` in all of them.
+        let in_zones = |bits| {
+            format!("CASE {bits} WHEN 0 THEN FALSE WHEN :scope THEN TRUE ELSE NOT :every END")
+        };
         [
-            standing.map(|fragment| fill(fragment, &[])),
+            standing,
             self.checks_zones.then(|| in_zones(zone_bits)),
             (self.blocked_groups > 0).then(|| in_zones(open_bits)),
-            band.map(|fragment| fill(fragment, &[])),
+            band,
         ]
     }
 }
 
+/// The branches of a CASE that gives the number of the first condition that is false or unknown.
 fn failures(conditions: &[Option<String>]) -> String {
-    let failure = |(index, condition): (usize, &Option<String>)| {
-        let slots = [
-            ("condition", condition.as_deref().unwrap_or("TRUE")),
-            ("number", &index.to_string()),
-        ];
-        fill(query!("select/failure"), &slots)
-    };
-    let failures: Vec<String> = conditions.iter().enumerate().map(failure).collect();
-    failures.join(" ")
+    let mut branches = String::new();
+    for (number, condition) in conditions.iter().enumerate() {
+        let condition = condition.as_deref().unwrap_or("TRUE");
+        branches += &format!("WHEN ({condition}) IS NOT TRUE THEN {number} ");
+    }
+    branches
 }

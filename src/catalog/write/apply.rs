@@ -75,7 +75,10 @@ impl Writer<'_> {
             [shared, superseded].concat().as_slice(),
         )?;
         let rows = slice.content.row_count() as i64;
-        let version = slice.version.as_ref().filter(|_| !self.outcome.is_doubted);
+        let version = slice
+            .version
+            .as_ref()
+            .filter(|_| !self.outcome.looks_incomplete);
         let own = named_params! {":as_of": slice.as_of, ":row_count": rows, ":version": version};
         if rows > 0 || whole || slice.content.kind() == SourceKind::InstanceTypes {
             self.connection

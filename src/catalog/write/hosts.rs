@@ -2,8 +2,8 @@
 
 use rusqlite::named_params;
 
-use super::guard::{Tolerance, Turnover};
 use super::outcome::Change;
+use super::shrinking::{RowCounts, Tolerance};
 use super::writer::Writer;
 use crate::catalog::sql::Run;
 use crate::error::Result;
@@ -64,7 +64,7 @@ impl Writer<'_> {
         let is_lost = |host: &&Host| !as_of.is_before(host.as_of);
         let unlisted = current.iter().filter(|host| !is_listed(&host.family));
         let lost: Vec<&Host> = unlisted.filter(is_lost).collect();
-        let rows = Turnover {
+        let rows = RowCounts {
             before: current.len(),
             after: set.prices.len() + set.disputed.len(),
             lost: lost.len(),

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rusqlite::named_params;
 
-use super::guard::{Tolerance, Turnover};
 use super::outcome::Change;
+use super::shrinking::{RowCounts, Tolerance};
 use super::writer::Writer;
 use crate::catalog::sql::Run;
 use crate::error::{At, Result};
@@ -15,15 +15,15 @@ record! { struct OfferedBits { type_id: i64, zone_bits: i64 } }
 
 /// The zones of one type, before and after.
 #[derive(Default)]
-struct Shift {
+struct ZoneChange {
     was: i64,
     is: i64,
 }
 
-fn turnover(shifts: &BTreeMap<i64, Shift>, zone_bits: i64) -> Turnover {
+fn row_counts(changes: &BTreeMap<i64, ZoneChange>, zone_bits: i64) -> RowCounts {
     let count = |bits: i64| (bits & zone_bits).count_ones() as usize;
-    let mut rows = Turnover::default();
-    for Shift { was, is } in shifts.values() {
+    let mut rows = RowCounts::default();
+    for ZoneChange { was, is } in changes.values() {
         rows.before += count(*was);
         rows.after += count(*is);
         rows.lost += count(was & !is);
@@ -40,7 +40,7 @@ impl Writer<'_> {
         as_of: Moment,
     ) -> Result<()> {
         let region_id = self.region_id(region)?;
-        let mut shifts = BTreeMap::<i64, Shift>::new();
+        let mut changes = BTreeMap::<i64, ZoneChange>::new();
         let mut listed = BTreeMap::<i64, &ZoneRef>::new();
         for (zone, names) in by_zone {
             let key = self.zone_key(region, zone)?;
@@ -50,7 +50,7 @@ impl Writer<'_> {
             }
             listed.insert(key.bit, zone);
             for name in names {
-                shifts.entry(self.type_id(name)?).or_default().is |= key.bit;
+                changes.entry(self.type_id(name)?).or_default().is |= key.bit;
             }
         }
         let listed_bits: i64 = listed.keys().sum();
@@ -62,25 +62,25 @@ impl Writer<'_> {
         let params = named_params! {":region": region_id};
         let old: Vec<OfferedBits> = self.connection.records(query!("write/offerings"), params)?;
         for row in old {
-            let shift = shifts.entry(row.type_id).or_default();
-            shift.was = row.zone_bits;
-            shift.is |= row.zone_bits & !replaced;
+            let change = changes.entry(row.type_id).or_default();
+            change.was = row.zone_bits;
+            change.is |= row.zone_bits & !replaced;
         }
 
-        // A last page bears no mark, so only its size tells it from a whole list.
+        // The last page of a list has no marker, so only its size tells it from a whole list.
         for (bit, zone) in listed {
-            self.check_shrinking(turnover(&shifts, bit), Tolerance::Tight)
+            self.check_shrinking(row_counts(&changes, bit), Tolerance::Tight)
                 .at(zone.as_str())?;
         }
-        let rows = turnover(&shifts, -1);
+        let rows = row_counts(&changes, -1);
         self.check_shrinking(rows, Tolerance::Loose)?;
         self.outcome
             .record_many(Change::Added, rows.after + rows.lost - rows.before);
         self.outcome.record_many(Change::Removed, rows.lost);
 
-        for (type_id, shift) in shifts.iter().filter(|(_, shift)| shift.is != shift.was) {
+        for (type_id, change) in changes.iter().filter(|(_, change)| change.is != change.was) {
             let params =
-                named_params! {":region": region_id, ":type": type_id, ":zone_bits": shift.is};
+                named_params! {":region": region_id, ":type": type_id, ":zone_bits": change.is};
             self.connection.run(query!("write/offering"), params)?;
         }
         let params = named_params! {

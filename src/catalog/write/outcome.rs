@@ -1,17 +1,17 @@
 //! What writing a slice did, and what its user should know.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
+use crate::model::note::Note;
 use crate::model::words::Notes;
-use crate::model::{Region, SourceKind, TypeName};
 
 /// What a slice did to the catalog.
 #[derive(Debug, Default)]
 pub struct Outcome {
     pub changes: BTreeMap<Change, usize>,
-    pub caveats: Notes<WriteCaveat>,
+    pub notes: Notes<Note>,
     /// It lacks rows that it should have, so its version is worth fetching again.
-    pub(super) is_doubted: bool,
+    pub(super) looks_incomplete: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,18 +35,4 @@ impl Outcome {
             *self.changes.entry(change).or_default() += rows;
         }
     }
-}
-
-#[derive(Debug, PartialEq)]
-pub enum WriteCaveat {
-    DescribedByPriceList,
-    UnknownHardware(BTreeSet<TypeName>),
-    /// Zone names were matched to ids by names that are not the account's own.
-    BakedInZoneNames(Region),
-    ZoneNotAvailable {
-        id: String,
-        state: String,
-    },
-    /// Types that lost their price, though the region may still offer them.
-    PricesWithdrawn(SourceKind, Region, Vec<String>),
 }

@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rusqlite::named_params;
 
-use super::guard::{Tolerance, Turnover};
-use super::outcome::{Change, WriteCaveat};
-use super::timeline::{Ledger, Price, Sighting, Stretch, TimelineKey, merge};
+use super::outcome::Change;
+use super::shrinking::{RowCounts, Tolerance};
+use super::timeline::{MarketPrices, Period, Price, Sighting, TimelineKey, merge};
 use super::writer::Writer;
+use crate::catalog::notes;
 use crate::catalog::sql::Run;
 use crate::error::{At, Result};
 use crate::model::{
@@ -29,17 +30,17 @@ type Mentions<'a> = BTreeMap<TimelineKey, Vec<Mention<'a>>>;
 impl Writer<'_> {
     pub(super) fn prices(&mut self, set: &PriceSet, as_of: Moment) -> Result<()> {
         let region_id = self.region_id(&set.region)?;
-        let ledger = Ledger {
+        let stored = MarketPrices {
             connection: self.connection,
             region_id,
             os: set.market.os,
             purchase_id: set.market.purchase_id(),
         };
         let params = named_params! {
-            ":region": region_id, ":os": set.market.os, ":purchase": ledger.purchase_id,
+            ":region": region_id, ":os": set.market.os, ":purchase": stored.purchase_id,
             ":by_zone": set.grain == Grain::Zone,
         };
-        let current: Vec<Stretch> = self
+        let current: Vec<Period> = self
             .connection
             .records(query!("write/current_prices"), params)?;
         let mut mentions = self.mentions(set)?;
@@ -58,7 +59,7 @@ impl Writer<'_> {
             let now = current.get(&key).copied();
             let reaches_back = now.is_none_or(|now| new[0].0.is_before(now.valid_from));
             let mut known = if reaches_back {
-                ledger.past(key)?
+                stored.past(key)?
             } else {
                 Vec::new()
             };
@@ -71,7 +72,7 @@ impl Writer<'_> {
             }
             let timeline = merge(key, &known, &new);
             if timeline != known {
-                ledger.replace(key, &known, &timeline)?;
+                stored.replace(key, &known, &timeline)?;
             }
             if let Some(change) = change(now, &timeline, as_of) {
                 self.outcome.record(change);
@@ -112,7 +113,7 @@ impl Writer<'_> {
     fn withdraw_unlisted(
         &mut self,
         set: &PriceSet,
-        current: &[Stretch],
+        current: &[Period],
         as_of: Moment,
         mentions: &mut Mentions,
     ) -> Result<()> {
@@ -120,12 +121,12 @@ impl Writer<'_> {
         for name in &set.disputed {
             disputed.insert(self.type_id(name)?);
         }
-        let lost: Vec<&Stretch> = current
+        let lost: Vec<&Period> = current
             .iter()
             .filter(|now| !mentions.contains_key(&now.key()) && !disputed.contains(&now.type_id))
             .filter(|now| !as_of.is_before(now.as_of))
             .collect();
-        let rows = Turnover {
+        let rows = RowCounts {
             before: current.len(),
             after: mentions.len() + disputed.len(),
             lost: lost.len(),
@@ -136,28 +137,25 @@ impl Writer<'_> {
             self.check_shrinking(rows, Tolerance::Loose)?;
             self.check_offered_prices(set, &lost)?;
         }
-        for stretch in lost {
-            mentions.insert(stretch.key(), vec![Mention::Withdrawn]);
+        for period in lost {
+            mentions.insert(period.key(), vec![Mention::Withdrawn]);
         }
         Ok(())
     }
 
-    fn check_offered_prices(&mut self, set: &PriceSet, lost: &[&Stretch]) -> Result<()> {
+    fn check_offered_prices(&mut self, set: &PriceSet, lost: &[&Period]) -> Result<()> {
         let region_id = self.region_id(&set.region)?;
         let mut names: Vec<String> = Vec::new();
-        for stretch in lost {
-            let params = named_params! {":region": region_id, ":type": stretch.type_id};
-            names.append(
-                &mut self
-                    .connection
-                    .values(query!("write/still_offered"), params)?,
-            );
+        for period in lost {
+            let params = named_params! {":region": region_id, ":type": period.type_id};
+            let still_offered = query!("write/still_offered");
+            names.extend(self.connection.values(still_offered, params)?);
         }
         self.check_withdrawals(&names)?;
         if !names.is_empty() {
             let kind = SourceKind::of_prices(set.market, set.grain);
-            let caveat = WriteCaveat::PricesWithdrawn(kind, set.region.clone(), names);
-            self.outcome.caveats.add(caveat);
+            let note = notes::prices_withdrawn(kind, &set.region, &names);
+            self.outcome.notes.add(note);
         }
         Ok(())
     }
@@ -194,7 +192,7 @@ fn sightings(set: &PriceSet, mentions: &[Mention], as_of: Moment) -> Result<Vec<
             }
         }
     }
-    // Of two prices with one timestamp, the dearer is the safer.
+    // Of two prices with one timestamp, the higher is the safer.
     sightings.sort_by_key(|&(at, price)| (at, Reverse(price)));
     sightings.dedup_by_key(|(at, _)| *at);
     if let Some(&(at, price)) = sightings.last()
@@ -205,7 +203,7 @@ fn sightings(set: &PriceSet, mentions: &[Mention], as_of: Moment) -> Result<Vec<
     Ok(sightings)
 }
 
-fn change(before: Option<Stretch>, timeline: &[Stretch], as_of: Moment) -> Option<Change> {
+fn change(before: Option<Period>, timeline: &[Period], as_of: Moment) -> Option<Change> {
     let after = timeline.last().filter(|last| last.valid_to.is_none());
     match (before, after) {
         (None, Some(_)) => Some(Change::Added),

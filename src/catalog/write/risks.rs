@@ -4,8 +4,8 @@ use std::collections::HashMap;
 
 use rusqlite::named_params;
 
-use super::guard::{Tolerance, Turnover};
 use super::outcome::Change;
+use super::shrinking::{RowCounts, Tolerance};
 use super::writer::Writer;
 use crate::catalog::sql::Run;
 use crate::error::Result;
@@ -35,7 +35,7 @@ impl Writer<'_> {
             }
         }
         self.outcome.record_many(Change::Removed, old.len());
-        let rows = Turnover {
+        let rows = RowCounts {
             before,
             after: risks.len(),
             lost: old.len(),

@@ -29,9 +29,9 @@ impl Price {
 pub type Sighting = (Moment, Option<Price>);
 
 record! {
-    /// A stretch of time at one price.
+    /// A span of time at one price.
     #[derive(Clone, Copy, Debug, PartialEq)]
-    pub struct Stretch {
+    pub struct Period {
         type_id: i64,
         zone_key: i64,
         amount: Money,
@@ -50,7 +50,7 @@ pub struct TimelineKey {
     pub zone_key: i64,
 }
 
-impl Stretch {
+impl Period {
     pub fn key(&self) -> TimelineKey {
         TimelineKey {
             type_id: self.type_id,
@@ -68,15 +68,15 @@ impl Stretch {
     }
 }
 
-/// Works new sightings into a timeline. A stretch remembers only its first and last sighting,
+/// Works new sightings into a timeline. A period remembers only its first and last sighting,
 /// so a price that is filled in between them holds until the last.
-pub fn merge(key: TimelineKey, known: &[Stretch], new: &[Sighting]) -> Vec<Stretch> {
+pub fn merge(key: TimelineKey, known: &[Period], new: &[Sighting]) -> Vec<Period> {
     let mut sightings: Vec<Sighting> = Vec::new();
-    for (index, stretch) in known.iter().enumerate() {
-        sightings.extend([stretch.valid_from, stretch.as_of].map(|at| (at, Some(stretch.price()))));
+    for (index, period) in known.iter().enumerate() {
+        sightings.extend([period.valid_from, period.as_of].map(|at| (at, Some(period.price()))));
         let next_start = known.get(index + 1).map(|next| next.valid_from);
         sightings.extend(
-            stretch
+            period
                 .valid_to
                 .filter(|end| Some(*end) != next_start)
                 .map(|end| (end, None)),
@@ -90,7 +90,7 @@ pub fn merge(key: TimelineKey, known: &[Stretch], new: &[Sighting]) -> Vec<Stret
             .map_or(at, |previous| at.max(sightings[previous].0));
         sightings.insert(index, (at, price));
     }
-    let mut timeline: Vec<Stretch> = Vec::new();
+    let mut timeline: Vec<Period> = Vec::new();
     for (at, price) in sightings {
         if let Some(open) = timeline.last_mut().filter(|last| last.valid_to.is_none()) {
             if Some(open.price()) == price {
@@ -100,7 +100,7 @@ pub fn merge(key: TimelineKey, known: &[Stretch], new: &[Sighting]) -> Vec<Stret
             open.valid_to = Some(at);
         }
         let TimelineKey { type_id, zone_key } = key;
-        timeline.extend(price.map(|price| Stretch {
+        timeline.extend(price.map(|price| Period {
             type_id,
             zone_key,
             amount: price.amount,
@@ -116,14 +116,14 @@ pub fn merge(key: TimelineKey, known: &[Stretch], new: &[Sighting]) -> Vec<Stret
 }
 
 /// The prices of one region and market.
-pub struct Ledger<'a> {
+pub struct MarketPrices<'a> {
     pub connection: &'a Connection,
     pub region_id: i64,
     pub os: Os,
     pub purchase_id: i64,
 }
 
-impl Ledger<'_> {
+impl MarketPrices<'_> {
     fn params<'p>(&'p self, key: &'p TimelineKey) -> Vec<(&'p str, &'p dyn ToSql)> {
         let (region, os, purchase) = (&self.region_id, &self.os, &self.purchase_id);
         vec![
@@ -135,14 +135,14 @@ impl Ledger<'_> {
         ]
     }
 
-    pub fn past(&self, key: TimelineKey) -> Result<Vec<Stretch>> {
+    pub fn past(&self, key: TimelineKey) -> Result<Vec<Period>> {
         self.connection
             .records(query!("write/past_prices"), self.params(&key).as_slice())
     }
 
-    pub fn replace(&self, key: TimelineKey, old: &[Stretch], new: &[Stretch]) -> Result<()> {
+    pub fn replace(&self, key: TimelineKey, old: &[Period], new: &[Period]) -> Result<()> {
         let key_params = self.params(&key);
-        if old.iter().any(|stretch| stretch.valid_to.is_some()) {
+        if old.iter().any(|period| period.valid_to.is_some()) {
             self.connection
                 .run(query!("write/delete_past_prices"), key_params.as_slice())?;
         }
@@ -150,15 +150,15 @@ impl Ledger<'_> {
             self.connection
                 .run(query!("write/delete_price"), key_params.as_slice())?;
         }
-        for stretch in new {
+        for period in new {
             let mut params = key_params.clone();
-            params.push((":amount", &stretch.amount));
-            params.push((":currency", &stretch.currency));
-            params.push((":upfront", &stretch.upfront));
-            params.push((":hourly", &stretch.hourly));
-            params.push((":as_of", &stretch.as_of));
-            params.push((":valid_from", &stretch.valid_from));
-            let sql = match &stretch.valid_to {
+            params.push((":amount", &period.amount));
+            params.push((":currency", &period.currency));
+            params.push((":upfront", &period.upfront));
+            params.push((":hourly", &period.hourly));
+            params.push((":as_of", &period.as_of));
+            params.push((":valid_from", &period.valid_from));
+            let sql = match &period.valid_to {
                 Some(end) => {
                     params.push((":valid_to", end));
                     query!("write/past_price")

@@ -5,10 +5,11 @@ use std::sync::LazyLock;
 use rusqlite::{ToSql, named_params};
 use serde_json::json;
 
-use super::outcome::{Change, WriteCaveat};
+use super::outcome::Change;
 use super::writer::Writer;
 use crate::catalog::Record;
-use crate::catalog::sql::{Run, bind_by_name, fill};
+use crate::catalog::notes;
+use crate::catalog::sql::{Run, bind_by_name, fill, fill_each};
 use crate::error::Result;
 use crate::model::{Attribute, AttributeSource, DescribedType, Hardware, Moment};
 
@@ -39,32 +40,24 @@ impl Writer<'_> {
     pub(super) fn describe_priced(&mut self, types: &[DescribedType], as_of: Moment) -> Result<()> {
         for described in types {
             if self.describe(described, 0, as_of)? == Some(Change::Added) {
-                self.outcome.caveats.add(WriteCaveat::DescribedByPriceList);
+                self.outcome.notes.add(notes::described_by_price_list());
             }
             self.new_names.remove(&described.name);
         }
         if !self.new_names.is_empty() {
-            let names = std::mem::take(&mut self.new_names);
-            self.outcome
-                .caveats
-                .add(WriteCaveat::UnknownHardware(names));
+            let names = Vec::from_iter(self.new_names.iter().map(|name| name.as_str()));
+            self.outcome.notes.add(notes::unknown_hardware(&names));
         }
         Ok(())
     }
 
     fn last_description(&self, id: i64) -> Result<Option<(AttributeSource, Moment)>> {
         let params = named_params! {":type": id};
-        let rows: Vec<Described> = self
+        let mut rows: Vec<Described> = self
             .connection
             .records(query!("write/type_source"), params)?;
-        let Some(Described {
-            source,
-            described_at,
-        }) = rows.into_iter().next()
-        else {
-            return Ok(None);
-        };
-        Ok(source.and_then(|name| name.parse().ok()).zip(described_at))
+        let known = |row: Described| row.source?.parse().ok().zip(row.described_at);
+        Ok(rows.pop().and_then(known))
     }
 
     /// A better source wins, and of equal ones the later.
@@ -136,16 +129,12 @@ impl Writer<'_> {
         as_of: Moment,
     ) -> Result<()> {
         static STATEMENT: LazyLock<String> = LazyLock::new(|| {
-            let assignment = |attribute: Attribute| {
-                fill(
-                    query!("write/type_attribute"),
-                    &[("column", attribute.column())],
-                )
-            };
-            let assignments: Vec<String> = stated_attributes().map(assignment).collect();
+            // An attribute that the source does not mention keeps its value.
+            let assignment = "{column} = iif(:says_{column}, :{column}, {column})";
+            let assignments = fill_each(assignment, stated_attributes()).join(", ");
             fill(
                 query!("write/type_attributes"),
-                &[("assignments", &assignments.join(", "))],
+                &[("assignments", &assignments)],
             )
         });
         let source = source.as_str();

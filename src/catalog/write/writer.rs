@@ -50,7 +50,7 @@ impl<'a> Writer<'a> {
             return Ok(*id);
         }
         let params = named_params! {":name": name.as_str()};
-        let known = self.connection.values(query!("write/type_id"), params)?;
+        let known = self.connection.values(query!("read/type_key"), params)?;
         let id = match known[..] {
             [id] => id,
             _ => self.add_name(name)?,

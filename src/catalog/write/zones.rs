@@ -2,9 +2,10 @@
 
 use rusqlite::named_params;
 
-use super::outcome::{Change, WriteCaveat};
+use super::outcome::Change;
 use super::writer::{Writer, ZoneKey};
 use crate::catalog::ZoneData;
+use crate::catalog::notes;
 use crate::catalog::sql::Run;
 use crate::error::{Result, bail, invalid};
 use crate::model::{Moment, Region, Zone, ZoneRef};
@@ -26,10 +27,12 @@ impl Writer<'_> {
         as_of: Moment,
     ) -> Result<()> {
         let known = self.zones_of(region_id)?;
-        let outranks = |old: &ZoneData| match (old.own_name, own) {
-            (true, false) => true,
-            (false, true) => false,
-            _ => old.named_at.is_some_and(|at| as_of.is_before(at)),
+        // The account's own names beat another account's. Among equals, the later names win.
+        let outranks = |old: &ZoneData| {
+            if old.own_name != own {
+                return old.own_name;
+            }
+            old.named_at.is_some_and(|at| as_of.is_before(at))
         };
         if known.iter().any(outranks) {
             self.outcome.record_many(Change::Ignored, zones.len());
@@ -58,10 +61,8 @@ impl Writer<'_> {
             }
             let is_available = zone.state.as_ref().map(|state| state == "available");
             if let (Some(state), Some(false)) = (&zone.state, is_available) {
-                let (id, state) = (zone.id.clone(), state.clone());
-                self.outcome
-                    .caveats
-                    .add(WriteCaveat::ZoneNotAvailable { id, state });
+                let note = notes::zone_not_available(&zone.id, state);
+                self.outcome.notes.add(note);
             }
             match known.iter().find(|old| old.code == zone.id) {
                 None => self.outcome.record(Change::Added),
@@ -125,9 +126,7 @@ impl Writer<'_> {
             )
         })?;
         if !named.own_name {
-            self.outcome
-                .caveats
-                .add(WriteCaveat::BakedInZoneNames(region.clone()));
+            self.outcome.notes.add(notes::baked_in_zone_names(region));
         }
         Ok(&named.code)
     }

@@ -4,12 +4,12 @@ use super::writer::Writer;
 use crate::error::{Error, Result, invalid};
 use crate::model::words::{count, some_of};
 
-/// Losses up to this many are believed, however short the list.
+/// A list may always lose this many rows, however short it is.
 const FEW: usize = 3;
 
 /// What replacing one list by another comes to, in rows.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Turnover {
+pub(super) struct RowCounts {
     pub before: usize,
     pub after: usize,
     pub lost: usize,
@@ -22,12 +22,12 @@ pub(super) enum Tolerance {
     Tight = 5,
     /// Spot data, in which types come and go.
     Moderate = 20,
-    /// A whole region, of whose zones an account may see only some.
+    /// A whole region, since an account may see only some of its zones.
     Loose = 50,
 }
 
 impl Writer<'_> {
-    pub(super) fn check_shrinking(&mut self, rows: Turnover, tolerance: Tolerance) -> Result<()> {
+    pub(super) fn check_shrinking(&mut self, rows: RowCounts, tolerance: Tolerance) -> Result<()> {
         let is_emptied = rows.lost > 0 && rows.after == 0;
         let is_sharp = rows.after * 100 < rows.before * (100 - tolerance as usize);
         if !is_emptied && (!is_sharp || rows.lost <= FEW) {
@@ -43,7 +43,7 @@ impl Writer<'_> {
 
     /// AWS seldom withdraws the on-demand price of a type that it still offers.
     pub(super) fn check_withdrawals(&mut self, still_offered: &[String]) -> Result<()> {
-        self.outcome.is_doubted |= !still_offered.is_empty();
+        self.outcome.looks_incomplete |= !still_offered.is_empty();
         if still_offered.len() <= FEW {
             return Ok(());
         }
@@ -55,7 +55,7 @@ impl Writer<'_> {
     }
 
     fn refuse(&mut self, error: Error) -> Result<()> {
-        self.outcome.is_doubted = true;
+        self.outcome.looks_incomplete = true;
         if self.force {
             return Ok(());
         }

@@ -1,2 +1,0 @@
--- An unknown value passes no bound.
-{column} >= {value}

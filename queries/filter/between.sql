@@ -1,2 +1,0 @@
--- An unknown value passes no range.
-{column} BETWEEN {value} AND {other_value}

@@ -1,2 +1,0 @@
--- t1 bursts, but has no credits, and EC2 does not flag it.
-t.burstable AND t.family <> 't1'

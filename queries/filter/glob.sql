@@ -1,2 +1,0 @@
--- On the whole name.
-o.name GLOB {value}

@@ -1,2 +1,0 @@
--- A flag that is set, or a count above zero.
-{column} > 0

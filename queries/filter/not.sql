@@ -1,2 +1,0 @@
--- An unknown stays unknown, and so passes neither way.
-NOT ({predicate})

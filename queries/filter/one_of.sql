@@ -1,2 +1,0 @@
--- The values are a JSON array.
-{column} IN (SELECT value FROM json_each({value}))

@@ -1,2 +1,0 @@
--- Every current price.
-SELECT * FROM price

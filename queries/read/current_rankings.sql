@@ -1,2 +1,0 @@
--- As publishing left them.
-SELECT * FROM price_ranking

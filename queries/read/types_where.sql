@@ -1,2 +1,0 @@
--- The user's condition follows this text.
-SELECT instance_type FROM instance_types WHERE

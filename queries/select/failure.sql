@@ -1,2 +1,0 @@
--- An unknown value fails too.
-WHEN ({condition}) IS NOT TRUE THEN {number}

@@ -1,2 +1,0 @@
--- The price where no discount applies.
-o.amount

@@ -1,2 +1,0 @@
--- A source's silence erases nothing.
-{column} = iif(:says_{column}, :{column}, {column})

@@ -1,0 +1,100 @@
+//! The notes of opening, migrating and writing a catalog.
+
+use super::schema::objects::Object;
+use crate::model::note::{Code, Note, codes};
+use crate::model::words::{quoted, some_of};
+use crate::model::{Region, SourceKind};
+
+codes! {
+    OLD_FORMAT = Code::info("old-format", "The catalog is migrated at each opening, which is slow");
+    OBJECT_RENAMED = Code::info("user-object-renamed", "The new format needs the name of a table, view or index of yours");
+    OBJECT_DROPPED = Code::info("user-object-dropped", "An index or trigger of yours has no place in the new format");
+    VIEW_BROKEN = Code::info("user-view-broken", "A view of yours reads something that the new format lacks");
+    DESCRIBED_BY_PRICE_LIST = Code::assumption("described-by-price-list", "New types take their attributes from the price list");
+    UNKNOWN_HARDWARE = Code::info("priced-without-hardware", "Prices were loaded for types that nothing describes");
+    BAKED_IN_ZONE_NAMES = Code::assumption("baked-in-zone-names", "Loaded zone names were matched to ids by another account's names");
+    ZONE_NOT_AVAILABLE = Code::info("zone-state", "A loaded zone is not available, so nothing counts as offered there");
+    PRICES_WITHDRAWN = Code::info("prices-withdrawn", "Types lost their price, though the region may still offer them");
+}
+
+pub fn old_format(file: &str, format: u32) -> Note {
+    // Only a name with a NUL cannot be quoted, and no file has such a name.
+    let argument = shlex::try_quote(file).unwrap_or_default();
+    let message = format!(
+        "{file} has format {format}, which is slow to open; `ec2db verify --reseal --db \
+         {argument}` migrates it for good, and releases that know only that format then cannot \
+         read it"
+    );
+    OLD_FORMAT.note(message).about([file])
+}
+
+pub fn object_renamed(Object { kind, name, .. }: &Object, to: &str) -> Note {
+    let message = format!(
+        "the catalog's new format needs the name of your {kind} '{name}', which becomes '{to}'"
+    );
+    OBJECT_RENAMED.note(message).about([name, to])
+}
+
+pub fn object_dropped(Object { kind, name, sql }: &Object) -> Note {
+    let message =
+        format!("your {kind} '{name}' has no place in the catalog's new format; it was: {sql}");
+    OBJECT_DROPPED.note(message).about([name])
+}
+
+pub fn view_broken(Object { name, .. }: &Object) -> Note {
+    let message = format!(
+        "your view '{name}' is kept, but reads something that the catalog's new format lacks; \
+         `ec2db sql --schema` lists the views that stay"
+    );
+    VIEW_BROKEN.note(message).about([name])
+}
+
+pub fn described_by_price_list() -> Note {
+    DESCRIBED_BY_PRICE_LIST.note(
+        "types that only the price list knows take their attributes from it, \
+         and stay unconfirmed until offerings list them",
+    )
+}
+
+pub fn unknown_hardware(types: &[&str]) -> Note {
+    let names = some_of(types);
+    let message = format!("{names}: priced, but of unknown hardware; retired, new or misspelt");
+    UNKNOWN_HARDWARE.note(message).about(types)
+}
+
+pub fn baked_in_zone_names(region: &Region) -> Note {
+    let message = format!(
+        "zone names in {region} were matched to ids by the baked-in names, which differ by \
+         account; to be sure of the zones, import \
+         `aws ec2 describe-availability-zones --region {region}` from that account with this file"
+    );
+    BAKED_IN_ZONE_NAMES.note(message).about([region])
+}
+
+pub fn zone_not_available(id: &str, state: &str) -> Note {
+    let state = quoted(state);
+    let message = format!("the state of {id} is {state}, so nothing counts as offered there");
+    ZONE_NOT_AVAILABLE.note(message).about([id])
+}
+
+pub fn prices_withdrawn(kind: SourceKind, region: &Region, types: &[String]) -> Note {
+    let names = some_of(types);
+    let message = if kind == SourceKind::OnDemandPrices {
+        format!("{names}: no longer priced in {region}, though not known to be retired there")
+    } else {
+        format!("{names}: some {} in {region} are withdrawn", prices(kind))
+    };
+    PRICES_WITHDRAWN.note(message).about(types)
+}
+
+fn prices(kind: SourceKind) -> &'static str {
+    match kind {
+        SourceKind::DedicatedPrices => "dedicated prices",
+        SourceKind::HostPrices => "prices of Dedicated Hosts",
+        SourceKind::ReservedPrices => "Reserved terms",
+        SourceKind::DedicatedReservedPrices => "dedicated Reserved terms",
+        SourceKind::SavingsPlanPrices => "Savings Plan rates",
+        SourceKind::DedicatedSavingsPlanPrices => "dedicated Savings Plan rates",
+        _ => "prices",
+    }
+}
