@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Output, Sandbox, names, notes};
+use crate::support::{Output, Sandbox, codes, names, notes, subjects};
 
 /// `KEY OPERATOR VALUE,VALUE [MIN_VALUES]`; a key without a slash is one of
 /// `karpenter.k8s.aws/instance-`.
@@ -161,14 +161,10 @@ fn a_spot_pool_without_spot_prices_goes_by_the_usage_class() {
         ),
         "t2.nano,t2.micro"
     );
-    assert!(
-        notes(
-            &run(&["karpenter.sh/capacity-type In reserved"], "")
-                .exits(1)
-                .json()
-        )
-        .contains("your reservations")
-    );
+    let reserved = run(&["karpenter.sh/capacity-type In reserved"], "")
+        .exits(1)
+        .json();
+    assert!(codes(&reserved).contains(&"requirement-not-applied"));
 }
 
 #[test]
@@ -216,26 +212,26 @@ fn what_karpenter_rejects_is_an_error() {
 
 #[test]
 fn what_cannot_be_honoured_is_reported() {
-    let mut manifest = pool(json!([
-        requirement("example.com/team In a"),
-        requirement("tenancy In dedicated")
-    ]));
+    let mut manifest = pool(json!([requirement("example.com/team In a")]));
     manifest["spec"]["limits"] = json!({"cpu": 100});
     manifest["spec"]["template"]["spec"]["nodeClassRef"] = json!({"name": "default"});
-    let said = notes(
-        &Sandbox::new()
-            .pipe("select -o json -f -", manifest.to_string())
-            .ok()
-            .json(),
+    let output = Sandbox::new().pipe("select -o json -f -", manifest.to_string());
+    let expected = ["example.com/team In [a]", "limits", "nodeClassRef"];
+    assert_eq!(
+        subjects(&output.ok().json(), "field-not-applied"),
+        expected.into()
     );
-    for text in [
-        "example.com/team In [a] is not",
-        "shared tenancy",
-        "limits is not",
-        "nodeClassRef is not",
-    ] {
-        assert!(said.contains(text), "{text}: {said}");
-    }
+}
+
+#[test]
+fn a_dedicated_pool_never_shows_a_shared_price() {
+    let answer = run(&["tenancy In dedicated", "family In m5"], "").json();
+    let matches = answer["matches"].as_array().unwrap();
+    assert!(!matches.is_empty() && matches.iter().all(|found| found["price"].is_null()));
+    let either = run(&["tenancy In dedicated,default", "family In m5"], "")
+        .ok()
+        .json();
+    assert_eq!(either["matches"][0]["price"], 0.096);
 }
 
 #[test]

@@ -4,9 +4,11 @@ mod cases;
 mod sizing;
 mod syntax;
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
-use crate::support::{Output, Sandbox, names, notes};
+use crate::support::{Output, Sandbox, codes, names, note, notes, subjects};
 
 /// A pod with one container that asks for `requests`, and with `spec` merged into its spec.
 fn pod(requests: Value, mut spec: Value) -> Value {
@@ -99,8 +101,12 @@ fn an_init_container_is_reported_and_not_counted() {
     };
     let larger = on_a_ladder(pod(json!({"cpu": 1}), with_init(4)));
     assert_eq!(names(&larger)[0], "z1.one");
-    assert!(notes(&larger).contains("init container migrate needs 4 CPU"));
-    assert!(!notes(&on_a_ladder(pod(json!({"cpu": 1}), with_init(1)))).contains("init container"));
+    assert_eq!(
+        note(&larger, "uncounted-by-kip")["subjects"],
+        json!(["migrate"])
+    );
+    let smaller = on_a_ladder(pod(json!({"cpu": 1}), with_init(1)));
+    assert!(!codes(&smaller).contains(&"uncounted-by-kip"));
 }
 
 #[test]
@@ -286,28 +292,37 @@ fn what_cannot_be_honoured_is_reported() {
     let spec = json!({
         "nodeSelector": {"kubernetes.io/role": "worker"}, "nodeName": "n1",
             "tolerations": [{"key": "gpu"}],
-        "topologySpreadConstraints": [{"maxSkew": 1}],
-        "affinity": {"podAntiAffinity": {"x": 1},
+        "topologySpreadConstraints": [{"maxSkew": 1, "topologyKey": "kubernetes.io/hostname"}],
+        "affinity": {"podAntiAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [{}]},
             "nodeAffinity": {"preferredDuringSchedulingIgnoredDuringExecution": [{}]}},
     });
     let manifest = pod(json!({"cpu": 1, "ephemeral-storage": "9Gi"}), spec);
-    let said = notes(&answer(
+    let answer = answer(
         annotated("pod.elotl.co/launch-type", "dedicated", manifest),
         "",
-    ));
-    let fields = "role nodeName tolerations topologySpread podAntiAffinity preferredDuring \
-     ephemeral-storage dedicated";
-    for field in fields.split(' ') {
-        assert!(
-            said.lines()
-                .any(|note| note.contains(field) && note.contains("is not applied")),
-            "{field}: {said}"
-        );
-    }
+    );
+    let expected = [
+        "podAntiAffinity",
+        "preferredDuringSchedulingIgnoredDuringExecution",
+        "tolerations",
+        "topologySpreadConstraints",
+        "nodeName",
+        "kubernetes.io/role = worker",
+        "the resource ephemeral-storage",
+    ];
+    assert_eq!(
+        subjects(&answer, "field-not-applied"),
+        BTreeSet::from(expected)
+    );
+    let unmet = subjects(&answer, "requirement-not-applied");
+    assert_eq!(
+        unmet,
+        BTreeSet::from(["pod.elotl.co/launch-type dedicated"])
+    );
 }
 
 #[test]
-fn slips_are_errors_that_name_the_place() {
+fn typos_are_errors_that_name_the_place() {
     let cases = [
         (
             pod(json!({"memroy": "1Gi"}), json!({})),
@@ -366,9 +381,9 @@ fn broken_and_oversized_text_is_refused() {
         .exits(2)
         .says("line 2");
     run("[".repeat(100_000), "").exits(2);
-    run(format!("[{}0]", "0,".repeat(1_000_000)), "")
+    run(format!("[{}0]", "0,".repeat(2_000_000)), "")
         .exits(2)
-        .says("limit of 1000000");
+        .says("limit of 2000000");
     let level = |n: usize| format!("a{}: &a{0} [{}]\n", n + 1, format!("*a{n}, ").repeat(9));
     run(
         format!("a0: &a0 [x]\n{}", (0..12).map(level).collect::<String>()),

@@ -1,5 +1,6 @@
 //! Running the binary in a folder of its own, with a cleared environment.
 
+use std::collections::BTreeSet;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -165,6 +166,14 @@ pub fn note<'a>(answer: &'a Value, code: &str) -> &'a Value {
         Some(note) => note,
         None => panic!("no note {code} in {notes:#?}"),
     }
+}
+
+/// The subjects of all the notes with this code.
+pub fn subjects<'a>(answer: &'a Value, code: &str) -> BTreeSet<&'a str> {
+    let notes = answer["note_details"].as_array().unwrap().iter();
+    let of_code = notes.filter(|note| note["code"] == code);
+    let subjects = of_code.flat_map(|note| note["subjects"].as_array().unwrap());
+    subjects.map(|subject| subject.as_str().unwrap()).collect()
 }
 
 /// A path inside the crate.

@@ -6,4 +6,3 @@ mod limits;
 mod output;
 mod prices;
 mod support;
-mod workloads;

@@ -2,7 +2,6 @@
 
 mod groups;
 mod instances;
-mod nodes;
 mod table;
 mod terraform;
 

@@ -155,7 +155,8 @@ fn strict_fails_only_what_the_machine_may_lack() {
     let ordinary = with_limits(
         "cpu: 1, ephemeral-storage: 1Gi, example.com/none: 0",
         "nodeSelector: {team: a, karpenter.example.com/capacity-type: x}, nodeName: n, \
-         tolerations: [{key: a}], affinity: {podAntiAffinity: {x: 1}}",
+         tolerations: [{key: a}], affinity: {podAntiAffinity: {\
+ preferredDuringSchedulingIgnoredDuringExecution: [{}]}}",
     );
     run(ordinary, "--strict").ok();
     for (limits, more) in [

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{answer, pod, run};
-use crate::support::{names, notes};
+use crate::support::{codes, names, subjects};
 
 #[test]
 fn a_scalar_or_key_that_looks_like_a_number_is_no_refusal() {
@@ -30,15 +30,15 @@ fn the_last_of_a_repeated_key_counts() {
     for manifest in [yaml, json] {
         let answer = answer(manifest, "--include 'c5.*' --strict");
         assert_eq!(names(&answer)[0], "c5.large");
-        assert!(notes(&answer).contains("resources.limits.cpu is given more than once"));
-        assert!(!notes(&answer).contains("image"));
+        let repeated = Vec::from_iter(subjects(&answer, "repeated-key"));
+        assert!(matches!(repeated[..], [only] if only.ends_with("resources.limits.cpu")));
     }
 }
 
 #[test]
 fn a_json_list_is_read_past_the_limits_of_a_whole_document() {
-    // 40 pods hold 1.2 million values and 40 MB.
-    let mut large = pod(json!({"cpu": 2}), json!({"volumes": vec![0; 30_000]}));
+    // 40 pods hold 2.4 million values and 40 MB.
+    let mut large = pod(json!({"cpu": 2}), json!({"hostAliases": vec![0; 60_000]}));
     large["metadata"]["annotations"] = json!({"note": "x".repeat(1_000_000)});
     let items = vec![large.to_string(); 40].join(",");
     let dump = format!(r#"{{"apiVersion": "v1", "items": [{items}], "kind": "List"}}"#);
@@ -69,7 +69,6 @@ fn a_list_that_lacks_its_last_page_gets_a_note() {
         let items = [json!({"spec": {"containers": [{}]}})];
         json!({"kind": "PodList", "metadata": {"continue": token}, "items": items})
     };
-    run(page("more"), "").ok().says("continue token");
-    let whole = run(format!("{}\n{}", page("more"), page("")), "").ok();
-    assert!(!whole.stderr.contains("continue token"));
+    assert!(codes(&run(page("more"), "--strict").exits(1).json()).contains(&"list-cut-off"));
+    run(format!("{}\n{}", page("more"), page("")), "--strict").ok();
 }

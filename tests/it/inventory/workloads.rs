@@ -2,43 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::support::{cost, list, pick, pod_spec, workload};
-use crate::support::{Sandbox, notes};
-
-/// The kind, name and count of each line.
-fn counts(items: impl IntoIterator<Item = Value>) -> (Value, String) {
-    let bill = cost(&Sandbox::new(), "", list(items)).ok().json();
-    (
-        pick(&bill["lines"], &["kind", "name", "count"]),
-        notes(&bill),
-    )
-}
-
-fn owned(mut object: Value, kind: &str, name: &str) -> Value {
-    let owner = json!({"kind": kind, "name": name, "controller": true});
-    object["metadata"]["ownerReferences"] = json!([owner]);
-    object
-}
-
-fn pod(name: &str, phase: &str) -> Value {
-    json!({
-        "kind": "Pod",
-        "metadata": {"name": name, "namespace": "shop", "uid": name},
-        "spec": pod_spec(),
-        "status": {"phase": phase},
-    })
-}
-
-fn web_pod(name: &str, hash: &str) -> Value {
-    let mut pod = owned(pod(name, "Running"), "ReplicaSet", &format!("web-{hash}"));
-    pod["metadata"]["labels"] = json!({"app": "web", "pod-template-hash": hash});
-    pod
-}
-
-fn autoscaler(kind: &str, target: &str, mut spec: Value) -> Value {
-    spec["scaleTargetRef"] = json!({"kind": "Deployment", "name": target});
-    json!({"kind": kind, "metadata": {"name": target, "namespace": "shop"}, "spec": spec})
-}
+use super::{autoscaler, case, cost, counts, owned, pod, workload};
+use crate::support::{Sandbox, codes, list, note, pick};
 
 #[test]
 fn a_line_is_one_machine_a_pod_times_replicas() {
@@ -61,14 +26,14 @@ fn a_line_is_one_machine_a_pod_times_replicas() {
 
 #[test]
 fn replicas_default_to_one_and_may_be_zero() {
-    let (lines, notes) = counts([
+    let (lines, bill) = counts([
         workload("Deployment", "idle", json!({"replicas": 0})),
         workload("StatefulSet", "db", json!({})),
     ]);
     assert_eq!(lines, json!([["StatefulSet", "db", 1]]));
-    assert!(
-        notes.contains("0 replicas: Deployment shop/idle"),
-        "{notes}"
+    assert_eq!(
+        note(&bill, "pods-not-running")["subjects"],
+        json!(["Deployment shop/idle"])
     );
 }
 
@@ -79,8 +44,8 @@ fn a_number_of_replicas_that_kubernetes_refuses_is_an_error() {
         let output = cost(&Sandbox::new(), "", web).exits(2);
         output.says("Deployment shop/web: spec.replicas");
     }
-    let slip = workload("Deployment", "web", json!({"replica": 3}));
-    let output = cost(&Sandbox::new(), "", slip).exits(2);
+    let typo = workload("Deployment", "web", json!({"replica": 3}));
+    let output = cost(&Sandbox::new(), "", typo).exits(2);
     output.says("did you mean 'replicas'");
 }
 
@@ -111,7 +76,7 @@ fn a_job_counts_its_parallelism_while_it_runs() {
     };
     let mut done = job("done", json!({}));
     done["status"] = json!({"conditions": [{"type": "Complete", "status": "True"}]});
-    let (lines, notes) = counts([
+    let (lines, bill) = counts([
         job("wide", json!({"parallelism": 5})),
         job("capped", json!({"parallelism": 5, "completions": 3})),
         job("paused", json!({"suspend": true})),
@@ -127,13 +92,15 @@ fn a_job_counts_its_parallelism_while_it_runs() {
             ["CronJob", "nightly", 2]
         ])
     );
-    for said in [
-        "running all the time",
-        "suspended: Job shop/paused",
-        "finished: Job shop/done",
-    ] {
-        assert!(notes.contains(said), "{notes}");
-    }
+    let subjects = |code: &str| {
+        let notes = bill["note_details"].as_array().unwrap().iter();
+        let of_code = notes.filter(|note| note["code"] == code);
+        Value::from_iter(of_code.map(|note| note["subjects"].clone()))
+    };
+    let running = json!([["CronJob nightly", "Job shop/capped", "Job shop/wide"]]);
+    assert_eq!(subjects("job-always-running"), running);
+    let idle = json!([["CronJob off", "Job shop/paused"], ["Job shop/done"]]);
+    assert_eq!(subjects("pods-not-running"), idle);
 }
 
 #[test]
@@ -141,12 +108,15 @@ fn a_daemon_set_counts_one_pod_unless_its_cluster_says_how_many() {
     let mut live = workload("DaemonSet", "live", json!({}));
     live["metadata"]["uid"] = json!("1");
     live["status"] = json!({"desiredNumberScheduled": 7});
-    let (lines, notes) = counts([live, workload("DaemonSet", "new", json!({}))]);
+    let (lines, bill) = counts([live, workload("DaemonSet", "new", json!({}))]);
     assert_eq!(
         lines,
         json!([["DaemonSet", "live", 7], ["DaemonSet", "new", 1]])
     );
-    assert!(notes.contains("each node: DaemonSet shop/new\n"), "{notes}");
+    assert_eq!(
+        note(&bill, "daemon-set-count")["subjects"],
+        json!(["DaemonSet shop/new"])
+    );
 }
 
 #[test]
@@ -161,70 +131,6 @@ fn finished_pods_cost_nothing() {
 }
 
 #[test]
-fn a_dump_counts_each_pod_once_whatever_else_it_holds() {
-    let replica_set = |name, replicas| {
-        let set = workload("ReplicaSet", name, json!({"replicas": replicas}));
-        owned(set, "Deployment", "web")
-    };
-    let deployment = vec![workload("Deployment", "web", json!({"replicas": 3}))];
-    let sets = vec![replica_set("web-new", 3), replica_set("web-old", 0)];
-    let pods = vec![
-        web_pod("a", "new"),
-        web_pod("b", "new"),
-        web_pod("c", "old"),
-    ];
-    let parts = [&deployment, &sets, &pods];
-    for chosen in 1..8 {
-        let is_chosen = |(index, _): &(usize, _)| chosen & (1 << index) != 0;
-        let once = parts.iter().enumerate().filter(is_chosen);
-        let once = Vec::from_iter(once.flat_map(|(_, part)| part.to_vec()));
-        let twice = once.iter().chain(once.iter().rev()).cloned();
-        let expected = json!([["Deployment", "web", 3]]);
-        assert_eq!(counts(twice).0, expected, "{chosen:03b} twice");
-        assert_eq!(counts(once).0, expected, "{chosen:03b}");
-    }
-}
-
-#[test]
-fn pods_of_one_owner_that_differ_are_priced_apart() {
-    let mut large = web_pod("b", "new");
-    large["spec"]["containers"][0]["resources"]["limits"]["memory"] = json!("8Gi");
-    let bill = cost(&Sandbox::new(), "", list([web_pod("a", "old"), large]));
-    assert_eq!(
-        pick(
-            &bill.ok().json()["lines"],
-            &["name", "instance_type", "count"]
-        ),
-        json!([["web", "m5a.large", 1], ["web", "c6a.large", 1]])
-    );
-}
-
-#[test]
-fn pods_on_a_listed_node_or_cell_are_paid_for_by_it() {
-    let on = |node: &str, mut pod: Value| {
-        pod["spec"]["nodeName"] = json!(node);
-        pod
-    };
-    let labels = json!({
-        "node.kubernetes.io/instance-type": "m5.large",
-        "topology.kubernetes.io/region": "us-east-1",
-    });
-    let status = json!({
-        "instanceType": "c5.large", "launchType": "On-Demand", "instanceID": "i-1",
-        "podName": "b", "podNamespace": "shop",
-    });
-    let input = list([
-        on("node-1", web_pod("a", "new")),
-        on("kip", web_pod("b", "new")),
-        on("elsewhere", web_pod("c", "new")),
-        json!({"kind": "Node", "metadata": {"name": "node-1", "labels": labels}}),
-        json!({"kind": "Cell", "metadata": {"name": "cell-1"}, "status": status}),
-    ]);
-    let output = cost(&Sandbox::new(), "", input).ok().says(": 2 pods");
-    assert_eq!(output.json()["total"]["hourly"], 0.2575);
-}
-
-#[test]
 fn a_custom_resource_that_hides_its_pods_is_named_and_fails_a_strict_check() {
     let prometheus = json!({
         "apiVersion": "monitoring.coreos.com/v1",
@@ -234,7 +140,11 @@ fn a_custom_resource_that_hides_its_pods_is_named_and_fails_a_strict_check() {
     let set = workload("StatefulSet", "prometheus-main", json!({}));
     let sandbox = Sandbox::new();
     let alone = list([prometheus.clone(), set.clone()]);
-    cost(&sandbox, "", &alone).ok().says("Prometheus shop/main");
+    let bill = cost(&sandbox, "", &alone).ok().json();
+    assert_eq!(
+        note(&bill, "hidden-pods")["subjects"],
+        json!(["Prometheus shop/main"])
+    );
     let strict = cost(&sandbox, "--strict -q", &alone).exits(1).json();
     assert_eq!(
         (&strict["satisfied"], &strict["notes"]),
@@ -347,5 +257,111 @@ fn a_bill_that_may_lack_pods_passes_no_budget() {
         let bill = cost(&sandbox, "", &input).ok().json();
         assert_eq!(bill["total"]["complete"], code == 0);
         cost(&sandbox, "--budget 500", &input).exits(code);
+    }
+}
+
+/// The number of pods that a file of `cases` is billed for, and its bill.
+fn billed_pods(name: &str, flags: &str, exit_code: i32) -> (Value, Value) {
+    let line = format!("cost {} -o json {flags}", case(name));
+    let bill = Sandbox::new().run(&line).exits(exit_code).json();
+    (pick(&bill["lines"], &["name", "count"]), bill)
+}
+
+#[test]
+fn keda_fixes_the_count_while_it_is_paused_and_stops_at_100_by_default() {
+    assert_eq!(
+        billed_pods("keda-paused.yaml", "--strict", 0).0,
+        json!([["worker", 12]])
+    );
+    let count = |replicas: u32, annotations: Value| {
+        let web = workload("Deployment", "web", json!({"replicas": replicas}));
+        let mut keda = autoscaler("ScaledObject", "web", json!({"minReplicaCount": 5}));
+        keda["metadata"]["annotations"] = annotations;
+        // KEDA makes one of these for each ScaledObject, so a cluster's dump has both.
+        let own = autoscaler(
+            "HorizontalPodAutoscaler",
+            "web",
+            json!({"minReplicas": 5, "maxReplicas": 100}),
+        );
+        let one_way = counts([web.clone(), keda.clone(), own.clone()]).0;
+        assert_eq!(one_way, counts([own, keda, web]).0);
+        one_way[0][2].as_u64()
+    };
+    assert_eq!(
+        count(2, json!({"autoscaling.keda.sh/paused": "true"})),
+        Some(2)
+    );
+    assert_eq!(
+        count(2, json!({"autoscaling.keda.sh/paused": "false"})),
+        Some(5)
+    );
+    assert_eq!(
+        count(9, json!({"autoscaling.keda.sh/paused-replicas": "0"})),
+        None
+    );
+    let wide = workload("Deployment", "web", json!({"replicas": 500}));
+    assert_eq!(
+        counts([wide, autoscaler("ScaledObject", "web", json!({}))]).0[0][2],
+        100
+    );
+}
+
+#[test]
+fn an_autoscaler_that_matches_nothing_passes_no_gate() {
+    for gate in ["--strict", "--budget 100000"] {
+        let (_, bill) = billed_pods("hpa-namespace.yaml", gate, 1);
+        let subjects = &note(&bill, "autoscaler-without-target")["subjects"];
+        assert_eq!(*subjects, json!(["HorizontalPodAutoscaler web"]));
+        assert_eq!(bill["total"]["complete"], false);
+    }
+    let web = workload("StatefulSet", "web", json!({}));
+    let (_, bill) = counts([web, autoscaler("ScaledObject", "web", json!({}))]);
+    assert!(codes(&bill).contains(&"autoscaler-without-target"));
+    let plan = Sandbox::new().run(&format!("plan {} --strict", case("hpa-namespace.yaml")));
+    plan.exits(1);
+}
+
+#[test]
+fn a_hook_is_counted_only_if_it_keeps_running() {
+    let (pods, bill) = billed_pods("helm-test-pod.yaml", "--strict", 0);
+    assert_eq!(pods, json!([["api", 1]]));
+    assert_eq!(note(&bill, "hook")["subjects"], json!(["Pod load-test"]));
+    for (kind, annotations, is_counted) in [
+        (
+            "Job",
+            json!({"helm.sh/hook": "pre-install,pre-upgrade"}),
+            false,
+        ),
+        ("Job", json!({"argocd.argoproj.io/hook": "PreSync"}), false),
+        ("Deployment", json!({"helm.sh/hook": "test-success"}), false),
+        ("Deployment", json!({"helm.sh/hook": "post-delete"}), false),
+        (
+            "Deployment",
+            json!({"helm.sh/hook": "pre-install", "helm.sh/hook-delete-policy": "before-hook-creation, hook-succeeded"}),
+            false,
+        ),
+        (
+            "Deployment",
+            json!({"helm.sh/hook": "test, post-install"}),
+            true,
+        ),
+        ("Job", json!({"helm.sh/resource-policy": "keep"}), true),
+    ] {
+        let mut hook = workload(kind, "setup", json!({}));
+        hook["metadata"]["annotations"] = annotations.clone();
+        assert_eq!(counts([hook]).0 != json!([]), is_counted, "{annotations}");
+    }
+}
+
+#[test]
+fn of_two_versions_of_an_object_the_larger_counts_in_either_order() {
+    let web = |replicas: u32| workload("Deployment", "web", json!({"replicas": replicas}));
+    for versions in [[web(2), web(20)], [web(20), web(2)]] {
+        let (lines, bill) = counts(versions);
+        assert_eq!(lines, json!([["Deployment", "web", 20]]));
+        assert_eq!(
+            note(&bill, "object-versions-differ")["severity"],
+            "shortfall"
+        );
     }
 }
