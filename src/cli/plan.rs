@@ -1,18 +1,19 @@
 //! `ec2db plan`
 
+use std::io::Write;
 use std::path::PathBuf;
 
 use clap::Arg;
 
 use super::context::Context;
-use super::filter_args::{FilterArgs, FilterSet};
+use super::filter_args::{FilterArgs, ForPlan};
 use crate::error::{At, Result};
-use crate::input::{Input, Inventory};
+use crate::input::Input;
 use crate::io::files;
-use crate::output::Report;
-use crate::plan::view::{Output, print};
-use crate::plan::{self, Controls};
-use crate::request::{Filter, percent};
+use crate::model::words::Notes;
+use crate::output::{Exit, Format, Printer, Report, View};
+use crate::plan::{NodeConfig, Plan, PlanOptions, UnplacedPods};
+use crate::request::percent;
 
 const EXAMPLES: &str = "\
 The filters choose among nodes: --cpu 4.. means nodes of at least 4 vCPUs.
@@ -58,15 +59,18 @@ pub struct Args {
     )]
     output: Output,
     #[command(flatten)]
-    filters: FilterArgs<ForNodes>,
+    filters: FilterArgs<ForPlan>,
 }
 
-struct ForNodes;
-
-impl FilterSet for ForNodes {
-    fn takes(filter: &Filter) -> bool {
-        Controls::go_with(filter)
-    }
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Output {
+    Table,
+    Json,
+    Csv,
+    #[value(alias = "md")]
+    Markdown,
+    Eksctl,
+    Karpenter,
 }
 
 /// For the filters that mean something else to a whole cluster than to one machine.
@@ -80,29 +84,62 @@ fn own_help(arg: Arg) -> Arg {
         "strict" => arg.help("Fail if something that the input requires is not honoured"),
         "prefix-delegation" => arg.help("Count a node's pod slots as with IP prefixes"),
         "max-price" => arg.help("At most this cost an hour for one node"),
-        "rules" | "any-zone" => arg.hide(true),
         _ => arg,
     }
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
-    let settings = args.filters.settings()?;
     let headroom = args.headroom.as_deref().map(percent).transpose();
-    let controls = Controls {
+    let options = PlanOptions {
         headroom_percent: headroom.at_setting("headroom")?.unwrap_or(0.0),
         min_nodes: args.min_nodes,
         max_pods: args.max_pods,
         is_single_type: args.single_type,
         has_eks_daemons: args.eks_daemons,
     };
-    // A wrong flag is reported as such, before any input is waited for.
-    controls.check(&settings)?;
-
-    let paths = files::or_stdin([args.files, args.file].concat(), "plan")?;
-    let cluster = Inventory::read(&Input::files(paths), None)?.cluster()?;
-    let (store, region) = (context.open()?, context.default_region());
-    let proposal = plan::plan(&store, cluster, &settings, &controls, &region)?;
+    let input = Input::files(files::or_stdin([args.files, args.file].concat(), "plan")?);
+    let catalog = context
+        .catalog()?
+        .with_default_region(context.default_region());
+    let plan = catalog.plan_cluster(&input, &args.filters.requirements(), &options)?;
     Ok(Report::streamed(move |printer| {
-        print(&proposal, args.output, printer)
+        print(&plan, args.output, printer)
     }))
+}
+
+fn print(plan: &Plan, output: Output, printer: &mut Printer) -> Result<()> {
+    match output {
+        Output::Table => return printer.show(plan, Format::Table),
+        Output::Markdown => return printer.show(plan, Format::Markdown),
+        Output::Json => {
+            // The notes are in the JSON, and are not repeated on standard error.
+            printer.end_with(plan.exit());
+            return plan.json(printer.out());
+        }
+        Output::Csv => printer.show(plan, Format::Csv)?,
+        Output::Eksctl => print_config(plan, &plan.eksctl, printer)?,
+        Output::Karpenter => print_config(plan, &plan.karpenter, printer)?,
+    }
+    // These formats have no place for a pod without a node, which even a quiet run must not hide.
+    for UnplacedPods { pods, reason } in &plan.unplaced {
+        let name = pods.short_name();
+        printer.note(format_args!("unplaced, {} of {name}: {reason}", pods.count))?;
+    }
+    Ok(())
+}
+
+fn print_config(plan: &Plan, config: &NodeConfig, printer: &mut Printer) -> Result<()> {
+    printer.out().write_all(config.text.as_bytes())?;
+    if !config.satisfied {
+        printer.end_with(Exit::NoMatch);
+    }
+    let mut notes = Notes::default();
+    notes.extend(
+        config
+            .note_details
+            .iter()
+            .chain(&plan.note_details)
+            .cloned(),
+    );
+    printer.notes(notes.into_vec())
 }

@@ -5,7 +5,6 @@ mod cost;
 mod inspect;
 mod instance_type;
 mod plan;
-mod plan_options;
 mod requirements;
 mod select;
 mod update;

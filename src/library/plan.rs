@@ -1,15 +1,15 @@
 //! `plan`, for programs.
 
 use super::catalog::Catalog;
-pub use super::plan_options::PlanOptions;
 use super::requirements::Requirements;
 use crate::error::Result;
 use crate::input::{Input, Inventory};
-use crate::model::voice::Voice;
 use crate::plan::plan;
-pub use crate::plan::view::{
-    NodeUse, NodesToday, Plan, PlanTotal, PlannedNodes, PlannedPods, SingleType, UnplacedPods,
+pub use crate::plan::{
+    NodeConfig, NodeUse, NodesToday, Plan, PlanOptions, PlanTotal, PlannedNodes, PlannedPods,
+    SingleType, UnplacedPods,
 };
+use crate::request::Command;
 
 impl Catalog {
     /// The cheapest nodes for the workloads in YAML or JSON text, as `ec2db plan` finds them. The
@@ -28,12 +28,30 @@ impl Catalog {
         &self,
         text: &str,
         requirements: &Requirements,
-        PlanOptions(controls): &PlanOptions,
+        options: &PlanOptions,
     ) -> Result<Plan> {
-        let settings = requirements.settings()?;
-        let cluster = Inventory::read(&Input::text(text), None)?.cluster()?;
-        let proposal =
-            self.ask(|store| plan(store, cluster, &settings, controls, &self.default_region))?;
-        Ok(Plan::of(&proposal, Voice(self.spelling)))
+        self.plan_cluster(&Input::text(text), requirements, options)
+    }
+
+    /// As [`Self::plan`], for any input, such as files and folders.
+    ///
+    /// ```
+    /// # use ec2db::{Catalog, Input, PlanOptions, Requirements};
+    /// let shop = Input::files(["docs/examples/shop.yaml"]);
+    /// let options = PlanOptions::new().single_type();
+    /// let plan = Catalog::baked_in()?.plan_cluster(&shop, &Requirements::new(), &options)?;
+    /// assert!(plan.eksctl.text.contains("managedNodeGroups:"));
+    /// # Ok::<(), ec2db::Error>(())
+    /// ```
+    pub fn plan_cluster(
+        &self,
+        input: &Input,
+        requirements: &Requirements,
+        options: &PlanOptions,
+    ) -> Result<Plan> {
+        let settings = requirements.settings_for(Command::Plan)?;
+        let read = || Inventory::read(input, None)?.cluster();
+        let region = &self.default_region;
+        self.ask(|store| plan(store, read, &settings, options, region, self.spelling))
     }
 }

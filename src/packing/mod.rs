@@ -20,7 +20,5 @@ mod work;
 mod zones;
 
 pub use one_type::of_one_type;
-pub use problem::{
-    CPU, Effort, LikeNodes, NodeKind, NodeLimit, Packing, Problem, Shape, Spread, Surcharge,
-};
+pub use problem::{CPU, Effort, NodeKind, NodeLimit, Packing, Problem, Shape, Spread, Surcharge};
 pub use solve::cheapest;

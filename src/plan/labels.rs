@@ -1,20 +1,21 @@
 //! Which kinds of node meet a requirement on their labels.
 
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use super::supply::{Kind, NodeOffer, Supply, Zone};
+use super::offers::{Kind, NodeOffer, NodeOffers, Zone};
 use crate::catalog::{NodeFacts, Store};
 use crate::error::Result;
-use crate::input::cluster::Scheduling;
+use crate::input::cluster::{Pods, Scheduling};
 use crate::input::{Meaning, Requirement};
 use crate::model::{Capacity, Tenancy};
 use crate::request::{Label, LabelTest};
 
-type Has = fn(&NodeFacts) -> bool;
+type HasDevice = fn(&NodeFacts) -> bool;
 
-/// How the keys start that a device's own software gives the nodes that have it.
-const DEVICE_LABELS: [(&str, Has); 5] = [
+/// Prefixes of the labels that a device plugin puts on the nodes that have its device.
+const DEVICE_LABELS: [(&str, HasDevice); 5] = [
     ("nvidia.com/", |it| {
         it.gpu_maker.as_deref() == Some("nvidia")
     }),
@@ -32,95 +33,108 @@ pub fn is_about_presence(key: &str) -> bool {
     is_of_device && (key.ends_with(".present") || key == "nvidia.com/gpu")
 }
 
-/// Works each distinct requirement out once.
-pub struct Matcher<'a> {
-    store: &'a Store,
-    supply: &'a Supply,
-    tenancy: Tenancy,
-    known: Vec<(Requirement, Rc<[bool]>)>,
+/// Matches requirements against the labels that each kind of node would have.
+pub struct NodeLabels<'a> {
+    offers: &'a NodeOffers,
+    /// The labels that follow from the type and that some pod selects, each by the type's name.
+    properties: HashMap<&'static str, HashMap<String, String>>,
+    /// Many pods have the same requirements, so each is matched once.
+    cache: RefCell<Vec<(Requirement, Rc<[bool]>)>>,
 }
 
-impl<'a> Matcher<'a> {
-    pub fn new(store: &'a Store, supply: &'a Supply, tenancy: Tenancy) -> Self {
-        Self {
-            store,
-            supply,
-            tenancy,
-            known: Vec::new(),
+impl<'a> NodeLabels<'a> {
+    /// Loads the labels that it takes to match these pods.
+    pub fn load<'p>(
+        store: &Store,
+        offers: &'a NodeOffers,
+        pods: impl Iterator<Item = &'p Pods>,
+    ) -> Result<Self> {
+        let mut properties = HashMap::new();
+        for requirement in pods.flat_map(|pods| pods.scheduling.requirements()) {
+            if let Meaning::Property(column) = requirement.meaning
+                && !properties.contains_key(column)
+            {
+                properties.insert(column, store.label_of_each_type(Label(column))?);
+            }
         }
+        Ok(Self {
+            offers,
+            properties,
+            cache: RefCell::default(),
+        })
     }
 
     /// For each kind, whether it meets the pod's node selector and node affinity.
-    pub fn selected_by(&mut self, scheduling: &Scheduling) -> Result<Vec<bool>> {
-        let mut selected = self.meeting_all(&scheduling.selector)?;
+    pub fn selected_by(&self, scheduling: &Scheduling) -> Vec<bool> {
+        let mut selected = self.meeting_all(&scheduling.selector);
         if !scheduling.terms.is_empty() {
             let mut meets_a_term = vec![false; selected.len()];
             for term in &scheduling.terms {
-                let meets = self.meeting_all(term)?;
-                (meets_a_term.iter_mut().zip(meets)).for_each(|(any, this)| *any |= this);
+                for (any, this) in meets_a_term.iter_mut().zip(self.meeting_all(term)) {
+                    *any |= this;
+                }
             }
             keep_only(&mut selected, &meets_a_term);
         }
-        Ok(selected)
+        selected
     }
 
-    pub fn meeting_all(&mut self, requirements: &[Requirement]) -> Result<Vec<bool>> {
-        let mut meets = vec![true; self.supply.kinds.len()];
+    fn meeting_all(&self, requirements: &[Requirement]) -> Vec<bool> {
+        let mut meets = vec![true; self.offers.kinds.len()];
         for requirement in requirements {
-            keep_only(&mut meets, &self.meeting(requirement)?);
+            keep_only(&mut meets, &self.meeting(requirement));
         }
-        Ok(meets)
+        meets
     }
 
-    pub fn meeting(&mut self, requirement: &Requirement) -> Result<Rc<[bool]>> {
-        if let Some((_, meets)) = self.known.iter().find(|(known, _)| known == requirement) {
-            return Ok(meets.clone());
+    /// For each kind, whether it meets the requirement.
+    pub fn meeting(&self, requirement: &Requirement) -> Rc<[bool]> {
+        let mut cache = self.cache.borrow_mut();
+        if let Some((_, meets)) = cache.iter().find(|(known, _)| known == requirement) {
+            return meets.clone();
         }
-        let values = match requirement.meaning {
-            Meaning::Property(column) => self.store.label_of_each_type(Label(column))?,
-            _ => HashMap::new(),
-        };
-        let Supply { offers, zones, .. } = self.supply;
-        let by_offer = offers.iter();
-        let by_offer = by_offer.map(|offer| self.offer_meets(offer, requirement, &values));
-        let by_offer: Vec<bool> = by_offer.collect();
-        let by_zone: Vec<bool> = zones.iter().map(|it| zone_meets(it, requirement)).collect();
+        let NodeOffers { list, zones, .. } = self.offers;
+        let by_offer = Vec::from_iter(list.iter().map(|it| self.offer_meets(it, requirement)));
+        let by_zone = Vec::from_iter(zones.iter().map(|it| zone_meets(it, requirement)));
         let meets = |kind: &Kind| by_offer[kind.offer] && by_zone[kind.zone];
-        let meets: Rc<[bool]> = self.supply.kinds.iter().map(meets).collect();
-        self.known.push((requirement.clone(), meets.clone()));
-        Ok(meets)
+        let meets: Rc<[bool]> = self.offers.kinds.iter().map(meets).collect();
+        cache.push((requirement.clone(), meets.clone()));
+        meets
     }
 
-    fn offer_meets(
-        &self,
-        offer: &NodeOffer,
-        requirement: &Requirement,
-        property_values: &HashMap<String, String>,
-    ) -> bool {
+    fn offer_meets(&self, offer: &NodeOffer, requirement: &Requirement) -> bool {
         let facts = &offer.facts;
-        let of_pool = self.supply.pools[offer.pool].labels.get(&requirement.key);
+        let of_pool = self.offers.pools[offer.pool].labels.get(&requirement.key);
         let value = match requirement.meaning {
             Meaning::Zone => return true,
             Meaning::Hardware if of_pool.is_none() => return hardware_meets(facts, requirement),
             Meaning::Hardware | Meaning::ComputeType | Meaning::Other => {
                 of_pool.map(String::as_str)
             }
-            Meaning::Property(_) => property_values.get(&facts.name).map(String::as_str),
+            Meaning::Property(column) => {
+                let values = self.properties.get(column);
+                values
+                    .and_then(|it| it.get(&facts.name))
+                    .map(String::as_str)
+            }
             Meaning::Arch => Some(offer.arch_label()),
             Meaning::InstanceType => Some(facts.name.as_str()),
             Meaning::Os => Some(offer.os_label()),
-            Meaning::Region => Some(self.supply.region.code.as_str()),
+            Meaning::Region => Some(self.offers.region.code.as_str()),
             Meaning::Capacity([_, spot, _]) if offer.item.capacity == Capacity::Spot => Some(spot),
             Meaning::Capacity([on_demand, ..]) => Some(on_demand),
-            Meaning::Tenancy if self.tenancy == Tenancy::Dedicated => Some("dedicated"),
+            Meaning::Tenancy if offer.tenancy == Tenancy::Dedicated => Some("dedicated"),
             Meaning::Tenancy => Some("default"),
         };
         requirement.is_met_by(value)
     }
 }
 
+/// Keeps the kinds that are also among `others`.
 pub fn keep_only(kinds: &mut [bool], others: &[bool]) {
-    (kinds.iter_mut().zip(others)).for_each(|(kind, other)| *kind &= other);
+    for (kind, other) in kinds.iter_mut().zip(others) {
+        *kind &= other;
+    }
 }
 
 /// Where the label's value is unknown, any node that may have it passes.
@@ -136,7 +150,7 @@ fn hardware_meets(facts: &NodeFacts, requirement: &Requirement) -> bool {
     }
 }
 
-/// A zone goes by its id and by its name, whichever the key calls for.
+/// A requirement may list a zone by its id or by its name.
 fn zone_meets(zone: &Zone, requirement: &Requirement) -> bool {
     let Some(id) = zone
         .id

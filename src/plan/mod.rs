@@ -1,28 +1,40 @@
-//! `plan`: the cheapest nodes for a cluster's pods. This states the packing problem in the
-//! scheduler's terms, and reads its solution back in them.
+//! `plan`: the cheapest nodes for a cluster's pods. This folder states the packing problem in
+//! Kubernetes' terms, and reads its solution back. `planner` runs these steps:
+//!
+//! 1. `region`, `pools` and `offers` list each *kind* of node that can be launched: one offer of one
+//!    NodePool in one zone. A set of kinds is a list of flags, one for each kind.
+//! 2. `eligibility` finds the kinds that each pod may use, from their `labels`, their taints and
+//!    what is `allocatable`. Where there are none, `unschedulable` says why.
+//! 3. `problem` chooses the cluster's `zones`, and turns the rules among pods into the solver's.
+//! 4. `search` runs the solver, and `solution` groups its nodes.
+//! 5. `review` adds the `notes`, `today` prices the existing nodes, and `node_config` writes the
+//!    plan for eksctl and Karpenter. All of it goes into the `result`, which `view` prints.
 
-mod adviser;
-mod candidates;
-mod controls;
-mod grouping;
+mod allocatable;
+mod eligibility;
 mod labels;
-mod note;
+mod node_config;
+pub mod notes;
+mod offers;
+mod options;
+mod page;
 mod planner;
+mod pod_advice;
 mod pools;
-mod proposal;
+mod problem;
 mod region;
+mod result;
 mod review;
-mod room;
-mod searches;
-mod statement;
-mod supply;
+mod search;
+mod solution;
 mod today;
-pub mod view;
+mod unschedulable;
+mod view;
 mod zones;
 
-pub use controls::Controls;
-pub use note::PlanNote;
+pub use options::PlanOptions;
 pub use planner::plan;
-pub use proposal::{Housed, Misfit, NodeGroup, Proposal, Usage};
-pub use room::Dimension;
-pub use supply::Zone;
+pub use result::{
+    NodeConfig, NodeUse, NodesToday, Plan, PlanTotal, PlannedNodes, PlannedPods, SingleType,
+    UnplacedPods,
+};

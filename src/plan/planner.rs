@@ -1,171 +1,182 @@
 //! One plan, from start to finish.
 
-use std::collections::BTreeSet;
-
-use super::adviser::Adviser;
-use super::candidates::Yard;
-use super::controls::Controls;
-use super::grouping::Solved;
-use super::note::PlanNote;
+use super::eligibility::Eligibility;
+use super::offers::{NodeOffers, with_filters};
+use super::options::PlanOptions;
+use super::pod_advice::PodAdvice;
 use super::pools::pools;
-use super::proposal::Proposal;
+use super::problem::ClusterProblem;
 use super::region::region;
-use super::review::Review;
-use super::room::Dimension;
-use super::searches::{Fleets, problem_on_arm64, search};
-use super::statement::Statement;
-use super::supply::Supply;
+use super::result::{NodeConfig, Plan, PlanTotal, PlannedNodes, PlannedPods, SingleType};
+use super::result::{UnplacedPods, gap_percent};
+use super::search::{Fleets, problem_on_arm64, search};
+use super::solution::Solution;
 use super::today::cost_today;
+use super::{node_config, notes, review};
 use crate::catalog::Store;
-use crate::error::Result;
+use crate::error::{Result, Spelling};
 use crate::input::cluster::{Cluster, Pods, Scheduling};
+use crate::model::note::{Note, messages, spell};
 use crate::model::words::Notes;
-use crate::model::{Arch, Region};
+use crate::model::{Arch, Moment, Money, Region};
 use crate::request::{Request, Settings};
+use crate::select::notes::strict_failed;
+use crate::select::scope::{self, Dated};
 
 /// What EKS itself runs on every node, with the millicores that each requests.
 const EKS_DAEMONS: [(&str, i64); 2] = [("aws-node", 50), ("kube-proxy", 100)];
 
+/// `read` is called once the filters and options are known to be valid, since it may wait for input.
 pub fn plan(
     store: &Store,
-    mut cluster: Cluster,
+    read: impl FnOnce() -> Result<Cluster>,
     settings: &Settings,
-    controls: &Controls,
+    options: &PlanOptions,
     default_region: &str,
-) -> Result<Proposal> {
-    let filters = controls.check(settings)?;
+    spelling: Spelling,
+) -> Result<Plan> {
+    options.check()?;
+    let filters = with_filters(Request::default(), settings)?;
+    let (is_quiet, is_strict) = (filters.listing.is_quiet, filters.listing.is_strict);
+    let mut cluster = read()?;
+    let mut notes = std::mem::take(&mut cluster.notes);
+
     let region = region(store, &cluster, &filters, default_region)?;
-    let mut notes = Vec::from_iter(cluster.notes.drain(..).map(PlanNote::Input));
     let pools = pools(&cluster, &mut notes);
-    let supply = Supply::of(store, &cluster, pools, settings, region)?;
-    let adviser = Adviser {
+    let offers = NodeOffers::load(store, &cluster, pools, settings, region)?;
+    let eks_daemons = missing_eks_daemons(&cluster)?;
+    let added_daemons = if options.has_eks_daemons {
+        eks_daemons.as_slice()
+    } else {
+        &[]
+    };
+    let eligibility = Eligibility::new(store, &offers, &cluster, added_daemons, options, &filters)?;
+    let mut problem = ClusterProblem::new(&eligibility, Arch::X86_64);
+    let advice = PodAdvice {
         store,
         settings,
-        supply: &supply,
+        offers: &offers,
     };
-    let mut proposal = propose(&adviser, &cluster, controls, &filters)?;
-    notes.append(&mut proposal.notes);
+    advice.refine_reasons(&mut problem.unschedulable)?;
 
-    if let Some(nodes) = cluster.nodes.take() {
-        let (region, currency) = (&proposal.region, proposal.currency);
-        let today = cost_today(store, nodes, &filters, region, currency, &mut notes)?;
-        proposal.today = Some(today);
-    }
-    if filters.listing.is_strict || !proposal.is_quiet {
-        notes.extend(adviser.on_named_types(&cluster.workloads)?);
-    }
-    // Where there is no node at all, that is each pod's reason.
-    let gives_reasons = supply.kinds.is_empty() && !proposal.unplaced.is_empty();
-    let is_news = |note: &&PlanNote| !(gives_reasons && note.dead_end().is_some());
-    notes.extend(supply.notes.iter().filter(is_news).cloned());
-    if filters.listing.is_strict && notes.iter().any(PlanNote::is_shortfall) {
-        proposal.is_satisfied = false;
-        notes.push(PlanNote::StrictFailed);
-    }
-    if !proposal.is_quiet {
-        let mut distinct = Notes::default();
-        distinct.extend(notes);
-        proposal.notes = distinct.into_vec();
-    }
-    store.check_unchanged()?;
-    Ok(proposal)
-}
-
-/// The nodes, with the notes that are about them.
-fn propose(
-    adviser: &Adviser,
-    cluster: &Cluster,
-    controls: &Controls,
-    filters: &Request,
-) -> Result<Proposal> {
-    let Adviser { store, supply, .. } = adviser;
-    let missing_daemons = missing_eks_daemons(cluster)?;
-    let mut daemons = cluster.daemons.clone();
-    if controls.has_eks_daemons {
-        daemons.extend(missing_daemons.iter().cloned());
-    }
-    let dimensions = Dimension::all_of(cluster);
-    let mut yard = Yard::new(store, supply, &daemons, dimensions, controls, filters)?;
-    let mut statement = Statement::of(&mut yard, &cluster.workloads, Arch::X86_64)?;
-    adviser.sharpen(&mut statement.misfits)?;
-    let is_quiet = filters.listing.is_quiet;
-    let arm64_problem = match is_quiet {
-        true => None,
-        false => problem_on_arm64(&mut yard, &cluster.workloads, &statement)?,
+    let arm64_problem = if is_quiet {
+        None
+    } else {
+        problem_on_arm64(&eligibility, &problem)
     };
     let Fleets {
         packing,
         single_type,
         on_arm64,
-    } = search(&yard, &statement, arm64_problem.as_ref())?;
-    let hourly = packing.cost();
+    } = search(&eligibility, &problem, arm64_problem.as_ref())?;
+    let solution = Solution::new(&eligibility, &problem, &packing);
+    let (hourly, unplaced) = (packing.cost(), solution.unplaced());
 
-    let solved = Solved {
-        yard: &yard,
-        statement: &statement,
-        packing: &packing,
-        listed_daemons: cluster.daemons.len(),
-    };
-    let placed = solved.placed();
-    let groups: Vec<_> = placed.iter().map(|nodes| solved.group(nodes)).collect();
-    let review = Review {
-        solved: &solved,
-        placed: &placed,
-        workloads: &cluster.workloads,
-    };
-    let mut notes = [review.shortfalls(), review.remarks()].concat();
-    notes.extend(review.on_eks_daemons(&missing_daemons));
-    let volumes = groups.iter().filter_map(|group| group.volume_gib);
-    notes.extend(volumes.max().map(|gib| PlanNote::LargerVolume { gib }));
-    if let Some(cost) = on_arm64.filter(|cost| cost.percent_below(hourly) > 0.0) {
-        notes.push(PlanNote::CheaperOnArm {
-            hourly: cost,
-            saving_percent: cost.percent_below(hourly),
-        });
+    let used_offers = || solution.groups.iter().map(|group| group.setup.offer);
+    let oldest_price = used_offers().filter_map(|offer| offer.item.as_of).min();
+    if let Some(date) = oldest_price {
+        let regions = std::slice::from_ref(&offers.region);
+        scope::check_age(&filters.pricing, regions, Dated::Prices, date)?;
     }
-
-    let currency = supply.offers.first().map(|offer| offer.item.currency);
+    let mut tenancies = used_offers().map(|offer| offer.tenancy);
+    let first_tenancy = tenancies.next();
+    let common_tenancy = first_tenancy.filter(|first| tenancies.all(|other| other == *first));
+    let region_code = &offers.region.code;
+    let currency = offers.list.first().map(|offer| offer.item.currency);
     let currency = currency.or(filters.pricing.currency);
-    let leaves_out_none = packing.left_out.iter().all(|pods| *pods == 0);
-    Ok(Proposal {
-        region: supply.region.code.clone(),
-        tenancy: filters.pricing.tenancy,
-        currency: currency.unwrap_or(Region::parse(&supply.region.code)?.currency()),
-        oldest_price: groups.iter().filter_map(|it| it.offer.item.as_of).min(),
-        pools: supply.pools.clone(),
-        selected_keys: selected_keys(cluster),
-        groups,
-        hourly,
-        lower_bound: packing.lower_bound.min(hourly),
-        chosen_zones: solved.chosen_zones(),
-        unplaced: solved.unplaced(),
-        single_type,
-        on_arm64,
-        today: None,
-        is_satisfied: leaves_out_none && statement.misfits.is_empty(),
-        is_quiet,
-        notes,
+    let currency = currency.unwrap_or(Region::parse(region_code)?.currency());
+
+    notes.extend(review::notes(&solution, &eks_daemons));
+    if let Some(on_arm64) = on_arm64 {
+        notes.extend(notes::cheaper_on_arm(on_arm64, hourly));
+    }
+    let mut today = None;
+    if let Some(nodes) = &cluster.nodes {
+        let pricing = &filters.pricing;
+        today = Some(cost_today(
+            store,
+            nodes,
+            pricing,
+            region_code,
+            currency,
+            &mut notes,
+        )?);
+    }
+    if is_strict || !is_quiet {
+        notes.extend(advice.on_named_types(&cluster.workloads)?);
+    }
+    // If no node can be launched at all, the unplaced pods' reasons already say why.
+    let is_said_as_a_reason = offers.kinds.is_empty() && !unplaced.is_empty();
+    let on_offers = offers.notes.iter();
+    let on_offers = on_offers.filter(|note| !(is_said_as_a_reason && notes::finds_no_offer(note)));
+    notes.extend(on_offers.cloned());
+
+    let (note_details, passes) = finish_notes(notes, &filters, spelling);
+    let satisfied = passes && unplaced.is_empty();
+    let config = |(text, notes)| {
+        let (note_details, passes) = finish_notes(notes, &filters, spelling);
+        NodeConfig {
+            text,
+            notes: messages(&note_details),
+            note_details,
+            satisfied: satisfied && passes,
+        }
+    };
+    let total = |hourly: Money| PlanTotal::new(hourly, currency);
+    let unplaced = unplaced
+        .into_iter()
+        .map(|(pods, count, reason)| UnplacedPods {
+            pods: PlannedPods::new(&pods.subject, count),
+            reason: spell(reason.to_string(), spelling),
+        });
+    Ok(Plan {
+        nodes: solution.groups.iter().map(PlannedNodes::new).collect(),
+        total: total(hourly),
+        lower_bound: packing.lower_bound.to_f64(),
+        gap_percent: gap_percent(hourly, packing.lower_bound),
+        chosen_zones: solution.chosen_zones(),
+        unplaced: unplaced.collect(),
+        notes: messages(&note_details),
+        note_details,
+        satisfied,
+        region: region_code.clone(),
+        tenancy: common_tenancy
+            .unwrap_or(filters.pricing.tenancy)
+            .as_str()
+            .into(),
+        price_as_of: oldest_price.and_then(Moment::date),
+        single_type: single_type.map(|fleet| SingleType {
+            instance_type: fleet.instance_type,
+            count: fleet.count,
+            total: total(fleet.hourly),
+        }),
+        on_arm64: on_arm64.map(total),
+        today,
+        eksctl: config(node_config::eksctl(&solution)?),
+        karpenter: config(node_config::karpenter(&solution)?),
     })
 }
 
-fn selected_keys(cluster: &Cluster) -> BTreeSet<String> {
-    let workloads = cluster.workloads.iter();
-    let requirements = workloads.flat_map(|pods| pods.scheduling.requirements());
-    let wanted = requirements.filter(|requirement| requirement.is_wanted);
-    wanted.map(|requirement| requirement.key.clone()).collect()
+/// The notes as their reader gets them, and whether they pass. Only a strict check can fail them.
+fn finish_notes(mut notes: Vec<Note>, filters: &Request, spelling: Spelling) -> (Vec<Note>, bool) {
+    let fails = filters.listing.is_strict && notes.iter().any(Note::is_shortfall);
+    if fails {
+        notes.push(strict_failed());
+    }
+    let mut distinct = Notes::default();
+    if !filters.listing.is_quiet {
+        distinct.extend(notes.into_iter().map(|note| note.spelled(spelling)));
+    }
+    (distinct.into_vec(), !fails)
 }
 
 fn missing_eks_daemons(cluster: &Cluster) -> Result<Vec<Pods>> {
     let mut missing = Vec::new();
     for (name, millicores) in EKS_DAEMONS {
-        let is_it = |daemon: &Pods| daemon.subject.name.as_deref() == Some(name);
-        if !cluster.daemons.iter().any(is_it) {
-            missing.push(Pods::made_up(
-                name,
-                1,
-                millicores,
-                Scheduling::of_eks_daemon()?,
-            ));
+        let has_the_name = |daemon: &Pods| daemon.subject.name.as_deref() == Some(name);
+        if !cluster.daemons.iter().any(has_the_name) {
+            let scheduling = Scheduling::of_eks_daemon()?;
+            missing.push(Pods::made_up(name, 1, millicores, scheduling));
         }
     }
     Ok(missing)

@@ -2,26 +2,28 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::note::PlanNote;
+use super::notes::{ASSUMED_LABELS, IgnoredField, on_any};
 use crate::input::Requirement;
-use crate::input::cluster::{Cluster, Labels, NodePool, Scheduling, Unhonoured};
+use crate::input::cluster::{Cluster, Labels, NodePool, Scheduling};
+use crate::model::note::Note;
 use crate::request::LabelTest;
 
-/// Each set of labels makes every offer a choice of its own.
+/// Each set of labels multiplies the kinds of node, so their number is limited.
 const MOST_LABEL_SETS: usize = 64;
 const MOST_COMBINATIONS: usize = 16;
 
-pub fn pools(cluster: &Cluster, notes: &mut Vec<PlanNote>) -> Vec<NodePool> {
+pub fn pools(cluster: &Cluster, notes: &mut Vec<Note>) -> Vec<NodePool> {
     if cluster.pools.is_empty() {
         return assumed_pools(cluster, notes);
     }
     let mut pools = Vec::new();
     for pool in &cluster.pools {
         let mut label_sets = label_sets(pool, cluster);
-        let mut pool = pool.clone();
         if label_sets.len() > MOST_LABEL_SETS {
             label_sets.truncate(MOST_LABEL_SETS);
-            pool.unhonoured.push(Unhonoured::LabelChoices);
+            let why = "only the first combinations are tried";
+            let name = format!("NodePool {}", pool.name.as_deref().unwrap_or_default());
+            notes.push(IgnoredField::new("the choice of labels", why).note([name].into()));
         }
         pools.extend(label_sets.into_iter().map(|labels| NodePool {
             labels,
@@ -32,24 +34,25 @@ pub fn pools(cluster: &Cluster, notes: &mut Vec<PlanNote>) -> Vec<NodePool> {
 }
 
 /// With no pools in the input, nodes are taken to get whichever labels a pod selects.
-fn assumed_pools(cluster: &Cluster, notes: &mut Vec<PlanNote>) -> Vec<NodePool> {
+fn assumed_pools(cluster: &Cluster, notes: &mut Vec<Note>) -> Vec<NodePool> {
     let selected = cluster.workloads.iter();
     let selected = selected.map(|pods| labels_for(&pods.scheduling));
     let label_sets: BTreeSet<Labels> = selected.chain([Labels::new()]).collect();
     let labels = label_sets.iter().flatten();
-    let labels: BTreeSet<String> = labels
-        .map(|(key, value)| format!("{key}={value}"))
-        .collect();
-    if !labels.is_empty() {
-        notes.push(PlanNote::AssumedLabels(labels.into_iter().collect()));
-    }
+    let labels = labels.map(|(key, value)| format!("{key}={value}"));
+    notes.extend(on_any(ASSUMED_LABELS, labels, |labels| {
+        format!(
+            "pods select labels that nothing in the input gives a node, so their nodes are \
+             assumed to get them: {labels}; add your NodePools"
+        )
+    }));
     let mut combined = combinations(&label_sets);
     combined.retain(|labels| !label_sets.contains(labels));
     let all = label_sets.into_iter().chain(combined);
     all.map(NodePool::assumed).collect()
 }
 
-/// One value for every key, in each way, so that pods which select different keys can share a node.
+/// Label sets with one value for every key, so that pods which select different keys can share a node.
 fn combinations(label_sets: &BTreeSet<Labels>) -> Vec<Labels> {
     let mut by_key = BTreeMap::<&str, BTreeSet<Option<String>>>::new();
     for (key, value) in label_sets.iter().flatten() {
@@ -63,7 +66,7 @@ fn combinations(label_sets: &BTreeSet<Labels>) -> Vec<Labels> {
     sets
 }
 
-/// `None` leaves the label out.
+/// Each set with each of the values for `key`. `None` leaves the label out.
 fn with_each_value(sets: &[Labels], key: &str, values: &[Option<String>]) -> Vec<Labels> {
     let mut grown = Vec::new();
     for labels in sets {
@@ -103,7 +106,7 @@ fn label_sets(pool: &NodePool, cluster: &Cluster) -> Vec<Labels> {
     sets
 }
 
-/// The values that the pool allows, but only one of those that no pod tells apart.
+/// The values that the pool allows for a key. Of values that suit the same pods, one is kept.
 fn values_of(key: &str, choices: &[&Requirement], cluster: &Cluster) -> Vec<Option<String>> {
     let pods = cluster.workloads.iter().chain(&cluster.daemons);
     let asked = pods.flat_map(|pods| pods.scheduling.requirements());

@@ -10,7 +10,8 @@ use crate::model::words::some_of;
 use crate::request::{Quantifier, Request};
 use crate::select::scope;
 
-/// That of the filters, else the first that a node, a pool or a pod names, else the default.
+/// The region that the filters name, else the first that a node, a pool or a pod names, else the
+/// default.
 pub fn region(
     store: &Store,
     cluster: &Cluster,

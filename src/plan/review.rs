@@ -1,305 +1,371 @@
-//! What a finished plan does not honour, and what its operator should know of it.
+//! The notes on a finished plan: what it does not honour, and what its operator should know.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::candidates::{are_apart_by, positions, shun_each_other};
-use super::grouping::{Placed, Solved};
+use super::allocatable::Dimension;
+use super::eligibility::{conflict_on_a_node, have_anti_affinity, positions};
 use super::labels::is_about_presence;
-use super::note::PlanNote;
-use super::room::{Dimension, Setup};
-use super::supply::NodeOffer;
-use crate::input::cluster::{Pods, Topology, Unhonoured};
+use super::notes::*;
+use super::offers::NodeOffer;
+use super::problem::Workload;
+use super::solution::{NodeGroup, Solution};
+use crate::input::cluster::{DEFAULT_VOLUME_GIB, Pods, Topology};
+use crate::input::machines::notes::auto_mode_fee;
 use crate::input::{Device, Meaning, Requirement};
+use crate::model::note::{Note, flag};
+use crate::model::words::count;
 use crate::model::{Capacity, Resource, STANDARD_QUOTA};
 use crate::request::Credits;
-use crate::select::Note;
+use crate::select::notes::{AT_ON_DEMAND, OTHER_QUOTA, borrowed_zone_names};
 
-pub struct Review<'a> {
-    pub solved: &'a Solved<'a>,
-    pub placed: &'a [Placed],
-    pub workloads: &'a [Pods],
+/// `eks_daemons` are those of EKS's own DaemonSets that the input lacks.
+pub fn notes(solution: &Solution, eks_daemons: &[Pods]) -> Vec<Note> {
+    let mut notes = on_ignored_fields(solution);
+    notes.extend(on_pool_limits(solution));
+    notes.extend(on_number_of_nodes(solution));
+    notes.extend(on_chosen_zones(solution));
+    notes.extend(on_zone_names(solution));
+    notes.extend(on_pods(solution));
+    notes.extend(on_mixed_platforms(solution));
+    notes.extend(on_types(solution));
+    if solution.count_nodes(|group| group.setup.pool.is_auto_mode()) > 0 {
+        notes.push(auto_mode_fee());
+    }
+    notes.extend(on_eks_daemons(solution, eks_daemons));
+    notes.extend(on_root_volumes(solution));
+    notes
 }
 
-impl Review<'_> {
-    fn daemons(&self) -> &[Pods] {
-        &self.solved.yard.daemons[..self.solved.listed_daemons]
-    }
-
-    fn all_pods(&self) -> impl Iterator<Item = &Pods> {
-        self.workloads.iter().chain(self.daemons())
-    }
-
-    fn setup(&self, nodes: &Placed) -> Setup<'_> {
-        self.solved.yard.setup(nodes.kind)
-    }
-
-    fn count_nodes(&self, counts: impl Fn(&Placed) -> bool) -> u32 {
-        let counted = self.placed.iter().filter(|nodes| counts(nodes));
-        counted.map(|nodes| nodes.count).sum()
-    }
-
-    pub fn shortfalls(&self) -> Vec<PlanNote> {
-        let mut notes = self.unhonoured();
-        notes.extend(self.on_limits());
-        let (wanted, planned) = (
-            self.solved.yard.controls.min_nodes,
-            self.count_nodes(|_| true),
-        );
-        notes.extend((planned < wanted).then_some(PlanNote::TooFewNodes { wanted, planned }));
-        notes
-    }
-
-    fn unhonoured(&self) -> Vec<PlanNote> {
-        let mut found = BTreeMap::<Unhonoured, BTreeSet<String>>::new();
-        let mut add = |what, object: String| found.entry(what).or_default().insert(object);
-        for pods in self.all_pods() {
-            for what in self.unhonoured_of(pods) {
-                add(what, pods.subject.to_string());
-            }
+fn on_ignored_fields(solution: &Solution) -> Vec<Note> {
+    let mut found = BTreeMap::<IgnoredField, BTreeSet<String>>::new();
+    let mut add = |field, object: String| found.entry(field).or_default().insert(object);
+    for pods in solution.all_pods() {
+        for field in ignored_fields(solution, pods) {
+            add(field, pods.subject.to_string());
         }
-        for pool in &self.solved.yard.supply.pools {
-            let name = pool.name.as_deref().unwrap_or_default();
-            for what in &pool.unhonoured {
-                add(what.clone(), format!("NodePool {name}"));
-            }
-        }
-        let pod_eni = Dimension::Device(Device::PodEni);
-        for nodes in self.placed {
-            if self.solved.requested(nodes, pod_eni) > 1 {
-                let users = self.solved.pods_on(nodes);
-                for (pods, _) in users.filter(|(pods, _)| pod_eni.demand(pods) > 0) {
-                    add(Unhonoured::PodEniCount, pods.subject.to_string());
-                }
-            }
-        }
-        for daemon in self.clashing_daemons() {
-            add(Unhonoured::DaemonClash, daemon.subject.to_string());
-        }
-        let note = |(what, objects): (_, BTreeSet<String>)| PlanNote::Unhonoured {
-            what,
-            objects: objects.into_iter().collect(),
-        };
-        found.into_iter().map(note).collect()
     }
-
-    fn unhonoured_of(&self, pods: &Pods) -> Vec<Unhonoured> {
-        let (supply, scheduling) = (self.solved.yard.supply, &pods.scheduling);
-        let mut unhonoured = scheduling.unhonoured.clone();
-        for requirement in scheduling.requirements() {
-            let key = &requirement.key;
-            let is_known = is_about_presence(key) || supply.pools.iter().all(|it| it.gives(key));
-            if requirement.meaning == Meaning::Hardware && requirement.is_wanted && !is_known {
-                unhonoured.push(Unhonoured::HardwareLabel(requirement.as_written()));
-            }
+    for pool in &solution.eligibility.offers.pools {
+        let name = pool.name.as_deref().unwrap_or_default();
+        for field in &pool.unhonoured {
+            add(field.into(), format!("NodePool {name}"));
         }
-        let minds_zones =
-            scheduling.names_zones() || scheduling.neighbours.has_one_by(Topology::Zone);
-        if minds_zones && !supply.knows_zones() {
-            unhonoured.push(Unhonoured::Zones);
+    }
+    let pod_eni = Dimension::Device(Device::PodEni);
+    for group in solution
+        .groups
+        .iter()
+        .filter(|it| it.requested(pod_eni) > 1)
+    {
+        for (pods, _) in group.pods().filter(|(pods, _)| pod_eni.demand(pods) > 0) {
+            let why = "these types have such interfaces, but EC2 does not say how many";
+            let field = IgnoredField::new("the count of vpc.amazonaws.com/pod-eni", why);
+            add(field, pods.subject.to_string());
         }
-        let spreads = &scheduling.neighbours.spreads;
-        let involves = |daemon: &Pods| {
-            let by_zone = spreads
+    }
+    // Groups of one kind run the same DaemonSets.
+    let by_kind = BTreeMap::from_iter(solution.groups.iter().map(|it| (it.kind, &it.daemons)));
+    for daemons in by_kind.into_values() {
+        for &daemon in daemons {
+            let mut others = daemons
                 .iter()
-                .filter(|rule| rule.topology == Topology::Zone);
-            let mut selectors = by_zone.map(|rule| &rule.selector);
-            selectors.any(|selector| selector.selects(&pods.identity, &daemon.identity))
-                || are_apart_by(Topology::Zone, pods, daemon)
-        };
-        if self.daemons().iter().any(involves) {
-            unhonoured.push(Unhonoured::ZoneRuleOnDaemons);
-        }
-        unhonoured
-    }
-
-    fn clashing_daemons(&self) -> impl Iterator<Item = &Pods> {
-        let (daemons, kinds) = (self.daemons(), &self.solved.yard.daemon_kinds);
-        let clash = move |one: usize, other: usize| {
-            let runs_both = |nodes: &Placed| kinds[one][nodes.kind] && kinds[other][nodes.kind];
-            one != other
-                && shun_each_other(&daemons[one], &daemons[other])
-                && self.placed.iter().any(runs_both)
-        };
-        let clashing =
-            (0..daemons.len()).filter(move |it| (0..daemons.len()).any(|b| clash(*it, b)));
-        clashing.map(|daemon| &daemons[daemon])
-    }
-
-    fn on_zone_names(&self) -> Option<PlanNote> {
-        let region = &self.solved.yard.supply.region;
-        let requirements = self.all_pods().flat_map(|it| it.scheduling.requirements());
-        let on_zones = requirements.filter(|it| it.meaning == Meaning::Zone);
-        let mut names = on_zones.filter_map(Requirement::choices).flatten();
-        let is_borrowed = |name: &String| region.borrows_name(name);
-        let region = region.code.clone();
-        names.any(is_borrowed).then_some(PlanNote::Offers {
-            about: None,
-            note: Note::BorrowedZoneNames { region },
-        })
-    }
-
-    fn on_limits(&self) -> Vec<PlanNote> {
-        let mut notes = Vec::new();
-        for pool in &self.solved.yard.supply.pools {
-            for (resource, limit) in &pool.limits {
-                let own = self.placed.iter();
-                let own = own.filter(|nodes| self.setup(nodes).pool.name == pool.name);
-                let amounts = own.map(|nodes| {
-                    let of_one = self.setup(nodes).against_limit(resource);
-                    of_one.saturating_mul(nodes.count.into())
-                });
-                let planned = amounts.fold(0, i64::saturating_add);
-                notes.extend((planned > *limit).then(|| PlanNote::AboveLimit {
-                    pool: pool.name.clone().unwrap_or_default(),
-                    resource: resource.clone(),
-                    limit: *limit,
-                    planned,
-                }));
+                .filter(|other| !std::ptr::eq(**other, daemon));
+            if others.any(|other| conflict_on_a_node(daemon, other)) {
+                let why = "these DaemonSets exclude each other, and match the same nodes";
+                let field = IgnoredField::new("the host port or anti-affinity", why);
+                add(field, daemon.subject.to_string());
             }
         }
-        notes
     }
-
-    pub fn remarks(&self) -> Vec<PlanNote> {
-        let mut notes = Vec::from_iter(self.workloads.is_empty().then_some(PlanNote::NoPods));
-        let zones = distinct(self.solved.chosen_zones().into_iter());
-        notes.extend(zones.map(PlanNote::ChosenZones));
-        let empty = self.count_nodes(|nodes| nodes.members.is_empty());
-        notes.extend((empty > 0).then_some(PlanNote::EmptyNodes(empty)));
-        notes.extend(self.on_zone_names());
-        notes.extend(self.on_pods());
-        notes.extend(self.on_mixed_platforms());
-        notes.extend(self.on_types());
-        if self
-            .placed
-            .iter()
-            .any(|it| self.setup(it).pool.is_auto_mode())
-        {
-            notes.push(PlanNote::AutoModeFee);
-        }
-        notes
-    }
-
-    fn on_pods(&self) -> Vec<PlanNote> {
-        let workloads = |test: &dyn Fn(&Pods) -> bool| {
-            let pods = self.workloads.iter().filter(|pods| test(pods));
-            distinct(pods.map(|pods| pods.subject.to_string()))
-        };
-        let mut notes = Vec::new();
-        for resource in [Resource::Cpu, Resource::Memory] {
-            let objects = workloads(&|pods| pods.requests.get(&resource).unwrap_or(0) == 0);
-            notes.extend(objects.map(|objects| PlanNote::NoRequest { resource, objects }));
-        }
-        let with_volumes = workloads(&|pods| pods.scheduling.has_bound_volume);
-        notes.extend(with_volumes.map(PlanNote::BoundVolumes));
-
-        let daemons = self.daemons().iter().zip(&self.solved.yard.daemon_kinds);
-        let idle = daemons.filter(|(_, kinds)| !self.placed.iter().any(|nodes| kinds[nodes.kind]));
-        let idle = distinct(idle.map(|(daemon, _)| daemon.subject.to_string()));
-        notes.extend(
-            idle.filter(|_| !self.placed.is_empty())
-                .map(PlanNote::IdleDaemons),
-        );
-
-        let on_arm = self.placed.iter();
-        let on_arm = on_arm.filter(|nodes| self.setup(nodes).offer.is_arm_unasked());
-        let names_arch = |pods: &Pods| {
-            pods.scheduling
-                .requirements()
-                .any(|it| it.meaning == Meaning::Arch)
-        };
-        let on_arm = on_arm.flat_map(|nodes| self.solved.pods_on(nodes));
-        let unwitting = on_arm.filter(|(pods, _)| !names_arch(pods));
-        let unwitting = distinct(unwitting.map(|(pods, _)| pods.subject.to_string()));
-        notes.extend(unwitting.map(PlanNote::OnlyOnArm));
-        notes
-    }
-
-    /// The scheduler does not know the plan, and puts a pod on any node that it does not rule out.
-    fn on_mixed_platforms(&self) -> Option<PlanNote> {
-        let mut strays = Vec::new();
-        for member in &self.solved.statement.members {
-            let (scheduling, candidates) = (&member.pods.scheduling, &member.candidates);
-            let leaves_open = |meaning| scheduling.requirements().all(|it| it.meaning != meaning);
-            let tolerated = self.solved.yard.tolerated_by(scheduling);
-            let open_to_it = self.placed.iter().filter(|nodes| {
-                let kind = nodes.kind;
-                candidates.selected[kind] && tolerated[kind] && !candidates.usable[kind]
-            });
-            let is_foreign = |offer: &NodeOffer| {
-                offer.is_arm_unasked() && leaves_open(Meaning::Arch)
-                    || offer.os.is_windows() && leaves_open(Meaning::Os)
-            };
-            let mut own_offers =
-                positions(&candidates.usable).map(|kind| self.solved.yard.supply.offer(kind));
-            let mut other_offers = open_to_it.map(|nodes| self.setup(nodes).offer);
-            if other_offers.any(is_foreign) && !own_offers.any(is_foreign) {
-                strays.push(member.pods.subject.to_string());
-            }
-        }
-        distinct(strays.into_iter()).map(PlanNote::MixedPlatforms)
-    }
-
-    fn on_types(&self) -> Vec<PlanNote> {
-        let types = |test: &dyn Fn(&Placed, Setup) -> bool| {
-            let nodes = self.placed.iter().filter(|it| test(it, self.setup(it)));
-            distinct(nodes.map(|nodes| self.setup(nodes).offer.facts.name.clone()))
-        };
-        let filters = self.solved.yard.filters;
-        let crowded = types(&|nodes, setup| {
-            self.solved.requested(nodes, Dimension::Pods) > setup.addressable_pods()
-        });
-        let bursting = types(&|nodes, setup| {
-            filters.credit_mode() == Credits::Unlimited && nodes.cost > setup.offer.item.cost
-        });
-        let uncommitted = types(&|_, Setup { offer, .. }| {
-            offer.item.capacity == Capacity::OnDemand
-                && offer.item.commitment != filters.pricing.commitment
-        });
-        let outside_quota = types(&|_, Setup { offer, .. }| {
-            let quota = offer.facts.quota.as_ref();
-            !offer.facts.is_accelerated && quota.is_some_and(|quota| quota != STANDARD_QUOTA)
-        });
-        let standing_in = types(&|_, setup| setup.offer.item.stands_in_for_spot);
-        let on_xen = types(&|_, setup| setup.offer.facts.is_xen);
-        let notes = [
-            standing_in.map(PlanNote::SpotAtOnDemand),
-            on_xen.map(PlanNote::OnXen),
-            crowded.map(PlanNote::ShortOfAddresses),
-            bursting.map(PlanNote::PaysCredits),
-            uncommitted.map(PlanNote::AtOnDemand),
-            outside_quota.map(PlanNote::OtherQuota),
-        ];
-        notes.into_iter().flatten().collect()
-    }
-
-    /// What becomes of those of EKS's own DaemonSets that the input lacks.
-    pub fn on_eks_daemons(&self, missing: &[Pods]) -> Option<PlanNote> {
-        let would_run = |nodes: &Placed| {
-            let Setup { offer, pool, .. } = self.setup(nodes);
-            !pool.is_auto_mode() && !offer.os.is_windows()
-        };
-        let names = distinct(missing.iter().filter_map(|pods| pods.subject.name.clone()))?;
-        if self.count_nodes(would_run) == 0 {
-            return None;
-        }
-        if self.solved.yard.controls.has_eks_daemons {
-            return Some(PlanNote::EksDaemonsAdded(names));
-        }
-        let lacks = |nodes: &Placed, dimension: Dimension| {
-            let needed: i64 = missing.iter().map(|pods| dimension.demand(pods)).sum();
-            self.solved.requested(nodes, dimension) + needed
-                > self.setup(nodes).allocatable(dimension)
-        };
-        let tight_nodes = self.count_nodes(|nodes| {
-            would_run(nodes) && (lacks(nodes, Dimension::Cpu) || lacks(nodes, Dimension::Pods))
-        });
-        (tight_nodes > 0).then_some(PlanNote::EksDaemonsMissing { names, tight_nodes })
-    }
+    let notes = found
+        .into_iter()
+        .map(|(field, objects)| field.note(objects));
+    notes.collect()
 }
 
-/// Each once, in order; `None` if there are none.
-fn distinct(names: impl Iterator<Item = String>) -> Option<Vec<String>> {
-    let names: BTreeSet<String> = names.collect();
-    (!names.is_empty()).then(|| names.into_iter().collect())
+fn ignored_fields(solution: &Solution, pods: &Pods) -> Vec<IgnoredField> {
+    let (offers, scheduling) = (solution.eligibility.offers, &pods.scheduling);
+    let mut fields = Vec::from_iter(scheduling.unhonoured.iter().map(IgnoredField::from));
+    for requirement in scheduling.requirements() {
+        let key = &requirement.key;
+        let is_known = is_about_presence(key) || offers.pools.iter().all(|pool| pool.gives(key));
+        if requirement.meaning == Meaning::Hardware && requirement.is_wanted && !is_known {
+            let why = "the catalog does not know which types get it";
+            fields.push(IgnoredField::new(requirement.as_written(), why));
+        }
+    }
+    let minds_zones = scheduling.names_zones() || scheduling.neighbours.has_one_by(Topology::Zone);
+    if minds_zones && !offers.knows_zones() {
+        let why = "the catalog lacks this region's; `ec2db update` loads them, with credentials";
+        fields.push(IgnoredField::new("the rule on zones", why));
+    }
+    let is_in_a_zone_rule = |daemon: &Pods| {
+        let spreads = scheduling.neighbours.spreads.iter();
+        let mut by_zone = spreads.filter(|rule| rule.topology == Topology::Zone);
+        by_zone.any(|rule| rule.selector.selects(&pods.identity, &daemon.identity))
+            || have_anti_affinity(Topology::Zone, pods, daemon)
+    };
+    if solution
+        .eligibility
+        .cluster
+        .daemons
+        .iter()
+        .any(is_in_a_zone_rule)
+    {
+        let why = "it involves the pods of a DaemonSet";
+        fields.push(IgnoredField::new("the rule by zone", why));
+    }
+    fields
+}
+
+fn on_pool_limits(solution: &Solution) -> Vec<Note> {
+    let mut notes = Vec::new();
+    for pool in &solution.eligibility.offers.pools {
+        for (resource, limit) in &pool.limits {
+            let groups = solution.groups.iter();
+            let own_groups = groups.filter(|group| group.setup.pool.name == pool.name);
+            let amounts = own_groups.map(|group| {
+                let of_one_node = group.setup.against_limit(resource);
+                of_one_node.saturating_mul(group.count.into())
+            });
+            let planned = amounts.fold(0, i64::saturating_add);
+            if planned <= *limit {
+                continue;
+            }
+            let dimension = Dimension::of(resource).unwrap_or(Dimension::Pods);
+            let note = ABOVE_POOL_LIMITS.note(format!(
+                "its limits are not honoured: the plan takes {} of {}, and they allow {}; raise \
+                 them, or pods will go to another pool or stay pending",
+                dimension.quantity(planned),
+                resource.name(),
+                dimension.quantity(*limit)
+            ));
+            let name = pool.name.as_deref().unwrap_or_default();
+            notes.push(prefixed(format!("NodePool {name}"), note));
+        }
+    }
+    notes
+}
+
+fn on_number_of_nodes(solution: &Solution) -> Vec<Note> {
+    let mut notes = Vec::new();
+    let (setting, wanted) = (flag("min-nodes"), solution.eligibility.options.min_nodes);
+    let planned = solution.count_nodes(|_| true);
+    if planned < wanted {
+        let message = format!("{setting} asks for {wanted}, but only {planned} can be had");
+        notes.push(TOO_FEW_NODES.note(message));
+    }
+    if solution.eligibility.cluster.workloads.is_empty() {
+        notes.push(NO_PODS.note("the input has no pods that need a node of their own"));
+    }
+    let empty = solution.count_nodes(|group| group.workloads.is_empty());
+    if empty > 0 {
+        notes.push(EMPTY_NODES.note(format!(
+            "{setting} leaves {} empty, but for any DaemonSets; a topology spread by host would \
+             put pods on more nodes",
+            count(empty, "node")
+        )));
+    }
+    notes
+}
+
+fn on_chosen_zones(solution: &Solution) -> Option<Note> {
+    on_any(CHOSEN_ZONES, solution.chosen_zones(), |zones| {
+        format!(
+            "some pods have rules by zone, so the cluster is planned in {zones}; give your own \
+             with {}",
+            flag("zones")
+        )
+    })
+}
+
+fn on_zone_names(solution: &Solution) -> Option<Note> {
+    let region = &solution.eligibility.offers.region;
+    let requirements = solution
+        .all_pods()
+        .flat_map(|it| it.scheduling.requirements());
+    let on_zones = requirements.filter(|it| it.meaning == Meaning::Zone);
+    let mut names = on_zones.filter_map(Requirement::choices).flatten();
+    let has_borrowed_name = names.any(|name| region.borrows_name(name));
+    has_borrowed_name.then(|| borrowed_zone_names(&region.code))
+}
+
+fn on_pods(solution: &Solution) -> Vec<Note> {
+    let cluster = solution.eligibility.cluster;
+    let workloads = |test: &dyn Fn(&Pods) -> bool| {
+        let matching = cluster.workloads.iter().filter(|pods| test(pods));
+        Vec::from_iter(matching.map(|pods| &pods.subject))
+    };
+    let mut notes = Vec::new();
+    for (code, resource, name) in [
+        (NO_CPU_REQUEST, Resource::Cpu, "CPU"),
+        (NO_MEMORY_REQUEST, Resource::Memory, "memory"),
+    ] {
+        let without_request = workloads(&|pods| pods.requests.get(&resource).unwrap_or(0) == 0);
+        notes.extend(on_any(code, without_request, |objects| {
+            format!(
+                "no {name} is planned for pods that request none, so their nodes may be too \
+                 small: {objects}"
+            )
+        }));
+    }
+    let with_volumes = workloads(&|pods| pods.scheduling.has_bound_volume);
+    notes.extend(on_any(BOUND_VOLUMES, with_volumes, |objects| {
+        format!("an EBS volume keeps its pod in one zone, which the input does not show: {objects}")
+    }));
+
+    if !solution.groups.is_empty() {
+        let daemons = cluster
+            .daemons
+            .iter()
+            .zip(&solution.eligibility.daemon_kinds);
+        let idle = daemons.filter(|(_, runs_on)| solution.count_nodes(|it| runs_on[it.kind]) == 0);
+        let idle = idle.map(|(daemon, _)| &daemon.subject);
+        notes.extend(on_any(IDLE_DAEMON_SETS, idle, |daemons| {
+            format!("no node of the plan matches {daemons}")
+        }));
+    }
+
+    let groups = solution.groups.iter();
+    let arm_groups = groups.filter(|group| group.setup.offer.is_arm_unasked());
+    let on_arm = arm_groups.flat_map(NodeGroup::pods);
+    let unaware = on_arm.filter(|(pods, _)| leaves_open(pods, Meaning::Arch));
+    let unaware = unaware.map(|(pods, _)| &pods.subject);
+    notes.extend(on_any(ONLY_ON_ARM, unaware, |objects| {
+        format!("only arm64 nodes match these, so their images must run on it: {objects}")
+    }));
+    notes
+}
+
+/// Whether the pods have no requirement on such a label.
+fn leaves_open(pods: &Pods, meaning: Meaning) -> bool {
+    let mut requirements = pods.scheduling.requirements();
+    requirements.all(|requirement| requirement.meaning != meaning)
+}
+
+/// The scheduler does not know the plan, so it may put a pod on any node that the pod allows.
+fn on_mixed_platforms(solution: &Solution) -> Option<Note> {
+    let eligibility = solution.eligibility;
+    let may_land_on_another_platform = |workload: &&Workload| {
+        let pods = workload.pods;
+        let is_other_platform = |offer: &NodeOffer| {
+            offer.is_arm_unasked() && leaves_open(pods, Meaning::Arch)
+                || offer.os.is_windows() && leaves_open(pods, Meaning::Os)
+        };
+        let tolerated = eligibility.tolerated_by(&pods.scheduling);
+        let is_allowed = |kind: usize| workload.selected[kind] && tolerated[kind];
+        let groups = solution.groups.iter();
+        let mut unplanned = groups.filter(|it| is_allowed(it.kind) && !workload.usable[it.kind]);
+        let mut own_offers = positions(&workload.usable).map(|kind| eligibility.offers.offer(kind));
+        unplanned.any(|group| is_other_platform(group.setup.offer))
+            && !own_offers.any(is_other_platform)
+    };
+    let at_risk = solution
+        .problem
+        .workloads
+        .iter()
+        .filter(may_land_on_another_platform);
+    on_any(
+        MIXED_PLATFORMS,
+        at_risk.map(|it| &it.pods.subject),
+        |objects| {
+            format!(
+                "the scheduler may also put these on the plan's arm64 or Windows nodes; give them a \
+             nodeSelector, or taint those nodes: {objects}"
+            )
+        },
+    )
+}
+
+fn on_types(solution: &Solution) -> Vec<Note> {
+    let types = |test: &dyn Fn(&NodeGroup, &NodeOffer) -> bool| {
+        let groups = solution.groups.iter().filter(|it| test(it, it.setup.offer));
+        Vec::from_iter(groups.map(|group| &group.setup.offer.facts.name))
+    };
+    let filters = solution.eligibility.filters;
+    let mut notes = Vec::new();
+
+    let unpriced_spot = types(&|_, offer| offer.item.stands_in_for_spot);
+    notes.extend(on_any(SPOT_NODES_UNPRICED, unpriced_spot, |types| {
+        format!("the total has the on-demand price for the spot nodes of {types}")
+    }));
+    let on_xen = types(&|_, offer| offer.facts.is_xen);
+    notes.extend(on_any(XEN_TYPES, on_xen, |types| {
+        format!(
+            "the plan has types of AWS's oldest generations, {types}; `{} nitro` avoids them",
+            flag("hypervisor")
+        )
+    }));
+    let crowded = types(&|it, _| it.requested(Dimension::Pods) > it.setup.addressable_pods());
+    notes.extend(on_any(SHORT_OF_ADDRESSES, crowded, |types| {
+        format!(
+            "maxPods puts more pods on {types} than the VPC CNI has addresses for; that needs {} \
+             or another network plugin",
+            flag("prefix-delegation")
+        )
+    }));
+    let bursting = types(&|group, offer| {
+        filters.credit_mode() == Credits::Unlimited && group.cost > offer.item.cost
+    });
+    notes.extend(on_any(PAYS_CREDITS, bursting, |types| {
+        format!(
+            "the cost of {types} includes CPU credits, as if all requested CPU ran all the time; \
+             `{} burstable` avoids such types",
+            flag("without")
+        )
+    }));
+    let uncommitted = types(&|_, NodeOffer { item, .. }| {
+        item.capacity == Capacity::OnDemand && item.commitment != filters.pricing.commitment
+    });
+    notes.extend(on_any(AT_ON_DEMAND, uncommitted, |types| {
+        format!("the commitment has no rate for {types}, so the on-demand price applies")
+    }));
+    let outside_quota = types(&|_, NodeOffer { facts, .. }| {
+        !facts.is_accelerated && facts.quota.as_ref().is_some_and(|it| it != STANDARD_QUOTA)
+    });
+    notes.extend(on_any(OTHER_QUOTA, outside_quota, |types| {
+        format!(
+            "a new account has no vCPU quota for {types}; `{} standard` avoids such types",
+            flag("quota")
+        )
+    }));
+    notes
+}
+
+fn on_eks_daemons(solution: &Solution, missing: &[Pods]) -> Option<Note> {
+    let would_run_them =
+        |group: &NodeGroup| !group.setup.pool.is_auto_mode() && !group.setup.offer.os.is_windows();
+    if missing.is_empty() || solution.count_nodes(would_run_them) == 0 {
+        return None;
+    }
+    let names = Vec::from_iter(missing.iter().filter_map(|pods| pods.subject.name.clone()));
+    let listed = names.join(" and ");
+    if solution.eligibility.options.has_eks_daemons {
+        let message = format!("the use of each node includes {listed}, which its pods do not list");
+        return Some(EKS_DAEMONS_ADDED.note(message).about(names));
+    }
+    let lacks = |group: &NodeGroup, dimension: Dimension| {
+        let needed: i64 = missing.iter().map(|pods| dimension.demand(pods)).sum();
+        group.requested(dimension) + needed > group.setup.allocatable(dimension)
+    };
+    let full_nodes = solution.count_nodes(|group| {
+        would_run_them(group) && (lacks(group, Dimension::Cpu) || lacks(group, Dimension::Pods))
+    });
+    let message = format!(
+        "EKS also runs {listed} on every node, and there is no room for that on {full_nodes} of \
+         these; {} plans with them",
+        flag("eks-daemons")
+    );
+    (full_nodes > 0).then(|| NO_ROOM_FOR_EKS_DAEMONS.note(message).about(names))
+}
+
+fn on_root_volumes(solution: &Solution) -> Option<Note> {
+    let gib = solution
+        .groups
+        .iter()
+        .filter_map(NodeGroup::volume_gib)
+        .max()?;
+    Some(LARGER_VOLUME.note(format!(
+        "ephemeral-storage needs root volumes of up to {gib} GiB, and the default is \
+         {DEFAULT_VOLUME_GIB}; volumes are not in the cost"
+    )))
 }

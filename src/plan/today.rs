@@ -1,62 +1,89 @@
-//! What the cluster's nodes cost as they are.
+//! What the cluster's existing nodes cost.
 
-use super::note::PlanNote;
-use crate::catalog::Store;
-use crate::cost::{self, Assumption, BillNote};
+use super::notes::UNPRICED_NODES;
+use super::result::NodesToday;
+use crate::catalog::{PriceBook, Quote, Store};
 use crate::error::Result;
-use crate::input::Fleet;
-use crate::model::{Currency, Expense};
-use crate::request::Request;
+use crate::input::machines::notes::MachineNotes;
+use crate::input::machines::{Lot, Machines};
+use crate::model::note::Note;
+use crate::model::words::count;
+use crate::model::{Capacity, Currency, Expense, Market};
+use crate::request::Pricing;
 
-#[derive(Clone, Copy)]
-pub struct Today {
-    /// Of the nodes that have a price in the plan's currency; `None` if none has.
-    pub hourly: Option<Expense>,
-    pub nodes: u64,
-    pub unpriced: u64,
-}
-
-/// At the plan's prices. Its other filters choose new nodes only.
+/// At the plan's prices and in its currency. Its other filters choose new nodes only.
 pub fn cost_today(
     store: &Store,
-    nodes: Vec<crate::input::machines::Machines>,
-    filters: &Request,
+    nodes: &[Machines],
+    pricing: &Pricing,
     region: &str,
     currency: Currency,
-    notes: &mut Vec<PlanNote>,
-) -> Result<Today> {
-    let mut asked = Request {
-        pricing: filters.pricing.clone(),
-        ..Request::default()
+    notes: &mut Vec<Note>,
+) -> Result<NodesToday> {
+    let in_plans_currency = Pricing {
+        currency: Some(currency),
+        max_price: None,
+        ..pricing.clone()
     };
-    asked.pricing.max_price = None;
-    let nodes = Fleet {
-        machines: nodes,
-        pods: vec![],
-        not_covered: vec![],
-        has_plan: false,
-        tag_keys: Default::default(),
-        notes: vec![],
-        unread: None,
-    };
-    let (total, remarks) = cost::total(store, &nodes, asked, region)?;
-    let is_on_a_price =
-        |note: &BillNote| matches!(note, BillNote::Assumed(Assumption::Input(_), _));
-    notes.extend(
-        remarks
-            .into_iter()
-            .filter(is_on_a_price)
-            .map(PlanNote::Today),
-    );
-    let is_comparable = total.currency() == Some(currency);
-    let unpriced = match is_comparable {
-        true => total.unpriced,
-        false => total.machines,
-    };
-    notes.extend((unpriced > 0).then_some(PlanNote::UnpricedToday(unpriced)));
-    Ok(Today {
-        hourly: total.in_one_currency().filter(|_| is_comparable),
-        nodes: total.machines,
+    let mut book = PriceBook::new(store, in_plans_currency);
+    let mut assumptions = MachineNotes::default();
+    let mut hourly = None;
+    let (mut priced, mut unpriced) = (0, 0);
+    for machines in nodes {
+        let (instance_type, count, capacity) = match &machines.lot {
+            Lot::Fixed {
+                instance_type,
+                count,
+                capacity,
+            } => (instance_type.as_str(), *count, *capacity),
+            Lot::Unpriced { count, .. } => {
+                unpriced += count.unwrap_or(1);
+                continue;
+            }
+            // Such as two Nodes that describe one instance differently.
+            _ => {
+                unpriced += 1;
+                continue;
+            }
+        };
+        let market = Market {
+            purchase: capacity.unwrap_or(Capacity::OnDemand).into(),
+            tenancy: machines.tenancy.unwrap_or(pricing.tenancy),
+            os: machines.os.or(pricing.os).unwrap_or_default(),
+        };
+        let own_region = machines.region.as_ref().map(ToString::to_string);
+        let region = own_region.as_deref().unwrap_or(region);
+        let zones = machines.zones.iter().map(|zone| zone.as_str());
+        let Quote::Priced(price) = book.price(instance_type, region, market, zones)? else {
+            unpriced += count;
+            continue;
+        };
+        // Spot prices differ by zone. A node that names none is priced as `select` would.
+        let rate = if machines.zones.is_empty() {
+            price.lowest
+        } else {
+            price.highest
+        };
+        priced += count;
+        hourly = Some(hourly.unwrap_or(Expense::ZERO) + Expense::of(rate.cost, count));
+        let name = machines.subject.name.as_deref().unwrap_or(instance_type);
+        for note in &machines.notes {
+            assumptions.add(note.clone(), count, name.into());
+        }
+    }
+    for mut note in assumptions.into_notes() {
+        note.message = format!("today's cost of {note}");
+        notes.push(note);
+    }
+    if unpriced > 0 {
+        let nodes = count(unpriced, "node");
+        let message = format!("today's cost lacks {nodes} without a price; `ec2db cost` says why");
+        notes.push(UNPRICED_NODES.note(message));
+    }
+    Ok(NodesToday {
+        hourly: hourly.map(Expense::to_f64),
+        monthly: hourly.map(|hourly| hourly.monthly().to_f64()),
+        count: priced + unpriced,
         unpriced,
     })
 }

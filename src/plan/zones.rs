@@ -5,13 +5,13 @@
 
 use std::collections::BTreeSet;
 
-use super::candidates::positions;
-use super::supply::Supply;
+use super::eligibility::positions;
+use super::offers::NodeOffers;
 
 /// What EKS clusters usually span.
 pub const USUAL_ZONES: usize = 3;
 
-/// Positions in the supply's list, which has the best stocked first.
+/// Positions in [`NodeOffers::zones`], which has the best stocked first.
 pub type Zones = BTreeSet<usize>;
 
 /// The pods of one set can run in `possible`, and should have so many of those.
@@ -20,13 +20,14 @@ pub struct ZoneNeed {
     pub wanted: usize,
 }
 
-pub fn zones_of(supply: &Supply, kinds: &[bool]) -> Zones {
-    let mut has_kind = vec![false; supply.zones.len()];
-    positions(kinds).for_each(|kind| has_kind[supply.kinds[kind].zone] = true);
+pub fn zones_of(offers: &NodeOffers, kinds: &[bool]) -> Zones {
+    let mut has_kind = vec![false; offers.zones.len()];
+    positions(kinds).for_each(|kind| has_kind[offers.kinds[kind].zone] = true);
     positions(&has_kind).collect()
 }
 
-/// Enough for every need. Those with the least choice go first, so that others can share theirs.
+/// Enough zones for every need. Pods with the least choice go first, so that the others can use the
+/// same zones.
 pub fn choose(mut needs: Vec<ZoneNeed>) -> Zones {
     needs.sort_by_key(|need| need.possible.len());
     let mut chosen = Zones::new();

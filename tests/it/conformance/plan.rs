@@ -1,10 +1,10 @@
 //! Plans for real applications. The pods and their sums were counted from the manifests by a
 //! separate script.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::reference::reference;
-use crate::support::{Sandbox, notes};
+use crate::support::{Sandbox, codes, note};
 
 fn plan(files: &[&str], flags: &str, code: i32) -> Value {
     let files = files.iter().map(|file| format!("'{}'", reference(file)));
@@ -59,7 +59,8 @@ fn kube_prometheus_says_which_pods_it_cannot_see() {
         (pods(&planned, false), pods(&planned, true)),
         (6, sum(&planned, |_| 1))
     );
-    assert!(notes(&planned).contains("Alertmanager monitoring/main, Prometheus monitoring/k8s"));
+    let hidden = ["Alertmanager monitoring/main", "Prometheus monitoring/k8s"];
+    assert_eq!(note(&planned, "hidden-pods")["subjects"], json!(hidden));
     plan(&file, "--strict", 1);
 }
 
@@ -79,7 +80,7 @@ fn the_opentelemetry_demo_is_sized_by_its_limits() {
     let of_daemons = 400 * pods(&planned, true);
     assert_eq!(requested(&planned, "memory_mib"), 7660 + of_daemons);
     assert_eq!(planned["total"]["hourly"], 0.192);
-    assert!(notes(&planned).contains("no CPU is planned"));
+    assert!(codes(&planned).contains(&"no-cpu-request"));
 }
 
 #[test]

@@ -3,7 +3,6 @@
 use serde_json::json;
 
 use super::manifests::*;
-use crate::support::notes;
 
 #[test]
 fn headroom_is_a_share_of_what_is_allocatable() {
@@ -31,7 +30,7 @@ fn the_least_nodes_are_spread_over_the_zones_and_may_stay_empty() {
     let plan = plan(&[small("web", 1, json!({}))], flags);
     let zones = Vec::from_iter(nodes(&plan).iter().map(|it| it["zone"].as_str().unwrap()));
     assert_eq!(zones, ["use1-az1", "use1-az1", "use1-az2", "use1-az2"]);
-    assert_has(&notes(&plan), "leaves 3 nodes empty");
+    assert_notes(&plan, "empty-nodes", "3 nodes");
 }
 
 #[test]
@@ -56,7 +55,7 @@ fn a_wrong_control_is_an_error_that_names_it() {
         "--headroom 100",
         "--headroom x",
         "--max-pods 0",
-        "--rules kip",
+        "--min-nodes 100000000",
     ] {
         let (flag, _) = flags.split_once(' ').unwrap();
         run(&[small("web", 1, json!({}))], flags)
@@ -67,5 +66,19 @@ fn a_wrong_control_is_an_error_that_names_it() {
     run(&web, "-r us-east-1,us-west-2")
         .exits(2)
         .says("one region");
-    run(&web, "--include m5.large --rules kubernetes").ok();
+}
+
+#[test]
+fn a_filter_that_a_plan_would_ignore_is_refused() {
+    for flags in [
+        "--rules kip",
+        "--rules kubernetes",
+        "--any-zone",
+        "--limit 1",
+    ] {
+        let flag = flags.split(' ').next().unwrap();
+        run(&[small("web", 1, json!({}))], flags)
+            .exits(2)
+            .says(flag);
+    }
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 pub use crate::support::with;
-use crate::support::{Output, Sandbox};
+use crate::support::{Output, Sandbox, note};
 
 pub const HOST: &str = "kubernetes.io/hostname";
 pub const ZONE: &str = "topology.kubernetes.io/zone";
@@ -123,6 +123,19 @@ pub fn unplaced<'a>(plan: &'a Value, name: &str) -> (u64, &'a str) {
         pods["count"].as_u64().unwrap(),
         pods["reason"].as_str().unwrap(),
     )
+}
+
+/// What the plan's note with this code is about.
+#[track_caller]
+pub fn subjects<'a>(plan: &'a Value, code: &str) -> Vec<&'a str> {
+    let subjects = note(plan, code)["subjects"].as_array().unwrap();
+    subjects.iter().map(|it| it.as_str().unwrap()).collect()
+}
+
+/// Asserts that the plan has a note with this code, and that it gives this figure.
+#[track_caller]
+pub fn assert_notes(plan: &Value, code: &str, figure: &str) {
+    assert_has(note(plan, code)["message"].as_str().unwrap(), figure);
 }
 
 #[track_caller]

@@ -1,6 +1,6 @@
 //! Each format of a plan.
 
-use ec2db::{Catalog, PlanOptions, Requirements};
+use ec2db::{Catalog, Input, PlanOptions, Requirements};
 use serde_json::{Value, json};
 
 use super::manifests::*;
@@ -44,7 +44,7 @@ fn json_has_its_published_keys() {
         plan,
         with(
             plan.clone(),
-            json!({"total": total, "unplaced": [], "notes": []})
+            json!({"total": total, "unplaced": [], "notes": [], "note_details": []})
         )
     );
     // 3600m at 0.096 for 1930m is the least that any bound can say.
@@ -56,11 +56,39 @@ fn the_library_gives_what_the_command_prints() {
     let requirements = Requirements::new().filter("include", "m5.large").quiet();
     let options = PlanOptions::new().min_nodes(3);
     let text = shop()[0].to_string();
-    let planned = Catalog::baked_in()
-        .unwrap()
-        .plan(&text, &requirements, &options);
-    let printed = plan(&shop(), "--include m5.large --quiet --min-nodes 3");
-    assert_eq!(json!(planned.unwrap()), printed);
+    let catalog = Catalog::baked_in().unwrap();
+    let planned = catalog.plan(&text, &requirements, &options).unwrap();
+    let flags = "--include m5.large --quiet --min-nodes 3";
+    assert_eq!(json!(planned), plan(&shop(), flags));
+    for (config, format) in [(planned.eksctl, "eksctl"), (planned.karpenter, "karpenter")] {
+        let printed = run(&shop(), &format!("{flags} -o {format}")).ok();
+        assert_eq!(config.text, printed.stdout);
+    }
+}
+
+#[test]
+fn the_library_reads_files_and_spells_settings_its_own_way() {
+    let sandbox = Sandbox::new();
+    sandbox.write("shop.json", shop()[0].to_string());
+    let input = Input::files([sandbox.path("shop.json")]);
+    let requirements = Requirements::new().filter("include", "m5.large");
+    let catalog = Catalog::baked_in().unwrap();
+    let planned = catalog.plan_cluster(&input, &requirements, &PlanOptions::new().min_nodes(9));
+    let notes = planned.unwrap().note_details;
+    let empty = notes
+        .iter()
+        .find(|note| note.code == "empty-nodes")
+        .unwrap();
+    assert!(empty.message.starts_with("min-nodes "), "{empty}");
+}
+
+/// The notes of the eksctl text for these objects.
+fn eksctl_codes(objects: &[Value]) -> Vec<&'static str> {
+    let text = json!({"kind": "List", "items": objects}).to_string();
+    let catalog = Catalog::baked_in().unwrap();
+    let plan = catalog.plan(&text, &Requirements::new(), &PlanOptions::new());
+    let notes = plan.unwrap().eksctl.note_details;
+    notes.iter().map(|note| note.code).collect()
 }
 
 #[test]
@@ -169,7 +197,9 @@ fn a_group_keeps_to_what_eksctl_validates() {
     assert_eq!(text.matches("- us-east-1").count(), 1, "{text}");
 
     let labelled = small("web", 1, selecting("team.k8s.io/name", "shop"));
-    let output = run(&[labelled], "-o eksctl").ok().says("will lack");
+    let labelled = [labelled];
+    assert!(eksctl_codes(&labelled).contains(&"labels-not-set"));
+    let output = run(&labelled, "-o eksctl").ok().says("team.k8s.io/name");
     assert!(!output.stdout.contains("team.k8s.io"));
 
     let kubelet = json!({"kubelet": {"kubeReserved": {"memory": "300Mi"}}});
@@ -177,8 +207,10 @@ fn a_group_keeps_to_what_eksctl_validates() {
         small("web", 1, json!({})),
         pool(&"long".repeat(15), "m5.large", kubelet),
     ];
-    let output = run(&objects, "-o eksctl")
-        .ok()
-        .says("the kubelet's reserves");
+    assert!(eksctl_codes(&objects).contains(&"node-class-not-carried"));
+    // The plan itself is sound, and only its eksctl form falls short.
+    run(&objects, "--strict").ok();
+    run(&objects, "-o eksctl --strict --quiet").exits(1);
+    let output = run(&objects, "-o eksctl").ok().says("longlong");
     assert_has(&output.stdout, "name: longlonglonglonglong-m5-large\n");
 }

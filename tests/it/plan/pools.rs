@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 
 use super::manifests::*;
-use crate::support::notes;
 
 fn taint(effect: &str) -> Value {
     json!([{"key": "team", "value": "a", "effect": effect}])
@@ -116,10 +115,9 @@ fn a_plan_above_a_pools_limits_says_so_and_fails_a_strict_check() {
         [pool, deployment("web", 3, ["1", "1Gi"], json!({}))]
     };
     plan(&objects(6), "--strict");
-    assert_has(
-        &notes(&plan_exiting(1, &objects(4), "--strict")),
-        "takes 6 of cpu",
-    );
+    let above = plan_exiting(1, &objects(4), "--strict");
+    assert_eq!(subjects(&above, "above-pool-limits"), ["NodePool main"]);
+    assert_notes(&above, "above-pool-limits", "6 of cpu");
     assert_has(
         unplaced(&plan_exiting(1, &objects(0), ""), "web").1,
         "limits",
@@ -175,5 +173,5 @@ fn ephemeral_storage_is_bounded_by_a_class_and_else_sizes_the_volume() {
     );
     let open = plan(&[web], M5_LARGE);
     assert_eq!(nodes(&open).len(), 1);
-    assert_has(&notes(&open), "up to 42 GiB");
+    assert_notes(&open, "larger-volume", "42 GiB");
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::manifests::*;
-use crate::support::{Sandbox, notes};
+use crate::support::{Sandbox, codes};
 
 #[test]
 fn a_burstable_node_pays_for_all_the_cpu_requested_on_it() {
@@ -88,13 +88,52 @@ fn spot_without_prices_is_never_cheap() {
     let standing_in = plan(&asking, M5_LARGE);
     assert_eq!(standing_in["nodes"][0]["priced_as"], "on-demand");
     assert_eq!(standing_in["total"]["hourly"], 0.096);
-    assert_has(&notes(&standing_in), "at on-demand prices");
+    assert_eq!(subjects(&standing_in, "spot-nodes-unpriced"), ["m5.large"]);
+    assert!(codes(&standing_in).contains(&"spot-at-on-demand-prices"));
 }
 
 #[test]
 fn a_type_from_before_nitro_draws_a_note() {
     for (name, is_noted) in [("m1.small", true), ("m5.large", false)] {
         let plan = plan(&[small("web", 1, json!({}))], &format!("--include {name}"));
-        assert_eq!(notes(&plan).contains("--hypervisor nitro"), is_noted);
+        assert_eq!(codes(&plan).contains(&"xen-types"), is_noted);
     }
+}
+
+#[test]
+fn max_age_judges_the_prices_of_the_planned_nodes() {
+    // The cheapest type has a fresh price, but only the other holds the pod.
+    let sandbox = Sandbox::new();
+    let fresh = "region,instance_type,price\nus-east-1,c5.large,0.08\n";
+    sandbox.pipe("import -", fresh).ok();
+    let flags = "--include c5.large,r5.large --max-age 30d";
+    let needing = |memory| [deployment("db", 1, ["1", memory], json!({}))];
+    run_in(&sandbox, &needing("1Gi"), flags).ok();
+    run_in(&sandbox, &needing("12Gi"), flags)
+        .exits(2)
+        .says("--max-age");
+}
+
+#[test]
+fn a_pool_that_requires_dedicated_tenancy_is_priced_so() {
+    let sandbox = Sandbox::new();
+    let dedicated = "region,instance_type,tenancy,price\nus-east-1,m5.large,dedicated,0.125\n";
+    sandbox.pipe("import -", dedicated).ok();
+    let label = "karpenter.k8s.aws/instance-tenancy";
+    let mut isolated = pool("isolated", "m5.large", json!({}));
+    let requirements = &mut isolated["spec"]["template"]["spec"]["requirements"];
+    requirements
+        .as_array_mut()
+        .unwrap()
+        .push(one_of(label, &["dedicated"]));
+    let objects = [
+        isolated,
+        pool("usual", "m5.large", json!({})),
+        small("vault", 1, selecting(label, "dedicated")),
+        small("web", 1, selecting(label, "default")),
+    ];
+    let plan = run_in(&sandbox, &objects, "-o json").ok().json();
+    assert_eq!(where_is(&plan, "vault", "tenancy"), ["dedicated"]);
+    assert_eq!(where_is(&plan, "web", "tenancy"), ["shared"]);
+    assert_eq!(plan["total"]["hourly"], 0.221);
 }

@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use serde_json::{Value, json};
 
 use super::manifests::*;
-use crate::support::notes;
 
 fn node_count(objects: &[Value]) -> usize {
     nodes(&plan(objects, M5_LARGE)).len()
@@ -119,7 +118,7 @@ fn a_spread_by_zone_takes_three_zones_and_says_which() {
     assert_eq!(zones.len(), 3);
     let twice_each = Vec::from_iter(zones.iter().flat_map(|zone| [*zone; 2]));
     assert_eq!(where_is(&plan, "web", "zone"), twice_each);
-    assert_has(&notes(&plan), &Vec::from_iter(zones).join(", "));
+    assert_eq!(subjects(&plan, "chosen-zones"), Vec::from_iter(zones));
 }
 
 #[test]
@@ -178,7 +177,12 @@ fn what_is_required_and_not_honoured_is_said_and_fails_a_strict_check() {
         (limited_to("hugepages-2Mi", "1Gi"), "hugepages-2Mi"),
     ] {
         let web = [small("web", 1, spec)];
-        assert_has(&notes(&plan(&web, M5_LARGE)), named);
+        let lenient = plan(&web, M5_LARGE);
+        let [object, field] = subjects(&lenient, "not-honoured")[..] else {
+            panic!("{lenient}")
+        };
+        assert_eq!(object, "Deployment web");
+        assert_has(field, named);
         let strict = plan_exiting(1, &web, "--include m5.large --strict --quiet");
         assert_eq!(
             (&strict["satisfied"], &strict["notes"]),

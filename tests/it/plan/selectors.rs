@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 
 use super::manifests::*;
-use crate::support::notes;
 
 const TYPE: &str = "node.kubernetes.io/instance-type";
 
@@ -35,7 +34,7 @@ fn amd64_is_the_default_and_a_pod_that_requires_arm64_gets_it() {
     let web = small("web", 1, json!({}));
     let alone = plan(std::slice::from_ref(&web), both);
     assert_eq!(alone["on_arm64"]["hourly"], 0.077);
-    assert_has(&notes(&alone), "saves 19.8%");
+    assert_notes(&alone, "cheaper-on-arm", "19.8%");
     let mixed = plan(
         &[
             web,
@@ -45,7 +44,7 @@ fn amd64_is_the_default_and_a_pod_that_requires_arm64_gets_it() {
     );
     assert_eq!(where_is(&mixed, "web", "instance_type"), ["m5.large"]);
     assert_eq!(where_is(&mixed, "arm", "instance_type"), ["m6g.large"]);
-    assert_has(&notes(&mixed), "taint those nodes: Deployment web");
+    assert_eq!(subjects(&mixed, "mixed-platforms"), ["Deployment web"]);
 }
 
 #[test]
@@ -108,7 +107,7 @@ fn without_pools_nodes_are_assumed_to_get_the_labels_that_pods_select() {
     let plan = plan(&objects, M5_LARGE);
     let labels = Value::from_iter(nodes(&plan).iter().map(|node| node["labels"].clone()));
     assert_eq!(labels, json!([{"team": "a"}, {"team": "b"}]));
-    assert_has(&notes(&plan), "team=a, team=b");
+    assert_eq!(subjects(&plan, "assumed-labels"), ["team=a", "team=b"]);
     plan_exiting(1, &objects, "--include m5.large --strict");
 }
 

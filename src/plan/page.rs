@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::worded::{NodeUse, NodesToday, Plan, PlannedNodes, PlannedPods};
+use super::result::{NodeUse, NodesToday, Plan, PlannedNodes, PlannedPods};
 use crate::error::Result;
 use crate::model::words::count;
 use crate::model::{Capacity, Tenancy};
@@ -18,9 +18,10 @@ pub fn write(plan: &Plan, page: &mut Page) -> Result<()> {
     let lists_pods = plan.nodes.len() <= LISTED_ENTRIES;
     if !plan.nodes.is_empty() {
         page.table(&nodes(plan, lists_pods))?;
-        match lists_pods {
-            true => page.table(&pods(plan))?,
-            false => page.paragraph("-o json and -o csv list the pods on each node.")?,
+        if lists_pods {
+            page.table(&pods(plan))?;
+        } else {
+            page.paragraph("-o json and -o csv list the pods on each node.")?;
         }
     }
     if !plan.unplaced.is_empty() {
@@ -30,7 +31,7 @@ pub fn write(plan: &Plan, page: &mut Page) -> Result<()> {
 }
 
 /// CPU credits give a sum more decimals than anyone reads.
-pub fn hourly_sum(amount: f64) -> String {
+fn hourly_sum(amount: f64) -> String {
     format!("{amount:.4}")
 }
 
@@ -39,7 +40,8 @@ fn title(plan: &Plan) -> String {
         let words: BTreeSet<&str> = plan.nodes.iter().map(word).collect();
         Vec::from_iter(words).join(" and ")
     };
-    let tenancy = Some(plan.tenancy.clone()).filter(|it| it != Tenancy::Shared.as_str());
+    let tenancy =
+        Some(distinct(|nodes| &nodes.tenancy)).filter(|it| it != Tenancy::Shared.as_str());
     let mut parts = vec![
         plan.region.clone(),
         distinct(|nodes| &nodes.os),
@@ -113,7 +115,7 @@ fn has_pools(plan: &Plan) -> bool {
     plan.nodes.iter().any(|nodes| !nodes.labels.is_empty())
 }
 
-/// An entry goes by a letter, so that it does not pass for a count.
+/// Entries are lettered, since a number would look like a count of nodes.
 fn letter(position: usize) -> String {
     ('A'..='Z')
         .nth(position)
@@ -200,7 +202,7 @@ fn unplaced(plan: &Plan) -> Table {
     table
 }
 
-fn amounts(hourly: f64) -> String {
+pub fn hourly_and_monthly(hourly: f64) -> String {
     format!(
         "{} an hour, {} a month",
         hourly_sum(hourly),
@@ -210,7 +212,7 @@ fn amounts(hourly: f64) -> String {
 
 fn totals(plan: &Plan) -> Vec<(&'static str, String)> {
     let nodes = count(plan.nodes.iter().map(|it| it.count).sum::<u32>(), "node");
-    let mut total = format!("{} for {nodes}", amounts(plan.total.hourly));
+    let mut total = format!("{} for {nodes}", hourly_and_monthly(plan.total.hourly));
     let unplaced = plan.unplaced.iter().map(|it| it.pods.count).sum::<u32>();
     if unplaced > 0 {
         total += &format!(", without {}", count(unplaced, "pod"));
@@ -237,27 +239,28 @@ fn single_type(plan: &Plan) -> String {
         return "no one type holds all of these pods".into();
     };
     let percent = (one.total.hourly / plan.total.hourly - 1.0) * 100.0;
-    let cost = match one.total == plan.total {
-        true => "the same as this plan".into(),
-        false => format!("{} a month ({percent:+.1}%)", monthly(one.total.hourly)),
+    let cost = if one.total == plan.total {
+        "the same as this plan".into()
+    } else {
+        format!("{} a month ({percent:+.1}%)", monthly(one.total.hourly))
     };
     format!("{} × {}, {cost}", one.count, one.instance_type)
 }
 
-/// A saving is stated only where both figures are whole.
+/// A saving is stated only if every existing node has a price and every pod is placed.
 fn today(today: &NodesToday, plan: &Plan) -> String {
     let nodes = count(today.count, "node");
     let Some(hourly) = today.hourly else {
         return format!("unknown, for {nodes}");
     };
-    let cost = format!("{} for {nodes}", amounts(hourly));
+    let cost = format!("{} for {nodes}", hourly_and_monthly(hourly));
     if today.unpriced > 0 {
         return format!("at least {cost}");
     }
+    if !plan.unplaced.is_empty() {
+        return cost;
+    }
     let saving = hourly - plan.total.hourly;
     let verb = if saving < 0.0 { "adds" } else { "saves" };
-    match plan.unplaced.is_empty() {
-        true => format!("{cost}; the plan {verb} {}", monthly(saving.abs())),
-        false => cost,
-    }
+    format!("{cost}; the plan {verb} {}", monthly(saving.abs()))
 }

@@ -1,12 +1,15 @@
-//! A plan with its notes in words: what the library returns, and `plan -o json` prints.
+//! A finished plan: what the library returns, and `plan -o json` prints.
 
 use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::model::voice::Voice;
-use crate::model::{Capacity, Expense, MIB, Moment, Money};
-use crate::plan::{Housed, NodeGroup, Proposal, Usage};
+use super::allocatable::Dimension;
+use super::offers::Zone;
+use super::solution::NodeGroup;
+use crate::model::note::Note;
+use crate::model::{Capacity, Currency, Expense, MIB, Money};
+use crate::request::Subject;
 
 /// The cheapest nodes that were found for a set of workloads. Costs are hourly unless they say so.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -26,11 +29,13 @@ pub struct Plan {
     pub unplaced: Vec<UnplacedPods>,
     /// What was left out, assumed or not honoured.
     pub notes: Vec<String>,
+    /// The same notes, with their codes and severities.
+    pub note_details: Vec<Note>,
     /// False if a pod has no node, or a strict check fails.
     pub satisfied: bool,
     /// Such as `us-east-1`.
     pub region: String,
-    /// `shared` or `dedicated`.
+    /// `shared` or `dedicated`. Where the nodes differ in it, the one that was asked for.
     pub tenancy: String,
     /// The date of the oldest price among the nodes.
     pub price_as_of: Option<String>,
@@ -40,6 +45,26 @@ pub struct Plan {
     pub on_arm64: Option<PlanTotal>,
     /// What the nodes that the input lists cost.
     pub today: Option<NodesToday>,
+    /// The nodes as the managed groups of an eksctl `ClusterConfig`.
+    #[serde(skip)]
+    pub eksctl: NodeConfig,
+    /// The nodes as Karpenter's NodePools.
+    #[serde(skip)]
+    pub karpenter: NodeConfig,
+}
+
+/// A plan as the configuration of a tool that launches nodes.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct NodeConfig {
+    /// YAML. It is empty if the plan has no nodes.
+    pub text: String,
+    /// What to know before applying it, besides the plan's own notes.
+    pub notes: Vec<String>,
+    /// The same notes, with their codes and severities.
+    pub note_details: Vec<Note>,
+    /// False if the plan is not satisfied, or these notes fail a strict check.
+    pub satisfied: bool,
 }
 
 /// So many like nodes, each of which holds the same pods.
@@ -72,11 +97,13 @@ pub struct PlannedNodes {
     pub arch: String,
     /// The operating system that the price is for.
     pub os: String,
+    /// `shared` or `dedicated`.
+    pub tenancy: String,
     /// The plan whose effective rate is in `cost`.
     pub commitment: Option<String>,
     /// What that plan takes at once, for one node. `cost` includes it.
     pub upfront: Option<f64>,
-    /// Those that do not follow from the type, the zone or the capacity type.
+    /// The labels that do not follow from the type, the zone or the capacity type.
     pub labels: BTreeMap<String, String>,
     /// Of one node.
     pub millicores: NodeUse,
@@ -160,103 +187,97 @@ pub struct SingleType {
     pub total: PlanTotal,
 }
 
-impl Plan {
-    pub(crate) fn of(proposal: &Proposal, voice: Voice) -> Self {
-        let total_of = |hourly: Money| PlanTotal {
+/// How far a total is above its bound, rounded up to a tenth of a percent.
+pub fn gap_percent(total: Money, bound: Money) -> Option<f64> {
+    if total == bound {
+        return Some(0.0);
+    }
+    let (total, bound) = (i128::from(total.0), i128::from(bound.0));
+    let tenths = ((total - bound) * 1000 + bound - 1).checked_div_euclid(bound)?;
+    Some(tenths as f64 / 10.0)
+}
+
+impl PlanTotal {
+    pub(super) fn new(hourly: Money, currency: Currency) -> Self {
+        Self {
             hourly: hourly.to_f64(),
             monthly: Expense::of(hourly, 1).monthly().to_f64(),
-            currency: proposal.currency.to_string(),
-        };
-        let unplaced = proposal.unplaced.iter().map(|(pods, misfit)| UnplacedPods {
-            pods: PlannedPods::of(pods),
-            reason: voice.misfit(misfit),
-        });
-        let groups = proposal.groups.iter();
-        Self {
-            nodes: groups.map(|it| PlannedNodes::of(it, proposal)).collect(),
-            total: total_of(proposal.hourly),
-            lower_bound: proposal.lower_bound.to_f64(),
-            gap_percent: proposal.gap_percent(),
-            chosen_zones: proposal.chosen_zones.clone(),
-            unplaced: unplaced.collect(),
-            notes: voice.plan_notes(&proposal.notes),
-            satisfied: proposal.is_satisfied,
-            region: proposal.region.clone(),
-            tenancy: proposal.tenancy.as_str().into(),
-            price_as_of: proposal.oldest_price.and_then(Moment::date),
-            single_type: proposal.single_type.as_ref().map(|one| SingleType {
-                instance_type: one.instance_type.clone(),
-                count: one.count,
-                total: total_of(one.hourly),
-            }),
-            on_arm64: proposal.on_arm64.map(total_of),
-            today: proposal.today.map(|today| NodesToday {
-                hourly: today.hourly.map(Expense::to_f64),
-                monthly: today.hourly.map(|hourly| hourly.monthly().to_f64()),
-                count: today.nodes,
-                unpriced: today.unpriced,
-            }),
+            currency: currency.to_string(),
         }
     }
 }
 
 impl PlannedNodes {
-    fn of(group: &NodeGroup, proposal: &Proposal) -> Self {
-        let (offer, pool) = (&group.offer, &proposal.pools[group.offer.pool]);
+    pub(super) fn new(group: &NodeGroup) -> Self {
+        let (offer, pool) = (group.setup.offer, group.setup.pool);
         let hourly = Expense::of(group.cost, group.count.into());
+        let priced_as = if offer.item.stands_in_for_spot {
+            Capacity::OnDemand
+        } else {
+            offer.item.capacity
+        };
+        let usage = |dimension, unit: i64| {
+            let in_units = |amount: i64| (amount as f64 / unit as f64).round() as i64;
+            NodeUse {
+                requested: in_units(group.requested(dimension)),
+                allocatable: in_units(group.setup.allocatable(dimension)),
+            }
+        };
         Self {
             instance_type: offer.facts.name.clone(),
             capacity_type: offer.item.capacity.as_str().into(),
-            priced_as: match offer.item.stands_in_for_spot {
-                true => Capacity::OnDemand.as_str().into(),
-                false => offer.item.capacity.as_str().into(),
-            },
-            zone: group.zone.as_ref().and_then(|zone| zone.id.clone()),
+            priced_as: priced_as.as_str().into(),
+            zone: group.zone.and_then(|zone| zone.id.clone()),
             node_pool: pool.name.clone(),
             count: group.count,
             cost: group.cost.to_f64(),
-            pods: group.pods.iter().map(PlannedPods::of).collect(),
+            pods: pods_by_owner(group),
             hourly: hourly.to_f64(),
             monthly: hourly.monthly().to_f64(),
-            zones: group.zones.iter().filter_map(|it| it.id.clone()).collect(),
+            zones: Zone::ids(&group.equivalent_zones),
             arch: offer.facts.arch.clone(),
             os: offer.os.as_str().into(),
+            tenancy: offer.tenancy.as_str().into(),
             commitment: offer.item.commitment.map(|it| it.to_string()),
             upfront: offer.item.upfront.map(Money::to_f64),
             labels: pool.labels.clone(),
-            millicores: NodeUse::of(group.millicores, 1),
-            memory_mib: NodeUse::of(group.memory_bytes, MIB),
-            pod_slots: NodeUse::of(group.pod_slots, 1),
+            millicores: usage(Dimension::Cpu, 1),
+            memory_mib: usage(Dimension::Memory, MIB),
+            pod_slots: usage(Dimension::Pods, 1),
         }
     }
 }
 
+/// The pods on one node, DaemonSets last. During a rollout, one owner has pods of several shapes.
+fn pods_by_owner(group: &NodeGroup) -> Vec<PlannedPods> {
+    let daemons = group.daemons.iter().map(|&daemon| (daemon, 1));
+    let mut owners: Vec<(&Subject, u32)> = Vec::new();
+    for (pods, count) in group.pods().chain(daemons) {
+        match owners.iter_mut().find(|(owner, _)| **owner == pods.subject) {
+            Some((_, total)) => *total += count,
+            None => owners.push((&pods.subject, count)),
+        }
+    }
+    let planned = |(owner, count)| PlannedPods::new(owner, count);
+    owners.into_iter().map(planned).collect()
+}
+
 impl PlannedPods {
-    fn of(Housed { owner, count }: &Housed) -> Self {
+    pub(super) fn new(owner: &Subject, count: u32) -> Self {
         Self {
             namespace: owner.namespace.clone(),
             kind: owner.kind.clone(),
             name: owner.name.clone(),
-            count: *count,
+            count,
         }
     }
 
     /// Such as `shop/web`.
-    pub(super) fn short_name(&self) -> String {
+    pub(crate) fn short_name(&self) -> String {
         let name = self.name.as_ref().unwrap_or(&self.kind);
         match &self.namespace {
             Some(namespace) => format!("{namespace}/{name}"),
             None => name.clone(),
-        }
-    }
-}
-
-impl NodeUse {
-    fn of(usage: Usage, unit: i64) -> Self {
-        let in_units = |amount: i64| (amount as f64 / unit as f64).round() as i64;
-        Self {
-            requested: in_units(usage.requested),
-            allocatable: in_units(usage.allocatable),
         }
     }
 }

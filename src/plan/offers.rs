@@ -1,31 +1,31 @@
-//! Every node that can be had: each pool's offers, in each zone.
+//! Every node that can be launched: each pool's offers, in each zone.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::controls::narrow;
-use super::note::{PlanNote, is_dead_end};
+use super::notes::{finds_no_offer, prefixed};
 use crate::catalog::{NodeFacts, RegionData, Store};
 use crate::error::{Result, bail};
 use crate::input::cluster::{Cluster, NodePool};
 use crate::input::{Meaning, Requirement};
+use crate::model::note::Note;
 use crate::model::words::Notes;
-use crate::model::{Arch, Attribute, Capacity, Money, Os, ZoneSet};
+use crate::model::{Arch, Attribute, Capacity, Money, Os, Tenancy, ZoneSet};
 use crate::request::{Origin, Request, Rule, Settings};
+use crate::select::notes::{LEFT_OUT_UNCONFIRMED, LEFT_OUT_UNPRICED, is_about_the_region};
 use crate::select::stock::{Stock, StockItem, stock};
-use crate::select::{Lack, Note};
 
-pub struct Supply {
+pub struct NodeOffers {
     pub region: Arc<RegionData>,
     pub pools: Vec<NodePool>,
-    /// Those of a pool are in order of preference.
-    pub offers: Vec<NodeOffer>,
-    /// Those that have any offer, best stocked first.
+    /// By pool, and then in order of preference.
+    pub list: Vec<NodeOffer>,
+    /// The zones that have any offer. Those with the most come first.
     pub zones: Vec<Zone>,
     pub kinds: Vec<Kind>,
-    pub notes: Notes<PlanNote>,
+    pub notes: Notes<Note>,
 }
 
 /// One type at one cost, from one pool.
@@ -35,6 +35,7 @@ pub struct NodeOffer {
     pub facts: Rc<NodeFacts>,
     pub item: StockItem,
     pub os: Os,
+    pub tenancy: Tenancy,
     pub credit_rate: Option<Money>,
     /// The pool or the filters name the architectures, so no default applies.
     pub has_chosen_arch: bool,
@@ -45,9 +46,10 @@ pub struct NodeOffer {
 impl NodeOffer {
     /// The value of `kubernetes.io/arch`.
     pub fn arch_label(&self) -> &str {
-        match self.facts.arch == Arch::X86_64.as_str() {
-            true => "amd64",
-            false => &self.facts.arch,
+        if self.facts.arch == Arch::X86_64.as_str() {
+            "amd64"
+        } else {
+            &self.facts.arch
         }
     }
 
@@ -66,7 +68,7 @@ impl NodeOffer {
     }
 }
 
-/// An offer in one zone, by their positions.
+/// A kind of node: an offer in one zone, by their positions.
 #[derive(Clone, Copy)]
 pub struct Kind {
     pub offer: usize,
@@ -85,8 +87,20 @@ pub struct Zone {
     pub is_well_stocked: bool,
 }
 
-impl Supply {
-    pub fn of(
+impl Zone {
+    pub fn ids(zones: &[&Self]) -> Vec<String> {
+        zones.iter().filter_map(|zone| zone.id.clone()).collect()
+    }
+}
+
+/// Applies the filters to a request for nodes. So `--cpu` is a node's, and not a pod's.
+pub fn with_filters(mut request: Request, settings: &Settings) -> Result<Request> {
+    request.need.takes_any_zone = true;
+    settings.apply(request)
+}
+
+impl NodeOffers {
+    pub fn load(
         store: &Store,
         cluster: &Cluster,
         pools: Vec<NodePool>,
@@ -102,21 +116,27 @@ impl Supply {
                 store.name()
             );
         }
-        let mut shop = Shop {
+        let mut loader = OfferLoader {
             store,
             region: &region.code,
             facts,
-            wishes: Wishes::of(cluster),
+            pods_require_spot: any_pod_requires(
+                cluster,
+                |it| matches!(it.meaning, Meaning::Capacity([on_demand, ..]) if !it.admits(on_demand)),
+            ),
+            pods_require_windows: any_pod_requires(cluster, |it| {
+                it.meaning == Meaning::Os && !it.admits("linux")
+            }),
             notes: Notes::default(),
         };
-        // Pools that differ only in their labels launch the same.
+        // Pools that differ only in their labels have the same offers.
         let mut known = HashMap::<(Option<String>, bool), Vec<NodeOffer>>::new();
         let mut offers = Vec::new();
         for (index, pool) in pools.iter().enumerate() {
             let key = (pool.name.clone(), pool.is_auto_mode());
             if !known.contains_key(&key) {
-                let request = narrow(pool.request.clone(), settings)?;
-                known.insert(key.clone(), shop.offers(pool, request)?);
+                let request = with_filters(pool.request.clone(), settings)?;
+                known.insert(key.clone(), loader.offers(pool, request)?);
             }
             let of_pool = known[&key].iter().cloned();
             offers.extend(of_pool.map(|offer| NodeOffer {
@@ -126,21 +146,25 @@ impl Supply {
         }
         let zones = zones(&region, &offers);
         Ok(Self {
-            notes: shop.notes,
+            notes: loader.notes,
             kinds: kinds(&offers, &zones),
             region,
             pools,
-            offers,
+            list: offers,
             zones,
         })
     }
 
     pub fn offer(&self, kind: usize) -> &NodeOffer {
-        &self.offers[self.kinds[kind].offer]
+        &self.list[self.kinds[kind].offer]
     }
 
     pub fn pool(&self, kind: usize) -> &NodePool {
         &self.pools[self.offer(kind).pool]
+    }
+
+    pub fn zone(&self, kind: usize) -> &Zone {
+        &self.zones[self.kinds[kind].zone]
     }
 
     pub fn knows_zones(&self) -> bool {
@@ -148,51 +172,35 @@ impl Supply {
     }
 }
 
-/// What some pod requires, and no node is unless it is asked for.
-#[derive(Clone, Copy)]
-struct Wishes {
-    spot: bool,
-    windows: bool,
+fn any_pod_requires(cluster: &Cluster, test: fn(&Requirement) -> bool) -> bool {
+    let mut workloads = cluster.workloads.iter();
+    workloads.any(|pods| pods.scheduling.requirements().any(test))
 }
 
-impl Wishes {
-    fn of(cluster: &Cluster) -> Self {
-        let any = |asks: fn(&Requirement) -> bool| {
-            let mut workloads = cluster.workloads.iter();
-            workloads.any(|pods| pods.scheduling.requirements().any(asks))
-        };
-        Self {
-            spot: any(
-                |it| matches!(it.meaning, Meaning::Capacity([usual, ..]) if !it.admits(usual)),
-            ),
-            windows: any(|it| it.meaning == Meaning::Os && !it.admits("linux")),
-        }
-    }
-}
-
-/// Whom some offers are for.
+/// Spot and Windows offers are loaded only for the pods that require them.
 #[derive(Clone, Copy, PartialEq)]
-enum Audience {
+enum OffersFor {
     AllPods,
-    ThoseThatAsk,
+    PodsThatAsk,
 }
 
-struct Shop<'a> {
+struct OfferLoader<'a> {
     store: &'a Store,
     region: &'a str,
     facts: HashMap<i64, Rc<NodeFacts>>,
-    wishes: Wishes,
-    notes: Notes<PlanNote>,
+    pods_require_spot: bool,
+    pods_require_windows: bool,
+    notes: Notes<Note>,
 }
 
-impl Shop<'_> {
+impl OfferLoader<'_> {
     fn offers(&mut self, pool: &NodePool, request: Request) -> Result<Vec<NodeOffer>> {
-        let mut offers = self.of_one_system(pool, request.clone(), Audience::AllPods)?;
+        let mut offers = self.of_one_system(pool, request.clone(), OffersFor::AllPods)?;
         // A NodePool has the system of its image, and that is Linux unless it says otherwise.
-        if self.wishes.windows && pool.name.is_none() && request.pricing.os.is_none() {
+        if self.pods_require_windows && pool.name.is_none() && request.pricing.os.is_none() {
             let mut request = request;
             request.pricing.os = Some(Os::Windows);
-            offers.extend(self.of_one_system(pool, request, Audience::ThoseThatAsk)?);
+            offers.extend(self.of_one_system(pool, request, OffersFor::PodsThatAsk)?);
         }
         offers.sort_by_cached_key(|NodeOffer { item, facts, .. }| {
             let size = Reverse((facts.generation, facts.vcpus, facts.memory_mib));
@@ -205,18 +213,18 @@ impl Shop<'_> {
         &mut self,
         pool: &NodePool,
         mut request: Request,
-        audience: Audience,
+        offers_for: OffersFor,
     ) -> Result<Vec<NodeOffer>> {
-        let mut offers = self.matching(pool, &request, audience)?;
+        let mut offers = self.matching(pool, &request, offers_for)?;
         let has_spot = offers.iter().any(|it| it.item.capacity == Capacity::Spot);
         let conditions = &mut request.need.common;
         let mut rules = conditions.capacities.iter();
         let may_be_spot = rules.all(|rule| rule.allowed.contains(&Capacity::Spot));
-        if self.wishes.spot && may_be_spot && !has_spot && !offers.is_empty() {
+        if self.pods_require_spot && may_be_spot && !has_spot && !offers.is_empty() {
             conditions.allow(Origin::Rule(Rule::KarpenterCapacity), &[Capacity::Spot]);
             request.need.admits_spot_stand_ins = true;
             let spot = self
-                .matching(pool, &request, Audience::ThoseThatAsk)?
+                .matching(pool, &request, OffersFor::PodsThatAsk)?
                 .into_iter();
             offers.extend(spot.map(|offer| NodeOffer {
                 is_spot_on_request: true,
@@ -230,17 +238,19 @@ impl Shop<'_> {
         &mut self,
         pool: &NodePool,
         request: &Request,
-        audience: Audience,
+        offers_for: OffersFor,
     ) -> Result<Vec<NodeOffer>> {
         let Stock {
             items,
             credit_rates,
-            mut notes,
+            notes,
         } = stock(self.store, request.clone(), self.region)?;
-        // The pod that asked is told why it has no node.
-        notes.retain(|note| audience == Audience::AllPods || !is_dead_end(note));
-        let in_a_plan = |note| in_a_plan(note, pool, request, self.region);
-        self.notes.extend(notes.into_iter().filter_map(in_a_plan));
+        for note in notes.into_iter().map(Note::from) {
+            // A pod that asks for offers that do not exist is unplaced, and its reason says so.
+            if offers_for == OffersFor::AllPods || !finds_no_offer(&note) {
+                self.add_note(note, pool, request);
+            }
+        }
         let has_chosen_arch = request.need.constrains(Attribute::Arch);
         let offer = |item: StockItem| {
             let facts = self.facts.get(&item.type_id)?.clone();
@@ -250,43 +260,31 @@ impl Shop<'_> {
                 facts,
                 item,
                 os: request.pricing.os.unwrap_or_default(),
+                tenancy: request.pricing.tenancy,
                 has_chosen_arch,
                 is_spot_on_request: false,
             })
         };
         Ok(items.into_iter().filter_map(offer).collect())
     }
-}
 
-fn in_a_plan(note: Note, pool: &NodePool, request: &Request, region: &str) -> Option<PlanNote> {
-    match note {
-        Note::LeftOut {
-            lack: Lack::Offering,
-            ..
-        } => None,
-        Note::LeftOut {
-            lack: Lack::Price, ..
-        } => Some(PlanNote::UnpricedTypes(request.pricing.refresh([region]))),
-        note => {
-            let name = pool.name.as_ref().filter(|_| !is_of_the_region(&note));
-            let about = name.map(|name| format!("NodePool {name}"));
-            Some(PlanNote::Offers { about, note })
+    fn add_note(&mut self, note: Note, pool: &NodePool, request: &Request) {
+        if note.is(LEFT_OUT_UNCONFIRMED) {
+            return;
+        }
+        // The count in this note differs from pool to pool, so it is said once, without the count.
+        if note.is(LEFT_OUT_UNPRICED) {
+            let refresh = request.pricing.refresh([self.region]);
+            self.notes.add(LEFT_OUT_UNPRICED.note(format!(
+                "some types that the region offers have no price in the catalog, and are not \
+                 considered; `{refresh}` loads them"
+            )));
+        } else if let Some(name) = pool.name.as_ref().filter(|_| !is_about_the_region(&note)) {
+            self.notes.add(prefixed(format!("NodePool {name}"), note));
+        } else {
+            self.notes.add(note);
         }
     }
-}
-
-/// Whether every pool would have the note, so that it is said once.
-fn is_of_the_region(note: &Note) -> bool {
-    matches!(
-        note,
-        Note::Caveat { .. }
-            | Note::UnmatchedGlob { .. }
-            | Note::OtherCurrency { .. }
-            | Note::BorrowedZoneNames { .. }
-            | Note::DedicatedFee
-            | Note::StalePrices { .. }
-            | Note::StaleBands { .. }
-    )
 }
 
 fn zones(region: &RegionData, offers: &[NodeOffer]) -> Vec<Zone> {
@@ -300,20 +298,20 @@ fn zones(region: &RegionData, offers: &[NodeOffer]) -> Vec<Zone> {
             is_well_stocked: true,
         }];
     }
-    let stock_of = |set: ZoneSet| {
+    let offers_in = |set: ZoneSet| {
         let in_zone = |offer: &&NodeOffer| offer.item.zones.overlaps(set);
         offers.iter().filter(in_zone).count()
     };
     let stocked = region.zones_in(sold);
-    let mut stocked: Vec<_> = stocked.map(|it| (stock_of(it.as_set()), it)).collect();
-    stocked.sort_by_key(|(stock, zone)| (Reverse(*stock), &zone.code));
-    let most = stocked.first().map_or(0, |(stock, _)| *stock);
-    let zones = stocked.into_iter().map(|(stock, zone)| Zone {
+    let mut stocked: Vec<_> = stocked.map(|it| (offers_in(it.as_set()), it)).collect();
+    stocked.sort_by_key(|(offers, zone)| (Reverse(*offers), &zone.code));
+    let most = stocked.first().map_or(0, |(offers, _)| *offers);
+    let zones = stocked.into_iter().map(|(offers, zone)| Zone {
         id: Some(zone.code.clone()),
         name: zone.name.clone(),
         has_borrowed_name: !zone.own_name,
         set: zone.as_set(),
-        is_well_stocked: stock * 2 >= most,
+        is_well_stocked: offers * 2 >= most,
     });
     zones.collect()
 }

@@ -1,20 +1,23 @@
 //! What a node leaves for pods, and what a pod takes of it.
 
-use super::controls::Controls;
-use super::supply::NodeOffer;
+use std::fmt::{self, Display};
+
+use super::offers::NodeOffer;
+use super::options::PlanOptions;
 use crate::catalog::NodeFacts;
 use crate::input::Device;
 use crate::input::cluster::{Cluster, DEFAULT_VOLUME_GIB, Disk, Kubelet, NodePool, Pods};
 use crate::model::{Arch, Attribute, GIB, MIB, Resource};
+use crate::output::figure;
 use crate::request::{Credits, Request};
 
 const EPHEMERAL_STORAGE: &str = "ephemeral-storage";
 const AUTO_MODE_PODS: i64 = 110;
 const MEMORY_EVICTION_BYTES: i64 = 100 * MIB;
 /// More than any cluster asks for.
-pub const PLENTY: i64 = i64::MAX;
+pub const UNLIMITED: i64 = i64::MAX;
 
-/// Something that a node has so much of.
+/// A resource that pods take from a node.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Dimension {
     Cpu,
@@ -58,18 +61,41 @@ impl Dimension {
         let amounts = own.filter_map(|resource| pods.requests.get(resource));
         amounts.fold(0, i64::saturating_add)
     }
+
+    /// An amount as a Kubernetes quantity.
+    pub fn quantity(self, amount: i64) -> String {
+        let in_units = |unit: i64| figure(amount as f64 / unit as f64);
+        match self {
+            Self::Cpu => in_units(1000),
+            Self::Memory | Self::Disk if amount % GIB == 0 => in_units(GIB) + "Gi",
+            Self::Memory | Self::Disk => format!("{}Mi", amount / MIB),
+            Self::Pods | Self::Device(_) => amount.to_string(),
+        }
+    }
 }
 
-/// A node of one offer, as its pool and the controls set it up.
+impl Display for Dimension {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Cpu => "CPU",
+            Self::Memory => "memory",
+            Self::Pods => "pod slots",
+            Self::Disk => EPHEMERAL_STORAGE,
+            Self::Device(device) => device.resource_name(),
+        })
+    }
+}
+
+/// A node of one offer, as its pool and the options set it up.
 #[derive(Clone, Copy)]
-pub struct Setup<'a> {
+pub struct NodeSetup<'a> {
     pub offer: &'a NodeOffer,
     pub pool: &'a NodePool,
-    pub controls: &'a Controls,
+    pub options: &'a PlanOptions,
     pub filters: &'a Request,
 }
 
-impl Setup<'_> {
+impl NodeSetup<'_> {
     /// Below zero where the reserves exceed what there is. The kubelet would not start there.
     pub fn allocatable(self, dimension: Dimension) -> i64 {
         let (facts, kubelet) = (&self.offer.facts, &self.pool.kubelet);
@@ -84,16 +110,16 @@ impl Setup<'_> {
             Dimension::Pods => self.pod_slots(),
             Dimension::Disk => match self.pool.disk {
                 Some(disk) => left_of_disk(disk_bytes(disk, facts), kubelet),
-                None => PLENTY,
+                None => UNLIMITED,
             },
             Dimension::Device(device) => devices(facts, device),
         }
     }
 
-    /// What pods may fill: what is allocatable less the headroom, and no CPU that cannot be paid.
+    /// What the plan may fill: the allocatable amount, less the headroom.
     pub fn usable(self, dimension: Dimension) -> i64 {
         let allocatable = self.allocatable(dimension);
-        let percent = 100.0 - self.controls.headroom_percent;
+        let percent = 100.0 - self.options.headroom_percent;
         let less_headroom = (allocatable as f64 * percent / 100.0).floor() as i64;
         match dimension {
             Dimension::Cpu => less_headroom.min(self.affordable_millicores()),
@@ -102,15 +128,16 @@ impl Setup<'_> {
         }
     }
 
+    /// The CPU that a burstable node may be loaded with under `--credits` and `--max-price`.
     fn affordable_millicores(self) -> i64 {
         let Some(baseline) = self.offer.facts.baseline_millicores else {
-            return PLENTY;
+            return UNLIMITED;
         };
         let max_price = self.filters.pricing.max_price;
         match (self.filters.credit_mode(), self.offer.credit_rate) {
-            (Credits::Ignore, _) => PLENTY,
+            (Credits::Ignore, _) => UNLIMITED,
             (Credits::Baseline, _) | (Credits::Unlimited, None) => baseline,
-            (Credits::Unlimited, Some(rate)) => max_price.map_or(PLENTY, |max| {
+            (Credits::Unlimited, Some(rate)) => max_price.map_or(UNLIMITED, |max| {
                 let spare = (max - self.offer.item.cost).0.saturating_mul(1000);
                 baseline.saturating_add(spare / rate.0.max(1))
             }),
@@ -120,14 +147,13 @@ impl Setup<'_> {
     /// The pods that the node has addresses for.
     pub fn addressable_pods(self) -> i64 {
         let facts = &self.offer.facts;
-        match (
-            self.filters.need.has_prefix_delegation,
-            facts.ipv4_per_interface,
-        ) {
-            (true, _) => facts.max_pods_with_prefixes,
+        if self.filters.need.has_prefix_delegation {
+            return facts.max_pods_with_prefixes;
+        }
+        match facts.ipv4_per_interface {
             // Windows uses one network interface.
-            (false, Some(addresses)) if self.offer.os.is_windows() => addresses - 1,
-            (false, _) => facts.max_pods,
+            Some(addresses) if self.offer.os.is_windows() => addresses - 1,
+            _ => facts.max_pods,
         }
     }
 
@@ -137,7 +163,7 @@ impl Setup<'_> {
         let caps = [
             per_core.map(|pods| i64::from(pods) * self.offer.facts.vcpus),
             self.pool.is_auto_mode().then_some(AUTO_MODE_PODS),
-            self.controls.max_pods.map(i64::from),
+            self.options.max_pods.map(i64::from),
         ];
         let slots = kubelet.max_pods.map(i64::from);
         let slots = slots.unwrap_or_else(|| self.addressable_pods());
@@ -177,7 +203,7 @@ impl Setup<'_> {
         }
     }
 
-    /// The size of volume, in GiB, that leaves pods this much.
+    /// The smallest root volume, in GiB, that leaves pods so much ephemeral storage.
     pub fn volume_gib_for(self, bytes: i64) -> i64 {
         const LARGEST_GIB: i64 = 64 << 10;
         let holds = |gib: &i64| left_of_disk(gib * GIB, &self.pool.kubelet) >= bytes;
@@ -222,7 +248,7 @@ fn devices(facts: &NodeFacts, device: Device) -> i64 {
         Device::Counted(Attribute::NeuronCores) => facts.neuron_cores,
         Device::Counted(Attribute::EfaInterfaces) => facts.efa_interfaces,
         Device::Counted(_) => None,
-        Device::PodEni => facts.has_pod_eni.then_some(PLENTY),
+        Device::PodEni => facts.has_pod_eni.then_some(UNLIMITED),
     };
     count.unwrap_or(0)
 }
