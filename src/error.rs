@@ -44,6 +44,8 @@ pub(crate) struct Spelling {
 
 impl Spelling {
     pub const BARE: Self = Self { prefix: "" };
+    /// Marks each setting as `note::flag` does.
+    const LATER: Self = Self { prefix: "\u{FDD0}" };
 
     pub fn of(self, setting: &str) -> String {
         [self.prefix, setting].concat()
@@ -119,6 +121,11 @@ impl Error {
             Part::Advice(advice) => format!("; {}", spelling.fill(advice)),
         };
         self.message.iter().map(word).collect()
+    }
+
+    /// The text for a note's message, whose settings are spelled later, with the note's own.
+    pub(crate) fn for_note(&self) -> String {
+        self.worded(Spelling::LATER)
     }
 
     pub(crate) fn is_closed_pipe(&self) -> bool {

@@ -82,19 +82,7 @@ pub fn prices_withdrawn(kind: SourceKind, region: &Region, types: &[String]) -> 
     let message = if kind == SourceKind::OnDemandPrices {
         format!("{names}: no longer priced in {region}, though not known to be retired there")
     } else {
-        format!("{names}: some {} in {region} are withdrawn", prices(kind))
+        format!("{names}: some {} in {region} are withdrawn", kind.noun())
     };
     PRICES_WITHDRAWN.note(message).about(types)
-}
-
-fn prices(kind: SourceKind) -> &'static str {
-    match kind {
-        SourceKind::DedicatedPrices => "dedicated prices",
-        SourceKind::HostPrices => "prices of Dedicated Hosts",
-        SourceKind::ReservedPrices => "Reserved terms",
-        SourceKind::DedicatedReservedPrices => "dedicated Reserved terms",
-        SourceKind::SavingsPlanPrices => "Savings Plan rates",
-        SourceKind::DedicatedSavingsPlanPrices => "dedicated Savings Plan rates",
-        _ => "prices",
-    }
 }

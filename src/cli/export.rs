@@ -3,7 +3,6 @@
 use std::path::PathBuf;
 
 use super::context::{Context, Exit, FLAGS};
-use super::drafting;
 use super::kip_rows::KipRows;
 use crate::catalog::{Store, Trim, places};
 use crate::error::{At, Result};
@@ -111,7 +110,7 @@ fn write_catalog(
     let added = store.user_objects()?;
     let effects = destination.write_catalog(store, &trim)?;
     if !omitted.no_user_tables && !added.is_empty() {
-        drafting::report(context, &effects);
+        effects.iter().for_each(|note| context.note(note));
         let names = some_of(&added);
         context.note(format_args!(
             "the copy also holds what you added to the catalog: {names}; --no-user-tables leaves \

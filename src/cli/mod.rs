@@ -9,7 +9,6 @@ mod context;
 mod cost;
 mod diff;
 mod documents;
-mod drafting;
 mod environment;
 mod export;
 mod filter_args;
@@ -21,6 +20,8 @@ mod kip_rows;
 mod manual;
 mod output;
 mod plan;
+mod progress;
+mod repeats;
 mod select;
 mod show;
 mod sql;
@@ -34,7 +35,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use context::Context;
 
 use crate::error::Result;
@@ -56,7 +57,7 @@ Exit codes: 0 done; 1 no match, no price, no node, or a failed check or budget;
 /// Find the cheapest EC2 instance that fits and can launch, offline
 #[derive(Parser)]
 #[command(name = "ec2db", version, after_help = AFTER_HELP)]
-#[command(args_override_self = true, max_term_width = 110)]
+#[command(max_term_width = 110)]
 struct Cli {
     /// A catalog, a KIP JSON file or baked-in
     /// [default: EC2DB_PATH, the one that update keeps, baked-in]
@@ -119,9 +120,8 @@ impl Command {
             Self::Sql(args) => sql::run(args, context),
             Self::History(args) => history::run(args, context),
             Self::Diff(args) => diff::run(args, context),
-            // These two write a catalog and no data, and tell of their progress as they go.
-            Self::Update(args) => update::run(args, context).map(Report::from),
-            Self::Import(args) => import::run(args, context).map(Report::from),
+            Self::Update(args) => update::run(args, context),
+            Self::Import(args) => import::run(args, context),
             Self::Export(args) => export::run(args, context),
             Self::Info(args) => info::run(args, context),
             Self::Verify(args) => verify::run(args, context),
@@ -134,7 +134,8 @@ impl Command {
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     let args = attach_negative_values(std::env::args_os());
-    let cli = match Cli::try_parse_from(&args) {
+    let matches = repeats::parse(Cli::command, &args);
+    let cli = match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
         Err(usage) if usage.use_stderr() => {
             if let Some(pointer) = guesses::redirect(&usage, &args) {

@@ -20,8 +20,11 @@ pub struct OutputArg {
 
 /// A command's own help for `-o`: `#[command(mut_args(output::help("...")))]`.
 pub fn help(text: &'static str) -> impl Fn(Arg) -> Arg {
-    move |arg| match arg.get_id() == "output" {
-        true => arg.help(text),
-        false => arg,
+    move |arg| {
+        if arg.get_id() == "output" {
+            arg.help(text)
+        } else {
+            arg
+        }
     }
 }

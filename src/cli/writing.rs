@@ -1,21 +1,15 @@
-//! What `import` and `update` share: writing slices to the catalog.
+//! What `import` and `update` share: their flags, and what they print.
 
-use std::io::{self, Write};
+use super::context::{Context, FLAGS};
+use super::progress::ProgressDisplay;
+use crate::error::{At, Result};
+use crate::library::{CatalogWriter, ExtraPrices, WriteReport};
+use crate::model::{Os, Tenancy};
+use crate::output::{Exit, Report};
 
-use super::context::Context;
-use super::drafting;
-use crate::catalog::Seed;
-use crate::error::{At, Error, Result};
-use crate::ingest;
-use crate::model::note::Note;
-use crate::model::words::Notes;
-use crate::model::{OptionalPrices, Slice, Tenancy};
-use crate::output::clean;
-use crate::update::ingestion;
-
-// The prices that are loaded only on request. A doc comment would replace the command's summary.
+// A doc comment here would replace the command's summary.
 #[derive(clap::Args)]
-pub struct OptionalArgs {
+pub struct WriteArgs {
     /// Also load Reserved terms and Savings Plans
     #[arg(long)]
     commitments: bool,
@@ -25,79 +19,62 @@ pub struct OptionalArgs {
     /// Also load the prices of Dedicated Hosts, which are those of Macs
     #[arg(long)]
     hosts: bool,
-}
-
-impl OptionalArgs {
-    pub fn prices(&self) -> Result<OptionalPrices> {
-        let tenancies: Result<Vec<_>> = self.tenancy.iter().map(|it| Tenancy::parse(it)).collect();
-        Ok(OptionalPrices {
-            reserved: self.commitments,
-            savings_plans: self.commitments,
-            dedicated: tenancies
-                .at_setting("tenancy")?
-                .contains(&Tenancy::Dedicated),
-            hosts: self.hosts,
-        })
-    }
-}
-
-#[derive(clap::Args)]
-pub struct WriteArgs {
     /// Start a missing catalog from nothing, not from the baked-in data
     #[arg(long)]
-    pub empty: bool,
+    empty: bool,
     /// Take a source even if it is empty, or lacks much of what it replaces
     #[arg(long)]
-    pub force: bool,
+    force: bool,
     /// Say what would change, and write nothing
     #[arg(long)]
-    pub dry_run: bool,
+    dry_run: bool,
+}
+
+pub fn systems(names: &[String]) -> Result<Vec<Os>> {
+    let parse = |name: &String| Os::parse(name).at_setting("os");
+    names.iter().map(parse).collect()
+}
+
+/// A writer of the user's catalog, which shows its progress on standard error.
+pub fn writer(context: &Context) -> Result<CatalogWriter> {
+    let display = ProgressDisplay::new(context.console());
+    let mut writer = CatalogWriter::new(context.catalog_path()?);
+    writer.spelling = FLAGS;
+    Ok(writer.on_progress(move |event| display.show(event)))
 }
 
 impl WriteArgs {
-    /// Returns how many slices landed. `failed` decides whether a refused one ends the run.
-    pub fn write(
+    pub fn extra_prices(&self) -> Result<ExtraPrices> {
+        let tenancies: Result<Vec<_>> = self.tenancy.iter().map(|it| Tenancy::parse(it)).collect();
+        let tenancies = tenancies.at_setting("tenancy")?;
+        Ok(ExtraPrices {
+            commitments: self.commitments,
+            dedicated: tenancies.contains(&Tenancy::Dedicated),
+            hosts: self.hosts,
+        })
+    }
+
+    /// Runs `write`, and says what it changed.
+    pub fn run(
         &self,
         context: &Context,
-        slices: Vec<Slice>,
-        failed: impl FnMut(&Slice, Error) -> Result<()>,
-    ) -> Result<usize> {
+        write: impl FnOnce(CatalogWriter) -> Result<WriteReport>,
+    ) -> Result<Report<'static>> {
+        let writer = writer(context)?.empty(self.empty).force(self.force);
+        let report = write(writer.dry_run(self.dry_run))?;
         let path = context.catalog_path()?;
-        if self.empty && path.metadata().is_ok_and(|metadata| metadata.len() > 0) {
-            context.note(format_args!(
-                "{} exists, so it is added to; --empty applies to a missing catalog",
-                path.display()
-            ));
-        }
-        let seed = if self.empty {
-            Seed::Empty
+        let mut lines = Vec::from_iter(report.loaded.iter().map(ToString::to_string));
+        lines.push(if report.loaded.is_empty() {
+            "nothing to write".into()
+        } else if self.dry_run {
+            format!("dry run: {} is unchanged", path.display())
         } else {
-            Seed::BakedIn
-        };
-        let mut draft = drafting::open(context, &path, seed, self.dry_run)?;
-        let applied = ingest::apply(&mut draft, &path, slices, self.force, failed)?;
-        let landed = applied.len();
-        if landed == 0 {
-            return Ok(0);
-        }
-        let mut lines = ingestion::summary(&applied);
-        let mut caveats = Notes::<Note>::default();
-        for (_, outcome) in applied {
-            caveats.extend(outcome.notes.into_vec());
-        }
-        // Only now, so that the slices and the work of publishing are not in memory together.
-        draft.publish(self.dry_run).at(path.display())?;
-        for caveat in caveats.into_vec() {
-            context.note(caveat);
-        }
-        lines.push(match self.dry_run {
-            true => format!("dry run: {} is unchanged", path.display()),
-            false => format!("wrote {}", path.display()),
+            format!("wrote {}", path.display())
         });
-        for line in lines {
-            // The catalog is written; a closed stream changes nothing about that.
-            writeln!(io::stderr(), "{}", clean(&line)).ok();
+        if report.failures.is_empty() {
+            return Ok(Report::status(lines, Exit::Done));
         }
-        Ok(landed)
+        lines.push("updated in part; what failed is as it was".into());
+        Ok(Report::status(lines, Exit::Partial))
     }
 }

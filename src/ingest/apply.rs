@@ -25,12 +25,13 @@ pub fn apply(
     slices.dedup_by(join_offerings);
     let mut applied = Vec::new();
     for slice in slices {
-        let result = match slice.as_of.is_over_a_year_ahead() {
-            true => Err(invalid!(
+        let result = if slice.as_of.is_over_a_year_ahead() {
+            Err(invalid!(
                 "{} is in the future, and would outrank every update; check the date",
                 slice.as_of
-            )),
-            false => draft.apply(&slice, force),
+            ))
+        } else {
+            draft.apply(&slice, force)
         };
         match result {
             Ok(outcome) => applied.push((slice, outcome)),

@@ -3,14 +3,15 @@
 mod apply;
 pub mod fetch;
 mod formats;
-mod intake;
 mod kip_catalog;
 mod limits;
-mod remark;
+pub mod notes;
+mod progress;
+mod source_data;
 
 pub use apply::apply;
 pub use formats::{holds_savings_plans, read, read_scores};
-pub use intake::Hints;
 pub use kip_catalog::open_kip_file;
 pub use limits::FILE_BYTES;
-pub use remark::{PricedItem, Skip, SourceRemark};
+pub use progress::{Callback, Progress, Reporter};
+pub use source_data::Hints;

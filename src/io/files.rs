@@ -58,9 +58,10 @@ pub fn expand(paths: &[PathBuf], endings: &[&str]) -> Result<Vec<NamedFile>> {
     let mut files = Vec::new();
     for given in paths {
         let is_from_folder = given.is_dir();
-        let found = match is_from_folder {
-            true => below(given, endings)?,
-            false => vec![given.clone()],
+        let found = if is_from_folder {
+            below(given, endings)?
+        } else {
+            vec![given.clone()]
         };
         files.extend(found.into_iter().map(|path| NamedFile {
             path,

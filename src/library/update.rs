@@ -1,1 +1,16 @@
-//! `update` and `import`, for programs.
+//! `update`, `import` and `verify`, for programs.
+
+use super::catalog::Catalog;
+use crate::error::Result;
+pub use crate::ingest::Progress;
+pub use crate::ingest::fetch::UpdateSource;
+pub use crate::update::{
+    CatalogWriter, ExtraPrices, ImportOptions, LoadedData, UpdateOptions, Verification, WriteReport,
+};
+
+impl Catalog {
+    /// Checks the catalog's integrity, as `ec2db verify` does. Damage is an answer, not an error.
+    pub fn verify(&self) -> Result<Verification> {
+        self.ask(Verification::of)
+    }
+}

@@ -19,6 +19,17 @@ pub struct Slice {
     pub content: Content,
 }
 
+impl Slice {
+    pub fn new(origin: &str, as_of: Moment, content: Content) -> Self {
+        Self {
+            origin: origin.into(),
+            as_of,
+            version: None,
+            content,
+        }
+    }
+}
+
 #[derive(Debug)]
 pub enum Content {
     Zones {
@@ -234,9 +245,10 @@ impl OptionalPrices {
     }
 
     pub fn tenancies(self) -> &'static [Tenancy] {
-        match self.dedicated {
-            true => &[Tenancy::Shared, Tenancy::Dedicated],
-            false => &[Tenancy::Shared],
+        if self.dedicated {
+            &[Tenancy::Shared, Tenancy::Dedicated]
+        } else {
+            &[Tenancy::Shared]
         }
     }
 }
@@ -297,6 +309,19 @@ impl SourceKind {
             (Scheme::Reserved, Tenancy::Dedicated) => Self::DedicatedReservedPrices,
             (Scheme::SavingsPlans, Tenancy::Shared) => Self::SavingsPlanPrices,
             (Scheme::SavingsPlans, Tenancy::Dedicated) => Self::DedicatedSavingsPlanPrices,
+        }
+    }
+
+    /// What a sentence calls the prices of this kind.
+    pub fn noun(self) -> &'static str {
+        match self {
+            Self::DedicatedPrices => "dedicated prices",
+            Self::HostPrices => "prices of Dedicated Hosts",
+            Self::ReservedPrices => "Reserved terms",
+            Self::DedicatedReservedPrices => "dedicated Reserved terms",
+            Self::SavingsPlanPrices => "Savings Plan rates",
+            Self::DedicatedSavingsPlanPrices => "dedicated Savings Plan rates",
+            _ => "prices",
         }
     }
 

@@ -1,3 +1,14 @@
-//! `update` and `import`: loading data into a catalog file.
+//! `update`, `import` and `verify`: writing a catalog file, and checking one.
 
-pub mod ingestion;
+mod from_aws;
+mod import;
+pub mod notes;
+mod report;
+mod verify;
+mod writer;
+
+pub use from_aws::UpdateOptions;
+pub use import::ImportOptions;
+pub use report::{LoadedData, WriteReport};
+pub use verify::Verification;
+pub use writer::{CatalogWriter, ExtraPrices};

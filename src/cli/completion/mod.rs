@@ -97,7 +97,10 @@ fn endings(cli: Command, mut words: Vec<String>) -> Result<Vec<String>> {
     let typed = words.pop().filter(|word| word != "=").unwrap_or_default();
     words.retain(|word| word != "=");
     words.push(format!("{typed}{CURSOR}"));
-    let mut cli = cli.no_binary_name(true).ignore_errors(true);
+    let mut cli = cli
+        .no_binary_name(true)
+        .args_override_self(true)
+        .ignore_errors(true);
     let Ok(matches) = cli.try_get_matches_from_mut(words) else {
         return Ok(Vec::new());
     };

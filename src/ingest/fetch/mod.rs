@@ -2,17 +2,14 @@
 
 #[cfg(feature = "aws")]
 mod aws;
-mod harvest;
+mod fetched;
 mod mirror;
-mod progress;
 mod proxy;
 mod public;
+mod request;
 mod retry;
 mod route;
-mod wishlist;
 
-pub use harvest::Harvest;
 pub use mirror::Mirror;
-pub use progress::{Detour, Milestone, NoApi, Progress};
+pub use request::{UpdateRequest, UpdateSource};
 pub use route::fetch;
-pub use wishlist::{UpdateSource, Wishlist};

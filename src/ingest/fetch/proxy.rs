@@ -21,9 +21,10 @@ pub fn first_set(names: &[&'static str]) -> Option<(&'static str, String)> {
 
 /// The variables of a URL's own scheme, and those of the other.
 fn by_scheme(url: &str) -> [[&'static str; 2]; 2] {
-    match url.to_ascii_lowercase().starts_with("http:") {
-        true => [HTTP, HTTPS],
-        false => [HTTPS, HTTP],
+    if url.to_ascii_lowercase().starts_with("http:") {
+        [HTTP, HTTPS]
+    } else {
+        [HTTPS, HTTP]
     }
 }
 

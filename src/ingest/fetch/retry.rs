@@ -15,28 +15,30 @@ pub const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
 
 /// A failure that another attempt may overcome.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Setback {
+pub enum RetryCause {
     Throttled,
     Silence,
     Fault,
 }
 
-/// The setbacks of one request so far, by kind.
+/// The failures of one request so far, by kind.
 #[derive(Default)]
 pub struct Attempts([u32; 3]);
 
 impl Attempts {
     /// Counts a failure, and says whether to try again.
-    pub fn survives(&mut self, setback: Option<Setback>) -> bool {
-        let Some(setback) = setback else { return false };
-        let allowed = match setback {
-            Setback::Throttled => 12,
-            // With the default timeout, a region that hangs fails within a minute.
-            Setback::Silence => 3,
-            Setback::Fault => 4,
+    pub fn survives(&mut self, retry_cause: Option<RetryCause>) -> bool {
+        let Some(retry_cause) = retry_cause else {
+            return false;
         };
-        self.0[setback as usize] += 1;
-        self.0[setback as usize] < allowed
+        let allowed = match retry_cause {
+            RetryCause::Throttled => 12,
+            // With the default timeout, a region that hangs fails within a minute.
+            RetryCause::Silence => 3,
+            RetryCause::Fault => 4,
+        };
+        self.0[retry_cause as usize] += 1;
+        self.0[retry_cause as usize] < allowed
     }
 }
 

@@ -2,77 +2,78 @@
 
 use std::collections::BTreeSet;
 
-use super::harvest::Harvest;
-use super::progress::{Detour, NoApi, Progress};
-use super::public::{self, Feed};
-use super::wishlist::{UpdateSource, Wishlist};
+use super::fetched::{Fallback, Fetched};
+use super::public;
+use super::request::{UpdateRequest, UpdateSource};
 use crate::catalog::{Store, places};
 use crate::error::{Result, invalid};
+use crate::ingest::notes::PUBLIC_FILES;
+use crate::ingest::progress::Reporter;
 use crate::model::Region;
+use crate::model::note::flag;
 
-/// Fetches all of `wishlist`. `store` is the catalog as it stands, if there is one.
+/// Fetches all of `request`. `store` is the catalog as it stands, if there is one.
 pub fn fetch(
-    wishlist: &Wishlist,
+    request: &UpdateRequest,
     store: Option<&Store>,
-    progress: &dyn Progress,
-) -> Result<Harvest> {
-    let only = &wishlist.only;
+    progress: &Reporter,
+) -> Result<Fetched> {
+    let only = &request.only;
     let is_feeds_only = !only.is_empty() && only.iter().all(|source| source.is_feed());
-    if is_feeds_only || !wishlist.use_credentials {
-        return fetch_public(wishlist, store, NoApi::Declined, progress);
+    if is_feeds_only || !request.use_credentials {
+        let fallback = Fallback::because(format!("{} is set", flag("no-credentials")));
+        return fetch_public(request, store, fallback, progress);
     }
-    fetch_live(wishlist, store, progress)
+    fetch_live(request, store, progress)
 }
 
 #[cfg(feature = "aws")]
 fn fetch_live(
-    wishlist: &Wishlist,
+    request: &UpdateRequest,
     store: Option<&Store>,
-    progress: &dyn Progress,
-) -> Result<Harvest> {
-    let listings = match super::aws::fetch(wishlist, progress)? {
-        Ok(listings) => listings,
-        Err(reason) => return fetch_public(wishlist, store, reason, progress),
+    progress: &Reporter,
+) -> Result<Fetched> {
+    use super::aws::{self, ApiOutcome};
+    let results = match aws::fetch(request, progress)? {
+        ApiOutcome::Fetched(results) => results,
+        ApiOutcome::Fallback(fallback) => return fetch_public(request, store, fallback, progress),
     };
-    let mut feeds = Vec::new();
-    for source in [UpdateSource::SpotFeed, UpdateSource::SpotAdvisor] {
-        if wishlist.only.contains(&source) {
-            feeds.push(Feed {
-                source,
-                is_required: false,
-            });
-        }
-    }
-    let mut harvest = listings.harvest;
-    let (to_price, regions) = (&listings.unpriced, &listings.regions);
-    harvest.absorb(public::fetch(
-        wishlist, to_price, &feeds, regions, store, progress,
-    )?);
-    Ok(harvest)
+    let mut feeds = Vec::from(UpdateSource::FEEDS);
+    feeds.retain(|feed| request.only.contains(feed));
+    let wanted = public::Wanted {
+        regions: &results.regions,
+        price_lists: &results.unpriced,
+        feeds,
+        needs_spot_feed: false,
+    };
+    let mut fetched = results.fetched;
+    fetched.merge(public::fetch(request, &wanted, store, progress)?);
+    Ok(fetched)
 }
 
 #[cfg(not(feature = "aws"))]
 fn fetch_live(
-    wishlist: &Wishlist,
+    request: &UpdateRequest,
     store: Option<&Store>,
-    progress: &dyn Progress,
-) -> Result<Harvest> {
-    if wishlist.profile.is_some() {
+    progress: &Reporter,
+) -> Result<Fetched> {
+    if request.profile.is_some() {
         let error = invalid!("it needs a build with the `aws` feature").at_setting("profile");
         return Err(error.advising("leave it out to read AWS's public files"));
     }
-    fetch_public(wishlist, store, NoApi::NotBuilt, progress)
+    let cause = "this build, without the `aws` feature, cannot use credentials";
+    fetch_public(request, store, Fallback::because(cause), progress)
 }
 
-fn public_regions(wishlist: &Wishlist, store: Option<&Store>) -> Result<BTreeSet<Region>> {
+fn public_regions(request: &UpdateRequest, store: Option<&Store>) -> Result<BTreeSet<Region>> {
     let mut held = Vec::new();
-    if let Some(store) = store.filter(|_| !wishlist.patterns.is_empty()) {
+    if let Some(store) = store.filter(|_| !request.patterns.is_empty()) {
         for region in places::regions(store, &[places::ALL.into()])? {
             held.push(Region::parse(&region.code)?);
         }
     }
-    let mut regions = wishlist.regions.clone();
-    regions.extend(wishlist.matching(held, "the catalog's regions")?);
+    let mut regions = request.regions.clone();
+    regions.extend(request.matching(held, "the catalog's regions")?);
     if regions.is_empty() {
         let error =
             invalid!("without credentials, `all` is the catalog's regions, and it has none");
@@ -82,49 +83,42 @@ fn public_regions(wishlist: &Wishlist, store: Option<&Store>) -> Result<BTreeSet
 }
 
 fn fetch_public(
-    wishlist: &Wishlist,
+    request: &UpdateRequest,
     store: Option<&Store>,
-    reason: NoApi,
-    progress: &dyn Progress,
-) -> Result<Harvest> {
+    fallback: Fallback,
+    progress: &Reporter,
+) -> Result<Fetched> {
     use UpdateSource::*;
-    let regions = public_regions(wishlist, store)?;
-    let mut harvest = Harvest::default();
+    let regions = public_regions(request, store)?;
+    let mut fetched = Fetched::default();
     let mut private = vec![Zones, Types, Offerings];
-    private.retain(|source| wishlist.only.contains(source));
+    private.retain(|source| request.only.contains(source));
     if !private.is_empty() {
-        let names: Vec<&str> = private.into_iter().map(UpdateSource::name).collect();
-        harvest.failures.push(invalid!(
-            "{}: only EC2's API has these; \
-             use credentials, or `ec2db import` saved AWS CLI output",
-            names.join(", ")
+        fetched.failures.push(invalid!(
+            "{}: only EC2's API has these; use credentials, or `ec2db import` saved AWS CLI output",
+            Vec::from_iter(private.iter().map(|source| source.name())).join(", ")
         ));
     }
-    let needs_spot = wishlist.only.contains(&Spot);
-    let is_surprising = matches!(reason, NoApi::SocksProxy(_));
-    if wishlist.only.is_empty() {
-        progress.notice(Detour::Everything(reason));
-    } else if needs_spot {
-        progress.notice(Detour::Spot(reason));
-    } else if is_surprising || !harvest.failures.is_empty() {
-        progress.notice(Detour::Named(reason));
+    let needs_spot_feed = request.only.contains(&Spot);
+    let say = |effect| progress.note(PUBLIC_FILES.note(format!("{}: {effect}", fallback.cause)));
+    if request.only.is_empty() {
+        say("reading AWS's public files; skipped zones, types, offerings and spot prices by zone");
+    } else if needs_spot_feed {
+        say("spot prices come from AWS's public feed, by region and not by zone");
+    } else if fallback.is_surprising || !private.is_empty() {
+        say("reading AWS's public files only");
     }
 
-    let mut feeds = Vec::new();
-    for (source, is_required) in [(SpotFeed, needs_spot), (SpotAdvisor, false)] {
-        if is_required || wishlist.wants(source) {
-            feeds.push(Feed {
-                source,
-                is_required,
-            });
-        }
-    }
-    let to_price = match wishlist.wants(Prices) || wishlist.wants(Credits) {
-        true => &regions,
-        false => &BTreeSet::new(),
+    let mut feeds = Vec::from(UpdateSource::FEEDS);
+    feeds.retain(|&feed| request.wants(feed) || feed == SpotFeed && needs_spot_feed);
+    let wants_prices = request.wants(Prices) || request.wants(Credits);
+    let no_regions = BTreeSet::new();
+    let wanted = public::Wanted {
+        regions: &regions,
+        price_lists: if wants_prices { &regions } else { &no_regions },
+        feeds,
+        needs_spot_feed,
     };
-    harvest.absorb(public::fetch(
-        wishlist, to_price, &feeds, &regions, store, progress,
-    )?);
-    Ok(harvest)
+    fetched.merge(public::fetch(request, &wanted, store, progress)?);
+    Ok(fetched)
 }

@@ -1,4 +1,4 @@
-//! The rows of EC2's four listings, as the AWS CLI saves them. Live replies take the same road.
+//! The rows of EC2's four listings, as the AWS CLI saves them. Live replies become the same rows.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -6,9 +6,9 @@ use serde::Deserialize;
 
 use super::ec2_type::{Completeness, Description};
 use crate::error::{Result, bail, invalid};
-use crate::ingest::intake::Intake;
 use crate::ingest::limits::check_row_count;
-use crate::ingest::remark::{Skip, SourceRemark};
+use crate::ingest::notes::{self, Skip};
+use crate::ingest::source_data::SourceData;
 use crate::io::spool::Spool;
 use crate::model::words::kebab;
 use crate::model::{
@@ -57,8 +57,8 @@ pub struct CliOutput {
     trimmed_types: usize,
 }
 
-fn region_of(zone: &ZoneRef, intake: &Intake) -> Result<Region> {
-    let region = zone.region().or_else(|| intake.hints.region.clone());
+fn region_of(zone: &ZoneRef, data: &SourceData) -> Result<Region> {
+    let region = zone.region().or_else(|| data.hints.region.clone());
     region.ok_or_else(|| {
         invalid!("the region of zone {} is unknown", zone.as_str())
             .advising("give it with {region}")
@@ -91,9 +91,9 @@ impl CliOutput {
         Ok(())
     }
 
-    pub fn add_offering(&mut self, row: OfferingRow, intake: &mut Intake) -> Result<()> {
+    pub fn add_offering(&mut self, row: OfferingRow, data: &mut SourceData) -> Result<()> {
         match row.location_type.as_deref() {
-            Some("outpost") => intake.skip(Skip::Outpost),
+            Some("outpost") => data.skip(Skip::Outpost),
             Some("region") => {
                 bail!(
                     "offerings by region say nothing of zones; \
@@ -102,7 +102,7 @@ impl CliOutput {
             }
             _ => {
                 let zone = ZoneRef::parse(&row.location)?;
-                let in_region = self.offerings.entry(region_of(&zone, intake)?).or_default();
+                let in_region = self.offerings.entry(region_of(&zone, data)?).or_default();
                 in_region
                     .entry(zone)
                     .or_default()
@@ -112,7 +112,7 @@ impl CliOutput {
         Ok(())
     }
 
-    pub fn add_zone(&mut self, row: ZoneRow, intake: &mut Intake) -> Result<()> {
+    pub fn add_zone(&mut self, row: ZoneRow, data: &mut SourceData) -> Result<()> {
         let (id, name) = (
             ZoneRef::parse(&row.zone_id)?,
             ZoneRef::parse(&row.zone_name)?,
@@ -120,7 +120,7 @@ impl CliOutput {
         let region = row
             .region_name
             .as_deref()
-            .map_or_else(|| region_of(&name, intake), Region::parse)?;
+            .map_or_else(|| region_of(&name, data), Region::parse)?;
         if let Some(other) = [&id, &name]
             .into_iter()
             .filter_map(ZoneRef::region)
@@ -167,16 +167,16 @@ impl CliOutput {
         Ok(())
     }
 
-    pub fn add_spot_price(&mut self, row: SpotRow, intake: &mut Intake) -> Result<()> {
+    pub fn add_spot_price(&mut self, row: SpotRow, data: &mut SourceData) -> Result<()> {
         let Some(os) = Os::parse(&row.product_description)
             .ok()
-            .filter(|os| intake.hints.wants_spot(*os))
+            .filter(|os| data.hints.wants_spot(*os))
         else {
-            intake.skip(Skip::OtherOs);
+            data.skip(Skip::OtherOs);
             return Ok(());
         };
         let Some(amount) = Money::parse(&text(&row.spot_price))?.nonzero() else {
-            intake.skip(Skip::NoPrice);
+            data.skip(Skip::NoPrice);
             return Ok(());
         };
         let parse = |code: Option<String>| {
@@ -192,7 +192,7 @@ impl CliOutput {
         let Some(zone) = id.or(name) else {
             bail!("it has no AvailabilityZone")
         };
-        let region = named_region.map_or_else(|| region_of(&zone, intake), Ok)?;
+        let region = named_region.map_or_else(|| region_of(&zone, data), Ok)?;
         let since = match row.timestamp.as_f64() {
             Some(seconds) if (1.0..1e11).contains(&seconds) => Moment(seconds as i64),
             _ => Moment::parse(&text(&row.timestamp))?,
@@ -204,29 +204,28 @@ impl CliOutput {
         check_row_count(changes.keys().len())
     }
 
-    pub fn finish(self, intake: &mut Intake) {
+    pub fn finish(self, data: &mut SourceData) {
         if self.trimmed_types > 0 {
-            intake
-                .remarks
-                .add(SourceRemark::TrimmedTypes(self.trimmed_types));
+            data.notes.add(notes::trimmed_types(self.trimmed_types));
         }
         if !self.types.is_empty() {
-            let region = intake.hints.region.clone();
+            let region = data.hints.region.clone();
             let types = self.types.into_values().collect();
-            intake.push(Content::Types { region, types }, None);
+            data.push(Content::Types { region, types }, None);
         }
         for (region, zones) in self.zones {
-            let own_names = intake.hints.own_zone_names;
+            let own_names = data.hints.own_zone_names;
             let content = Content::Zones {
                 region,
                 zones,
                 own_names,
             };
-            intake.push(content, None);
+            data.push(content, None);
         }
-        let extent = match self.has_more_pages {
-            true => Extent::Page,
-            false => Extent::Zones,
+        let extent = if self.has_more_pages {
+            Extent::Page
+        } else {
+            Extent::Zones
         };
         for (region, by_zone) in self.offerings {
             let content = Content::Offerings {
@@ -234,14 +233,14 @@ impl CliOutput {
                 by_zone,
                 extent,
             };
-            intake.push(content, None);
+            data.push(content, None);
         }
         // A saved history proves its prices up to its last change, or to the day the user names.
-        let as_of = self.last_spot_change.max(intake.hints.date);
+        let as_of = self.last_spot_change.max(data.hints.date);
         for ((region, os), changes) in self.spot {
             let mut set = PriceSet::new(region, Market::spot(os), Grain::Zone, false);
             set.changes = changes;
-            intake.push(Content::Prices(set), as_of);
+            data.push(Content::Prices(set), as_of);
         }
     }
 }

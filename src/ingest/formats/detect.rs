@@ -3,7 +3,7 @@
 use super::json::read_json;
 use super::{price_csv, price_list};
 use crate::error::{Result, bail};
-use crate::ingest::intake::{Hints, Intake};
+use crate::ingest::source_data::{Hints, SourceData};
 use crate::io::text::Text;
 use crate::model::words::fold;
 
@@ -22,17 +22,17 @@ const CLI_HEADINGS: &[&str] = &[
 ];
 
 /// Reads a file of any kind. It may turn out to hold nothing.
-pub fn read(text: Text, hints: Hints) -> Result<Intake> {
+pub fn read(text: Text, hints: Hints) -> Result<SourceData> {
     text.expect_text()?;
-    let mut intake = Intake::new(hints);
+    let mut data = SourceData::new(hints);
     if text.looks_like_json() {
-        read_json(text, &mut intake)?;
+        read_json(text, &mut data)?;
     } else if let Some(header) = price_list::find_offer_header(&text.head) {
-        price_list::read_offer_csv(text, &header, &mut intake)?;
+        price_list::read_offer_csv(text, &header, &mut data)?;
     } else if let Some(header) = price_list::find_plans_header(&text.head) {
-        price_list::read_plans_csv(text, &header, &mut intake)?;
+        price_list::read_plans_csv(text, &header, &mut data)?;
     } else if let Some(header) = price_csv::find_header(&text.head) {
-        price_csv::read(text, &header, &mut intake)?;
+        price_csv::read(text, &header, &mut data)?;
     } else if text.head.lines().take(5).any(|line| line.starts_with('{')) {
         bail!("line 1: JSON must start at the top of the file; remove what stands above it");
     } else if text.head.lines().take(5).any(is_cli_heading) {
@@ -40,15 +40,15 @@ pub fn read(text: Text, hints: Hints) -> Result<Intake> {
     } else {
         return Err(price_csv::missing_header(&text.head));
     }
-    Ok(intake)
+    Ok(data)
 }
 
 /// Tells a Savings Plans file by its start. Every plan names the service that sells it.
 pub fn holds_savings_plans(text: &Text) -> bool {
-    match text.looks_like_json() {
-        true => text.head.contains("\"ComputeSavingsPlans\""),
-        false => price_list::find_plans_header(&text.head).is_some(),
+    if text.looks_like_json() {
+        return text.head.contains("\"ComputeSavingsPlans\"");
     }
+    price_list::find_plans_header(&text.head).is_some()
 }
 
 fn is_cli_heading(line: &str) -> bool {

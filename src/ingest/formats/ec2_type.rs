@@ -129,7 +129,8 @@ macro_rules! define {
 
 shapes!(define);
 
-/// EC2 leaves out the block of a GPU or disk that a type lacks, and so does a user's filter.
+/// EC2 leaves out the block of a GPU or disk that a type lacks. A user's `--query` may leave it out
+/// of a type that has one.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Completeness {
     /// An absent block means "none".
@@ -161,9 +162,10 @@ impl Description {
             self.ebs_info.is_some(),
             self.network_info.is_some(),
         ];
-        match always_sent.contains(&false) {
-            true => Completeness::Trimmed,
-            false => Completeness::Whole,
+        if always_sent.contains(&false) {
+            Completeness::Trimmed
+        } else {
+            Completeness::Whole
         }
     }
 
@@ -254,8 +256,8 @@ impl Description {
         }
     }
 
-    /// EC2 leaves out an empty list of features, and a record from before nesting lacks it too.
-    /// So silence means "no" only beside `SecondaryNetworkSupported`, a field of the same age.
+    /// A record that does not list nested virtualization may be older than that feature. It means
+    /// "no" only if the record has `SecondaryNetworkSupported`, which EC2 added at the same time.
     fn can_nest(&self) -> Option<bool> {
         let processor = self.processor_info.as_ref()?;
         if lists(&processor.supported_features, "nested-virtualization") == Some(true) {
@@ -363,7 +365,7 @@ impl Network {
             (Some(false), _) => Some(0),
             (_, efa) => efa.as_ref().and_then(|efa| efa.maximum_efa_interfaces),
         };
-        // Where the cards were trimmed away, the interfaces of several would pass for one's.
+        // Pods use one card. If a trimmed record lacks the cards, its total may be that of several.
         let card_interfaces = self
             .default_card()
             .and_then(|card| card.maximum_network_interfaces);

@@ -10,8 +10,8 @@ use super::kip::KipFile;
 use super::price_list::OfferJson;
 use super::spot_feeds::Feeds;
 use crate::error::{Result, bail};
-use crate::ingest::intake::Intake;
-use crate::ingest::remark::SourceRemark;
+use crate::ingest::notes::ONE_PAGE;
+use crate::ingest::source_data::SourceData;
 use crate::io::text::Text;
 use crate::model::Place;
 use crate::model::words::{fold, some_of};
@@ -25,7 +25,7 @@ pub enum JsonKind {
 /// What the file has shown so far. It may be several JSON documents in a row, as pages are saved.
 struct JsonFile<'a> {
     walk: &'a JsonWalk<'a>,
-    intake: &'a mut Intake,
+    data: &'a mut SourceData,
     cli: CliOutput,
     offer: OfferJson,
     kip: KipFile,
@@ -34,14 +34,14 @@ struct JsonFile<'a> {
     other_keys: Vec<String>,
 }
 
-pub fn read_json(text: Text, intake: &mut Intake) -> Result<JsonKind> {
+pub fn read_json(text: Text, data: &mut SourceData) -> Result<JsonKind> {
     if text.head.trim_ascii_start().starts_with('[') {
         bail!("this is a bare JSON list; save the AWS CLI's whole output, without its --query");
     }
     let walk = JsonWalk::new(&text.meter);
     let mut file = JsonFile {
         walk: &walk,
-        intake,
+        data,
         cli: CliOutput::default(),
         offer: OfferJson::default(),
         kip: KipFile::default(),
@@ -76,12 +76,14 @@ impl JsonFile<'_> {
             Place::parse(key)?;
         }
         if self.cli.has_more_pages {
-            self.intake.remarks.add(SourceRemark::OnePage);
+            let message =
+                "it has a NextToken, so it is one page of several; import all pages in one run";
+            self.data.notes.add(ONE_PAGE.note(message));
         }
-        self.cli.finish(self.intake);
-        self.offer.finish(self.intake)?;
-        self.kip.finish(self.intake)?;
-        self.feeds.finish(self.intake)?;
+        self.cli.finish(self.data);
+        self.offer.finish(self.data)?;
+        self.kip.finish(self.data)?;
+        self.feeds.finish(self.data)?;
         Ok(if is_kip { JsonKind::Kip } else { JsonKind::Aws })
     }
 
@@ -91,34 +93,34 @@ impl JsonFile<'_> {
         key: &str,
         map: &mut A,
     ) -> Result<bool, A::Error> {
-        let (walk, cli, intake) = (self.walk, &mut self.cli, &mut *self.intake);
+        let (walk, cli, data) = (self.walk, &mut self.cli, &mut *self.data);
         match fold(key).as_str() {
             // The Advisor's file has an "instance_types" of its own.
             "instancetypes" if key != "instance_types" => {
                 map.next_value_seed(walk.each(key, |row| cli.add_saved_type(row)))?;
             }
             "instancetypeofferings" => {
-                map.next_value_seed(walk.each(key, |row| cli.add_offering(row, intake)))?;
+                map.next_value_seed(walk.each(key, |row| cli.add_offering(row, data)))?;
             }
             "availabilityzones" => {
-                map.next_value_seed(walk.each(key, |row| cli.add_zone(row, intake)))?;
+                map.next_value_seed(walk.each(key, |row| cli.add_zone(row, data)))?;
             }
             "spotpricehistory" => {
-                map.next_value_seed(walk.stream(key, |row| cli.add_spot_price(row, intake)))?;
+                map.next_value_seed(walk.stream(key, |row| cli.add_spot_price(row, data)))?;
             }
             "nexttoken" => {
                 let token: Option<String> = map.next_value()?;
                 cli.has_more_pages = token.is_some_and(|token| !token.is_empty());
             }
             "pricelist" => {
-                map.next_value_seed(walk.stream(key, |item| self.offer.add_item(item, intake)))?;
+                map.next_value_seed(walk.stream(key, |item| self.offer.add_item(item, data)))?;
             }
             _ if matches!(key, "product" | "products" | "terms") => {
                 walk.allow_streaming();
-                self.offer.read_entry(key, map, walk, intake)?;
+                self.offer.read_entry(key, map, walk, data)?;
             }
             _ if matches!(key, "publicationDate" | "version") => {
-                self.offer.read_entry(key, map, walk, intake)?;
+                self.offer.read_entry(key, map, walk, data)?;
                 return Ok(false);
             }
             "config" => self.feeds.prices = Some(map.next_value()?),
@@ -129,7 +131,7 @@ impl JsonFile<'_> {
                     return map.next_value::<IgnoredAny>().map(|_| false);
                 };
                 self.kip.start(place);
-                map.next_value_seed(walk.each(key, |row| self.kip.add(row, intake)))?;
+                map.next_value_seed(walk.each(key, |row| self.kip.add(row, data)))?;
             }
         }
         Ok(true)
@@ -151,6 +153,6 @@ impl<'de> Visitor<'de> for &mut JsonFile<'_> {
                 self.other_keys.push(key);
             }
         }
-        self.walk.check(self.offer.end_document(self.intake))
+        self.walk.check(self.offer.end_document(self.data))
     }
 }

@@ -6,9 +6,9 @@ use serde::Deserialize;
 
 use crate::catalog::Store;
 use crate::error::{At, Result, bail};
-use crate::ingest::intake::Intake;
-use crate::ingest::remark::{Skip, SourceRemark};
-use crate::model::words::kebab;
+use crate::ingest::notes::{KIP_FILE_INCOMPLETE, Skip};
+use crate::ingest::source_data::SourceData;
+use crate::model::words::{kebab, some_of};
 use crate::model::{
     Arch, Attribute, AttributeSource, Content, Currency, DescribedType, GIB, Grain, Hardware,
     KipFigures, Market, Money, Os, Place, PriceRow, PriceSet, Region, TypeName, decimal,
@@ -97,30 +97,27 @@ impl KipFile {
         self.current = Some(place);
     }
 
-    pub fn add(&mut self, row: KipRow, intake: &mut Intake) -> Result<()> {
+    pub fn add(&mut self, row: KipRow, data: &mut SourceData) -> Result<()> {
         let Some(Place::Region(region)) = &self.current else {
-            intake.skip(Skip::EdgeZone);
+            data.skip(Skip::EdgeZone);
             return Ok(());
         };
         let name = TypeName::parse(&row.instance_type)?;
         let money = |amount: f64| Money::parse(&amount.to_string()).at(&name);
         let Some(price) = money(row.price)?.nonzero() else {
-            intake.skip(Skip::NoPrice);
+            data.skip(Skip::NoPrice);
             return Ok(());
         };
         let prices = (price, row.spot_price.map(money).transpose()?);
+        let mut note = |message| data.notes.add(KIP_FILE_INCOMPLETE.note(message));
         if row.spot_price.is_none() {
-            intake
-                .remarks
-                .add(SourceRemark::KipLacksUnusedKey("spotPrice"));
+            note("some rows have no `spotPrice`, which KIP's selector does not read");
         }
         if row.generation.is_none() {
-            intake
-                .remarks
-                .add(SourceRemark::KipLacksUnusedKey("generation"));
+            note("some rows have no `generation`, which KIP's selector does not read");
         }
         if row.baseline.is_none() {
-            intake.remarks.add(SourceRemark::KipLacksBaseline);
+            note("some rows have no `baseline`; they are not burstable, so it is their `cpu`");
         }
         let earlier = self
             .regions
@@ -153,11 +150,13 @@ impl KipFile {
         Ok(())
     }
 
-    pub fn finish(mut self, intake: &mut Intake) -> Result<()> {
+    pub fn finish(mut self, data: &mut SourceData) -> Result<()> {
         let empty = self.regions.extract_if(.., |_, rows| rows.is_empty());
-        let empty: Vec<Region> = empty.map(|(region, _)| region).collect();
+        let empty = Vec::from_iter(empty.map(|(region, _)| region.to_string()));
         if !empty.is_empty() {
-            intake.remarks.add(SourceRemark::KipLacksRegions(empty));
+            let message = format!("it has no priced rows for {}", some_of(&empty));
+            data.notes
+                .add(KIP_FILE_INCOMPLETE.note(message).about(empty));
         }
         if self.types.is_empty() {
             return Ok(());
@@ -170,7 +169,7 @@ impl KipFile {
             }
         }
         let (region, types) = (None, self.types.into_values().collect());
-        intake.push(Content::Types { region, types }, None);
+        data.push(Content::Types { region, types }, None);
         for (region, rows) in self.regions {
             let set_of = |market| PriceSet::new(region.clone(), market, Grain::Region, false);
             let mut on_demand = set_of(Market::on_demand(Os::Linux));
@@ -186,8 +185,8 @@ impl KipFile {
                     spot.rows.push(row(offer));
                 }
             }
-            intake.push(Content::Prices(on_demand), None);
-            intake.push(Content::Prices(spot), None);
+            data.push(Content::Prices(on_demand), None);
+            data.push(Content::Prices(spot), None);
         }
         Ok(())
     }

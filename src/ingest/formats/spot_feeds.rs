@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use crate::error::{At, Result, bail};
-use crate::ingest::intake::Intake;
-use crate::ingest::remark::{Skip, SourceRemark};
+use crate::ingest::notes::{self, Skip};
+use crate::ingest::source_data::SourceData;
 use crate::model::{
     Content, Currency, Grain, Market, Money, Os, Place, PriceRow, PriceSet, Region, SpotRisk,
     TypeName,
@@ -102,29 +102,29 @@ impl AdvisorRow {
 }
 
 /// The region and system of a row, unless it is one to skip.
-fn scope(place: &str, os: &str, intake: &mut Intake) -> Option<(Region, Os)> {
+fn scope(place: &str, os: &str, data: &mut SourceData) -> Option<(Region, Os)> {
     let reason = match (Place::parse(place), Os::parse(os)) {
-        (Ok(Place::Region(region)), Ok(os)) if intake.hints.wants_spot(os) => {
+        (Ok(Place::Region(region)), Ok(os)) if data.hints.wants_spot(os) => {
             return Some((region, os));
         }
         (Ok(Place::Region(_)), _) => Skip::OtherOs,
         (Ok(Place::Edge), _) => Skip::EdgeZone,
         (Err(_), _) => Skip::NoRegion,
     };
-    intake.skip(reason);
+    data.skip(reason);
     None
 }
 
 impl Feeds {
-    pub fn finish(self, intake: &mut Intake) -> Result<()> {
+    pub fn finish(self, data: &mut SourceData) -> Result<()> {
         if let Some(feed) = self.prices {
-            feed.finish(intake)?;
+            feed.finish(data)?;
         }
         let mut sets = BTreeMap::<(Region, Os), Vec<SpotRisk>>::new();
         for (place, systems) in self.risks.unwrap_or_default() {
             for (os, types) in systems {
                 for (name, row) in types {
-                    if let Some(key) = scope(&place, &os, intake) {
+                    if let Some(key) = scope(&place, &os, data) {
                         let risk = row.into_risk(&name, &self.bands).at(&place)?;
                         sets.entry(key).or_default().push(risk);
                     }
@@ -132,7 +132,7 @@ impl Feeds {
             }
         }
         for ((region, os), risks) in sets {
-            intake.push(Content::Risks { region, os, risks }, None);
+            data.push(Content::Risks { region, os, risks }, None);
         }
         Ok(())
     }
@@ -154,18 +154,18 @@ impl FeedColumn {
 }
 
 impl PriceFeed {
-    fn finish(self, intake: &mut Intake) -> Result<()> {
+    fn finish(self, data: &mut SourceData) -> Result<()> {
         let mut sets = BTreeMap::<(Region, Os), BTreeMap<TypeName, Vec<(Money, Currency)>>>::new();
         for listed in &self.regions {
             let region = &listed.region;
             for size in listed.instance_types.iter().flat_map(|group| &group.sizes) {
                 for column in &size.value_columns {
-                    let Some(key) = scope(region, &column.name, intake) else {
+                    let Some(key) = scope(region, &column.name, data) else {
                         continue;
                     };
                     let name = TypeName::parse(&size.size).at(region)?;
                     let Some(price) = column.price().at(format_args!("{name} in {region}"))? else {
-                        intake.skip(Skip::NoPrice);
+                        data.skip(Skip::NoPrice);
                         continue;
                     };
                     let types = sets.entry(key).or_default();
@@ -184,10 +184,10 @@ impl PriceFeed {
                 }
             }
             if !set.disputed.is_empty() {
-                let remark = SourceRemark::FeedDisagrees(set.region.clone(), set.disputed.clone());
-                intake.remarks.add(remark);
+                data.notes
+                    .add(notes::feed_disagrees(&set.disputed, &set.region));
             }
-            intake.push(Content::Prices(set), None);
+            data.push(Content::Prices(set), None);
         }
         Ok(())
     }

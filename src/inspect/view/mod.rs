@@ -7,4 +7,3 @@ pub mod profile;
 pub mod rate_diff;
 pub mod remarks;
 pub mod sql;
-pub mod verify;

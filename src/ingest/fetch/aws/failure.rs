@@ -7,7 +7,7 @@ use aws_sdk_ec2::error::{ProvideErrorMetadata, SdkError};
 
 use super::whole_reply::CutOff;
 use crate::error::{Error, ErrorKind};
-use crate::ingest::fetch::retry::{Setback, silence};
+use crate::ingest::fetch::retry::{RetryCause, silence};
 
 const DENIED: &[&str] = &[
     "UnauthorizedOperation",
@@ -26,7 +26,7 @@ const UNRECOGNIZED: &str = "UnrecognizedClientException";
 pub struct ApiFailure {
     /// AWS's error code, if it gave one.
     code: String,
-    pub setback: Option<Setback>,
+    pub retry_cause: Option<RetryCause>,
     pub error: Error,
 }
 
@@ -34,7 +34,7 @@ impl From<Error> for ApiFailure {
     fn from(error: Error) -> Self {
         Self {
             code: String::new(),
-            setback: None,
+            retry_cause: None,
             error,
         }
     }
@@ -61,11 +61,11 @@ impl ApiFailure {
     where
         E: ProvideErrorMetadata + StdError + 'static,
     {
-        let (code, setback) = (error.code().unwrap_or_default(), setback(error));
+        let (code, retry_cause) = (error.code().unwrap_or_default(), retry_cause(error));
         let said = what_was_said(error);
         let error = match code {
-            _ if setback == Some(Setback::Silence) => silence(timeout),
-            _ if setback == Some(Setback::Throttled) => {
+            _ if retry_cause == Some(RetryCause::Silence) => silence(timeout),
+            _ if retry_cause == Some(RetryCause::Throttled) => {
                 failed(format_args!("still throttled after many attempts ({said})"))
                     .advising("try again later")
             }
@@ -85,7 +85,7 @@ impl ApiFailure {
         };
         Self {
             code: code.into(),
-            setback,
+            retry_cause,
             error,
         }
     }
@@ -125,19 +125,19 @@ fn abridged(message: &str) -> &str {
         .trim_end_matches(['.', ' '])
 }
 
-fn setback<E: ProvideErrorMetadata>(error: &SdkError<E>) -> Option<Setback> {
+fn retry_cause<E: ProvideErrorMetadata>(error: &SdkError<E>) -> Option<RetryCause> {
     let code = error.code().unwrap_or_default();
     let status = error
         .raw_response()
         .map(|response| response.status().as_u16());
     match error {
-        SdkError::TimeoutError(_) => Some(Setback::Silence),
-        SdkError::DispatchFailure(failure) if failure.is_timeout() => Some(Setback::Silence),
-        SdkError::DispatchFailure(_) | SdkError::ResponseError(_) => Some(Setback::Fault),
+        SdkError::TimeoutError(_) => Some(RetryCause::Silence),
+        SdkError::DispatchFailure(failure) if failure.is_timeout() => Some(RetryCause::Silence),
+        SdkError::DispatchFailure(_) | SdkError::ResponseError(_) => Some(RetryCause::Fault),
         _ if code.contains("Throttl") || code == "RequestLimitExceeded" || status == Some(429) => {
-            Some(Setback::Throttled)
+            Some(RetryCause::Throttled)
         }
-        _ if code.starts_with("Internal") || status >= Some(500) => Some(Setback::Fault),
+        _ if code.starts_with("Internal") || status >= Some(500) => Some(RetryCause::Fault),
         _ => None,
     }
 }

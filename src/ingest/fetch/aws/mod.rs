@@ -9,4 +9,4 @@ mod regions;
 mod rows;
 mod whole_reply;
 
-pub use regions::fetch;
+pub use regions::{ApiOutcome, fetch};

@@ -93,7 +93,7 @@ impl Pager<'_> {
             reply.map_err(|error| ApiFailure::of(&error, self.action, self.timeout))
         };
         let mut attempts = Attempts::default();
-        let is_worth_another = |failure: &ApiFailure| attempts.survives(failure.setback);
+        let is_worth_another = |failure: &ApiFailure| attempts.survives(failure.retry_cause);
         attempt.retry(BACKOFF).when(is_worth_another).await
     }
 }

@@ -1,6 +1,6 @@
 //! Which endpoints serve which regions.
 
-use crate::ingest::fetch::wishlist::Wishlist;
+use crate::ingest::fetch::request::UpdateRequest;
 use crate::model::Region;
 
 pub const GOVCLOUD: &str = "us-gov-";
@@ -23,12 +23,12 @@ pub fn pricing_endpoint(region: &str) -> &'static str {
 
 /// Where to assume roles and list regions: the default region, unless the regions named
 /// are in another partition.
-pub fn home(wishlist: &Wishlist) -> &str {
+pub fn home(request: &UpdateRequest) -> &str {
     let partition = |code: &str| (pricing_endpoint(code), code.starts_with(GOVCLOUD));
     let is_elsewhere =
-        |region: &Region| partition(region.as_str()) != partition(&wishlist.default_region);
-    match wishlist.regions.first() {
-        Some(first) if wishlist.regions.iter().all(is_elsewhere) => first.as_str(),
-        _ => &wishlist.default_region,
+        |region: &Region| partition(region.as_str()) != partition(&request.default_region);
+    match request.regions.first() {
+        Some(first) if request.regions.iter().all(is_elsewhere) => first.as_str(),
+        _ => &request.default_region,
     }
 }

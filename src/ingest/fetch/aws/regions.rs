@@ -7,85 +7,102 @@ use futures_util::future::join_all;
 
 use super::credentials;
 use super::failure::ApiFailure;
-use super::listing::{RegionApi, wanted_listings};
+use super::listing::{ApiCall, RegionApi, wanted_listings};
 use super::paging::{Limiter, PRICING_QUOTA, Pager};
 use super::partition::{GOVCLOUD, home};
 use super::whole_reply::ec2_client;
 use crate::error::{Result, invalid};
-use crate::ingest::fetch::harvest::Harvest;
-use crate::ingest::fetch::progress::{ApiCall, Detour, Milestone, NoApi, Progress};
+use crate::ingest::fetch::fetched::{Fallback, Fetched};
 use crate::ingest::fetch::proxy::{first_set, socks_variable};
-use crate::ingest::fetch::wishlist::Wishlist;
+use crate::ingest::fetch::request::UpdateRequest;
+use crate::ingest::notes::PUBLIC_FILES;
+use crate::ingest::progress::Reporter;
 use crate::model::Region;
+use crate::model::words::some_of;
+
+pub enum ApiOutcome {
+    Fetched(ApiResults),
+    Fallback(Fallback),
+}
 
 #[derive(Default)]
 pub struct ApiResults {
     pub regions: BTreeSet<Region>,
     /// Regions whose prices these credentials cannot ask for, so that the public list must serve.
     pub unpriced: BTreeSet<Region>,
-    /// Those of them for which the policy is to blame.
+    /// Those of them where the IAM policy denies the Pricing API.
     denied: BTreeSet<Region>,
-    pub harvest: Harvest,
+    pub fetched: Fetched,
 }
 
-pub fn fetch(wishlist: &Wishlist, progress: &dyn Progress) -> Result<Result<ApiResults, NoApi>> {
-    if let Some(variable) = socks_in_the_way(wishlist)? {
-        if wishlist.profile.is_some() {
+pub fn fetch(request: &UpdateRequest, progress: &Reporter) -> Result<ApiOutcome> {
+    if let Some(variable) = socks_in_the_way(request)? {
+        if request.profile.is_some() {
             let error = invalid!("the AWS SDK cannot use the SOCKS proxy in {variable}");
             return Err(error.advising("set HTTPS_PROXY to an HTTP proxy, or leave out {profile}"));
         }
-        return Ok(Err(NoApi::SocksProxy(variable)));
+        return Ok(ApiOutcome::Fallback(Fallback {
+            cause: format!(
+                "the AWS SDK cannot use the SOCKS proxy in {variable} \
+                 (it takes an HTTP proxy in HTTPS_PROXY)"
+            ),
+            is_surprising: true,
+        }));
     }
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .enable_all()
         .build()?;
-    let results = runtime.block_on(fetch_regions(wishlist, progress));
+    let results = runtime.block_on(fetch_regions(request, progress));
     // A name look-up that hangs would otherwise hold up the exit.
     runtime.shutdown_background();
     results
 }
 
-fn socks_in_the_way(wishlist: &Wishlist) -> Result<Option<&'static str>> {
+fn socks_in_the_way(request: &UpdateRequest) -> Result<Option<&'static str>> {
     match first_set(&["AWS_ENDPOINT_URL_EC2", "AWS_ENDPOINT_URL"]) {
         Some((_, endpoint)) => socks_variable(&endpoint),
-        None => socks_variable(&format!("https://ec2.{}.amazonaws.com", home(wishlist))),
+        None => socks_variable(&format!("https://ec2.{}.amazonaws.com", home(request))),
     }
 }
 
-async fn fetch_regions(
-    wishlist: &Wishlist,
-    progress: &dyn Progress,
-) -> Result<Result<ApiResults, NoApi>> {
-    let Some(config) = credentials::configure(wishlist, home(wishlist)).await? else {
+async fn fetch_regions(request: &UpdateRequest, progress: &Reporter) -> Result<ApiOutcome> {
+    let Some(config) = credentials::configure(request, home(request)).await? else {
+        let mut cause = String::from("no AWS credentials were found");
         // The SDK passes over a profile that does not exist without a word.
-        return Ok(Err(NoApi::NoCredentials(credentials::profile_variable())));
+        if let Some((variable, profile)) = credentials::profile_variable() {
+            cause += &format!(" ({variable} is '{profile}')");
+        }
+        return Ok(ApiOutcome::Fallback(Fallback::because(cause)));
     };
-    let mut regions = wishlist.regions.clone();
-    if !wishlist.patterns.is_empty() {
-        let enabled = enabled_regions(wishlist, &config).await?;
-        regions.extend(wishlist.matching(enabled, "the account's enabled regions")?);
+    let mut regions = request.regions.clone();
+    if !request.patterns.is_empty() {
+        let enabled = enabled_regions(request, &config).await?;
+        regions.extend(request.matching(enabled, "the account's enabled regions")?);
     }
     let limiter = Limiter::direct(PRICING_QUOTA);
-    let fetch = |region| fetch_region(region, wishlist, &config, &limiter, progress);
+    let fetch = |region| fetch_region(region, request, &config, &limiter, progress);
     let replies = join_all(regions.iter().map(fetch)).await;
     let mut results = ApiResults::default();
     for (region, replies) in regions.iter().zip(replies) {
         results.add(region, replies);
     }
     if !results.denied.is_empty() {
-        progress.notice(Detour::PricingDenied(
-            results.denied.iter().cloned().collect(),
-        ));
+        let message = format!(
+            "pricing:GetProducts is denied, so the prices of {} come from AWS's public price \
+             list; allow that IAM action to spare the download",
+            some_of(results.denied.iter().map(Region::as_str))
+        );
+        progress.note(PUBLIC_FILES.note(message).about(&results.denied));
     }
-    Ok(Ok(results))
+    Ok(ApiOutcome::Fetched(results))
 }
 
-async fn enabled_regions(wishlist: &Wishlist, config: &SdkConfig) -> Result<Vec<Region>> {
+async fn enabled_regions(request: &UpdateRequest, config: &SdkConfig) -> Result<Vec<Region>> {
     let client = ec2_client(config);
     let pager = Pager {
         action: "ec2:DescribeRegions",
         limiter: None,
-        timeout: wishlist.timeout,
+        timeout: request.timeout,
         on_page: &|| {},
     };
     let add = |regions: &mut Vec<Region>, region: aws_sdk_ec2::types::Region| {
@@ -101,28 +118,31 @@ async fn enabled_regions(wishlist: &Wishlist, config: &SdkConfig) -> Result<Vec<
         Ok(_) => ApiFailure::new("AWS listed none"),
         Err(failure) => failure,
     };
-    let task = format!("listing all regions in {}", home(wishlist));
+    let task = format!("listing all regions in {}", home(request));
     Err(failure.error.at(task).at_setting("region"))
 }
 
-type ListingResult = (ApiCall, Result<Harvest, ApiFailure>);
+type ListingResult = (ApiCall, Result<Fetched, ApiFailure>);
 
 async fn fetch_region(
     region: &Region,
-    wishlist: &Wishlist,
+    request: &UpdateRequest,
     config: &SdkConfig,
     limiter: &Limiter,
-    progress: &dyn Progress,
+    progress: &Reporter,
 ) -> Vec<ListingResult> {
-    let (subject, listings) = (region.as_str(), wanted_listings(wishlist, region));
-    progress.step(subject, Milestone::ApiCall(listings.clone()));
-    let report = progress.reporter(subject);
-    let api = RegionApi::new(region, wishlist, config, limiter, report);
+    let (subject, listings) = (region.as_str(), wanted_listings(request, region));
+    let names = Vec::from_iter(listings.iter().map(|listing| listing.name()));
+    progress.step(subject, &format!("fetching {}", names.join(", ")));
+    let api = RegionApi::new(region, request, config, limiter, progress);
     let results = join_all(listings.iter().map(|listing| api.fetch(*listing))).await;
     let results: Vec<ListingResult> = listings.into_iter().zip(results).collect();
     let fetched = results.iter().filter(|(_, result)| result.is_ok());
-    let fetched = fetched.map(|(listing, _)| *listing).collect();
-    progress.finish(subject, Milestone::Listed(fetched));
+    let mut names = Vec::from_iter(fetched.map(|(listing, _)| listing.name()));
+    if names.is_empty() {
+        names.push("nothing".into());
+    }
+    progress.done(subject, &format!("fetched {}", names.join(", ")));
     results
 }
 
@@ -134,7 +154,7 @@ impl ApiResults {
         for (listing, result) in results {
             let failure = match result {
                 Ok(part) => {
-                    self.harvest.absorb(part);
+                    self.fetched.merge(part);
                     continue;
                 }
                 Err(failure) => failure,
@@ -162,7 +182,7 @@ impl ApiResults {
         };
         for (failure, names) in failed {
             let error = failure.error.at(names.join(", ")).at(&place);
-            self.harvest.failures.push(error);
+            self.fetched.failures.push(error);
         }
     }
 }

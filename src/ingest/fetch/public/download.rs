@@ -5,38 +5,39 @@ use std::io::{self, Read};
 use std::rc::Rc;
 
 use backon::BlockingRetryable;
+use indicatif::HumanBytes;
 use ureq::http::{Response, StatusCode, header};
 use ureq::tls::{RootCerts, TlsConfig};
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::ingest::fetch::mirror::Address;
-use crate::ingest::fetch::progress::{Milestone, Progress};
 use crate::ingest::fetch::proxy;
-use crate::ingest::fetch::retry::{Attempts, BACKOFF, Setback, silence};
-use crate::ingest::fetch::wishlist::Wishlist;
+use crate::ingest::fetch::request::UpdateRequest;
+use crate::ingest::fetch::retry::{Attempts, BACKOFF, RetryCause, silence};
 use crate::ingest::formats;
-use crate::ingest::intake::{Hints, Intake};
 use crate::ingest::limits::FILE_BYTES;
+use crate::ingest::progress::Reporter;
+use crate::ingest::source_data::{Hints, SourceData};
 use crate::io::text::Text;
 use crate::model::{Moment, Region};
 
 pub enum DownloadFailure {
-    /// Not to be had here, though another format of the same data may be.
+    /// This file cannot be had, though the same data in another format may be.
     Unusable(Error),
-    Passing(Setback, Error),
-    Lasting(Error),
+    Transient(RetryCause, Error),
+    Permanent(Error),
 }
 
 impl DownloadFailure {
     pub fn at(self, address: &Address) -> Error {
-        let (Self::Unusable(error) | Self::Passing(_, error) | Self::Lasting(error)) = self;
+        let (Self::Unusable(error) | Self::Transient(_, error) | Self::Permanent(error)) = self;
         error.at(&address.shown)
     }
 
-    fn setback(&self) -> Option<Setback> {
+    fn retry_cause(&self) -> Option<RetryCause> {
         match self {
-            Self::Passing(setback, _) => Some(*setback),
-            Self::Unusable(_) | Self::Lasting(_) => None,
+            Self::Transient(retry_cause, _) => Some(*retry_cause),
+            Self::Unusable(_) | Self::Permanent(_) => None,
         }
     }
 }
@@ -47,14 +48,14 @@ fn failed(cause: impl ToString) -> Error {
 
 pub struct Downloader<'a> {
     agent: ureq::Agent,
-    pub wishlist: &'a Wishlist,
-    pub progress: &'a dyn Progress,
+    pub request: &'a UpdateRequest,
+    pub progress: &'a Reporter,
 }
 
 impl<'a> Downloader<'a> {
-    pub fn new(wishlist: &'a Wishlist, progress: &'a dyn Progress) -> Result<Self> {
-        let timeout = Some(wishlist.timeout);
-        let any_file = Address::new(wishlist.mirror.as_ref(), "https://", "");
+    pub fn new(request: &'a UpdateRequest, progress: &'a Reporter) -> Result<Self> {
+        let timeout = Some(request.timeout);
+        let any_file = Address::new(request.mirror.as_ref(), "https://", "");
         let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
         let config = ureq::Agent::config_builder()
             .proxy(proxy::for_download(&any_file.url)?)
@@ -66,13 +67,13 @@ impl<'a> Downloader<'a> {
             .timeout_per_write(timeout);
         Ok(Self {
             agent: config.build().into(),
-            wishlist,
+            request,
             progress,
         })
     }
 
     pub fn address(&self, host: &str, path: &str) -> Address {
-        Address::new(self.wishlist.mirror.as_ref(), host, path)
+        Address::new(self.request.mirror.as_ref(), host, path)
     }
 
     pub fn read(
@@ -80,19 +81,19 @@ impl<'a> Downloader<'a> {
         address: &Address,
         subject: &str,
         region: Option<&Region>,
-    ) -> Result<Intake, DownloadFailure> {
+    ) -> Result<SourceData, DownloadFailure> {
         let hints = Hints {
             region: region.cloned(),
-            systems: self.wishlist.systems.clone(),
+            systems: self.request.systems.clone(),
             optional: region
-                .map(|it| self.wishlist.optional_in(it))
+                .map(|it| self.request.optional_in(it))
                 .unwrap_or_default(),
             ..Hints::new(&address.shown, Moment::now())
         };
         self.download(address, subject, |text| formats::read(text, hints.clone()))
     }
 
-    /// Streams a file through `parse`, from its start again after a setback.
+    /// Streams a file through `parse`, from its start again after a transient failure.
     pub fn download<T>(
         &self,
         address: &Address,
@@ -102,8 +103,11 @@ impl<'a> Downloader<'a> {
         let mut attempts = Attempts::default();
         (|| self.attempt(address, subject, &parse))
             .retry(BACKOFF)
-            .when(|failure| attempts.survives(failure.setback()))
-            .notify(|_, _| self.progress.step(subject, Milestone::Retrying))
+            .when(|failure| attempts.survives(failure.retry_cause()))
+            .notify(|_, _| {
+                self.progress
+                    .step(subject, "the download failed; trying again")
+            })
             .call()
     }
 
@@ -117,11 +121,11 @@ impl<'a> Downloader<'a> {
             .agent
             .get(&address.url)
             .call()
-            .map_err(|error| self.judge(error))?;
+            .map_err(|error| self.classify(error))?;
         if response.status() != StatusCode::OK {
             let status = response.status().as_u16();
             let cause = format!("the server answered HTTP {status}, not with the whole file");
-            return Err(DownloadFailure::Passing(Setback::Fault, failed(cause)));
+            return Err(DownloadFailure::Transient(RetryCause::Fault, failed(cause)));
         }
         // JSON shows where it ends, but a CSV that is cut between two rows is a sound one.
         if address.url.ends_with(".csv") && !marks_its_end(&response) {
@@ -135,22 +139,23 @@ impl<'a> Downloader<'a> {
             body: body.into_reader(),
             received: 0,
             broken: Rc::clone(&broken),
-            report: self.progress.reporter(subject),
+            progress: self.progress.clone(),
+            subject: subject.into(),
         };
         let parsed = Text::new(body, FILE_BYTES).and_then(parse);
         // A parser would blame the file for what the connection did.
-        match broken.take().map(|error| self.judge(error.into())) {
-            Some(DownloadFailure::Passing(Setback::Fault, error)) => {
+        match broken.take().map(|error| self.classify(error.into())) {
+            Some(DownloadFailure::Transient(RetryCause::Fault, error)) => {
                 let error = error.at("the download was cut off");
-                Err(DownloadFailure::Passing(Setback::Fault, error))
+                Err(DownloadFailure::Transient(RetryCause::Fault, error))
             }
             Some(failure) => Err(failure),
-            None => parsed.map_err(DownloadFailure::Lasting),
+            None => parsed.map_err(DownloadFailure::Permanent),
         }
     }
 
-    fn judge(&self, error: ureq::Error) -> DownloadFailure {
-        use DownloadFailure::{Lasting, Passing, Unusable};
+    fn classify(&self, error: ureq::Error) -> DownloadFailure {
+        use DownloadFailure::{Permanent, Transient, Unusable};
         use ureq::Error::{ConnectionFailed, Decompress, HostNotFound, Io, Protocol, Timeout};
         match error {
             ureq::Error::StatusCode(status) => {
@@ -158,17 +163,17 @@ impl<'a> Downloader<'a> {
                 match status {
                     // S3 says 403 of a file that it does not have.
                     403 | 404 => Unusable(error),
-                    429 => Passing(Setback::Throttled, error),
-                    408 | 500.. => Passing(Setback::Fault, error),
-                    _ => Lasting(error),
+                    429 => Transient(RetryCause::Throttled, error),
+                    408 | 500.. => Transient(RetryCause::Fault, error),
+                    _ => Permanent(error),
                 }
             }
-            Timeout(_) => Passing(Setback::Silence, silence(self.wishlist.timeout)),
-            Io(cause) => Passing(Setback::Fault, failed(cause)),
+            Timeout(_) => Transient(RetryCause::Silence, silence(self.request.timeout)),
+            Io(cause) => Transient(RetryCause::Fault, failed(cause)),
             HostNotFound | ConnectionFailed | Protocol(_) | Decompress(..) => {
-                Passing(Setback::Fault, failed(error))
+                Transient(RetryCause::Fault, failed(error))
             }
-            other => Lasting(failed(other)),
+            other => Permanent(failed(other)),
         }
     }
 }
@@ -185,7 +190,8 @@ struct WatchedBody {
     total: Option<u64>,
     received: u64,
     broken: Rc<RefCell<Option<io::Error>>>,
-    report: Box<dyn Fn(Milestone)>,
+    progress: Reporter,
+    subject: String,
 }
 
 impl Read for WatchedBody {
@@ -200,8 +206,11 @@ impl Read for WatchedBody {
         let mib_before = self.received >> 20;
         self.received += length as u64;
         if self.received >> 20 > mib_before {
-            let (bytes, total) = (self.received, self.total);
-            (self.report)(Milestone::Downloaded { bytes, total });
+            let mut message = format!("downloaded {}", HumanBytes(self.received));
+            if let Some(total) = self.total {
+                message += &format!(" of {}", HumanBytes(total));
+            }
+            self.progress.count(&self.subject, &message);
         }
         Ok(length)
     }

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::download::Downloader;
 use crate::error::{Error, ErrorKind};
-use crate::ingest::fetch::harvest::Harvest;
-use crate::ingest::fetch::progress::Milestone;
-use crate::ingest::fetch::wishlist::UpdateSource;
+use crate::ingest::fetch::fetched::Fetched;
+use crate::ingest::fetch::request::UpdateSource;
+use crate::ingest::notes::feed_missed;
 use crate::model::words::some_of;
 use crate::model::{Os, Region, Slice};
 
@@ -16,47 +16,46 @@ const SPOT_ADVISOR: (&str, &str) = (
     "/spot-advisor-data.json",
 );
 
-pub struct Feed {
-    pub source: UpdateSource,
-    /// It stands in for a source that was named, so its failure counts.
-    pub is_required: bool,
-}
-
-impl Feed {
-    pub(super) fn fetch(&self, site: &Downloader, regions: &BTreeSet<Region>) -> Harvest {
-        let (host, path) = match self.source {
-            UpdateSource::SpotFeed => SPOT_FEED,
-            _ => SPOT_ADVISOR,
-        };
-        let (address, name) = (site.address(host, path), self.source.name());
-        let mut slices = Vec::new();
-        let problem = match site.read(&address, name, None) {
-            Err(failure) => Some(failure.at(&address)),
-            Ok(intake) => {
-                slices = intake.slices;
-                slices.retain(|slice| self.is_wanted(slice, regions));
-                let gap = gap(&slices, regions, &site.wishlist.spot_systems());
-                gap.map(|error| error.at(&address.shown))
-            }
-        };
-        let milestone = match slices.is_empty() {
-            true => Milestone::FileUnavailable,
-            false => Milestone::FileRead,
-        };
-        site.progress.finish(name, milestone);
-        let problems = Vec::from_iter(problem.map(|error| error.at(name)));
-        let mut harvest = Harvest::default();
-        match self.is_required {
-            true => (harvest.slices, harvest.failures) = (slices, problems),
-            false => (harvest.extras, harvest.missed_extras) = (slices, problems),
+/// The feeds are not documented, so unless one `is_required`, its failure is only a note.
+pub fn fetch(
+    downloader: &Downloader,
+    feed: UpdateSource,
+    regions: &BTreeSet<Region>,
+    is_required: bool,
+) -> Fetched {
+    let (host, path) = match feed {
+        UpdateSource::SpotFeed => SPOT_FEED,
+        _ => SPOT_ADVISOR,
+    };
+    let (address, name) = (downloader.address(host, path), feed.name());
+    let is_wanted = |Slice { content, .. }: &Slice| {
+        content.kind() == feed.kind() && content.region().is_some_and(|it| regions.contains(it))
+    };
+    let mut slices = Vec::new();
+    let problem = match downloader.read(&address, name, None) {
+        Err(failure) => Some(failure.at(&address)),
+        Ok(data) => {
+            slices.extend(data.slices.into_iter().filter(is_wanted));
+            let gap = gap(&slices, regions, &downloader.request.spot_systems());
+            gap.map(|error| error.at(&address.shown))
         }
-        harvest
+    };
+    let outcome = if slices.is_empty() {
+        "unavailable"
+    } else {
+        "read"
+    };
+    downloader.progress.done(name, outcome);
+    let problem = problem.map(|error| error.at(name));
+    let mut fetched = Fetched::default();
+    if is_required {
+        fetched.slices = slices;
+        fetched.failures.extend(problem);
+    } else {
+        fetched.optional_slices = slices;
+        fetched.notes.extend(problem.as_ref().map(feed_missed));
     }
-
-    fn is_wanted(&self, slice: &Slice, regions: &BTreeSet<Region>) -> bool {
-        let region = slice.content.region();
-        slice.content.kind() == self.source.kind() && region.is_some_and(|it| regions.contains(it))
-    }
+    fetched
 }
 
 /// Names the regions of which a feed said nothing.

@@ -8,7 +8,6 @@ use serde::de::DeserializeOwned;
 use super::download::Downloader;
 use crate::error::{Error, Result, bail, invalid};
 use crate::ingest::fetch::mirror::Address;
-use crate::ingest::fetch::progress::Milestone;
 use crate::io::text::Text;
 use crate::model::words::some_of;
 use crate::model::{Moment, Region};
@@ -91,10 +90,11 @@ pub struct OfferFile<'a> {
 }
 
 impl OfferFile<'_> {
-    /// As CSV, which is a third smaller, and as JSON, which alone the index promises.
-    pub fn addresses(&self, site: &Downloader) -> [Address; 2] {
+    /// The CSV comes first, as it is a third smaller. The index promises only the JSON.
+    pub fn addresses(&self, downloader: &Downloader) -> [Address; 2] {
         let host = price_list_host(self.region);
-        ["csv", "json"].map(|extension| site.address(host, &format!("{}.{extension}", self.stem)))
+        ["csv", "json"]
+            .map(|extension| downloader.address(host, &format!("{}.{extension}", self.stem)))
     }
 }
 
@@ -107,7 +107,7 @@ fn price_list_host(region: &Region) -> &'static str {
 }
 
 pub fn find_offers<'r>(
-    site: &Downloader,
+    downloader: &Downloader,
     list: PriceList,
     regions: &'r BTreeSet<Region>,
     failures: &mut Vec<Error>,
@@ -118,14 +118,15 @@ pub fn find_offers<'r>(
         let Some(first) = regions.first() else {
             continue;
         };
-        let (address, index) = match region_index(site, list, price_list_host(first), partition) {
-            Ok(found) => found,
-            Err(error) => {
-                let codes = some_of(regions.into_iter().map(Region::as_str));
-                failures.push(error.at(list.name()).at(codes));
-                continue;
-            }
-        };
+        let (address, index) =
+            match region_index(downloader, list, price_list_host(first), partition) {
+                Ok(found) => found,
+                Err(error) => {
+                    let codes = some_of(regions.into_iter().map(Region::as_str));
+                    failures.push(error.at(list.name()).at(codes));
+                    continue;
+                }
+            };
         for region in regions {
             match index.offer(list, region) {
                 Ok(offer) => offers.push(offer),
@@ -137,7 +138,7 @@ pub fn find_offers<'r>(
 }
 
 fn region_index(
-    site: &Downloader,
+    downloader: &Downloader,
     list: PriceList,
     host: &str,
     partition: &str,
@@ -147,39 +148,35 @@ fn region_index(
             format!("/offers/v1.0/{partition}/AmazonEC2/current/region_index.json")
         }
         (PriceList::SavingsPlans, "aws") => PLANS_INDEX.into(),
-        (PriceList::SavingsPlans, _) => plans_index_path(site, host, partition)?,
+        (PriceList::SavingsPlans, _) => plans_index_path(downloader, host, partition)?,
     };
-    let address = site.address(host, &path);
+    let address = downloader.address(host, &path);
     let index = match list {
-        PriceList::Offers => read_index(site, &address)?,
-        PriceList::SavingsPlans => read_index::<PlansIndex>(site, &address)?.into(),
+        PriceList::Offers => read_index(downloader, &address)?,
+        PriceList::SavingsPlans => read_index::<PlansIndex>(downloader, &address)?.into(),
     };
     Ok((address, index))
 }
 
 /// AWS documents no path for China, so its index of services is asked.
-fn plans_index_path(site: &Downloader, host: &str, partition: &str) -> Result<String> {
-    let address = site.address(host, &format!("/offers/v1.0/{partition}/index.json"));
-    let services: serde_json::Value = read_index(site, &address)?;
+fn plans_index_path(downloader: &Downloader, host: &str, partition: &str) -> Result<String> {
+    let address = downloader.address(host, &format!("/offers/v1.0/{partition}/index.json"));
+    let services: serde_json::Value = read_index(downloader, &address)?;
     match services["offers"]["AmazonEC2"]["currentSavingsPlanIndexUrl"].as_str() {
         Some(path) if path.starts_with('/') => Ok(path.into()),
         _ => bail!("{}: it gives no path to EC2's Savings Plans", address.shown),
     }
 }
 
-fn read_index<T: DeserializeOwned>(site: &Downloader, address: &Address) -> Result<T> {
+fn read_index<T: DeserializeOwned>(downloader: &Downloader, address: &Address) -> Result<T> {
     let parse = |text: Text| {
         let index = serde_json::from_reader(text.reader);
         index.map_err(|error| invalid!("this is no region index ({error})"))
     };
-    let url = address.shown.clone();
-    site.progress.step(INDEX, Milestone::Downloading { url });
-    let index = site.download(address, INDEX, parse);
-    let milestone = match index {
-        Ok(_) => Milestone::FileRead,
-        Err(_) => Milestone::FileUnavailable,
-    };
-    site.progress.finish(INDEX, milestone);
+    let progress = downloader.progress;
+    progress.step(INDEX, &format!("downloading {}", address.shown));
+    let index = downloader.download(address, INDEX, parse);
+    progress.done(INDEX, if index.is_ok() { "read" } else { "unavailable" });
     index.map_err(|failure| failure.at(address))
 }
 

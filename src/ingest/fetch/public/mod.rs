@@ -4,7 +4,6 @@ mod download;
 mod feeds;
 mod index;
 mod offers;
-mod site;
+mod wanted;
 
-pub use feeds::Feed;
-pub use site::fetch;
+pub use wanted::{Wanted, fetch};

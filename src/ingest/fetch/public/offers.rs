@@ -8,42 +8,43 @@ use super::download::{DownloadFailure, Downloader};
 use super::index::{OfferFile, PriceList, find_offers};
 use crate::catalog::Store;
 use crate::error::Result;
-use crate::ingest::fetch::harvest::Harvest;
+use crate::ingest::fetch::fetched::Fetched;
 use crate::ingest::fetch::mirror::Address;
-use crate::ingest::fetch::progress::Milestone;
-use crate::ingest::fetch::wishlist::{UpdateSource, Wishlist};
-use crate::ingest::intake::Intake;
+use crate::ingest::fetch::request::{UpdateRequest, UpdateSource};
+use crate::ingest::source_data::SourceData;
 use crate::model::{CommitmentSet, Content, HostSet, Moment, Region, Scheme, SourceKind};
 use crate::threads::joined;
 
 const DOWNLOADS_AT_ONCE: usize = 4;
 
 pub fn fetch(
-    site: &Downloader,
+    downloader: &Downloader,
     list: PriceList,
     regions: &BTreeSet<Region>,
     store: Option<&Store>,
-) -> Result<Harvest> {
-    let mut harvest = Harvest::default();
+) -> Result<Fetched> {
+    let mut fetched = Fetched::default();
     let mut offers = Vec::new();
-    for offer in find_offers(site, list, regions, &mut harvest.failures) {
-        if is_loaded(site, &offer, store)? {
-            site.progress
-                .finish(&subject(&offer), Milestone::PricesCurrent);
-            harvest.is_partly_current = true;
+    for offer in find_offers(downloader, list, regions, &mut fetched.failures) {
+        if is_loaded(downloader, &offer, store)? {
+            downloader.progress.done(
+                &subject(&offer),
+                "the catalog already has the latest price list",
+            );
+            fetched.is_partly_current = true;
         } else {
             offers.push(offer);
         }
     }
-    let mut results = read_all(site, &offers);
+    let mut results = read_all(downloader, &offers);
     results.sort_by_key(|(region, _)| *region);
     for (region, result) in results {
         match result {
-            Ok(part) => harvest.absorb(part),
-            Err(error) => harvest.failures.push(error.at(list.name()).at(region)),
+            Ok(part) => fetched.merge(part),
+            Err(error) => fetched.failures.push(error.at(list.name()).at(region)),
         }
     }
-    Ok(harvest)
+    Ok(fetched)
 }
 
 fn subject(offer: &OfferFile) -> String {
@@ -54,17 +55,17 @@ fn subject(offer: &OfferFile) -> String {
 }
 
 /// The sets of prices, still empty, that a file is fetched for.
-fn owed(wishlist: &Wishlist, offer: &OfferFile) -> Vec<Content> {
+fn expected(request: &UpdateRequest, offer: &OfferFile) -> Vec<Content> {
     let mut sets = Vec::new();
-    if !wishlist.wants(UpdateSource::Prices) {
+    if !request.wants(UpdateSource::Prices) {
         return sets;
     }
-    let (region, optional) = (offer.region, wishlist.optional_in(offer.region));
+    let (region, optional) = (offer.region, request.optional_in(offer.region));
     for &tenancy in optional.tenancies() {
-        for &os in &wishlist.systems {
+        for &os in &request.systems {
             let plans = CommitmentSet::new(region.clone(), os, tenancy, Scheme::SavingsPlans, true);
             match offer.list {
-                PriceList::Offers => sets.extend(wishlist.price_sets(region, os, tenancy)),
+                PriceList::Offers => sets.extend(request.price_sets(region, os, tenancy)),
                 PriceList::SavingsPlans => sets.push(Content::Commitments(plans)),
             }
         }
@@ -75,13 +76,13 @@ fn owed(wishlist: &Wishlist, offer: &OfferFile) -> Vec<Content> {
     sets
 }
 
-fn is_loaded(site: &Downloader, offer: &OfferFile, store: Option<&Store>) -> Result<bool> {
-    let may_skip = !site.wishlist.force && site.wishlist.wants(UpdateSource::Prices);
+fn is_loaded(downloader: &Downloader, offer: &OfferFile, store: Option<&Store>) -> Result<bool> {
+    let may_skip = !downloader.request.force && downloader.request.wants(UpdateSource::Prices);
     let (Some(store), Some(version), true) = (store, &offer.version, may_skip) else {
         return Ok(false);
     };
-    let [csv, json] = offer.addresses(site);
-    for set in owed(site.wishlist, offer) {
+    let [csv, json] = offer.addresses(downloader);
+    for set in expected(downloader.request, offer) {
         let has = |address: &Address| store.has_price_list(&set, version, &address.shown);
         if !has(&csv)? && !has(&json)? {
             return Ok(false);
@@ -90,18 +91,21 @@ fn is_loaded(site: &Downloader, offer: &OfferFile, store: Option<&Store>) -> Res
     Ok(true)
 }
 
-fn read_all<'r>(site: &Downloader, offers: &[OfferFile<'r>]) -> Vec<(&'r Region, Result<Harvest>)> {
+fn read_all<'r>(
+    downloader: &Downloader,
+    offers: &[OfferFile<'r>],
+) -> Vec<(&'r Region, Result<Fetched>)> {
     let queue = Mutex::new(offers.iter());
     let next = || queue.lock().ok()?.next();
     let work = || {
         let mut results = Vec::new();
         while let Some(offer) = next() {
-            let result = read_offer(site, offer);
-            let milestone = match result {
-                Ok(_) => Milestone::PricesRead,
-                Err(_) => Milestone::PricesFailed,
+            let result = read_offer(downloader, offer);
+            let outcome = match result {
+                Ok(_) => "read the price list",
+                Err(_) => "the price list failed",
             };
-            site.progress.finish(&subject(offer), milestone);
+            downloader.progress.done(&subject(offer), outcome);
             results.push((offer.region, result));
         }
         results
@@ -113,14 +117,14 @@ fn read_all<'r>(site: &Downloader, offers: &[OfferFile<'r>]) -> Vec<(&'r Region,
     })
 }
 
-fn read_either_format(site: &Downloader, offer: &OfferFile) -> Result<Intake> {
+fn read_either_format(downloader: &Downloader, offer: &OfferFile) -> Result<SourceData> {
     let subject = &subject(offer);
     let read = |address: &Address| {
-        let url = address.shown.clone();
-        site.progress.step(subject, Milestone::Downloading { url });
-        site.read(address, subject, Some(offer.region))
+        let message = format!("downloading {}", address.shown);
+        downloader.progress.step(subject, &message);
+        downloader.read(address, subject, Some(offer.region))
     };
-    let [csv, json] = offer.addresses(site);
+    let [csv, json] = offer.addresses(downloader);
     match read(&csv) {
         Err(first @ DownloadFailure::Unusable(_)) => read(&json).map_err(|second| match second {
             DownloadFailure::Unusable(_) => first.at(&csv),
@@ -130,36 +134,37 @@ fn read_either_format(site: &Downloader, offer: &OfferFile) -> Result<Intake> {
     }
 }
 
-fn read_offer(site: &Downloader, offer: &OfferFile) -> Result<Harvest> {
-    let intake = read_either_format(site, offer)?;
-    let owed = owed(site.wishlist, offer);
-    let mut harvest = Harvest {
-        remarks: intake.remarks.into_vec(),
-        ..Harvest::default()
+fn read_offer(downloader: &Downloader, offer: &OfferFile) -> Result<Fetched> {
+    let data = read_either_format(downloader, offer)?;
+    let expected = expected(downloader.request, offer);
+    let mut fetched = Fetched {
+        notes: data.notes.into_vec(),
+        ..Fetched::default()
     };
-    for slice in intake.slices {
+    for slice in data.slices {
         let kind = slice.content.kind();
-        // Credits always ride along, or a version that counts as loaded could lack them.
-        let is_wanted = kind == SourceKind::CreditPrices || owed.iter().any(|it| it.kind() == kind);
+        // Credits are always kept, because a version that is loaded is not downloaded again.
+        let is_wanted =
+            kind == SourceKind::CreditPrices || expected.iter().any(|it| it.kind() == kind);
         if is_wanted && slice.content.region() == Some(offer.region) {
-            harvest.slices.push(slice);
+            fetched.slices.push(slice);
         }
     }
-    let is_barren = harvest
+    let has_no_rows = fetched
         .slices
         .iter()
         .all(|slice| slice.content.row_count() == 0);
     let as_of = offer.published.unwrap_or_else(Moment::now);
-    for empty in owed {
-        harvest.add_if_missing(empty, &intake.hints.origin, as_of);
+    for empty in expected {
+        fetched.add_if_missing(empty, &data.hints.origin, as_of);
     }
-    for slice in &mut harvest.slices {
-        // The index's version is the one that the next run will compare. Some systems have no
-        // commitments, but a file without on-demand prices, or any at all, is worth another try.
+    for slice in &mut fetched.slices {
+        // The next run skips a file whose version is recorded. A system may well lack commitments,
+        // but a file without on-demand prices, or without any, should be fetched again.
         let is_empty = slice.content.row_count() == 0;
         let is_suspect =
-            is_barren || is_empty && slice.content.kind() == SourceKind::OnDemandPrices;
+            has_no_rows || is_empty && slice.content.kind() == SourceKind::OnDemandPrices;
         slice.version = offer.version.clone().filter(|_| !is_suspect);
     }
-    Ok(harvest)
+    Ok(fetched)
 }

@@ -6,8 +6,8 @@ use csv::StringRecord;
 use strum::{IntoStaticStr, VariantArray};
 
 use crate::error::{Error, Result, bail, invalid};
-use crate::ingest::intake::Intake;
-use crate::ingest::remark::SourceRemark;
+use crate::ingest::notes::{PRICE_COLUMNS_UNREAD, PRICE_TENANCY_ASSUMED};
+use crate::ingest::source_data::SourceData;
 use crate::io::delimited::{HeaderRow, header_candidates};
 use crate::model::words::{closest, fold, quoted, some_of};
 use crate::model::{Capacity, Os};
@@ -139,7 +139,7 @@ pub struct PriceLayout {
 }
 
 impl PriceLayout {
-    pub fn of(header: &StringRecord, intake: &mut Intake) -> Result<Self> {
+    pub fn of(header: &StringRecord, data: &mut SourceData) -> Result<Self> {
         let folded = folded(header);
         // The `price` of the view `commitment_prices` would pass for an on-demand price.
         let has = |name: &&str| folded.iter().any(|heading| heading == name);
@@ -179,19 +179,23 @@ impl PriceLayout {
             }
         }
         if !layout.unread.is_empty() {
-            let unread = layout.unread.iter().map(|(_, it)| it.clone()).collect();
-            let known = known_headings();
-            intake
-                .remarks
-                .add(SourceRemark::UnreadColumns { unread, known });
+            let unread = || layout.unread.iter().map(|(_, heading)| heading);
+            let message = format!(
+                "these columns are not read: {}; the headings it takes are {}",
+                some_of(unread()),
+                known_headings().join(", ")
+            );
+            data.notes
+                .add(PRICE_COLUMNS_UNREAD.note(message).about(unread()));
         }
-        if intake.hints.optional.dedicated && !layout.columns.contains_key(&Heading::Tenancy) {
-            intake.remarks.add(SourceRemark::AssumedTenancy);
+        if data.hints.optional.dedicated && !layout.columns.contains_key(&Heading::Tenancy) {
+            let message = "it has no tenancy column, so its prices are taken for shared instances";
+            data.notes.add(PRICE_TENANCY_ASSUMED.note(message));
         }
         Ok(layout)
     }
 
-    /// Passing over a misspelt capacity_type would load spot prices as on-demand ones.
+    /// Transient over a misspelt capacity_type would load spot prices as on-demand ones.
     fn check_for_typo(&self, unread: &str) -> Result<()> {
         use Heading::{CapacityType, Currency, Region, Tenancy, ZoneId};
         let mut missing = vec![ZoneId, CapacityType, Tenancy, Currency, Region];

@@ -7,9 +7,9 @@ use csv::StringRecord;
 use super::amount::{DecimalMarks, is_blank, strip_period, strip_symbol};
 use super::layout::{Heading, PriceHeading, PriceLayout};
 use crate::error::{At, Result, bail, invalid};
-use crate::ingest::intake::Intake;
 use crate::ingest::limits::check_row_count;
-use crate::ingest::remark::{Skip, SourceRemark};
+use crate::ingest::notes::{PRICE_CURRENCY_ASSUMED, Skip};
+use crate::ingest::source_data::SourceData;
 use crate::io::delimited::{HeaderRow, read_rows};
 use crate::io::text::Text;
 use crate::model::clue::{Clue, swallowed_type};
@@ -54,7 +54,7 @@ impl PriceLine<'_> {
         self.cell(heading).map(parse).transpose()
     }
 
-    fn read(&self, prices: &mut Vec<WrittenPrice>, intake: &mut Intake) -> Result<()> {
+    fn read(&self, prices: &mut Vec<WrittenPrice>, data: &mut SourceData) -> Result<()> {
         let width = self.layout.width;
         if self.cells.iter().skip(width).any(|cell| !cell.is_empty()) {
             bail!(
@@ -66,7 +66,7 @@ impl PriceLine<'_> {
             let Some(cell) = self.cells.get(*index) else {
                 bail!("it has {} of the header's {width} fields", self.cells.len());
             };
-            prices.extend(self.price(*heading, cell, intake)?);
+            prices.extend(self.price(*heading, cell, data)?);
         }
         check_row_count(prices.len())
     }
@@ -76,19 +76,19 @@ impl PriceLine<'_> {
         &self,
         heading: PriceHeading,
         cell: &str,
-        intake: &mut Intake,
+        data: &mut SourceData,
     ) -> Result<Option<WrittenPrice>> {
         let Some(name) = self.parse(Heading::InstanceType, TypeName::parse)? else {
             bail!("it has no instance type");
         };
         let zone = self.parse(Heading::ZoneId, ZoneRef::parse)?;
-        let Place::Region(region) = self.place(zone.as_ref(), intake)? else {
-            return intake.skipped(Skip::EdgeZone);
+        let Place::Region(region) = self.place(zone.as_ref(), data)? else {
+            return data.skipped(Skip::EdgeZone);
         };
         let (capacity, zone) = match (self.capacity(heading)?, zone) {
             (Some(Capacity::Spot), zone) => (Capacity::Spot, zone),
             (_, Some(zone)) if zone.kind() != ZoneKind::Availability => {
-                return intake.skipped(Skip::EdgeZone);
+                return data.skipped(Skip::EdgeZone);
             }
             (None, Some(_)) => bail!(
                 "it has a zone but no capacity_type; say whether the price is spot or on-demand"
@@ -99,7 +99,7 @@ impl PriceLine<'_> {
             None => Tenancy::Shared,
             Some(word) => match fold(word).as_str() {
                 "default" => Tenancy::Shared,
-                "host" | "dedicatedhost" => return intake.skipped(Skip::OnHost),
+                "host" | "dedicatedhost" => return data.skipped(Skip::OnHost),
                 _ => Tenancy::parse(word)?,
             },
         };
@@ -107,20 +107,20 @@ impl PriceLine<'_> {
             bail!("it is a spot price for a dedicated instance, which a catalog cannot hold");
         }
         let stated_os = heading.os.or(self.parse(Heading::Os, Os::parse)?);
-        let os = match (stated_os, &intake.hints.systems[..]) {
+        let os = match (stated_os, &data.hints.systems[..]) {
             (Some(os), _) => os,
             // Beside a column for Windows, the plain one is Linux's.
             (None, [only]) if self.layout.prices.keys().all(|price| price.os.is_none()) => *only,
             (None, _) => Os::Linux,
         };
-        if !intake.hints.wants(os) {
-            return intake.skipped(Skip::OtherOs);
+        if !data.hints.wants(os) {
+            return data.skipped(Skip::OtherOs);
         }
         if cell.is_empty() || is_blank(cell) {
-            return intake.skipped(Skip::NoPrice);
+            return data.skipped(Skip::NoPrice);
         }
         let (number, shown) = strip_symbol(strip_period(cell)?)?;
-        let currency = self.currency(shown, &region, intake)?;
+        let currency = self.currency(shown, &region, data)?;
         let set = SetKey {
             region,
             market: Market {
@@ -171,10 +171,10 @@ impl PriceLine<'_> {
         Ok(())
     }
 
-    fn place(&self, zone: Option<&ZoneRef>, intake: &Intake) -> Result<Place> {
+    fn place(&self, zone: Option<&ZoneRef>, data: &SourceData) -> Result<Place> {
         let zone_region = zone.and_then(ZoneRef::region);
         let Some(place) = self.parse(Heading::Region, Place::parse)? else {
-            let region = zone_region.or_else(|| intake.hints.region.clone());
+            let region = zone_region.or_else(|| data.hints.region.clone());
             let missing =
                 || invalid!("it has no region").advising("add one, or give it with {region}");
             return region.map(Place::Region).ok_or_else(missing);
@@ -198,7 +198,7 @@ impl PriceLine<'_> {
         &self,
         shown: Option<Currency>,
         region: &Region,
-        intake: &mut Intake,
+        data: &mut SourceData,
     ) -> Result<Currency> {
         match (self.parse(Heading::Currency, Currency::parse)?, shown) {
             (Some(stated), Some(shown)) if stated != shown => {
@@ -206,19 +206,21 @@ impl PriceLine<'_> {
             }
             (Some(currency), _) | (None, Some(currency)) => Ok(currency),
             (None, None) => {
-                if region.currency() != Currency::USD {
-                    intake
-                        .remarks
-                        .add(SourceRemark::AssumedCurrency(region.clone()));
+                let currency = region.currency();
+                if currency != Currency::USD {
+                    let message =
+                        format!("prices for {region} name no currency and are taken as {currency}");
+                    data.notes
+                        .add(PRICE_CURRENCY_ASSUMED.note(message).about([region]));
                 }
-                Ok(region.currency())
+                Ok(currency)
             }
         }
     }
 }
 
-fn read_prices(text: Text, header: &HeaderRow, intake: &mut Intake) -> Result<Vec<WrittenPrice>> {
-    let layout = PriceLayout::of(&header.cells, intake).at(format_args!("line {}", header.line))?;
+fn read_prices(text: Text, header: &HeaderRow, data: &mut SourceData) -> Result<Vec<WrittenPrice>> {
+    let layout = PriceLayout::of(&header.cells, data).at(format_args!("line {}", header.line))?;
     let mut prices = Vec::new();
     read_rows(text, header, |number, cells| {
         let swallowed = |cell| swallowed_type(cell, header.delimiter);
@@ -234,13 +236,13 @@ fn read_prices(text: Text, header: &HeaderRow, intake: &mut Intake) -> Result<Ve
             cells,
             layout: &layout,
         };
-        line.read(&mut prices, intake)
+        line.read(&mut prices, data)
     })?;
     Ok(prices)
 }
 
-pub fn read(text: Text, header: &HeaderRow, intake: &mut Intake) -> Result<()> {
-    let prices = read_prices(text, header, intake)?;
+pub fn read(text: Text, header: &HeaderRow, data: &mut SourceData) -> Result<()> {
+    let prices = read_prices(text, header, data)?;
     let mut marks = DecimalMarks::default();
     prices.iter().for_each(|price| marks.observe(&price.number));
     let mut sets = BTreeMap::<SetKey, BTreeMap<_, (u64, Money, Currency)>>::new();
@@ -249,7 +251,7 @@ pub fn read(text: Text, header: &HeaderRow, intake: &mut Intake) -> Result<()> {
         let (line, name, currency) = (price.line, price.name, price.currency);
         let amount = marks.parse(&price.number).at(format_args!("line {line}"))?;
         let Some(amount) = amount.nonzero() else {
-            intake.skip(Skip::NoPrice);
+            data.skip(Skip::NoPrice);
             continue;
         };
         let key = price.set;
@@ -272,7 +274,7 @@ pub fn read(text: Text, header: &HeaderRow, intake: &mut Intake) -> Result<()> {
             );
         }
         if earlier.is_some() {
-            intake.skip(Skip::Repeated);
+            data.skip(Skip::Repeated);
         }
     }
     for (key, prices) in sets {
@@ -286,7 +288,7 @@ pub fn read(text: Text, header: &HeaderRow, intake: &mut Intake) -> Result<()> {
                 instalments: None,
             });
         }
-        intake.push(Content::Prices(set), key.date);
+        data.push(Content::Prices(set), key.date);
     }
     Ok(())
 }

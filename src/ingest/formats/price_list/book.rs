@@ -2,23 +2,30 @@
 
 use std::collections::BTreeMap;
 
-use super::charge::{Charge, ReservedTerm};
-use super::rates::{RateBook, Shelf};
+use super::dimension::{PriceDimension, ReservedTerm};
+use super::rates::{PriceScope, RateBook};
 use super::reserved::{TermPrice, TermRows};
-use super::sku::{Fields, SkuField, classify, describe};
+use super::sku::{Fields, PricedItem, SkuField, classify, describe};
 use crate::error::{At, Result, invalid};
-use crate::ingest::intake::Intake;
 use crate::ingest::limits::check_row_count;
-use crate::ingest::remark::{PricedItem, Skip, SkuPrice, SourceRemark};
+use crate::ingest::notes::{self, Skip};
+use crate::ingest::source_data::SourceData;
 use crate::model::words::quoted;
 use crate::model::{
     CommittedRate, Content, CreditPrice, Currency, DescribedType, Grain, HostSet, Market, Moment,
     Money, Os, PriceRow, PriceSet, Region, Scheme, TypeName,
 };
 
-/// A place in the book. Many SKUs may lead to one.
+/// One item in one region, system and tenancy. Several SKUs may price it.
 #[derive(Clone, Copy)]
 pub struct BookEntry(usize);
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct SkuPrice {
+    amount: Money,
+    currency: Currency,
+    sku: String,
+}
 
 struct Quotes {
     item: PricedItem,
@@ -34,24 +41,21 @@ pub struct Book {
     pub is_whole: bool,
     pub published: Option<Moment>,
     pub version: Option<String>,
-    entries: BTreeMap<(Shelf, PricedItem), BookEntry>,
+    entries: BTreeMap<(PriceScope, PricedItem), BookEntry>,
     quotes: Vec<Quotes>,
     reserved_rows: usize,
     described: BTreeMap<TypeName, Option<DescribedType>>,
-    /// The one place that the hinted region stands for.
+    /// The location of unknown name that `--region` is taken to mean. A file may have only one.
     unknown_location: Option<String>,
 }
 
 impl Book {
     /// `None` for a product that does not count.
-    pub fn enter(&mut self, product: Fields, intake: &mut Intake) -> Result<Option<BookEntry>> {
-        let hints = &intake.hints;
+    pub fn enter(&mut self, product: Fields, data: &mut SourceData) -> Result<Option<BookEntry>> {
+        let hints = &data.hints;
         let sku = match classify(product, hints, self.is_whole) {
             Ok(sku) => sku,
-            Err(reason) => {
-                intake.skip(reason);
-                return Ok(None);
-            }
+            Err(reason) => return data.skipped(reason),
         };
         let location = product(SkuField::Location);
         let region = match (sku.region, &hints.region) {
@@ -71,7 +75,7 @@ impl Book {
         {
             self.described.insert(name.clone(), describe(name, product));
         }
-        let shelf = Shelf {
+        let scope = PriceScope {
             region,
             os: sku.os,
             tenancy: sku.tenancy,
@@ -79,7 +83,7 @@ impl Book {
         let next = BookEntry(self.quotes.len());
         let entry = *self
             .entries
-            .entry((shelf, sku.item.clone()))
+            .entry((scope, sku.item.clone()))
             .or_insert(next);
         if entry.0 == next.0 {
             check_row_count(next.0)?;
@@ -92,71 +96,76 @@ impl Book {
         Ok(Some(entry))
     }
 
-    pub fn quote(&mut self, entry: BookEntry, charge: &Charge, intake: &mut Intake) -> Result<()> {
+    pub fn quote(
+        &mut self,
+        entry: BookEntry,
+        dimension: &PriceDimension,
+        data: &mut SourceData,
+    ) -> Result<()> {
         let quotes = &mut self.quotes[entry.0];
-        let skipped = match &charge.reserved {
-            None => quotes.add_on_demand(charge),
+        let skipped = match &dimension.reserved {
+            None => quotes.add_on_demand(dimension),
             Some(term) => {
                 // A term has two rows.
                 self.reserved_rows += 1;
                 check_row_count(self.reserved_rows / 2)?;
-                quotes.add_reserved(term, charge)
+                quotes.add_reserved(term, dimension)
             }
         };
-        if let Some(reason) = skipped.at(format_args!("SKU {}", charge.sku))? {
-            intake.skip(reason);
+        if let Some(reason) = skipped.at(format_args!("SKU {}", dimension.sku))? {
+            data.skip(reason);
         }
         Ok(())
     }
 
-    pub fn finish(mut self, intake: &mut Intake) -> Result<()> {
+    pub fn finish(mut self, data: &mut SourceData) -> Result<()> {
         let mut sets = Sets::default();
-        for ((shelf, item), BookEntry(index)) in std::mem::take(&mut self.entries) {
+        for ((scope, item), BookEntry(index)) in std::mem::take(&mut self.entries) {
             let quotes = &mut self.quotes[index];
-            quotes.hand_over_terms(&shelf, &mut sets.reserved, intake)?;
+            quotes.hand_over_terms(&scope, &mut sets.reserved, data)?;
             let mut quotes = std::mem::take(&mut quotes.prices);
             quotes.sort();
             let agreed = match &quotes[..] {
                 [] => continue,
                 [only] => Some((only.amount, only.currency)),
                 _ => {
-                    intake.remarks.add(SourceRemark::SkusDisagree {
-                        item: item.clone(),
-                        os: shelf.os,
-                        region: shelf.region.clone(),
-                        quotes,
-                    });
+                    let word =
+                        |it: &SkuPrice| format!("{} {} ({})", it.amount, it.currency, it.sku);
+                    let prices = Vec::from_iter(quotes.iter().map(word));
+                    data.notes.add(notes::skus_disagree(
+                        &item.name(),
+                        scope.os,
+                        &scope.region,
+                        &prices,
+                    ));
                     None
                 }
             };
-            self.file(shelf, item, agreed, &mut sets);
+            self.add_to_set(scope, item, agreed, &mut sets);
         }
         let mut contents: Vec<_> = sets.instances.into_values().map(Content::Prices).collect();
         for ((region, os), prices) in sets.credits {
             contents.push(Content::Credits { region, os, prices });
         }
         contents.extend(sets.hosts.into_values().map(Content::Hosts));
-        contents.extend(
-            sets.reserved
-                .finish(Scheme::Reserved, self.is_whole, intake),
-        );
+        contents.extend(sets.reserved.finish(Scheme::Reserved, self.is_whole, data));
         let version = self.version.filter(|_| self.is_whole);
-        intake.push_versioned(contents, self.published, version);
+        data.push_versioned(contents, self.published, version);
         Ok(())
     }
 
-    /// Puts an on-demand price into its set. `None` is a disputed one.
-    fn file(
+    /// `price` is `None` where SKUs disagree.
+    fn add_to_set(
         &self,
-        shelf: Shelf,
+        scope: PriceScope,
         item: PricedItem,
         price: Option<(Money, Currency)>,
         sets: &mut Sets,
     ) {
-        let region = shelf.region.clone();
+        let region = scope.region.clone();
         match item {
             PricedItem::Credits(family) => {
-                let prices = sets.credits.entry((region, shelf.os)).or_default();
+                let prices = sets.credits.entry((region, scope.os)).or_default();
                 prices.extend(price.map(|(amount, currency)| CreditPrice {
                     family,
                     amount,
@@ -173,11 +182,11 @@ impl Book {
             }
             PricedItem::Instance(name) => {
                 let market = Market {
-                    tenancy: shelf.tenancy,
-                    ..Market::on_demand(shelf.os)
+                    tenancy: scope.tenancy,
+                    ..Market::on_demand(scope.os)
                 };
                 let empty = PriceSet::new(region, market, Grain::Region, self.is_whole);
-                let set = sets.instances.entry(shelf).or_insert(empty);
+                let set = sets.instances.entry(scope).or_insert(empty);
                 let described = self.described.get(&name).cloned().flatten();
                 set.described.extend(described);
                 match price {
@@ -191,30 +200,29 @@ impl Book {
 
 #[derive(Default)]
 struct Sets {
-    instances: BTreeMap<Shelf, PriceSet>,
+    instances: BTreeMap<PriceScope, PriceSet>,
     credits: BTreeMap<(Region, Os), Vec<CreditPrice>>,
     hosts: BTreeMap<Region, HostSet>,
     reserved: RateBook,
 }
 
 impl Quotes {
-    /// Returns why the charge does not count, if it does not.
-    fn add_on_demand(&mut self, charge: &Charge) -> Result<Option<Skip>> {
-        if !self.item.is_billed_in(&charge.unit) {
+    /// Returns why the dimension does not count, if it does not.
+    fn add_on_demand(&mut self, dimension: &PriceDimension) -> Result<Option<Skip>> {
+        if !self.item.is_billed_in(&dimension.unit) {
             return Ok(Some(Skip::NotHourly));
         }
-        let amount = match charge.amount.is_empty() {
-            true => None,
-            false => Money::parse(&charge.amount)?.nonzero(),
-        };
-        let Some(amount) = amount else {
+        if dimension.amount.is_empty() {
+            return Ok(Some(Skip::NoPrice));
+        }
+        let Some(amount) = Money::parse(&dimension.amount)?.nonzero() else {
             return Ok(Some(Skip::NoPrice));
         };
-        let currency = Currency::parse(&charge.currency)?;
+        let currency = Currency::parse(&dimension.currency)?;
         let is_same = |known: &SkuPrice| (known.amount, known.currency) == (amount, currency);
         // A few are enough to report a dispute.
         if self.prices.len() < 4 && !self.prices.iter().any(is_same) {
-            let sku = charge.sku.to_string();
+            let sku = dimension.sku.to_string();
             self.prices.push(SkuPrice {
                 amount,
                 currency,
@@ -224,29 +232,33 @@ impl Quotes {
         Ok(None)
     }
 
-    fn add_reserved(&mut self, term: &ReservedTerm, charge: &Charge) -> Result<Option<Skip>> {
+    fn add_reserved(
+        &mut self,
+        term: &ReservedTerm,
+        dimension: &PriceDimension,
+    ) -> Result<Option<Skip>> {
         if !matches!(self.item, PricedItem::Instance(_)) {
             return Ok(Some(Skip::HostReservation));
         }
-        if !TermRows::takes(&charge.unit) {
+        if !TermRows::takes(&dimension.unit) {
             return Ok(Some(Skip::NotHourly));
         }
-        let key = (term.clone(), charge.sku.as_ref().into());
-        self.reserved.entry(key).or_default().add(charge)?;
+        let key = (term.clone(), dimension.sku.as_ref().into());
+        self.reserved.entry(key).or_default().add(dimension)?;
         Ok(None)
     }
 
     fn hand_over_terms(
         &mut self,
-        shelf: &Shelf,
+        scope: &PriceScope,
         book: &mut RateBook,
-        intake: &mut Intake,
+        data: &mut SourceData,
     ) -> Result<()> {
         let PricedItem::Instance(name) = &self.item else {
             return Ok(());
         };
         for ((term, _), rows) in std::mem::take(&mut self.reserved) {
-            let (shelf, commitment, instance_type) = (shelf.clone(), term.commitment, name.clone());
+            let (scope, commitment, instance_type) = (scope.clone(), term.commitment, name.clone());
             match rows.price(commitment) {
                 TermPrice::Known(instalments, currency) => {
                     let rate = CommittedRate {
@@ -255,11 +267,11 @@ impl Quotes {
                         instalments,
                         currency,
                     };
-                    book.add(shelf, rate)?;
+                    book.add(scope, rate)?;
                 }
-                TermPrice::Zero => intake.skip(Skip::NoPrice),
-                TermPrice::Half => book.add_half(shelf, commitment, instance_type),
-                TermPrice::Disputed => book.dispute(shelf, commitment, instance_type),
+                TermPrice::Zero => data.skip(Skip::NoPrice),
+                TermPrice::Half => book.add_half(scope, commitment, instance_type),
+                TermPrice::Disputed => book.dispute(scope, commitment, instance_type),
             }
         }
         Ok(())

@@ -2,7 +2,7 @@
 //! Savings Plans files, which are laid out alike.
 
 mod book;
-mod charge;
+mod dimension;
 mod offer_csv;
 mod offer_json;
 mod plans;
@@ -17,4 +17,4 @@ pub use offer_csv::{find_offer_header, read_offer_csv};
 pub use offer_json::OfferJson;
 pub use plans_csv::{find_plans_header, read_plans_csv};
 #[cfg(feature = "aws")]
-pub use sku::{credit_filters, host_filters, instance_filters};
+pub use sku::filters;

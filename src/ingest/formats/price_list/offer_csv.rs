@@ -3,12 +3,12 @@
 use csv::StringRecord;
 
 use super::book::Book;
-use super::charge::{Charge, ReservedTerm, TERM_ATTRIBUTES};
+use super::dimension::{PriceDimension, ReservedTerm, TERM_ATTRIBUTES};
 use super::sheet::{Headings, find_header, read_rows};
 use super::sku::{FIELDS, SkuField};
 use crate::error::Result;
-use crate::ingest::intake::Intake;
-use crate::ingest::remark::Skip;
+use crate::ingest::notes::Skip;
+use crate::ingest::source_data::SourceData;
 use crate::io::delimited::HeaderRow;
 use crate::io::text::Text;
 
@@ -48,48 +48,48 @@ impl OfferLayout {
     }
 }
 
-pub fn read_offer_csv(text: Text, header: &HeaderRow, intake: &mut Intake) -> Result<()> {
+pub fn read_offer_csv(text: Text, header: &HeaderRow, data: &mut SourceData) -> Result<()> {
     let columns = OfferLayout::of(header)?;
     let mut book = Book::default();
     book.is_whole = true;
-    let take = |record: &StringRecord| read_row(record, &columns, &mut book, intake);
+    let take = |record: &StringRecord| read_row(record, &columns, &mut book, data);
     let preamble = read_rows(text, header, TELLING_HEADINGS, take)?;
     book.published = preamble.published;
     book.version = preamble.version;
-    book.finish(intake)
+    book.finish(data)
 }
 
 fn read_row(
     record: &StringRecord,
     columns: &OfferLayout,
     book: &mut Book,
-    intake: &mut Intake,
+    data: &mut SourceData,
 ) -> Result<()> {
     let cell = |index: usize| record[index].trim_ascii();
     let optional_cell = |index: Option<usize>| index.map_or("", cell);
     // Reserved rows also say OnDemand under MarketOption.
     let is_reserved = !cell(columns.term_type).eq_ignore_ascii_case("OnDemand");
-    if is_reserved && !intake.hints.optional.reserved {
-        intake.skip(Skip::Reserved);
+    if is_reserved && !data.hints.optional.reserved {
+        data.skip(Skip::Reserved);
         return Ok(());
     }
     let product = |field: SkuField| optional_cell(columns.fields[field as usize]);
-    let Some(entry) = book.enter(&product, intake)? else {
+    let Some(entry) = book.enter(&product, data)? else {
         return Ok(());
     };
     let term = is_reserved.then(|| {
         let attributes = columns.term_attributes.map(optional_cell);
         ReservedTerm::read(optional_cell(columns.term_code), attributes)
     });
-    let Ok(reserved) = term.transpose().inspect_err(|reason| intake.skip(*reason)) else {
+    let Ok(reserved) = term.transpose().inspect_err(|reason| data.skip(*reason)) else {
         return Ok(());
     };
-    let charge = Charge {
+    let dimension = PriceDimension {
         sku: cell(columns.sku).into(),
         reserved,
         unit: cell(columns.unit).into(),
         currency: cell(columns.currency).into(),
         amount: cell(columns.amount).into(),
     };
-    book.quote(entry, &charge, intake)
+    book.quote(entry, &dimension, data)
 }

@@ -8,13 +8,13 @@ use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 use super::book::{Book, BookEntry};
-use super::charge::{Charge, ReservedTerm, TERM_ATTRIBUTES};
+use super::dimension::{PriceDimension, ReservedTerm, TERM_ATTRIBUTES};
 use super::plans_json::{PlansJson, TermStream};
 use super::sku::{FIELDS, SkuField};
 use crate::error::{Result, invalid};
 use crate::ingest::formats::json_walk::JsonWalk;
-use crate::ingest::intake::Intake;
 use crate::ingest::limits::check_row_count;
+use crate::ingest::source_data::SourceData;
 use crate::model::Moment;
 
 #[derive(Deserialize)]
@@ -69,12 +69,12 @@ pub struct OfferJson {
     skus: HashMap<Box<str>, BookEntry>,
     has_products: bool,
     /// Terms that came before their products.
-    early_terms: Vec<Charge<'static>>,
+    early_terms: Vec<PriceDimension<'static>>,
 }
 
 impl OfferJson {
     /// `item` is a string that holds a JSON document, or that document once it is unpacked.
-    pub fn add_item(&mut self, item: serde_json::Value, intake: &mut Intake) -> Result<()> {
+    pub fn add_item(&mut self, item: serde_json::Value, data: &mut SourceData) -> Result<()> {
         let item = match item {
             serde_json::Value::String(text) => serde_json::from_str(&text),
             unpacked => serde_json::from_value(unpacked),
@@ -82,7 +82,7 @@ impl OfferJson {
         let item: ProductItem =
             item.map_err(|error| invalid!("a price list item is malformed ({error})"))?;
         self.set_date(item.publication_date.as_deref())?;
-        let Some(entry) = self.enter(&item.product, intake)? else {
+        let Some(entry) = self.enter(&item.product, data)? else {
             return Ok(());
         };
         let sku = item.product.sku.unwrap_or_default();
@@ -90,12 +90,12 @@ impl OfferJson {
             on_demand,
             reserved,
         } = item.terms;
-        let mut all = charges(&sku, &on_demand, TermType::OnDemand, intake);
-        if intake.hints.optional.reserved {
-            all.extend(charges(&sku, &reserved, TermType::Reserved, intake));
+        let mut all = dimensions(&sku, &on_demand, TermType::OnDemand, data);
+        if data.hints.optional.reserved {
+            all.extend(dimensions(&sku, &reserved, TermType::Reserved, data));
         }
-        for charge in all {
-            self.book.quote(entry, &charge, intake)?;
+        for dimension in all {
+            self.book.quote(entry, &dimension, data)?;
         }
         Ok(())
     }
@@ -108,7 +108,7 @@ impl OfferJson {
         Ok(())
     }
 
-    fn enter(&mut self, product: &Product, intake: &mut Intake) -> Result<Option<BookEntry>> {
+    fn enter(&mut self, product: &Product, data: &mut SourceData) -> Result<Option<BookEntry>> {
         let get = |field| {
             let value = match field {
                 SkuField::Family => Some(&product.product_family),
@@ -116,11 +116,11 @@ impl OfferJson {
             };
             value.and_then(Option::as_deref).unwrap_or_default().trim()
         };
-        self.book.enter(&get, intake)
+        self.book.enter(&get, data)
     }
 
-    fn add_product(&mut self, sku: &str, product: &Product, intake: &mut Intake) -> Result<()> {
-        if let Some(entry) = self.enter(product, intake)? {
+    fn add_product(&mut self, sku: &str, product: &Product, data: &mut SourceData) -> Result<()> {
+        if let Some(entry) = self.enter(product, data)? {
             self.skus.insert(sku.into(), entry);
         }
         check_row_count(self.skus.len())
@@ -131,12 +131,12 @@ impl OfferJson {
         sku: &str,
         terms: &Terms,
         term_type: TermType,
-        intake: &mut Intake,
+        data: &mut SourceData,
     ) -> Result<()> {
-        for charge in charges(sku, terms, term_type, intake) {
+        for dimension in dimensions(sku, terms, term_type, data) {
             match self.skus.get(sku) {
-                Some(entry) => self.book.quote(*entry, &charge, intake)?,
-                None => self.early_terms.push(charge.into_owned()),
+                Some(entry) => self.book.quote(*entry, &dimension, data)?,
+                None => self.early_terms.push(dimension.into_owned()),
             }
         }
         check_row_count(self.early_terms.len())
@@ -148,7 +148,7 @@ impl OfferJson {
         key: &str,
         map: &mut A,
         walk: &JsonWalk,
-        intake: &mut Intake,
+        data: &mut SourceData,
     ) -> Result<(), A::Error> {
         let section = match key {
             "publicationDate" => {
@@ -166,7 +166,7 @@ impl OfferJson {
                 let product: Product = map.next_value()?;
                 self.has_products = true;
                 let sku = product.sku.clone().unwrap_or_default();
-                return walk.check(self.add_product(&sku, &product, intake));
+                return walk.check(self.add_product(&sku, &product, data));
             }
             "products" => OfferPart::Products,
             _ => OfferPart::Terms,
@@ -176,26 +176,26 @@ impl OfferJson {
             section,
             offer: self,
             walk,
-            intake,
+            data,
         })?;
         self.has_products |= section == OfferPart::Products;
         Ok(())
     }
 
-    pub fn end_document(&mut self, intake: &mut Intake) -> Result<()> {
-        for charge in std::mem::take(&mut self.early_terms) {
-            if let Some(entry) = self.skus.get(charge.sku.as_ref()) {
-                self.book.quote(*entry, &charge, intake)?;
+    pub fn end_document(&mut self, data: &mut SourceData) -> Result<()> {
+        for dimension in std::mem::take(&mut self.early_terms) {
+            if let Some(entry) = self.skus.get(dimension.sku.as_ref()) {
+                self.book.quote(*entry, &dimension, data)?;
             }
         }
         self.has_products = false;
         Ok(())
     }
 
-    pub fn finish(self, intake: &mut Intake) -> Result<()> {
-        let plans = self.plans.finish(intake)?;
-        intake.push_versioned(plans, self.book.published, self.book.version.clone());
-        self.book.finish(intake)
+    pub fn finish(self, data: &mut SourceData) -> Result<()> {
+        let plans = self.plans.finish(data)?;
+        data.push_versioned(plans, self.book.published, self.book.version.clone());
+        self.book.finish(data)
     }
 }
 
@@ -205,13 +205,13 @@ enum TermType {
     Reserved,
 }
 
-fn charges<'a>(
+fn dimensions<'a>(
     sku: &'a str,
     terms: &'a Terms,
     term_type: TermType,
-    intake: &mut Intake,
-) -> Vec<Charge<'a>> {
-    let mut charges = Vec::new();
+    data: &mut SourceData,
+) -> Vec<PriceDimension<'a>> {
+    let mut dimensions = Vec::new();
     for (code, term) in terms {
         let attribute = |name| {
             term.term_attributes[name]
@@ -221,12 +221,12 @@ fn charges<'a>(
         };
         let read = || ReservedTerm::read(code, TERM_ATTRIBUTES.map(attribute));
         let reserved = (term_type == TermType::Reserved).then(read).transpose();
-        let Ok(reserved) = reserved.inspect_err(|reason| intake.skip(*reason)) else {
+        let Ok(reserved) = reserved.inspect_err(|reason| data.skip(*reason)) else {
             continue;
         };
         for dimension in term.price_dimensions.values() {
             for (currency, amount) in &dimension.price_per_unit {
-                charges.push(Charge {
+                dimensions.push(PriceDimension {
                     sku: sku.into(),
                     reserved: reserved.clone(),
                     unit: dimension.unit.as_str().into(),
@@ -236,7 +236,7 @@ fn charges<'a>(
             }
         }
     }
-    charges
+    dimensions
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -250,10 +250,10 @@ enum OfferPart {
 
 impl OfferPart {
     /// The part under a key of `terms`.
-    fn of_terms(key: &str, intake: &Intake) -> Self {
+    fn of_terms(key: &str, data: &SourceData) -> Self {
         match key {
             "OnDemand" => Self::TermsOf(TermType::OnDemand),
-            "Reserved" if intake.hints.optional.reserved => Self::TermsOf(TermType::Reserved),
+            "Reserved" if data.hints.optional.reserved => Self::TermsOf(TermType::Reserved),
             "savingsPlan" => Self::SavingsPlans,
             _ => Self::Skipped,
         }
@@ -265,7 +265,7 @@ struct Stream<'a> {
     section: OfferPart,
     offer: &'a mut OfferJson,
     walk: &'a JsonWalk<'a>,
-    intake: &'a mut Intake,
+    data: &'a mut SourceData,
 }
 
 impl<'de> DeserializeSeed<'de> for Stream<'_> {
@@ -284,7 +284,7 @@ impl<'de> Visitor<'de> for Stream<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
-        let (walk, plans, intake) = (self.walk, &mut self.offer.plans, self.intake);
+        let (walk, plans, data) = (self.walk, &mut self.offer.plans, self.data);
         loop {
             walk.next_record();
             let item = match self.section {
@@ -292,11 +292,9 @@ impl<'de> Visitor<'de> for Stream<'_> {
                     Some(product) => Some(walk.check(plans.add_product(product))?),
                     None => None,
                 },
-                OfferPart::SavingsPlans => list.next_element_seed(TermStream {
-                    plans,
-                    walk,
-                    intake,
-                })?,
+                OfferPart::SavingsPlans => {
+                    list.next_element_seed(TermStream { plans, walk, data })?
+                }
                 _ => {
                     return Err(de::Error::invalid_type(
                         de::Unexpected::Seq,
@@ -315,7 +313,7 @@ impl<'de> Visitor<'de> for Stream<'_> {
             section,
             offer,
             walk,
-            intake,
+            data,
         } = self;
         while let Some(key) = map.next_key::<String>()? {
             walk.next_record();
@@ -323,23 +321,24 @@ impl<'de> Visitor<'de> for Stream<'_> {
             let sku = key.split('.').next().unwrap_or_default();
             let is_wanted = !offer.has_products || offer.skus.contains_key(sku);
             let result = match section {
-                OfferPart::Products => offer.add_product(&key, &map.next_value()?, intake),
+                OfferPart::Products => offer.add_product(&key, &map.next_value()?, data),
                 OfferPart::Terms => {
-                    let section = OfferPart::of_terms(&key, intake);
+                    let section = OfferPart::of_terms(&key, data);
                     map.next_value_seed(Stream {
                         section,
                         offer,
                         walk,
-                        intake,
+                        data,
                     })
                     .map(Ok)?
                 }
                 OfferPart::TermsOf(term_type) if is_wanted => {
-                    let terms = match sku == key {
-                        true => map.next_value()?,
-                        false => Terms::from([(key.clone(), map.next_value()?)]),
+                    let terms = if sku == key {
+                        map.next_value()?
+                    } else {
+                        Terms::from([(key.clone(), map.next_value()?)])
                     };
-                    offer.add_terms(sku, &terms, term_type, intake)
+                    offer.add_terms(sku, &terms, term_type, data)
                 }
                 OfferPart::TermsOf(_) | OfferPart::SavingsPlans | OfferPart::Skipped => {
                     map.next_value::<IgnoredAny>().map(|_| Ok(()))?

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::rates::{RateBook, Shelf};
+use super::rates::{PriceScope, RateBook};
 use super::sku::{check_wanted, is_hours, region_of};
 use crate::error::{Result, bail, invalid};
-use crate::ingest::intake::{Hints, Intake};
 use crate::ingest::limits::check_row_count;
-use crate::ingest::remark::Skip;
+use crate::ingest::notes::Skip;
+use crate::ingest::source_data::{Hints, SourceData};
 use crate::model::licence::os_of_operation;
 use crate::model::words::{fold, quoted};
 use crate::model::{
@@ -112,8 +112,9 @@ impl RateFields<'_> {
 #[derive(Default)]
 pub struct PlanBook {
     rates: RateBook,
-    /// The rates that name no region, and the one place in their usage types.
+    /// The rates that name no region.
     unplaced: Vec<(Os, Tenancy, CommittedRate)>,
+    /// The prefix of their usage types, such as `APN1`. They must all have the same.
     place: Option<String>,
     /// Where the file's EC2 Instance plans are.
     regions: BTreeSet<Region>,
@@ -121,9 +122,9 @@ pub struct PlanBook {
 
 impl PlanBook {
     /// `None` for a rate that does not count.
-    pub fn read(&mut self, fields: &RateFields, intake: &mut Intake) -> Result<Option<PlanRate>> {
-        let usage = fields.usage(&intake.hints);
-        let Ok(usage) = usage.inspect_err(|reason| intake.skip(*reason)) else {
+    pub fn read(&mut self, fields: &RateFields, data: &mut SourceData) -> Result<Option<PlanRate>> {
+        let usage = fields.usage(&data.hints);
+        let Ok(usage) = usage.inspect_err(|reason| data.skip(*reason)) else {
             return Ok(None);
         };
         let amount = match fields.amount {
@@ -131,8 +132,7 @@ impl PlanBook {
             amount => Money::parse(amount)?.nonzero(),
         };
         let Some(amount) = amount else {
-            intake.skip(Skip::NoPrice);
-            return Ok(None);
+            return data.skipped(Skip::NoPrice);
         };
         let (place, ..) = fields.usage_parts();
         if usage.region.is_none() && self.place.get_or_insert_with(|| place.into()) != place {
@@ -155,9 +155,9 @@ impl PlanBook {
         self.regions.extend(Region::named(location));
     }
 
-    pub fn add(&mut self, plan: &PlanFields, rate: PlanRate, intake: &mut Intake) -> Result<()> {
+    pub fn add(&mut self, plan: &PlanFields, rate: PlanRate, data: &mut SourceData) -> Result<()> {
         let Some(commitment) = plan.commitment() else {
-            intake.skip(Skip::UnknownTerm);
+            data.skip(Skip::UnknownTerm);
             return Ok(());
         };
         let Usage {
@@ -174,7 +174,7 @@ impl PlanBook {
         };
         match region {
             Some(region) => self.rates.add(
-                Shelf {
+                PriceScope {
                     region,
                     os,
                     tenancy,
@@ -188,16 +188,16 @@ impl PlanBook {
         }
     }
 
-    pub fn finish(mut self, intake: &mut Intake) -> Result<Vec<Content>> {
+    pub fn finish(mut self, data: &mut SourceData) -> Result<Vec<Content>> {
         let own_region = self.regions.first().filter(|_| self.regions.len() == 1);
-        let region = own_region.or(intake.hints.region.as_ref());
+        let region = own_region.or(data.hints.region.as_ref());
         for (os, tenancy, rate) in self.unplaced {
             let Some(region) = region.cloned() else {
                 let error = invalid!("its Savings Plan rates name no region");
                 return Err(error.advising("give it with {region}"));
             };
             self.rates.add(
-                Shelf {
+                PriceScope {
                     region,
                     os,
                     tenancy,
@@ -205,6 +205,6 @@ impl PlanBook {
                 rate,
             )?;
         }
-        Ok(self.rates.finish(Scheme::SavingsPlans, true, intake))
+        Ok(self.rates.finish(Scheme::SavingsPlans, true, data))
     }
 }

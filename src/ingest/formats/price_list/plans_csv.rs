@@ -5,7 +5,7 @@ use csv::StringRecord;
 use super::plans::{PlanBook, PlanFields, RateFields};
 use super::sheet::{Headings, find_header, read_rows};
 use crate::error::Result;
-use crate::ingest::intake::Intake;
+use crate::ingest::source_data::SourceData;
 use crate::io::delimited::HeaderRow;
 use crate::io::text::Text;
 
@@ -52,13 +52,13 @@ impl PlansLayout {
     }
 }
 
-pub fn read_plans_csv(text: Text, header: &HeaderRow, intake: &mut Intake) -> Result<()> {
+pub fn read_plans_csv(text: Text, header: &HeaderRow, data: &mut SourceData) -> Result<()> {
     let columns = PlansLayout::of(header)?;
     let mut book = PlanBook::default();
-    let take = |record: &StringRecord| read_row(record, &columns, &mut book, intake);
+    let take = |record: &StringRecord| read_row(record, &columns, &mut book, data);
     let preamble = read_rows(text, header, TELLING_HEADINGS, take)?;
-    let contents = book.finish(intake)?;
-    intake.push_versioned(contents, preamble.published, preamble.version);
+    let contents = book.finish(data)?;
+    data.push_versioned(contents, preamble.published, preamble.version);
     Ok(())
 }
 
@@ -66,7 +66,7 @@ fn read_row(
     record: &StringRecord,
     columns: &PlansLayout,
     book: &mut PlanBook,
-    intake: &mut Intake,
+    data: &mut SourceData,
 ) -> Result<()> {
     let cell = |index: usize| record[index].trim();
     let optional_cell = |index: Option<usize>| index.map_or("", cell);
@@ -80,7 +80,7 @@ fn read_row(
         amount: cell(columns.amount),
         currency: cell(columns.currency),
     };
-    let Some(rate) = book.read(&fields, intake)? else {
+    let Some(rate) = book.read(&fields, data)? else {
         return Ok(());
     };
     if fields.region.is_empty() {
@@ -92,5 +92,5 @@ fn read_row(
         length: cell(columns.length),
         length_unit: cell(columns.length_unit),
     };
-    book.add(&plan, rate, intake)
+    book.add(&plan, rate, data)
 }

@@ -9,8 +9,8 @@ use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, Visitor};
 use super::plans::{PlanBook, PlanFields, PlanRate, RateFields};
 use crate::error::{Result, bail};
 use crate::ingest::formats::json_walk::JsonWalk;
-use crate::ingest::intake::Intake;
 use crate::ingest::limits::check_row_count;
+use crate::ingest::source_data::SourceData;
 use crate::model::Content;
 use crate::model::words::quoted;
 
@@ -93,7 +93,7 @@ impl PlansJson {
         check_row_count(self.products.len())
     }
 
-    fn add_term(&mut self, term: PlanTerm, intake: &mut Intake) -> Result<()> {
+    fn add_term(&mut self, term: PlanTerm, data: &mut SourceData) -> Result<()> {
         let Some(product) = self.products.get(&term.sku) else {
             self.early_terms.push(term);
             return check_row_count(self.early_terms.len());
@@ -105,12 +105,12 @@ impl PlansJson {
             length_unit: &term.lease.unit,
         };
         for rate in term.rates {
-            self.book.add(&plan, rate, intake)?;
+            self.book.add(&plan, rate, data)?;
         }
         Ok(())
     }
 
-    pub fn finish(mut self, intake: &mut Intake) -> Result<Vec<Content>> {
+    pub fn finish(mut self, data: &mut SourceData) -> Result<Vec<Content>> {
         for term in std::mem::take(&mut self.early_terms) {
             if !term.rates.is_empty() && !self.products.contains_key(&term.sku) {
                 bail!(
@@ -118,9 +118,9 @@ impl PlansJson {
                     quoted(&term.sku)
                 );
             }
-            self.add_term(term, intake)?;
+            self.add_term(term, data)?;
         }
-        self.book.finish(intake)
+        self.book.finish(data)
     }
 }
 
@@ -128,7 +128,7 @@ impl PlansJson {
 pub struct TermStream<'a> {
     pub plans: &'a mut PlansJson,
     pub walk: &'a JsonWalk<'a>,
-    pub intake: &'a mut Intake,
+    pub data: &'a mut SourceData,
 }
 
 impl<'de> DeserializeSeed<'de> for TermStream<'_> {
@@ -147,18 +147,14 @@ impl<'de> Visitor<'de> for TermStream<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        let Self {
-            plans,
-            walk,
-            intake,
-        } = self;
+        let Self { plans, walk, data } = self;
         let (mut sku, mut lease, mut rates) = (None, None, Vec::new());
         while let Some(key) = map.next_key::<String>()? {
             match key.as_str() {
                 "sku" => sku = Some(map.next_value()?),
                 "leaseContractLength" => lease = Some(map.next_value()?),
                 "rates" => map.next_value_seed(walk.stream("rates", |rate: Rate| {
-                    rates.extend(plans.book.read(&rate.fields(), intake)?);
+                    rates.extend(plans.book.read(&rate.fields(), data)?);
                     check_row_count(rates.len())
                 }))?,
                 _ => map.next_value::<IgnoredAny>().map(|_| ())?,
@@ -169,6 +165,6 @@ impl<'de> Visitor<'de> for TermStream<'_> {
             lease: lease.ok_or_else(|| de::Error::missing_field("leaseContractLength"))?,
             rates,
         };
-        walk.check(plans.add_term(term, intake))
+        walk.check(plans.add_term(term, data))
     }
 }

@@ -3,16 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::error::Result;
-use crate::ingest::intake::Intake;
 use crate::ingest::limits::check_row_count;
-use crate::ingest::remark::SourceRemark;
+use crate::ingest::notes;
+use crate::ingest::source_data::SourceData;
 use crate::model::{
     Commitment, CommitmentSet, CommittedRate, Content, Os, Region, Scheme, Tenancy, TypeName,
 };
 
-/// Whose rates they are.
+/// What a list of prices is for.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Shelf {
+pub struct PriceScope {
     pub region: Region,
     pub os: Os,
     pub tenancy: Tenancy,
@@ -27,14 +27,14 @@ struct Rates {
 
 #[derive(Default)]
 pub struct RateBook {
-    shelves: BTreeMap<Shelf, Rates>,
+    scopes: BTreeMap<PriceScope, Rates>,
     row_count: usize,
 }
 
 impl RateBook {
-    pub fn add(&mut self, shelf: Shelf, rate: CommittedRate) -> Result<()> {
-        let stated = &mut self.shelves.entry(shelf).or_default().stated;
-        // A list is a third the size of a map. Repeats go whenever it would have to grow.
+    pub fn add(&mut self, scope: PriceScope, rate: CommittedRate) -> Result<()> {
+        let stated = &mut self.scopes.entry(scope).or_default().stated;
+        // A list takes a third of the memory of a set. Its repeats are dropped before it grows.
         if stated.len() == stated.capacity() {
             self.row_count -= stated.len();
             stated.sort_unstable();
@@ -47,34 +47,33 @@ impl RateBook {
         check_row_count(self.row_count)
     }
 
-    pub fn dispute(&mut self, shelf: Shelf, commitment: Commitment, name: TypeName) {
-        let rates = self.shelves.entry(shelf).or_default();
+    pub fn dispute(&mut self, scope: PriceScope, commitment: Commitment, name: TypeName) {
+        let rates = self.scopes.entry(scope).or_default();
         rates.disputed.insert((commitment, name));
     }
 
     /// A term of which only one row was listed.
-    pub fn add_half(&mut self, shelf: Shelf, commitment: Commitment, name: TypeName) {
-        let rates = self.shelves.entry(shelf).or_default();
+    pub fn add_half(&mut self, scope: PriceScope, commitment: Commitment, name: TypeName) {
+        let rates = self.scopes.entry(scope).or_default();
         rates.halves.insert((commitment, name));
     }
 
-    pub fn finish(self, scheme: Scheme, whole: bool, intake: &mut Intake) -> Vec<Content> {
+    pub fn finish(self, scheme: Scheme, whole: bool, data: &mut SourceData) -> Vec<Content> {
         let mut contents = Vec::new();
-        for (shelf, mut rates) in self.shelves {
+        for (scope, mut rates) in self.scopes {
             rates.settle();
-            let Shelf {
+            let PriceScope {
                 region,
                 os,
                 tenancy,
-            } = shelf;
+            } = scope;
             if !rates.disputed.is_empty() {
-                let remark =
-                    SourceRemark::RatesDisagree(region.clone(), os, names(&rates.disputed));
-                intake.remarks.add(remark);
+                data.notes
+                    .add(notes::rates_disagree(&names(&rates.disputed), os, &region));
             }
             if !rates.halves.is_empty() {
-                let remark = SourceRemark::HalfTerms(region.clone(), os, names(&rates.halves));
-                intake.remarks.add(remark);
+                data.notes
+                    .add(notes::term_incomplete(&names(&rates.halves), os, &region));
             }
             rates.disputed.append(&mut rates.halves);
             contents.push(Content::Commitments(CommitmentSet {

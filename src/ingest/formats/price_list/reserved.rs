@@ -1,6 +1,6 @@
 //! Pairing the hourly row of a Reserved term with its upfront fee.
 
-use super::charge::Charge;
+use super::dimension::PriceDimension;
 use super::sku::is_hours;
 use crate::error::Result;
 use crate::model::{Commitment, Currency, Instalments, Money, Payment};
@@ -31,16 +31,17 @@ impl TermRows {
         is_hours(unit) || is_fee(unit)
     }
 
-    pub fn add(&mut self, charge: &Charge) -> Result<()> {
-        // An empty cell is not the 0 that All Upfront really has.
-        if charge.amount.is_empty() {
+    pub fn add(&mut self, dimension: &PriceDimension) -> Result<()> {
+        // An empty cell is unknown, unlike the hourly 0 of an All Upfront term.
+        if dimension.amount.is_empty() {
             return Ok(());
         }
-        let (part, amount) = match is_fee(&charge.unit) {
-            true => (&mut self.fee, Money::parse_sum(&charge.amount)?),
-            false => (&mut self.hourly, Money::parse(&charge.amount)?),
+        let (part, amount) = if is_fee(&dimension.unit) {
+            (&mut self.fee, Money::parse_sum(&dimension.amount)?)
+        } else {
+            (&mut self.hourly, Money::parse(&dimension.amount)?)
         };
-        let currency = Currency::parse(&charge.currency)?;
+        let currency = Currency::parse(&dimension.currency)?;
         self.disagree |= *part.get_or_insert(amount) != amount;
         self.disagree |= *self.currency.get_or_insert(currency) != currency;
         Ok(())
@@ -50,7 +51,7 @@ impl TermRows {
         if self.disagree {
             return TermPrice::Disputed;
         }
-        // Only the part that the payment option rules out may go unsaid.
+        // No Upfront may lack its fee, and All Upfront its hourly rate.
         let (fee, hourly) = match commitment.payment {
             Payment::Nothing => (self.fee.or(Some(Money(0))), self.hourly),
             Payment::Part => (self.fee, self.hourly),

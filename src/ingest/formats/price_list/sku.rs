@@ -2,8 +2,8 @@
 
 use rust_decimal::Decimal;
 
-use crate::ingest::intake::Hints;
-use crate::ingest::remark::{PricedItem, Skip};
+use crate::ingest::notes::Skip;
+use crate::ingest::source_data::Hints;
 use crate::model::licence::{os_named, os_of_operation};
 use crate::model::{
     Arch, Attribute, AttributeSource, DescribedType, GIB, Hardware, Os, Place, Region, Tenancy,
@@ -58,7 +58,25 @@ pub fn is_hours(unit: &str) -> bool {
     unit.eq_ignore_ascii_case("Hrs") || unit.eq_ignore_ascii_case("Hours")
 }
 
+/// What a SKU sells.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum PricedItem {
+    Instance(TypeName),
+    /// A whole Dedicated Host of a family.
+    Host(String),
+    /// The surcharge of a burstable family.
+    Credits(String),
+}
+
 impl PricedItem {
+    pub fn name(&self) -> String {
+        match self {
+            Self::Instance(name) => name.to_string(),
+            Self::Host(family) => format!("the {family} host"),
+            Self::Credits(family) => format!("{family} CPU credits"),
+        }
+    }
+
     pub fn is_billed_in(&self, unit: &str) -> bool {
         match self {
             Self::Instance(_) | Self::Host(_) => is_hours(unit),
@@ -83,18 +101,21 @@ fn is(get: Fields, field: SkuField, value: &str) -> bool {
     get(field).eq_ignore_ascii_case(value)
 }
 
-fn is_or_unsaid(get: Fields, field: SkuField, value: &str) -> bool {
+fn is_or_empty(get: Fields, field: SkuField, value: &str) -> bool {
     get(field).is_empty() || is(get, field, value)
 }
 
 /// The SKU, or why it does not count. `lists_all` says that the source has every system.
 pub fn classify(get: Fields, hints: &Hints, lists_all: bool) -> Result<Sku, Skip> {
-    let wants = |os| match lists_all {
-        true => hints.wants_of_all(os),
-        false => hints.wants(os),
+    let wants = |os| {
+        if lists_all {
+            hints.wants_of_all(os)
+        } else {
+            hints.wants(os)
+        }
     };
     let sku = if is(get, SkuField::Family, CREDITS_FAMILY) {
-        // Its rate also serves the wanted systems that have none of their own.
+        // The credit price of plain Linux or Windows also serves the systems built on it.
         let stands_in = |os| {
             hints
                 .systems
@@ -107,7 +128,7 @@ pub fn classify(get: Fields, hints: &Hints, lists_all: bool) -> Result<Sku, Skip
     } else {
         instance(get, hints, wants)?
     };
-    if !is_or_unsaid(get, SkuField::LocationType, "AWS Region") {
+    if !is_or_empty(get, SkuField::LocationType, "AWS Region") {
         return Err(Skip::EdgeZone);
     }
     let region = region_of(get(SkuField::RegionCode))?;
@@ -163,7 +184,7 @@ fn host(get: Fields, hints: &Hints) -> Result<Sku, Skip> {
     if !is(get, SkuField::Tenancy, HOST_TENANCY) {
         return Err(Skip::HostReservation);
     }
-    if !is_or_unsaid(get, SkuField::CapacityStatus, "AllocatedHost") {
+    if !is_or_empty(get, SkuField::CapacityStatus, "AllocatedHost") {
         return Err(Skip::CapacityReservation);
     }
     let operation = get(SkuField::Operation);
@@ -184,7 +205,7 @@ fn host(get: Fields, hints: &Hints) -> Result<Sku, Skip> {
 
 fn instance(get: Fields, hints: &Hints, wants: impl Fn(Os) -> bool) -> Result<Sku, Skip> {
     // Filtering on "Compute Instance" alone would lose every metal type.
-    let is_instance = is_or_unsaid(get, SkuField::Family, "Compute Instance")
+    let is_instance = is_or_empty(get, SkuField::Family, "Compute Instance")
         || is(get, SkuField::Family, "Compute Instance (bare metal)");
     let (name, tenancy) = (get(SkuField::InstanceType), get(SkuField::Tenancy));
     if !is_instance || name.is_empty() || tenancy.is_empty() {
@@ -194,7 +215,7 @@ fn instance(get: Fields, hints: &Hints, wants: impl Fn(Os) -> bool) -> Result<Sk
     let mut named = known.filter(|it| it.as_str().eq_ignore_ascii_case(tenancy));
     let tenancy = named.next().ok_or(Skip::OnHost)?;
     for &(field, value, reason) in PLAIN {
-        if !is_or_unsaid(get, field, value) {
+        if !is_or_empty(get, field, value) {
             return Err(reason);
         }
     }
@@ -278,55 +299,48 @@ pub fn describe(name: &TypeName, get: Fields) -> Option<DescribedType> {
     })
 }
 
-/// GetProducts filters that spare us most of what [`classify`] would refuse.
+/// The filters of GetProducts, which spare the download of most SKUs that [`classify`] refuses.
 #[cfg(feature = "aws")]
-pub fn instance_filters(region: &Region, os: Os, tenancy: Tenancy) -> Vec<(&'static str, String)> {
-    // Filtering on the market option would drop the SKUs that lack the field.
-    let plain = PLAIN
-        .iter()
-        .filter(|(field, ..)| !matches!(field, SkuField::MarketOption));
-    let licence = crate::model::licence::Licence::of(os);
-    let tenancy = match tenancy {
-        Tenancy::Shared => "Shared",
-        Tenancy::Dedicated => "Dedicated",
-    };
-    let place = [
-        (SkuField::RegionCode, region.as_str()),
-        (SkuField::Os, licence.system),
-        (SkuField::Software, licence.software),
-        (SkuField::Tenancy, tenancy),
-    ];
-    named(
-        place
-            .into_iter()
-            .chain(plain.map(|(field, value, _)| (*field, *value))),
-    )
-}
+pub mod filters {
+    use super::{CREDITS_FAMILY, FIELDS, HOST_FAMILY, HOST_TENANCY, PLAIN, SkuField};
+    use crate::model::licence::Licence;
+    use crate::model::{Os, Tenancy};
 
-#[cfg(feature = "aws")]
-pub fn credit_filters(region: &Region) -> Vec<(&'static str, String)> {
-    named(
-        [
-            (SkuField::RegionCode, region.as_str()),
-            (SkuField::Family, CREDITS_FAMILY),
+    /// An attribute, and the value that it must have.
+    pub type Filter = (&'static str, &'static str);
+
+    fn filter(field: SkuField, value: &'static str) -> Filter {
+        (FIELDS[field as usize].0, value)
+    }
+
+    pub fn instances(os: Os, tenancy: Tenancy) -> Vec<Filter> {
+        let licence = Licence::of(os);
+        let tenancy = match tenancy {
+            Tenancy::Shared => "Shared",
+            Tenancy::Dedicated => "Dedicated",
+        };
+        let mut filters = vec![
+            filter(SkuField::Os, licence.system),
+            filter(SkuField::Software, licence.software),
+            filter(SkuField::Tenancy, tenancy),
+        ];
+        for &(field, value, _) in PLAIN {
+            // Filtering on the market option would drop the SKUs that lack the field.
+            if !matches!(field, SkuField::MarketOption) {
+                filters.push(filter(field, value));
+            }
+        }
+        filters
+    }
+
+    pub fn credits() -> Vec<Filter> {
+        vec![filter(SkuField::Family, CREDITS_FAMILY)]
+    }
+
+    pub fn hosts() -> Vec<Filter> {
+        vec![
+            filter(SkuField::Family, HOST_FAMILY),
+            filter(SkuField::Tenancy, HOST_TENANCY),
         ]
-        .into_iter(),
-    )
-}
-
-#[cfg(feature = "aws")]
-pub fn host_filters(region: &Region) -> Vec<(&'static str, String)> {
-    let filters = [
-        (SkuField::RegionCode, region.as_str()),
-        (SkuField::Family, HOST_FAMILY),
-        (SkuField::Tenancy, HOST_TENANCY),
-    ];
-    named(filters.into_iter())
-}
-
-#[cfg(feature = "aws")]
-fn named<'a>(filters: impl Iterator<Item = (SkuField, &'a str)>) -> Vec<(&'static str, String)> {
-    filters
-        .map(|(field, value)| (FIELDS[field as usize].0, value.into()))
-        .collect()
+    }
 }

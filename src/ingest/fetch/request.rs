@@ -17,20 +17,31 @@ use crate::model::{
 /// What an update can be limited to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "kebab-case")]
+#[non_exhaustive]
 pub enum UpdateSource {
+    /// Zone ids and states, with the account's names. It needs credentials.
     Zones,
+    /// Hardware. It needs credentials.
     Types,
+    /// The types that each zone offers. It needs credentials.
     Offerings,
+    /// On-demand prices, and the extra prices that are asked for.
     Prices,
+    /// The surcharge of burstable types.
     Credits,
+    /// Spot prices by zone. Without credentials, the spot feed stands in.
     Spot,
+    /// One spot price for each region and type.
     SpotFeed,
+    /// Interruption bands.
     SpotAdvisor,
 }
 
 impl UpdateSource {
+    pub(super) const FEEDS: [Self; 2] = [Self::SpotFeed, Self::SpotAdvisor];
+
     /// Also takes the kinds of the `sources` view.
-    pub fn parse(text: &str) -> Result<Self> {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
         let all = Self::VARIANTS.iter().copied();
         let mut choices: Vec<_> = all.clone().map(|source| (source.name(), source)).collect();
         choices.extend(all.map(|source| (source.kind().as_str(), source)));
@@ -38,15 +49,15 @@ impl UpdateSource {
         choose("source", text, &choices)
     }
 
-    pub fn name(self) -> &'static str {
+    pub(super) fn name(self) -> &'static str {
         self.into()
     }
 
     pub(super) fn is_feed(self) -> bool {
-        matches!(self, Self::SpotFeed | Self::SpotAdvisor)
+        Self::FEEDS.contains(&self)
     }
 
-    pub fn is_spot(self) -> bool {
+    pub(crate) fn is_spot(self) -> bool {
         self == Self::Spot || self.is_feed()
     }
 
@@ -68,7 +79,7 @@ impl UpdateSource {
     not(feature = "aws"),
     expect(dead_code, reason = "some settings are for the APIs alone")
 )]
-pub struct Wishlist {
+pub struct UpdateRequest {
     pub regions: BTreeSet<Region>,
     /// These add to `regions` from the enabled ones, or without credentials the catalog's.
     pub patterns: Vec<RegionPattern>,
@@ -77,7 +88,7 @@ pub struct Wishlist {
     pub optional: OptionalPrices,
     /// In place of `optional`, for the regions that already have more.
     pub optional_by_region: BTreeMap<String, OptionalPrices>,
-    /// Empty is every source that is within reach.
+    /// If empty, every source that is within reach.
     pub only: Vec<UpdateSource>,
     pub use_credentials: bool,
     pub profile: Option<String>,
@@ -88,7 +99,7 @@ pub struct Wishlist {
     pub force: bool,
 }
 
-impl Wishlist {
+impl UpdateRequest {
     /// Adds the optional prices that each region has, so that they stay fresh.
     pub fn keep_fresh(&mut self, store: &Store) -> Result<()> {
         for &kind in SourceKind::VARIANTS {
@@ -127,7 +138,7 @@ impl Wishlist {
         systems.filter(|os| os.spot_name().is_some()).collect()
     }
 
-    /// The sets, still empty, that the price list owes for one system and tenancy.
+    /// The sets, still empty, that the price list should have for one system and tenancy.
     pub(super) fn price_sets(&self, region: &Region, os: Os, tenancy: Tenancy) -> Vec<Content> {
         let market = Market {
             tenancy,

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::remark::{Skip, SourceRemark};
+use super::notes::{self, Skip};
 use crate::error::Result;
+use crate::model::note::{Note, flag};
 use crate::model::words::Notes;
 use crate::model::{Content, Moment, OptionalPrices, Os, Region, Slice};
 
@@ -14,7 +15,7 @@ pub struct Hints {
     pub date: Option<Moment>,
     pub now: Moment,
     pub region: Option<Region>,
-    /// Empty is Linux for an offer file, and every system for the rest.
+    /// If empty: Linux from an offer file, and every system from the rest.
     pub systems: Vec<Os>,
     pub optional: OptionalPrices,
     pub own_zone_names: bool,
@@ -37,7 +38,7 @@ impl Hints {
         self.systems.is_empty() || self.systems.contains(&os)
     }
 
-    /// For a file that lists every system.
+    /// As [`Self::wants`], for a file that lists every system, of which only Linux loads unasked.
     pub(super) fn wants_of_all(&self, os: Os) -> bool {
         self.systems.contains(&os) || self.systems.is_empty() && os == Os::Linux
     }
@@ -48,23 +49,23 @@ impl Hints {
 }
 
 /// What one source held.
-pub struct Intake {
+pub struct SourceData {
     pub(super) hints: Hints,
     pub slices: Vec<Slice>,
-    pub(super) remarks: Notes<SourceRemark>,
+    pub(super) notes: Notes<Note>,
     skipped: BTreeMap<Skip, usize>,
     /// Some of it had no date and took the present one.
-    pub dated_now: bool,
+    pub is_dated_now: bool,
 }
 
-impl Intake {
+impl SourceData {
     pub(super) fn new(hints: Hints) -> Self {
         Self {
             hints,
             slices: Vec::new(),
-            remarks: Notes::default(),
+            notes: Notes::default(),
             skipped: BTreeMap::new(),
-            dated_now: false,
+            is_dated_now: false,
         }
     }
 
@@ -83,28 +84,32 @@ impl Intake {
         let Hints { date, now, .. } = self.hints;
         match (stated, date) {
             (Some(stated), Some(given)) if stated.date() != given.date() => {
-                self.remarks.add(SourceRemark::OwnDate);
+                let message = format!(
+                    "it carries its own date, so {} does not apply",
+                    flag("date")
+                );
+                self.notes.add(notes::OWN_DATE.note(message));
             }
-            (None, None) => self.dated_now = true,
+            (None, None) => self.is_dated_now = true,
             _ => {}
         }
         let as_of = stated.or(date).unwrap_or(now);
         if now.0.saturating_add(86_400) < as_of.0 {
-            self.remarks.add(SourceRemark::FutureDate(as_of));
+            let message =
+                format!("{as_of} is in the future, so these rows will outrank updates until then");
+            self.notes.add(notes::FUTURE_DATE.note(message));
         }
         if let Some(region) = content.region()
             && let Some(meant) = region.likely_meant()
         {
-            let region = region.clone();
-            self.remarks
-                .add(SourceRemark::UnknownRegion { region, meant });
+            let message = format!(
+                "{region} is no region that ec2db knows, but is loaded; did you mean '{meant}'?"
+            );
+            self.notes
+                .add(notes::NEW_REGION.note(message).about([region]));
         }
-        self.slices.push(Slice {
-            origin: self.hints.origin.clone(),
-            as_of,
-            version: None,
-            content,
-        });
+        self.slices
+            .push(Slice::new(&self.hints.origin, as_of, content));
     }
 
     /// Adds the slices of one price list.
@@ -128,11 +133,11 @@ impl Intake {
         })
     }
 
-    /// Its remarks, ending on what it skipped.
-    pub fn into_remarks(mut self) -> Vec<SourceRemark> {
+    /// The last of them says what was skipped.
+    pub fn into_notes(mut self) -> Vec<Note> {
         if !self.skipped.is_empty() {
-            self.remarks.add(SourceRemark::Skipped(self.skipped));
+            self.notes.add(notes::rows_skipped(&self.skipped));
         }
-        self.remarks.into_vec()
+        self.notes.into_vec()
     }
 }

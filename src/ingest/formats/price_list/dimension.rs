@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
-use crate::ingest::remark::Skip;
+use crate::ingest::notes::Skip;
 use crate::model::{Commitment, CommitmentKind, Payment, Term};
 
 /// What tells Reserved terms apart, as CSV and JSON both name it.
 pub const TERM_ATTRIBUTES: [&str; 3] = ["OfferingClass", "LeaseContractLength", "PurchaseOption"];
 
-pub struct Charge<'a> {
+pub struct PriceDimension<'a> {
     pub sku: Cow<'a, str>,
     /// `None` for on demand.
     pub reserved: Option<ReservedTerm>,
@@ -17,9 +17,9 @@ pub struct Charge<'a> {
     pub amount: Cow<'a, str>,
 }
 
-impl Charge<'_> {
-    pub fn into_owned(self) -> Charge<'static> {
-        Charge {
+impl PriceDimension<'_> {
+    pub fn into_owned(self) -> PriceDimension<'static> {
+        PriceDimension {
             sku: self.sku.into_owned().into(),
             reserved: self.reserved,
             unit: self.unit.into_owned().into(),
