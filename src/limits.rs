@@ -4,9 +4,9 @@ const MIB: u64 = 1 << 20;
 
 /// Text that is read whole: a statement given to `sql`, or AWS's configuration.
 pub const DOCUMENT_BYTES: u64 = 16 * MIB;
-/// JSON given to `select -f`. Its Kubernetes lists are read an item at a time.
+/// JSON input of `select`, `cost` and `plan`. Its long lists are read an item at a time.
 pub const JSON_FILE_BYTES: u64 = 4096 * MIB;
-/// YAML given to `select -f`.
+/// YAML input of the same commands.
 pub const YAML_FILE_BYTES: u64 = 64 * MIB;
 /// Kubernetes objects and other documents in one file.
 pub const FILE_OBJECTS: usize = 200_000;

@@ -22,11 +22,13 @@ impl Clause {
         Self { name, value: None }
     }
 
-    /// None for the usual order.
+    /// The usual order needs no clause.
     pub fn of_sort(sort: Sort) -> Vec<Self> {
+        if sort == Sort::default() {
+            return Vec::new();
+        }
         let direction = if sort.is_descending { ":desc" } else { "" };
-        let clause = Self::new("sort", format!("{}{direction}", sort.key.name()));
-        Vec::from_iter((sort != Sort::default()).then_some(clause))
+        vec![Self::new("sort", format!("{}{direction}", sort.key.name()))]
     }
 
     pub fn given(&self) -> Given {

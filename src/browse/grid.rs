@@ -23,7 +23,7 @@ pub struct GridColumn {
     priority: Option<u8>,
 }
 
-/// Rows that are far out of sight would claim room for what these do not have, such as GPUs.
+/// Only `rows` choose the columns, so that a GPU type far below adds none to the screen.
 pub fn columns(results: &Results, rows: Range<usize>, room: usize) -> Vec<GridColumn> {
     let all = results.matches();
     let matches = &all[rows.start..rows.end.min(all.len())];
@@ -48,19 +48,19 @@ pub fn columns(results: &Results, rows: Range<usize>, room: usize) -> Vec<GridCo
     )
 }
 
-/// The most wanted are seated first, and each of the others if there is still room for it.
+/// Keeps each column for which there is still room, in the order of their priority.
 fn fitting(columns: Vec<GridColumn>, room: usize) -> Vec<GridColumn> {
     let mut by_priority = Vec::from_iter(&columns);
     by_priority.sort_by_key(|column| column.priority.map(Reverse));
-    let (mut seated, mut used) = (Vec::new(), 0);
+    let (mut kept, mut used) = (Vec::new(), 0);
     for column in by_priority {
         if column.priority.is_none() || used + column.width <= room {
-            seated.push(column.field);
+            kept.push(column.field);
             used += column.width + GAP;
         }
     }
-    let is_seated = |column: &GridColumn| seated.contains(&column.field);
-    columns.into_iter().filter(is_seated).collect()
+    let is_kept = |column: &GridColumn| kept.contains(&column.field);
+    columns.into_iter().filter(is_kept).collect()
 }
 
 impl GridColumn {

@@ -66,10 +66,14 @@ pub fn hints(browser: &Browser) -> Vec<Hint> {
         Focus::Table => hints.extend([QUIT, PICK, MARK]),
     }
     let compare = ("^X", "compare");
-    hints.extend((!browser.marks.is_empty()).then_some(compare));
+    let place = hints.len();
     hints.push(("^S", "sort"));
     hints.extend(MENUS);
-    hints.extend(browser.marks.is_empty().then_some(compare));
+    if browser.marks.is_empty() {
+        hints.push(compare);
+    } else {
+        hints.insert(place, compare);
+    }
     hints
 }
 
@@ -96,12 +100,13 @@ pub fn handle(browser: &mut Browser, event: Event) -> Option<Ending> {
     browser.act(action)
 }
 
-/// Arrows and function keys have codes of their own for Alt.
+/// Whether Alt with this key may really be Esc and then the key. Arrows and function keys have
+/// codes of their own for Alt.
 fn is_plain_after_esc(key: KeyEvent) -> bool {
     matches!(key.code, KeyCode::Char(_) | KeyCode::Enter | KeyCode::Tab) && !is_alt_gr(key)
 }
 
-/// Windows reports it as Ctrl with Alt.
+/// Windows reports AltGr as Ctrl with Alt.
 fn is_alt_gr(key: KeyEvent) -> bool {
     cfg!(windows)
         && key

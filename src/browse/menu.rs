@@ -3,7 +3,8 @@
 use super::clause::Clause;
 use super::line::InputLine;
 use super::query::{CAPACITY, COMMITMENT, REGION, SORT, ZONES};
-use super::results::{Asker, Results};
+use super::results::Results;
+use crate::catalog::Store;
 use crate::catalog::places::{self, ALL};
 use crate::error::Result;
 use crate::model::words::fold;
@@ -29,7 +30,7 @@ impl Topic {
         }
     }
 
-    /// What a choice takes the place of.
+    /// The filters that a choice replaces.
     pub fn filters(self) -> &'static [&'static str] {
         match self {
             Self::Region => &[REGION, ZONES],
@@ -55,10 +56,10 @@ pub struct Menu {
 }
 
 impl Menu {
-    pub fn of(topic: Topic, asker: &Asker, results: &Results, columns: &[Field]) -> Result<Self> {
+    pub fn of(topic: Topic, store: &Store, results: &Results, columns: &[Field]) -> Result<Self> {
         let items = match topic {
-            Topic::Region => regions(asker, results)?,
-            Topic::Purchase => purchases(asker, results)?,
+            Topic::Region => regions(store, results)?,
+            Topic::Purchase => purchases(store, results)?,
             Topic::Sort => sorts(results.request.listing.sort, columns),
         };
         Ok(Self {
@@ -85,7 +86,7 @@ impl Menu {
         shown
     }
 
-    /// However it is narrowed.
+    /// Counts the hidden items too.
     pub fn item_count(&self) -> usize {
         self.items.len()
     }
@@ -105,7 +106,7 @@ impl Menu {
     }
 }
 
-fn regions(asker: &Asker, results: &Results) -> Result<Vec<Item>> {
+fn regions(store: &Store, results: &Results) -> Result<Vec<Item>> {
     let item = |code: &str, detail: &str| Item {
         label: code.into(),
         detail: detail.into(),
@@ -113,19 +114,19 @@ fn regions(asker: &Asker, results: &Results) -> Result<Vec<Item>> {
         clauses: vec![Clause::new(REGION, code)],
     };
     let mut items = vec![item(ALL, "Every region of the catalog")];
-    for region in places::regions(asker.store, &[ALL.into()])? {
+    for region in places::regions(store, &[ALL.into()])? {
         let name = Region::name_of(&region.code).unwrap_or_default();
         items.push(item(&region.code, name));
     }
     Ok(items)
 }
 
-fn purchases(asker: &Asker, results: &Results) -> Result<Vec<Item>> {
+fn purchases(store: &Store, results: &Results) -> Result<Vec<Item>> {
     let pricing = &results.request.pricing;
     let on_demand = pricing.market(Capacity::OnDemand);
     let mut rankings = Vec::new();
-    for region in places::regions(asker.store, results.regions())? {
-        let (store, os) = (asker.store, on_demand.os);
+    for region in places::regions(store, results.regions())? {
+        let os = on_demand.os;
         rankings.extend_from_slice(&store.rankings(&region, os, pricing.as_of)?);
         rankings.extend_from_slice(&store.commitment_rankings(&region, os, pricing.as_of)?);
     }
@@ -157,7 +158,7 @@ fn purchases(asker: &Asker, results: &Results) -> Result<Vec<Item>> {
         ),
         item(Clause::new(CAPACITY, "any"), "Both of these", true),
     ];
-    // Where none is loaded, choosing one tells how to load them.
+    // If no commitment is loaded, one is listed all the same. Choosing it tells how to load them.
     let is_on_offer = |commitment: &Commitment| is_loaded(Purchase::Committed(*commitment));
     let loaded = Vec::from_iter(Commitment::all().filter(is_on_offer));
     let stand_in = Commitment::all().next().filter(|_| loaded.is_empty());

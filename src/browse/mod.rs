@@ -1,4 +1,4 @@
-//! The terminal browser. Its table is an answer of the engine, and its pages are those of `show`
+//! The terminal browser. Its table is an answer of `select`, and its pages are those of `show`
 //! and `history`; what it adds is a line to type filters on, menus, marks and a screen.
 
 mod clause;
@@ -20,5 +20,5 @@ mod viewport;
 mod words;
 
 pub use clause::Clause;
-pub use results::Asker;
+pub use results::Selector;
 pub use state::{Browser, Ending};

@@ -1,4 +1,4 @@
-//! The globs that typed parts of names stand for. Matching them is left to the engine.
+//! The globs that typed parts of names stand for. Matching them is left to `select`.
 
 use crate::catalog::Store;
 use crate::error::{Result, bail};
@@ -15,7 +15,7 @@ const ADVICE: &str = "a filter is written as in cpu=4 or arch=arm64";
 pub struct Names {
     typed: Vec<String>,
     patterns: Vec<String>,
-    /// Of families, such as `-flex`.
+    /// The endings of families, such as `-flex`.
     endings: Vec<String>,
     /// Globs on what follows the dot.
     sizes: Vec<String>,
@@ -47,8 +47,9 @@ impl Names {
             self.sizes.push(size.into());
             // Newer metal has a size of its own, as in `metal-24xl`.
             let longer = format!("{size}-*");
-            self.sizes
-                .extend(finds(&format!("*.{longer}"))?.then_some(longer));
+            if finds(&format!("*.{longer}"))? {
+                self.sizes.push(longer);
+            }
         } else if finds(&format!("*-{typed}.*"))? {
             self.endings.push(format!("-{typed}"));
         } else if !may_be_filter && finds(&format!("*.{size}*"))? {
@@ -56,10 +57,12 @@ impl Names {
         } else if !may_be_filter && typed.len() >= SHORTEST_INFIX && finds(&as_infix)? {
             self.patterns.push(as_infix);
         } else {
-            let advice = match nearest(store, typed)? {
-                None => format!("; {ADVICE}"),
-                meant => did_you_mean(meant),
-            };
+            let mut advice = format!("; {ADVICE}");
+            if typed.contains('.')
+                && let Some(meant) = store.type_likely_meant(typed)?
+            {
+                advice = did_you_mean(Some(meant));
+            }
             bail!("no type's name matches {}{advice}", quoted(typed));
         }
         Ok(())
@@ -90,12 +93,5 @@ impl Names {
             }
         }
         globs
-    }
-}
-
-fn nearest(store: &Store, typed: &str) -> Result<Option<String>> {
-    match typed.contains('.') {
-        true => store.type_likely_meant(typed),
-        false => Ok(None),
     }
 }

@@ -14,7 +14,7 @@ use crate::inspect::profile::{Coverage, ProfileQuestion, Profiles};
 use crate::inspect::view::history::HistoryView;
 use crate::inspect::view::profile::{Pane, ProfileView, write_comparison};
 use crate::output::{Page, View};
-use crate::request::{FILTERS, Filter, Takes};
+use crate::request::{Command, FILTERS, Filter, Takes};
 use crate::select::Match;
 
 /// The latest prices of each offer that the details list.
@@ -34,7 +34,7 @@ const EXAMPLES: [(&str, &str); 4] = [
 pub struct PageText {
     pub title: String,
     pub lines: Vec<Line<'static>>,
-    /// Those of a comparison that have room. Its first line names them, and does not scroll.
+    /// In a comparison, the types that fit the width. Its first line names them, and does not scroll.
     pub types: Option<Range<usize>>,
 }
 
@@ -58,12 +58,12 @@ pub fn content(browser: &Browser, open: &OpenPage, width: usize) -> Result<PageT
                 title
             }
         };
-        browser.asker.store.check_unchanged()
+        Ok(())
     })?;
     Ok(PageText { lines, ..content })
 }
 
-/// Of the current row.
+/// The pane that describes the current row.
 pub fn pane(
     browser: &Browser,
     width: usize,
@@ -82,7 +82,6 @@ pub fn pane(
         region,
         history: &history(browser, found)?,
     };
-    browser.asker.store.check_unchanged()?;
     painted::lines(width, |page| write(&pane, page))
 }
 
@@ -110,9 +109,10 @@ fn write_keys(page: &mut Page) -> Result<()> {
     page.heading("What to type")?;
     page.facts(EXAMPLES.iter().map(owned))?;
     for (heading, filters) in FILTERS {
+        let filters = filters.iter().filter(|it| it.is_for(Command::Browse));
         page.heading(heading)?;
         let help = |filter: &Filter| Spelling::BARE.fill(&filter.help());
-        page.facts(filters.iter().map(|filter| (usage(filter), help(filter))))?;
+        page.facts(filters.map(|filter| (usage(filter), help(filter))))?;
     }
     Ok(())
 }
@@ -127,19 +127,19 @@ fn write_details(page: &mut Page, browser: &Browser, found: &Match) -> Result<()
     };
     profile.page(page)?;
     history.page(page)?;
-    let spelling = browser.asker.spelling;
+    let spelling = browser.selector.catalog.spelling;
     let notes = [profile.notes(spelling), history.notes(spelling)].concat();
     notes.iter().try_for_each(|note| page.paragraph(note))
 }
 
 fn comparison_title(shown: &Range<usize>, all: usize) -> String {
-    match shown.len() == all {
-        true => format!("{all} types side by side"),
-        false => format!("Types {} to {} of {all}", shown.start + 1, shown.end),
+    if shown.len() == all {
+        return format!("{all} types side by side");
     }
+    format!("Types {} to {} of {all}", shown.start + 1, shown.end)
 }
 
-/// At home in the current row's region.
+/// The profiles of these types, in the current row's region.
 fn profiles(
     browser: &Browser,
     instance_types: Vec<String>,
@@ -150,10 +150,15 @@ fn profiles(
     let question = ProfileQuestion {
         instance_types,
         coverage,
-        default_region: region.unwrap_or(&browser.asker.default_region).clone(),
+        default_region: region
+            .unwrap_or(&browser.selector.catalog.default_region)
+            .clone(),
         os: browser.results.request.pricing.os.unwrap_or_default(),
     };
-    Profiles::of(browser.asker.store, question)
+    browser
+        .selector
+        .catalog
+        .ask(|store| Profiles::of(store, question))
 }
 
 fn history(browser: &Browser, found: &Match) -> Result<History> {
@@ -163,5 +168,8 @@ fn history(browser: &Browser, found: &Match) -> Result<History> {
         os: browser.results.request.pricing.os.unwrap_or_default(),
         capacity: None,
     };
-    History::of(browser.asker.store, question)
+    browser
+        .selector
+        .catalog
+        .ask(|store| History::of(store, question))
 }

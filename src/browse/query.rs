@@ -29,10 +29,11 @@ impl Query {
         let mut clauses = Vec::new();
         let globs = self.words.names.globs();
         if !globs.is_empty() {
-            clauses.push(match is_typed(INCLUDE) {
-                false => Clause::new(INCLUDE, globs.join(",")),
-                // More globs would widen that list, where a name is typed to narrow it.
-                true => Clause::new("where", any_glob(&globs)),
+            clauses.push(if is_typed(INCLUDE) {
+                // A name is typed to narrow the table, and a second `include` would widen it.
+                Clause::new("where", any_glob(&globs))
+            } else {
+                Clause::new(INCLUDE, globs.join(","))
             });
         }
         clauses.extend(typed.iter().cloned());
@@ -54,7 +55,7 @@ impl Query {
     }
 }
 
-/// A glob holds no quote.
+/// A glob cannot hold a quote, so it is safe in SQL.
 fn any_glob(globs: &[String]) -> String {
     let tests = globs.iter().map(|it| format!("instance_type GLOB '{it}'"));
     Vec::from_iter(tests).join(" OR ")

@@ -1,12 +1,13 @@
-//! Asking the engine what `select` would ask it, and keeping the answer.
+//! Running the `select` that the table stands for, and keeping its answer.
 
 use std::sync::Arc;
 
 use super::clause::Clause;
 use super::query::{Query, REGION};
 use crate::catalog::Store;
-use crate::error::{Result, Spelling, invalid};
+use crate::error::{Result, invalid};
 use crate::ingest::read_scores;
+use crate::library::Catalog;
 use crate::model::Scores;
 use crate::request::{Command, Given, Request, Settings};
 use crate::select::view::{Selection, Title};
@@ -19,11 +20,9 @@ const COUNTED_REGIONS: usize = 2;
 const SCORES: &str = "scores";
 
 /// Where answers come from.
-pub struct Asker<'a> {
-    pub store: &'a Store,
-    pub default_region: String,
-    pub spelling: Spelling,
-    /// The file of scores that the command line named, by that name. It may have been a pipe.
+pub struct Selector<'a> {
+    pub catalog: &'a Catalog,
+    /// The command line's file of scores, with its name. It may be a pipe, so it is read only once.
     pub scores: Option<(String, Arc<Scores>)>,
 }
 
@@ -40,12 +39,17 @@ pub struct Results {
     selection: Selection,
 }
 
-impl Asker<'_> {
+impl Selector<'_> {
     /// At least the first `rows` of the table.
     pub(super) fn ask(&self, query: &Query, rows: usize) -> Result<Results> {
+        self.catalog.ask(|store| self.select(store, query, rows))
+    }
+
+    fn select(&self, store: &Store, query: &Query, rows: usize) -> Result<Results> {
+        let default_region = &self.catalog.default_region;
         let mut clauses = query.clauses();
         let mut request = self.settings(&clauses)?.apply(Request::default())?;
-        let regions = select::scope::regions(self.store, &request.need, &self.default_region)?;
+        let regions = select::scope::regions(store, &request.need, default_region)?;
         let listing = &mut request.listing;
         let (asked_limit, asks_for_unpriced) = (listing.limit, listing.includes_unpriced);
         let most_rows = asked_limit.filter(|limit| *limit > 0).unwrap_or(usize::MAX);
@@ -54,17 +58,17 @@ impl Asker<'_> {
         listing.counts_all = regions.len() <= COUNTED_REGIONS;
         request.follow_question();
 
-        let answer = select::select(self.store, request.clone(), &self.default_region)?;
+        let answer = select::select(store, request.clone(), default_region)?;
         let has_more = rows < most_rows && answer.matches.len() == rows;
-        let match_count = match has_more {
-            true => answer.match_count.map(|count| count.of_first(most_rows)),
-            false => Some(MatchCount::of(
-                answer.matches.iter().map(|it| it.cost.is_some()),
-            )),
+        let match_count = if has_more {
+            answer.match_count.map(|count| count.of_first(most_rows))
+        } else {
+            let are_priced = answer.matches.iter().map(|it| it.cost.is_some());
+            Some(MatchCount::of(are_priced))
         };
-        let selection = answer.into_selection(self.spelling);
+        let selection = answer.into_selection(self.catalog.spelling);
 
-        // Another shell may have another default region.
+        // The command that is printed may be run where the default region is another.
         if clauses.iter().all(|clause| clause.name != REGION) {
             clauses.push(Clause::new(REGION, selection.regions.join(",")));
         }

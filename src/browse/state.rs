@@ -4,7 +4,7 @@ use super::clause::Clause;
 use super::line::{Edit, InputLine};
 use super::menu::{Menu, Topic};
 use super::query::{Query, SORT};
-use super::results::{Asker, FIRST_ROWS, Results};
+use super::results::{FIRST_ROWS, Results, Selector};
 use super::viewport::{Motion, OpenPage, PageKind, Viewport};
 use super::words::{Unfinished, Words};
 use crate::error::{Error, Result};
@@ -45,7 +45,7 @@ pub enum Focus {
 }
 
 /// Why the screen does not show what was asked for.
-pub enum Trouble {
+pub enum Problem {
     Error(Error),
     /// A word is, or may become, one of these filters.
     Unfinished(Vec<&'static Filter>),
@@ -55,25 +55,25 @@ pub enum Trouble {
 }
 
 pub struct Browser<'a> {
-    pub(super) asker: Asker<'a>,
+    pub(super) selector: Selector<'a>,
     pub(super) line: InputLine,
     pub(super) focus: Focus,
-    /// The last that the engine could answer.
+    /// The last one that could be answered.
     query: Query,
     pub(super) results: Results,
     pub(super) cursor: usize,
     /// Names, in the order of marking. They outlast the table that they were marked in.
     pub(super) marks: Vec<String>,
     /// Stays until the line changes.
-    line_trouble: Option<Trouble>,
+    line_problem: Option<Problem>,
     /// Stays until the next key.
-    key_trouble: Option<Trouble>,
+    key_problem: Option<Problem>,
     pub(super) viewport: Viewport,
 }
 
 impl<'a> Browser<'a> {
     /// Starts as if the `words` and the `clauses` had been typed. A wrong clause is an error.
-    pub fn new(asker: Asker<'a>, words: &[String], clauses: Vec<Clause>) -> Result<Self> {
+    pub fn new(selector: Selector<'a>, words: &[String], clauses: Vec<Clause>) -> Result<Self> {
         let (picked, typed): (Vec<Clause>, Vec<Clause>) =
             clauses.into_iter().partition(Query::is_picked);
         let mut query = Query {
@@ -83,20 +83,20 @@ impl<'a> Browser<'a> {
         query.words.clauses = typed;
         let line = [words, &[query.words.as_typed()]].concat().join(" ");
         let mut browser = Self {
-            results: asker.ask(&query, FIRST_ROWS)?,
-            asker,
+            results: selector.ask(&query, FIRST_ROWS)?,
+            selector,
             line: InputLine::of(line.trim()),
             focus: Focus::Table,
             query,
             cursor: 0,
             marks: Vec::new(),
-            line_trouble: None,
-            key_trouble: None,
+            line_problem: None,
+            key_problem: None,
             viewport: Viewport::default(),
         };
         browser.read_line();
-        match browser.line_trouble {
-            Some(Trouble::Error(error)) => Err(error),
+        match browser.line_problem {
+            Some(Problem::Error(error)) => Err(error),
             _ => Ok(browser),
         }
     }
@@ -105,11 +105,11 @@ impl<'a> Browser<'a> {
         self.results.matches().get(self.cursor)
     }
 
-    pub(super) fn trouble(&self) -> Option<&Trouble> {
-        self.key_trouble.as_ref().or(self.line_trouble.as_ref())
+    pub(super) fn problem(&self) -> Option<&Problem> {
+        self.key_problem.as_ref().or(self.line_problem.as_ref())
     }
 
-    /// The marked types, and the current one if a single mark has nothing to stand beside.
+    /// The marked types. A single one is compared with the type under the cursor.
     pub(super) fn compared(&self) -> Vec<String> {
         let mut names = self.marks.clone();
         let current = self.current().map(|found| found.instance_type.clone());
@@ -120,9 +120,9 @@ impl<'a> Browser<'a> {
     }
 
     pub(super) fn act(&mut self, action: Action) -> Option<Ending> {
-        self.key_trouble = None;
+        self.key_problem = None;
         self.perform(action).unwrap_or_else(|error| {
-            self.key_trouble = Some(Trouble::Error(error));
+            self.key_problem = Some(Problem::Error(error));
             None
         })
     }
@@ -132,7 +132,11 @@ impl<'a> Browser<'a> {
         match (action, &mut self.focus) {
             (Action::Quit, _) => return Ok(Some(Ending::Quit)),
             (Action::Open(topic), _) => {
-                let menu = Menu::of(topic, &self.asker, &self.results, &self.viewport.columns)?;
+                let (results, columns) = (&self.results, &self.viewport.columns);
+                let menu = self
+                    .selector
+                    .catalog
+                    .ask(|store| Menu::of(topic, store, results, columns))?;
                 self.focus = Focus::Menu(menu);
             }
             (Action::Read(kind), _) => self.toggle_page(kind),
@@ -205,9 +209,10 @@ impl<'a> Browser<'a> {
         let before = self.line.text();
         self.line.edit(edit);
         let after = self.line.text();
-        self.focus = match after.is_empty() {
-            true => Focus::Table,
-            false => Focus::Line,
+        self.focus = if after.is_empty() {
+            Focus::Table
+        } else {
+            Focus::Line
         };
         if after != before {
             self.read_line();
@@ -215,19 +220,23 @@ impl<'a> Browser<'a> {
     }
 
     fn read_line(&mut self) {
-        self.line_trouble = match self.apply_line() {
+        self.line_problem = match self.apply_line() {
             Ok(None) => None,
-            Ok(Some(Unfinished::Filters(filters))) => Some(Trouble::Unfinished(filters)),
-            Ok(Some(Unfinished::Unknown(error))) | Err(error) => Some(Trouble::Error(error)),
+            Ok(Some(Unfinished::Filters(filters))) => Some(Problem::Unfinished(filters)),
+            Ok(Some(Unfinished::Unknown(error))) | Err(error) => Some(Problem::Error(error)),
         };
     }
 
     fn apply_line(&mut self) -> Result<Option<Unfinished>> {
-        let (words, unfinished) = Words::read(self.asker.store, &self.line.text())?;
+        let line = self.line.text();
+        let (words, unfinished) = self
+            .selector
+            .catalog
+            .ask(|store| Words::read(store, &line))?;
         let picked = self.query.picked.clone();
         let query = Query { picked, words };
         if query.clauses() != self.query.clauses() {
-            self.results = self.asker.ask(&query, FIRST_ROWS)?;
+            self.results = self.selector.ask(&query, FIRST_ROWS)?;
             self.cursor = 0;
         }
         self.query = query;
@@ -237,18 +246,18 @@ impl<'a> Browser<'a> {
     /// Puts a menu's choice in place of these filters, also where they were typed.
     fn pick(&mut self, filters: &[&str], clauses: Vec<Clause>) -> Result<()> {
         let query = self.query.replacing(filters, clauses);
-        let results = self.asker.ask(&query, FIRST_ROWS)?;
+        let results = self.selector.ask(&query, FIRST_ROWS)?;
         if query.words.clauses != self.query.words.clauses {
             self.line = InputLine::of(&query.words.as_typed());
-            self.line_trouble = None;
+            self.line_problem = None;
         }
-        // A new order is read from its top, while a new price is wanted for the type moved to.
+        // The cursor stays on its type, unless it is at the top or the order has changed.
         let is_followed = self.cursor > 0 && !filters.contains(&SORT);
         let followed = self.current().filter(|_| is_followed);
         let row = followed.and_then(|found| results.row_of(&found.instance_type));
         self.cursor = row.unwrap_or(0);
         (self.query, self.results) = (query, results);
-        if self.line_trouble.is_some() {
+        if self.line_problem.is_some() {
             // What was wrong in one region may be right in this one.
             self.read_line();
         }
@@ -263,7 +272,7 @@ impl<'a> Browser<'a> {
         let wanted = self.cursor.saturating_add_signed(rows);
         let needed = wanted.saturating_add(self.viewport.rows + 1);
         if self.results.has_more && needed > self.results.matches().len() {
-            self.results = self.asker.ask(&self.query, needed.saturating_mul(2))?;
+            self.results = self.selector.ask(&self.query, needed.saturating_mul(2))?;
         }
         self.cursor = wanted.min(self.results.matches().len().saturating_sub(1));
         Ok(())
@@ -284,10 +293,10 @@ impl<'a> Browser<'a> {
         match kind {
             _ if is_open => self.focus = Focus::Table,
             PageKind::Details if self.current().is_none() => {
-                self.key_trouble = Some(Trouble::NothingToPick);
+                self.key_problem = Some(Problem::NothingToPick);
             }
             PageKind::Comparison if self.compared().len() < 2 => {
-                self.key_trouble = Some(Trouble::NothingToCompare);
+                self.key_problem = Some(Problem::NothingToCompare);
             }
             _ => self.focus = Focus::Page(OpenPage::of(kind)),
         }
@@ -301,11 +310,11 @@ impl<'a> Browser<'a> {
             Some(found) if self.marks.is_empty() => vec![found.instance_type.clone()],
             _ => self.marks.clone(),
         };
-        // The row under the cursor may well fail the filter that could not be read.
-        if self.line_trouble.is_some() && self.marks.is_empty() {
-            self.key_trouble = Some(Trouble::LineNotApplied);
+        // While a filter is not applied, the row under the cursor may not meet it.
+        if self.line_problem.is_some() && self.marks.is_empty() {
+            self.key_problem = Some(Problem::LineNotApplied);
         } else if instance_types.is_empty() {
-            self.key_trouble = Some(Trouble::NothingToPick);
+            self.key_problem = Some(Problem::NothingToPick);
         } else {
             let clauses = self.results.clauses.clone();
             return Some(Ending::Picked {

@@ -1,7 +1,7 @@
 //! The real terminal: taking it, feeding its keys to the browser, and giving it back on any exit.
 //!
 //! Keys are read on a thread of their own, and signals are watched on another. A slow `where` can
-//! hold the browser for seconds, and crossterm reads for ever from a terminal that has hung up.
+//! hold the browser for seconds, and crossterm reads forever from a terminal that has hung up.
 
 use std::fs::File;
 use std::io::{self, BufWriter, IsTerminal, Write};
@@ -38,7 +38,7 @@ const INTERRUPTED: i32 = 128 + SIGINT;
 
 static IS_TAKEN: AtomicBool = AtomicBool::new(false);
 /// Held while the terminal is written to, so that no frame follows its restoration.
-static PEN: Mutex<()> = Mutex::new(());
+static SCREEN_LOCK: Mutex<()> = Mutex::new(());
 
 /// Whether there is a keyboard to read and a screen to draw on.
 pub fn is_present() -> bool {
@@ -47,23 +47,23 @@ pub fn is_present() -> bool {
 
 /// Runs the browser until the user leaves it.
 pub fn run(browser: &mut Browser, has_color: bool) -> Result<Ending> {
-    let ending = take().and_then(|()| converse(browser, has_color));
-    let _pen = pen();
+    let ending = take().and_then(|()| event_loop(browser, has_color));
+    let _lock = lock_screen();
     restore();
     ending.at("the terminal")
 }
 
-fn converse(browser: &mut Browser, has_color: bool) -> io::Result<Ending> {
+fn event_loop(browser: &mut Browser, has_color: bool) -> io::Result<Ending> {
     let backend = CrosstermBackend::new(BufWriter::with_capacity(64 << 10, screen()?));
     // Dropping it panics if the terminal is gone, and does nothing that `restore` does not.
     let mut terminal = ManuallyDrop::new(Terminal::new(backend)?);
     let events = listen();
     loop {
-        let pen = pen();
+        let lock = lock_screen();
         queue!(terminal.backend_mut(), BeginSynchronizedUpdate)?;
         terminal.draw(|frame| draw(frame, browser, has_color))?;
         execute!(terminal.backend_mut(), EndSynchronizedUpdate)?;
-        drop(pen);
+        drop(lock);
 
         let event = events.recv().map_err(io::Error::other)??;
         if let Some(ending) = keys::handle(browser, event) {
@@ -85,8 +85,8 @@ fn screen() -> io::Result<Box<dyn Write>> {
     ))
 }
 
-fn pen() -> MutexGuard<'static, ()> {
-    PEN.lock().unwrap_or_else(PoisonError::into_inner)
+fn lock_screen() -> MutexGuard<'static, ()> {
+    SCREEN_LOCK.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn take() -> io::Result<()> {
@@ -96,7 +96,7 @@ fn take() -> io::Result<()> {
         report_panic(panic);
     }));
     watch()?;
-    let _pen = pen();
+    let _lock = lock_screen();
     IS_TAKEN.store(true, SeqCst);
     enable_raw_mode()?;
     execute!(screen()?, EnterAlternateScreen, EnableBracketedPaste)
@@ -124,7 +124,7 @@ fn watch() -> io::Result<()> {
         while caught.load(SeqCst) == 0 && io::stdin().is_terminal() {
             thread::sleep(WATCH_INTERVAL);
         }
-        let _pen = pen();
+        let _lock = lock_screen();
         restore();
         if let signal @ 1.. = caught.load(SeqCst) {
             signal_hook::low_level::emulate_default_handler(signal as i32).ok();
@@ -140,7 +140,7 @@ fn listen() -> mpsc::Receiver<io::Result<Event>> {
         loop {
             let event = event::read();
             if event.as_ref().is_ok_and(keys::is_interrupt) {
-                let _pen = pen();
+                let _lock = lock_screen();
                 restore();
                 process::exit(INTERRUPTED);
             }

@@ -11,9 +11,9 @@ pub enum Motion {
 /// As it was last drawn.
 #[derive(Default)]
 pub struct Viewport {
-    /// Of the table, menu or page that has the focus.
+    /// The height of the table, menu or page that has the focus.
     pub rows: usize,
-    /// Those of the table that had room.
+    /// The table's columns that fitted.
     pub columns: Vec<Field>,
     pub first_row: usize,
 }
@@ -49,11 +49,11 @@ impl PageKind {
     }
 }
 
-/// An open page. Drawing it pulls both positions back to what it has.
+/// An open page. Drawing it limits both positions to its content.
 pub struct OpenPage {
     pub kind: PageKind,
     pub first_line: usize,
-    /// Of a comparison.
+    /// The leftmost type of a comparison.
     pub first_type: usize,
 }
 

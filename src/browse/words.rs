@@ -5,7 +5,7 @@ use super::names::Names;
 use crate::catalog::Store;
 use crate::error::{Error, Result, bail, invalid};
 use crate::model::words::quoted;
-use crate::request::{Filter, Takes};
+use crate::request::{Command, Filter, Takes};
 
 /// What a line asks for.
 #[derive(Clone, Default)]
@@ -60,7 +60,8 @@ impl Words {
             Ok(filter) => return self.add_filter(filter, attached, rest),
             Err(unknown) => unknown,
         };
-        let begun = Vec::from_iter(Filter::all().filter(|it| it.name.starts_with(&name)));
+        let is_begun = |it: &&Filter| it.is_for(Command::Browse) && it.name.starts_with(&name);
+        let begun = Vec::from_iter(Filter::all().filter(is_begun));
         if attached.is_none() && !word.starts_with('-') {
             match self.names.add(store, word, !begun.is_empty()) {
                 Ok(()) => return Ok(None),
@@ -68,10 +69,10 @@ impl Words {
                 Err(_) => {}
             }
         }
-        Ok(Some(match begun.is_empty() {
-            true => Unfinished::Unknown(unknown),
-            false => Unfinished::Filters(begun),
-        }))
+        if begun.is_empty() {
+            return Ok(Some(Unfinished::Unknown(unknown)));
+        }
+        Ok(Some(Unfinished::Filters(begun)))
     }
 
     fn add_filter<'a>(
@@ -105,7 +106,7 @@ impl Words {
     }
 }
 
-/// A lower and an upper bound, in either order. As two flags, the second would replace the first.
+/// Joins a lower and an upper bound, in either order, since a filter takes only one range.
 fn as_one_range(one: &str, other: &str) -> Option<String> {
     let joined = |lower: &str, upper: &str| {
         let least = lower.strip_suffix("..").unwrap_or(lower);

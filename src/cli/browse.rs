@@ -2,10 +2,10 @@
 
 use std::io::Write;
 
-use super::context::{Context, FLAGS};
+use super::context::Context;
 use super::filter_args::{FilterArgs, ForBrowse};
 use super::terminal::{is_dumb, wants_color};
-use crate::browse::{Asker, Browser, Clause, Ending, terminal};
+use crate::browse::{Browser, Clause, Ending, Selector, terminal};
 use crate::error::{Result, bail};
 use crate::output::{Exit, Report, clean};
 use crate::request::{Given, Request};
@@ -37,17 +37,17 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     if is_dumb() {
         bail!("browse needs a terminal that it can draw on, and TERM is dumb; use `ec2db select`");
     }
-    let store = context.open()?;
+    let catalog = context
+        .catalog()?
+        .with_default_region(context.default_region());
     let clauses = Vec::from_iter(args.filters.given().iter().map(clause));
     let scores_file = clauses.iter().rfind(|clause| clause.name == "scores");
     let scores_file = scores_file.and_then(|clause| clause.value.clone());
-    let asker = Asker {
-        store: &store,
-        default_region: context.default_region(),
-        spelling: FLAGS,
+    let selector = Selector {
+        catalog: &catalog,
         scores: scores_file.zip(from_flags.listing.scores),
     };
-    let mut browser = Browser::new(asker, &args.words, clauses)?;
+    let mut browser = Browser::new(selector, &args.words, clauses)?;
     let Ending::Picked {
         instance_types,
         clauses,

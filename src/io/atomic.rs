@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::error::{Result, bail};
 
-/// As many as Linux follows.
+/// Linux follows this many symbolic links.
 const LINKS_FOLLOWED: usize = 40;
 
 /// A draft beside its target. Dropping it leaves the target as it was.
@@ -65,7 +65,7 @@ impl Replacement {
         Ok(self.draft_path())
     }
 
-    /// Does the slow part of committing ahead of it.
+    /// Flushes the draft to disk now, so that [`Self::commit`] is quick.
     pub fn sync(&self) -> Result<()> {
         Ok(self.file.sync_all()?)
     }

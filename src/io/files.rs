@@ -18,7 +18,7 @@ const STDIN: &str = "-";
 #[derive(Clone, Debug)]
 pub struct NamedFile {
     pub path: PathBuf,
-    /// It was found in a folder, where a file that holds nothing of interest is no mistake.
+    /// It was found in a folder, where files about other things are to be expected.
     pub is_from_folder: bool,
 }
 

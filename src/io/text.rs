@@ -73,7 +73,7 @@ impl Read for Metered {
 }
 
 /// Valid UTF-8 without a byte order mark, from UTF-8 or from UTF-16 with one. A stray byte becomes
-/// U+FFFD, so that a comment in a legacy encoding does not sink the document around it.
+/// U+FFFD, so that a comment in a legacy encoding does not make the document unreadable.
 pub fn decoded(source: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new()
         .encoding(Some(encoding_rs::UTF_8))
@@ -125,7 +125,7 @@ impl Text {
         })
     }
 
-    /// Refuses what is empty or binary, naming the usual suspects.
+    /// Refuses what is empty or binary, and names the commonest such files.
     pub fn expect_text(&self) -> Result<()> {
         if self.head.starts_with("PK\x03\x04") {
             bail!("this is a ZIP file or a spreadsheet; save it as CSV, or unpack it");

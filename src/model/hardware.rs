@@ -47,12 +47,12 @@ impl From<&str> for Value {
     }
 }
 
-/// The attributes that a source speaks of. What it leaves unsaid stays as the catalog has it.
+/// The attributes that a source states. Any other stays as the catalog has it.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Hardware(BTreeMap<Attribute, Option<Value>>);
 
 impl Hardware {
-    /// The least that describes a type.
+    /// Every source must give a type's vCPUs and memory.
     pub fn sized(vcpus: u32, memory_bytes: i64) -> Self {
         let mut hardware = Self::default();
         hardware.set(Attribute::Vcpus, vcpus);
@@ -64,7 +64,7 @@ impl Hardware {
         self.set_or_erase(attribute, Some(value));
     }
 
-    /// `None` is the source's silence.
+    /// `None` means that the source does not say, and changes nothing.
     pub fn set_if_said(&mut self, attribute: Attribute, value: Option<impl Into<Value>>) {
         if value.is_some() {
             self.set_or_erase(attribute, value);

@@ -61,7 +61,7 @@ impl TypeName {
         self.0.split_once('.').map_or("", |(_, size)| size)
     }
 
-    /// Where its size stands among the sizes, in `xlarge`s. A metal size follows its virtual twin.
+    /// Its size in `xlarge`s, for sorting. `metal-24xl` comes right after `24xlarge`.
     pub fn size_rank(&self) -> Option<f64> {
         let times = |number: &str| number.parse::<u32>().ok().map(f64::from);
         match self.size() {

@@ -1,5 +1,5 @@
-//! How the price list tells systems apart. The operation code decides: SKUs that are named Windows
-//! and cost what Linux does differ from the real one in little else.
+//! How the price list tells systems apart. The operation code decides, because some SKUs that are
+//! named Windows cost what Linux does, and differ from the real one in little else.
 
 use strum::VariantArray;
 

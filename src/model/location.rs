@@ -85,7 +85,7 @@ impl Region {
     /// Older price lists give only a name, and write `EU (Paris)` for `Europe (Paris)`.
     pub fn named(location: &str) -> Option<Self> {
         let name = location.replace("EU (", "Europe (");
-        // The first GovCloud region had no need of a second word.
+        // While there was only one GovCloud region, its name had no direction.
         let name = name.replace("GovCloud (US)", "GovCloud (US-West)");
         known_regions()
             .find(|(_, known)| *known == name)
@@ -157,7 +157,7 @@ impl ZoneRef {
         code
     }
 
-    /// The region that the code gives away.
+    /// The region that the zone's code shows it to be in.
     pub fn region(&self) -> Option<Region> {
         let code = match self {
             Self::Name(name) => region_prefix(name)?,
@@ -178,10 +178,12 @@ impl ZoneRef {
                 region_prefix(name).is_some_and(|code| code.len() + 1 == name.len())
             }
         };
-        match is_ordinary {
-            true => ZoneKind::Availability,
-            false if self.as_str().contains("-wl") => ZoneKind::Wavelength,
-            false => ZoneKind::Local,
+        if is_ordinary {
+            ZoneKind::Availability
+        } else if self.as_str().contains("-wl") {
+            ZoneKind::Wavelength
+        } else {
+            ZoneKind::Local
         }
     }
 }

@@ -14,9 +14,9 @@ pub struct Score {
 
 impl Score {
     pub fn of_type(&self, vcpus: Option<u32>) -> Option<f64> {
-        match self.is_per_vcpu {
-            true => Some(self.figure * f64::from(vcpus?)),
-            false => Some(self.figure),
+        if self.is_per_vcpu {
+            return Some(self.figure * f64::from(vcpus?));
         }
+        Some(self.figure)
     }
 }

@@ -61,7 +61,7 @@ pub enum Content {
     },
 }
 
-/// How much of a region a list of offerings speaks for.
+/// How much of a region's offerings a list replaces.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Extent {
     /// One page of several: it only adds.

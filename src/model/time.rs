@@ -10,8 +10,8 @@ use super::words::quoted;
 use crate::error::{Result, invalid};
 
 const DAY: i64 = 86_400;
-/// Prices that are further apart than this are no longer of one time.
-const SHELF_LIFE: i64 = 30 * DAY;
+/// A price counts as stale after this long.
+const STALE_AFTER: i64 = 30 * DAY;
 
 /// Unix seconds. Midnight stands for "some time that day".
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -60,7 +60,7 @@ impl Moment {
     }
 
     pub fn is_long_before(self, other: Self) -> bool {
-        self.is_before(Self(other.0.saturating_sub(SHELF_LIFE)))
+        self.is_before(Self(other.0.saturating_sub(STALE_AFTER)))
     }
 
     pub fn is_stale(self) -> bool {

@@ -32,7 +32,7 @@ pub fn quoted(text: &str) -> String {
     }
 }
 
-/// The known word that `typed` is most likely a slip for.
+/// The known word that `typed` is most likely a typo of.
 pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     if typed.len() > 200 {
         return None;
@@ -101,11 +101,11 @@ where
 
 /// "1 type", "2 types", "3 matches".
 pub fn count<N: Display + PartialEq + From<u8>>(number: N, noun: &str) -> String {
-    match number {
-        _ if number == N::from(1) => format!("1 {noun}"),
-        _ if noun.ends_with("ch") => format!("{number} {noun}es"),
-        _ => format!("{number} {noun}s"),
+    if number == N::from(1) {
+        return format!("1 {noun}");
     }
+    let ending = if noun.ends_with("ch") { "es" } else { "s" };
+    format!("{number} {noun}{ending}")
 }
 
 /// The first few of a list: "a, b, c, d and 4 more".

@@ -168,10 +168,10 @@ impl PodResources {
         }
         let limit = self.pod_level.limits.get(resource)?;
         let asks = |demand: &Demand| demand.requested(resource).is_some();
-        Some(match self.container_demands().any(asks) {
-            true => self.peak(|demand| demand.requested(resource).unwrap_or(0)),
-            false => limit,
-        })
+        if self.container_demands().any(asks) {
+            return Some(self.peak(|demand| demand.requested(resource).unwrap_or(0)));
+        }
+        Some(limit)
     }
 
     fn container_demands(&self) -> impl Iterator<Item = &Demand> {

@@ -1,8 +1,10 @@
 //! `import`: each kind of file, as people save it.
 
+mod library;
 mod other_tools;
 mod partial;
 mod price_list;
+mod repeated_flags;
 
 use std::io::Write;
 

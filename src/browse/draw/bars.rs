@@ -10,7 +10,7 @@ use ratatui::widgets::Paragraph;
 use crate::browse::keys::hints;
 use crate::browse::line::InputLine;
 use crate::browse::pages::usage;
-use crate::browse::state::{Browser, Focus, Trouble};
+use crate::browse::state::{Browser, Focus, Problem};
 use crate::error::Spelling;
 use crate::model::words::{count, some_of};
 use crate::output::{clean, width, wrap};
@@ -19,7 +19,7 @@ const PROMPT: &str = " / ";
 const PLACEHOLDER: &str = "Type to filter: m7g, m7*.large, cpu=4 memory=16.., --gpus 1";
 const GAP: &str = "  ";
 
-/// It wraps, since it ends on the date of the prices.
+/// The title wraps, because cutting it off would lose the date of the prices.
 pub fn title(browser: &Browser, columns: u16) -> Vec<Line<'static>> {
     let room = usize::from(columns).saturating_sub(1);
     let lines = wrap(&clean(&browser.results.title), room).into_iter();
@@ -90,14 +90,17 @@ fn counts(browser: &Browser) -> Line<'static> {
 /// What is wrong, or else the first note. There is always a line, so that the table keeps still.
 pub fn status(browser: &Browser, columns: u16) -> Vec<Line<'static>> {
     let room = usize::from(columns).saturating_sub(2);
-    let Some(trouble) = browser.trouble() else {
+    let Some(problem) = browser.problem() else {
         return vec![first_note(browser, room)];
     };
-    let style = match trouble {
-        Trouble::Error(_) => Style::new().red().bold(),
+    let style = match problem {
+        Problem::Error(_) => Style::new().red().bold(),
         _ => Style::new().yellow(),
     };
-    let lines = wrap(&clean(&worded(trouble, browser.asker.spelling)), room);
+    let lines = wrap(
+        &clean(&worded(problem, browser.selector.catalog.spelling)),
+        room,
+    );
     let styled = |line: String| Line::styled(format!(" {line}"), style);
     lines.into_iter().map(styled).collect()
 }
@@ -115,16 +118,16 @@ fn first_note(browser: &Browser, room: usize) -> Line<'static> {
     Line::from(vec![" ^N".cyan().bold(), text.dim()])
 }
 
-fn worded(trouble: &Trouble, spelling: Spelling) -> String {
-    match trouble {
-        Trouble::Error(error) => error.worded(spelling),
-        Trouble::Unfinished(filters) => match filters[..] {
+fn worded(problem: &Problem, spelling: Spelling) -> String {
+    match problem {
+        Problem::Error(error) => error.worded(spelling),
+        Problem::Unfinished(filters) => match filters[..] {
             [filter] => format!("{}  {}", usage(filter), spelling.fill(&filter.help())),
             _ => some_of(filters.iter().map(|filter| usage(filter))),
         },
-        Trouble::NothingToPick => "The table is empty; Esc or Backspace widens it".into(),
-        Trouble::NothingToCompare => "Mark two types or more with Tab, then compare them".into(),
-        Trouble::LineNotApplied => {
+        Problem::NothingToPick => "The table is empty; Esc or Backspace widens it".into(),
+        Problem::NothingToCompare => "Mark two types or more with Tab, then compare them".into(),
+        Problem::LineNotApplied => {
             "The filter is not complete; finish it, or clear it with Ctrl-U".into()
         }
     }

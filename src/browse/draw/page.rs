@@ -18,7 +18,7 @@ pub fn draw(frame: &mut Frame, area: Rect, browser: &mut Browser) {
         return;
     };
     let inner = match open.kind {
-        // It has a margin of its own, and three types need all of 80 columns.
+        // A comparison has its own margin, and three types need all of 80 columns.
         PageKind::Comparison => Block::new().borders(Borders::TOP).inner(area),
         _ => framed(Borders::TOP, "").inner(area),
     };
@@ -85,7 +85,7 @@ fn framed(borders: Borders, title: &str) -> Block<'static> {
         .title(Line::from(vec!["─".into(), title]))
 }
 
-/// As much as there is room for, and where to find the rest.
+/// Draws as many lines as fit, and names the key that shows the rest.
 fn draw_in(
     frame: &mut Frame,
     area: Rect,
@@ -110,6 +110,6 @@ fn draw_in(
 }
 
 fn draw_error(frame: &mut Frame, area: Rect, browser: &Browser, error: &Error) {
-    let text = clean(&error.worded(browser.asker.spelling)).into_owned();
+    let text = clean(&error.worded(browser.selector.catalog.spelling)).into_owned();
     frame.render_widget(Paragraph::new(text).red().wrap(Wrap { trim: true }), area);
 }

@@ -28,7 +28,9 @@ pub fn draw(frame: &mut Frame, area: Rect, browser: &mut Browser) {
     viewport.columns = columns.iter().map(|column| column.field).collect();
 
     let mut areas = area.rows();
-    if let Some(top) = (area.height > 1).then(|| areas.next()).flatten() {
+    if area.height > 1
+        && let Some(top) = areas.next()
+    {
         frame.render_widget(headings(&columns, results.request.listing.sort), top);
     }
     let rows = results.matches().iter().enumerate();
@@ -64,9 +66,10 @@ fn headings(columns: &[GridColumn], sort: Sort) -> Line<'static> {
         };
         let heading = format!("{}{arrow}", column.heading);
         let room = column.width + 1;
-        let span = Span::raw(match column.is_number {
-            true => format!("{heading:>room$} "),
-            false => format!("{heading:<room$} "),
+        let span = Span::raw(if column.is_number {
+            format!("{heading:>room$} ")
+        } else {
+            format!("{heading:<room$} ")
         });
         line.push_span(if column.field == sort.key {
             span.cyan()
@@ -79,8 +82,9 @@ fn headings(columns: &[GridColumn], sort: Sort) -> Line<'static> {
 
 fn padded(column: &GridColumn, text: &str) -> String {
     let padding = " ".repeat(column.width.saturating_sub(width(text)));
-    match column.is_number {
-        true => padding + text,
-        false => format!("{text}{padding}"),
+    if column.is_number {
+        padding + text
+    } else {
+        format!("{text}{padding}")
     }
 }

@@ -10,9 +10,10 @@ use ratatui::backend::TestBackend;
 use ratatui::buffer::Buffer;
 use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 
-use super::{Asker, Browser, Clause, Ending, draw, keys};
+use super::{Browser, Clause, Ending, Selector, draw, keys};
 use crate::catalog::Store;
 use crate::error::Spelling;
+use crate::library::Catalog;
 
 /// A browser and the screen that it draws on after each key.
 struct Session {
@@ -28,14 +29,12 @@ impl Session {
     }
 
     fn on(store: Store, clauses: Vec<Clause>) -> Self {
-        let asker = Asker {
-            store: Box::leak(Box::new(store)),
-            default_region: "us-east-1".into(),
-            spelling: Spelling { prefix: "--" },
+        let selector = Selector {
+            catalog: Box::leak(Box::new(Catalog::new(store, Spelling { prefix: "--" }))),
             scores: None,
         };
         let mut session = Self {
-            browser: Browser::new(asker, &[], clauses).unwrap(),
+            browser: Browser::new(selector, &[], clauses).unwrap(),
             terminal: Terminal::new(TestBackend::new(80, 24)).unwrap(),
             has_color: true,
             ending: None,

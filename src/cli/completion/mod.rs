@@ -8,6 +8,7 @@ use clap::{Arg, ArgMatches, Command};
 use clap_complete::Shell;
 
 use super::context::Context;
+use crate::catalog::Store;
 use crate::catalog::places::ALL;
 use crate::error::Result;
 use crate::model::{Attribute, Region};
@@ -114,9 +115,11 @@ fn endings(cli: Command, mut words: Vec<String>) -> Result<Vec<String>> {
         names
     };
     let context = Context::new(matches.get_one("db").cloned());
+    let type_names = |store: &Store| Ok(store.words(Attribute::Name)?.to_vec());
+    let regions = |store: &Store| Ok([store.region_codes()?, &[ALL.into()]].concat());
     let mut names = starting(match wanted {
-        Wanted::Types => context.open()?.words(Attribute::Name)?.to_vec(),
-        Wanted::HeldRegions => [context.open()?.region_codes()?, &[ALL.into()]].concat(),
+        Wanted::Types => context.catalog()?.ask(type_names)?,
+        Wanted::HeldRegions => context.catalog()?.ask(regions)?,
         Wanted::AnyRegions => Region::known().map(String::from).collect(),
     });
     if !matches!(wanted, Wanted::Types) && !stem.is_empty() {
@@ -125,7 +128,7 @@ fn endings(cli: Command, mut words: Vec<String>) -> Result<Vec<String>> {
     Ok(names.iter().map(|name| [before, name].concat()).collect())
 }
 
-/// Bash puts a completion on the line unquoted, and a catalog may be anybody's file.
+/// Bash puts a completion on the line unquoted, and the names in a catalog are not to be trusted.
 fn is_one_word(name: &str) -> bool {
     name.bytes()
         .all(|byte| byte.is_ascii_alphanumeric() || b".-".contains(&byte))

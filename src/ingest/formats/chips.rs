@@ -54,12 +54,13 @@ pub fn clear_chips(hardware: &mut Hardware) {
     }
 }
 
-/// In a whole record, a figure that is missing is unknown. In a trimmed one it is unsaid.
+/// A figure that a whole record lacks becomes unknown. One that a trimmed record lacks is kept.
 pub fn add_chips(hardware: &mut Hardware, block: &'static str, chips: &[Chip], is_whole: bool) {
     let Some(first) = chips.first() else { return };
-    let mut state = |attribute, value: Option<Value>| match is_whole {
-        true => hardware.set_or_erase(attribute, value),
-        false => hardware.set_if_said(attribute, value),
+    let mut state = |attribute, value: Option<Value>| {
+        if is_whole || value.is_some() {
+            hardware.set_or_erase(attribute, value);
+        }
     };
     let name = first.name.as_deref().map(kebab);
     let maker = first.manufacturer.as_deref().map(kebab);
