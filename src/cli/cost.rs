@@ -4,25 +4,22 @@ use std::path::PathBuf;
 
 use clap::Arg;
 
-use super::context::{Context, FLAGS};
-use super::filter_args::{FilterArgs, FilterSet};
+use super::context::Context;
+use super::filter_args::{FilterArgs, ForCost};
 use super::output::{self, OutputArg};
-use crate::cost::view::BillView;
-use crate::cost::{self, BillOptions, GroupBy, Limit};
-use crate::error::{At, Result, invalid};
-use crate::input::{Input, Inventory};
+use crate::cost::{BillView, not_an_amount};
+use crate::error::{At, Result};
+use crate::input::Input;
 use crate::io::files;
-use crate::model::words::quoted;
-use crate::model::{Expense, Money};
+use crate::library::{CostOptions, LimitKind};
 use crate::output::Report;
-use crate::request::Filter;
 
 const EXAMPLES: &str = "\
---region, --os, --tenancy and --capacity stand for what the input does not say. The other filters
-narrow --suggest, or without it the types that pods get.
+--region, --zones, --os, --tenancy and --capacity stand for what the input does not say. The other
+filters narrow --suggest, or without it the types that pods get.
 
 Examples:
-  aws ec2 describe-instances | ec2db cost - --group-by tag:team
+  aws ec2 describe-instances --include-managed-resources | ec2db cost - --group-by tag:team
   kubectl get nodes -o json | ec2db cost - --suggest
   ec2db cost manifests/ --region eu-west-1
   ec2db cost fleet.csv --commitment compute:3yr
@@ -42,7 +39,7 @@ pub struct Args {
     // As `select` takes them.
     #[arg(short, long, hide = true)]
     file: Vec<PathBuf>,
-    /// Add cheaper types that lose nothing, Graviton, and the total under each commitment
+    /// Add cheaper types that lose nothing, trade-offs, Graviton, and what each commitment saves
     #[arg(long)]
     suggest: bool,
     /// Subtotals by tag:KEY, label:KEY, namespace, type, family, region, capacity, os, kind or name
@@ -63,7 +60,7 @@ pub struct Args {
     #[command(flatten)]
     output: OutputArg,
     #[command(flatten)]
-    filters: FilterArgs<ForBills>,
+    filters: FilterArgs<ForCost>,
 }
 
 /// These filters mean less here than in `select`.
@@ -72,77 +69,50 @@ fn own_help(arg: Arg) -> Arg {
         "region" => arg
             .value_name("REGION")
             .help("Of the machines that name none [default: AWS_REGION, the profile's, us-east-1]"),
-        "zones" => arg.help("Zones that must offer each suggestion, and each pod's type"),
+        "zones" => arg.help(
+            "Zones that must offer each suggestion, or else those of machines that name none",
+        ),
         "capacity" => arg.help(
             "on-demand, spot or any: what may be suggested, or else what machines are that do \
              not say",
         ),
-        "strict" => arg.help("Fail if pods are hidden, or a type or a requirement cannot be had"),
+        "strict" => {
+            arg.help("Fail on any shortfall: something in the input is not read, applied or priced")
+        }
         _ => arg,
     }
 }
 
-struct ForBills;
-
-impl FilterSet for ForBills {
-    fn takes(filter: &Filter) -> bool {
-        cost::takes(filter)
-    }
-}
-
 pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
-    // A wrong flag is reported as such, before any input is waited for.
-    let asked = cost::request(&args.filters.settings()?)?;
-    let group_by = args.group_by.as_deref().map(GroupBy::parse);
-    let group_by = group_by.transpose().at_setting("group-by")?;
-    let limits = [
-        limit(args.budget.as_deref(), Limit::Budget)?,
-        limit(args.max_increase.as_deref(), Limit::Increase)?,
-    ];
+    let mut options = CostOptions::new();
+    if args.suggest {
+        options = options.suggest();
+    }
+    if let Some(key) = &args.group_by {
+        options = options.group_by(key.parse().at_setting("group-by")?);
+    }
+    if let Some(text) = &args.budget {
+        options = options.budget(amount(LimitKind::Budget, text)?);
+    }
+    if let Some(text) = &args.max_increase {
+        options = options.max_increase(amount(LimitKind::MaxIncrease, text)?);
+    }
     let paths = files::or_stdin([args.files, args.file].concat(), "cost")?;
     files::check_stdin_once(paths.iter().chain(&args.before))?;
-    let store = context.open()?;
+    if !args.before.is_empty() {
+        options = options.before(Input::files(args.before));
+    }
 
-    let (rules, tag) = (asked.need.rules, group_by.as_ref().and_then(GroupBy::tag));
-    let fleet = Inventory::read(&Input::files(paths), tag)?.fleet(rules)?;
-    let before = match args.before.as_slice() {
-        [] => None,
-        paths => {
-            let reader = Inventory::read(&Input::files(paths), tag);
-            let before = reader.and_then(|it| it.fleet_or_nothing(rules));
-            Some(before.at_setting("before")?)
-        }
+    let catalog = context.catalog()?;
+    let catalog = catalog.with_default_region(context.default_region());
+    let bill = catalog.bill(&Input::files(paths), &args.filters.requirements(), &options)?;
+    let row_limit = match args.limit {
+        0 => usize::MAX,
+        rows => rows,
     };
-    let options = BillOptions {
-        suggests: args.suggest,
-        group_by,
-        before,
-        limits: limits.into_iter().flatten().collect(),
-    };
-    let view = BillView {
-        bill: cost::bill(&store, fleet, asked, &context.default_region(), options)?,
-        row_limit: if args.limit == 0 {
-            usize::MAX
-        } else {
-            args.limit
-        },
-        spelling: FLAGS,
-    };
-    Ok(Report::of(view, args.output.format))
+    Ok(Report::of(BillView { bill, row_limit }, args.output.format))
 }
 
-fn limit(text: Option<&str>, of_kind: fn(Expense) -> Limit) -> Result<Option<Limit>> {
-    let Some(text) = text else {
-        return Ok(None);
-    };
-    match Money::parse_sum(text) {
-        Ok(amount) => Ok(Some(of_kind(Expense::of(amount, 1)))),
-        Err(_) => {
-            let error = invalid!(
-                "{} is not a monthly amount from 0 to 900 million; write it like 1500 or 99.50",
-                quoted(text)
-            );
-            Err(error.at_setting(of_kind(Expense::ZERO).setting()))
-        }
-    }
+fn amount(kind: LimitKind, text: &str) -> Result<f64> {
+    text.trim().parse().map_err(|_| not_an_amount(kind, text))
 }

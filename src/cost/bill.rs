@@ -1,219 +1,144 @@
-//! One bill, from a fleet to its verdict.
+//! The result, as the library and JSON give it.
 
-use super::advice::{Advice, advise};
+use serde::Serialize;
+
+use super::charge::{Charge, Product};
+use super::commitments::CommitmentTotal;
 use super::comparison::Comparison;
-use super::grouping::GroupBy;
-use super::itemiser::Itemiser;
-use super::limits::{Check, Limit, Outcome};
-use super::line::{Line, merged};
-use super::note::BillNote;
-use super::remarks;
-use super::terms::Terms;
-use super::total::Total;
-use crate::catalog::Store;
-use crate::error::Result;
-use crate::input::Fleet;
-use crate::input::machines::{Lot, Stage, TypeOption, Types};
-use crate::model::words::{Notes, closest};
-use crate::model::{Currency, Region};
-use crate::request::Request;
-use crate::select::Note;
+use super::grouping::BillGroup;
+use super::limits::LimitCheck;
+use super::notes::brief_reason;
+use super::suggestions::Alternatives;
+use super::total::{BillTotal, per_hour};
+use crate::input::machines::NotCovered;
+use crate::model::Expense;
+use crate::model::note::Note;
 
+/// What some machines and workloads cost. It covers compute only.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Bill {
-    /// The dearest first, and the unpriced last.
-    pub lines: Vec<Line>,
-    pub total: Total,
-    /// Of the machines that name none.
+    /// One for each group of like machines: the most expensive first, and the unpriced last.
+    pub lines: Vec<BillLine>,
+    /// Of the lines that have a price.
+    pub total: BillTotal,
+    /// One total for each currency. Empty unless there are several.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub totals: Vec<BillTotal>,
+    /// The region of the machines that name none.
     pub default_region: String,
-    /// That of the total, or else of its machines' region.
-    pub usual_currency: Currency,
-    pub group_by: Option<GroupBy>,
-    pub advice: Option<Advice>,
+    /// The field, tag or label that the groups go by.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub group_by: Option<String>,
+    /// The subtotals, if they were asked for. The most expensive comes first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub groups: Option<Vec<BillGroup>>,
+    /// With suggestions: the bill under each commitment that is loaded, cheapest first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commitments: Option<Vec<CommitmentTotal>>,
+    /// With an earlier input, or a Terraform plan's prior state.
+    #[serde(flatten)]
     pub comparison: Option<Comparison>,
-    pub checks: Vec<Check>,
-    /// There is one whole total, and every check passes.
-    pub is_satisfied: bool,
-    pub notes: Vec<BillNote>,
+    /// The verdict on each limit that was set.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub limits: Vec<LimitCheck>,
+    /// The billable resources of other services, which no amount includes.
+    pub not_covered: Vec<NotCovered>,
+    /// Whether `ec2db cost` would exit with 0.
+    pub satisfied: bool,
+    /// What the bill assumes or leaves out.
+    pub notes: Vec<String>,
+    /// The same notes, with their codes, severities and subjects.
+    pub note_details: Vec<Note>,
 }
 
-/// What is wanted besides the lines and their total.
-#[derive(Default)]
-pub struct BillOptions {
-    pub suggests: bool,
-    pub group_by: Option<GroupBy>,
-    /// In place of a Terraform plan's prior state.
-    pub before: Option<Fleet>,
-    pub limits: Vec<Limit>,
+/// Like machines at one price.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct BillLine {
+    /// Of the workload or group, or the one that the machines share.
+    pub name: Option<String>,
+    /// Such as `Deployment` or `Instance`.
+    pub kind: String,
+    /// Of a workload.
+    pub namespace: Option<String>,
+    /// Such as `us-east-1`.
+    pub region: String,
+    /// Such as `m5.large`. Where AWS picks among several types, that of the median pool.
+    pub instance_type: Option<String>,
+    /// `on-demand` or `spot`.
+    pub capacity_type: Option<String>,
+    /// Such as `linux`.
+    pub os: String,
+    /// `None` where the input does not say.
+    pub count: Option<u64>,
+    /// How many of a month's 730 hours the machines run.
+    pub hours: f64,
+    /// Of one machine, for an hour that it runs. It is `None` where unknown, and so are the sums.
+    pub cost: Option<f64>,
+    /// Of all the machines, averaged over the month.
+    pub hourly: Option<f64>,
+    /// Of all the machines.
+    pub monthly: Option<f64>,
+    /// In the cheapest pool that may launch.
+    pub monthly_low: Option<f64>,
+    /// In the most expensive pool that may launch.
+    pub monthly_high: Option<f64>,
+    /// Such as `USD`.
+    pub currency: Option<String>,
+    /// The date of the price.
+    pub price_as_of: Option<String>,
+    /// `shared` or `dedicated`.
+    pub tenancy: String,
+    /// By id or name, as the input gives them.
+    pub zones: Vec<String>,
+    /// The commitment that covers the machines. Its effective rate is in `cost`.
+    pub commitment: Option<String>,
+    /// What that commitment takes at once, for one machine. `cost` includes it.
+    pub upfront: Option<f64>,
+    /// How much of that commitment all the machines use an hour.
+    pub hourly_commitment: Option<f64>,
+    /// Why there is no cost.
+    pub reason: Option<String>,
+    /// Its value of what the bill is grouped by.
+    pub group: Option<String>,
+    /// Cheaper types, if suggestions were asked for.
+    #[serde(flatten)]
+    pub alternatives: Option<Alternatives>,
 }
 
-/// What a fleet costs under the prices that `asked` chooses, and what that assumes. The filters
-/// play no part in the cost of machines whose type is given.
-pub fn total(
-    store: &Store,
-    fleet: &Fleet,
-    asked: Request,
-    default_region: &str,
-) -> Result<(Total, Vec<BillNote>)> {
-    let terms = Terms::new(store, asked, default_region, true)?;
-    let mut itemiser = Itemiser::new(store, &terms);
-    let lines = itemise(&mut itemiser, fleet, Stage::Prior)?;
-    Ok((Total::of(&lines), itemiser.remarks.into_notes().collect()))
-}
-
-/// `asked` holds the caller's settings, and nothing else.
-pub fn bill(
-    store: &Store,
-    fleet: Fleet,
-    asked: Request,
-    default_region: &str,
-    options: BillOptions,
-) -> Result<Bill> {
-    let terms = Terms::new(store, asked, default_region, options.suggests)?;
-    let bill = draw_up(store, &terms, fleet, options);
-    // What was read from a file that changed under us means nothing, not even an error.
-    store.check_unchanged()?;
-    bill
-}
-
-fn draw_up(store: &Store, terms: &Terms, mut fleet: Fleet, options: BillOptions) -> Result<Bill> {
-    let Request {
-        pricing, listing, ..
-    } = &terms.asked;
-    let earlier = options.before.as_ref().unwrap_or(&fleet);
-    let was_cut_off = earlier.unread.is_none();
-    let lacked_pods = earlier.notes.iter().any(|it| it.may_hide_cost());
-    let before = earlier_lines(store, terms, &fleet, options.before)?;
-    let is_cut_off = fleet.unread.is_none();
-    let lacks_pods = fleet.notes.iter().any(|it| it.may_hide_cost());
-    let on_the_input = on_the_input(terms, &mut fleet, options.suggests, &options.group_by);
-    let mut itemiser = Itemiser::new(store, terms);
-    let lines = itemise(&mut itemiser, &fleet, Stage::Prior)?;
-    let total = Total {
-        is_cut_off,
-        lacks_pods,
-        ..Total::of(&lines)
-    };
-
-    let mut notes = remarks::on_the_gaps(store, pricing, &lines)?;
-    let has_one_currency = total.in_one_currency().is_some();
-    notes.extend((!has_one_currency).then_some(BillNote::SeveralCurrencies));
-    notes.extend(on_the_input);
-    notes.extend(itemiser.remarks.into_notes());
-    let on_the_prices = remarks::on_the_prices(store, pricing, &lines)?;
-    let advice = options
-        .suggests
-        .then(|| advise(store, terms, &lines, &mut notes));
-    let advice = advice.transpose()?;
-    let mut comparison = before.map(|before| Comparison::of(&before, &lines));
-    if let Some(Comparison { before, .. }) = &mut comparison {
-        before.is_cut_off = was_cut_off;
-        before.lacks_pods = lacked_pods;
-        notes.extend((before.unpriced > 0).then_some(BillNote::UnpricedBefore(before.unpriced)));
-    }
-    notes.extend(on_the_prices);
-
-    let check = |limit: &Limit| limit.check(&total, comparison.as_ref());
-    let checks = options
-        .limits
-        .iter()
-        .map(check)
-        .collect::<Result<Vec<_>>>()?;
-    let fails_strictly = listing.is_strict && notes.iter().any(BillNote::is_shortfall);
-    notes.extend(fails_strictly.then_some(BillNote::Selection(Note::StrictFailed)));
-    let mut failed = checks
-        .iter()
-        .filter(|check| check.outcome != Outcome::Within);
-    notes.extend(failed.clone().copied().map(BillNote::Failed));
-    let is_within_limits = failed.next().is_none();
-    let region = lines
-        .first()
-        .map_or(&terms.region, |line| &line.item.region);
-    let of_region = Region::parse(region).map_or(Currency::USD, |region| region.currency());
-    let mut said = Notes::default();
-    said.extend(notes.into_iter().filter(|_| !listing.is_quiet));
-    Ok(Bill {
-        is_satisfied: total.prices_every_machine()
-            && has_one_currency
-            && is_within_limits
-            && !fails_strictly,
-        usual_currency: total.currency().or(pricing.currency).unwrap_or(of_region),
-        lines,
-        total,
-        default_region: terms.region.clone(),
-        group_by: options.group_by,
-        advice,
-        comparison,
-        checks,
-        notes: said.into_vec(),
-    })
-}
-
-/// Of a Terraform plan's two stages, one is `left_out`.
-fn itemise(itemiser: &mut Itemiser, fleet: &Fleet, left_out: Stage) -> Result<Vec<Line>> {
-    let mut lines = Vec::new();
-    for group in &fleet.machines {
-        if group.stage != left_out {
-            lines.extend(itemiser.machines(group)?);
+impl BillLine {
+    pub(super) fn of(charge: &Charge) -> Self {
+        let item = &charge.item;
+        let Product::Machine(machine) = &item.product;
+        let (price, monthly) = (charge.priced(), charge.monthly());
+        let cover = price.and_then(|price| price.cover);
+        let committed = cover.map(|cover| Expense::of(cover.rate, charge.least_count()));
+        Self {
+            name: item.name.clone(),
+            kind: item.kind.clone(),
+            namespace: item.namespace.clone(),
+            region: item.region.clone(),
+            instance_type: machine.instance_type.clone(),
+            capacity_type: machine.capacity.map(|capacity| capacity.to_string()),
+            os: machine.os.to_string(),
+            count: charge.count,
+            hours: item.hours.hours(),
+            cost: price.map(|price| price.cost.to_f64()),
+            hourly: monthly.map(|it| per_hour(it.likely)),
+            monthly: monthly.map(|it| it.likely.to_f64()),
+            monthly_low: monthly.map(|it| it.low.to_f64()),
+            monthly_high: monthly.map(|it| it.high.to_f64()),
+            currency: price.map(|price| price.currency.to_string()),
+            price_as_of: price.and_then(|price| price.as_of.date()),
+            tenancy: machine.tenancy.to_string(),
+            zones: charge.zones.iter().cloned().collect(),
+            commitment: cover.map(|cover| cover.commitment.to_string()),
+            upfront: cover.map(|cover| cover.upfront.to_f64()),
+            hourly_commitment: committed.map(Expense::to_f64),
+            reason: charge.price.as_ref().err().map(brief_reason),
+            group: None,
+            alternatives: None,
         }
     }
-    for group in &fleet.pods {
-        lines.push(itemiser.pods(group.clone())?);
-    }
-    Ok(merged(lines))
-}
-
-/// The earlier fleet if there is one, else what runs before the plans in the input are applied.
-fn earlier_lines(
-    store: &Store,
-    terms: &Terms,
-    fleet: &Fleet,
-    before: Option<Fleet>,
-) -> Result<Option<Vec<Line>>> {
-    let mut itemiser = Itemiser::new(store, terms);
-    match before {
-        Some(before) => itemise(&mut itemiser, &before, Stage::Prior).map(Some),
-        None if fleet.has_plan => itemise(&mut itemiser, fleet, Stage::Planned).map(Some),
-        None => Ok(None),
-    }
-}
-
-fn on_the_input(
-    terms: &Terms,
-    fleet: &mut Fleet,
-    suggests: bool,
-    group_by: &Option<GroupBy>,
-) -> Vec<BillNote> {
-    let mut notes = Vec::new();
-    notes.extend(terms.notes.iter().cloned().map(BillNote::Selection));
-    if !fleet.pods.is_empty() {
-        let is_beside_machines = !fleet.machines.is_empty();
-        notes.push(BillNote::OneMachineAPod { is_beside_machines });
-    }
-    notes.extend(fleet.notes.drain(..).map(BillNote::Input));
-    if terms.has_filters() && !suggests && !leaves_types_open(fleet) {
-        notes.push(BillNote::IdleFilters);
-    }
-    let machine_tags = fleet
-        .machines
-        .iter()
-        .map(|group| group.tags.values().next());
-    let mut tags = machine_tags.chain(fleet.pods.iter().map(|group| group.tag.as_ref()));
-    if let Some(key) = group_by.as_ref().and_then(GroupBy::tag)
-        && tags.all(|tag| tag.is_none())
-    {
-        let known = fleet.tag_keys.iter().map(String::as_str);
-        let meant = closest(key, known.chain(GroupBy::field_names())).map(String::from);
-        let key = key.into();
-        notes.push(BillNote::AbsentTag { key, meant });
-    }
-    notes
-}
-
-fn leaves_types_open(fleet: &Fleet) -> bool {
-    let is_open = |option: &TypeOption| matches!(option.types, Types::Matching { .. });
-    let has_open_group = fleet.machines.iter().any(|group| match &group.lot {
-        Lot::Choice { options, .. } => options.iter().any(is_open),
-        _ => false,
-    });
-    has_open_group || !fleet.pods.is_empty()
 }

@@ -2,87 +2,151 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::line::Line;
-use super::note::BillNote;
-use super::prices::PriceBook;
-use super::remarks;
+use serde::Serialize;
+
+use super::charge::{Charge, Price};
+use super::notes;
+use super::price_notes::check_age;
+use super::prices::{Basis, Candidate, Prices};
+use super::total::per_hour;
 use crate::catalog::Store;
 use crate::error::Result;
-use crate::model::{Commitment, Currency, Expense, Purchase};
+use crate::input::machines::MonthlyHours;
+use crate::model::note::Note;
+use crate::model::{Commitment, Currency, Expense, Moment, Purchase};
 use crate::request::Pricing;
 
-/// The priced machines of one currency, with those on demand at one plan's rates.
-pub struct CommittedTotal {
-    pub commitment: Commitment,
-    pub currency: Currency,
-    pub hourly: Expense,
-    pub upfront: Expense,
-    /// The machines that stay at their price: spot ones, and types without that rate.
+/// The lines of one currency, with those that one commitment can cover at its rates.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct CommitmentTotal {
+    /// Such as `compute:1yr:no-upfront`.
+    pub commitment: String,
+    /// The amount to buy: what the covered machines cost an hour, the upfront part included.
+    pub hourly_commitment: f64,
+    /// What the whole fleet would cost, spot and uncovered machines included.
+    pub hourly: f64,
+    /// What is paid at once. The other amounts spread it over the term.
+    pub upfront: f64,
+    /// As `hourly`, for a month.
+    pub monthly: f64,
+    /// Such as `USD`.
+    pub currency: String,
+    /// The machines that stay on demand: those that lack the rate, or run only part of the time.
     pub uncovered: u64,
+    /// The date of its oldest rate.
+    pub price_as_of: Option<String>,
 }
 
-/// The bill as it stands under each plan that is loaded for any of its machines, cheapest first.
-pub fn committed_totals(
+#[derive(Default)]
+struct Sums {
+    monthly: Expense,
+    to_buy: Expense,
+    upfront: Expense,
+    uncovered: u64,
+    oldest: Option<Moment>,
+}
+
+/// The bill as it stands under each commitment that is loaded for any of its machines, cheapest
+/// first.
+pub fn commitment_totals(
     store: &Store,
     pricing: &Pricing,
-    lines: &[Line],
-    notes: &mut Vec<BillNote>,
-) -> Result<Vec<CommittedTotal>> {
-    let priced = Vec::from_iter(lines.iter().filter(|line| line.price.is_ok()));
-    let is_on_demand = |line: &&Line| line.item.market().purchase == Purchase::OnDemand;
-    let on_demand = Vec::from_iter(priced.iter().copied().filter(is_on_demand));
+    charges: &[Charge],
+    notes: &mut Vec<Note>,
+) -> Result<Vec<CommitmentTotal>> {
+    let priced = charges.iter().filter(|charge| charge.price.is_ok());
+    let on_demand = Vec::from_iter(priced.filter(|charge| is_on_demand(charge)));
     let loaded = loaded_commitments(store, pricing, &on_demand)?;
     if loaded.is_empty() && !on_demand.is_empty() {
-        let refresh = remarks::refresh(&on_demand).with_commitments();
-        notes.push(BillNote::NoCommitments(refresh));
+        notes.push(notes::no_commitments(&on_demand));
     }
 
-    let mut alike = BTreeMap::<_, (&Line, u64)>::new();
-    for (line, price) in priced.iter().filter_map(|it| Some((*it, it.priced()?))) {
-        let item = &line.item;
-        let key = (&item.instance_type, &item.region, item.market(), price);
-        let (_, count) = alike.entry(key).or_insert((line, 0));
-        *count = count.saturating_add(line.machines());
-    }
-    let mut today = PriceBook::new(store, pricing.clone());
+    let mut prices = Prices::new(store, pricing);
     let mut totals = Vec::new();
     for commitment in loaded {
-        let mut committed = pricing.clone();
-        committed.commitment = Some(commitment);
-        let mut book = PriceBook::new(store, committed);
-        let mut by_currency = BTreeMap::new();
-        for (&(.., price), &(line, count)) in &alike {
-            let listed = today.price(&line.item, &line.zones)?.unwrap_or(price);
-            let planned = book.price(&line.item, &line.zones)?.unwrap_or(listed);
-            let total = by_currency.entry(price.currency).or_insert(CommittedTotal {
-                commitment,
-                currency: price.currency,
-                hourly: Expense::ZERO,
-                upfront: Expense::ZERO,
-                uncovered: 0,
-            });
-            // No plan covers a pod's CPU credits.
-            let credits = Expense::of(price.cost - listed.cost, count);
-            total.hourly = total.hourly + Expense::of(planned.cost, count) + credits;
-            match planned.upfront {
-                Some(upfront) => total.upfront = total.upfront + Expense::of(upfront, count),
-                None => total.uncovered = total.uncovered.saturating_add(count),
-            }
+        let by_currency = sums_under(commitment, charges, &mut prices)?;
+        if let Some(oldest) = by_currency.values().filter_map(|sums| sums.oldest).min() {
+            let mut pricing = pricing.clone();
+            pricing.commitment = Some(commitment);
+            notes.extend(check_age(store, &pricing, &on_demand, oldest)?);
         }
-        totals.extend(by_currency.into_values());
+        let of_currency = |(currency, sums)| (currency, sums, commitment);
+        totals.extend(by_currency.into_iter().map(of_currency));
     }
-    totals.sort_by_key(|total| (total.currency, total.hourly));
-    Ok(totals)
+    totals.sort_by_key(|(currency, sums, _)| (*currency, sums.monthly));
+    let total = |(currency, sums, commitment): (Currency, Sums, Commitment)| CommitmentTotal {
+        commitment: commitment.to_string(),
+        hourly_commitment: sums.to_buy.to_f64(),
+        hourly: per_hour(sums.monthly),
+        upfront: sums.upfront.to_f64(),
+        monthly: sums.monthly.to_f64(),
+        currency: currency.to_string(),
+        uncovered: sums.uncovered,
+        price_as_of: sums.oldest.and_then(|oldest| oldest.date()),
+    };
+    Ok(totals.into_iter().map(total).collect())
+}
+
+pub fn is_on_demand(charge: &Charge) -> bool {
+    let market = charge.market();
+    market.is_some_and(|market| market.purchase == Purchase::OnDemand)
+}
+
+fn sums_under(
+    commitment: Commitment,
+    charges: &[Charge],
+    prices: &mut Prices,
+) -> Result<BTreeMap<Currency, Sums>> {
+    let mut by_currency = BTreeMap::<_, Sums>::new();
+    let mut known = BTreeMap::new();
+    for charge in charges {
+        let (Some(mut price), Some(count)) = (charge.priced(), charge.count) else {
+            continue;
+        };
+        if is_on_demand(charge) && charge.item.hours == MonthlyHours::ALWAYS {
+            let key = (&charge.item.product, &charge.item.region, price);
+            price = match known.get(&key) {
+                Some(price) => *price,
+                None => price_under(commitment, charge, prices)?.unwrap_or(price),
+            };
+            known.insert(key, price);
+        }
+        let sums = by_currency.entry(price.currency).or_default();
+        sums.monthly = sums.monthly + charge.in_a_month(Expense::of(price.cost, count));
+        if let Some(cover) = price.cover {
+            sums.to_buy = sums.to_buy + Expense::of(cover.rate, count);
+            sums.upfront = sums.upfront + Expense::of(cover.upfront, count);
+            sums.oldest = Some(sums.oldest.map_or(price.as_of, |it| it.min(price.as_of)));
+        } else if is_on_demand(charge) {
+            sums.uncovered = sums.uncovered.saturating_add(count);
+        }
+    }
+    Ok(by_currency)
+}
+
+fn price_under(
+    commitment: Commitment,
+    charge: &Charge,
+    prices: &mut Prices,
+) -> Result<Option<Price>> {
+    let Some(candidate) = Candidate::of(charge) else {
+        return Ok(None);
+    };
+    let quoted = prices.quote(&candidate, Basis::Own(Some(commitment)))?;
+    Ok(quoted.ok().and_then(|it| it.prices.first().copied()))
 }
 
 fn loaded_commitments(
     store: &Store,
     pricing: &Pricing,
-    lines: &[&Line],
+    charges: &[&Charge],
 ) -> Result<BTreeSet<Commitment>> {
-    let markets = BTreeSet::from_iter(lines.iter().map(|it| (&it.item.region, it.item.market())));
+    let markets = charges
+        .iter()
+        .filter_map(|it| Some((&it.item.region, it.market()?)));
     let mut loaded = BTreeSet::new();
-    for (region, market) in markets {
+    for (region, market) in BTreeSet::from_iter(markets) {
         let Some(region) = store.region(region)? else {
             continue;
         };

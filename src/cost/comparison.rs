@@ -3,61 +3,171 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::line::{Item, Line};
-use super::total::Total;
-use crate::model::Expense;
+use serde::Serialize;
 
+use super::charge::{Charge, Item};
+use super::total::{BillTotal, Monthly, Total};
+use crate::input::machines::NotCovered;
+use crate::model::{Currency, Expense};
+
+/// How a bill differs from an earlier one.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Comparison {
-    pub before: Total,
+    /// The earlier total.
+    pub before: BillTotal,
+    /// `None` where the two bills have several currencies between them.
+    pub monthly_increase: Option<f64>,
+    /// The most that it rises by, at either end of the range. The limit is judged by this.
+    pub monthly_increase_high: Option<f64>,
     /// The largest first.
     pub changes: Vec<Change>,
-    /// Of the hourly total; `None` where the two bills have several currencies between them.
-    pub increase: Option<Expense>,
 }
 
-/// Machines whose number or cost differs.
+/// A line whose count or cost differs. Its first fields are those of [`BillLine`](super::BillLine).
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+#[allow(missing_docs)]
 pub struct Change {
-    pub item: Item,
-    pub before: Total,
-    pub after: Total,
+    pub name: Option<String>,
+    pub kind: String,
+    pub namespace: Option<String>,
+    pub region: String,
+    pub instance_type: Option<String>,
+    pub capacity_type: Option<String>,
+    pub os: Option<String>,
+    pub tenancy: Option<String>,
+    pub hours: f64,
+    pub before: ChangeSide,
+    pub after: ChangeSide,
+    /// `None` where either side has no price.
+    pub monthly_increase: Option<f64>,
 }
 
-impl Change {
-    /// Hourly; `None` where either side has no price.
-    pub fn increase(&self) -> Option<Expense> {
-        let is_known = self.before.is_complete() && self.after.is_complete();
-        increase(&self.before, &self.after).filter(|_| is_known)
+/// A line as it was, or as it is.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct ChangeSide {
+    /// A line of unknown size counts as one.
+    pub count: u64,
+    /// `None` where it has no price.
+    pub monthly: Option<f64>,
+}
+
+/// The rise of a total, in the one currency that both have. `high` is the greatest rise at either
+/// end of the range, since a cheap pool that is given up saves less than the median.
+pub fn increase(before: &Total, after: &Total) -> Option<Monthly> {
+    let currencies = BTreeSet::from_iter(before.sums.keys().chain(after.sums.keys()));
+    if currencies.len() > 1 {
+        return None;
     }
-}
-
-fn increase(before: &Total, after: &Total) -> Option<Expense> {
-    let currencies = BTreeSet::from_iter(before.hourly.keys().chain(after.hourly.keys()));
-    let increase = after.in_one_currency()? - before.in_one_currency()?;
-    (currencies.len() <= 1).then_some(increase)
+    let (before, after) = (before.in_one_currency()?, after.in_one_currency()?);
+    let likely = after.likely - before.likely;
+    let (at_bottom, at_top) = (after.low - before.low, after.high - before.high);
+    Some(Monthly {
+        likely,
+        low: likely.min(at_bottom).min(at_top),
+        high: likely.max(at_bottom).max(at_top),
+    })
 }
 
 impl Comparison {
-    pub fn of(before: &[Line], after: &[Line]) -> Self {
-        let mut sides = BTreeMap::<&Item, (Total, Total)>::new();
-        for line in before {
-            sides.entry(&line.item).or_default().0.add(line);
-        }
-        for line in after {
-            sides.entry(&line.item).or_default().1.add(line);
-        }
-        sides.retain(|_, (before, after)| before != after);
-        let change = |(item, (before, after)): (&Item, _)| Change {
-            item: item.clone(),
-            before,
-            after,
-        };
-        let mut changes = Vec::from_iter(sides.into_iter().map(change));
-        changes.sort_by_key(|change| Reverse(change.increase().map(Expense::magnitude)));
-        let before = Total::of(before);
+    pub(super) fn new(
+        before: &Total,
+        after: &Total,
+        changes: Vec<Change>,
+        usual: Currency,
+    ) -> Self {
+        let increase = increase(before, after);
         Self {
-            increase: increase(&before, &Total::of(after)),
-            before,
+            before: before.summary(Some(usual)),
+            monthly_increase: increase.map(|it| it.likely.to_f64()),
+            monthly_increase_high: increase.map(|it| it.high.to_f64()),
             changes,
         }
     }
+}
+
+/// The largest first.
+pub fn changes(before: &[Charge], after: &[Charge]) -> Vec<Change> {
+    let mut sides = BTreeMap::<&Item, (Total, Total)>::new();
+    for charge in before {
+        sides.entry(&charge.item).or_default().0.add(charge);
+    }
+    for charge in after {
+        sides.entry(&charge.item).or_default().1.add(charge);
+    }
+    let mut changes = Vec::new();
+    for (item, (before, after)) in sides.iter().filter(|(_, sides)| sides.0 != sides.1) {
+        let is_known = before.unpriced == 0 && after.unpriced == 0;
+        let increase = increase(before, after).filter(|_| is_known);
+        changes.push((item, before, after, increase.map(|it| it.likely)));
+    }
+    changes.sort_by_key(|(.., increase)| Reverse(increase.map(Expense::magnitude)));
+    let change = |(item, before, after, increase): (&&Item, _, _, Option<Expense>)| {
+        let machine = item.product.machine();
+        Change {
+            name: item.name.clone(),
+            kind: item.kind.clone(),
+            namespace: item.namespace.clone(),
+            region: item.region.clone(),
+            instance_type: item.product.detail().map(String::from),
+            capacity_type: machine.and_then(|it| Some(it.capacity?.to_string())),
+            os: machine.map(|it| it.os.to_string()),
+            tenancy: machine.map(|it| it.tenancy.to_string()),
+            hours: item.hours.hours(),
+            before: side(before),
+            after: side(after),
+            monthly_increase: increase.map(Expense::to_f64),
+        }
+    };
+    changes.into_iter().map(change).collect()
+}
+
+fn side(total: &Total) -> ChangeSide {
+    let sum = total.in_one_currency().filter(|_| total.unpriced == 0);
+    ChangeSide {
+        count: total.count,
+        monthly: sum.map(|sum| sum.likely.to_f64()),
+    }
+}
+
+/// Whether the charges whose cost is not fully known are the same on both sides, so that they add
+/// nothing to the rise.
+pub fn lack_the_same(before: &[Charge], after: &[Charge]) -> bool {
+    fn lacking(charges: &[Charge]) -> Vec<impl Ord> {
+        let lacking = charges.iter().filter(|charge| charge.lacks_cost());
+        let mut keys = Vec::from_iter(lacking.map(|it| {
+            let doubts = Vec::from_iter(it.notes.iter().filter(|note| note.may_hide_cost()));
+            (
+                &it.item,
+                it.count,
+                it.digest,
+                it.price.as_ref().err(),
+                doubts,
+            )
+        }));
+        keys.sort_unstable();
+        keys
+    }
+    lacking(before) == lacking(after)
+}
+
+/// The resources of both sides. Those that are new, altered or gone are marked as changed.
+pub fn changes_not_covered(before: &[NotCovered], after: &[NotCovered]) -> Vec<NotCovered> {
+    fn contents(resources: &[NotCovered]) -> BTreeSet<(&str, &str, u64)> {
+        let content = resources.iter().map(|it| (&*it.name, &*it.kind, 0));
+        content.collect()
+    }
+    let (earlier, later) = (contents(before), contents(after));
+    let differing = earlier.symmetric_difference(&later);
+    let differing = BTreeSet::from_iter(differing.map(|(name, kind, _)| (*name, *kind)));
+    let mut resources = BTreeMap::new();
+    for resource in before.iter().chain(after) {
+        let key = (&*resource.name, &*resource.kind);
+        let mut resource = resource.clone();
+        resource.changed = differing.contains(&key);
+        resources.insert(key, resource);
+    }
+    resources.into_values().collect()
 }

@@ -2,60 +2,75 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::str::FromStr;
 
-use super::line::{Item, Line};
-use super::total::Total;
-use crate::error::{Result, bail};
+use serde::Serialize;
+
+use super::charge::{Charge, Item};
+use super::total::{BillTotal, Total};
+use crate::error::{Error, Result, bail};
 use crate::model::words::choose;
 
+/// What the subtotals of a bill go by. It parses from the text that `--group-by` takes.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum GroupBy {
-    LineField(LineField),
+    /// The name of the workload or group, with its namespace.
+    Name,
+    /// Such as `Deployment` or `Instance`.
+    Kind,
+    /// The namespace of a workload.
+    Namespace,
+    /// Such as `m5.large`.
+    InstanceType,
+    /// Such as `m5`.
+    Family,
+    /// Such as `us-east-1`.
+    Region,
+    /// On-demand or spot.
+    CapacityType,
+    /// Such as `linux`.
+    Os,
     /// The key of an AWS tag, of a Kubernetes label, or of a table's column.
     Tag(String),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr)]
-#[strum(serialize_all = "lowercase")]
-pub enum LineField {
-    Name,
-    Kind,
-    Namespace,
-    Type,
-    Family,
-    Region,
-    Capacity,
-    Os,
-}
-
-const FIELDS: &[(&str, LineField)] = &[
-    ("name", LineField::Name),
-    ("kind", LineField::Kind),
-    ("namespace", LineField::Namespace),
-    ("type", LineField::Type),
-    ("instance_type", LineField::Type),
-    ("family", LineField::Family),
-    ("region", LineField::Region),
-    ("capacity", LineField::Capacity),
-    ("capacity_type", LineField::Capacity),
-    ("os", LineField::Os),
+/// The first name of each is its heading.
+static FIELDS: [(&str, &GroupBy); 10] = [
+    ("name", &GroupBy::Name),
+    ("kind", &GroupBy::Kind),
+    ("namespace", &GroupBy::Namespace),
+    ("type", &GroupBy::InstanceType),
+    ("instance_type", &GroupBy::InstanceType),
+    ("family", &GroupBy::Family),
+    ("region", &GroupBy::Region),
+    ("capacity", &GroupBy::CapacityType),
+    ("capacity_type", &GroupBy::CapacityType),
+    ("os", &GroupBy::Os),
 ];
 
-pub struct Group {
-    /// `None` for the machines that have none.
-    pub value: Option<String>,
-    pub total: Total,
+/// One subtotal.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct BillGroup {
+    /// Its amounts are `None` where none of its lines has a price.
+    #[serde(flatten)]
+    pub total: BillTotal,
+    /// The value that its lines share. `None` for the lines that have none.
+    pub group: Option<String>,
 }
 
-impl GroupBy {
+impl FromStr for GroupBy {
+    type Err = Error;
+
     /// A word that names no field is a tag's key, and so is what follows `tag:` or `label:`.
-    pub fn parse(text: &str) -> Result<Self> {
+    fn from_str(text: &str) -> Result<Self> {
         let text = text.trim();
         let key = match text.split_once([':', '=']) {
             Some((prefix, key)) if ["tag", "label"].contains(&&*prefix.to_lowercase()) => key,
             _ if ["tag", "label"].contains(&text) => "",
-            _ => match choose("field", text, FIELDS) {
-                Ok(field) => return Ok(Self::LineField(field)),
+            _ => match choose("field", text, &FIELDS) {
+                Ok(field) => return Ok(field.clone()),
                 Err(_) => text,
             },
         };
@@ -64,55 +79,61 @@ impl GroupBy {
         }
         Ok(Self::Tag(key.into()))
     }
+}
 
-    pub fn field_names<'a>() -> impl Iterator<Item = &'a str> {
+impl GroupBy {
+    pub(super) fn field_names<'a>() -> impl Iterator<Item = &'a str> {
         FIELDS.iter().map(|(name, _)| *name)
     }
 
-    pub fn tag(&self) -> Option<&str> {
+    pub(crate) fn tag(&self) -> Option<&str> {
         match self {
             Self::Tag(key) => Some(key),
-            Self::LineField(_) => None,
+            _ => None,
         }
     }
 
-    pub fn name(&self) -> &str {
+    pub(super) fn name(&self) -> &str {
+        let field = FIELDS.iter().find(|(_, field)| *field == self);
+        let name = self.tag().or(field.map(|(name, _)| *name));
+        name.unwrap_or_default()
+    }
+
+    pub(super) fn value(&self, item: &Item) -> Option<String> {
+        let machine = item.product.machine();
         match self {
-            Self::Tag(key) => key,
-            Self::LineField(field) => field.into(),
+            Self::Name => item.full_name(),
+            Self::Kind => Some(item.kind.clone()),
+            Self::Namespace => item.namespace.clone(),
+            Self::InstanceType => machine?.instance_type.clone(),
+            Self::Family => Some(machine?.instance_type.as_ref()?.split('.').next()?.into()),
+            Self::Region => Some(item.region.clone()),
+            Self::CapacityType => Some(machine?.capacity?.to_string()),
+            Self::Os => Some(machine?.os.to_string()),
+            Self::Tag(_) => item.tag.clone(),
         }
     }
 
-    pub fn value(&self, item: &Item) -> Option<String> {
-        let Self::LineField(field) = self else {
-            return item.tag.clone();
-        };
-        match field {
-            LineField::Name => item.full_name(),
-            LineField::Kind => Some(item.kind.clone()),
-            LineField::Namespace => item.namespace.clone(),
-            LineField::Type => item.instance_type.clone(),
-            LineField::Family => Some(item.instance_type.as_ref()?.split('.').next()?.into()),
-            LineField::Region => Some(item.region.clone()),
-            LineField::Capacity => item.capacity.map(|capacity| capacity.to_string()),
-            LineField::Os => Some(item.os.to_string()),
-        }
-    }
-
-    /// The dearest first. A value that is priced in two currencies has a group for each.
-    pub fn groups(&self, lines: &[Line]) -> Vec<Group> {
-        let mut usual_currencies = BTreeMap::new();
+    /// The most expensive first. A value that is priced in two currencies has a group for each.
+    pub(super) fn groups(&self, charges: &[Charge]) -> Vec<BillGroup> {
+        let mut first_currencies = BTreeMap::new();
         let mut totals = BTreeMap::<_, Total>::new();
-        // The unpriced lines come last, and join their value's first currency.
-        for line in lines {
-            let value = self.value(&line.item);
-            let own = line.priced().map(|price| price.currency);
-            let usual = *usual_currencies.entry(value.clone()).or_insert(own);
-            totals.entry((value, own.or(usual))).or_default().add(line);
+        // The unpriced charges come last, and join their value's first currency.
+        for charge in charges {
+            let value = self.value(&charge.item);
+            let own = charge.priced().map(|price| price.currency);
+            let first = *first_currencies.entry(value.clone()).or_insert(own);
+            totals
+                .entry((value, own.or(first)))
+                .or_default()
+                .add(charge);
         }
-        let group = |((value, _), total)| Group { value, total };
-        let mut groups = Vec::from_iter(totals.into_iter().map(group));
-        groups.sort_by_key(|group| Reverse(group.total.in_one_currency()));
-        groups
+        let mut totals = Vec::from_iter(totals);
+        totals.sort_by_key(|(_, total)| Reverse(total.in_one_currency().map(|sum| sum.likely)));
+        let group = |((group, _), total): (_, Total)| BillGroup {
+            total: total.summary(None),
+            group,
+        };
+        totals.into_iter().map(group).collect()
     }
 }

@@ -1,71 +1,91 @@
 //! Holding a bill against a budget.
 
-use super::comparison::Comparison;
-use super::total::Total;
-use crate::error::{Result, invalid};
-use crate::model::Expense;
+use serde::Serialize;
+
+use crate::error::{Error, Result, invalid};
+use crate::input::machines::NotCovered;
+use crate::model::words::quoted;
+use crate::model::{Expense, Money};
+
+/// What a limit is set on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum LimitKind {
+    /// The monthly total.
+    Budget,
+    /// The rise of the monthly total.
+    MaxIncrease,
+}
+
+/// The verdict on one limit.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct LimitCheck {
+    /// Which limit it is.
+    pub limit: LimitKind,
+    /// The amount that it allows.
+    pub monthly: f64,
+    /// False where it is exceeded, and also where the total is incomplete.
+    pub met: bool,
+    /// How far the top of the range is above it, if it is.
+    pub excess: Option<f64>,
+    /// The changed resources of other services, which the verdict leaves out.
+    pub not_covered: Vec<String>,
+}
 
 /// A monthly amount in the bill's own currency.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Limit {
-    Budget(Expense),
-    Increase(Expense),
+#[derive(Clone, Copy)]
+pub struct Limit {
+    pub kind: LimitKind,
+    amount: Expense,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Check {
-    pub limit: Limit,
-    pub outcome: Outcome,
+impl LimitKind {
+    pub(crate) fn setting(self) -> &'static str {
+        match self {
+            Self::Budget => "budget",
+            Self::MaxIncrease => "max-increase",
+        }
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Outcome {
-    Within,
-    /// By so much a month.
-    Over(Expense),
-    /// What has a price is within the limit, and the rest may not be.
-    Unknown,
+pub fn not_an_amount(kind: LimitKind, text: &str) -> Error {
+    let text = quoted(text);
+    invalid!("{text} is not a monthly amount from 0 to 900 million; write it like 1500 or 99.50")
+        .at_setting(kind.setting())
 }
 
 impl Limit {
-    pub fn amount(self) -> Expense {
-        match self {
-            Self::Budget(amount) | Self::Increase(amount) => amount,
-        }
+    pub fn new(kind: LimitKind, amount: f64) -> Result<Self> {
+        // The decimal text is what the caller meant, where the binary number is only near it.
+        let text = amount.to_string();
+        let amount = Money::parse_sum(&text).map_err(|_| not_an_amount(kind, &text))?;
+        let amount = Expense::of(amount, 1);
+        Ok(Self { kind, amount })
     }
 
-    pub fn setting(self) -> &'static str {
-        match self {
-            Self::Budget(_) => "budget",
-            Self::Increase(_) => "max-increase",
-        }
-    }
-
-    /// An earlier bill that lacks prices only overstates the rise, so it needs no rule.
-    pub fn check(self, total: &Total, comparison: Option<&Comparison>) -> Result<Check> {
-        let hourly = match (self, comparison) {
-            (Self::Budget(_), _) => total.in_one_currency(),
-            (Self::Increase(_), Some(comparison)) => comparison.increase,
-            (Self::Increase(_), None) => {
-                let error = invalid!("there is nothing to compare with");
-                let error = error.advising("give {before}, or a Terraform plan");
-                return Err(error.at_setting(self.setting()));
-            }
-        };
-        let Some(hourly) = hourly else {
+    /// `highest` is the top of the range of what is limited, or `None` for several currencies.
+    /// Unless it `is_complete`, the limit is not met.
+    pub fn check(
+        self,
+        highest: Option<Expense>,
+        is_complete: bool,
+        not_covered: &[NotCovered],
+    ) -> Result<LimitCheck> {
+        let Some(highest) = highest else {
             let error = invalid!("the machines are priced in several currencies");
             let error = error.advising("check each currency's machines apart");
-            return Err(error.at_setting(self.setting()));
+            return Err(error.at_setting(self.kind.setting()));
         };
-        let excess = hourly.monthly() - self.amount();
-        let outcome = match total.is_complete() {
-            _ if excess > Expense::ZERO => Outcome::Over(excess),
-            true => Outcome::Within,
-            false => Outcome::Unknown,
-        };
-        Ok(Check {
-            limit: self,
-            outcome,
+        let is_exceeded = highest > self.amount;
+        let changed = not_covered.iter().filter(|resource| resource.changed);
+        Ok(LimitCheck {
+            limit: self.kind,
+            monthly: self.amount.to_f64(),
+            met: is_complete && !is_exceeded,
+            excess: is_exceeded.then(|| (highest - self.amount).to_f64()),
+            not_covered: changed.map(|resource| resource.name.clone()).collect(),
         })
     }
 }

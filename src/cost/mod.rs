@@ -1,27 +1,35 @@
 //! What a fleet costs, what would save money, and whether that is within its limits.
+//!
+//! [`estimate`] turns the input into [`charge::Charge`]s. The total, the groups, the comparison
+//! and the limits go over those, and every format is written from the [`Bill`] that results.
 
-mod advice;
 mod bill;
+mod charge;
 mod commitments;
 mod comparison;
+mod estimate;
 mod grouping;
-mod itemiser;
 mod limits;
-mod line;
-mod note;
+mod line_pricer;
+pub mod notes;
+mod options;
+mod pools;
+mod price_notes;
 mod prices;
-mod remarks;
-mod terms;
+mod reasons;
+mod settings;
+mod suggestions;
 mod total;
-pub mod view;
+mod view;
 
-pub use advice::{Advice, Alternatives, Suggestion};
-pub use bill::{Bill, BillOptions, bill, total};
-pub use commitments::CommittedTotal;
-pub use comparison::{Change, Comparison};
-pub use grouping::{Group, GroupBy};
-pub use limits::{Check, Limit, Outcome};
-pub use line::{Gap, Item, Line};
-pub use note::{Assumption, BillNote, Concerned};
-pub use terms::{request, takes};
-pub use total::Total;
+pub use bill::{Bill, BillLine};
+pub use commitments::CommitmentTotal;
+pub use comparison::{Change, ChangeSide, Comparison};
+pub use estimate::estimate;
+pub use grouping::{BillGroup, GroupBy};
+pub use limits::{LimitCheck, LimitKind, not_an_amount};
+pub use options::CostOptions;
+pub use settings::BillSettings;
+pub use suggestions::{Alternatives, Suggestion};
+pub use total::BillTotal;
+pub use view::BillView;

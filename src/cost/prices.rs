@@ -1,173 +1,140 @@
-//! What one machine of a given type costs. Each market of each region is read once.
+//! Asking the catalog's price books what the machines of one bill cost.
 
-use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::line::{Gap, Item, Price};
-use crate::catalog::{Offer, RegionData, Search, Store, Tariff, ZoneScope};
+use super::charge::{Charge, Cover, Gap, Machine, Price};
+use crate::catalog::{PriceBook, Quote, Rate, Store, TypeFacts};
 use crate::error::Result;
-use crate::model::{Commitment, Currency, Market, Money, ZoneSet};
-use crate::request::{Pricing, Request};
-use crate::select::tariff;
+use crate::model::{Commitment, Expense, Market};
+use crate::request::Pricing;
 
-pub struct PriceBook<'a> {
+/// How a machine is paid for.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Basis {
+    /// At AWS's public price, by which AWS itself compares a group's types.
+    List,
+    /// With the caller's discounts, and under this commitment if there is one.
+    Own(Option<Commitment>),
+}
+
+/// So many machines of one type, to be priced.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Candidate<'a> {
+    pub machine: Machine,
+    pub region: &'a str,
+    pub zones: BTreeSet<String>,
+    pub count: u64,
+    /// The steady CPU that a burstable type pays credits for.
+    pub load_millicores: i64,
+}
+
+/// What the catalog says about a candidate.
+pub struct Quoted {
+    /// One for each zone where spot prices differ by zone, and else just one. Never empty.
+    pub prices: Vec<Price>,
+    pub is_offered: bool,
+}
+
+pub struct Prices<'a> {
     store: &'a Store,
-    /// It asks for no CPU, so burstable types cost their list price.
-    request: Request,
-    sheets: BTreeMap<(String, Market), Result<Sheet, Gap>>,
+    pricing: &'a Pricing,
+    /// By basis and load.
+    books: BTreeMap<(Basis, i64), PriceBook<'a>>,
 }
 
-/// The prices of one market in one region.
-struct Sheet {
-    region: Arc<RegionData>,
-    currency: Currency,
-    is_by_zone: bool,
-    /// By the name of their type: one offer, or one for each price among the zones.
-    offers: HashMap<String, Vec<Offer>>,
-    /// The plan, if the region has its rates.
-    commitment: Option<Commitment>,
-}
-
-impl<'a> PriceBook<'a> {
-    pub fn new(store: &'a Store, pricing: Pricing) -> Self {
-        let request = Request {
-            pricing,
-            ..Request::default()
-        };
+impl<'a> Prices<'a> {
+    pub fn new(store: &'a Store, pricing: &'a Pricing) -> Self {
         Self {
             store,
-            request,
-            sheets: BTreeMap::new(),
+            pricing,
+            books: BTreeMap::new(),
         }
     }
 
-    /// Over several zones the dearest counts, and with none the cheapest, as in a selection.
-    pub fn price(&mut self, item: &Item, zones: &BTreeSet<String>) -> Result<Result<Price, Gap>> {
-        let (store, market) = (self.store, item.market());
-        let name = item.instance_type.as_deref().unwrap_or_default();
-        let sheet = Sheet::cached(&mut self.sheets, store, &self.request, item)?;
-        let offers = sheet.as_ref().ok().and_then(|it| it.offers.get(name));
-        let (sheet, offers) = match (sheet, offers) {
-            (Ok(sheet), Some(offers)) => (sheet, offers.iter()),
-            _ if store.find_type(name)?.is_none() => return Ok(Err(Gap::UnknownType)),
-            (Ok(_), None) => return Ok(Err(Gap::NoPrice(market))),
-            (Err(gap), _) => return Ok(Err(gap.clone())),
-        };
-        let offer = match sheet.is_by_zone && !zones.is_empty() {
-            true => {
-                let own = zone_set(&sheet.region, zones);
-                let sold = offers.filter(|offer| offer.zones.overlaps(own));
-                sold.max_by_key(|offer| offer.cost)
+    fn book(&mut self, basis: Basis, load_millicores: i64) -> &mut PriceBook<'a> {
+        let book = self.books.entry((basis, load_millicores));
+        book.or_insert_with(|| {
+            let mut pricing = self.pricing.clone();
+            match basis {
+                Basis::List => (pricing.commitment, pricing.discounts) = (None, Vec::new()),
+                Basis::Own(commitment) => pricing.commitment = commitment,
             }
-            false => offers.min_by_key(|offer| offer.cost),
-        };
-        let Some((offer, cost)) = offer.and_then(|offer| Some((offer, offer.cost?))) else {
-            return Ok(Err(Gap::NotInZone));
-        };
-        let upfront = match sheet.commitment {
-            Some(_) => sheet.upfront(store, &self.request, market, offer.type_id)?,
-            None => None,
-        };
-        Ok(Ok(Price {
-            cost,
-            currency: sheet.currency,
-            as_of: offer.as_of.unwrap_or_default(),
-            commitment: sheet.commitment.filter(|_| upfront.is_some()),
-            upfront,
-            is_by_zone: sheet.is_by_zone,
-        }))
-    }
-
-    /// Whether the catalog knows that a priced type cannot launch in the region, or in any of
-    /// these zones.
-    pub fn is_withheld(&mut self, item: &Item, zones: &BTreeSet<String>) -> Result<bool> {
-        let name = item.instance_type.as_deref().unwrap_or_default();
-        let Ok(sheet) = Sheet::cached(&mut self.sheets, self.store, &self.request, item)? else {
-            return Ok(false);
-        };
-        let Some(offer) = sheet.offers.get(name).and_then(|offers| offers.first()) else {
-            return Ok(false);
-        };
-        let own = zone_set(&sheet.region, zones) & sheet.region.zones_with_offerings();
-        let is_elsewhere = |offered: ZoneSet| !own.is_empty() && !offered.overlaps(own);
-        Ok(!offer.is_confirmed || offer.offered.is_some_and(is_elsewhere))
-    }
-
-    /// Why the catalog has no price for any type in the machines' market, if it has none.
-    pub fn market_gap(&mut self, item: &Item) -> Result<Option<Gap>> {
-        let sheet = Sheet::cached(&mut self.sheets, self.store, &self.request, item)?;
-        Ok(sheet.as_ref().err().cloned())
-    }
-}
-
-fn zone_set(region: &RegionData, zones: &BTreeSet<String>) -> ZoneSet {
-    let known = zones.iter().filter_map(|zone| region.zone(zone));
-    known.map(|zone| zone.as_set()).collect()
-}
-
-impl Sheet {
-    fn cached<'s>(
-        sheets: &'s mut BTreeMap<(String, Market), Result<Self, Gap>>,
-        store: &Store,
-        request: &Request,
-        item: &Item,
-    ) -> Result<&'s Result<Self, Gap>> {
-        Ok(match sheets.entry((item.region.clone(), item.market())) {
-            Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(new) => new.insert(Self::read(store, request, item)?),
+            PriceBook::new(self.store, pricing).with_load(load_millicores)
         })
     }
 
-    fn read(store: &Store, request: &Request, item: &Item) -> Result<Result<Self, Gap>> {
-        let market = item.market();
-        let Some(region) = store.region(&item.region)? else {
-            return Ok(Err(Gap::NoMarket(market)));
-        };
-        let rankings = store.rankings(&region, market.os, request.pricing.as_of)?;
-        let of_market = rankings.iter().filter(|it| it.is_of_market(market));
-        let asked = request.pricing.currency;
-        let best = of_market.max_by_key(|it| (Some(it.currency) == asked, it.row_count));
-        let Some(currency) = best.map(|ranking| ranking.currency) else {
-            return Ok(Err(Gap::NoMarket(market)));
-        };
-        if asked.is_some_and(|asked| asked != currency) {
-            return Ok(Err(Gap::OtherCurrency(currency)));
-        }
-        let tariff = tariff(store, request, &region, &rankings, market, currency)?;
-        let mut offers = HashMap::<String, Vec<Offer>>::new();
-        for offer in store.offers(&Search::of(tariff, ZoneScope::any_of(region.anywhere())))? {
-            let name = store.facts(offer.type_id)?.name.clone();
-            offers.entry(name).or_default().push(offer);
-        }
-        Ok(Ok(Self {
-            currency,
-            is_by_zone: tariff.is_by_zone(),
-            commitment: tariff.commitment,
-            offers,
-            region: region.clone(),
-        }))
+    fn ask(&mut self, candidate: &Candidate, basis: Basis, load_millicores: i64) -> Result<Quote> {
+        let Candidate {
+            machine,
+            region,
+            zones,
+            ..
+        } = candidate;
+        let name = machine.instance_type.as_deref().unwrap_or_default();
+        // Only a burstable type's price depends on the load, so all others share one book.
+        let is_burstable = |facts: Arc<TypeFacts>| facts.burstable == Some(true);
+        let pays_credits =
+            load_millicores > 0 && self.store.find_type(name)?.is_some_and(is_burstable);
+        let book = self.book(basis, if pays_credits { load_millicores } else { 0 });
+        book.price(name, region, machine.market(), zones)
     }
 
-    /// `None` for a type that lacks the plan's rate.
-    fn upfront(
-        &self,
-        store: &Store,
-        request: &Request,
-        market: Market,
-        type_id: i64,
-    ) -> Result<Option<Money>> {
-        let tariff = Tariff {
-            region: &self.region,
-            market,
-            currency: self.currency,
-            as_of: request.pricing.as_of,
-            ranking: None,
-            commitment: self.commitment,
-            discounts: &[],
-            load_millicores: 0,
+    pub fn quote(&mut self, candidate: &Candidate, basis: Basis) -> Result<Lookup> {
+        let load_millicores = candidate.load_millicores;
+        let price = match self.ask(candidate, basis, load_millicores)? {
+            Quote::Priced(price) => price,
+            Quote::Unpriced(reason) => return Ok(Err(Gap::Catalog(reason))),
         };
-        let context = store.commitment_context(&tariff, type_id)?;
-        Ok(context.map(|context| context.upfront.unwrap_or_default()))
+        let mut cover = None;
+        if let Some(commitment) = price.commitment
+            && let Quote::Priced(without_credits) = self.ask(candidate, basis, 0)?
+        {
+            cover = Some(Cover {
+                commitment,
+                rate: without_credits.lowest.cost,
+                upfront: price.upfront.unwrap_or_default(),
+            });
+        }
+        let at = |Rate { cost, as_of }: Rate| Price {
+            cost,
+            currency: price.currency,
+            as_of,
+            cover,
+            is_by_zone: !price.by_zone.is_empty(),
+            load_millicores,
+        };
+        let mut prices = Vec::from_iter(price.by_zone.iter().map(|(_, rate)| at(*rate)));
+        if prices.is_empty() {
+            prices.push(at(price.lowest));
+        }
+        let is_offered = price.is_offered;
+        Ok(Ok(Quoted { prices, is_offered }))
+    }
+
+    /// Why no type at all has a price in this market, if none has.
+    pub fn market_gap(&mut self, region: &str, market: Market) -> Result<Option<Gap>> {
+        let gap = self.book(Basis::List, 0).market_gap(region, market)?;
+        Ok(gap.map(Gap::Catalog))
+    }
+}
+
+/// A missing price is an answer, and no error.
+pub type Lookup = std::result::Result<Quoted, Gap>;
+
+impl<'a> Candidate<'a> {
+    /// The machines of a charge that has a price. `None` for any other charge.
+    pub fn of(charge: &'a Charge) -> Option<Self> {
+        Some(Self {
+            machine: charge.item.product.machine()?.clone(),
+            region: &charge.item.region,
+            zones: charge.zones.clone(),
+            count: charge.count?,
+            load_millicores: charge.priced()?.load_millicores,
+        })
+    }
+
+    pub fn hourly(&self, price: &Price) -> Expense {
+        Expense::of(price.cost, self.count)
     }
 }

@@ -1,74 +1,103 @@
-//! Adding lines up. What has no price is counted apart, and each currency has its own sum.
+//! Adding charges up. What has no price is counted apart, and each currency has its own sum.
 
 use std::collections::BTreeMap;
 
-use super::line::Line;
-use crate::model::{Currency, Expense};
+use serde::Serialize;
+
+use super::charge::Charge;
+use crate::model::{Currency, Expense, HOURS_PER_MONTH};
+
+/// The sum of some lines. The amounts are `None` where those are priced in several currencies.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct BillTotal {
+    /// Of all that has a price, averaged over the month.
+    pub hourly: Option<f64>,
+    /// For a month of 730 hours.
+    pub monthly: Option<f64>,
+    /// With every open choice in its cheapest pool.
+    pub monthly_low: Option<f64>,
+    /// With every open choice in its most expensive pool. Limits are judged by this.
+    pub monthly_high: Option<f64>,
+    /// Such as `USD`.
+    pub currency: Option<String>,
+    /// The machines that have no price. A line of unknown size counts as one.
+    pub unpriced: u64,
+    /// All the machines.
+    pub count: u64,
+    /// False where the amounts are only the least that it costs.
+    pub complete: bool,
+}
+
+/// A month's cost, and its range where AWS picks the type or the zone.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Monthly {
+    pub likely: Expense,
+    pub low: Expense,
+    pub high: Expense,
+}
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Total {
     /// Empty where nothing has a price.
-    pub hourly: BTreeMap<Currency, Expense>,
-    pub machines: u64,
-    /// Those of the machines that have no price.
+    pub sums: BTreeMap<Currency, Monthly>,
+    pub count: u64,
     pub unpriced: u64,
-    /// The input is one page of a longer list.
-    pub is_cut_off: bool,
-    /// The input may run pods that it does not show.
-    pub lacks_pods: bool,
+    /// Whether it could be higher than its sums.
+    pub lacks_cost: bool,
 }
 
 impl Total {
-    pub fn of<'a>(lines: impl IntoIterator<Item = &'a Line>) -> Self {
+    pub fn of<'a>(charges: impl IntoIterator<Item = &'a Charge>) -> Self {
         let mut total = Self::default();
-        lines.into_iter().for_each(|line| total.add(line));
+        charges.into_iter().for_each(|charge| total.add(charge));
         total
     }
 
-    pub fn add(&mut self, line: &Line) {
-        self.machines = self.machines.saturating_add(line.machines());
-        match line.priced().zip(line.hourly()) {
-            Some((price, hourly)) => self.add_expense(price.currency, hourly),
-            None => self.unpriced = self.unpriced.saturating_add(line.machines()),
-        }
-    }
-
-    fn add_expense(&mut self, currency: Currency, hourly: Expense) {
-        let sum = self.hourly.entry(currency).or_default();
-        *sum = *sum + hourly;
-    }
-
-    /// Whether the sums are whole, and not just the least that the machines cost.
-    pub fn is_complete(&self) -> bool {
-        self.prices_every_machine() && !self.lacks_pods
-    }
-
-    pub fn prices_every_machine(&self) -> bool {
-        self.unpriced == 0 && !self.is_cut_off
+    pub fn add(&mut self, charge: &Charge) {
+        self.count = self.count.saturating_add(charge.least_count());
+        self.lacks_cost |= charge.lacks_cost();
+        let Some((price, monthly)) = charge.priced().zip(charge.monthly()) else {
+            self.unpriced = self.unpriced.saturating_add(charge.least_count());
+            return;
+        };
+        let sum = self.sums.entry(price.currency).or_default();
+        sum.likely = sum.likely + monthly.likely;
+        sum.low = sum.low + monthly.low;
+        sum.high = sum.high + monthly.high;
     }
 
     /// `None` where there are several currencies.
-    pub fn in_one_currency(&self) -> Option<Expense> {
-        (self.hourly.len() <= 1).then(|| self.hourly.values().copied().sum())
+    pub fn in_one_currency(&self) -> Option<Monthly> {
+        let first = self.sums.values().next().copied();
+        (self.sums.len() <= 1).then(|| first.unwrap_or_default())
     }
 
     /// `None` where there are several, or nothing has a price.
     pub fn currency(&self) -> Option<Currency> {
-        let first = self.hourly.keys().next().copied();
-        first.filter(|_| self.hourly.len() == 1)
+        let first = self.sums.keys().next().copied();
+        first.filter(|_| self.sums.len() == 1)
+    }
+
+    /// Where nothing has a price, the amounts are zero in the `usual` currency. Without one they
+    /// are unknown.
+    pub fn summary(&self, usual: Option<Currency>) -> BillTotal {
+        let currency = self.currency().or(usual.filter(|_| self.sums.is_empty()));
+        let sum = currency.and(self.in_one_currency());
+        BillTotal {
+            hourly: sum.map(|sum| per_hour(sum.likely)),
+            monthly: sum.map(|sum| sum.likely.to_f64()),
+            monthly_low: sum.map(|sum| sum.low.to_f64()),
+            monthly_high: sum.map(|sum| sum.high.to_f64()),
+            currency: currency.map(|currency| currency.to_string()),
+            unpriced: self.unpriced,
+            count: self.count,
+            complete: !self.lacks_cost,
+        }
     }
 }
 
-impl<'a> std::iter::Sum<&'a Total> for Total {
-    fn sum<I: Iterator<Item = &'a Self>>(parts: I) -> Self {
-        let mut total = Self::default();
-        for part in parts {
-            total.machines = total.machines.saturating_add(part.machines);
-            total.unpriced = total.unpriced.saturating_add(part.unpriced);
-            for (currency, hourly) in &part.hourly {
-                total.add_expense(*currency, *hourly);
-            }
-        }
-        total
-    }
+/// The hourly average of a monthly amount, in the precision of a price.
+pub fn per_hour(monthly: Expense) -> f64 {
+    Expense::nearest(monthly.to_f64() / HOURS_PER_MONTH).to_f64()
 }

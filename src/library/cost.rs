@@ -2,15 +2,19 @@
 
 use super::catalog::Catalog;
 use super::requirements::Requirements;
-pub use crate::cost::view::{Bill, BillLine, BillTotal};
-use crate::cost::{self, BillOptions};
-use crate::error::Result;
+use crate::cost::{self, BillSettings};
+pub use crate::cost::{
+    Alternatives, Bill, BillGroup, BillLine, BillTotal, Change, ChangeSide, CommitmentTotal,
+    Comparison, CostOptions, GroupBy, LimitCheck, LimitKind, Suggestion,
+};
+use crate::error::{At, Result};
+pub use crate::input::machines::NotCovered;
 use crate::input::{Input, Inventory};
-use crate::model::voice::Voice;
+use crate::request::Command;
 
 impl Catalog {
-    /// Adds up what the machines and workloads in some text cost, as `ec2db cost` does. The
-    /// requirements give the prices, and the region of the machines that name none.
+    /// Adds up what the machines and workloads in some text cost. The requirements give the
+    /// prices, and the region of the machines that name none. [`Self::bill`] does more.
     ///
     /// ```
     /// # use ec2db::{Catalog, Requirements};
@@ -20,11 +24,40 @@ impl Catalog {
     /// # Ok::<(), ec2db::Error>(())
     /// ```
     pub fn cost(&self, text: &str, requirements: &Requirements) -> Result<Bill> {
-        let asked = cost::request(&requirements.settings()?)?;
-        let fleet = Inventory::read(&Input::text(text), None)?.fleet(asked.need.rules)?;
-        let options = BillOptions::default();
-        let bill =
-            self.ask(|store| cost::bill(store, fleet, asked, &self.default_region, options))?;
-        Ok(Bill::of(&bill, Voice(self.spelling)))
+        self.bill(&Input::text(text), requirements, &CostOptions::new())
+    }
+
+    /// All that `ec2db cost` does. A limit that is not met is no error: the bill says so.
+    ///
+    /// ```
+    /// # use ec2db::{Catalog, CostOptions, GroupBy, Input, Requirements};
+    /// let fleet = Input::text("instance_type,count,team\nm5.large,10,shop\n");
+    /// let options = CostOptions::new().group_by(GroupBy::Tag("team".into())).budget(500.0);
+    /// let bill = Catalog::baked_in()?.bill(&fleet, &Requirements::new(), &options)?;
+    /// assert_eq!((bill.satisfied, bill.limits[0].excess), (false, Some(200.8)));
+    /// # Ok::<(), ec2db::Error>(())
+    /// ```
+    pub fn bill(
+        &self,
+        input: &Input,
+        requirements: &Requirements,
+        options: &CostOptions,
+    ) -> Result<Bill> {
+        let command = if options.suggests {
+            Command::Suggest
+        } else {
+            Command::Cost
+        };
+        let filters = requirements.settings_for(command)?;
+        let settings =
+            self.ask(|it| BillSettings::new(it, &filters, options, &self.default_region))?;
+
+        let tag = options.group_by.as_ref().and_then(GroupBy::tag);
+        let rules = settings.asked.need.rules;
+        let fleet = Inventory::read(input, tag)?.fleet(rules)?;
+        let earlier = options.before.as_ref();
+        let earlier = earlier.map(|input| Inventory::read(input, tag)?.fleet_or_nothing(rules));
+        let earlier = earlier.transpose().at_setting("before")?;
+        self.ask(|store| cost::estimate(store, &settings, &fleet, earlier.as_ref(), self.spelling))
     }
 }

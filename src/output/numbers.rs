@@ -64,6 +64,14 @@ pub fn monthly(hourly: f64) -> String {
     cents(Expense::nearest(hourly).monthly())
 }
 
+/// As [`cents`], for an amount of an answer. The noise of binary numbers is rounded off first,
+/// so that half a cent still rounds up.
+pub fn amount(amount: f64) -> String {
+    let in_cents = (amount * 1e8).round() / 1e6;
+    // Adding zero turns a negative zero into a plain one.
+    format!("{:.2}", in_cents.round() / 100.0 + 0.0)
+}
+
 /// An amount to the cent.
 pub fn cents(amount: Expense) -> String {
     let cents = amount.cents();
@@ -149,6 +157,10 @@ mod tests {
         );
         assert_eq!(monthly(0.068), "49.64");
         assert_eq!(monthly(0.0765), "55.85", "55.845 rounds as on a bill");
+        assert_eq!(
+            [1.005, -1.005, -0.001, 1234567.845].map(amount),
+            ["1.01", "-1.01", "0.00", "1234567.85"]
+        );
         assert_eq!(
             [0.0, 0.125, 100.0, 0.6123].map(figure),
             ["0", "0.125", "100", "0.612"]

@@ -1,159 +1,190 @@
 //! The line above a bill, and the sums below it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use crate::cost::{Bill, Check, Comparison, Limit, Line, Outcome, Total};
-use crate::model::words::count;
-use crate::model::{Currency, Expense, Tenancy};
-use crate::output::numbers::{cents, hourly, span};
+use super::lines::range;
+use crate::cost::notes::excess;
+use crate::cost::{Bill, BillLine, BillTotal, Comparison, LimitCheck, LimitKind};
+use crate::model::Tenancy;
+use crate::model::words::{count, some_of};
+use crate::output::numbers::{amount, hourly, span};
+
+type Fact = (&'static str, String);
 
 /// A difference to the cent, with its sign.
-pub fn signed_cents(amount: Expense) -> String {
-    let plus = if amount.cents() > 0 { "+" } else { "" };
-    format!("{plus}{}", cents(amount))
+pub fn signed(difference: f64) -> String {
+    let plus = if difference >= 0.005 { "+" } else { "" };
+    format!("{plus}{}", amount(difference))
 }
 
-pub fn machines(number: u64) -> String {
-    count(number, "machine")
+/// A monthly amount in a table, with its currency where the bill has several.
+pub fn amount_cell(bill: &Bill, monthly: f64, currency: &str) -> String {
+    if bill.totals.is_empty() {
+        return amount(monthly);
+    }
+    format!("{} {currency}", amount(monthly))
 }
 
-/// What hourly sums come to in a month, such as `12.00 CNY and 3.50 USD`.
-pub fn monthly_sums(hourly: &BTreeMap<Currency, Expense>) -> String {
-    let sum = |(currency, hourly): (_, &Expense)| format!("{} {currency}", cents(hourly.monthly()));
-    Vec::from_iter(hourly.iter().map(sum)).join(" and ")
-}
-
-/// What all the lines share, and the date of their prices.
+/// What all the lines share, and the dates of the prices.
 pub fn title(bill: &Bill) -> String {
-    let shared = |value: fn(&Line) -> Option<String>| {
-        let mut values = BTreeSet::from_iter(bill.lines.iter().filter_map(value));
-        values.pop_first().filter(|_| values.is_empty())
+    let values = |value: fn(&BillLine) -> Option<&String>| {
+        BTreeSet::from_iter(bill.lines.iter().filter_map(value))
     };
-    let regions = BTreeSet::from_iter(bill.lines.iter().map(|line| &line.item.region));
+    let shared = |value| {
+        let values = values(value);
+        values
+            .first()
+            .filter(|_| values.len() == 1)
+            .map(|it| it.to_string())
+    };
+    let regions = values(|line| Some(&line.region));
     let place = match regions.len() {
         ..=1 => regions
             .first()
-            .map_or(&bill.default_region, |it| it)
+            .copied()
+            .unwrap_or(&bill.default_region)
             .clone(),
         several => count(several, "region"),
     };
-    let days = bill.lines.iter().filter_map(Line::priced);
-    let days = BTreeSet::from_iter(days.map(|price| price.as_of));
-    let days = BTreeSet::from_iter(days.into_iter().filter_map(|moment| moment.date()));
+    let mut days = values(|line| line.price_as_of.as_ref());
+    let commitments = bill.commitments.iter().flatten();
+    days.extend(commitments.filter_map(|it| it.price_as_of.as_ref()));
     let parts = [
         Some(place),
-        shared(|line| Some(line.item.os.to_string())),
-        shared(|line| Some(line.item.tenancy.to_string()))
-            .filter(|tenancy| tenancy != Tenancy::Shared.as_str()),
-        shared(|line| Some(line.item.capacity?.to_string())),
-        shared(|line| Some(line.priced()?.commitment?.to_string())),
-        bill.total.currency().map(|currency| currency.to_string()),
+        shared(|line| Some(&line.os)),
+        shared(|line| Some(&line.tenancy)).filter(|it| it != Tenancy::Shared.as_str()),
+        shared(|line| line.commitment.as_ref().or(line.capacity_type.as_ref())),
+        shared(|line| line.currency.as_ref()),
         span(&days).map(|days| format!("prices of {days}")),
     ];
     Vec::from_iter(parts.into_iter().flatten()).join(", ")
 }
 
-pub fn facts(bill: &Bill) -> Vec<(&'static str, String)> {
-    let total = &bill.total;
+pub fn facts(bill: &Bill) -> Vec<Fact> {
     let mut facts = Vec::new();
-    let at_least = if total.is_complete() { "" } else { "at least " };
-    for (currency, sum) in &total.hourly {
-        let (month, hour) = (cents(sum.monthly()), hourly(sum.to_f64()));
-        let amounts = format!("{at_least}{month} {currency} a month, {hour} an hour");
-        facts.push(("Total", amounts));
+    for total in bill.totals.iter().chain([&bill.total]) {
+        facts.extend(sums(total).unwrap_or_default());
     }
-    if total.hourly.is_empty() {
-        let amount = match total.is_complete() {
-            true => format!("0.00 {} a month", bill.usual_currency),
-            false => format!(
-                "at least 0.00 {} a month: nothing has a price",
-                bill.usual_currency
-            ),
-        };
-        facts.push(("Total", amount));
+    facts.extend(commitment(bill).unwrap_or_default());
+    facts.push(("Covers", coverage(&bill.total)));
+    if !bill.total.complete && bill.total.unpriced == 0 {
+        facts.push(("Lacks", "part of the input, which a note names".into()));
     }
-    facts.extend(paid_at_once(bill).map(|sum| ("Upfront", sum)));
-    facts.push(("Covers", coverage(total)));
-    if total.lacks_pods {
-        let lack = "the pods of some objects, which a note names";
-        facts.push(("Lacks", lack.into()));
+    if !bill.not_covered.is_empty() {
+        let names = bill.not_covered.iter().map(|resource| &resource.name);
+        facts.push(("Not covered", some_of(names)));
     }
     if let Some(comparison) = &bill.comparison {
-        facts.extend(comparison_facts(comparison, total));
+        facts.push(("Before", before(&comparison.before)));
+        facts.extend(change(comparison, &bill.total).map(|change| ("Change", change)));
     }
-    facts.extend(bill.checks.iter().map(check));
+    facts.extend(bill.limits.iter().map(|limit| verdict(limit, bill)));
     facts
 }
 
-fn paid_at_once(bill: &Bill) -> Option<String> {
-    let currency = bill.total.currency()?;
-    let upfront = |line: &Line| Some(Expense::of(line.priced()?.upfront?, line.count?));
-    let sum: Expense = bill.lines.iter().filter_map(upfront).sum();
-    let text = format!(
-        "{} {currency}, which the total spreads over the term",
-        cents(sum)
-    );
-    (sum > Expense::ZERO).then_some(text)
+fn has_prices(total: &BillTotal) -> bool {
+    total.count > total.unpriced
 }
 
-fn coverage(total: &Total) -> String {
-    let all = machines(total.machines);
-    match total.unpriced {
-        0 => format!("{all}, compute only: no disks, traffic or taxes"),
-        unpriced => {
-            let priced = total.machines.saturating_sub(unpriced);
-            format!("{priced} of {all}, compute only: no disks, traffic or taxes")
+/// `None` for a total over several currencies.
+fn sums(total: &BillTotal) -> Option<Vec<Fact>> {
+    let at_least = if total.complete { "" } else { "at least " };
+    let currency = total.currency.as_ref()?;
+    let mut sum = format!("{at_least}{} {currency} a month", amount(total.monthly?));
+    if has_prices(total) {
+        sum += &format!(", {} an hour", hourly(total.hourly?));
+    } else if !total.complete {
+        sum += ": nothing has a price";
+    }
+    let mut facts = vec![("Total", sum)];
+    if let Some(range) = range(total.monthly_low, total.monthly_high) {
+        facts.push((
+            "Range",
+            format!("{range} a month, by the pools that AWS picks"),
+        ));
+    }
+    Some(facts)
+}
+
+/// What must be bought for the lines that a commitment covers.
+fn commitment(bill: &Bill) -> Option<Vec<Fact>> {
+    let currency = bill.total.currency.as_ref()?;
+    let plan = bill.lines.iter().find_map(|it| it.commitment.as_ref())?;
+    let to_buy = bill.lines.iter().filter_map(|it| it.hourly_commitment);
+    let to_buy = format!("{} {currency} an hour of {plan}", hourly(to_buy.sum()));
+    let mut facts = vec![("To buy", to_buy)];
+    let upfront = |line: &BillLine| Some(line.upfront? * line.count? as f64);
+    let upfront: f64 = bill.lines.iter().filter_map(upfront).sum();
+    if upfront > 0.0 {
+        let upfront = amount(upfront);
+        let text = format!("{upfront} {currency}, which the total spreads over the term");
+        facts.push(("Upfront", text));
+    }
+    Some(facts)
+}
+
+fn coverage(total: &BillTotal) -> String {
+    let mut machines = count(total.count, "machine");
+    if total.unpriced > 0 {
+        machines = format!("{} of {machines}", total.count - total.unpriced);
+    }
+    format!("{machines}, compute only: no disks, traffic or taxes")
+}
+
+fn before(total: &BillTotal) -> String {
+    let at_least = if total.complete { "" } else { "at least " };
+    match total.monthly.zip(total.currency.as_ref()) {
+        None => "in several currencies".into(),
+        Some((monthly, currency)) if has_prices(total) => {
+            format!("{at_least}{} {currency} a month", amount(monthly))
         }
+        Some(_) if total.complete => "nothing".into(),
+        Some(_) => "unknown".into(),
     }
 }
 
-fn comparison_facts(comparison: &Comparison, total: &Total) -> Vec<(&'static str, String)> {
-    let before = &comparison.before;
-    let amount = match (before.hourly.is_empty(), before.is_complete()) {
-        (true, true) => "nothing".into(),
-        (true, false) => "unknown".into(),
-        (false, true) => format!("{} a month", monthly_sums(&before.hourly)),
-        (false, false) => format!("at least {} a month", monthly_sums(&before.hourly)),
-    };
-    let mut facts = vec![("Before", amount)];
-    let Some(increase) = comparison.increase else {
-        return facts;
-    };
-    let change = signed_cents(increase.monthly());
-    let earlier = before.in_one_currency().unwrap_or_default();
-    let change = match (before.is_complete(), total.is_complete()) {
-        _ if comparison.changes.is_empty() => "none".into(),
-        _ if before.hourly.is_empty() && total.hourly.is_empty() => "unknown".into(),
-        (true, true) if earlier == Expense::ZERO => format!("{change} a month"),
-        (true, true) => {
-            let percent = 100.0 * increase.to_f64() / earlier.to_f64();
-            format!("{change} a month ({percent:+.1}%)")
-        }
-        _ => format!("{change} a month, among the machines that have a price"),
-    };
-    facts.push(("Change", change));
-    facts
+fn change(comparison: &Comparison, total: &BillTotal) -> Option<String> {
+    let (before, increase) = (&comparison.before, comparison.monthly_increase?);
+    let is_complete = before.complete && total.complete;
+    let mut text = format!("{} a month", signed(increase));
+    if comparison.changes.is_empty() {
+        text = "none".into();
+    } else if !has_prices(before) && !has_prices(total) {
+        return Some("unknown".into());
+    } else if let Some(earlier) = before.monthly.filter(|it| is_complete && *it > 0.0) {
+        text += &format!(" ({:+.1}%)", 100.0 * increase / earlier);
+    }
+    if let Some(high) = comparison.monthly_increase_high.filter(|it| *it > increase) {
+        text += &format!(", at most {}", signed(high));
+    }
+    if !is_complete {
+        text += ", among the machines that have a price";
+    }
+    Some(text)
 }
 
-fn check(Check { limit, outcome }: &Check) -> (&'static str, String) {
-    let label = match limit {
-        Limit::Budget(_) => "Budget",
-        Limit::Increase(_) => "Allowed rise",
+fn verdict(check: &LimitCheck, bill: &Bill) -> Fact {
+    let (label, has_range) = match (check.limit, &bill.comparison) {
+        (LimitKind::MaxIncrease, Some(it)) => (
+            "Allowed rise",
+            it.monthly_increase != it.monthly_increase_high,
+        ),
+        _ => ("Budget", bill.total.monthly != bill.total.monthly_high),
     };
-    let verdict = match outcome {
-        Outcome::Within => "met".into(),
-        Outcome::Over(excess) => format!("exceeded by {}", excess_in_cents(*excess)),
-        Outcome::Unknown => "not met, since the total is incomplete".into(),
+    let mut verdict = match check.excess.map(excess) {
+        Some(by) if has_range => format!("exceeded by {by} at the top of the range"),
+        Some(by) => format!("exceeded by {by}"),
+        None if check.met => "met".into(),
+        None => "not met, since the total is incomplete".into(),
     };
+    if !check.not_covered.is_empty() {
+        verdict += &format!(
+            "; changed and not covered: {}",
+            check.not_covered.join(", ")
+        );
+    }
     (
         label,
-        format!("{} a month: {verdict}", cents(limit.amount())),
+        format!("{} a month: {verdict}", amount(check.monthly)),
     )
-}
-
-pub fn excess_in_cents(excess: Expense) -> String {
-    match excess.cents() {
-        0 => "under 0.01".into(),
-        _ => cents(excess),
-    }
 }
