@@ -2,67 +2,82 @@
 
 use serde_json::{Value, json};
 
-use super::support::{FLEET, cost, pick, with_plans, with_prices, workload};
+use super::support::{FLEET, cost, note, pick, with_prices, workload};
 use crate::support::Sandbox;
 
-fn suggestion(sandbox: &Sandbox, flags: &str, row: &str) -> Value {
+fn line(sandbox: &Sandbox, flags: &str, row: &str) -> Value {
     let input = format!("instance_type,zone,count\n{row},1\n");
-    let bill = cost(sandbox, &format!("--suggest {flags}"), input)
-        .ok()
-        .json();
-    bill["lines"][0]["suggestion"].clone()
+    let bill = cost(sandbox, &format!("--suggest {flags}"), input);
+    bill.ok().json()["lines"][0].clone()
+}
+
+fn suggestion(sandbox: &Sandbox, flags: &str, row: &str) -> Value {
+    line(sandbox, flags, row)["suggestion"].clone()
 }
 
 #[test]
-fn each_line_gets_the_cheapest_type_that_loses_nothing() {
-    let output = cost(&Sandbox::new(), "--suggest", FLEET).ok();
-    let bill = output.says("--commitments` loads them").json();
-    assert_eq!(bill["total"]["hourly"], 20.784);
-    let parts = ["instance_type", "cost", "monthly_saving", "loses"];
+fn each_line_gets_the_cheapest_type_that_loses_nothing_and_the_cheapest_that_does() {
+    let input = format!("{FLEET}old,c4.xlarge,10\n");
+    let bill = cost(&Sandbox::new(), "--suggest", &input).ok().json();
+    assert_eq!(bill["total"]["hourly"], 22.774);
     let of = |key: &str| {
         let lines = bill["lines"].as_array().unwrap().iter();
-        pick(&lines.map(|line| line[key].clone()).collect(), &parts)
+        let found = lines.map(|line| line.get(key).unwrap().clone()).collect();
+        pick(
+            &found,
+            &["instance_type", "cost", "monthly_saving", "loses/0"],
+        )
     };
     let none = json!([null, null, null, null]);
     assert_eq!(
         of("suggestion"),
+        json!([none, none, none, ["c6a.xlarge", 0.153, 335.8, null]])
+    );
+    assert_eq!(
+        of("trade_off"),
         json!([
-            ["m5a.2xlarge", 0.344, 1168.0, []],
-            ["m5ad.xlarge", 0.206, 175.2, []],
+            ["m5a.2xlarge", 0.344, 1168.0, "clock_mhz"],
+            ["m5ad.xlarge", 0.206, 175.2, "clock_mhz"],
+            none,
             none
         ])
     );
     assert_eq!(
         of("graviton")[0],
-        json!(["m6g.2xlarge", 0.308, 2219.2, ["arch"]])
+        json!(["m6g.2xlarge", 0.308, 2219.2, "arch"])
     );
-    assert_eq!(bill["lines"][2].get("suggestion"), Some(&Value::Null));
     assert_eq!(bill["commitments"], json!([]));
+    note(&bill, "no-commitments");
+
+    let page = Sandbox::new().pipe("cost - --suggest", input).ok().stdout;
+    assert!(
+        page.contains("They save 335.80 USD a month, 2% of the total."),
+        "{page}"
+    );
+    assert!(
+        page.contains("comes to 1679.00 USD") && page.contains("arch, clock"),
+        "{page}"
+    );
 }
 
 #[test]
-fn a_suggestion_is_what_replace_alone_finds_first() {
+fn suggestions_and_trade_offs_are_what_replace_finds() {
     let sandbox = Sandbox::new();
-    let names = [
-        "t2.micro",
-        "t3.xlarge",
-        "c4.large",
-        "r5d.large",
-        "g4dn.xlarge",
-        "c6g.large",
-    ];
-    for name in names
-        .into_iter()
-        .chain(["d2.xlarge", "inf1.xlarge", "c5n.18xlarge"])
-    {
+    let names = "t2.micro t3.xlarge c4.large r5d.large g4dn.xlarge c6g.large d2.xlarge inf1.xlarge";
+    for name in names.split(' ').chain(["c5n.18xlarge"]) {
         let selected = sandbox
-            .run(&format!("select --replace {name} -o json"))
+            .run(&format!("select --replace {name} --limit 0 -o json"))
             .json();
-        let suggested = suggestion(&sandbox, "", &format!("{name},"));
-        assert_eq!(
-            suggested["instance_type"], selected["matches"][0]["instance_type"],
-            "{name}"
-        );
+        let matches = selected["matches"].as_array().unwrap();
+        let is_lossless = |found: &&Value| found["loses"] == json!([]);
+        let lossless = matches.iter().find(is_lossless);
+        let cheapest = matches.first().filter(|found| !is_lossless(found));
+        let line = line(&sandbox, "", &format!("{name},"));
+        for (key, expected) in [("suggestion", lossless), ("trade_off", cheapest)] {
+            let both = json!([line[key], expected]);
+            let both = pick(&both, &["instance_type", "loses"]);
+            assert_eq!(both[0], both[1], "{name}: {key}");
+        }
     }
 }
 
@@ -95,7 +110,7 @@ fn a_standard_machine_stays_in_its_quota() {
     let cheapest = &sandbox.select("--replace m5.xlarge")["matches"][0];
     assert_eq!(cheapest["instance_type"], "inf1.2xlarge");
     assert_eq!(
-        suggestion(&sandbox, "", "m5.xlarge,")["instance_type"],
+        line(&sandbox, "", "m5.xlarge,")["trade_off"]["instance_type"],
         "m5a.xlarge"
     );
 }
@@ -104,54 +119,62 @@ fn a_standard_machine_stays_in_its_quota() {
 fn filters_narrow_and_only_the_architecture_overrides() {
     let sandbox = Sandbox::new();
     let best = |flags| {
-        let found = suggestion(&sandbox, flags, "m5.large,");
+        let found = suggestion(&sandbox, flags, "m4.large,");
         json!([found["instance_type"], found["loses"]])
     };
     assert_eq!(best("--exclude m5a.*"), json!(["m6a.large", []]));
     assert_eq!(best("--cpu 1"), json!(["m5a.large", []]));
     assert_eq!(best("--memory ..4"), json!([null, null]));
-    assert_eq!(best("--arch arm64"), json!(["m6g.large", ["arch"]]));
-    cost(&sandbox, "--exclude m5a.*", FLEET)
-        .ok()
-        .says("they narrow --suggest");
+    let moved = json!([line(&sandbox, "--arch arm64", "m4.large,")]);
+    assert_eq!(
+        pick(
+            &moved,
+            &["suggestion", "trade_off/instance_type", "trade_off/loses/0"]
+        ),
+        json!([[null, "m6g.large", "arch"]])
+    );
 }
 
 #[test]
 fn spot_is_suggested_on_request_and_where_it_is_sold() {
-    let sandbox = with_prices("us-east-1,spot,use1-az1,m5.large,0.03\n");
+    let sandbox = with_prices("us-east-1,spot,use1-az1,m4.large,0.03\n");
     let best = |flags, row| {
         let found = suggestion(&sandbox, flags, row);
         json!([found["instance_type"], found["capacity_type"]])
     };
     let on_demand = json!(["m5a.large", "on-demand"]);
-    assert_eq!(best("", "m5.large,use1-az1"), on_demand);
+    assert_eq!(best("", "m4.large,use1-az1"), on_demand);
     assert_eq!(
-        best("--capacity any", "m5.large,use1-az1"),
-        json!(["m5.large", "spot"])
+        best("--capacity any", "m4.large,use1-az1"),
+        json!(["m4.large", "spot"])
     );
-    assert_eq!(best("--capacity any", "m5.large,use1-az2"), on_demand);
+    assert_eq!(best("--capacity any", "m4.large,use1-az2"), on_demand);
     assert_eq!(
-        best("--capacity spot", "m5.large,use1-az2"),
+        best("--capacity spot", "m4.large,use1-az2"),
         json!([null, null])
     );
-    cost(&Sandbox::new(), "--suggest --capacity spot", FLEET)
-        .ok()
-        .says("no linux spot prices");
+    let lacking = cost(&Sandbox::new(), "--suggest --capacity spot", FLEET);
+    note(&lacking.ok().json(), "no-spot-prices");
 }
 
 #[test]
-fn the_total_is_given_under_each_loaded_commitment() {
-    let input = "instance_type,count\nm5.large,10\nc5.large,2\n";
-    let bill = cost(&with_plans(), "--suggest", input).ok().json();
+fn a_spot_suggestion_is_priced_as_its_line_is() {
+    // m5a.large is the cheapest in one zone, and the most expensive in the other two.
+    let sandbox = with_prices(
+        "us-east-1,spot,use1-az1,m4.large,0.02\nus-east-1,spot,use1-az2,m4.large,0.04\n\
+         us-east-1,spot,use1-az1,m5a.large,0.01\nus-east-1,spot,use1-az2,m5a.large,0.05\n\
+         us-east-1,spot,use1-az4,m5a.large,0.06\nus-east-1,spot,use1-az1,m6a.large,0.03\n",
+    );
+    let input = "instance_type,count,capacity_type\nm4.large,1,spot\n";
+    let bill = cost(&sandbox, "--suggest --capacity spot", input)
+        .ok()
+        .json();
     assert_eq!(
         pick(
-            &bill["commitments"],
-            &["commitment", "hourly", "upfront", "uncovered"]
+            &bill["lines"],
+            &["suggestion/instance_type", "suggestion/monthly_saving"]
         ),
-        json!([
-            ["compute:3yr:all-upfront", 0.57, 10512.0, 2],
-            ["compute:1yr:no-upfront", 0.82, 0.0, 0],
-        ])
+        json!([["m6a.large", 7.3]])
     );
 }
 
@@ -163,7 +186,8 @@ fn nothing_is_suggested_from_a_catalog_that_cannot_tell_what_would_be_lost() {
         sandbox.run("export kip -r us-east-1").ok().stdout,
     );
     let output = cost(&sandbox, "--suggest --db kip.json", FLEET).ok();
-    let bill = output.says("lacks some of the type's hardware").json();
+    let bill = output.json();
+    note(&bill, "no-suggestion-unknown-hardware");
     assert_eq!(bill["total"]["hourly"], 20.784);
     assert_eq!(bill["lines"][0]["suggestion"], Value::Null);
 }

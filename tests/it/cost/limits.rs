@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::support::{FLEET, cost, pick};
-use crate::support::Sandbox;
+use super::support::{FLEET, cost, note, pick, terraform_plan, workload};
+use crate::support::{Sandbox, list};
 
 /// A plan that goes from so many m5.large to so many, at 70.08 a month each.
 fn plan(before: usize, after: usize) -> Value {
@@ -28,8 +28,13 @@ fn plan(before: usize, after: usize) -> Value {
 fn a_budget_is_met_up_to_its_last_cent() {
     let sandbox = Sandbox::new();
     cost(&sandbox, "--budget 15172.32", FLEET).ok();
-    let over = cost(&sandbox, "--budget 15172.31", FLEET).exits(1);
-    assert_eq!(over.says("above it by 0.01").json()["satisfied"], false);
+    let over = cost(&sandbox, "--budget 15172.31", FLEET).exits(1).json();
+    assert_eq!(note(&over, "limit-exceeded")["subjects"], json!(["budget"]));
+    assert_eq!(
+        pick(&over["limits"], &["met", "excess"]),
+        json!([[false, 0.01]])
+    );
+    assert_eq!(over["satisfied"], false);
     for wrong in ["-5", "lots", "1e99", "NaN"] {
         cost(&sandbox, &format!("--budget {wrong}"), FLEET)
             .exits(2)
@@ -38,16 +43,140 @@ fn a_budget_is_met_up_to_its_last_cent() {
 }
 
 #[test]
-fn an_unpriced_line_passes_no_limit() {
-    let sandbox = Sandbox::new();
+fn an_unpriced_line_passes_no_budget() {
     let input = format!("{FLEET}new,m99.large,1\n");
-    sandbox.write("before.csv", &input);
-    for flags in [
-        "--budget 1000000",
-        "--before before.csv --max-increase 1000000",
-    ] {
-        let bill = cost(&sandbox, flags, &input).exits(1).json();
+    for flags in ["--budget 1000000", "--budget 1000000 --quiet"] {
+        let bill = cost(&Sandbox::new(), flags, &input).exits(1).json();
         assert_eq!(bill["limits"][0]["met"], false);
+        assert_eq!(bill["total"]["complete"], false);
+    }
+}
+
+#[test]
+fn a_rise_is_judged_where_the_same_lines_lack_a_price_before_and_after() {
+    let sandbox = Sandbox::new();
+    sandbox.write("before.csv", format!("{FLEET}new,m99.large,1\n"));
+    let run = |limit: &str, rows: &str| {
+        let flags = format!("--before before.csv --max-increase {limit}");
+        cost(&sandbox, &flags, format!("{FLEET}{rows}"))
+    };
+    let one_more = "new,m99.large,1\napi,m5.large,1\n";
+    assert_eq!(
+        run("70.08", one_more).ok().json()["total"]["complete"],
+        false
+    );
+    note(&run("70.07", one_more).exits(1).json(), "limit-exceeded");
+    run("70.08 --strict", one_more).exits(1);
+    for rows in [
+        "new,m99.large,2\n",
+        "new,m99.xlarge,1\n",
+        "new,m99.large,1\nb,m99.large,1\n",
+    ] {
+        note(&run("1000000", rows).exits(1).json(), "limit-not-judged");
+    }
+}
+
+#[test]
+fn a_rise_is_not_judged_where_something_without_a_price_grows_unseen() {
+    let sandbox = Sandbox::new();
+    let prometheus = |replicas: u32| {
+        json!({
+            "apiVersion": "monitoring.coreos.com/v1", "kind": "Prometheus",
+            "metadata": {"name": "main"}, "spec": {"replicas": replicas},
+        })
+    };
+    let on_fargate = |cpu: u32| {
+        let mut web = workload("Deployment", "api", json!({}));
+        let pod = &mut web["spec"]["template"]["spec"];
+        pod["nodeSelector"] = json!({"eks.amazonaws.com/compute-type": "fargate"});
+        pod["containers"][0]["resources"]["limits"]["cpu"] = json!(cpu);
+        web
+    };
+    let web = workload("Deployment", "web", json!({}));
+    for (before, grown) in [
+        (prometheus(2), prometheus(20)),
+        (on_fargate(1), on_fargate(16)),
+    ] {
+        let input = |hidden: &Value| list([web.clone(), hidden.clone()]);
+        sandbox.write("before.json", input(&before).to_string());
+        let flags = "--before before.json --max-increase 0";
+        cost(&sandbox, flags, input(&before)).ok();
+        note(
+            &cost(&sandbox, flags, input(&grown)).exits(1).json(),
+            "limit-not-judged",
+        );
+    }
+
+    let emr = |nodes: u32| {
+        let values = json!({"core_instance_group": [{"instance_count": nodes}]});
+        [("aws_emr_cluster", "jobs", values)]
+    };
+    cost(
+        &sandbox,
+        "--max-increase 0",
+        terraform_plan(&emr(2), &emr(2)),
+    )
+    .ok();
+    cost(
+        &sandbox,
+        "--max-increase 0",
+        terraform_plan(&emr(2), &emr(200)),
+    )
+    .exits(1);
+}
+
+#[test]
+fn a_changed_resource_of_another_service_is_named_under_every_limit() {
+    let sandbox = Sandbox::new();
+    let stack = |class: &str| {
+        [
+            ("aws_instance", "web", json!({"instance_type": "m5.large"})),
+            ("aws_db_instance", "db", json!({"instance_class": class})),
+            ("aws_nat_gateway", "nat", json!({})),
+        ]
+    };
+    let (small, large) = (stack("db.t3.micro"), stack("db.r6g.16xlarge"));
+    let limits = "--budget 71 --max-increase 0";
+    let unchanged = cost(
+        &sandbox,
+        &format!("{limits} --strict"),
+        terraform_plan(&small, &small),
+    );
+    assert_eq!(unchanged.ok().json()["limits"][0]["not_covered"], json!([]));
+
+    let state = |stack| json!({"format_version": "1.0", "values": terraform_plan(&[], stack)["planned_values"]});
+    sandbox.write("before.json", state(&small).to_string());
+    for (flags, input) in [
+        ("", terraform_plan(&small, &large)),
+        ("--before before.json", state(&large)),
+    ] {
+        let bill = cost(&sandbox, &format!("{limits} {flags}"), &input)
+            .ok()
+            .json();
+        assert_eq!(bill["total"]["complete"], true);
+        assert_eq!(
+            pick(&bill["not_covered"], &["name", "changed"]),
+            json!([["aws_db_instance.db", true], ["aws_nat_gateway.nat", false]])
+        );
+        let named = json!([true, ["aws_db_instance.db"]]);
+        assert_eq!(
+            pick(&bill["limits"], &["met", "not_covered"]),
+            json!([named, named])
+        );
+        let strict = cost(&sandbox, &format!("--strict {flags}"), &input)
+            .exits(1)
+            .json();
+        assert_eq!(note(&strict, "not-covered-changed")["subjects"], named[1]);
+        let page = sandbox.pipe(
+            &format!("cost - {limits} {flags} -o markdown"),
+            input.to_string(),
+        );
+        assert_eq!(
+            page.stdout
+                .matches("met; changed and not covered: aws_db_instance.db")
+                .count(),
+            2
+        );
     }
 }
 

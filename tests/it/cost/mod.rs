@@ -2,6 +2,11 @@
 //! and from the prices that a test loads.
 
 mod advice;
+mod cases;
+mod commitments;
+mod groups;
+mod invariance;
+mod library;
 mod limits;
 mod output;
 mod prices;

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::support::{FLEET, cost, instance, list, pick, reservations, with_plans, workload};
+use super::support::{FLEET, cost, instance, list, note, pick, reservations, workload};
 use crate::support::Sandbox;
 
 fn tagged(id: usize, key: &str, value: &str) -> Value {
@@ -39,9 +39,9 @@ fn groups_add_up_by_a_tag_a_label_or_a_field() {
         groups("region", &machines),
         json!([["us-east-1", 3, 0.277]])
     );
-    cost(&sandbox, "--group-by tag:taem", &machines)
-        .ok()
-        .says("did you mean 'Team'");
+    let typo = cost(&sandbox, "--group-by tag:taem", &machines).ok().json();
+    let message = note(&typo, "absent-tag")["message"].as_str().unwrap();
+    assert!(message.contains("'Team'"), "{message}");
 
     let pods = list([
         workload("Deployment", "web", json!({"replicas": 3})),
@@ -71,6 +71,18 @@ fn a_tag_that_holds_a_formula_or_an_escape_sequence_stays_text() {
         assert!(shown("csv").contains("\n'=SUM(A1)"));
         assert!(shown("markdown").contains("=SUM(A1)\\|\\<b>"));
     }
+}
+
+#[test]
+fn markdown_marks_and_a_formula_behind_a_space_stay_text() {
+    let sandbox = Sandbox::new();
+    let shown = |name: &str, format: &str| {
+        let input = reservations([tagged(1, "team", name)]).to_string();
+        let line = format!("cost - --group-by team -o {format}");
+        sandbox.pipe(&line, input).ok().stdout
+    };
+    assert!(shown("_a_ ~~b~~ &lt;", "markdown").contains(r"\_a\_ \~\~b\~\~ \&lt;"));
+    assert!(shown(" =1+1", "csv").contains("\n' =1+1,"));
 }
 
 #[test]
@@ -119,7 +131,7 @@ fn csv_has_a_row_for_each_line_with_its_suggestion() {
     let mut reader = csv::Reader::from_reader(text.as_bytes());
     let rows: Vec<std::collections::HashMap<String, String>> =
         reader.deserialize().map(Result::unwrap).collect();
-    let columns = ["name", "monthly", "suggestion_instance_type"];
+    let columns = ["name", "monthly", "trade_off_instance_type"];
     assert_eq!(
         pick(&json!(rows), &columns),
         json!([
@@ -134,7 +146,10 @@ fn csv_has_a_row_for_each_line_with_its_suggestion() {
 fn a_note_is_said_once_however_many_workloads_draw_it() {
     let job = |index| workload("Job", &format!("job-{index}"), json!({}));
     let output = cost(&Sandbox::new(), "", list((0..200).map(job))).ok();
-    assert_eq!(output.says("and 194 more").stderr.lines().count(), 3);
+    assert_eq!(output.stderr.lines().count(), 3);
+    let bill = output.json();
+    let jobs = note(&bill, "job-always-running")["subjects"].as_array();
+    assert_eq!(jobs.unwrap().len(), 200);
 }
 
 #[test]
@@ -147,12 +162,4 @@ fn the_largest_numbers_add_up() {
         .stdout;
     // 2 x 2,147,483,647 x 55.845
     assert!(table.contains("239852448533.43 USD a month"), "{table}");
-}
-
-#[test]
-fn what_a_commitment_takes_at_once_is_shown() {
-    let line = "cost - --commitment compute:3yr:all-upfront";
-    let page = with_plans().pipe(line, "instance_type,count\nm5.large,2\n");
-    // 2 x 0.04 for the 26,280 hours of three years.
-    assert!(page.ok().stdout.contains("2102.40 USD"));
 }

@@ -2,10 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::support::{
-    FLEET, cost, instance, pick, reservations, with_plans, with_prices, workload,
-};
-use crate::support::Sandbox;
+use super::support::{FLEET, cost, instance, note, pick, reservations, with_prices, workload};
+use crate::support::{Sandbox, codes};
 
 fn spot(id: usize, zone_id: &str) -> Value {
     let mut instance = instance(id, "m5.large", "us-east-1a");
@@ -14,20 +12,8 @@ fn spot(id: usize, zone_id: &str) -> Value {
     instance
 }
 
-fn group(desired: u32, overrides: Value, distribution: Value) -> Value {
-    json!({"AutoScalingGroups": [{
-        "AutoScalingGroupName": "web",
-        "DesiredCapacity": desired,
-        "AvailabilityZones": ["us-east-1a"],
-        "MixedInstancesPolicy": {
-            "LaunchTemplate": {"Overrides": overrides},
-            "InstancesDistribution": distribution,
-        },
-    }]})
-}
-
 #[test]
-fn like_machines_are_one_line_and_the_dearest_is_first() {
+fn like_machines_are_one_line_and_the_most_expensive_is_first() {
     let input = reservations([
         instance(1, "m5.large", "eu-west-1a"),
         instance(2, "m5.large", "us-east-1a"),
@@ -84,6 +70,48 @@ fn spot_is_priced_in_its_own_zone_and_nowhere_else() {
 }
 
 #[test]
+fn spot_with_no_zone_is_priced_at_the_median_of_the_zones() {
+    let sandbox = with_prices(
+        "us-east-1,spot,use1-az1,c6a.large,0.02\nus-east-1,spot,use1-az2,c6a.large,0.03\n\
+         us-east-1,spot,use1-az4,c6a.large,0.07\n",
+    );
+    let row = "instance_type,count,capacity_type\nc6a.large,1,spot\n".to_string();
+    let pod = workload("Deployment", "web", json!({})).to_string();
+    for input in [row, pod] {
+        let figures = |flags: &str| {
+            let bill = cost(&sandbox, &format!("--capacity spot {flags}"), &input);
+            pick(
+                &bill.ok().json()["lines"],
+                &["monthly_low", "monthly", "monthly_high"],
+            )
+        };
+        assert_eq!(figures(""), json!([[14.6, 21.9, 51.1]]));
+        assert_eq!(figures("-z use1-az1"), json!([[14.6, 14.6, 14.6]]));
+    }
+}
+
+#[test]
+fn a_pod_on_spot_may_run_in_any_zone_that_it_allows() {
+    let sandbox = with_prices(
+        "us-east-1,spot,use1-az1,c6a.large,0.02\nus-east-1,spot,use1-az2,c6a.large,0.03\n\
+         us-east-1,spot,use1-az4,c6a.large,0.07\n",
+    );
+    let mut web = workload("Deployment", "web", json!({}));
+    let zones = json!({
+        "key": "topology.k8s.aws/zone-id", "operator": "In", "values": ["use1-az1", "use1-az2"],
+    });
+    web["spec"]["template"]["spec"]["affinity"]["nodeAffinity"] = json!({
+        "requiredDuringSchedulingIgnoredDuringExecution":
+            {"nodeSelectorTerms": [{"matchExpressions": [zones]}]},
+    });
+    let bill = cost(&sandbox, "--capacity spot", web).ok().json();
+    assert_eq!(
+        pick(&bill["lines"], &["monthly_low", "monthly_high"]),
+        json!([[14.6, 21.9]])
+    );
+}
+
+#[test]
 fn nothing_is_priced_as_something_else() {
     let with = |key: &str, value: &str| {
         let mut odd = instance(2, "m5.large", "us-east-1a");
@@ -93,19 +121,29 @@ fn nothing_is_priced_as_something_else() {
         }
         reservations([instance(1, "m5.large", "us-east-1a"), odd])
     };
-    for input in [
-        with("InstanceLifecycle", "spot"),
-        with("InstanceLifecycle", "capacity-block"),
-        with("Platform", "windows"),
-        with("Tenancy", "dedicated"),
-        with("Tenancy", "host"),
-        with("AvailabilityZone", "us-east-1-bos-1a"),
-        with("AvailabilityZone", "cn-north-1a"),
-        with("InstanceType", "m5.lrage"),
-        with("InstanceType", "m8i.large"),
+    for (input, code) in [
+        (with("InstanceLifecycle", "spot"), "unpriced-not-loaded"),
+        (
+            with("InstanceLifecycle", "capacity-block"),
+            "unpriced-by-input",
+        ),
+        (with("Platform", "windows"), "unpriced-not-loaded"),
+        (with("Tenancy", "dedicated"), "unpriced-not-loaded"),
+        (with("Tenancy", "host"), "unpriced-by-input"),
+        (
+            with("AvailabilityZone", "us-east-1-bos-1a"),
+            "unpriced-by-input",
+        ),
+        (
+            with("AvailabilityZone", "cn-north-1a"),
+            "unpriced-not-loaded",
+        ),
+        (with("InstanceType", "m5.lrage"), "unpriced-unknown-type"),
+        (with("InstanceType", "m8i.large"), "unpriced-not-loaded"),
     ] {
         let sandbox = Sandbox::new();
-        let bill = cost(&sandbox, "", &input).exits(1).says("no price").json();
+        let bill = cost(&sandbox, "", &input).exits(1).json();
+        assert_eq!(note(&bill, code)["severity"], "shortfall");
         assert_eq!(
             pick(&bill["lines"], &["cost"]),
             json!([[0.096], [null]]),
@@ -139,89 +177,29 @@ fn two_currencies_are_never_added() {
 }
 
 #[test]
-fn a_discount_and_a_commitment_apply() {
-    let bill = cost(&Sandbox::new(), "--discount m5.*=25", FLEET)
+fn a_discount_applies() {
+    let bill = cost(&Sandbox::new(), "--discount m5.*=25", FLEET);
+    assert_eq!(bill.ok().json()["total"]["hourly"], 16.944);
+}
+
+#[test]
+fn a_row_that_runs_part_of_the_month_pays_for_its_hours() {
+    let input =
+        "name,instance_type,count,hours_per_month\nci,m5.large,10,176\nweb,m5.large,1,730\n";
+    // 10 x 0.096 x 176 = 168.96, and 0.096 x 730 = 70.08.
+    let bill = cost(&Sandbox::new(), "--suggest --budget 239.04", input)
         .ok()
         .json();
-    assert_eq!(bill["total"]["hourly"], 16.944);
-
-    let input = "instance_type,count\nm5.large,10\nc5.large,1\n";
-    let flags = "--commitment compute:3yr:all-upfront";
-    let sandbox = with_plans();
-    let bill = cost(&sandbox, flags, input)
-        .ok()
-        .says("1 machine without")
-        .json();
     assert_eq!(
-        pick(&bill["lines"], &["cost", "commitment", "upfront"]),
-        json!([
-            [0.04, "compute:3yr:all-upfront", 1051.2],
-            [0.085, null, null]
-        ])
+        pick(&bill["lines"], &["hours", "cost", "monthly"]),
+        json!([[176.0, 0.096, 168.96], [730.0, 0.096, 70.08]])
     );
-    cost(&Sandbox::new(), flags, input)
-        .exits(2)
-        .says("--commitments` loads them");
-}
-
-#[test]
-fn a_pod_pays_for_its_credits_under_any_commitment() {
-    // t3a.nano has 100m of its own, and each further vCPU costs 0.05.
-    let mut small = workload("Deployment", "web", json!({}));
-    let resources = json!({"limits": {"cpu": "120m", "memory": "100Mi"}});
-    small["spec"]["template"]["spec"]["containers"][0]["resources"] = resources;
-    let bill = cost(&with_plans(), "--suggest", small).ok().json();
-    assert_eq!(bill["total"]["hourly"], 0.0057);
-    assert_eq!(bill["commitments"][0]["hourly"], 0.004);
-}
-
-#[test]
-fn a_group_takes_the_type_that_fills_it_for_the_least() {
-    let overrides = json!([
-        {"InstanceType": "c5.2xlarge", "WeightedCapacity": "4"},
-        {"InstanceType": "m5.large", "WeightedCapacity": "1"},
-    ]);
-    let line = |desired| {
-        let output = cost(
-            &Sandbox::new(),
-            "",
-            group(desired, overrides.clone(), json!({})),
-        );
-        let bill = output.ok().says("the cheapest is taken").json();
-        pick(&bill["lines"], &["instance_type", "count", "hourly"])
-    };
-    assert_eq!(line(8), json!([["c5.2xlarge", 2, 0.68]]));
-    assert_eq!(line(5), json!([["m5.large", 5, 0.48]]));
-}
-
-#[test]
-fn a_mixed_group_is_a_line_for_each_capacity_type() {
-    let sandbox = with_prices("us-east-1,spot,,m5.large,0.03\nus-east-1,spot,,m5a.large,0.04\n");
-    let overrides = json!([{"InstanceType": "m5.large"}, {"InstanceType": "m5a.large"}]);
-    let shares = json!({"OnDemandBaseCapacity": 2, "OnDemandPercentageAboveBaseCapacity": 25});
-    let bill = cost(&sandbox, "", group(11, overrides, shares)).ok().json();
-    assert_eq!(
-        pick(&bill["lines"], &["instance_type", "capacity_type", "count"]),
-        json!([["m5a.large", "on-demand", 5], ["m5.large", "spot", 6]])
-    );
-}
-
-#[test]
-fn a_group_that_states_requirements_takes_its_cheapest_match() {
-    let requirements = json!({
-        "VCpuCount": {"Min": 2, "Max": 2},
-        "MemoryMiB": {"Min": 8192, "Max": 8192},
-        "CpuManufacturers": ["amd"],
-    });
-    let input = group(
-        3,
-        json!([{"InstanceRequirements": requirements}]),
-        json!({}),
-    );
-    let bill = cost(&Sandbox::new(), "", input).ok().json();
-    assert_eq!(
-        pick(&bill["lines"], &["instance_type", "count"]),
-        json!([["m5a.large", 3]])
+    // m5a.large costs 0.086.
+    assert_eq!(bill["lines"][0]["trade_off"]["monthly_saving"], 17.6);
+    let table = Sandbox::new().pipe("cost -", input).ok().stdout;
+    assert!(
+        table.contains("HOURS") && table.contains(" 176 "),
+        "{table}"
     );
 }
 
@@ -231,8 +209,11 @@ fn a_type_that_its_zone_lacks_is_priced_and_fails_a_strict_check() {
         Sandbox::new(),
         "instance_type,count,zone\nm5.large,1,use1-az3\n",
     );
-    cost(&sandbox, "", input).ok().says("may fail to launch");
+    let bill = cost(&sandbox, "--budget 71", input).ok().json();
+    assert_eq!(note(&bill, "not-offered")["subjects"], json!(["m5.large"]));
     cost(&sandbox, "--strict", input).exits(1);
+    let quiet = cost(&sandbox, "--strict --quiet", input).exits(1);
+    assert_eq!((codes(&quiet.json()), &*quiet.stderr), (vec![], ""));
 }
 
 #[test]
@@ -251,8 +232,9 @@ fn a_kubernetes_list_is_whole_only_with_its_last_page() {
     };
     let (first, last) = (page("a", "more"), page("b", ""));
     let sandbox = Sandbox::new();
-    let cut_off = cost(&sandbox, "", &first).exits(1).says("continue token");
-    assert_eq!(cut_off.json()["total"]["complete"], false);
+    let cut_off = cost(&sandbox, "", &first).exits(1).json();
+    note(&cut_off, "list-cut-off");
+    assert_eq!(cut_off["total"]["complete"], false);
     let whole = cost(&sandbox, "", format!("{first}\n{last}")).ok().json();
     assert_eq!(whole["total"]["count"], 2);
 }
@@ -262,4 +244,28 @@ fn old_prices_fail_a_limit_on_their_age() {
     cost(&Sandbox::new(), "--max-age 1d", FLEET)
         .exits(2)
         .says("--max-age");
+}
+
+#[test]
+fn a_filter_that_changes_nothing_is_named_or_refused() {
+    let sandbox = Sandbox::new();
+    for (flags, idle) in [
+        ("--exclude m5a.* --os linux", "exclude"),
+        ("--allocatable", "allocatable"),
+        ("--capacity any", "capacity"),
+        ("--credits baseline", "credits"),
+        ("--include-unconfirmed", "include-unconfirmed"),
+        ("--suggest --rules kubernetes --cpu 1", "rules"),
+    ] {
+        let bill = cost(&sandbox, flags, FLEET).ok().json();
+        assert_eq!(note(&bill, "idle-filters")["subjects"], json!([idle]));
+    }
+    let pod = workload("Deployment", "web", json!({}));
+    let bill = cost(&sandbox, "--allocatable --exclude m5a.*", &pod)
+        .ok()
+        .json();
+    assert!(!codes(&bill).contains(&"idle-filters"));
+    cost(&sandbox, "--suggest --allocatable", &pod)
+        .exits(2)
+        .says("--allocatable");
 }
