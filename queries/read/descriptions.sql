@@ -1,3 +1,2 @@
--- The views and their columns; of view :name alone unless it is NULL.
+-- The views and their columns.
 SELECT view_name AS view, column_name AS "column", unit, description FROM descriptions
-WHERE :name IS NULL OR view_name = :name

@@ -15,6 +15,7 @@ SELECT :region AS region, z.code AS zone_id, :name AS instance_type, p.os_id AS 
     p.amount / 1e10 AS price, p.currency,
     replace(strftime('%FT%TZ', nullif(p.valid_from, 0), 'unixepoch'), 'T00:00:00Z', '')
         AS valid_from,
-    replace(strftime('%FT%TZ', p.valid_to, 'unixepoch'), 'T00:00:00Z', '') AS valid_to
+    replace(strftime('%FT%TZ', p.valid_to, 'unixepoch'), 'T00:00:00Z', '') AS valid_to,
+    NULL AS change_percent
 FROM period p LEFT JOIN zone z ON z.id = p.zone_key
 ORDER BY p.purchase_id, z.code, p.valid_from, p.valid_to NULLS LAST

@@ -9,13 +9,14 @@ use super::painted;
 use super::state::Browser;
 use super::viewport::{OpenPage, PageKind};
 use crate::error::{Result, Spelling};
-use crate::inspect::history::{History, HistoryQuestion};
-use crate::inspect::profile::{Coverage, ProfileQuestion, Profiles};
+use crate::inspect::history::{History, HistoryOptions};
+use crate::inspect::profile::{Profiles, ShowOptions};
 use crate::inspect::view::history::HistoryView;
 use crate::inspect::view::profile::{Pane, ProfileView, write_comparison};
 use crate::output::{Page, View};
 use crate::request::{Command, FILTERS, Filter, Takes};
 use crate::select::Match;
+use crate::select::notes::STALE_PRICES;
 
 /// The latest prices of each offer that the details list.
 const HISTORY_ROWS: usize = 10;
@@ -127,9 +128,10 @@ fn write_details(page: &mut Page, browser: &Browser, found: &Match) -> Result<()
     };
     profile.page(page)?;
     history.page(page)?;
-    let spelling = browser.selector.catalog.spelling;
-    let notes = [profile.notes(spelling), history.notes(spelling)].concat();
-    notes.iter().try_for_each(|note| page.paragraph(note))
+    let mut notes = [profile.note_details(), history.note_details()].concat();
+    // The table's own notes give the age of the prices.
+    notes.retain(|note| !note.is(STALE_PRICES));
+    notes.iter().try_for_each(|it| page.paragraph(&it.message))
 }
 
 fn comparison_title(shown: &Range<usize>, all: usize) -> String {
@@ -139,7 +141,13 @@ fn comparison_title(shown: &Range<usize>, all: usize) -> String {
     format!("Types {} to {} of {all}", shown.start + 1, shown.end)
 }
 
-/// The profiles of these types, in the current row's region.
+#[derive(PartialEq)]
+enum Coverage {
+    /// The current row's region.
+    Home,
+    Everywhere,
+}
+
 fn profiles(
     browser: &Browser,
     instance_types: Vec<String>,
@@ -147,29 +155,23 @@ fn profiles(
 ) -> Result<Profiles> {
     let of_row = browser.current().map(|found| &found.region);
     let region = of_row.or(browser.results.regions().first());
-    let question = ProfileQuestion {
-        instance_types,
-        coverage,
-        default_region: region
-            .unwrap_or(&browser.selector.catalog.default_region)
-            .clone(),
+    let only = region.filter(|_| coverage == Coverage::Home);
+    let options = ShowOptions {
+        regions: Vec::from_iter(only.cloned()),
         os: browser.results.request.pricing.os.unwrap_or_default(),
+        side_by_side: true,
     };
-    browser
-        .selector
-        .catalog
-        .ask(|store| Profiles::of(store, question))
+    let catalog = &browser.selector.catalog;
+    let home = region.unwrap_or(&catalog.default_region);
+    catalog.ask(|store| Profiles::of(store, &instance_types, &options, home))
 }
 
 fn history(browser: &Browser, found: &Match) -> Result<History> {
-    let question = HistoryQuestion {
-        instance_type: found.instance_type.clone(),
+    let options = HistoryOptions {
         regions: vec![found.region.clone()],
         os: browser.results.request.pricing.os.unwrap_or_default(),
         capacity: None,
     };
-    browser
-        .selector
-        .catalog
-        .ask(|store| History::of(store, question))
+    let catalog = &browser.selector.catalog;
+    catalog.history(&found.instance_type, &options)
 }

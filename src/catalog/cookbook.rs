@@ -3,9 +3,13 @@
 use crate::error::Result;
 use crate::model::words::choose;
 
-#[derive(Clone, Copy)]
+/// A ready-made query, which converts into a [`Query`](crate::Query).
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Recipe {
+    /// Such as `cheapest-gpu-region`.
     pub name: &'static str,
+    /// Its statement.
     pub sql: &'static str,
 }
 
@@ -15,7 +19,7 @@ macro_rules! recipes {
     };
 }
 
-pub const RECIPES: &[Recipe] = recipes![
+const RECIPES: &[Recipe] = recipes![
     "cheapest-gpu-region",
     "cheapest-match",
     "cheapest-per-gib",
@@ -36,25 +40,27 @@ pub const RECIPES: &[Recipe] = recipes![
 ];
 
 impl Recipe {
+    /// Those of `ec2db sql --list`.
+    pub fn all() -> &'static [Self] {
+        RECIPES
+    }
+
+    /// An unknown name is an error that suggests another.
     pub fn named(name: &str) -> Result<Self> {
-        choose(
-            "query",
-            name,
-            &RECIPES
-                .iter()
-                .map(|recipe| (recipe.name, *recipe))
-                .collect::<Vec<_>>(),
-        )
+        let choices = Vec::from_iter(RECIPES.iter().map(|recipe| (recipe.name, *recipe)));
+        choose("query", name, &choices)
     }
 
     fn header(&self) -> impl Iterator<Item = &'static str> {
         self.sql.lines().map_while(|line| line.strip_prefix("-- "))
     }
 
+    /// The question that it answers.
     pub fn title(&self) -> &'static str {
         self.header().next().unwrap_or_default()
     }
 
+    /// The name and default value of each parameter.
     pub fn defaults(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
         self.header()
             .filter_map(|line| line.strip_prefix(':')?.split_once(" = "))

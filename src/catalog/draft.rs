@@ -31,13 +31,17 @@ pub enum Seed {
     Empty,
 }
 
-/// What a copy leaves out.
-pub struct Trim<'a> {
-    /// The regions to keep; all if empty.
-    pub regions: &'a [String],
-    pub drop_history: bool,
-    pub drop_commitments: bool,
-    pub drop_user_objects: bool,
+/// What an exported copy of a catalog leaves out.
+#[derive(Clone, Debug, Default)]
+pub struct SqliteOptions {
+    /// The regions to keep: codes, names or patterns. Without any, all are kept.
+    pub regions: Vec<String>,
+    /// Leaves out past prices.
+    pub no_history: bool,
+    /// Leaves out Reserved terms and Savings Plans.
+    pub no_commitments: bool,
+    /// Leaves out the tables, views, indexes and triggers that you added.
+    pub no_user_tables: bool,
 }
 
 pub struct Draft {
@@ -80,14 +84,9 @@ impl Draft {
     /// A copy of `store` that will replace `path`.
     pub fn copy_of(store: &Store, path: &Path) -> Result<Self> {
         let (original, version) = (store.original(), store.schema_version());
-        let copy = || {
-            check_seal(original, version).at(store.name())?;
-            let file = begin(path, &|| {}).at(path.display())?;
-            Self::copying(original, version, Some(file)).at(path.display())
-        };
-        let draft = copy();
-        store.check_unchanged()?;
-        draft
+        check_seal(original, version).at(store.name())?;
+        let file = begin(path, &|| {}).at(path.display())?;
+        Self::copying(original, version, Some(file)).at(path.display())
     }
 
     pub fn in_memory() -> Result<Self> {
@@ -160,19 +159,20 @@ impl Draft {
         Ok(outcome)
     }
 
-    pub fn trim(&mut self, trim: &Trim) -> Result<()> {
+    /// The regions must be given by their codes.
+    pub fn trim(&mut self, options: &SqliteOptions) -> Result<()> {
         let connection = &self.connection;
-        if trim.drop_user_objects {
+        if options.no_user_tables {
             user_objects::drop_all(connection)?;
         }
-        if trim.drop_history {
+        if options.no_history {
             connection.execute_batch(query!("publish/drop_history"))?;
         }
-        if trim.drop_commitments {
+        if options.no_commitments {
             connection.execute_batch(query!("publish/drop_commitments"))?;
         }
-        if !trim.regions.is_empty() {
-            let regions = serde_json::json!(trim.regions).to_string();
+        if !options.regions.is_empty() {
+            let regions = serde_json::json!(options.regions).to_string();
             let params = named_params! {":regions": regions};
             connection.run(query!("publish/keep_regions"), params)?;
             connection.execute_batch(query!("publish/drop_orphans"))?;

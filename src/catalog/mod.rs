@@ -26,7 +26,7 @@ mod upgrade;
 mod verify;
 mod write;
 
-pub use draft::{Draft, Seed, Trim};
+pub use draft::{Draft, Seed, SqliteOptions};
 pub use facts::TypeFacts;
 pub use open::header::is_sqlite;
 pub use price::{NoPrice, Price, PriceBook, Quote, Rate};
@@ -35,5 +35,4 @@ pub use read::*;
 pub use region::{Ranking, RegionData, ZoneData};
 pub use search::{Interruption, Offer, Search, Source, Stage, Standing, Tariff, ZoneScope};
 pub use store::{BAKED_IN_NAME, Store};
-pub use verify::Soundness;
 pub use write::*;

@@ -21,6 +21,12 @@ pub fn regions(store: &Store, typed: &[String]) -> Result<Vec<Arc<RegionData>>> 
     with_codes(store, &codes)
 }
 
+/// The codes of [`regions`].
+pub fn codes(store: &Store, typed: &[String]) -> Result<Vec<String>> {
+    let regions = regions(store, typed)?;
+    Ok(regions.iter().map(|region| region.code.clone()).collect())
+}
+
 /// The regions with these codes, each once. Documents may give only codes, not names or patterns.
 pub fn with_codes(store: &Store, codes: &[String]) -> Result<Vec<Arc<RegionData>>> {
     let mut found: Vec<Arc<RegionData>> = Vec::new();

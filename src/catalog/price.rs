@@ -221,3 +221,88 @@ fn quote(search: &Search, offers: &[Offer], named: Option<ZoneSet>) -> Quote {
         is_offered: first.is_confirmed && !first.offered.is_some_and(is_elsewhere),
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::{Os, Purchase};
+
+    /// Its prices are those of the files in `tests/fixtures/catalog-v2`.
+    fn store() -> Store {
+        let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+        Store::open(&root.join("tests/fixtures/catalog-v2.sqlite")).unwrap()
+    }
+
+    fn priced(book: &mut PriceBook, name: &str, market: Market) -> Price {
+        match book.price(name, "us-east-1", market, [""; 0]).unwrap() {
+            Quote::Priced(price) => price,
+            Quote::Unpriced(reason) => panic!("{name}: {reason:?}"),
+        }
+    }
+
+    #[test]
+    fn a_price_is_the_same_whether_it_is_read_alone_or_with_its_market() {
+        let store = store();
+        let mut book = PriceBook::new(&store, Pricing::default());
+        let mut price = |name| priced(&mut book, name, Market::default());
+        assert_eq!(price("m5.large").lowest.cost.to_f64(), 0.09);
+        assert!(!price("m1.large").is_offered);
+        assert_eq!(price("m5.large").highest.cost.to_f64(), 0.09);
+        assert!(price("m5.large").is_offered);
+    }
+
+    #[test]
+    fn a_type_without_the_commitments_rate_stays_at_on_demand() {
+        let store = store();
+        let all_upfront = |it: &Commitment| it.to_string() == "ec2:3yr:all-upfront";
+        let commitment = Commitment::all().find(all_upfront);
+        let pricing = Pricing {
+            commitment,
+            ..Pricing::default()
+        };
+        let mut book = PriceBook::new(&store, pricing);
+        let covered = priced(&mut book, "m5.large", Market::default());
+        assert_eq!(covered.commitment, commitment);
+        assert_eq!(covered.lowest.cost.to_f64(), 0.035);
+        // 0.035 an hour for 26,280 hours.
+        assert_eq!(covered.upfront.map(Money::to_f64), Some(919.8));
+        let other = priced(&mut book, "t3.large", Market::default());
+        assert_eq!((other.commitment, other.upfront), (None, None));
+    }
+
+    #[test]
+    fn a_missing_price_has_its_reason() {
+        let store = store();
+        let pricing = Pricing {
+            currency: Some(Currency::USD),
+            ..Pricing::default()
+        };
+        let mut book = PriceBook::new(&store, pricing);
+        let (linux, windows) = (Market::default(), Market::on_demand(Os::Windows));
+        let (spot, no_spot) = (linux.bought(Purchase::Spot), windows.bought(Purchase::Spot));
+        for (name, region, market, expected) in [
+            ("zz9.large", "us-east-1", linux, NoPrice::UnknownType),
+            ("m5.large", "eu-west-1", linux, NoPrice::NoMarket(linux)),
+            ("m5.large", "us-east-1", no_spot, NoPrice::NoMarket(no_spot)),
+            (
+                "t3.large",
+                "us-east-1",
+                windows,
+                NoPrice::NotInMarket(windows),
+            ),
+            ("m5.large", "us-east-1", spot, NoPrice::NotInZone),
+            (
+                "m5.large",
+                "cn-north-1",
+                linux,
+                NoPrice::OtherCurrency(Currency::CNY),
+            ),
+        ] {
+            let quote = book.price(name, region, market, ["use1-az2"]).unwrap();
+            assert!(
+                matches!(quote, Quote::Unpriced(it) if it == expected),
+                "{quote:?}"
+            );
+        }
+    }
+}

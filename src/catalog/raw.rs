@@ -21,10 +21,11 @@ pub struct RawQuery<'a> {
     pub timeout: Option<Duration>,
 }
 
-/// Takes a result as it comes, so that a large one is never held.
+/// Takes a query's result as it comes, so that a large one is never held.
 pub trait RowSink {
+    /// Called once, before any row.
     fn columns(&mut self, names: Vec<String>) -> Result<()>;
-    /// Returns whether it wants more.
+    /// Takes one row, and returns whether it wants more.
     fn row(&mut self, values: Vec<Json>) -> Result<bool>;
 }
 
@@ -69,12 +70,13 @@ fn bind(statement: &mut Statement, params: &[(String, String)]) -> Result<()> {
 }
 
 impl Store {
-    pub fn run_user_sql(&self, query: &RawQuery, sink: &mut dyn RowSink) -> Result<()> {
+    /// Returns whether there was any row.
+    pub fn run_user_sql(&self, query: &RawQuery, sink: &mut dyn RowSink) -> Result<bool> {
         let stream = || self.stream(query, sink);
         self.guard.run(&self.connection, query.timeout, stream)
     }
 
-    fn stream(&self, query: &RawQuery, sink: &mut dyn RowSink) -> Result<()> {
+    fn stream(&self, query: &RawQuery, sink: &mut dyn RowSink) -> Result<bool> {
         let failed = |error| self.sql_error(error, query.timeout);
         let mut statement = self.connection.prepare(query.sql).map_err(failed)?;
         if !statement.readonly() {
@@ -89,6 +91,7 @@ impl Store {
         let mut rows = statement.raw_query();
         // The first step comes before any output, since that is where most failures show.
         let mut row = rows.next().map_err(failed)?;
+        let has_rows = row.is_some();
         sink.columns(names)?;
         while let Some(current) = row {
             let values = (0..width).map(|index| current.get_ref(index).map(to_json));
@@ -97,7 +100,7 @@ impl Store {
             }
             row = rows.next().map_err(failed)?;
         }
-        Ok(())
+        Ok(has_rows)
     }
 
     pub fn types_where(&self, condition: &str) -> Result<Vec<String>> {
@@ -147,13 +150,17 @@ impl Store {
         if message.starts_with("cannot modify") {
             return READ_ONLY.into();
         }
-        let (key, name) = match message.split_once(": ") {
-            Some(("no such column", name)) => ("column", name),
-            Some(("no such table", name)) => ("view", name),
+        let described = self.descriptions().unwrap_or_default();
+        let described = described.iter();
+        let (name, words): (_, Vec<&str>) = match message.split_once(": ") {
+            Some(("no such column", name)) => (
+                name,
+                described.filter_map(|row| row.column.as_deref()).collect(),
+            ),
+            Some(("no such table", name)) => (name, described.map(|row| &*row.view).collect()),
             _ => return message.into(),
         };
-        let described = self.descriptions(None).unwrap_or_default();
-        let known = || described.iter().filter_map(|row| row.get(key)?.as_str());
+        let known = || words.iter().copied();
         let meant = closest(name, known()).or_else(|| known().find(|word| word.starts_with(name)));
         match meant.filter(|meant| *meant != name) {
             Some(meant) => format!("{message}; did you mean '{meant}'?"),

@@ -2,11 +2,12 @@
 
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
 use rusqlite::{Connection, Params, Row, Statement};
+use serde::{Serialize, Serializer};
 use serde_json::Value as Json;
 use strum::VariantArray;
 
 use crate::error::Result;
-use crate::model::{Attribute, Currency, Moment, Money, Os, Value, ZoneSet};
+use crate::model::{Attribute, Capacity, Currency, Moment, Money, Os, Value, ZoneSet};
 
 /// The text of `queries/NAME.sql`.
 macro_rules! query {
@@ -175,6 +176,25 @@ impl FromSql for Currency {
         Self::parse(value.as_str()?).map_err(FromSqlError::other)
     }
 }
+
+impl FromSql for Capacity {
+    fn column_result(value: ValueRef) -> FromSqlResult<Self> {
+        Self::parse(value.as_str()?).map_err(FromSqlError::other)
+    }
+}
+
+/// JSON spells these as the views do.
+macro_rules! serialized_by_name {
+    ($($kind:ident),*) => {$(
+        impl Serialize for $kind {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.serialize_str(self.as_str())
+            }
+        }
+    )*};
+}
+
+serialized_by_name!(Capacity, Currency, Os);
 
 impl ToSql for Os {
     fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {

@@ -11,7 +11,6 @@ use crate::ingest;
 use crate::library::Catalog;
 use crate::model::DEFAULT_REGION;
 use crate::output::Console;
-pub use crate::output::Exit;
 
 /// The command line writes each setting as a long flag.
 pub const FLAGS: Spelling = Spelling { prefix: "--" };
@@ -69,7 +68,11 @@ impl Context {
     }
 
     /// A SQLite catalog, a KIP file or the word `baked-in`.
-    pub fn open_path(&self, path: &Path) -> Result<Store> {
+    pub fn catalog_at(&self, path: &Path) -> Result<Catalog> {
+        Ok(Catalog::new(self.open_path(path)?, FLAGS))
+    }
+
+    fn open_path(&self, path: &Path) -> Result<Store> {
         if path == Path::new(BAKED_IN_NAME) {
             return Store::baked_in();
         }

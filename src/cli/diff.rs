@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use super::context::Context;
 use super::output::{self, OutputArg};
 use crate::error::Result;
-use crate::inspect::diff::Differences;
 use crate::inspect::view::diff::DiffView;
 use crate::output::Report;
 
@@ -31,11 +30,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
-    let old = context.open_path(&args.old)?;
-    let new = context.open_path(&args.new)?;
+    let old = context.catalog_at(&args.old)?;
+    let new = context.catalog_at(&args.new)?;
     let view = DiffView {
-        found: Differences::between(&old, &new, &args.region)?,
-        limit: Some(args.limit).filter(|limit| *limit > 0),
+        diff: old.diff(&new, &args.region)?,
+        limit: if args.limit == 0 {
+            usize::MAX
+        } else {
+            args.limit
+        },
     };
     Ok(Report::of(view, args.output.format))
 }

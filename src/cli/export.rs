@@ -2,14 +2,10 @@
 
 use std::path::PathBuf;
 
-use super::context::{Context, Exit, FLAGS};
-use super::kip_rows::KipRows;
-use crate::catalog::{Store, Trim, places};
-use crate::error::{At, Result};
-use crate::kip::{ConfigMap, Destination, go_source};
-use crate::model::RegionChoice;
-use crate::model::voice::Voice;
-use crate::model::words::{Notes, some_of};
+use super::context::Context;
+use super::filter_args::{FilterArgs, ForKip};
+use crate::error::Result;
+use crate::library::{KipFormat, SqliteOptions};
 use crate::output::Report;
 
 #[derive(clap::Args)]
@@ -63,59 +59,47 @@ struct Omitted {
     no_user_tables: bool,
 }
 
-pub fn run(args: Args, context: &Context) -> Result<Report<'static>> {
-    let store = context.open()?;
-    let regions = args.region.iter().map(|text| RegionChoice::spell(text));
-    let regions = regions.collect::<Result<Vec<_>>>().at_setting("region")?;
-    let destination = Destination::new(args.out.as_deref());
-    let mut notes = Notes::default();
-    let text = match args.form {
-        ExportKind::Kip(rows) => rows.json(&store, regions, &mut notes)?,
-        ExportKind::Go(rows) => go_source(&rows.json(&store, regions, &mut notes)?),
-        ExportKind::Configmap {
-            rows,
-            configmap_name,
-            namespace,
-        } => {
-            let map = ConfigMap::new(&configmap_name, &namespace)?;
-            map.manifest(&rows.json(&store, regions, &mut notes)?, &mut notes)?
-        }
-        ExportKind::Sqlite(omitted) => {
-            write_catalog(&store, &regions, &omitted, destination, context)?;
-            return Ok(Exit::Done.into());
-        }
-    };
-    destination.write_text(&text, &store)?;
-    Ok(Report::streamed(move |printer| {
-        let mut worded = notes.iter().map(|note| Voice(FLAGS).export_note(note));
-        worded.try_for_each(|note| printer.note(note))
-    }))
+#[derive(clap::Args)]
+struct KipRows {
+    /// Architectures to export; an unmodified KIP boots amd64 only
+    #[arg(long, value_name = "LIST", default_value = "amd64")]
+    arch: Vec<String>,
+    #[command(flatten)]
+    filters: FilterArgs<ForKip>,
 }
 
-fn write_catalog(
-    store: &Store,
-    regions: &[String],
-    omitted: &Omitted,
-    destination: Destination,
-    context: &Context,
-) -> Result<()> {
-    let kept = places::regions(store, regions)?;
-    let kept: Vec<String> = kept.iter().map(|region| region.code.clone()).collect();
-    let trim = Trim {
-        regions: &kept,
-        drop_history: omitted.no_history,
-        drop_commitments: omitted.no_commitments,
-        drop_user_objects: omitted.no_user_tables,
+pub fn run(args: Args, context: &Context) -> Result<Report<'static>> {
+    let catalog = context.catalog()?;
+    let out = args.out.unwrap_or("-".into());
+    let (rows, format) = match args.form {
+        ExportKind::Kip(rows) => (rows, KipFormat::Json),
+        ExportKind::Go(rows) => (rows, KipFormat::Go),
+        ExportKind::Configmap {
+            rows,
+            configmap_name: name,
+            namespace,
+        } => (rows, KipFormat::ConfigMap { name, namespace }),
+        ExportKind::Sqlite(omitted) => {
+            let options = SqliteOptions {
+                regions: args.region,
+                no_history: omitted.no_history,
+                no_commitments: omitted.no_commitments,
+                no_user_tables: omitted.no_user_tables,
+            };
+            let notes = catalog.export_sqlite(out, &options)?;
+            return Ok(Report::streamed(|printer| printer.notes(notes)));
+        }
     };
-    let added = store.user_objects()?;
-    let effects = destination.write_catalog(store, &trim)?;
-    if !omitted.no_user_tables && !added.is_empty() {
-        effects.iter().for_each(|note| context.note(note));
-        let names = some_of(&added);
-        context.note(format_args!(
-            "the copy also holds what you added to the catalog: {names}; --no-user-tables leaves \
-             that out"
-        ));
+    let mut requirements = rows.filters.requirements();
+    for region in &args.region {
+        requirements = requirements.region(region);
     }
-    Ok(())
+    for arches in &rows.arch {
+        requirements = requirements.filter("arch", arches);
+    }
+    let export = catalog.export_kip(&requirements, &format)?;
+    export.write(out)?;
+    Ok(Report::streamed(|printer| {
+        printer.notes(export.note_details)
+    }))
 }

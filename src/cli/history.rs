@@ -3,9 +3,8 @@
 use super::context::Context;
 use super::output::{self, OutputArg};
 use crate::error::{At, Result};
-use crate::inspect::history::{History, HistoryQuestion};
-use crate::inspect::staleness;
 use crate::inspect::view::history::HistoryView;
+use crate::library::HistoryOptions;
 use crate::model::words::kebab;
 use crate::model::{Capacity, Os};
 use crate::output::Report;
@@ -37,31 +36,22 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
-    let store = context.open_noting_delay()?;
-    let os = Os::parse(&args.os).at_setting("os")?;
+    let mut catalog = context.catalog_noting_format()?;
+    if args.region.is_empty() {
+        catalog = catalog.with_default_region(context.default_region());
+    }
     let capacity = match kebab(&args.capacity).as_str() {
         "any" => None,
         _ => Some(Capacity::parse(&args.capacity).at_setting("capacity")?),
     };
-    let regions = match &args.region[..] {
-        [] => vec![context.default_region()],
-        typed => typed.to_vec(),
-    };
-    let question = HistoryQuestion {
-        instance_type: args.instance_type.trim().to_lowercase(),
-        regions,
-        os,
+    let options = HistoryOptions {
+        regions: args.region,
+        os: Os::parse(&args.os).at_setting("os")?,
         capacity,
     };
     let view = HistoryView {
-        history: History::of(&store, question)?,
+        history: catalog.history(&args.instance_type, &options)?,
         limit: Some(args.limit).filter(|limit| *limit > 0),
     };
-    Ok(Report::streamed(move |printer| {
-        printer.show(&view, args.output.format)?;
-        printer.flush()?;
-        let voice = crate::model::voice::Voice(printer.spelling());
-        let notice = staleness(view.history.current.iter(), os);
-        notice.map_or(Ok(()), |note| printer.note(voice.note(&note)))
-    }))
+    Ok(Report::of(view, args.output.format))
 }

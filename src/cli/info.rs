@@ -3,7 +3,6 @@
 use super::context::Context;
 use super::output::{self, OutputArg};
 use crate::error::Result;
-use crate::inspect::info::Inventory;
 use crate::inspect::view::info::InfoView;
 use crate::output::Report;
 
@@ -23,7 +22,7 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     let view = InfoView {
-        inventory: Inventory::of(&context.open_noting_delay()?, &args.region)?,
+        info: context.catalog()?.info(&args.region)?,
         sums_up: args.region.is_empty(),
     };
     Ok(Report::of(view, args.output.format))

@@ -16,7 +16,6 @@ mod guesses;
 mod history;
 mod import;
 mod info;
-mod kip_rows;
 mod manual;
 mod output;
 mod plan;

@@ -1,17 +1,12 @@
 //! `ec2db show`
 
-use std::collections::HashSet;
-
 use super::context::Context;
 use super::output::{self, OutputArg};
-use crate::catalog::Store;
 use crate::error::{At, Result};
-use crate::inspect::profile::{Coverage, ProfileQuestion, Profiles};
-use crate::inspect::staleness;
 use crate::inspect::view::profile::ProfileView;
+use crate::library::ShowOptions;
 use crate::model::Os;
 use crate::output::{Format, Report};
-use crate::request::quantity::{glob, is_literal};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -37,42 +32,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
-    let store = context.open_noting_delay()?;
-    let os = Os::parse(&args.os).at_setting("os")?;
-    let instance_types = named_types(&store, &args.instance_types)?;
-    let is_page = matches!(args.output.format, Format::Table | Format::Markdown);
-    let coverage = match &args.region[..] {
-        // Side by side, there is room only for the regions that are named.
-        [] if is_page && instance_types.len() > 1 => Coverage::Home,
-        [] => Coverage::Everywhere,
-        typed => Coverage::Regions(typed.to_vec()),
+    let catalog = context.catalog_noting_format()?;
+    let catalog = catalog.with_default_region(context.default_region());
+    let options = ShowOptions {
+        regions: args.region,
+        os: Os::parse(&args.os).at_setting("os")?,
+        side_by_side: matches!(args.output.format, Format::Table | Format::Markdown),
     };
-    let question = ProfileQuestion {
-        instance_types,
-        coverage,
-        default_region: context.default_region(),
-        os,
-    };
-    let view = ProfileView(Profiles::of(&store, question)?);
-    Ok(Report::streamed(move |printer| {
-        printer.show(&view, args.output.format)?;
-        printer.flush()?;
-        let voice = crate::model::voice::Voice(printer.spelling());
-        let notice = staleness(view.0.prices(), os);
-        notice.map_or(Ok(()), |note| printer.note(voice.note(&note)))
-    }))
-}
-
-/// Each once, in the order typed. A pattern's types go by family, and then from small to large.
-fn named_types(store: &Store, typed: &[String]) -> Result<Vec<String>> {
-    let mut names = Vec::new();
-    for text in typed {
-        match is_literal(text) {
-            true => names.push(text.trim().to_lowercase()),
-            false => names.extend(store.types_matching(&glob(text)?)?),
-        }
-    }
-    let mut seen = HashSet::new();
-    names.retain(|name| seen.insert(name.clone()));
-    Ok(names)
+    let profiles = catalog.show(&args.instance_types, &options)?;
+    Ok(Report::of(ProfileView(profiles), args.output.format))
 }

@@ -4,15 +4,14 @@ use std::path::Path;
 
 use super::context::{Context, FLAGS};
 use super::output::{self, OutputArg};
-use crate::catalog::cookbook::{RECIPES, Recipe};
-use crate::catalog::{RawQuery, Store, places};
+use crate::catalog::Store;
 use crate::error::{At, Error, Result, bail};
 use crate::inspect::view::sql::{CookbookView, SchemaView};
-use crate::inspect::{Remark, schema};
 use crate::io::text;
+use crate::library::{Query, Recipe};
 use crate::limits;
+use crate::model::parse_duration;
 use crate::model::words::{quoted, unknown};
-use crate::model::{RegionChoice, parse_duration};
 use crate::output::Report;
 
 const EXAMPLES: &str = "\
@@ -59,46 +58,53 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     if args.list {
-        return Ok(Report::of(CookbookView(RECIPES), args.output.format));
+        return Ok(Report::of(CookbookView(Recipe::all()), args.output.format));
     }
     let Some(name) = &args.schema else {
-        return query(args, context);
+        return run_query(args, context);
     };
     let view = SchemaView {
-        descriptions: schema::describe(&context.open_noting_delay()?, name.as_deref())?,
+        descriptions: context.catalog_noting_format()?.schema(name.as_deref())?,
         in_full: name.is_some(),
     };
     Ok(Report::of(view, args.output.format))
 }
 
-fn query(args: Args, context: &Context) -> Result<Report<'_>> {
-    let timeout = args.timeout.as_ref().map(|text| parse_duration(text, "s"));
-    let timeout = timeout.transpose().at_setting("timeout")?;
-    let recipe = args.run.as_deref().map(Recipe::named).transpose()?;
-    let sql = match recipe {
-        Some(recipe) => recipe.sql.into(),
-        None => statement(args.query.as_deref().unwrap_or_default())?,
-    };
-    let store = context.open_noting_delay()?;
-    store.cap_memory()?;
-    let params = parameters(&args, recipe, context)?;
-    if recipe.is_some() || args.region.is_some() {
-        check_region(&store, &params)?;
+fn run_query(args: Args, context: &Context) -> Result<Report<'_>> {
+    let query = query(&args)?;
+    let mut catalog = context.catalog_noting_format()?;
+    if args.run.is_some() {
+        catalog = catalog.with_default_region(context.default_region());
     }
+    catalog.ask(Store::cap_memory)?;
     Ok(Report::streamed(move |printer| {
-        let query = RawQuery {
-            sql: &sql,
-            params: &params,
-            timeout,
-        };
-        let rows = printer.rows(args.output.format, |sink| {
-            crate::Catalog::new(store, FLAGS).ask(|store| store.run_user_sql(&query, sink))
+        let mut notes = Vec::new();
+        printer.rows(args.output.format, |sink| {
+            notes = catalog.sql_into(&query, sink)?;
+            Ok(())
         })?;
-        for remark in recipe.iter().flat_map(|one| remarks(one, &params, rows)) {
-            printer.note(remark.worded(FLAGS))?;
-        }
-        Ok(())
+        printer.notes(notes)
     }))
+}
+
+fn query(args: &Args) -> Result<Query> {
+    let mut query = match &args.run {
+        Some(name) => Recipe::named(name)?.into(),
+        None => Query::new(statement(args.query.as_deref().unwrap_or_default())?),
+    };
+    if let Some(text) = &args.timeout {
+        query = query.timeout(parse_duration(text, "s").at_setting("timeout")?);
+    }
+    if let Some(region) = &args.region {
+        query = query.region(region);
+    }
+    for param in &args.param {
+        let Some((name, value)) = param.split_once('=') else {
+            bail!("--param: {} is not NAME=VALUE", quoted(param));
+        };
+        query = query.param(name, value);
+    }
+    Ok(query)
 }
 
 fn statement(argument: &str) -> Result<String> {
@@ -121,62 +127,4 @@ fn unknown_flag(typed: &str) -> Error {
     let names = command.get_arguments().filter_map(clap::Arg::get_long);
     let flags: Vec<String> = names.map(|name| FLAGS.of(name)).collect();
     unknown("flag", typed, flags.iter().map(String::as_str))
-}
-
-/// A later value overrides an earlier one: the recipe's, the default region, `--region`, `--param`.
-fn parameters(
-    args: &Args,
-    recipe: Option<Recipe>,
-    context: &Context,
-) -> Result<Vec<(String, String)>> {
-    let mut params = Vec::new();
-    for (name, value) in recipe.iter().flat_map(Recipe::defaults) {
-        let value = match name {
-            "region" => context.default_region(),
-            _ => value.into(),
-        };
-        params.push((name.into(), value));
-    }
-    if let Some(region) = &args.region {
-        let code = RegionChoice::spell(region).at_setting("region")?;
-        params.push(("region".into(), code));
-    }
-    for param in &args.param {
-        let Some((name, value)) = param.split_once('=') else {
-            bail!("--param: {} is not NAME=VALUE", quoted(param));
-        };
-        let name = name.trim().trim_start_matches([':', '@', '$', '?']);
-        params.push((name.into(), value.into()));
-    }
-    Ok(params)
-}
-
-fn in_force<'a>(params: &'a [(String, String)], name: &str) -> Option<&'a (String, String)> {
-    params.iter().rfind(|(given, _)| given == name)
-}
-
-/// A mistyped region would otherwise just give no rows.
-fn check_region(store: &Store, params: &[(String, String)]) -> Result<()> {
-    let Some((_, region)) = in_force(params, "region") else {
-        return Ok(());
-    };
-    if RegionChoice::is_pattern(region) || region.contains(',') {
-        bail!(":region stands for one region, not {}", quoted(region));
-    }
-    places::with_codes(store, std::slice::from_ref(region)).map(drop)
-}
-
-fn remarks(recipe: &Recipe, params: &[(String, String)], rows: usize) -> Vec<Remark> {
-    let used = recipe
-        .defaults()
-        .filter_map(|(name, _)| in_force(params, name));
-    let used: Vec<_> = used.cloned().collect();
-    let mut remarks = Vec::new();
-    if !used.is_empty() {
-        remarks.push(Remark::RanWith(used));
-    }
-    if rows == 0 {
-        remarks.push(Remark::NoRows);
-    }
-    remarks
 }

@@ -2,140 +2,177 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use serde::Serialize;
+use serde::ser::SerializeMap;
+use serde::{Serialize, Serializer};
 
-use super::change::change_percent;
-use super::rate_diff::RateDifferences;
-use super::remark::Remark;
-use crate::catalog::{Offering, PoolPrice, Store, by_name, places};
+use super::notes;
+use crate::catalog::{ListedPrice, Offering, PriceKind, Record, Store, TypeState, places};
 use crate::error::Result;
-use crate::model::{Capacity, Currency, Market, Os, RegionChoice};
+use crate::model::note::{Note, messages};
+use crate::model::{Currency, RegionChoice};
 
-#[derive(Debug, Serialize)]
-pub struct Differences {
-    /// The names of the two catalogs.
+/// What `ec2db diff` prints.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Diff {
+    /// The name of the old catalog.
     pub old: String,
+    /// The name of the new catalog.
     pub new: String,
-    /// Empty for all.
+    /// The codes of the regions that were compared. Empty for all.
     #[serde(skip)]
     pub regions: Vec<String>,
-    pub summary: Summary,
+    summary: Record,
     /// Newly known, or newly sold in some region.
     pub types_added: Vec<String>,
     /// No longer known, or no longer sold anywhere.
     pub types_retired: Vec<String>,
-    /// The largest move first.
-    pub prices_moved: Vec<PriceChange>,
-    pub prices_added: Vec<PoolPrice>,
-    pub prices_removed: Vec<PoolPrice>,
+    /// On-demand and spot prices of shared tenancy.
+    #[serde(flatten, serialize_with = "with_prefix")]
+    pub prices: PriceChanges,
+    /// In zones where both catalogs have offerings.
     pub offerings_gained: Vec<Offering>,
+    /// In zones where both catalogs have offerings.
     pub offerings_lost: Vec<Offering>,
-    /// Zones with offerings on one side only. The other's silence is no gain or loss.
+    /// Zones where only one catalog has offerings.
     pub zones_not_compared: Vec<String>,
-    #[serde(flatten)]
-    pub rates: RateDifferences,
+    /// Savings Plans and Reserved terms.
+    pub commitments: PriceChanges,
+    /// On-demand prices of dedicated instances.
+    pub dedicated_prices: PriceChanges,
+    /// Prices of whole Dedicated Hosts.
+    pub host_prices: PriceChanges,
+    /// The messages of `note_details`.
+    pub notes: Vec<String>,
+    /// What the reader should know.
+    pub note_details: Vec<Note>,
 }
 
-#[derive(Debug, Serialize)]
-pub struct PriceChange {
-    pub region: String,
-    pub zone_id: Option<String>,
-    pub instance_type: String,
-    #[serde(serialize_with = "by_name")]
-    pub os: Os,
-    #[serde(serialize_with = "by_name")]
-    pub capacity_type: Capacity,
-    pub old_price: f64,
-    #[serde(serialize_with = "by_name")]
-    pub old_currency: Currency,
-    pub new_price: f64,
-    #[serde(serialize_with = "by_name")]
-    pub new_currency: Currency,
+/// How the prices of one kind differ.
+#[derive(Clone, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct PriceChanges {
+    /// The largest move first, and changes of currency last.
+    pub moved: Vec<PriceMove>,
+    /// Only in the new catalog.
+    pub added: Vec<ListedPrice>,
+    /// Only in the old catalog.
+    pub removed: Vec<ListedPrice>,
+}
+
+/// One price with another amount, currency or upfront sum.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct PriceMove {
+    /// As the old catalog has it.
+    pub old: ListedPrice,
+    /// As the new catalog has it.
+    pub new: ListedPrice,
     /// `None` across currencies.
     pub change_percent: Option<f64>,
 }
 
-#[derive(Debug, Default, PartialEq, Serialize)]
-pub struct Summary {
-    pub types_added: usize,
-    pub types_retired: usize,
-    pub prices_moved: usize,
-    pub prices_up: usize,
-    pub prices_down: usize,
-    pub prices_added: usize,
-    pub prices_removed: usize,
-    pub offerings_gained: usize,
-    pub offerings_lost: usize,
-    pub commitments_moved: usize,
-    pub commitments_added: usize,
-    pub commitments_removed: usize,
-    pub dedicated_prices_moved: usize,
-    pub dedicated_prices_added: usize,
-    pub dedicated_prices_removed: usize,
-    pub host_prices_moved: usize,
-    pub host_prices_added: usize,
-    pub host_prices_removed: usize,
-}
-
-impl Differences {
-    /// In the regions that were typed, or everywhere if there are none.
-    pub fn between(old: &Store, new: &Store, typed: &[String]) -> Result<Self> {
-        let regions = regions_of_either(old, new, typed)?;
-        let (before, after) = (Side::of(old, &regions)?, Side::of(new, &regions)?);
-        let one_sided = &before.zones() ^ &after.zones();
-        let mut found = Self {
+impl Diff {
+    pub(crate) fn between(old: &Store, new: &Store, regions: &[String]) -> Result<Self> {
+        let mut diff = Self {
             old: old.name().into(),
             new: new.name().into(),
-            rates: RateDifferences::between(old, new, &regions)?,
-            regions,
-            summary: Summary::default(),
-            types_added: after.types_beyond(&before),
-            types_retired: before.types_beyond(&after),
-            prices_moved: after.prices_moved_since(&before),
-            prices_added: after.prices_beyond(&before),
-            prices_removed: before.prices_beyond(&after),
-            offerings_gained: after.offerings_beyond(&before),
-            offerings_lost: before.offerings_beyond(&after),
-            zones_not_compared: one_sided.into_iter().map(String::from).collect(),
+            regions: regions_of_either(old, new, regions)?,
+            ..Self::default()
         };
-        found.summary = found.summarize();
-        Ok(found)
-    }
-
-    pub fn remark(&self) -> Option<Remark> {
-        let zones = &self.zones_not_compared;
-        (!zones.is_empty()).then(|| Remark::ZonesNotCompared(zones.clone()))
-    }
-
-    fn summarize(&self) -> Summary {
-        let moves = self.prices_moved.iter();
-        let comparable = moves.filter(|change| change.change_percent.is_some());
-        let (up, down): (Vec<_>, Vec<_>) =
-            comparable.partition(|change| change.new_price > change.old_price);
-        Summary {
-            types_added: self.types_added.len(),
-            types_retired: self.types_retired.len(),
-            prices_moved: self.prices_moved.len(),
-            prices_up: up.len(),
-            prices_down: down.len(),
-            prices_added: self.prices_added.len(),
-            prices_removed: self.prices_removed.len(),
-            offerings_gained: self.offerings_gained.len(),
-            offerings_lost: self.offerings_lost.len(),
-            commitments_moved: self.rates.commitments.moved.len(),
-            commitments_added: self.rates.commitments.added.len(),
-            commitments_removed: self.rates.commitments.removed.len(),
-            dedicated_prices_moved: self.rates.dedicated_prices.moved.len(),
-            dedicated_prices_added: self.rates.dedicated_prices.added.len(),
-            dedicated_prices_removed: self.rates.dedicated_prices.removed.len(),
-            host_prices_moved: self.rates.host_prices.moved.len(),
-            host_prices_added: self.rates.host_prices.added.len(),
-            host_prices_removed: self.rates.host_prices.removed.len(),
+        let before = Contents::of(old, &diff.regions)?;
+        let after = Contents::of(new, &diff.regions)?;
+        diff.compare_prices(old, new)?;
+        diff.types_added = after.types_beyond(&before);
+        diff.types_retired = before.types_beyond(&after);
+        diff.offerings_gained = after.offerings_beyond(&before);
+        diff.offerings_lost = before.offerings_beyond(&after);
+        let one_sided = &before.zones() ^ &after.zones();
+        diff.zones_not_compared = one_sided.into_iter().map(String::from).collect();
+        if !diff.zones_not_compared.is_empty() {
+            diff.note_details = vec![notes::zones_not_compared(&diff.zones_not_compared)];
+            diff.notes = messages(&diff.note_details);
         }
+        diff.summary = diff.counts();
+        Ok(diff)
+    }
+
+    /// Whether nothing differs.
+    pub fn is_empty(&self) -> bool {
+        self.summary.values().all(|count| count == 0)
+    }
+
+    pub(crate) fn by_kind(&self) -> [(PriceKind, &PriceChanges); 4] {
+        [
+            (PriceKind::Shared, &self.prices),
+            (PriceKind::Commitment, &self.commitments),
+            (PriceKind::Dedicated, &self.dedicated_prices),
+            (PriceKind::Host, &self.host_prices),
+        ]
+    }
+
+    fn changes_of(&mut self, kind: PriceKind) -> &mut PriceChanges {
+        match kind {
+            PriceKind::Shared => &mut self.prices,
+            PriceKind::Commitment => &mut self.commitments,
+            PriceKind::Dedicated => &mut self.dedicated_prices,
+            PriceKind::Host => &mut self.host_prices,
+        }
+    }
+
+    /// Goes one region at a time, since a catalog can hold a million prices.
+    fn compare_prices(&mut self, old: &Store, new: &Store) -> Result<()> {
+        let mut codes = BTreeSet::from_iter(old.region_codes()?.iter().chain(new.region_codes()?));
+        codes.retain(|code| self.regions.is_empty() || self.regions.contains(code));
+        for code in codes {
+            let before = old.listed_prices(code, None)?;
+            let after = new.listed_prices(code, None)?;
+            let mut pairs =
+                BTreeMap::from_iter(before.iter().map(|it| (it.key(), [Some(it), None])));
+            for price in &after {
+                pairs.entry(price.key()).or_default()[1] = Some(price);
+            }
+            for pair in pairs.into_values() {
+                match pair {
+                    [Some(old), Some(new)] => {
+                        let moved = &mut self.changes_of(new.kind()).moved;
+                        moved.extend(PriceMove::between(old, new));
+                    }
+                    [Some(old), None] => self.changes_of(old.kind()).removed.push(old.clone()),
+                    [None, Some(new)] => self.changes_of(new.kind()).added.push(new.clone()),
+                    [None, None] => {}
+                }
+            }
+        }
+        let size = |change: &PriceMove| change.change_percent.map_or(-1.0, f64::abs);
+        for kind in self.by_kind().map(|(kind, _)| kind) {
+            let moved = &mut self.changes_of(kind).moved;
+            moved.sort_by(|a, b| size(b).total_cmp(&size(a)));
+        }
+        Ok(())
+    }
+
+    fn counts(&self) -> Record {
+        let mut counts = Record::new();
+        let mut count = |name: &str, number: usize| counts.insert(name.into(), number.into());
+        count("types_added", self.types_added.len());
+        count("types_retired", self.types_retired.len());
+        let (up, down) = self.prices.ups_and_downs();
+        count("prices_up", up);
+        count("prices_down", down);
+        let names = ["prices", "commitments", "dedicated_prices", "host_prices"];
+        for (name, (_, changes)) in names.iter().zip(self.by_kind()) {
+            count(&format!("{name}_moved"), changes.moved.len());
+            count(&format!("{name}_added"), changes.added.len());
+            count(&format!("{name}_removed"), changes.removed.len());
+        }
+        count("offerings_gained", self.offerings_gained.len());
+        count("offerings_lost", self.offerings_lost.len());
+        counts
     }
 }
 
-/// Empty for all. One side may lack a region; that is a difference, not a mistake.
+/// Empty for all. Only one of the catalogs needs to have a region.
 fn regions_of_either(old: &Store, new: &Store, typed: &[String]) -> Result<Vec<String>> {
     let (mut codes, mut is_all) = (Vec::new(), false);
     for text in typed {
@@ -155,125 +192,104 @@ fn regions_of_either(old: &Store, new: &Store, typed: &[String]) -> Result<Vec<S
     Ok(if is_all { Vec::new() } else { codes })
 }
 
-impl PriceChange {
-    pub fn market(&self) -> Market {
-        Market::on_demand(self.os).bought(self.capacity_type.into())
+impl PriceChanges {
+    pub(crate) fn is_empty(&self) -> bool {
+        self.moved.is_empty() && self.added.is_empty() && self.removed.is_empty()
     }
 
-    fn between(old: &PoolPrice, new: &PoolPrice) -> Option<Self> {
-        let before = (old.price, old.currency);
-        let after = (new.price, new.currency);
-        (before != after).then(|| Self {
-            region: new.region.clone(),
-            zone_id: new.zone_id.clone(),
-            instance_type: new.instance_type.clone(),
-            os: new.os,
-            capacity_type: new.capacity_type,
-            old_price: old.price,
-            old_currency: old.currency,
-            new_price: new.price,
-            new_currency: new.currency,
-            change_percent: change_percent(before, after),
+    /// A move to another currency is neither.
+    pub(crate) fn ups_and_downs(&self) -> (usize, usize) {
+        let comparable = self.moved.iter().filter(|it| it.change_percent.is_some());
+        let (up, down): (Vec<_>, Vec<_>) = comparable.partition(|it| it.new.price > it.old.price);
+        (up.len(), down.len())
+    }
+}
+
+fn with_prefix<S: Serializer>(prices: &PriceChanges, serializer: S) -> Result<S::Ok, S::Error> {
+    let mut map = serializer.serialize_map(None)?;
+    map.serialize_entry("prices_moved", &prices.moved)?;
+    map.serialize_entry("prices_added", &prices.added)?;
+    map.serialize_entry("prices_removed", &prices.removed)?;
+    map.end()
+}
+
+impl PriceMove {
+    fn between(old: &ListedPrice, new: &ListedPrice) -> Option<Self> {
+        let figures = |price: &ListedPrice| (price.amount(), price.upfront, price.hourly);
+        (figures(old) != figures(new)).then(|| Self {
+            old: old.clone(),
+            new: new.clone(),
+            change_percent: change_percent(old.amount(), new.amount()),
         })
     }
 }
 
-/// What a price is of. The lists of prices keep this order.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct PriceKey {
-    region: String,
-    instance_type: String,
-    /// By name, so that systems sort by the alphabet.
-    os: &'static str,
-    capacity: Capacity,
-    zone_id: Option<String>,
-}
-
-impl PriceKey {
-    fn of(price: &PoolPrice) -> Self {
-        Self {
-            region: price.region.clone(),
-            instance_type: price.instance_type.clone(),
-            os: price.os.as_str(),
-            capacity: price.capacity_type,
-            zone_id: price.zone_id.clone(),
+/// One flat object: what the price is of, and then the figures of each side.
+impl Serialize for PriceMove {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        map.serialize_entry("region", &self.new.region)?;
+        map.serialize_entry("zone_id", &self.new.zone_id)?;
+        map.serialize_entry("instance_type", &self.new.instance_type)?;
+        map.serialize_entry("family", &self.new.family)?;
+        map.serialize_entry("os", &self.new.os)?;
+        map.serialize_entry("capacity_type", &self.new.capacity_type)?;
+        map.serialize_entry("tenancy", &self.new.tenancy)?;
+        map.serialize_entry("commitment", &self.new.commitment)?;
+        for (side, price) in [("old", &self.old), ("new", &self.new)] {
+            map.serialize_entry(&format_args!("{side}_upfront"), &price.upfront)?;
+            map.serialize_entry(&format_args!("{side}_hourly"), &price.hourly)?;
+            map.serialize_entry(&format_args!("{side}_price"), &price.price)?;
+            map.serialize_entry(&format_args!("{side}_currency"), &price.currency)?;
         }
+        map.serialize_entry("change_percent", &self.change_percent)?;
+        map.end()
     }
 }
 
-/// One catalog, cut down to the regions in question.
-struct Side {
-    /// Whether each known type is sold.
-    is_sold: BTreeMap<String, bool>,
-    prices: BTreeMap<PriceKey, PoolPrice>,
+/// From one price to another, to two decimals. There is no such figure across currencies.
+pub fn change_percent(
+    (old, old_currency): (f64, Currency),
+    (new, new_currency): (f64, Currency),
+) -> Option<f64> {
+    (old_currency == new_currency).then(|| ((new / old - 1.0) * 10_000.0).round() / 100.0)
+}
+
+/// The types and offerings of one catalog, in the regions that are compared.
+struct Contents {
+    types: BTreeMap<String, TypeState>,
     offerings: BTreeSet<Offering>,
-    is_whole: bool,
 }
 
-impl Side {
+impl Contents {
     fn of(store: &Store, regions: &[String]) -> Result<Self> {
-        let is_wanted = |region: &String| regions.is_empty() || regions.contains(region);
-        let states = store.type_states()?.into_iter();
-        let mut prices = store.all_prices()?;
-        prices.retain(|price| is_wanted(&price.region));
         let mut offerings = store.offerings()?;
-        offerings.retain(|offering| is_wanted(&offering.region));
-        let keyed = |price| (PriceKey::of(&price), price);
+        offerings.retain(|offering| regions.is_empty() || regions.contains(&offering.region));
+        let types = store.type_states(regions)?.into_iter();
         Ok(Self {
-            is_sold: states.map(|state| (state.name, state.sold)).collect(),
-            prices: prices.into_iter().map(keyed).collect(),
+            types: types.map(|state| (state.name.clone(), state)).collect(),
             offerings: offerings.into_iter().collect(),
-            is_whole: regions.is_empty(),
         })
-    }
-
-    /// The largest move first, and changes of currency last.
-    fn prices_moved_since(&self, before: &Self) -> Vec<PriceChange> {
-        let change = |(key, old)| PriceChange::between(old, self.prices.get(key)?);
-        let mut moved: Vec<PriceChange> = before.prices.iter().filter_map(change).collect();
-        let size = |change: &PriceChange| change.change_percent.map_or(-1.0, f64::abs);
-        moved.sort_by(|a, b| size(b).total_cmp(&size(a)));
-        moved
     }
 
     fn zones(&self) -> BTreeSet<&str> {
-        self.offerings
-            .iter()
-            .map(|offering| offering.zone_id.as_str())
-            .collect()
+        BTreeSet::from_iter(self.offerings.iter().map(|it| it.zone_id.as_str()))
     }
 
+    /// The types that this side knows and the other does not, or sells and the other does not.
     fn types_beyond(&self, other: &Self) -> Vec<String> {
-        let priced = self.prices.values().map(|price| &price.instance_type);
-        let present: BTreeSet<&String> = priced
-            .chain(self.offerings.iter().map(|found| &found.instance_type))
-            .collect();
-        // Unknown sorts below known, and known below sold.
-        let further = self
-            .is_sold
-            .iter()
-            .filter(|(name, sold)| Some(*sold) > other.is_sold.get(*name));
-        further
-            .map(|(name, _)| name)
-            .filter(|name| self.is_whole || present.contains(name))
-            .cloned()
-            .collect()
-    }
-
-    fn prices_beyond(&self, other: &Self) -> Vec<PoolPrice> {
-        self.prices
-            .iter()
-            .filter(|(key, _)| !other.prices.contains_key(key))
-            .map(|(_, price)| price.clone())
-            .collect()
+        let is_beyond = |own: &&TypeState| match other.types.get(&own.name) {
+            Some(theirs) => own.is_sold && !theirs.is_sold,
+            None => true,
+        };
+        let in_regions = self.types.values().filter(|state| state.is_in_regions);
+        Vec::from_iter(in_regions.filter(is_beyond).map(|it| it.name.clone()))
     }
 
     fn offerings_beyond(&self, other: &Self) -> Vec<Offering> {
         let compared = other.zones();
         let beyond = self.offerings.difference(&other.offerings);
-        beyond
-            .filter(|offering| compared.contains(offering.zone_id.as_str()))
-            .cloned()
-            .collect()
+        let beyond = beyond.filter(|offering| compared.contains(offering.zone_id.as_str()));
+        beyond.cloned().collect()
     }
 }

@@ -1,87 +1,79 @@
 //! The prices of one type over time.
 
-use serde::Serialize;
-
-use super::change::change_percent;
-use super::remark::Remark;
-use crate::catalog::{Period, PoolPrice, Store, places};
+use super::diff::change_percent;
+use super::notes;
+use crate::catalog::{PricePeriod, Store, places};
 use crate::error::Result;
+use crate::model::note::{Note, messages};
 use crate::model::{Capacity, Os};
 
-pub struct HistoryQuestion {
-    pub instance_type: String,
-    /// Codes, or the word for all.
+/// Which prices a history lists.
+#[derive(Clone, Debug, Default)]
+pub struct HistoryOptions {
+    /// Codes, names, patterns such as `eu-*`, or `all`. Without any, the default region.
     pub regions: Vec<String>,
+    /// Linux by default.
     pub os: Os,
-    /// `None` is any.
+    /// `None` lists both on-demand and spot prices.
     pub capacity: Option<Capacity>,
 }
 
+/// What `ec2db history` prints.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct History {
-    /// One for each market and place, oldest step first. None is empty.
-    pub timelines: Vec<Vec<Step>>,
-    /// The prices that still hold, with the dates when they were last seen.
-    pub current: Vec<PoolPrice>,
-    pub remarks: Vec<Remark>,
-}
-
-#[derive(Serialize)]
-pub struct Step {
-    #[serde(flatten)]
-    pub period: Period,
-    /// From the step before.
-    pub change_percent: Option<f64>,
+    /// One for each region, capacity type and zone, with its oldest price first. None is empty.
+    pub timelines: Vec<Vec<PricePeriod>>,
+    /// The messages of `note_details`.
+    pub notes: Vec<String>,
+    /// What the reader should know.
+    pub note_details: Vec<Note>,
 }
 
 impl History {
-    pub fn of(store: &Store, question: HistoryQuestion) -> Result<Self> {
-        let name = &question.instance_type;
+    pub(crate) fn of(
+        store: &Store,
+        name: &str,
+        options: &HistoryOptions,
+        default_region: &str,
+    ) -> Result<Self> {
+        let name = &name.trim().to_lowercase();
         store.known_type(name)?;
-        let regions = places::regions(store, &question.regions)?;
-        let is_wanted = |capacity| question.capacity.is_none_or(|wanted| wanted == capacity);
-
-        let mut periods = Vec::new();
-        for region in &regions {
-            periods.extend(store.type_history(name, &region.code, question.os)?);
+        let HistoryOptions { os, capacity, .. } = *options;
+        let regions = match &options.regions[..] {
+            [] => &[default_region.to_string()],
+            named => named,
+        };
+        let (mut periods, mut current) = (Vec::new(), Vec::new());
+        for region in places::codes(store, regions)? {
+            periods.extend(store.type_history(name, &region, os)?);
+            current.extend(store.listed_prices(&region, Some((name, os)))?);
         }
+        let is_wanted = |found| capacity.is_none_or(|wanted| wanted == found);
         periods.retain(|period| is_wanted(period.capacity_type));
-        let timelines: Vec<_> = periods.chunk_by(share_a_timeline).map(steps).collect();
+        current.retain(|price| price.capacity_type.is_some_and(is_wanted));
 
-        let mut current = store.type_prices(name)?;
-        current.retain(|price| price.os == question.os && is_wanted(price.capacity_type));
-        current.retain(|price| regions.iter().any(|region| region.code == price.region));
-
-        let mut remarks = Vec::new();
-        if timelines.is_empty() {
-            remarks.push(Remark::NeverPriced {
-                instance_type: question.instance_type,
-                os: question.os,
-                capacity: question.capacity,
-                regions: question.regions,
-            });
+        let mut note_details = Vec::from_iter(notes::stale_prices(&Vec::from_iter(&current), os));
+        if periods.is_empty() {
+            note_details.push(notes::never_priced(name, os, capacity, regions));
         }
         Ok(Self {
-            timelines,
-            current,
-            remarks,
+            timelines: periods.chunk_by(share_a_timeline).map(timeline).collect(),
+            notes: messages(&note_details),
+            note_details,
         })
     }
 }
 
-fn share_a_timeline(a: &Period, b: &Period) -> bool {
+fn share_a_timeline(a: &PricePeriod, b: &PricePeriod) -> bool {
     a.region == b.region && a.capacity_type == b.capacity_type && a.zone_id == b.zone_id
 }
 
-fn steps(periods: &[Period]) -> Vec<Step> {
-    let mut steps = Vec::new();
-    let mut before = None;
-    for period in periods {
+fn timeline(periods: &[PricePeriod]) -> Vec<PricePeriod> {
+    let mut timeline = periods.to_vec();
+    for (before, period) in periods.iter().zip(timeline.iter_mut().skip(1)) {
         let now = (period.price, period.currency);
-        steps.push(Step {
-            period: period.clone(),
-            change_percent: before.and_then(|before| change_percent(before, now)),
-        });
-        before = Some(now);
+        period.change_percent = change_percent((before.price, before.currency), now);
     }
-    steps
+    timeline
 }

@@ -1,16 +1,9 @@
-//! Questions about a catalog other than a selection. Each gives a typed result, with no layout.
+//! The commands that look at a catalog: `show`, `history`, `diff`, `info` and `sql`.
 
-mod age;
-mod change;
 pub mod diff;
 pub mod history;
 pub mod info;
+pub mod notes;
 pub mod profile;
-pub mod rate_diff;
-pub mod rates;
-mod remark;
-pub mod schema;
+pub mod sql;
 pub mod view;
-
-pub use age::staleness;
-pub use remark::Remark;

@@ -1,272 +1,350 @@
-//! What the catalog knows of a type: its attributes, and where it is offered at what price.
+//! What `show` knows of a type: its attributes, and where it is offered at what price.
 
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::slice;
 use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use super::rates::Rates;
-use super::remark::Remark;
+use super::notes;
 use crate::catalog::{
-    ListedRate, Offering, PoolPrice, Record, RegionData, Store, ZoneData, places,
+    ListedPrice, Offering, PriceBook, PriceKind, Quote, Record, RegionData, Store, ZoneData, places,
 };
 use crate::error::Result;
-use crate::model::{Attribute, Capacity, Currency, Market, Os, Refresh, names_a_mac};
+use crate::model::note::{Note, messages};
+use crate::model::{Attribute, Capacity, Currency, Market, Os, names_a_mac};
+use crate::request::Pricing;
+use crate::request::quantity::{glob, is_literal};
 
-/// A Mac's host cannot be released sooner.
-pub const MAC_MINIMUM_HOURS: f64 = 24.0;
-
-pub enum Coverage {
-    Everywhere,
-    /// The home region alone.
-    Home,
-    /// As they were typed.
-    Regions(Vec<String>),
-}
-
-pub struct ProfileQuestion {
-    pub instance_types: Vec<String>,
-    pub coverage: Coverage,
-    pub default_region: String,
+/// Which prices and offerings are shown.
+#[derive(Clone, Debug, Default)]
+pub struct ShowOptions {
+    /// Codes, names, patterns such as `eu-*`, or `all`. Without any, every region.
+    pub regions: Vec<String>,
+    /// Linux by default.
     pub os: Os,
+    /// For several types and no `regions`, keeps to the default region, as a table has to.
+    pub side_by_side: bool,
 }
 
+/// What `ec2db show` prints.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Profiles {
+    /// In the order asked. A pattern's types go by family, and then from small to large.
     pub types: Vec<Profile>,
-    pub regions: Vec<Arc<RegionData>>,
-    /// The default region if it is among them, else the first.
-    pub home: Option<Arc<RegionData>>,
+    /// The messages of `note_details`.
+    pub notes: Vec<String>,
+    /// The notes on all the types together.
+    pub note_details: Vec<Note>,
+    pub(crate) regions: Vec<Arc<RegionData>>,
+    /// The default region if it is among `regions`, and else the first.
+    pub(crate) home: Option<Arc<RegionData>>,
     /// Where commitments are compared: the regions that were named, or else the home region.
-    pub in_focus: Vec<String>,
-    pub remarks: Vec<Remark>,
+    pub(crate) commitment_regions: Vec<Arc<RegionData>>,
+}
+
+/// One type, with its offerings and one system's prices.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Profile {
+    /// Such as `m5.large`.
+    #[serde(skip)]
+    pub name: String,
+    /// Its row of the view `instance_types`, or only `instance_type` if nothing describes it.
+    #[serde(flatten)]
+    pub attributes: Record,
+    /// Its row of the view `karpenter_labels`.
+    pub karpenter_labels: Option<Record>,
+    /// The zones that offer it.
+    pub offerings: Vec<Offering>,
+    /// Every stored on-demand and spot price, whether or not a selection would use it.
+    pub prices: Vec<ListedPrice>,
+    /// By region, shared tenancy first, and then cheapest first.
+    pub commitments: Vec<ComparedCommitment>,
+    /// On-demand prices with dedicated tenancy.
+    pub dedicated_prices: Vec<ListedPrice>,
+    /// Prices of a whole Dedicated Host of its family.
+    pub host_prices: Vec<ListedPrice>,
+    /// The messages of `note_details`.
+    pub notes: Vec<String>,
+    /// The notes on this type alone.
+    pub note_details: Vec<Note>,
+    #[serde(skip)]
+    pub(crate) os: Os,
+    #[serde(skip)]
+    is_described: bool,
+    /// In each region, the lowest spot price that a selection would use.
+    #[serde(skip)]
+    lowest_spot: Vec<ListedPrice>,
+}
+
+/// A commitment's rate, set against the on-demand price of the same tenancy and currency.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ComparedCommitment {
+    /// The commitment's own price.
+    #[serde(flatten)]
+    pub rate: ListedPrice,
+    /// Without it, the other two figures are `None` as well.
+    pub on_demand_price: Option<f64>,
+    /// For a machine that always runs.
+    pub saving_percent: Option<f64>,
+    /// The share of the term that a machine must run for on demand to cost as much.
+    pub break_even_percent: Option<f64>,
 }
 
 impl Profiles {
-    pub fn of(store: &Store, question: ProfileQuestion) -> Result<Self> {
-        let mut regions = match &question.coverage {
-            Coverage::Everywhere | Coverage::Home => store.regions()?,
-            Coverage::Regions(codes) => places::regions(store, codes)?,
+    pub(crate) fn of(
+        store: &Store,
+        typed: &[impl AsRef<str>],
+        options: &ShowOptions,
+        default_region: &str,
+    ) -> Result<Self> {
+        let names = type_names(store, typed)?;
+        let names_regions = !options.regions.is_empty();
+        let mut regions = if names_regions {
+            places::regions(store, &options.regions)?
+        } else {
+            store.regions()?
         };
-        let default = regions
-            .iter()
-            .find(|region| region.code == question.default_region);
+        let default = regions.iter().find(|region| region.code == default_region);
         let home = default.or(regions.first()).cloned();
-        if let Coverage::Home = question.coverage {
-            regions = Vec::from_iter(home.clone());
+        let mut commitment_regions = Vec::from_iter(home.clone());
+        if names_regions {
+            commitment_regions = regions.clone();
+        } else if options.side_by_side && names.len() > 1 {
+            regions = commitment_regions.clone();
         }
+
+        let mut books = BTreeMap::new();
         let mut types = Vec::new();
-        for name in question.instance_types {
-            types.push(Profile::of(store, name, &regions, question.os)?);
+        for name in names {
+            let mut profile = Profile::of(store, name, &regions, options.os)?;
+            for region in &regions {
+                let lowest = profile.find_lowest_spot(store, &mut books, region)?;
+                profile.lowest_spot.extend(lowest);
+            }
+            let alone = slice::from_ref(&profile);
+            profile.note_details = notes_on(store, alone, &commitment_regions, options.os)?;
+            profile.notes = messages(&profile.note_details);
+            types.push(profile);
         }
-        let in_focus = match question.coverage {
-            Coverage::Regions(_) => regions.as_slice(),
-            Coverage::Everywhere | Coverage::Home => home.as_slice(),
-        };
-        let in_focus = in_focus.iter().map(|region| region.code.clone()).collect();
-        let mut profiles = Self {
+        let note_details = notes_on(store, &types, &commitment_regions, options.os)?;
+        Ok(Self {
             types,
+            notes: messages(&note_details),
+            note_details,
             regions,
             home,
-            in_focus,
-            remarks: Vec::new(),
-        };
-        let mut remarks = profiles.undescribed();
-        remarks.extend(profiles.lack_of_commitments(store, question.os)?);
-        remarks.extend(profiles.lack_of_hosts());
-        profiles.remarks = remarks;
-        Ok(profiles)
-    }
-
-    pub fn prices(&self) -> impl Iterator<Item = &PoolPrice> + Clone {
-        let types = self.types.iter();
-        types.flat_map(|profile| profile.prices.iter().chain(&profile.mac_prices))
-    }
-
-    fn undescribed(&self) -> Vec<Remark> {
-        let undescribed = self.types.iter().filter(|profile| !profile.is_described);
-        let remark = |profile: &Profile| Remark::Undescribed {
-            instance_type: profile.name.clone(),
-        };
-        undescribed.map(remark).collect()
-    }
-
-    /// Not of Macs, whose plans belong to the host.
-    fn lack_of_commitments(&self, store: &Store, os: Os) -> Result<Option<Remark>> {
-        let types = Vec::from_iter(self.types.iter().filter(|profile| !profile.is_mac()));
-        if types.is_empty() {
-            return Ok(None);
-        }
-        let mut unloaded = Vec::new();
-        for region in &self.in_focus {
-            if !store.lists_commitments(region, os)? {
-                unloaded.push(region.as_str());
-            }
-        }
-        if !unloaded.is_empty() {
-            let refresh = Refresh::of(unloaded, os).with_commitments();
-            return Ok(Some(Remark::CommitmentsNotLoaded(refresh)));
-        }
-        let regions = || self.in_focus.iter().map(String::as_str);
-        let mut instance_types = Vec::new();
-        for profile in types {
-            let has_none = |region| profile.rates.commitments_in(region).is_empty();
-            if !self.in_focus.is_empty() && regions().all(has_none) {
-                instance_types.push(profile.name.clone());
-            }
-        }
-        Ok((!instance_types.is_empty()).then(|| Remark::Uncommitted {
-            instance_types,
-            refresh: Refresh::of(regions(), os).with_commitments(),
-        }))
-    }
-
-    fn lack_of_hosts(&self) -> Option<Remark> {
-        let lacks_a_host = |region: &&str| {
-            let mut macs = self.types.iter().filter(|profile| profile.is_mac());
-            macs.any(|mac| mac.rates.host_in(region).is_none())
-        };
-        let regions = self.in_focus.iter().map(String::as_str);
-        let refresh = Refresh::of(regions.filter(lacks_a_host), Os::Linux).with_hosts();
-        (!refresh.regions.is_empty()).then_some(Remark::HostNotLoaded(refresh))
+            commitment_regions,
+        })
     }
 }
 
-/// One type, with its offerings and one system's prices in the regions in question.
-#[derive(Serialize)]
-pub struct Profile {
-    #[serde(skip)]
-    pub name: String,
-    #[serde(skip)]
-    pub os: Os,
-    #[serde(skip)]
-    is_described: bool,
-    /// Its row of `instance_types`, or its name alone.
-    #[serde(flatten)]
-    pub attributes: Record,
-    karpenter_labels: Option<Record>,
-    pub offerings: Vec<Offering>,
-    /// All that are stored, whether or not they count.
-    pub prices: Vec<PoolPrice>,
-    #[serde(flatten)]
-    pub rates: Rates,
-    /// A Mac's hosts, which stand in for its on-demand prices as they do in a selection.
-    #[serde(skip)]
-    mac_prices: Vec<PoolPrice>,
+/// Expands the patterns, and keeps each name once.
+fn type_names(store: &Store, typed: &[impl AsRef<str>]) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for text in typed.iter().map(AsRef::as_ref) {
+        if is_literal(text) {
+            names.push(text.trim().to_lowercase());
+        } else {
+            names.extend(store.types_matching(&glob(text)?)?);
+        }
+    }
+    let mut seen = HashSet::new();
+    names.retain(|name| seen.insert(name.clone()));
+    Ok(names)
+}
+
+/// `regions` are those where commitments are compared.
+fn notes_on(
+    store: &Store,
+    types: &[Profile],
+    regions: &[Arc<RegionData>],
+    os: Os,
+) -> Result<Vec<Note>> {
+    let undescribed = types.iter().filter(|profile| !profile.is_described);
+    let mut found = Vec::from_iter(undescribed.map(|it| notes::undescribed_type(&it.name)));
+
+    // A Mac's commitments belong to its host, so only the other types should have any.
+    let (macs, mut others): (Vec<_>, Vec<_>) = types.iter().partition(|it| it.is_mac());
+    let codes = Vec::from_iter(regions.iter().map(|region| region.code.as_str()));
+    let mut unloaded = Vec::new();
+    for region in regions {
+        if !others.is_empty() && store.commitment_rankings(region, os, None)?.is_empty() {
+            unloaded.push(region.code.as_str());
+        }
+    }
+    others.retain(|it| codes.iter().all(|code| it.commitments_in(code).is_empty()));
+    if !unloaded.is_empty() {
+        found.push(notes::commitments_not_loaded(&unloaded, os));
+    } else if !others.is_empty() && !codes.is_empty() {
+        let names = Vec::from_iter(others.iter().map(|profile| profile.name.as_str()));
+        found.push(notes::types_without_commitments(&names, &codes, os));
+    }
+
+    let mut without_hosts = codes;
+    without_hosts.retain(|code| macs.iter().any(|mac| mac.host_in(code).is_none()));
+    if !without_hosts.is_empty() {
+        found.push(notes::host_not_loaded(&without_hosts));
+    }
+
+    let mut prices = Vec::from_iter(types.iter().flat_map(|profile| &profile.prices));
+    let priced_by_host = types.iter().filter(|profile| profile.is_priced_by_host());
+    prices.extend(priced_by_host.flat_map(|mac| &mac.host_prices));
+    found.extend(notes::stale_prices(&prices, os));
+    Ok(found)
 }
 
 impl Profile {
     fn of(store: &Store, name: String, regions: &[Arc<RegionData>], os: Os) -> Result<Self> {
         store.known_type(&name)?;
-        let is_wanted = |code: &str| regions.iter().any(|region| region.code == code);
         let mut offerings = store.type_offerings(&name)?;
-        offerings.retain(|offering| is_wanted(&offering.region));
-        let mut prices = store.type_prices(&name)?;
-        prices.retain(|price| is_wanted(&price.region) && price.os == os);
-        let mut rates = Vec::new();
+        offerings.retain(|offering| regions.iter().any(|it| it.code == offering.region));
+        let mut listed = Vec::new();
         for region in regions {
-            rates.extend(store.type_rates(&name, &region.code, os)?);
+            listed.extend(store.listed_prices(&region.code, Some((&name, os)))?);
         }
+        listed.sort_by(|a, b| a.key().cmp(&b.key()));
+        let mut take = |kind| Vec::from_iter(listed.extract_if(.., |price| price.kind() == kind));
+
         let card = store.type_card(&name)?;
         let name_alone = || Record::from_iter([("instance_type".into(), name.as_str().into())]);
         let mut profile = Self {
-            os,
             is_described: card.is_some(),
             attributes: card.unwrap_or_else(name_alone),
             karpenter_labels: store.type_labels(&name)?,
             offerings,
-            rates: Rates::of(rates, &prices),
-            mac_prices: Vec::new(),
-            prices,
+            prices: take(PriceKind::Shared),
+            commitments: Vec::new(),
+            dedicated_prices: take(PriceKind::Dedicated),
+            host_prices: take(PriceKind::Host),
+            notes: Vec::new(),
+            note_details: Vec::new(),
+            lowest_spot: Vec::new(),
             name,
+            os,
         };
-        if profile.is_mac() && os == Os::Linux {
-            let hosts = profile.rates.host_prices.iter();
-            profile.mac_prices = hosts.map(|host| profile.priced_as(host)).collect();
-        }
+        let mut rates = take(PriceKind::Commitment);
+        rates.sort_by(|a, b| {
+            let group = |rate: &ListedPrice| (!rate.is_shared(), rate.currency);
+            let by_group = a.region.cmp(&b.region).then(group(a).cmp(&group(b)));
+            by_group.then(a.price.total_cmp(&b.price))
+        });
+        profile.commitments = rates.into_iter().map(|it| profile.compared(it)).collect();
         Ok(profile)
     }
 
-    fn priced_as(&self, host: &ListedRate) -> PoolPrice {
-        PoolPrice {
-            region: host.subject.region.clone(),
-            zone_id: None,
-            instance_type: self.name.clone(),
-            os: self.os,
-            capacity_type: Capacity::OnDemand,
-            price: host.price,
-            currency: host.currency,
-            as_of: host.as_of.clone(),
+    fn compared(&self, rate: ListedPrice) -> ComparedCommitment {
+        let on_demand = if rate.is_shared() {
+            self.on_demand_in(&rate.region)
+        } else {
+            self.dedicated_in(&rate.region)
+        };
+        let on_demand = on_demand.filter(|price| price.currency == rate.currency);
+        let on_demand_price = on_demand.map(|price| price.price);
+        let per_mille = on_demand_price.map(|price| (1000.0 * rate.price / price).round());
+        ComparedCommitment {
+            rate,
+            on_demand_price,
+            saving_percent: per_mille.map(|share| (1000.0 - share) / 10.0),
+            break_even_percent: per_mille.map(|share| share / 10.0),
         }
     }
 
-    pub fn is_mac(&self) -> bool {
+    /// In the on-demand price's currency if there is one, and else in dollars if possible.
+    fn find_lowest_spot<'a>(
+        &self,
+        store: &'a Store,
+        books: &mut BTreeMap<Currency, PriceBook<'a>>,
+        region: &RegionData,
+    ) -> Result<Option<ListedPrice>> {
+        let wanted = self.on_demand_in(&region.code).map(|price| price.currency);
+        let listed = self.prices_in(&region.code, Capacity::Spot);
+        let listed = Vec::from_iter(listed.filter(|it| wanted.is_none_or(|c| c == it.currency)));
+        let currencies = listed
+            .iter()
+            .map(|it| (it.currency != Currency::USD, it.currency));
+        for (_, currency) in BTreeSet::from_iter(currencies) {
+            let pricing = Pricing {
+                currency: Some(currency),
+                ..Pricing::default()
+            };
+            let book = books
+                .entry(currency)
+                .or_insert(PriceBook::new(store, pricing));
+            let quote = book.price(&self.name, &region.code, Market::spot(self.os), [""; 0])?;
+            let Quote::Priced(price) = quote else {
+                continue;
+            };
+            let zone = price.by_zone.first().map(|(zone, _)| zone);
+            // A zone's price does not count where the type is known not to be offered.
+            if zone.is_none() || price.is_offered || !region.has_offerings() {
+                let row = listed.iter().find(|row| row.zone_id.as_ref() == zone);
+                return Ok(row.copied().cloned());
+            }
+        }
+        Ok(None)
+    }
+
+    pub(crate) fn is_mac(&self) -> bool {
         names_a_mac(&self.name)
     }
 
-    pub fn is_priced_by_host(&self) -> bool {
-        !self.mac_prices.is_empty()
-    }
-
-    /// The on-demand price, or a Mac's host's.
-    pub fn on_demand_or_host_in(&self, region: &RegionData) -> Option<&PoolPrice> {
-        let host = self
-            .mac_prices
-            .iter()
-            .find(|host| host.region == region.code);
-        self.on_demand_in(region).or(host)
+    /// A Mac's host stands in for its on-demand price, as it does in a selection.
+    pub(crate) fn is_priced_by_host(&self) -> bool {
+        self.is_mac() && self.os == Os::Linux && !self.host_prices.is_empty()
     }
 
     /// `None` if it is unknown.
-    pub fn value(&self, attribute: Attribute) -> Option<&Json> {
+    pub(crate) fn value(&self, attribute: Attribute) -> Option<&Json> {
         let value = self.attributes.get(attribute.column());
         value.filter(|value| !value.is_null())
     }
 
-    pub fn has(&self, flag: Attribute) -> Option<bool> {
+    pub(crate) fn has(&self, flag: Attribute) -> Option<bool> {
         Some(self.value(flag)?.as_i64()? != 0)
     }
 
-    pub fn zones_in(&self, region: &str) -> Vec<&str> {
+    pub(crate) fn zones_in(&self, region: &str) -> Vec<&str> {
         let offerings = self.offerings.iter().filter(|found| found.region == region);
         offerings.map(|found| found.zone_id.as_str()).collect()
     }
 
-    pub fn is_offered_in(&self, zone: &ZoneData) -> bool {
-        self.offerings
-            .iter()
-            .any(|found| found.zone_id == zone.code)
+    pub(crate) fn is_offered_in(&self, zone: &ZoneData) -> bool {
+        self.offerings.iter().any(|it| it.zone_id == zone.code)
     }
 
-    pub fn on_demand_in(&self, region: &RegionData) -> Option<&PoolPrice> {
-        self.prices_in(region, Market::on_demand(self.os)).next()
+    pub(crate) fn on_demand_in(&self, region: &str) -> Option<&ListedPrice> {
+        self.prices_in(region, Capacity::OnDemand).next()
     }
 
-    /// The lowest that a selection would use, in the on-demand price's currency if there is one.
-    pub fn spot_in(&self, region: &RegionData) -> Option<&PoolPrice> {
-        let currency = self.on_demand_in(region).map(|price| price.currency);
-        // Amounts compare only within a currency.
-        let group = |price: &PoolPrice| (price.currency != Currency::USD, price.currency);
-        self.prices_in(region, Market::spot(self.os))
-            .filter(|price| currency.is_none_or(|currency| currency == price.currency))
-            .filter(|price| self.counts(price, region))
-            .min_by(|a, b| group(a).cmp(&group(b)).then(a.price.total_cmp(&b.price)))
+    pub(crate) fn on_demand_or_host_in(&self, region: &str) -> Option<&ListedPrice> {
+        let host = self.host_in(region).filter(|_| self.is_priced_by_host());
+        self.on_demand_in(region).or(host)
     }
 
-    fn prices_in(&self, region: &RegionData, market: Market) -> impl Iterator<Item = &PoolPrice> {
-        let in_region = self
-            .prices
-            .iter()
-            .filter(|price| price.region == region.code);
-        in_region.filter(move |price| price.market() == market)
+    pub(crate) fn spot_in(&self, region: &str) -> Option<&ListedPrice> {
+        self.lowest_spot.iter().find(|it| it.region == region)
     }
 
-    /// Whether the price is of the grain in use, and of a zone where the type may launch.
-    fn counts(&self, price: &PoolPrice, region: &RegionData) -> bool {
-        let grain_in_use = region.grain_in_use(price.market(), price.currency);
-        let zone = price.zone_id.as_ref().and_then(|zone| region.zone(zone));
-        let may_launch = |zone: &ZoneData| {
-            zone.is_ordinary() && (zone.offered_at.is_none() || self.is_offered_in(zone))
-        };
-        grain_in_use == Some(price.grain()) && zone.is_none_or(may_launch)
+    pub(crate) fn dedicated_in(&self, region: &str) -> Option<&ListedPrice> {
+        self.dedicated_prices.iter().find(|it| it.region == region)
+    }
+
+    pub(crate) fn host_in(&self, region: &str) -> Option<&ListedPrice> {
+        self.host_prices.iter().find(|it| it.region == region)
+    }
+
+    pub(crate) fn commitments_in(&self, region: &str) -> Vec<&ComparedCommitment> {
+        let commitments = self.commitments.iter();
+        commitments.filter(|it| it.rate.region == region).collect()
+    }
+
+    fn prices_in(&self, region: &str, capacity: Capacity) -> impl Iterator<Item = &ListedPrice> {
+        let in_region = self.prices.iter().filter(move |it| it.region == region);
+        in_region.filter(move |price| price.capacity_type == Some(capacity))
     }
 }

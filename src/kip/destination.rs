@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
-use crate::catalog::{BAKED_IN_NAME, Draft, Store, Trim};
+use crate::catalog::BAKED_IN_NAME;
 use crate::error::{At, Result, invalid};
 use crate::io::atomic::Replacement;
 
@@ -24,47 +24,27 @@ fn is_stream(path: &Path) -> bool {
 }
 
 impl<'a> Destination<'a> {
-    pub fn new(out: Option<&'a Path>) -> Self {
-        match out.filter(|path| *path != "-" && *path != "/dev/stdout") {
-            None => Self::Stdout,
-            Some(path) if is_stream(path) => Self::Stream(path),
-            Some(path) => Self::File(path),
+    /// An export leaves things out, so it may not replace the catalog that it was made from.
+    pub fn new(path: &'a Path, catalog_name: &str) -> Result<Self> {
+        if path == "-" || path == "/dev/stdout" {
+            return Ok(Self::Stdout);
         }
-    }
-
-    /// An export leaves things out, so it never replaces what it was made from.
-    fn spare(self, source: &Store) -> Result<()> {
-        if let Self::File(path) = self
-            && source.name() != BAKED_IN_NAME
+        if is_stream(path) {
+            return Ok(Self::Stream(path));
+        }
+        if catalog_name != BAKED_IN_NAME
             && let (Ok(target), Ok(catalog)) =
-                (fs::canonicalize(path), fs::canonicalize(source.name()))
+                (fs::canonicalize(path), fs::canonicalize(catalog_name))
             && target == catalog
         {
             let error = invalid!("{} is the catalog that is being read", path.display());
             return Err(error.advising("name another file with {out}"));
         }
-        Ok(())
+        Ok(Self::File(path))
     }
 
-    pub fn write_text(self, text: &str, source: &Store) -> Result<()> {
-        self.spare(source)?;
-        source.check_unchanged()?;
-        self.write(&mut text.as_bytes())
-    }
-
-    pub fn write_catalog(
-        self,
-        store: &Store,
-        trim: &Trim,
-    ) -> Result<Vec<crate::model::note::Note>> {
-        self.spare(store)?;
-        let publish = |path: &Path| -> Result<_> {
-            let mut draft = Draft::copy_of(store, path)?;
-            draft.trim(trim)?;
-            let effects = draft.migration_notes().to_vec();
-            draft.publish(false).at(path.display())?;
-            Ok(effects)
-        };
+    /// SQLite writes only to files, so for a stream `publish` gets a temporary one.
+    pub fn write_database(self, publish: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
         match self {
             Self::File(path) => publish(path),
             Self::Stdout if io::stdout().is_terminal() => {
@@ -74,14 +54,13 @@ impl<'a> Destination<'a> {
             Self::Stdout | Self::Stream(_) => {
                 let folder = tempfile::tempdir().at("the temporary folder")?;
                 let path = folder.path().join("catalog.sqlite");
-                let effects = publish(&path)?;
-                self.write(&mut File::open(path)?)?;
-                Ok(effects)
+                publish(&path)?;
+                self.write(&mut File::open(path)?)
             }
         }
     }
 
-    fn write(self, content: &mut dyn io::Read) -> Result<()> {
+    pub fn write(self, content: &mut dyn io::Read) -> Result<()> {
         let mut copy_to = |out: &mut dyn Write| io::copy(content, out).and_then(|_| out.flush());
         match self {
             Self::Stdout => copy_to(&mut io::stdout().lock()).at("stdout"),

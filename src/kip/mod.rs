@@ -1,14 +1,11 @@
-//! What a KIP deployment takes: its JSON, bare or wrapped, and the catalog itself.
+//! `export`: KIP's JSON, bare or wrapped, and copies of the catalog.
 
 mod destination;
+mod export;
 mod json;
-mod note;
+pub mod notes;
 mod rows;
-mod wording;
 mod wrappers;
 
 pub use destination::Destination;
-pub use json::to_json;
-pub use note::{ExportNote, Gap, Omission};
-pub use rows::instance_data;
-pub use wrappers::{ConfigMap, go_source};
+pub use export::{KipExport, KipFormat, export};

@@ -1,64 +1,50 @@
 //! Which types KIP may have, and its figures for each.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::json::{InstanceData, Row};
-use super::note::{ExportNote, Gap, Omission};
+use super::notes::{self, Omission};
 use crate::catalog::places::ALL;
-use crate::catalog::{KipCandidate, RegionData, Search, Store, ZoneScope};
+use crate::catalog::{KipCandidate, Offer, PriceBook, Quote, RegionData, Search, Store, ZoneScope};
 use crate::error::{Result, bail, invalid};
-use crate::model::words::{Notes, count, some_of};
+use crate::model::note::{Code, Note};
+use crate::model::words::{count, some_of};
 use crate::model::{
-    Arch, Attribute, AttributeSource, Currency, GIB, Market, Moment, Money, Os, Purchase,
-    STANDARD_QUOTA, ZoneSet, names_a_mac,
+    Arch, Attribute, AttributeSource, Currency, GIB, Market, Moment, Money, Os, STANDARD_QUOTA,
+    ZoneSet, names_a_mac,
 };
-use crate::request::Request;
-use crate::select::{self, Note, scope};
+use crate::request::{Pricing, Request, Test};
+use crate::select::{self, scope};
 
-/// Of `request`, the places, the conditions on types, the discounts and the age count.
-pub fn instance_data(
-    store: &Store,
-    request: Request,
-    arches: &[Arch],
-    notes: &mut Notes<ExportNote>,
-) -> Result<InstanceData> {
-    if arches.iter().any(|arch| arch.is_mac()) {
-        let error = invalid!(
-            "a Mac needs a dedicated host and is never exported; use amd64, arm64 or both"
-        );
-        return Err(error.at_setting("arch"));
-    }
+pub fn instance_data(store: &Store, mut request: Request) -> Result<(InstanceData, Vec<Note>)> {
+    let arches = take_arches(&mut request)?;
     let bound = select::bind(store, request)?;
-    notes.extend(
-        bound
-            .notes
-            .into_vec()
-            .into_iter()
-            .map(ExportNote::Selection),
-    );
     let request = &bound.request;
+    let in_dollars = Pricing {
+        currency: Some(Currency::USD),
+        ..Pricing::default()
+    };
     let mut export = Export {
         store,
         request,
         arches,
-        notes,
-        gaps: BTreeMap::new(),
+        spot_prices: PriceBook::new(store, in_dollars),
+        notes: bound.notes.into_vec().into_iter().map(Note::from).collect(),
+        subjects: HashMap::new(),
         omissions: BTreeMap::new(),
         unconfirmed_rows: 0,
         other_quota: None,
-        oldest: None,
+        dates: BTreeSet::new(),
     };
-    let mut data = InstanceData::new();
     let mut regions = scope::regions(store, &request.need, ALL)?;
     scope::check_commitments(store, &request.pricing, &regions)?;
+    let mut data = InstanceData::new();
     for region in &regions {
-        data.extend(
-            export
-                .region(region)?
-                .map(|rows| (region.code.clone(), rows)),
-        );
+        if let Some(rows) = export.region(region)? {
+            data.insert(region.code.clone(), rows);
+        }
     }
-    let Some(oldest) = export.oldest else {
+    let Some(&oldest) = export.dates.first() else {
         bail!(
             "{} has no Linux on-demand prices in USD to export; `ec2db update` loads them",
             store.name()
@@ -67,23 +53,49 @@ pub fn instance_data(
     regions.retain(|region| data.contains_key(&region.code));
     scope::check_age(&request.pricing, &regions, scope::Dated::Prices, oldest)?;
     let staleness = scope::staleness(&request.pricing, &regions, oldest);
-    export.notes.extend(staleness.map(ExportNote::Selection));
-    export.finish();
-    Ok(data)
+    export.notes.extend(staleness.map(Note::from));
+    Ok((data, export.into_notes()))
+}
+
+/// Takes the architectures out of the filters. A filter would drop the types of a KIP file, which
+/// are x86 without saying so.
+fn take_arches(request: &mut Request) -> Result<Vec<Arch>> {
+    let constraints = &mut request.need.common.constraints;
+    let mut arches = Vec::new();
+    for taken in constraints.extract_if(.., |it| it.test.attribute() == Some(Attribute::Arch)) {
+        if let Test::OneOf(_, names) = taken.test {
+            arches = names
+                .iter()
+                .map(|it| Arch::parse(it))
+                .collect::<Result<_>>()?;
+        }
+    }
+    if arches.iter().any(|arch| arch.is_mac()) {
+        let error = invalid!(
+            "a Mac needs a dedicated host and is never exported; use amd64, arm64 or both"
+        );
+        return Err(error.at_setting("arch"));
+    }
+    if arches.is_empty() {
+        arches.push(Arch::X86_64);
+    }
+    Ok(arches)
 }
 
 struct Export<'a> {
     store: &'a Store,
     request: &'a Request,
-    arches: &'a [Arch],
-    notes: &'a mut Notes<ExportNote>,
-    /// Gathered over all regions, so that each kind makes one note.
-    gaps: BTreeMap<Gap, BTreeSet<String>>,
+    arches: Vec<Arch>,
+    spot_prices: PriceBook<'a>,
+    notes: Vec<Note>,
+    /// For each of [`notes::ON_LISTS`], the regions or types that it is about.
+    subjects: HashMap<Code, BTreeSet<String>>,
     /// The regions that lack each named type, by its name and the reason.
     omissions: BTreeMap<(String, Omission), Vec<String>>,
     unconfirmed_rows: usize,
-    other_quota: Option<ExportNote>,
-    oldest: Option<Moment>,
+    other_quota: Option<Note>,
+    /// Of the prices that were exported.
+    dates: BTreeSet<Moment>,
 }
 
 /// A type that goes into the file, at what the user pays for it.
@@ -94,8 +106,8 @@ struct Chosen<'a> {
 }
 
 impl Export<'_> {
-    fn gap(&mut self, gap: Gap, name: &str) {
-        self.gaps.entry(gap).or_default().insert(name.into());
+    fn list(&mut self, code: Code, name: &str) {
+        self.subjects.entry(code).or_default().insert(name.into());
     }
 
     /// Only a type that the user named gets a note of its own.
@@ -109,8 +121,7 @@ impl Export<'_> {
 
     fn omit_unpriced(&mut self, priced: &[KipCandidate], region: &str) -> Result<()> {
         let named_types = &self.request.need.named_types;
-        let names: BTreeSet<&String> = named_types.iter().map(|named| &named.name).collect();
-        for name in names {
+        for name in BTreeSet::from_iter(named_types.iter().map(|named| &named.name)) {
             let is_priced = priced.iter().any(|candidate| candidate.name == *name);
             // An unknown name has its note already.
             if !is_priced && self.store.find_type(name)?.is_some() {
@@ -120,38 +131,32 @@ impl Export<'_> {
         Ok(())
     }
 
-    fn finish(self) {
+    fn into_notes(self) -> Vec<Note> {
+        let mut all = self.notes;
         for ((name, omission), regions) in self.omissions {
-            self.notes.add(ExportNote::NamedTypeLeftOut {
-                name,
-                omission,
-                regions,
-            });
+            all.push(notes::named_type_left_out(&name, omission, &regions));
         }
-        for (gap, names) in self.gaps {
-            self.notes.add(ExportNote::Gap {
-                names: names.into_iter().collect(),
-                gap,
-            });
+        for (code, text) in notes::ON_LISTS {
+            if let Some(names) = self.subjects.get(&code) {
+                all.push(notes::on_list(code, text, names));
+            }
         }
         if self.unconfirmed_rows > 0 {
             let are_kept = self.request.need.admits_unconfirmed;
-            self.notes.add(ExportNote::Unconfirmed {
-                rows: self.unconfirmed_rows,
-                are_kept,
-            });
+            all.push(notes::unconfirmed(self.unconfirmed_rows, are_kept));
         }
-        self.notes.extend(self.other_quota);
+        all.extend(self.other_quota);
         if self.arches.contains(&Arch::Arm64) {
-            self.notes.add(ExportNote::ArmRows);
+            all.push(notes::arm_rows());
         }
+        all
     }
 
     /// `None` for a region that nobody named and that has no prices KIP could use.
     fn region(&mut self, region: &RegionData) -> Result<Option<Vec<Row>>> {
         let code = &region.code;
         let zones = self.zones(region)?;
-        let candidates = self.store.kip_candidates(region, zones.set)?;
+        let candidates = self.store.kip_candidates(region)?;
         if candidates.is_empty() {
             if self.request.need.regions.contains(code) || self.names_zones() {
                 bail!(
@@ -159,35 +164,41 @@ impl Export<'_> {
                      its old data; `ec2db update --region {code}` loads its prices"
                 );
             }
-            self.gap(Gap::UnpricedRegion, code);
+            self.list(notes::UNPRICED_REGION, code);
             return Ok(None);
         }
-        self.mind_other_currencies(region)?;
+        self.note_other_currencies(region)?;
         if !region.has_offerings() {
-            self.gap(Gap::UncheckedRegion, code);
+            self.list(notes::UNCHECKED_REGION, code);
         }
-
-        self.mind_the_commitment(region)?;
-
-        let required_zones = (zones.needs_every && region.has_offerings()).then_some(zones.set);
-        let costs = self.costs(region)?;
         self.omit_unpriced(&candidates, code)?;
+
+        let offers = self.offers(region)?;
+        let required_zones = (zones.needs_every && region.has_offerings()).then_some(zones.set);
+        let zone_ids = region.zone_ids(zones.set);
         let mut chosen = Vec::new();
         for candidate in &candidates {
-            let Some(&cost) = costs.get(&candidate.type_id) else {
-                self.omit(&candidate.name, Omission::Filtered, code);
+            let name = &candidate.name;
+            let offer = offers.get(&candidate.type_id);
+            let Some((offer, cost)) = offer.and_then(|it| Some((it, it.cost?))) else {
+                self.omit(name, Omission::Filtered, code);
                 continue;
             };
             if cost.nonzero().is_none() {
-                let error = invalid!(
-                    "it makes {} free, and KIP skips a row whose price is 0",
-                    candidate.name
-                );
+                let error = invalid!("it makes {name} free, and KIP skips a row whose price is 0");
                 return Err(error.at_setting("discount"));
             }
-            if let Some(omission) = self.obstacle(candidate, required_zones) {
-                self.omit(&candidate.name, omission, code);
-            } else if let Some(row) = self.row(candidate, cost) {
+            if let Some(omission) = self.omission(candidate, offer, required_zones) {
+                self.omit(name, omission, code);
+                continue;
+            }
+            let spot = Market::spot(Os::Linux);
+            let spot_cost = match self.spot_prices.price(name, code, spot, &zone_ids)? {
+                Quote::Priced(price) => price.lowest.cost.min(cost),
+                Quote::Unpriced(_) => cost,
+            };
+            if let Some(row) = self.row(candidate, cost, spot_cost) {
+                self.dates.extend(offer.as_of);
                 chosen.push(Chosen {
                     candidate,
                     cost,
@@ -211,61 +222,36 @@ impl Export<'_> {
         Ok(Some(chosen.into_iter().map(|chosen| chosen.row).collect()))
     }
 
-    /// What each type that passes the filters costs on demand, by its key.
-    fn costs(&self, region: &RegionData) -> Result<BTreeMap<i64, Money>> {
+    /// The on-demand offer of each type that passes the filters, by the type's key.
+    fn offers(&mut self, region: &RegionData) -> Result<HashMap<i64, Offer>> {
         let Request { need, pricing, .. } = self.request;
         let market = Market::on_demand(Os::Linux);
         let tariff = self.store.tariff(pricing, region, market, Currency::USD)?;
+        if tariff.commitment != pricing.commitment {
+            self.list(notes::REGION_AT_ON_DEMAND, &region.code);
+        }
         let search = Search {
             tests: need.constraints().map(|it| &it.test).collect(),
             ..Search::of(tariff, ZoneScope::any_of(region.anywhere()))
         };
         let offers = self.store.offers(&search)?.into_iter();
-        Ok(offers
-            .filter_map(|it| Some((it.type_id, it.cost?)))
-            .collect())
+        Ok(offers.map(|offer| (offer.type_id, offer)).collect())
     }
 
-    fn mind_other_currencies(&mut self, region: &RegionData) -> Result<()> {
+    fn note_other_currencies(&mut self, region: &RegionData) -> Result<()> {
         let on_demand = Market::on_demand(Os::Linux);
         for ranking in self.store.rankings(region, Os::Linux, None)?.iter() {
-            let currency = ranking.currency;
-            if currency != Currency::USD && ranking.is_of_market(on_demand) {
-                let types = ranking.row_count as usize;
-                self.notes.add(ExportNote::OtherCurrency {
-                    region: region.code.clone(),
-                    currency,
-                    types,
-                });
+            if ranking.currency != Currency::USD && ranking.is_of_market(on_demand) {
+                let note = notes::other_currency(&region.code, ranking.currency, ranking.row_count);
+                self.notes.push(note);
             }
         }
         Ok(())
     }
 
-    fn mind_the_commitment(&mut self, region: &RegionData) -> Result<()> {
-        let Some(commitment) = self.request.pricing.commitment else {
-            return Ok(());
-        };
-        let market = Market::on_demand(Os::Linux).bought(Purchase::Committed(commitment));
-        let rankings = self.store.commitment_rankings(region, Os::Linux, None)?;
-        if !rankings
-            .iter()
-            .any(|ranking| ranking.is_of(market, Currency::USD))
-        {
-            self.gap(Gap::UncommittedRegion, &region.code);
-        }
-        Ok(())
-    }
-
     fn names_zones(&self) -> bool {
-        let mut names = self
-            .request
-            .need
-            .common
-            .zones
-            .iter()
-            .flat_map(|rule| &rule.names);
-        names.any(|name| name != ALL)
+        let rules = self.request.need.common.zones.iter();
+        rules.flat_map(|rule| &rule.names).any(|name| name != ALL)
     }
 
     fn zones(&mut self, region: &RegionData) -> Result<ZoneScope> {
@@ -284,10 +270,7 @@ impl Export<'_> {
             return Err(error.at_setting("zones"));
         }
         if zones.borrows_names {
-            self.notes
-                .add(ExportNote::Selection(Note::BorrowedZoneNames {
-                    region: code.clone(),
-                }));
+            self.notes.push(select::notes::borrowed_zone_names(code));
         }
         let outlying = region.zone_ids(zones.scope.set - region.anywhere());
         if !outlying.is_empty() {
@@ -301,21 +284,22 @@ impl Export<'_> {
     }
 
     /// What keeps KIP from booting the type, or from launching it where it runs.
-    fn obstacle(
+    fn omission(
         &mut self,
         candidate: &KipCandidate,
+        offer: &Offer,
         required_zones: Option<ZoneSet>,
     ) -> Option<Omission> {
         if names_a_mac(&candidate.name) {
             return Some(Omission::Mac);
         }
-        if boots(candidate).is_some_and(|arch| !self.arches.contains(&arch)) {
+        if boot_arch(candidate).is_some_and(|arch| !self.arches.contains(&arch)) {
             return Some(Omission::OtherArch);
         }
         match required_zones {
-            Some(zones) if candidate.zone_bits.unwrap_or_default().covers(zones) => None,
+            Some(zones) if offer.offered.unwrap_or_default().covers(zones) => None,
             Some(_) => Some(Omission::MissingFromZones),
-            None if candidate.confirmed => None,
+            None if offer.is_confirmed => None,
             None => {
                 self.unconfirmed_rows += 1;
                 (!self.request.need.admits_unconfirmed).then_some(Omission::Unconfirmed)
@@ -323,41 +307,37 @@ impl Export<'_> {
         }
     }
 
-    fn row(&mut self, candidate: &KipCandidate, cost: Money) -> Option<Row> {
+    fn row(&mut self, candidate: &KipCandidate, cost: Money, spot_cost: Money) -> Option<Row> {
         let name = &candidate.name;
-        let (Some(_), Some(cpu), Some(memory_bytes)) =
-            (boots(candidate), candidate.vcpus, candidate.memory_bytes)
-        else {
-            self.gap(Gap::UndescribedType, name);
+        let (Some(_), Some(cpu), Some(memory_bytes)) = (
+            boot_arch(candidate),
+            candidate.vcpus,
+            candidate.memory_bytes,
+        ) else {
+            self.list(notes::UNDESCRIBED_TYPE, name);
             return None;
         };
         let burstable = candidate.burstable.unwrap_or(false);
-        let own_baseline = match burstable {
-            true => candidate
+        let own_baseline = if burstable {
+            candidate
                 .baseline_millicores
-                .map(|millicores| f64::from(millicores) / 1000.0),
-            false => Some(cpu.into()),
+                .map(|it| f64::from(it) / 1000.0)
+        } else {
+            Some(cpu.into())
         };
         let baseline = candidate.kip_baseline.or(own_baseline);
         if baseline.is_none() {
-            self.gap(Gap::UnknownBaseline, name);
+            self.list(notes::UNKNOWN_BASELINE, name);
         }
         let (gpu, supported_gpu_types) = self.gpus(candidate);
         let own_generation = match candidate.current_generation {
             Some(false) => "previous",
             _ => "current",
         };
-        self.oldest = Some(
-            self.oldest
-                .map_or(candidate.as_of, |oldest| oldest.min(candidate.as_of)),
-        );
         Some(Row {
             instance_type: name.clone(),
             price: cost.to_f64(),
-            spot_price: candidate
-                .spot_price
-                .map_or(cost, |spot| spot.min(cost))
-                .to_f64(),
+            spot_price: spot_cost.to_f64(),
             memory: candidate
                 .kip_memory_gib
                 .unwrap_or(memory_bytes as f64 / GIB as f64),
@@ -369,12 +349,9 @@ impl Export<'_> {
                 .kip_generation
                 .clone()
                 .unwrap_or_else(|| own_generation.into()),
-            architecture: stated_arch(candidate).map(|arch| {
-                if arch == Arch::Arm64 {
-                    "arm64"
-                } else {
-                    "amd64"
-                }
+            architecture: stated_arch(candidate).map(|arch| match arch {
+                Arch::Arm64 => "arm64",
+                _ => "amd64",
             }),
             supported_gpu_types,
         })
@@ -383,7 +360,7 @@ impl Export<'_> {
     /// The whole cards, in all and by model. KIP never checks a card's maker.
     fn gpus(&mut self, candidate: &KipCandidate) -> (u32, BTreeMap<String, u32>) {
         if has_amd_card(candidate) {
-            self.gap(Gap::AmdCard, &candidate.name);
+            self.list(notes::AMD_CARD, &candidate.name);
             return (0, BTreeMap::new());
         }
         // A share of a GPU rounds down to none.
@@ -411,14 +388,14 @@ fn stated_arch(candidate: &KipCandidate) -> Option<Arch> {
     Arch::parse(candidate.arch.as_deref()?).ok()
 }
 
-/// The old generator kept ARM out of KIP's files, so a type that only such a file describes is x86.
-fn boots(candidate: &KipCandidate) -> Option<Arch> {
+/// KIP's own files hold no Arm types, so a type that only such a file describes is x86.
+fn boot_arch(candidate: &KipCandidate) -> Option<Arch> {
     let is_from_kip = candidate.source.as_deref() == Some(AttributeSource::Kip.as_str());
     stated_arch(candidate).or(is_from_kip.then_some(Arch::X86_64))
 }
 
 /// The cheapest type outside the Standard quota that KIP would prefer for a pod of its size.
-fn cheaper_than_standard(chosen: &[Chosen]) -> Option<ExportNote> {
+fn cheaper_than_standard(chosen: &[Chosen]) -> Option<Note> {
     let is_standard = |chosen: &&Chosen| chosen.candidate.quota.as_deref() == Some(STANDARD_QUOTA);
     let (standard, mut others): (Vec<&Chosen>, Vec<&Chosen>) = chosen.iter().partition(is_standard);
     others.sort_by_key(|other| other.cost);
@@ -430,15 +407,13 @@ fn cheaper_than_standard(chosen: &[Chosen]) -> Option<ExportNote> {
             .iter()
             .filter(is_as_large)
             .min_by_key(|rival| rival.cost)?;
-        let quota = other
-            .candidate
-            .quota
-            .clone()
-            .filter(|_| other.cost < best.cost)?;
-        Some(ExportNote::OtherQuota {
-            name: other.candidate.name.clone(),
+        let KipCandidate { name, quota, .. } = other.candidate;
+        let quota = quota.as_ref().filter(|_| other.cost < best.cost)?;
+        Some(notes::other_quota(
+            name,
             quota,
-            standard: (best.candidate.name.clone(), Some(best.cost)),
-        })
+            &best.candidate.name,
+            best.cost,
+        ))
     })
 }

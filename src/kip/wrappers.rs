@@ -1,8 +1,9 @@
 //! KIP's JSON inside a Kubernetes ConfigMap or a Go file.
 
-use super::note::ExportNote;
+use super::notes::server_side_apply;
 use crate::error::{Result, invalid};
-use crate::model::words::{Notes, quoted};
+use crate::model::note::Note;
+use crate::model::words::quoted;
 
 const KIB: usize = 1024;
 /// Kubernetes' cap on the values of a ConfigMap.
@@ -10,59 +11,55 @@ const CONFIGMAP_BYTES: usize = 1024 * KIB;
 /// Its cap on annotations, where client-side `kubectl apply` keeps a copy of the object.
 const ANNOTATION_BYTES: usize = 256 * KIB;
 
-pub struct ConfigMap<'a> {
-    name: &'a str,
-    namespace: &'a str,
+fn check_names(name: &str, namespace: &str) -> Result<()> {
+    if name.len() > 253 || !name.split('.').all(is_dns_label) {
+        let error = invalid!(
+            "Kubernetes would refuse {}; use up to 253 lower-case letters, digits, \
+                 '-' and '.', starting and ending with a letter or digit",
+            quoted(name)
+        );
+        return Err(error.at_setting("configmap-name"));
+    }
+    if namespace.len() > 63 || !is_dns_label(namespace) {
+        let error = invalid!(
+            "Kubernetes would refuse {}; use up to 63 lower-case letters, \
+                 digits and '-', starting and ending with a letter or digit",
+            quoted(namespace)
+        );
+        return Err(error.at_setting("namespace"));
+    }
+    Ok(())
 }
 
-impl<'a> ConfigMap<'a> {
-    pub fn new(name: &'a str, namespace: &'a str) -> Result<Self> {
-        if name.len() > 253 || !name.split('.').all(is_dns_label) {
-            let error = invalid!(
-                "Kubernetes would refuse {}; use up to 253 lower-case letters, digits, \
-                 '-' and '.', starting and ending with a letter or digit",
-                quoted(name)
-            );
-            return Err(error.at_setting("configmap-name"));
-        }
-        if namespace.len() > 63 || !is_dns_label(namespace) {
-            let error = invalid!(
-                "Kubernetes would refuse {}; use up to 63 lower-case letters, \
-                 digits and '-', starting and ending with a letter or digit",
-                quoted(namespace)
-            );
-            return Err(error.at_setting("namespace"));
-        }
-        Ok(Self { name, namespace })
+pub fn config_map(
+    name: &str,
+    namespace: &str,
+    json: &str,
+    notes: &mut Vec<Note>,
+) -> Result<String> {
+    check_names(name, namespace)?;
+    if json.len() > CONFIGMAP_BYTES {
+        let error = invalid!(
+            "the data comes to {} KiB, and Kubernetes caps a ConfigMap at 1 MiB",
+            json.len().div_ceil(KIB)
+        );
+        return Err(error.advising("name the regions that KIP runs in, as in `{region} us-east-1`"));
     }
-
-    pub fn manifest(&self, json: &str, notes: &mut Notes<ExportNote>) -> Result<String> {
-        if json.len() > CONFIGMAP_BYTES {
-            let error = invalid!(
-                "the data comes to {} KiB, and Kubernetes caps a ConfigMap at 1 MiB",
-                json.len().div_ceil(KIB)
-            );
-            return Err(
-                error.advising("name the regions that KIP runs in, as in `{region} us-east-1`")
-            );
-        }
-        // Unquoted, a name such as `no` or `2024` would not be a string.
-        let Self { name, namespace } = self;
-        let head = format!(
-            "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  \
+    // Unquoted, a name such as `no` or `2024` would not be a string.
+    let head = format!(
+        "apiVersion: v1\nkind: ConfigMap\nmetadata:\n  \
              name: \"{name}\"\n  namespace: \"{namespace}\"\n\
              data:\n  instance-data.json: |\n"
-        );
-        // The copy is JSON, so these characters count twice. Doubling the head covers the rest of
-        // it.
-        let escapes = json.matches(['"', '\\', '\n']).count();
-        if 2 * head.len() + json.len() + escapes > ANNOTATION_BYTES {
-            notes.add(ExportNote::PastClientSideApply);
-        }
-        Ok(json
-            .lines()
-            .fold(head, |text, line| text + "    " + line + "\n"))
+    );
+    // kubectl's copy is JSON, in which these characters take two bytes. Twice the head's length
+    // is enough for the rest of the object.
+    let escapes = json.matches(['"', '\\', '\n']).count();
+    if 2 * head.len() + json.len() + escapes > ANNOTATION_BYTES {
+        notes.push(server_side_apply());
     }
+    Ok(json
+        .lines()
+        .fold(head, |text, line| text + "    " + line + "\n"))
 }
 
 fn is_dns_label(text: &str) -> bool {
@@ -86,28 +83,19 @@ mod tests {
 
     #[test]
     fn a_configmap_holds_exactly_one_mebibyte() {
-        let map = ConfigMap::new("kip.data-1", "default").unwrap();
-        assert!(
-            map.manifest(&"0".repeat(1_048_576), &mut Notes::default())
-                .is_ok()
-        );
-        assert!(
-            map.manifest(&"0".repeat(1_048_577), &mut Notes::default())
-                .is_err()
-        );
+        let of_size = |bytes| config_map("kip.data-1", "default", &"0".repeat(bytes), &mut vec![]);
+        assert!(of_size(1_048_576).is_ok());
+        assert!(of_size(1_048_577).is_err());
     }
 
     #[test]
     fn escaped_quotes_count_towards_the_cap_of_client_side_apply() {
-        let warnings = |json: String| {
-            let mut notes = Notes::default();
-            ConfigMap::new("a", "b")
-                .unwrap()
-                .manifest(&json, &mut notes)
-                .unwrap();
-            notes.into_vec().len()
+        let codes = |json: String| {
+            let mut notes = Vec::new();
+            config_map("a", "b", &json, &mut notes).unwrap();
+            Vec::from_iter(notes.iter().map(|note| note.code))
         };
-        assert_eq!(warnings("0".repeat(200_000)), 0);
-        assert_eq!(warnings("\"0".repeat(100_000)), 1);
+        assert_eq!(codes("0".repeat(200_000)), [""; 0]);
+        assert_eq!(codes("\"0".repeat(100_000)), ["server-side-apply"]);
     }
 }

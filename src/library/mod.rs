@@ -2,6 +2,7 @@
 
 mod catalog;
 mod cost;
+mod export;
 mod inspect;
 mod instance_type;
 mod plan;
@@ -11,6 +12,7 @@ mod update;
 
 pub use catalog::Catalog;
 pub use cost::*;
+pub use export::*;
 pub use inspect::*;
 pub use plan::*;
 pub use requirements::Requirements;

@@ -117,10 +117,11 @@ impl Instalments {
 pub struct Currency([u8; 3]);
 
 impl Currency {
+    /// US dollars.
     pub const USD: Self = Self(*b"USD");
-    pub const CNY: Self = Self(*b"CNY");
+    pub(crate) const CNY: Self = Self(*b"CNY");
 
-    pub fn parse(text: &str) -> Result<Self> {
+    pub(crate) fn parse(text: &str) -> Result<Self> {
         match <[u8; 3]>::try_from(text.trim().as_bytes()) {
             Ok(code) if code.iter().all(u8::is_ascii_alphabetic) => {
                 Ok(Self(code.map(|letter| letter.to_ascii_uppercase())))
@@ -129,6 +130,7 @@ impl Currency {
         }
     }
 
+    /// Such as `USD`.
     pub fn as_str(&self) -> &str {
         std::str::from_utf8(&self.0).unwrap_or_default()
     }

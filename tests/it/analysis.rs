@@ -4,6 +4,7 @@ mod cards;
 mod diff;
 mod discounts;
 mod history;
+mod library;
 
 use serde_json::json;
 

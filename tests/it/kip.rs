@@ -7,6 +7,7 @@ mod reading;
 
 use std::collections::BTreeMap;
 
+use ec2db::{Catalog, KipFormat, Requirements};
 use serde_json::{Value, json};
 
 use crate::support::Sandbox;
@@ -35,6 +36,26 @@ fn exported(sandbox: &Sandbox, flags: &str) -> BTreeMap<String, Value> {
             .json(),
         "us-east-1",
     )
+}
+
+/// The subjects of each note of an export, by its code.
+fn notes(
+    catalog: &Catalog,
+    wanted: Requirements,
+    format: KipFormat,
+) -> BTreeMap<&'static str, Vec<String>> {
+    let export = catalog.export_kip(&wanted, &format).unwrap();
+    let notes = export.note_details.into_iter();
+    notes.map(|note| (note.code, note.subjects)).collect()
+}
+
+fn baked_in_notes(wanted: Requirements) -> BTreeMap<&'static str, Vec<String>> {
+    notes(&Catalog::baked_in().unwrap(), wanted, KipFormat::Json)
+}
+
+/// The catalog that the sandbox's commands use.
+fn catalog_of(sandbox: &Sandbox) -> Catalog {
+    Catalog::open(sandbox.path(".local/share/ec2db/catalog.sqlite")).unwrap()
 }
 
 /// Every value of `original` is in `copy`, which may hold more keys.

@@ -174,26 +174,50 @@ fn a_saving_is_unknown_without_an_on_demand_price_in_the_same_currency() {
 #[test]
 fn show_names_the_command_that_loads_what_it_lacks() {
     let sandbox = loaded();
-    for (arguments, note) in [
+    let unloaded = "commitments-not-loaded";
+    for (arguments, code, subject, command) in [
         (
             "m5.large c5.large --db baked-in",
-            "`ec2db update --region us-east-1 --commitments`",
+            unloaded,
+            "us-east-1",
+            "us-east-1 --commitments",
         ),
         (
             "m5.large -r us-east-1,eu-west-1",
-            "`ec2db update --region eu-west-1 --commitments`",
+            unloaded,
+            "eu-west-1",
+            "eu-west-1 --commitments",
         ),
-        ("m5.large --os windows", "--os windows --commitments`"),
+        (
+            "m5.large --os windows",
+            unloaded,
+            "us-east-1",
+            "us-east-1 --os windows --commitments",
+        ),
         (
             "c5.large",
-            "no loaded Savings Plan or Reserved term covers c5.large in us-east-1",
+            "type-without-commitments",
+            "c5.large",
+            "us-east-1 --commitments",
+        ),
+        (
+            "mac1.metal",
+            "host-not-loaded",
+            "us-east-1",
+            "us-east-1 --hosts",
         ),
     ] {
-        let output = sandbox.run(&format!("show {arguments}")).ok().says(note);
-        assert_eq!(output.stderr.matches("--commitments").count(), 1);
+        let output = sandbox.run(&format!("show {arguments} -o json")).ok();
+        for answer in output.json_lines() {
+            assert_eq!(
+                crate::support::note(&answer, code)["subjects"],
+                json!([subject])
+            );
+        }
+        let output = output.says(&format!("`ec2db update --region {command}`"));
+        let advice = command.matches("--commitments").count();
+        assert_eq!(output.stderr.matches("--commitments").count(), advice);
     }
-    let mac = sandbox.run("show mac1.metal").ok().says("--hosts`");
-    assert!(!mac.stderr.contains("--commitments"));
 }
 
 #[test]

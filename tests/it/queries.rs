@@ -42,6 +42,7 @@ fn sample(file: &str, slot: &str) -> String {
         (_, "column" | "columns") => "cores",
         (_, "table" | "name" | "to") => "instance_type",
         (_, "assignments") => "cores = 1",
+        (_, "of_type") => "p.type_id = (SELECT id FROM instance_type WHERE name = :name)",
         (_, "kind") => "VIEW",
         _ => ":value",
     };
@@ -95,15 +96,11 @@ fn the_prices_and_zones_of_one_type_are_found_by_key() {
     let connection = Connection::open_with_flags(project("data/catalog.sqlite"), flags).unwrap();
     let by_key = Regex::new(r"PRIMARY KEY \(region_id=.* AND type_id=").unwrap();
     for (name, tables) in [
-        ("prices", 1),
-        ("rates", 1),
-        ("history", 2),
-        ("offerings", 1),
+        ("listed_prices", 1),
+        ("type_history", 2),
+        ("type_offerings", 1),
     ] {
-        let sql = format!(
-            "EXPLAIN QUERY PLAN {}",
-            filled(&format!("read/type_{name}"))
-        );
+        let sql = format!("EXPLAIN QUERY PLAN {}", filled(&format!("read/{name}")));
         let mut statement = connection.prepare(&sql).unwrap();
         let steps = statement.raw_query().map(|row| row.get("detail"));
         let plan = steps.collect::<Vec<String>>().unwrap().join("\n");

@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Stdio};
 
-use ec2db::{Catalog, ErrorKind, Requirements};
+use ec2db::{Catalog, ErrorKind, KipFormat, Query, Requirements};
 use serde_json::{Value, json};
 
 use crate::support::Sandbox;
@@ -14,7 +14,8 @@ fn two_catalogs() -> Sandbox {
     let sandbox = Sandbox::new();
     for (name, price, vcpus) in [("live", 0.1, 2), ("next", 0.2, 64)] {
         let types = json!({"InstanceTypes": [{"InstanceType": "m5.large",
-            "VCpuInfo": {"DefaultVCpus": vcpus}, "MemoryInfo": {"SizeInMiB": 8192}}]});
+            "VCpuInfo": {"DefaultVCpus": vcpus}, "MemoryInfo": {"SizeInMiB": 8192},
+            "ProcessorInfo": {"SupportedArchitectures": ["x86_64"]}}]});
         let prices = format!("region,instance_type,price\nus-east-1,m5.large,{price}\n");
         sandbox.write("types.json", types.to_string());
         sandbox.write("prices.csv", prices);
@@ -138,4 +139,57 @@ fn where_reads_the_open_file_after_its_link_has_moved() {
     fs::rename(sandbox.path("pending"), sandbox.path("mounted")).unwrap();
     fs::remove_file(sandbox.path("live.sqlite")).unwrap();
     batch.assert_reads_the_old_file();
+}
+
+#[test]
+fn every_command_that_looks_at_a_catalog_refuses_after_a_copy() {
+    let sandbox = two_catalogs();
+    let live = Catalog::open(sandbox.path("live.sqlite")).unwrap();
+    let other = Catalog::baked_in().unwrap();
+    let (any, copy) = (Requirements::new(), sandbox.path("copy.sqlite"));
+    let ask_all = || {
+        [
+            live.show(&["m5.large"], &Default::default()).err(),
+            live.history("m5.large", &Default::default()).err(),
+            live.diff(&other, &["us-east-1".into()]).err(),
+            other.diff(&live, &["us-east-1".into()]).err(),
+            live.info(&[]).err(),
+            live.sql(&Query::new("SELECT * FROM price")).err(),
+            live.schema(None).err(),
+            live.export_kip(&any, &KipFormat::Json).err(),
+            live.export_sqlite(&copy, &Default::default()).err(),
+        ]
+    };
+    assert!(ask_all().iter().all(Option::is_none), "{:?}", ask_all());
+    fs::remove_file(&copy).unwrap();
+    overwrite(&sandbox);
+    for (index, error) in ask_all().into_iter().enumerate() {
+        let text = error.map(|error| error.to_string()).unwrap_or_default();
+        assert!(
+            text.contains("overwritten while it was open"),
+            "{index}: {text}"
+        );
+    }
+    assert!(!copy.exists());
+}
+
+/// `diff` opens the old catalog and then waits for the new one, which is a named pipe.
+#[cfg(unix)]
+#[test]
+fn diff_prints_nothing_of_a_catalog_that_was_overwritten_meanwhile() {
+    let sandbox = two_catalogs();
+    let pipe = sandbox.path("pipe");
+    let made = std::process::Command::new("mkfifo").arg(&pipe).status();
+    assert!(made.unwrap().success());
+    let kip = sandbox.run("export kip --db next.sqlite").ok().stdout;
+    let output = std::thread::scope(|scope| {
+        scope.spawn(|| {
+            let mut pipe = fs::File::options().write(true).open(&pipe).unwrap();
+            overwrite(&sandbox);
+            pipe.write_all(kip.as_bytes()).unwrap();
+        });
+        sandbox.run("diff live.sqlite pipe")
+    });
+    let output = output.exits(2).says("overwritten while it was open");
+    assert_eq!(output.stdout, "");
 }

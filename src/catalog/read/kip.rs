@@ -6,7 +6,6 @@ use crate::catalog::RegionData;
 use crate::catalog::Store;
 use crate::catalog::sql::Run;
 use crate::error::Result;
-use crate::model::{Currency, Grain, Market, Moment, Money, Os, ZoneSet};
 
 record! {
     pub struct KipCandidate {
@@ -23,10 +22,6 @@ record! {
         burstable: Option<bool>,
         baseline_millicores: Option<u32>,
         current_generation: Option<bool>,
-        as_of: Moment,
-        zone_bits: Option<ZoneSet>,
-        spot_price: Option<Money>,
-        confirmed: bool,
         kip_memory_gib: Option<f64>,
         kip_baseline: Option<f64>,
         kip_generation: Option<String>,
@@ -35,13 +30,8 @@ record! {
 }
 
 impl Store {
-    pub fn kip_candidates(&self, region: &RegionData, zones: ZoneSet) -> Result<Vec<KipCandidate>> {
-        let spot_grain = region.grain_in_use(Market::spot(Os::Linux), Currency::USD);
-        let params = named_params! {
-            ":region": region.id,
-            ":scope": zones,
-            ":has_zonal_spot": spot_grain == Some(Grain::Zone),
-        };
+    pub fn kip_candidates(&self, region: &RegionData) -> Result<Vec<KipCandidate>> {
+        let params = named_params! {":region": region.id};
         self.connection
             .records(query!("read/kip_candidates"), params)
     }

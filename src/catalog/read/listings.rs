@@ -1,16 +1,13 @@
 //! Rows that reports pass on as they are.
 
-use std::fmt::Display;
-
-use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Row, named_params};
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use crate::catalog::Store;
 use crate::catalog::sql::{FromRow, Run, to_json};
 use crate::error::Result;
-use crate::model::{Capacity, Currency, Grain, Market, Os};
+use crate::model::Os;
 
 /// A row with its column names, for output that passes it on as it is.
 pub type Record = serde_json::Map<String, Json>;
@@ -25,81 +22,28 @@ impl FromRow for Record {
 }
 
 record! {
-    #[derive(Clone, Debug, Serialize)]
-    pub struct PoolPrice {
-        region: String,
-        zone_id: Option<String>,
-        instance_type: String,
-        #[serde(serialize_with = "by_name")]
-        os: Os,
-        #[serde(serialize_with = "by_name")]
-        capacity_type: Capacity,
-        price: f64,
-        #[serde(serialize_with = "by_name")]
-        currency: Currency,
-        as_of: Option<String>,
-    }
-}
-
-impl PoolPrice {
-    pub fn market(&self) -> Market {
-        Market::on_demand(self.os).bought(self.capacity_type.into())
-    }
-
-    pub fn grain(&self) -> Grain {
-        match self.zone_id {
-            Some(_) => Grain::Zone,
-            None => Grain::Region,
-        }
-    }
-
-    /// Its zone, or else its region.
-    pub fn place(&self) -> &str {
-        self.zone_id.as_ref().unwrap_or(&self.region)
-    }
-
-    /// `2025-03-02`, unless unknown.
-    pub fn day(&self) -> Option<&str> {
-        self.as_of.as_deref()?.split('T').next()
-    }
-}
-
-impl FromSql for Capacity {
-    fn column_result(value: ValueRef) -> FromSqlResult<Self> {
-        Self::parse(value.as_str()?).map_err(FromSqlError::other)
-    }
-}
-
-record! {
-    /// A row of `price_history`.
-    #[derive(Clone, Debug, Serialize)]
-    pub struct Period {
-        region: String,
-        zone_id: Option<String>,
-        instance_type: String,
-        #[serde(serialize_with = "by_name")]
-        os: Os,
-        #[serde(serialize_with = "by_name")]
-        capacity_type: Capacity,
-        price: f64,
-        #[serde(serialize_with = "by_name")]
-        currency: Currency,
-        valid_from: Option<String>,
-        valid_to: Option<String>,
-    }
-}
-
-record! {
+    /// A type that a zone offers.
     #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-    pub struct Offering { region: String, zone_id: String, instance_type: String }
+    #[non_exhaustive]
+    pub struct Offering {
+        /// Such as `us-east-1`.
+        region: String,
+        /// Such as `use1-az1`.
+        zone_id: String,
+        /// Such as `m5.large`.
+        instance_type: String,
+    }
 }
 
 record! {
-    pub struct TypeState { name: String, sold: bool }
+    pub struct TypeState { name: String, is_sold: bool, is_in_regions: bool }
 }
 
 record! {
-    #[derive(Default, Serialize)]
+    /// The number of rows of each kind. A pair is one type in one region.
+    #[derive(Clone, Debug, Default, Serialize)]
+    #[non_exhaustive]
+    #[allow(missing_docs)]
     pub struct Counts {
         instance_types: i64,
         regions: i64,
@@ -108,8 +52,8 @@ record! {
         on_demand_prices: i64,
         spot_prices: i64,
         past_prices: i64,
-        /// Of region and type.
         offered_pairs: i64,
+        /// The offered pairs without a Linux on-demand price.
         unpriced_pairs: i64,
         commitment_prices: i64,
         dedicated_prices: i64,
@@ -118,51 +62,54 @@ record! {
 }
 
 record! {
-    /// A row of `sources`.
-    #[derive(Serialize)]
+    /// One load of data into a catalog.
+    #[derive(Clone, Debug, Serialize)]
+    #[non_exhaustive]
     pub struct SourceListing {
+        /// Such as `on-demand-prices`.
         kind: String,
+        /// `None` for data that holds everywhere.
         region: Option<String>,
-        #[serde(serialize_with = "by_name_if_any")]
+        /// Set for data that is of one system.
         os: Option<Os>,
+        /// The API, address or file that it came from.
         origin: String,
+        /// The date of the data, in ISO 8601.
         as_of: Option<String>,
+        /// How many rows it had.
         row_count: i64,
     }
 }
 
-/// Serializes a system, a capacity type or a currency as the views spell it.
-pub fn by_name<S: Serializer>(value: &impl Display, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(value)
-}
-
-fn by_name_if_any<S: Serializer>(os: &Option<Os>, serializer: S) -> Result<S::Ok, S::Error> {
-    os.map(Os::as_str).serialize(serializer)
+record! {
+    /// What a view or one of its columns holds.
+    #[derive(Clone, Debug, Serialize)]
+    #[non_exhaustive]
+    pub struct Description {
+        /// Such as `instance_prices`.
+        view: String,
+        /// `None` where the view itself is described.
+        column: Option<String>,
+        /// Such as `MiB`.
+        unit: Option<String>,
+        /// One line for people.
+        description: String,
+    }
 }
 
 impl Store {
     /// Its row of `instance_types`.
     pub fn type_card(&self, name: &str) -> Result<Option<Record>> {
-        Ok(self
-            .connection
-            .records(query!("read/type_card"), named_params! {":name": name})?
-            .pop())
+        let mut rows = self.connection.records(query!("read/type_card"), [name])?;
+        Ok(rows.pop())
     }
 
+    /// Its row of `karpenter_labels`.
     pub fn type_labels(&self, name: &str) -> Result<Option<Record>> {
-        Ok(self
+        let mut rows = self
             .connection
-            .records(query!("read/type_labels"), named_params! {":name": name})?
-            .pop())
-    }
-
-    pub fn type_prices(&self, name: &str) -> Result<Vec<PoolPrice>> {
-        self.connection
-            .records(query!("read/type_prices"), named_params! {":name": name})
-    }
-
-    pub fn all_prices(&self) -> Result<Vec<PoolPrice>> {
-        self.connection.records(query!("read/all_prices"), [])
+            .records(query!("read/type_labels"), [name])?;
+        Ok(rows.pop())
     }
 
     pub fn offerings(&self) -> Result<Vec<Offering>> {
@@ -171,37 +118,27 @@ impl Store {
 
     pub fn type_offerings(&self, name: &str) -> Result<Vec<Offering>> {
         self.connection
-            .records(query!("read/type_offerings"), named_params! {":name": name})
+            .records(query!("read/type_offerings"), [name])
     }
 
-    pub fn type_states(&self) -> Result<Vec<TypeState>> {
-        self.connection.records(query!("read/type_states"), [])
-    }
-
-    pub fn type_history(&self, name: &str, region: &str, os: Os) -> Result<Vec<Period>> {
-        let params = named_params! {":name": name, ":region": region, ":os": os.as_str()};
-        self.connection.records(query!("read/type_history"), params)
+    pub fn type_states(&self, regions: &[String]) -> Result<Vec<TypeState>> {
+        let params = named_params! {":regions": json!(regions).to_string()};
+        self.connection.records(query!("read/type_states"), params)
     }
 
     pub fn counts(&self) -> Result<Counts> {
-        Ok(self
-            .connection
-            .records(query!("read/counts"), [])?
-            .pop()
-            .unwrap_or_default())
+        let mut rows = self.connection.records(query!("read/counts"), [])?;
+        Ok(rows.pop().unwrap_or_default())
     }
 
     /// Of these regions, or of all if there are none.
     pub fn sources(&self, regions: &[String]) -> Result<Vec<SourceListing>> {
-        self.connection.records(
-            query!("read/sources"),
-            named_params! {":regions": json!(regions).to_string()},
-        )
+        let params = named_params! {":regions": json!(regions).to_string()};
+        self.connection.records(query!("read/sources"), params)
     }
 
-    pub fn descriptions(&self, view: Option<&str>) -> Result<Vec<Record>> {
-        self.connection
-            .records(query!("read/descriptions"), named_params! {":name": view})
+    pub fn descriptions(&self) -> Result<Vec<Description>> {
+        self.connection.records(query!("read/descriptions"), [])
     }
 }
 

@@ -5,21 +5,16 @@ use std::io::Write;
 
 use serde_json::{Value as Json, json};
 
-use crate::catalog::{ListedRate, Offering, PoolPrice};
-use crate::error::{Result, Spelling};
-use crate::inspect::diff::{Differences, PriceChange, Summary};
-use crate::inspect::rate_diff::RateChanges;
-use crate::inspect::view::rate_diff;
-use crate::inspect::view::remarks::worded;
+use crate::catalog::{ListedPrice, Offering, PriceKind};
+use crate::error::Result;
+use crate::inspect::diff::{Diff, PriceChanges, PriceMove};
+use crate::model::note::Note;
 use crate::model::words::{count, some_of};
-use crate::model::{Capacity, Market, Os};
+use crate::model::{Capacity, Os};
 use crate::output::charts::change_cell;
-use crate::output::escape::json_line;
 use crate::output::numbers::PriceColumn;
-use crate::output::page::Page;
-use crate::output::report::View;
 use crate::output::rows::write_csv;
-use crate::output::table::{Cell, Column, Table};
+use crate::output::{Cell, Column, Page, Table, View, json_line};
 
 const CSV_COLUMNS: &[&str] = &[
     "change",
@@ -35,156 +30,217 @@ const CSV_COLUMNS: &[&str] = &[
     "change_percent",
 ];
 
+/// These follow the others only if a commitment, a dedicated price or a host differs, so that a
+/// script which counts columns works until such prices are loaded.
+const MORE_CSV_COLUMNS: &[&str] = &[
+    "family",
+    "tenancy",
+    "commitment",
+    "old_upfront",
+    "old_hourly",
+    "new_upfront",
+    "new_hourly",
+];
+
 pub struct DiffView {
-    pub found: Differences,
-    /// How many entries of each list a page shows; `None` is all.
-    pub limit: Option<usize>,
+    pub diff: Diff,
+    /// How many entries of each list a page shows.
+    pub limit: usize,
 }
 
 impl View for DiffView {
     fn page(&self, page: &mut Page) -> Result<()> {
-        let found = &self.found;
-        let mut title = format!("From {} to {}", found.old, found.new);
-        if !found.regions.is_empty() {
-            title += &format!(", in {}", some_of(&found.regions));
+        let diff = &self.diff;
+        let mut title = format!("From {} to {}", diff.old, diff.new);
+        if !diff.regions.is_empty() {
+            title += &format!(", in {}", some_of(&diff.regions));
         }
         page.heading(&title)?;
-        if found.summary == Summary::default() {
+        if diff.is_empty() {
             return page.paragraph("No differences.");
         }
-        let mut facts = totals(&found.summary).to_vec();
-        for (kind, changes) in found.rates.changed() {
-            facts.push((rate_diff::label(kind), rate_diff::totals(changes)));
-        }
-        page.facts(facts)?;
-        let limit = self.limit.unwrap_or(usize::MAX);
-        write_moves(page, &found.prices_moved, limit)?;
-        for (title, entries) in [
-            ("Types added", by_family(&found.types_added)),
-            ("Types retired", by_family(&found.types_retired)),
-            ("Prices added", by_region(&found.prices_added)),
-            ("Prices removed", by_region(&found.prices_removed)),
-            ("Offerings gained", by_zone(&found.offerings_gained)),
-            ("Offerings lost", by_zone(&found.offerings_lost)),
-        ] {
-            write_list(page, title, entries, limit)?;
-        }
-        for (kind, changes) in found.rates.changed() {
-            write_rates(page, rate_diff::label(kind), changes, limit)?;
+        page.facts(totals(diff))?;
+        self.write_moves(page, "Largest price moves", &diff.prices.moved)?;
+        self.write_list(page, "Types added", by_family(&diff.types_added))?;
+        self.write_list(page, "Types retired", by_family(&diff.types_retired))?;
+        self.write_added_and_removed(page, PriceKind::Shared, &diff.prices)?;
+        self.write_list(page, "Offerings gained", by_zone(&diff.offerings_gained))?;
+        self.write_list(page, "Offerings lost", by_zone(&diff.offerings_lost))?;
+        for (kind, changes) in other_kinds(diff) {
+            self.write_moves(page, &format!("{} moved", label(kind)), &changes.moved)?;
+            self.write_added_and_removed(page, kind, changes)?;
         }
         Ok(())
     }
 
     fn json(&self, out: &mut impl Write) -> Result<()> {
-        json_line(out, &self.found)
+        json_line(out, &self.diff)
     }
 
     fn csv(&self, out: &mut impl Write) -> Result<()> {
-        let rates = &self.found.rates;
+        let diff = &self.diff;
         let mut columns = CSV_COLUMNS.to_vec();
-        // A script that counts the columns goes on working until such prices are loaded.
-        if rates.changed().next().is_some() {
-            columns.extend(rate_diff::CSV_COLUMNS);
+        if other_kinds(diff).next().is_some() {
+            columns.extend(MORE_CSV_COLUMNS);
         }
-        let of_rates = rates
-            .changed()
-            .flat_map(|(kind, changes)| rate_diff::csv_records(kind, changes));
-        write_csv(
-            out,
-            &columns,
-            csv_records(&self.found).into_iter().chain(of_rates),
-        )
+        let of_type = |name: &String| json!({"instance_type": name});
+        let of_offering = |offering: &Offering| json!(offering);
+        let rows = csv_rows("type", "added", &diff.types_added, of_type)
+            .chain(csv_rows("type", "retired", &diff.types_retired, of_type))
+            .chain(price_rows((PriceKind::Shared, &diff.prices)))
+            .chain(csv_rows(
+                "offering",
+                "gained",
+                &diff.offerings_gained,
+                of_offering,
+            ))
+            .chain(csv_rows(
+                "offering",
+                "lost",
+                &diff.offerings_lost,
+                of_offering,
+            ))
+            .chain(other_kinds(diff).flat_map(price_rows));
+        write_csv(out, &columns, rows)
     }
 
-    fn notes(&self, spelling: Spelling) -> Vec<String> {
-        worded(self.found.remark().as_slice(), spelling)
+    fn note_details(&self) -> &[Note] {
+        &self.diff.note_details
     }
 }
 
-fn totals(counts: &Summary) -> [(&'static str, String); 3] {
-    let moved = counts.prices_moved;
-    let (up, down) = (counts.prices_up, counts.prices_down);
+impl DiffView {
+    fn write_moves(&self, page: &mut Page, title: &str, moves: &[PriceMove]) -> Result<()> {
+        if moves.is_empty() {
+            return Ok(());
+        }
+        let shown = &moves[..moves.len().min(self.limit)];
+        if shown.len() < moves.len() {
+            page.heading(&format!("{title}: {} of {}", shown.len(), moves.len()))?;
+        } else {
+            page.heading(title)?;
+        }
+        page.table(&table(shown))
+    }
+
+    fn write_added_and_removed(
+        &self,
+        page: &mut Page,
+        kind: PriceKind,
+        changes: &PriceChanges,
+    ) -> Result<()> {
+        let label = label(kind);
+        self.write_list(page, &format!("{label} added"), by_region(&changes.added))?;
+        self.write_list(
+            page,
+            &format!("{label} removed"),
+            by_region(&changes.removed),
+        )
+    }
+
+    fn write_list(&self, page: &mut Page, title: &str, mut items: Vec<ListItem>) -> Result<()> {
+        if items.is_empty() {
+            return Ok(());
+        }
+        items.sort_by_key(|item| std::cmp::Reverse(item.differences));
+        let (shown, rest) = items.split_at(self.limit.min(items.len()));
+        let mut text = Vec::from_iter(shown.iter().map(|item| item.text.as_str())).join(", ");
+        let more: usize = rest.iter().map(|item| item.differences).sum();
+        if more > 0 {
+            text += &format!(" and {more} more");
+        }
+        page.heading(title)?;
+        page.paragraph(&text)
+    }
+}
+
+/// Commitments, dedicated prices and hosts, as far as any of them differ.
+fn other_kinds(diff: &Diff) -> impl Iterator<Item = (PriceKind, &PriceChanges)> {
+    let kinds = diff.by_kind().into_iter();
+    kinds.filter(|(kind, changes)| *kind != PriceKind::Shared && !changes.is_empty())
+}
+
+fn label(kind: PriceKind) -> &'static str {
+    match kind {
+        PriceKind::Shared => "Prices",
+        PriceKind::Commitment => "Commitments",
+        PriceKind::Dedicated => "Dedicated prices",
+        PriceKind::Host => "Host prices",
+    }
+}
+
+fn totals(diff: &Diff) -> Vec<(&'static str, String)> {
+    let of_prices = |changes: &PriceChanges, directions: &str| {
+        let (added, removed) = (changes.added.len(), changes.removed.len());
+        let moved = changes.moved.len();
+        format!("{moved} moved{directions}, {added} added, {removed} removed")
+    };
+    let moved = diff.prices.moved.len();
+    let (up, down) = diff.prices.ups_and_downs();
     let directions = match moved - up - down {
         _ if moved == 0 => String::new(),
         0 => format!(" ({up} up, {down} down)"),
         others => format!(" ({up} up, {down} down, {others} to another currency)"),
     };
-    let types = format!(
-        "{} added, {} retired",
-        counts.types_added, counts.types_retired
+    let (added, retired) = (diff.types_added.len(), diff.types_retired.len());
+    let (gained, lost) = (diff.offerings_gained.len(), diff.offerings_lost.len());
+    let mut totals = vec![
+        ("Types", format!("{added} added, {retired} retired")),
+        ("Prices", of_prices(&diff.prices, &directions)),
+        ("Offerings", format!("{gained} gained, {lost} lost")),
+    ];
+    totals.extend(other_kinds(diff).map(|(kind, changes)| (label(kind), of_prices(changes, ""))));
+    totals
+}
+
+/// What sets a price apart from the others of its type. Linux and shared tenancy go without saying.
+fn offer(PriceMove { old, new, .. }: &PriceMove) -> String {
+    let mut words = Vec::new();
+    if let Some(os) = new.os.filter(|os| *os != Os::Linux) {
+        words.push(os.as_str());
+    }
+    if let Some(capacity) = new.capacity_type
+        && (words.is_empty() || capacity == Capacity::Spot)
+    {
+        words.push(capacity.as_str());
+    }
+    if !new.is_shared() {
+        words.push(&new.tenancy);
+    }
+    words.extend(new.commitment.as_deref());
+    let mut text = words.join(" ");
+    if let (Some(old), Some(new)) = (old.upfront, new.upfront)
+        && old != new
+    {
+        text += &format!(", upfront {old:.2} to {new:.2}");
+    }
+    text
+}
+
+fn table(moves: &[PriceMove]) -> Table {
+    let amounts = PriceColumn::of(
+        moves
+            .iter()
+            .flat_map(|it| [it.old.amount(), it.new.amount()]),
     );
-    let prices = format!(
-        "{moved} moved{directions}, {} added, {} removed",
-        counts.prices_added, counts.prices_removed
-    );
-    let offerings = format!(
-        "{} gained, {} lost",
-        counts.offerings_gained, counts.offerings_lost
-    );
-    [
-        ("Types", types),
-        ("Prices", prices),
-        ("Offerings", offerings),
-    ]
-}
-
-fn write_moves(page: &mut Page, changes: &[PriceChange], limit: usize) -> Result<()> {
-    if changes.is_empty() {
-        return Ok(());
-    }
-    let mut title = "Largest price moves".to_string();
-    if limit < changes.len() {
-        title += &format!(": {limit} of {}", changes.len());
-    }
-    page.heading(&title)?;
-    page.table(&moves(&changes[..changes.len().min(limit)]))
-}
-
-fn write_rates(page: &mut Page, label: &str, changes: &RateChanges, limit: usize) -> Result<()> {
-    let moved = &changes.moved;
-    if !moved.is_empty() {
-        let mut title = format!("{label} moved");
-        if limit < moved.len() {
-            title += &format!(": {limit} of {}", moved.len());
-        }
-        page.heading(&title)?;
-        page.table(&rate_diff::moves(&moved[..moved.len().min(limit)]))?;
-    }
-    let word = |region: &str, rates: &[&ListedRate]| format!("{region} ({})", rates.len());
-    for (verb, rates) in [("added", &changes.added), ("removed", &changes.removed)] {
-        let entries = grouped(rates, |rate| &rate.subject.region, word);
-        write_list(page, &format!("{label} {verb}"), entries, limit)?;
-    }
-    Ok(())
-}
-
-fn market_name(market: Market) -> String {
-    match (market.os, market.capacity()) {
-        (Os::Linux, capacity) => capacity.to_string(),
-        (os, Capacity::OnDemand) => os.to_string(),
-        (os, capacity) => format!("{os} {capacity}"),
-    }
-}
-
-fn moves(changes: &[PriceChange]) -> Table {
-    let old = changes.iter().map(|it| (it.old_price, it.old_currency));
-    let new = changes.iter().map(|it| (it.new_price, it.new_currency));
-    let amounts = PriceColumn::of(old.chain(new));
-    let names_markets = changes
+    let names_offers = moves
         .iter()
-        .any(|change| change.market() != Market::default());
+        .any(|it| offer(it) != Capacity::OnDemand.as_str());
     let mut columns = vec![Column::text("TYPE"), Column::text("WHERE")];
-    columns.extend(names_markets.then(|| Column::prose("OFFER")));
+    if names_offers {
+        columns.push(Column::prose("OFFER"));
+    }
     columns.push(Column::number(amounts.heading("OLD")));
     columns.push(Column::number(amounts.heading("NEW")));
     columns.push(Column::number("CHANGE"));
     let mut table = Table::new(columns);
-    for change in changes {
-        let place = change.zone_id.as_ref().unwrap_or(&change.region);
-        let mut cells: Vec<Cell> = vec![(&change.instance_type).into(), place.into()];
-        cells.extend(names_markets.then(|| market_name(change.market()).into()));
-        cells.push(amounts.cell(change.old_price, change.old_currency).into());
-        cells.push(amounts.cell(change.new_price, change.new_currency).into());
+    for change @ PriceMove { old, new, .. } in moves {
+        let mut cells: Vec<Cell> = vec![new.name().into(), new.place().into()];
+        if names_offers {
+            cells.push(offer(change).into());
+        }
+        cells.push(amounts.cell(old.price, old.currency).into());
+        cells.push(amounts.cell(new.price, new.currency).into());
         cells.push(change_cell(change.change_percent));
         table.row(cells);
     }
@@ -195,26 +251,6 @@ fn moves(changes: &[PriceChange]) -> Table {
 struct ListItem {
     differences: usize,
     text: String,
-}
-
-fn write_list(
-    page: &mut Page,
-    title: &str,
-    mut entries: Vec<ListItem>,
-    limit: usize,
-) -> Result<()> {
-    if entries.is_empty() {
-        return Ok(());
-    }
-    entries.sort_by_key(|entry| std::cmp::Reverse(entry.differences));
-    let (shown, rest) = entries.split_at(limit.min(entries.len()));
-    let mut text = Vec::from_iter(shown.iter().map(|entry| entry.text.as_str())).join(", ");
-    let more: usize = rest.iter().map(|entry| entry.differences).sum();
-    if more > 0 {
-        text += &format!(" and {more} more");
-    }
-    page.heading(title)?;
-    page.paragraph(&text)
 }
 
 /// One entry for the items that share a key.
@@ -234,7 +270,7 @@ fn grouped<T>(
     groups.into_iter().map(entry).collect()
 }
 
-/// A few sizes by name; more as their family.
+/// Up to two sizes of a family are named, and more are counted.
 fn by_family(names: &[String]) -> Vec<ListItem> {
     let word = |family: &str, names: &[&String]| match names.len() {
         ..=2 => some_of(names),
@@ -243,8 +279,8 @@ fn by_family(names: &[String]) -> Vec<ListItem> {
     grouped(names, |name| name.split('.').next().unwrap_or(name), word)
 }
 
-fn by_region(prices: &[PoolPrice]) -> Vec<ListItem> {
-    let word = |region: &str, prices: &[&PoolPrice]| format!("{region} ({})", prices.len());
+fn by_region(prices: &[ListedPrice]) -> Vec<ListItem> {
+    let word = |region: &str, prices: &[&ListedPrice]| format!("{region} ({})", prices.len());
     grouped(prices, |price| &price.region, word)
 }
 
@@ -259,39 +295,40 @@ fn by_zone(offerings: &[Offering]) -> Vec<ListItem> {
     grouped(offerings, |offering| &offering.zone_id, word)
 }
 
-fn csv_records(found: &Differences) -> Vec<Json> {
-    let mut records = Vec::new();
-    let mut add = |change: &str, mut record: Json| {
-        record["change"] = change.into();
-        records.push(record);
-    };
-    for name in &found.types_added {
-        add("type-added", json!({"instance_type": name}));
-    }
-    for name in &found.types_retired {
-        add("type-retired", json!({"instance_type": name}));
-    }
-    for change in &found.prices_moved {
-        add("price-moved", json!(change));
-    }
-    for price in &found.prices_added {
-        add("price-added", on_side("new", price));
-    }
-    for price in &found.prices_removed {
-        add("price-removed", on_side("old", price));
-    }
-    for offering in &found.offerings_gained {
-        add("offering-gained", json!(offering));
-    }
-    for offering in &found.offerings_lost {
-        add("offering-lost", json!(offering));
-    }
-    records
+/// One row for each item, whose `change` is such as `type-added`.
+fn csv_rows<T>(
+    noun: &str,
+    verb: &str,
+    items: &[T],
+    fields: impl Fn(&T) -> Json,
+) -> impl Iterator<Item = Json> {
+    items.iter().map(move |item| {
+        let mut row = fields(item);
+        row["change"] = format!("{noun}-{verb}").into();
+        row
+    })
 }
 
-fn on_side(side: &str, price: &PoolPrice) -> Json {
-    let mut record = json!(price);
-    record[format!("{side}_price")] = record["price"].take();
-    record[format!("{side}_currency")] = record["currency"].take();
-    record
+fn price_rows((kind, changes): (PriceKind, &PriceChanges)) -> impl Iterator<Item = Json> {
+    let noun = match kind {
+        PriceKind::Shared => "price",
+        PriceKind::Commitment => "commitment",
+        PriceKind::Dedicated => "dedicated",
+        PriceKind::Host => "host",
+    };
+    csv_rows(noun, "moved", &changes.moved, |change| json!(change))
+        .chain(csv_rows(noun, "added", &changes.added, |it| {
+            on_side("new", it)
+        }))
+        .chain(csv_rows(noun, "removed", &changes.removed, |it| {
+            on_side("old", it)
+        }))
+}
+
+fn on_side(side: &str, price: &ListedPrice) -> Json {
+    let mut row = json!(price);
+    for key in ["upfront", "hourly", "price", "currency"] {
+        row[format!("{side}_{key}")] = row[key].take();
+    }
+    row
 }

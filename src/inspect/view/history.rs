@@ -2,10 +2,10 @@
 
 use std::io::Write;
 
-use crate::catalog::Period;
-use crate::error::{Result, Spelling};
-use crate::inspect::history::{History, Step};
-use crate::inspect::view::remarks::worded;
+use crate::catalog::PricePeriod;
+use crate::error::Result;
+use crate::inspect::history::History;
+use crate::model::note::Note;
 use crate::model::words::count;
 use crate::output::charts::{change_cell, sparkline};
 use crate::output::numbers::hourly;
@@ -30,24 +30,24 @@ const COLUMNS: &[&str] = &[
 
 pub struct HistoryView {
     pub history: History,
-    /// How many of each timeline's latest steps a page lists; `None` is all.
+    /// How many of each timeline's latest periods a page lists; `None` is all.
     pub limit: Option<usize>,
 }
 
 impl View for HistoryView {
     fn page(&self, page: &mut Page) -> Result<()> {
-        for steps in &self.history.timelines {
-            let Some(Step { period: latest, .. }) = steps.last() else {
+        for periods in &self.history.timelines {
+            let Some(latest) = periods.last() else {
                 continue;
             };
             let left_out = self
                 .limit
-                .map_or(0, |limit| steps.len().saturating_sub(limit));
-            let shown = &steps[left_out..];
-            page.heading(&title(latest, shown.len(), steps.len()))?;
+                .map_or(0, |limit| periods.len().saturating_sub(limit));
+            let shown = &periods[left_out..];
+            page.heading(&title(latest, shown.len(), periods.len()))?;
             page.table(&table(shown))?;
             let has_charts = page.style.is_terminal && !page.is_markdown();
-            if let Some(trend) = trend(steps, page.style.width).filter(|_| has_charts) {
+            if let Some(trend) = trend(periods, page.style.width).filter(|_| has_charts) {
                 page.paragraph(&trend)?;
             }
         }
@@ -62,56 +62,55 @@ impl View for HistoryView {
         write_csv(out, COLUMNS, self.history.timelines.iter().flatten())
     }
 
-    fn notes(&self, spelling: Spelling) -> Vec<String> {
-        worded(&self.history.remarks, spelling)
+    fn note_details(&self) -> &[Note] {
+        &self.history.note_details
     }
 
     fn exit(&self) -> Exit {
-        match self.history.timelines.is_empty() {
-            true => Exit::NoMatch,
-            false => Exit::Done,
+        if self.history.timelines.is_empty() {
+            return Exit::NoMatch;
         }
+        Exit::Done
     }
 }
 
-fn title(latest: &Period, shown: usize, steps: usize) -> String {
+fn title(latest: &PricePeriod, shown: usize, periods: usize) -> String {
     let mut title = format!("{} in {}", latest.instance_type, latest.region);
     if let Some(zone) = &latest.zone_id {
         title += &format!(" ({zone})");
     }
     title += &format!(", {} {}", latest.os, latest.capacity_type);
-    if shown < steps {
-        title += &format!(": the last {shown} of {}", count(steps, "price"));
+    if shown < periods {
+        title += &format!(": the last {shown} of {}", count(periods, "price"));
     }
     title
 }
 
-fn table(steps: &[Step]) -> Table {
+fn table(periods: &[PricePeriod]) -> Table {
     let mut table = Table::new([
         Column::text("FROM"),
         Column::text("UNTIL"),
         Column::number("PRICE/H"),
         Column::number("CHANGE"),
     ]);
-    for step in steps {
-        let period = &step.period;
+    for period in periods {
         table.row([
             period.valid_from.as_deref().unwrap_or("unknown").into(),
             period.valid_to.as_deref().unwrap_or("current").into(),
             format!("{} {}", hourly(period.price), period.currency).into(),
-            change_cell(step.change_percent),
+            change_cell(period.change_percent),
         ]);
     }
     table
 }
 
 /// A sparkline with its range, where there are two prices or more.
-/// A scale holds one currency, which is the latest.
-pub(super) fn trend(steps: &[Step], columns: usize) -> Option<String> {
-    let latest = &steps.last()?.period;
+/// It leaves out the prices that are not in the latest one's currency.
+pub(super) fn trend(periods: &[PricePeriod], columns: usize) -> Option<String> {
+    let latest = periods.last()?;
     let currency = latest.currency;
-    let comparable = steps.iter().filter(|step| step.period.currency == currency);
-    let prices: Vec<f64> = comparable.map(|step| step.period.price).collect();
+    let comparable = periods.iter().filter(|period| period.currency == currency);
+    let prices: Vec<f64> = comparable.map(|period| period.price).collect();
     if prices.len() < 2 {
         return None;
     }

@@ -5,8 +5,9 @@ use std::io::Write;
 
 use crate::catalog::SourceListing;
 use crate::error::Result;
-use crate::inspect::info::Inventory;
+use crate::inspect::info::CatalogInfo;
 use crate::model::Os;
+use crate::model::note::Note;
 use crate::model::words::count;
 use crate::output::escape::json_line;
 use crate::output::page::Page;
@@ -20,31 +21,35 @@ const SOURCE_COLUMNS: &[&str] = &["kind", "region", "os", "origin", "as_of", "ro
 const NAMED_SYSTEMS: usize = 4;
 
 pub struct InfoView {
-    pub inventory: Inventory,
+    pub info: CatalogInfo,
     /// One row for each kind of source, in place of one for each source.
     pub sums_up: bool,
 }
 
 impl View for InfoView {
     fn page(&self, page: &mut Page) -> Result<()> {
-        page.table(&overview(&self.inventory))?;
+        page.table(&overview(&self.info))?;
         page.table(&self.sources())
     }
 
     fn json(&self, out: &mut impl Write) -> Result<()> {
-        json_line(out, &self.inventory)
+        json_line(out, &self.info)
     }
 
     fn csv(&self, out: &mut impl Write) -> Result<()> {
-        write_csv(out, SOURCE_COLUMNS, &self.inventory.sources)
+        write_csv(out, SOURCE_COLUMNS, &self.info.sources)
+    }
+
+    fn note_details(&self) -> &[Note] {
+        &self.info.note_details
     }
 }
 
-fn overview(inventory: &Inventory) -> Table {
-    let counts = &inventory.counts;
+fn overview(info: &CatalogInfo) -> Table {
+    let counts = &info.counts;
     let mut table = Table::new([Column::text(""), Column::prose("")]);
-    table.row(["Catalog", &inventory.catalog]);
-    table.row(["Schema version", &inventory.schema_version.to_string()]);
+    table.row(["Catalog", &info.catalog]);
+    table.row(["Schema version", &info.schema_version.to_string()]);
     for (label, number) in [
         ("Instance types", counts.instance_types),
         ("Regions", counts.regions),
@@ -79,9 +84,10 @@ fn overview(inventory: &Inventory) -> Table {
 
 impl InfoView {
     fn sources(&self) -> Table {
-        let place = match self.sums_up {
-            true => Column::number("REGIONS"),
-            false => Column::text("REGION"),
+        let place = if self.sums_up {
+            Column::number("REGIONS")
+        } else {
+            Column::text("REGION")
         };
         let mut table = Table::new([
             Column::prose("SOURCE"),
@@ -90,7 +96,7 @@ impl InfoView {
             Column::prose("DATE"),
             Column::prose("ORIGIN"),
         ]);
-        let sources = &self.inventory.sources;
+        let sources = &self.info.sources;
         for group in sources.chunk_by(|a, b| self.sums_up && a.kind == b.kind) {
             let regions = distinct(group, |source| source.region.as_deref());
             let place = match regions.len() {
@@ -125,15 +131,9 @@ fn one_or_count(values: &[&str], noun: &str) -> String {
 
 fn kind(group: &[SourceListing]) -> String {
     let kind = &group[0].kind;
-    if group
-        .iter()
-        .filter_map(|source| source.os)
-        .all(|os| os == Os::Linux)
-    {
-        return kind.clone();
-    }
     let systems = distinct(group, |source| source.os.map(Os::as_str));
     match systems.len() {
+        _ if systems.iter().all(|os| *os == Os::Linux.as_str()) => kind.clone(),
         ..=NAMED_SYSTEMS => format!("{kind} ({})", systems.join(", ")),
         many => format!("{kind} ({})", count(many, "system")),
     }

@@ -4,6 +4,4 @@ pub mod diff;
 pub mod history;
 pub mod info;
 pub mod profile;
-pub mod rate_diff;
-pub mod remarks;
 pub mod sql;

@@ -4,10 +4,9 @@ use std::io::Write;
 
 use serde_json::{Value as Json, json};
 
-use crate::catalog::Record;
+use crate::catalog::Description;
 use crate::catalog::cookbook::Recipe;
 use crate::error::Result;
-use crate::output::escape::cell_text;
 use crate::output::page::Page;
 use crate::output::report::View;
 use crate::output::rows::{write_csv, write_json};
@@ -59,7 +58,7 @@ fn record(recipe: &Recipe) -> Json {
 }
 
 pub struct SchemaView {
-    pub descriptions: Vec<Record>,
+    pub descriptions: Vec<Description>,
     /// A table describes each column, in place of only naming it.
     pub in_full: bool,
 }
@@ -70,16 +69,16 @@ impl View for SchemaView {
             return page.records(SCHEMA_COLUMNS, &self.descriptions);
         }
         let mut table = Table::new([Column::text("NAME"), Column::prose("DESCRIPTION")]);
-        for rows in self.descriptions.chunk_by(|a, b| a["view"] == b["view"]) {
+        for rows in self.descriptions.chunk_by(|a, b| a.view == b.view) {
             let (summary, columns): (Vec<_>, Vec<_>) =
-                rows.iter().partition(|row| row["column"].is_null());
+                rows.iter().partition(|row| row.column.is_none());
             for row in summary {
-                table.row([cell_text(&row["view"]), cell_text(&row["description"])]);
+                table.row([&row.view, &row.description]);
             }
             if self.in_full {
                 columns.iter().for_each(|row| table.row(described(row)));
             } else {
-                let names = Vec::from_iter(columns.iter().map(|row| cell_text(&row["column"])));
+                let names = Vec::from_iter(columns.iter().filter_map(|row| row.column.as_deref()));
                 table.row([String::new(), format!("({})", names.join(", "))]);
             }
         }
@@ -95,11 +94,11 @@ impl View for SchemaView {
     }
 }
 
-fn described(column: &Record) -> [String; 2] {
-    let mut description = cell_text(&column["description"]).into_owned();
-    let unit = cell_text(&column["unit"]);
-    if !unit.is_empty() {
+fn described(row: &Description) -> [String; 2] {
+    let mut description = row.description.clone();
+    if let Some(unit) = &row.unit {
         description += &format!(" [{unit}]");
     }
-    [format!("  {}", cell_text(&column["column"])), description]
+    let name = row.column.as_deref().unwrap_or_default();
+    [format!("  {name}"), description]
 }

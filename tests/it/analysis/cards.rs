@@ -3,12 +3,17 @@
 use serde_json::json;
 
 use super::{assert_has, import, lines, pick};
-use crate::support::Sandbox;
+use crate::support::{Sandbox, note};
 
 #[test]
 fn show_gives_the_card_the_zones_and_the_prices() {
     let sandbox = Sandbox::new();
-    let card = lines(&sandbox.run("show g4dn.xlarge").ok().says("may be stale"));
+    let card = lines(&sandbox.run("show g4dn.xlarge").ok());
+    let answer = sandbox.run("show g4dn.xlarge -r us-east-1 -o json").json();
+    assert_eq!(
+        note(&answer, "stale-prices")["subjects"],
+        json!(["us-east-1"])
+    );
     let price = "On-demand 0.5260 USD/h, 383.98 a month in us-east-1, of 2025-03-02";
     assert_has(
         &card,
@@ -60,12 +65,11 @@ fn each_currency_has_its_own_scale() {
             "cn-north-1,m5.large,7,,,CNY",
         ],
     );
-    let card = lines(
-        &sandbox
-            .run("show m5.large")
-            .ok()
-            .says("does not describe m5.large"),
-    );
+    let answer = sandbox.run("show m5.large -o json").json();
+    let undescribed = note(&answer, "undescribed-type");
+    assert_eq!(undescribed["subjects"], json!(["m5.large"]));
+    let output = sandbox.run("show m5.large").ok();
+    let card = lines(&output.says(undescribed["message"].as_str().unwrap()));
     let bar = |region: &str| {
         card.iter()
             .find(|line| line.starts_with(region))

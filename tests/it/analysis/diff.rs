@@ -63,11 +63,9 @@ fn two_catalogs() -> Sandbox {
 #[test]
 fn diff_finds_each_kind_of_difference() {
     let sandbox = two_catalogs();
-    let found = sandbox
-        .run("diff old new -o json")
-        .ok()
-        .says("not compared in use1-az2")
-        .json();
+    let found = sandbox.run("diff old new -o json").ok().json();
+    let uncompared = crate::support::note(&found, "zones-not-compared");
+    assert_eq!(uncompared["subjects"], json!(["use1-az2"]));
     // a1.large is still priced, but no zone offers it any more.
     assert_eq!(
         [&found["types_added"], &found["types_retired"]],

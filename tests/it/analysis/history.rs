@@ -181,10 +181,20 @@ fn history_keeps_offers_apart_and_says_when_it_has_none() {
         timeline(&sandbox, "-r eu-west-1"),
         json!([[0.107, "2025-03-02", null]])
     );
-    sandbox
-        .run("history m5.large --os windows")
-        .exits(1)
-        .says("no windows price of m5.large in us-east-1");
+    let windows = ec2db::HistoryOptions {
+        os: ec2db::Os::Windows,
+        ..Default::default()
+    };
+    let none = ec2db::Catalog::baked_in()
+        .unwrap()
+        .history("m5.large", &windows);
+    let note = &none.unwrap().note_details[0];
+    assert_eq!(
+        (note.code, &*note.subjects[0]),
+        ("never-priced", "m5.large")
+    );
+    let output = sandbox.run("history m5.large --os windows");
+    output.exits(1).says(&note.message);
     sandbox
         .run("history m5.lrage")
         .exits(2)

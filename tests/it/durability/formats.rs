@@ -4,7 +4,21 @@ use rusqlite::Connection;
 use serde_json::json;
 
 use super::{altered, csv, import, released};
-use crate::support::{Sandbox, project};
+use crate::support::{Sandbox, codes, pick, project};
+
+/// The code and subjects of each note on the user's objects. A write must say the same.
+fn migration_notes(sandbox: &Sandbox) -> serde_json::Value {
+    let before = std::fs::read(sandbox.path("c.sqlite")).unwrap();
+    let info = sandbox.run("info --db c.sqlite -o json").ok().json();
+    assert!(std::fs::read(sandbox.path("c.sqlite")).unwrap() == before);
+    assert_eq!(codes(&info)[0], "old-format");
+    let notes = &info["note_details"].as_array().unwrap()[1..];
+    let mut written = import(sandbox, "").ok();
+    for note in notes {
+        written = written.says(note["message"].as_str().unwrap());
+    }
+    pick(&json!(notes), &["code", "subjects"])
+}
 
 fn version(sandbox: &Sandbox) -> serde_json::Value {
     sandbox.run("info --db c.sqlite -o json").ok().json()["schema_version"].clone()
@@ -15,8 +29,9 @@ fn a_note_names_the_command_that_ends_the_slow_opening() {
     let sandbox = Sandbox::new();
     sandbox.write("c.sqlite", released(1));
     let command = "verify --reseal --db c.sqlite";
-    let output = sandbox.run("info --db c.sqlite").ok();
-    output.says(&format!("slow to open; `ec2db {command}`"));
+    let output = sandbox.run("info --db c.sqlite -o json").ok();
+    assert_eq!(codes(&output.json()), ["old-format"]);
+    output.says(&format!("`ec2db {command}`"));
     assert_eq!(sandbox.run("select --db c.sqlite -q").stderr, "");
     sandbox.run(command).ok();
     assert_eq!(sandbox.run("info --db c.sqlite").ok().stderr, "");
@@ -77,8 +92,7 @@ fn a_users_objects_work_before_and_after_migrating() {
              WHERE p.spot AND EXISTS (SELECT 1 FROM instance_types);",
     );
     assert_eq!(csv(&sandbox, "SELECT * FROM spots, mine"), "n,x\n1,7\n");
-    let output = import(&sandbox, "").ok();
-    assert!(!output.stderr.contains("your"), "{output:?}");
+    assert_eq!(migration_notes(&sandbox), json!([]));
     assert_eq!(csv(&sandbox, "SELECT * FROM spots, mine"), "n,x\n1,7\n");
     let kept = "SELECT count(*) AS n FROM sqlite_schema \
                 WHERE name IN ('my_index', 'on_rebuilt', 'on_price', 'on_view', 'broken')";
@@ -100,11 +114,14 @@ fn an_object_whose_name_the_new_format_needs_is_renamed() {
     );
     assert_eq!(csv(&sandbox, "SELECT * FROM report"), "x,y\n7,8\n");
     sandbox.select("--db c.sqlite --cpu 2");
-    import(&sandbox, "")
-        .ok()
-        .says("your table 'Seal', which becomes 'Seal_user_'")
-        .says("your view 'ranked_price', which becomes 'ranked_price_user'")
-        .says("your index 'price_ranking', which becomes 'price_ranking_user'");
+    assert_eq!(csv(&sandbox, "SELECT * FROM seal_user_"), "x\n7\n");
+    let renamed = |from: &str, to: &str| json!(["user-object-renamed", [from, to]]);
+    let expected = [
+        renamed("Seal", "Seal_user_"),
+        renamed("price_ranking", "price_ranking_user"),
+        renamed("ranked_price", "ranked_price_user"),
+    ];
+    assert_eq!(migration_notes(&sandbox), json!(expected));
     assert_eq!(csv(&sandbox, "SELECT * FROM report"), "x,y\n7,8\n");
     sandbox.run("verify --db c.sqlite").ok();
 }
@@ -116,10 +133,24 @@ fn what_a_migration_takes_away_from_under_the_user_is_said() {
         &sandbox,
         "CREATE INDEX i ON price_slice (newest); CREATE VIEW v AS SELECT * FROM price_slice",
     );
-    import(&sandbox, "")
-        .ok()
-        .says("it was: CREATE INDEX i ON price_slice (newest)")
-        .says("your view 'v' is kept, but");
+    let trial = import(&sandbox, "--dry-run").ok();
+    trial.says("CREATE INDEX i ON price_slice (newest)");
+    let expected = json!([["user-object-dropped", ["i"]], ["user-view-broken", ["v"]]]);
+    assert_eq!(migration_notes(&sandbox), expected);
+}
+
+/// A write forgets spot prices that ended over a year ago. Reading must not.
+#[test]
+fn reading_keeps_all_of_the_history() {
+    let sandbox = Sandbox::new();
+    altered(
+        &sandbox,
+        "DELETE FROM past_price;
+         INSERT INTO past_price SELECT region_id, os_id, spot, type_id, zone_key, 0, 1e9, currency,
+             86400, 86400, 172800 FROM price WHERE spot",
+    );
+    let past = "SELECT price, valid_to FROM price_history WHERE valid_to NOT NULL";
+    assert_eq!(csv(&sandbox, past), "price,valid_to\n0.1,1970-01-03\n");
 }
 
 #[test]

@@ -5,7 +5,10 @@ use std::fs;
 use rusqlite::Connection;
 use serde_json::{Value, json};
 
+use ec2db::{Catalog, KipFormat, Requirements};
+
 use super::{assert_same_values, row};
+use super::{catalog_of, notes};
 use crate::support::Sandbox;
 
 #[test]
@@ -24,7 +27,8 @@ fn an_empty_region_is_an_error_and_the_old_file_stays() {
     sandbox
         .run("import --empty --date 2025-01-01 kip.json china.csv")
         .ok();
-    sandbox.run("export kip").ok().says("cn-north-1: left out");
+    let notes = notes(&catalog_of(&sandbox), Requirements::new(), KipFormat::Json);
+    assert_eq!(notes["kip-unpriced-region"], ["cn-north-1"]);
     for (flags, cause) in [
         (
             "-r cn-north-1",
@@ -110,10 +114,13 @@ fn a_configmap_wraps_the_file_within_kubernetes_limits() {
         manifest("--configmap-name 2024 --namespace null")["metadata"],
         json!({"name": "2024", "namespace": "null"})
     );
-    sandbox
-        .run("export configmap -r us-east-1,us-west-2,eu-west-1")
-        .ok()
-        .says("--server-side");
+    let three = Requirements::new().filter("region", "us-east-1,us-west-2,eu-west-1");
+    let format = KipFormat::ConfigMap {
+        name: "kip".into(),
+        namespace: "default".into(),
+    };
+    let notes = notes(&Catalog::baked_in().unwrap(), three, format);
+    assert!(notes.contains_key("server-side-apply"));
     assert_eq!(
         sandbox
             .run("export configmap")

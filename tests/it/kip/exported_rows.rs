@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use super::{exported, row, rows};
+use ec2db::{Arch, KipFormat, Requirements};
+
+use super::{baked_in_notes, catalog_of, exported, notes, row, rows};
 use crate::support::Sandbox;
 
 #[test]
@@ -30,11 +32,11 @@ fn a_row_has_kips_keys_and_units() {
 #[test]
 fn every_row_of_every_region_decodes_in_go_and_boots() {
     let sandbox = Sandbox::new();
-    let output = sandbox
-        .run("export kip")
-        .ok()
-        .says("t1.micro: the burst baseline is unknown")
-        .says("may be stale");
+    let output = sandbox.run("export kip").ok();
+    let notes = baked_in_notes(Requirements::new());
+    assert_eq!(notes["kip-unknown-baseline"], ["t1.micro"]);
+    assert!(notes.contains_key("stale-prices"));
+    assert_eq!(output.stderr.lines().count(), notes.len());
     assert_eq!(output.stdout, sandbox.run("export kip").stdout);
     let file = output.json();
     assert_eq!(file.as_object().unwrap().len(), 34);
@@ -77,10 +79,8 @@ fn arm_is_opt_in_and_macs_slices_and_strangers_stay_harmless() {
         (&json!(0), &json!({}))
     );
     assert!(!rows.contains_key("mac1.metal") && !rows.contains_key("zz9.large"));
-    sandbox
-        .run("export kip -r us-east-1 --arch arm64")
-        .ok()
-        .says("boots an x86 image");
+    let arm = Requirements::new().region("us-east-1").arch(Arch::Arm64);
+    assert!(baked_in_notes(arm).contains_key("kip-arm-rows"));
     sandbox
         .run("export kip --arch x86_64_mac")
         .exits(2)
@@ -96,11 +96,9 @@ fn zones_and_offerings_decide_what_is_exported() {
     let sandbox = Sandbox::new();
     let everywhere = exported(&sandbox, "--zones use1-az1,use1-az3");
     assert!(everywhere.contains_key("m4.xlarge") && !everywhere.contains_key("m5a.xlarge"));
-    let by_name = sandbox
-        .run("export kip --zones us-east-1a")
-        .ok()
-        .says("zone names differ by account")
-        .json();
+    let by_name = sandbox.run("export kip --zones us-east-1a").ok().json();
+    let named = baked_in_notes(Requirements::new().zone("us-east-1a"));
+    assert_eq!(named["borrowed-zone-names"], ["us-east-1"]);
     assert_eq!(
         Vec::from_iter(by_name.as_object().unwrap().keys()),
         ["us-east-1"]
@@ -129,8 +127,10 @@ fn zones_and_offerings_decide_what_is_exported() {
     let confirmed = sandbox
         .run("export kip")
         .ok()
-        .says("left out 1 unconfirmed row")
+        .says("1 unconfirmed row")
         .json();
+    let notes = notes(&catalog_of(&sandbox), Requirements::new(), KipFormat::Json);
+    assert!(notes.contains_key("kip-unconfirmed-left-out"));
     assert_eq!(
         Vec::from_iter(rows(&confirmed, "us-east-1").keys()),
         ["m5.large"]
@@ -162,4 +162,26 @@ fn the_spot_price_is_the_lowest_zones_and_never_above_the_price() {
         exported(&sandbox, "-z use1-az1")["m5.large"]["spotPrice"],
         0.04
     );
+}
+
+#[test]
+fn a_spot_price_does_not_count_in_a_zone_that_lacks_the_type() {
+    let sandbox = Sandbox::new();
+    let spot = "zone_id,instance_type,capacity_type,price\n\
+                use1-az1,m5a.xlarge,spot,0.08\nuse1-az3,m5a.xlarge,spot,0.01\n";
+    sandbox.pipe("import -r us-east-1 -", spot).ok();
+    assert_eq!(exported(&sandbox, "")["m5a.xlarge"]["spotPrice"], 0.08);
+}
+
+#[test]
+fn under_a_commitment_the_age_is_that_of_its_rate() {
+    let sandbox = Sandbox::new();
+    let released = crate::support::project("tests/fixtures/catalog-v2.sqlite");
+    sandbox.write("c.sqlite", std::fs::read(released).unwrap());
+    let today = "region,instance_type,price\nus-east-1,m5.large,0.09\n";
+    sandbox.pipe("import --db c.sqlite -", today).ok();
+    let export = "export kip --db c.sqlite -r us-east-1 --include m5.large --max-age 7d";
+    sandbox.run(export).ok();
+    let committed = sandbox.run(&format!("{export} --commitment ec2:3yr:all-upfront"));
+    committed.exits(2).says("--max-age");
 }

@@ -1,12 +1,15 @@
-//! A type's attributes in words. Which they are, and their order, is up to the table of attributes.
+//! A type's attributes and prices in words. The table of attributes gives their labels and order.
 
-use crate::catalog::{ListedRate, PoolPrice, RegionData};
+use crate::catalog::{ListedPrice, RegionData};
 use crate::error::Result;
-use crate::inspect::profile::{MAC_MINIMUM_HOURS, Profile};
-use crate::model::{Attribute, Currency, GIB, MIB, Unit};
+use crate::inspect::profile::Profile;
+use crate::model::{Attribute, GIB, MIB, Unit};
 use crate::output::escape::cell_text;
 use crate::output::numbers::{dated, figure, hourly, monthly};
 use crate::output::page::Page;
+
+/// A Mac's host cannot be released sooner.
+const MAC_MINIMUM_HOURS: f64 = 24.0;
 
 #[derive(PartialEq)]
 pub enum Fact {
@@ -66,7 +69,7 @@ pub fn features() -> impl Iterator<Item = (&'static str, Attribute)> {
     labelled().filter(|(_, attribute)| is_feature(*attribute))
 }
 
-/// The others. A baseline only repeats the vCPUs unless a type bursts.
+/// The attributes that are not yes or no. The CPU baseline is shown only if some type bursts.
 pub fn hardware(profiles: &[Profile]) -> impl Iterator<Item = (&'static str, Attribute)> {
     let bursts = |profile: &Profile| profile.has(Attribute::Burstable) == Some(true);
     let any_bursts = profiles.iter().any(bursts);
@@ -78,7 +81,10 @@ pub fn hardware(profiles: &[Profile]) -> impl Iterator<Item = (&'static str, Att
 /// A card has room for the prices of one region.
 pub fn write(page: &mut Page, profile: &Profile, home: Option<&RegionData>) -> Result<()> {
     let mut facts = attributes(profile);
-    facts.extend(home.into_iter().flat_map(|region| prices(profile, region)));
+    facts.extend(
+        home.into_iter()
+            .flat_map(|region| prices(profile, &region.code)),
+    );
     page.heading(&profile.name)?;
     page.facts(facts)
 }
@@ -100,36 +106,34 @@ pub fn attributes(profile: &Profile) -> Vec<(&'static str, String)> {
     facts
 }
 
-pub fn prices(profile: &Profile, region: &RegionData) -> Vec<(&'static str, String)> {
+pub fn prices(profile: &Profile, region: &str) -> Vec<(&'static str, String)> {
     let mut facts = Vec::new();
-    let (on_demand, spot) = (profile.on_demand_in(region), profile.spot_in(region));
-    facts.extend(on_demand.map(|price| ("On-demand", in_words(price))));
-    facts.extend(spot.map(|price| ("Spot", in_words(price))));
-    let dedicated = profile.rates.dedicated_in(&region.code);
-    facts.extend(dedicated.map(|rate| ("Dedicated", rate_in_words(rate))));
-    let host = profile.rates.host_in(&region.code);
-    facts.extend(host.map(|rate| ("Dedicated Host", rate_in_words(rate))));
-    facts.extend(minimum(profile, &region.code).map(|text| ("Minimum", text)));
+    for (label, price) in [
+        ("On-demand", profile.on_demand_in(region)),
+        ("Spot", profile.spot_in(region)),
+        ("Dedicated", profile.dedicated_in(region)),
+        ("Dedicated Host", profile.host_in(region)),
+    ] {
+        facts.extend(price.map(|price| (label, in_words(price))));
+    }
+    facts.extend(minimum(profile, region).map(|text| ("Minimum", text)));
     facts
 }
 
-fn in_words(price: &PoolPrice) -> String {
-    let amounts = amounts(price.price, price.currency);
-    format!("{amounts} in {}{}", price.place(), dated(price.day()))
+/// Such as `0.0960 USD/h`.
+pub fn per_hour(price: &ListedPrice) -> String {
+    format!("{} {}/h", hourly(price.price), price.currency)
 }
 
-fn rate_in_words(rate: &ListedRate) -> String {
-    let amounts = amounts(rate.price, rate.currency);
-    format!("{amounts} in {}{}", rate.subject.region, dated(rate.day()))
-}
-
-fn amounts(price: f64, currency: Currency) -> String {
-    format!("{} {currency}/h, {} a month", hourly(price), monthly(price))
+fn in_words(price: &ListedPrice) -> String {
+    let (an_hour, a_month) = (per_hour(price), monthly(price.price));
+    let (place, date) = (price.place(), dated(price.day()));
+    format!("{an_hour}, {a_month} a month in {place}{date}")
 }
 
 /// The least that a Mac can cost.
 pub fn minimum(profile: &Profile, region: &str) -> Option<String> {
-    let host = profile.rates.host_in(region).filter(|_| profile.is_mac())?;
+    let host = profile.host_in(region).filter(|_| profile.is_mac())?;
     let sum = host.price * MAC_MINIMUM_HOURS;
     Some(format!(
         "{MAC_MINIMUM_HOURS} hours, {sum:.2} {}",

@@ -1,17 +1,16 @@
 //! One type's commitments in one region, cheapest first.
 
 use crate::error::Result;
-use crate::inspect::profile::Profile;
-use crate::inspect::rates::ComparedRate;
+use crate::inspect::profile::{ComparedCommitment, Profile};
 use crate::model::Os;
 use crate::output::numbers::{dated, hourly};
 use crate::output::page::Page;
 use crate::output::table::{Column, Table};
 
 pub fn write(page: &mut Page, profile: &Profile, region: &str) -> Result<()> {
-    let commitments = profile.rates.commitments_in(region);
-    let share_a_table = |a: &&ComparedRate, b: &&ComparedRate| {
-        a.rate.subject.tenancy == b.rate.subject.tenancy && a.rate.currency == b.rate.currency
+    let commitments = profile.commitments_in(region);
+    let share_a_table = |a: &&ComparedCommitment, b: &&ComparedCommitment| {
+        a.rate.tenancy == b.rate.tenancy && a.rate.currency == b.rate.currency
     };
     for group in commitments.chunk_by(share_a_table) {
         page.heading(&title(group, profile.os))?;
@@ -21,13 +20,10 @@ pub fn write(page: &mut Page, profile: &Profile, region: &str) -> Result<()> {
     Ok(())
 }
 
-fn title(group: &[&ComparedRate], os: Os) -> String {
+fn title(group: &[&ComparedCommitment], os: Os) -> String {
     let first = &group[0].rate;
-    let tenancy = match first.subject.is_shared() {
-        true => "",
-        false => " dedicated",
-    };
-    let (os, region) = (os.price_list_name(), &first.subject.region);
+    let tenancy = if first.is_shared() { "" } else { " dedicated" };
+    let (os, region) = (os.price_list_name(), &first.region);
     let dated = dated(group.iter().filter_map(|compared| compared.rate.day()));
     format!(
         "{os}{tenancy} commitments in {region}, in {}{dated}",
@@ -35,7 +31,7 @@ fn title(group: &[&ComparedRate], os: Os) -> String {
     )
 }
 
-fn legend(compared: &ComparedRate) -> String {
+fn legend(compared: &ComparedCommitment) -> String {
     match compared.on_demand_price {
         Some(price) => format!(
             "Against {} an hour on demand. Break-even is the share of the term that the \
@@ -49,7 +45,7 @@ fn legend(compared: &ComparedRate) -> String {
     }
 }
 
-fn table(group: &[&ComparedRate]) -> Table {
+fn table(group: &[&ComparedCommitment]) -> Table {
     let mut table = Table::new([
         Column::text("COMMITMENT"),
         Column::number("UPFRONT"),
@@ -62,7 +58,7 @@ fn table(group: &[&ComparedRate]) -> Table {
     for compared in group {
         let rate = &compared.rate;
         let cells = [
-            rate.subject.commitment.clone(),
+            rate.commitment.clone(),
             rate.upfront.map(|sum| format!("{sum:.2}")),
             rate.hourly.map(hourly),
             Some(hourly(rate.price)),

@@ -3,8 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::card::{Fact, features, hardware, minimum};
-use crate::catalog::{ListedRate, PoolPrice, RegionData};
+use super::card::{Fact, features, hardware, minimum, per_hour};
+use crate::catalog::{ListedPrice, RegionData};
 use crate::error::Result;
 use crate::inspect::profile::{Profile, Profiles};
 use crate::model::Commitment;
@@ -22,7 +22,7 @@ const MARK: &str = "≠";
 struct Line {
     label: String,
     facts: Vec<Fact>,
-    /// All such lines have one precision.
+    /// All hourly prices are shown with the same number of decimals.
     is_hourly: bool,
 }
 
@@ -46,8 +46,8 @@ impl Line {
         self.facts.windows(2).any(|pair| pair[0] != pair[1])
     }
 
-    /// Not where every type has nothing to say, or has none of the thing.
-    fn is_telling(&self) -> bool {
+    /// False if the value is unknown or "none" for every type.
+    fn has_a_value(&self) -> bool {
         self.facts.iter().any(|fact| matches!(fact, Fact::Known(_)))
     }
 
@@ -69,23 +69,19 @@ fn attribute_lines(profiles: &[Profile]) -> Vec<Line> {
         let label = capitalized(name);
         lines.push(Line::of(&label, profiles, |one| Fact::of(one, flag)));
     }
-    lines.retain(Line::is_telling);
+    lines.retain(Line::has_a_value);
     lines
 }
 
 fn price_lines(profiles: &[Profile], regions: &[Arc<RegionData>]) -> Vec<Line> {
-    let mut lines = Vec::new();
-    for region in regions {
-        lines.extend(in_region(profiles, region));
-        lines.extend(rates_in(profiles, &region.code));
-    }
+    let mut lines = Vec::from_iter(regions.iter().flat_map(|it| in_region(profiles, it)));
     let hourly_lines = lines.iter_mut().filter(|line| line.is_hourly);
     let facts = hourly_lines.flat_map(|line| &mut line.facts);
     align(facts.filter_map(|fact| match fact {
         Fact::Known(text) => Some(text),
         _ => None,
     }));
-    lines.retain(Line::is_telling);
+    lines.retain(Line::has_a_value);
     lines
 }
 
@@ -142,66 +138,43 @@ fn capitalized(label: &str) -> String {
     initial.chain(letters).collect()
 }
 
-fn in_region(profiles: &[Profile], region: &RegionData) -> [Line; 6] {
-    let per_hour = |price: &PoolPrice| format!("{} {}/h", hourly(price.price), price.currency);
-    let per_month = |price: &PoolPrice| format!("{} {}", monthly(price.price), price.currency);
-    let day = |price: &PoolPrice| price.day().map(String::from);
-    let on_demand = |profile: &Profile| profile.on_demand_or_host_in(region).map(per_hour);
-    let line = |label, text: &dyn Fn(&Profile) -> Option<String>| Line::of(label, profiles, text);
-    [
-        line(&region.code, &|one| {
-            on_demand(one).or(Some("no price".into()))
-        })
-        .hourly(),
-        line("  a month", &|one| {
-            one.on_demand_or_host_in(region).map(per_month)
-        }),
-        line("  priced on", &|one| {
-            one.on_demand_or_host_in(region).and_then(day)
-        }),
-        line("  spot", &|one| one.spot_in(region).map(per_hour)).hourly(),
-        line("  spot priced on", &|one| one.spot_in(region).and_then(day)),
-        line("  zones", &|one| zones(one, region)),
-    ]
-}
-
-/// Of the commitments, those of shared tenancy.
-fn rates_in(profiles: &[Profile], region: &str) -> Vec<Line> {
+fn in_region(profiles: &[Profile], region: &RegionData) -> Vec<Line> {
+    let code = region.code.as_str();
+    let per_month = |price: &ListedPrice| format!("{} {}", monthly(price.price), price.currency);
+    let day = |price: &ListedPrice| price.day().map(String::from);
+    let on_demand = |one: &Profile| one.on_demand_or_host_in(code).map(per_hour);
     let line = |label, text: &dyn Fn(&Profile) -> Option<String>| Line::of(label, profiles, text);
     let mut lines = vec![
-        line("  dedicated", &|one| {
-            one.rates.dedicated_in(region).map(rate_per_hour)
-        })
-        .hourly(),
-        line("  Dedicated Host", &|one| {
-            one.rates.host_in(region).map(rate_per_hour)
-        })
-        .hourly(),
-        line("  minimum", &|one| minimum(one, region)),
+        line(code, &|one| on_demand(one).or(Some("no price".into()))).hourly(),
+        line("  a month", &|one| {
+            one.on_demand_or_host_in(code).map(per_month)
+        }),
+        line("  priced on", &|one| day(one.on_demand_or_host_in(code)?)),
+        line("  spot", &|one| one.spot_in(code).map(per_hour)).hourly(),
+        line("  spot priced on", &|one| day(one.spot_in(code)?)),
+        line("  zones", &|one| zones(one, region)),
+        line("  dedicated", &|one| one.dedicated_in(code).map(per_hour)).hourly(),
+        line("  Dedicated Host", &|one| one.host_in(code).map(per_hour)).hourly(),
+        line("  minimum", &|one| minimum(one, code)),
     ];
     for commitment in Commitment::all() {
         let name = commitment.to_string();
-        let text = |one: &Profile| committed(one, region, &name);
+        let text = |one: &Profile| committed(one, code, &name);
         lines.push(Line::of(&format!("  {name}"), profiles, text).hourly());
     }
     lines
 }
 
-fn rate_per_hour(rate: &ListedRate) -> String {
-    format!("{} {}/h", hourly(rate.price), rate.currency)
-}
-
+/// The commitment's rate with shared tenancy.
 fn committed(profile: &Profile, region: &str, commitment: &str) -> Option<String> {
-    let mut commitments = profile.rates.commitments_in(region).into_iter();
-    let compared = commitments.find(|compared| {
-        let subject = &compared.rate.subject;
-        subject.is_shared() && subject.commitment.as_deref() == Some(commitment)
-    })?;
+    let mut commitments = profile.commitments_in(region).into_iter();
+    let compared = commitments
+        .find(|it| it.rate.is_shared() && it.rate.commitment.as_deref() == Some(commitment))?;
     let rate = &compared.rate;
     Some(match compared.saving_percent {
         // The currency is then that of the region's line.
         Some(saving) => format!("{} ({:+.1}%)", hourly(rate.price), -saving),
-        None => rate_per_hour(rate),
+        None => per_hour(rate),
     })
 }
 
@@ -216,31 +189,26 @@ fn zones(profile: &Profile, region: &RegionData) -> Option<String> {
             numbers.extend(zone.code.rsplit("-az").next());
         }
     }
-    Some(match numbers.is_empty() {
-        true => "in no zone".into(),
-        false => format!("az{}", numbers.join(",")),
-    })
+    if numbers.is_empty() {
+        return Some("in no zone".into());
+    }
+    Some(format!("az{}", numbers.join(",")))
 }
 
 fn table(lines: &[Line], profiles: &[Profile], shown: Range<usize>) -> Table {
     let mut columns = vec![Column::text("")];
-    columns.extend(
-        shown
-            .clone()
-            .map(|index| Column::text(&profiles[index].name)),
-    );
+    let names = profiles[shown.clone()].iter().map(|profile| &profile.name);
+    columns.extend(names.map(Column::text));
     let mut table = Table::new(columns);
     for line in lines {
-        let (mark, look) = match line.differs() {
-            true => (MARK, YELLOW),
-            false => (" ", anstyle::Style::new()),
+        let (mark, look) = if line.differs() {
+            (MARK, YELLOW)
+        } else {
+            (" ", anstyle::Style::new())
         };
         let mut cells = vec![Cell::styled(format!("{mark} {}", line.label), look)];
-        cells.extend(
-            shown
-                .clone()
-                .map(|index| Cell::styled(line.text(index), look)),
-        );
+        let texts = shown.clone().map(|index| line.text(index));
+        cells.extend(texts.map(|text| Cell::styled(text, look)));
         table.row(cells);
     }
     table

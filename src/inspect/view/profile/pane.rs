@@ -1,13 +1,12 @@
 //! One offer in a few lines, to stand beside a table: its prices, zones and history, and its card.
 
 use super::card::{self, Fact};
-use crate::catalog::RegionData;
+use crate::catalog::{PricePeriod, RegionData};
 use crate::error::Result;
-use crate::inspect::history::{History, Step};
+use crate::inspect::history::History;
 use crate::inspect::profile::Profile;
 use crate::inspect::view::history::trend;
 use crate::model::{Attribute, Refresh};
-use crate::output::numbers::hourly;
 use crate::output::page::Page;
 use crate::select::Match;
 
@@ -34,7 +33,7 @@ impl Pane<'_> {
         page.facts(card::attributes(self.profile))
     }
 
-    /// What a table of types is least likely to show.
+    /// The attributes that the table beside the pane does not show.
     fn hardware(&self) -> Option<String> {
         let parts = [
             (Attribute::Processor, ""),
@@ -54,14 +53,18 @@ impl Pane<'_> {
 
     fn offer(&self, columns: usize) -> Vec<(&'static str, String)> {
         let mut facts = vec![("Zones", self.zones())];
-        if self.profile.on_demand_or_host_in(self.region).is_none() {
+        if self
+            .profile
+            .on_demand_or_host_in(&self.region.code)
+            .is_none()
+        {
             let mut refresh = Refresh::of([self.region.code.as_str()], self.profile.os);
             if self.profile.is_mac() {
                 refresh = refresh.with_hosts();
             }
             facts.push(("On-demand", format!("no price; `{refresh}` loads today's")));
         }
-        facts.extend(card::prices(self.profile, self.region));
+        facts.extend(card::prices(self.profile, &self.region.code));
         facts.extend(self.best_commitment().map(|text| ("Committed", text)));
         let room = columns.saturating_sub(LABEL_COLUMNS);
         facts.extend(self.past(room).map(|text| ("History", text)));
@@ -88,32 +91,29 @@ impl Pane<'_> {
 
     /// The lowest effective rate of the shared tenancy.
     fn best_commitment(&self) -> Option<String> {
-        let mut commitments = self
-            .profile
-            .rates
-            .commitments_in(&self.region.code)
-            .into_iter();
-        let rate = &commitments.find(|it| it.rate.subject.is_shared())?.rate;
-        let (price, name) = (hourly(rate.price), rate.subject.commitment.as_ref()?);
-        Some(format!("from {price} {}/h, {name}", rate.currency))
+        let commitments = self.profile.commitments_in(&self.region.code);
+        let rate = &commitments.iter().find(|it| it.rate.is_shared())?.rate;
+        Some(format!(
+            "from {}, {}",
+            card::per_hour(rate),
+            rate.commitment.as_ref()?
+        ))
     }
 
-    /// Of the offer's capacity type; for spot, in its own zone.
+    /// The trend of the offer's capacity type: in the offer's own zone, or else in the region.
     fn past(&self, columns: usize) -> Option<String> {
-        let is_of_capacity = |steps: &&Vec<Step>| {
-            let capacity = steps.first().map(|step| step.period.capacity_type.as_str());
-            capacity == Some(&self.found.capacity_type)
+        let find = |is_in_place: &dyn Fn(Option<&String>) -> bool| {
+            let is_wanted = |period: &PricePeriod| {
+                period.capacity_type.as_str() == self.found.capacity_type
+                    && is_in_place(period.zone_id.as_ref())
+            };
+            let mut timelines = self.history.timelines.iter();
+            timelines.find(|periods| periods.first().is_some_and(is_wanted))
         };
-        let is_in_zone = |steps: &&Vec<Step>| {
-            let zone = steps.first().and_then(|step| step.period.zone_id.as_ref());
-            zone.is_some_and(|zone| self.found.zones.contains(zone))
-        };
-        let is_region_wide =
-            |steps: &&Vec<Step>| steps.iter().all(|it| it.period.zone_id.is_none());
-        let timelines = || self.history.timelines.iter().filter(is_of_capacity);
-        let steps = (timelines().find(is_in_zone)).or_else(|| timelines().find(is_region_wide))?;
-        trend(steps, columns).or_else(|| {
-            let since = steps.last()?.period.valid_from.as_ref()?;
+        let in_zone = find(&|zone| zone.is_some_and(|zone| self.found.zones.contains(zone)));
+        let periods = in_zone.or_else(|| find(&|zone| zone.is_none()))?;
+        trend(periods, columns).or_else(|| {
+            let since = periods.last()?.valid_from.as_ref()?;
             Some(format!("one price, seen on {since}"))
         })
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use crate::catalog::{PoolPrice, RegionData, ZoneData};
+use crate::catalog::{ListedPrice, RegionData, ZoneData};
 use crate::error::Result;
 use crate::inspect::profile::Profile;
 use crate::model::Currency;
@@ -20,8 +20,8 @@ const SHORTEST_BAR: usize = 4;
 struct RegionRow<'a> {
     region: &'a RegionData,
     offered: Vec<&'a str>,
-    on_demand: Option<&'a PoolPrice>,
-    spot: Option<&'a PoolPrice>,
+    on_demand: Option<&'a ListedPrice>,
+    spot: Option<&'a ListedPrice>,
 }
 
 impl RegionRow<'_> {
@@ -74,8 +74,8 @@ pub fn write(page: &mut Page, profile: &Profile, regions: &[Arc<RegionData>]) ->
     let lines = regions.iter().map(|region| RegionRow {
         region,
         offered: profile.zones_in(&region.code),
-        on_demand: profile.on_demand_or_host_in(region),
-        spot: profile.spot_in(region),
+        on_demand: profile.on_demand_or_host_in(&region.code),
+        spot: profile.spot_in(&region.code),
     });
     let (mut lines, absent): (Vec<RegionRow>, Vec<RegionRow>) =
         lines.partition(|line| !line.offered.is_empty() || line.currency().is_some());
@@ -115,15 +115,16 @@ pub fn write(page: &mut Page, profile: &Profile, regions: &[Arc<RegionData>]) ->
 }
 
 fn title(group: &[RegionRow], profile: &Profile) -> String {
-    let subject = match profile.is_priced_by_host() {
-        true => "Dedicated Host",
-        false => profile.os.price_list_name(),
+    let subject = if profile.is_priced_by_host() {
+        "Dedicated Host"
+    } else {
+        profile.os.price_list_name()
     };
     let Some(currency) = group.first().and_then(RegionRow::currency) else {
         return format!("Offered, with no {subject} price");
     };
     let prices = group.iter().flat_map(|line| [line.on_demand, line.spot]);
-    let dated = dated(prices.flatten().filter_map(PoolPrice::day));
+    let dated = dated(prices.flatten().filter_map(ListedPrice::day));
     format!("{subject} prices in {currency} an hour{dated}")
 }
 
@@ -131,31 +132,40 @@ fn table(group: &[RegionRow], numbers: &[&str], page_width: usize) -> Table {
     let has_grid = !numbers.is_empty();
     let has_spot = group.iter().any(|line| line.spot.is_some());
     let on_demand = group.iter().filter_map(|line| line.on_demand);
-    let dearest = on_demand.map(|price| price.price).reduce(f64::max);
+    let highest = on_demand.map(|price| price.price).reduce(f64::max);
 
     let mut columns = vec![Column::text("REGION")];
     if has_grid {
         columns.extend([Column::text("ZONE"), Column::text(numbers.join(" "))]);
     }
-    columns.extend(has_spot.then(|| Column::number("SPOT")));
-    columns.extend(dearest.map(|_| Column::number("ON-DEMAND")));
+    if has_spot {
+        columns.push(Column::number("SPOT"));
+    }
+    if highest.is_some() {
+        columns.push(Column::number("ON-DEMAND"));
+    }
     let mut table = Table::new(columns);
-    let amount = |price: Option<&PoolPrice>| price.map_or("-".into(), |price| hourly(price.price));
+    let amount =
+        |price: Option<&ListedPrice>| price.map_or("-".into(), |price| hourly(price.price));
     for line in group {
         let mut cells = vec![line.region.code.clone()];
         if has_grid {
             cells.extend(line.grid(numbers));
         }
-        cells.extend(has_spot.then(|| amount(line.spot)));
-        cells.extend(dearest.map(|_| amount(line.on_demand)));
+        if has_spot {
+            cells.push(amount(line.spot));
+        }
+        if highest.is_some() {
+            cells.push(amount(line.on_demand));
+        }
         table.row(cells);
     }
 
     let room = table.room_left(page_width).min(LONGEST_BAR);
-    if let Some(dearest) = dearest
+    if let Some(highest) = highest
         && room >= SHORTEST_BAR
     {
-        let as_bar = |price: &PoolPrice| Cell::styled(bar(price.price / dearest, room), GREEN);
+        let as_bar = |price: &ListedPrice| Cell::styled(bar(price.price / highest, room), GREEN);
         let bars = group.iter().map(|line| line.on_demand.map(as_bar));
         table.add_column(Column::text(""), bars.map(Option::unwrap_or_default));
     }

@@ -6,9 +6,9 @@ use std::io::Write;
 use serde_json::{Value as Json, json};
 
 use super::{card, commitments, comparison, regions};
-use crate::error::{Result, Spelling};
+use crate::error::Result;
 use crate::inspect::profile::{Profile, Profiles};
-use crate::inspect::view::remarks::worded;
+use crate::model::note::Note;
 use crate::output::escape::json_line;
 use crate::output::page::Page;
 use crate::output::report::View;
@@ -37,8 +37,8 @@ impl View for ProfileView {
         };
         card::write(page, only, profiles.home.as_deref())?;
         regions::write(page, only, &profiles.regions)?;
-        for region in &profiles.in_focus {
-            commitments::write(page, only, region)?;
+        for region in &profiles.commitment_regions {
+            commitments::write(page, only, &region.code)?;
         }
         Ok(())
     }
@@ -59,8 +59,8 @@ impl View for ProfileView {
         write_csv(out, &columns, profiles.iter().flat_map(csv_records))
     }
 
-    fn notes(&self, spelling: Spelling) -> Vec<String> {
-        worded(&self.0.remarks, spelling)
+    fn note_details(&self) -> &[Note] {
+        &self.0.note_details
     }
 }
 
