@@ -73,6 +73,47 @@ pub fn requests(count: usize, regions: &[String]) -> (String, String) {
     (lines, script)
 }
 
+/// `--batch` lines as a controller might send them, a fair share of which match nothing. `zones`
+/// has the zone ids of each region.
+pub fn varied_requests(count: usize, zones: &[(&str, Vec<&str>)]) -> String {
+    // Each filter with the percentage of requests that have it, and its values.
+    const FILTERS: &[(&str, u8, &[&str])] = &[
+        ("capacity", 30, &["spot", "any"]),
+        ("gpus", 15, &["1", "2", "4", "8"]),
+        ("arch", 40, &["amd64", "arm64"]),
+        ("generation", 15, &["5", "6", "7", "8"]),
+        ("network", 10, &["5", "10", "25", "100"]),
+        ("local-storage", 10, &["100", "500", "2000"]),
+        ("cpu-maker", 10, &["intel", "amd", "aws"]),
+        ("with", 10, &["nvme", "efa", "avx512", "metal"]),
+        ("without", 10, &["burstable"]),
+        ("exclude", 10, &["t*", "*.metal*", "m5*"]),
+        ("max-price", 8, &["0.05", "0.5", "2"]),
+        ("limit", 80, &["1", "1", "3", "5"]),
+    ];
+    let mut random = fastrand::Rng::with_seed(3);
+    let mut lines = String::new();
+    for _ in 0..count {
+        let (region, own_zones) = random.choice(zones).unwrap();
+        let cpu = format!("{:.0}m", 50.0 * 2000_f64.powf(random.f64()));
+        let memory = format!("{:.0}Mi", 128.0 * 4096_f64.powf(random.f64()));
+        let mut request = json!({"region": region, "cpu": cpu, "memory": memory});
+        match random.u8(..100) {
+            ..5 => request["region"] = json!([region, random.choice(zones).unwrap().0]),
+            5..17 => request["zones"] = json!(random.choice(own_zones)),
+            17..29 => request["zones"] = json!(random.choose_multiple(own_zones, 2)),
+            _ => {}
+        }
+        for (name, percent, values) in FILTERS {
+            if random.u8(..100) < *percent {
+                request[name] = json!(random.choice(*values));
+            }
+        }
+        writeln!(lines, "{request}").unwrap();
+    }
+    lines
+}
+
 /// An offer file of 90 columns, where one row in 480 counts.
 pub fn offer_csv(path: &Path) {
     let mut out = BufWriter::new(File::create(path).unwrap());

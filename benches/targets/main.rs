@@ -73,6 +73,13 @@ impl Bench {
         samples.map(median)
     }
 
+    /// The rows of a query as CSV, without the header.
+    fn ask(&self, db: &str, query: &str) -> String {
+        let line = format!("ec2db sql --db {db} -o csv \"{query}\"");
+        let answer = String::from_utf8(self.command(&line).output().unwrap().stdout).unwrap();
+        answer.split_once('\n').unwrap().1.to_string()
+    }
+
     fn read(&self, name: &str) -> String {
         std::fs::read_to_string(self.path(name)).unwrap()
     }
@@ -148,6 +155,48 @@ fn batch(bench: &Bench) {
             "  {name} {:.0} µs ({:.1}x faster)",
             each(seconds),
             baseline / seconds
+        );
+    }
+}
+
+/// What notes cost, without spot prices and with them.
+fn varied(bench: &Bench) {
+    const REQUESTS: usize = 20_000;
+    const REGIONS: &str = "('us-east-1', 'us-east-2', 'us-west-2', 'eu-west-1', 'eu-central-1', \
+                           'ap-southeast-1', 'ap-northeast-1', 'sa-east-1')";
+    let ask = |query: String| bench.ask("catalog.sqlite", &query);
+    let rows = ask(format!(
+        "SELECT region, replace(group_concat(DISTINCT zone_id), ',', ' ') FROM offerings \
+         WHERE region IN {REGIONS} GROUP BY region"
+    ));
+    let zones = rows.lines().filter_map(|row| row.split_once(','));
+    let zones = Vec::from_iter(zones.map(|(region, ids)| (region, ids.split(' ').collect())));
+    let lines = inputs::varied_requests(REQUESTS, &zones);
+    std::fs::write(bench.path("varied.jsonl"), lines).unwrap();
+
+    let offered = ask(format!(
+        "SELECT zone_id, instance_type, price FROM offerings JOIN on_demand_prices \
+         USING (region, instance_type) WHERE region IN {REGIONS} ORDER BY 1, 2"
+    ));
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut spot = String::from("zone_id,instance_type,price,capacity_type\n");
+    for (pool, price) in offered.lines().filter_map(|row| row.rsplit_once(',')) {
+        let price = price.parse::<f64>().unwrap() * (0.3 + random.f64() * 0.3);
+        spot += &format!("{pool},{price:.6},spot\n");
+    }
+    std::fs::write(bench.path("pools.csv"), spot).unwrap();
+    bench.time("ec2db import --db with-spot.sqlite pools.csv", None);
+
+    println!("{REQUESTS} varied requests (target: with notes at most 1.5x the quiet time)");
+    for db in ["catalog.sqlite", "with-spot.sqlite"] {
+        let noted = format!("ec2db select --batch --db {db}");
+        let quiet = format!("{noted} --quiet");
+        let seconds = bench.medians(3, [&noted, &quiet], Some("varied.jsonl"));
+        let [noted, quiet] = seconds.map(|seconds| seconds * 1e6 / REQUESTS as f64);
+        let empty = bench.read("out").matches(r#""matches":[]"#).count();
+        println!(
+            "  {db}, {empty} without a match: quiet {quiet:.0} µs, with notes {noted:.0} µs ({:.2}x)",
+            noted / quiet
         );
     }
 }
@@ -235,12 +284,7 @@ fn scale(bench: &Bench) {
 
 fn commitments(bench: &Bench) {
     const SOME: usize = 20_000;
-    let ask = |db: &str, query: &str| {
-        let line = format!("ec2db sql --db {db} -o csv '{query}'");
-        let answer = String::from_utf8(bench.command(&line).output().unwrap().stdout).unwrap();
-        answer.split_once('\n').unwrap().1.to_string()
-    };
-    let prices = ask(
+    let prices = bench.ask(
         "catalog.sqlite",
         "SELECT region, instance_type, price FROM on_demand_prices",
     );
@@ -249,7 +293,7 @@ fn commitments(bench: &Bench) {
         "ec2db import --db committed.sqlite reserved.csv plans.csv",
         None,
     );
-    let loaded = ask("committed.sqlite", "SELECT count(*) FROM commitment_prices");
+    let loaded = bench.ask("committed.sqlite", "SELECT count(*) FROM commitment_prices");
     assert_eq!(loaded.trim().parse(), Ok(24 * prices.lines().count()));
     let regions = inputs::regions();
     println!(
@@ -290,6 +334,7 @@ fn main() {
     let all = [
         ("cold", cold as fn(&Bench)),
         ("batch", batch),
+        ("varied", varied),
         ("import", import),
         ("scale", scale),
         ("commitments", commitments),

@@ -10,8 +10,8 @@ use crate::ingest::read_scores;
 use crate::library::Catalog;
 use crate::model::Scores;
 use crate::request::{Command, Given, Request, Settings};
-use crate::select::view::{Selection, Title};
-use crate::select::{self, Match, MatchCount};
+use crate::select::view::Title;
+use crate::select::{self, Match, MatchCount, Selection};
 
 /// More than a screen holds. The rest is fetched when the cursor nears it.
 pub const FIRST_ROWS: usize = 200;
@@ -58,15 +58,18 @@ impl Selector<'_> {
         listing.counts_all = regions.len() <= COUNTED_REGIONS;
         request.follow_question();
 
-        let answer = select::select(store, request.clone(), default_region)?;
-        let has_more = rows < most_rows && answer.matches.len() == rows;
+        let spelling = self.catalog.spelling;
+        let selection = select::select(store, request.clone(), default_region, spelling)?;
+        let has_more = rows < most_rows && selection.matches.len() == rows;
         let match_count = if has_more {
-            answer.match_count.map(|count| count.of_first(most_rows))
+            selection
+                .context
+                .match_count
+                .map(|count| count.of_first(most_rows))
         } else {
-            let are_priced = answer.matches.iter().map(|it| it.cost.is_some());
+            let are_priced = selection.matches.iter().map(|it| it.cost.is_some());
             Some(MatchCount::of(are_priced))
         };
-        let selection = answer.into_selection(self.catalog.spelling);
 
         // The command that is printed may be run where the default region is another.
         if clauses.iter().all(|clause| clause.name != REGION) {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::facts::TypeFacts;
 use super::region::{Ranking, RegionData};
+use super::search::memory::Memory;
 use super::search::shape::Shape;
 use crate::model::{Attribute, Hardware, Moment, Os, Value};
 
@@ -26,5 +27,6 @@ pub struct Cache {
     pub type_ids: RefCell<HashMap<String, i64>>,
     pub hardware: RefCell<HashMap<String, Hardware>>,
     pub facts: RefCell<BTreeMap<i64, Arc<TypeFacts>>>,
+    pub memory: RefCell<Memory>,
     pub statements: RefCell<HashMap<Shape, String>>,
 }

@@ -51,7 +51,8 @@ impl<C> FilterArgs<C> {
     }
 
     pub fn requirements(&self) -> Requirements {
-        Requirements::typed(&self.0)
+        let add = |all: Requirements, (name, given): &(&str, Given)| all.typed(name, given.clone());
+        self.0.iter().fold(Requirements::new(), add)
     }
 
     pub fn settings(&self) -> Result<Settings> {
@@ -103,15 +104,11 @@ impl<C: FilterSet> clap::FromArgMatches for FilterArgs<C> {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
         let mut given = Vec::new();
         for (_, &Filter { name, takes, .. }) in chosen::<C>() {
-            if takes == Takes::Nothing {
-                given.extend(
-                    matches
-                        .get_flag(name)
-                        .then_some((name, Given::Switch(true))),
-                );
-            } else {
+            if takes != Takes::Nothing {
                 let texts = matches.get_many::<String>(name).into_iter().flatten();
                 given.extend(texts.map(|text| (name, Given::Text(text.clone()))));
+            } else if matches.get_flag(name) {
+                given.push((name, Given::Switch(true)));
             }
         }
         Ok(Self(given, PhantomData))
@@ -127,7 +124,7 @@ impl<C: FilterSet> clap::FromArgMatches for FilterArgs<C> {
 mod tests {
     use super::*;
 
-    const HEADING: &str = "| Flag | Meaning |\n|---|---|\n";
+    const HEADING: &str = "| Flag | Meaning | Also in |\n|---|---|---|\n";
 
     fn manual_row(filter: &Filter) -> String {
         let short = filter
@@ -144,7 +141,17 @@ mod tests {
             .replace('*', "\\*")
             .replace("....", "...");
         let meaning = meaning.replace('{', "`--").replace('}', "`");
-        format!("| {short}`--{}{value}` | {meaning} |\n", filter.name)
+        let others = [
+            (request::Command::Cost, "cost"),
+            (request::Command::Plan, "plan"),
+            (request::Command::ExportKip, "export"),
+        ];
+        let others = others.iter().filter(|(it, _)| filter.is_for(*it));
+        let others = Vec::from_iter(others.map(|(_, name)| *name)).join(", ");
+        format!(
+            "| {short}`--{}{value}` | {meaning} | {others} |\n",
+            filter.name
+        )
     }
 
     /// `EC2DB_WRITE_DOCS=1` writes the table instead.

@@ -4,13 +4,10 @@ use super::batch;
 use super::context::Context;
 use super::documents::DocumentArgs;
 use super::filter_args::{FilterArgs, ForSelect};
-use crate::catalog::Store;
 use crate::error::{Result, bail};
-use crate::input::Inventory;
-use crate::output::{Printer, Report};
-use crate::request::Request;
-use crate::select::view::{Interests, Output, SelectionPrinter};
-use crate::select::{self, Bound};
+use crate::library::SelectOptions;
+use crate::output::Report;
+use crate::select::view::{Output, SelectionPrinter};
 
 const EXAMPLES: &str = "\
 A RANGE is N (at least N), N..M or ..M. A LIST is comma-separated or repeated.
@@ -64,71 +61,43 @@ impl Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
-    let settings = args.filters.settings()?;
-    // A wrong flag is reported as such, before any input is waited for.
-    let from_flags = settings.apply(Request::default())?;
+    let requirements = args.filters.requirements();
+    let is_quiet = args.filters.given().iter().any(|(it, _)| *it == "quiet");
+    let open = || {
+        let catalog = if is_quiet || args.batch {
+            context.catalog()
+        } else {
+            context.catalog_noting_format()
+        };
+        catalog.map(|it| it.with_default_region(context.default_region()))
+    };
     if args.batch {
         if args.output.is_some_and(|output| output != Output::Json) {
             bail!("--batch answers in JSON, one line a request; leave -o out");
         }
-        return batch::run(settings, context);
+        let defaults = requirements.prepared()?;
+        return Ok(batch::run(open()?, defaults));
     }
     let output = args.output()?;
+    let mut options = SelectOptions::new();
+    if output.page_format().is_some() {
+        options = options.for_a_table();
+    } else if output.is_for_pasting() {
+        options = options.all_matches();
+    }
+    let catalog = open()?;
     Ok(Report::streamed(move |printer| {
-        let (rules, is_quiet) = (from_flags.need.rules, from_flags.listing.is_quiet);
-        let mut requests = Vec::new();
-        match args.documents.input() {
-            Some(input) => {
-                let found = Inventory::read(&input, None)?.requests(rules)?;
-                printer.notes(found.notes.into_iter().filter(|_| !is_quiet))?;
-                for request in found.requests {
-                    requests.push(settings.apply(request)?);
-                }
-            }
-            None => requests.push(from_flags),
+        let Some(input) = args.documents.input() else {
+            let mut answers = SelectionPrinter::new(printer, output, false);
+            answers.print(catalog.select_with(&requirements, options)?)?;
+            return answers.finish();
+        };
+        let selections = catalog.select_each(&input, &requirements, options)?;
+        let mut answers = SelectionPrinter::new(printer, output, selections.len() > 1);
+        answers.print_file_notes(&selections.note_details, selections.satisfied)?;
+        for selection in selections {
+            answers.print(selection?)?;
         }
-        answer_all(requests, output, context, printer)
+        answers.finish()
     }))
-}
-
-fn answer_all(
-    requests: Vec<Request>,
-    output: Output,
-    context: &Context,
-    printer: &mut Printer,
-) -> Result<()> {
-    let store = match requests.iter().all(|request| request.listing.is_quiet) {
-        true => context.open()?,
-        false => context.open_noting_delay()?,
-    };
-    let region = context.default_region();
-    // All are checked before any is answered, so that a mistake leaves no half of a document
-    // behind.
-    let has_several = requests.len() > 1;
-    let bound = requests.into_iter().map(|mut request| {
-        output.prepare(&mut request, has_several);
-        bind(&store, request, output, &region)
-    });
-    let bound = bound.collect::<Result<Vec<Bound>>>()?;
-    let mut answers = SelectionPrinter::new(printer, output, has_several);
-    for request in bound {
-        let interests = Interests::of(&request.request);
-        answers.print(select::answer(&store, request, &region)?, interests)?;
-    }
-    answers.finish()
-}
-
-fn bind(
-    store: &Store,
-    mut request: Request,
-    output: Output,
-    default_region: &str,
-) -> Result<Bound> {
-    if output.is_for_pasting() {
-        request.listing.limit.get_or_insert(0);
-    }
-    let bound = select::bind(store, request)?;
-    let regions = select::scope::regions(store, &bound.request.need, default_region);
-    regions.map_err(|error| bound.request.blame(error))?;
-    Ok(bound)
 }

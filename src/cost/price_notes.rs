@@ -49,7 +49,7 @@ pub fn check_age(
 ) -> Result<Option<Note>> {
     let regions = regions(store, charges)?;
     scope::check_age(pricing, &regions, Dated::Prices, oldest)?;
-    Ok(scope::staleness(pricing, &regions, oldest).map(Note::from))
+    Ok(scope::staleness(pricing, &regions, oldest))
 }
 
 fn regions(store: &Store, charges: &[&Charge]) -> Result<Vec<Arc<RegionData>>> {

@@ -39,7 +39,7 @@ impl<'a> BillSettings<'a> {
             options,
             limits: Vec::new(),
             region: default_region.into(),
-            notes: bound.notes.into_vec().into_iter().map(Note::from).collect(),
+            notes: bound.notes.into_vec(),
         };
         for (kind, amount) in [
             (LimitKind::Budget, options.budget),

@@ -16,7 +16,8 @@ use crate::model::note::Note;
 use crate::model::{Arch, Attribute, Capacity, Commitment, Expense, Money, STANDARD_QUOTA};
 use crate::request::{Load, Origin, PlaceRule, Quantifier, Request, Rule, Test};
 use crate::select::notes::{NO_OFFERINGS, NO_SPOT_PRICES};
-use crate::select::{self, Choice, scope};
+use crate::select::scope::{self, ZoneLookup};
+use crate::select::{self, MatchingOffer, Wanted};
 
 /// Cheaper types for one line.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -228,7 +229,9 @@ impl Searcher<'_> {
         let mut zones = Vec::from_iter(self.settings.zones_in(running.region).cloned());
         for zone in &running.zones {
             match scope::locate_offerings(self.store, zone)? {
-                Ok(region) if region.code == running.region => zones.push(zone.clone()),
+                ZoneLookup::Found(region) if region.code == running.region => {
+                    zones.push(zone.clone())
+                }
                 _ => return Ok(None),
             }
         }
@@ -276,10 +279,10 @@ impl Searcher<'_> {
         running: &Running,
         mut request: Request,
         below: Money,
-    ) -> Result<Vec<(Choice, Price)>> {
+    ) -> Result<Vec<(MatchingOffer, Price)>> {
         request.pricing.max_price = Some(below);
         let mut cheaper = Vec::new();
-        for choice in select::choices(self.store, &request, running.one.region, None)? {
+        for choice in select::offers(self.store, &request, running.one.region, Wanted::EachType)? {
             // A selection ranks spot by its best zone, and a bill takes the median of them.
             let mut candidate = running.one.clone();
             candidate.machine.instance_type = Some(choice.facts.name.clone());
@@ -300,7 +303,12 @@ impl Searcher<'_> {
         Ok(cheaper)
     }
 
-    fn with_losses(&self, running: &Running, choice: &Choice, price: Price) -> Result<Cheaper> {
+    fn with_losses(
+        &self,
+        running: &Running,
+        choice: &MatchingOffer,
+        price: Price,
+    ) -> Result<Cheaper> {
         Ok(Cheaper {
             instance_type: choice.facts.name.clone(),
             capacity: choice.capacity,

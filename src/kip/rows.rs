@@ -29,7 +29,7 @@ pub fn instance_data(store: &Store, mut request: Request) -> Result<(InstanceDat
         request,
         arches,
         spot_prices: PriceBook::new(store, in_dollars),
-        notes: bound.notes.into_vec().into_iter().map(Note::from).collect(),
+        notes: bound.notes.into_vec(),
         subjects: HashMap::new(),
         omissions: BTreeMap::new(),
         unconfirmed_rows: 0,
@@ -53,7 +53,7 @@ pub fn instance_data(store: &Store, mut request: Request) -> Result<(InstanceDat
     regions.retain(|region| data.contains_key(&region.code));
     scope::check_age(&request.pricing, &regions, scope::Dated::Prices, oldest)?;
     let staleness = scope::staleness(&request.pricing, &regions, oldest);
-    export.notes.extend(staleness.map(Note::from));
+    export.notes.extend(staleness);
     Ok((data, export.into_notes()))
 }
 

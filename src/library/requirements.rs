@@ -6,7 +6,7 @@ use crate::error::Result;
 use crate::ingest::read_scores;
 use crate::model::decimal::Decimal;
 use crate::model::{Arch, Capacity, Os};
-use crate::request::{Command, Filter, Given, Settings};
+use crate::request::{Command, Filter, Given, Request, Settings};
 
 /// What an instance must offer. A value that is wrong is reported when the catalog is asked.
 #[derive(Clone, Debug, Default)]
@@ -82,19 +82,36 @@ impl Requirements {
         self.with(name, Given::Text(value.to_string()))
     }
 
-    fn with(mut self, name: &str, given: Given) -> Self {
+    /// Forgets a filter, so that its default holds again.
+    pub fn unset(mut self, name: &str) -> Self {
         let name = name.replace('_', "-");
-        if Filter::named(&name).is_ok_and(|filter| !filter.takes_several()) {
-            self.0.retain(|(earlier, _)| *earlier != name);
-        }
-        self.0.push((name, given));
+        self.0.retain(|(earlier, _)| *earlier != name);
         self
     }
 
-    /// Flags as they were typed, where a second value is a mistake and replaces nothing.
-    pub(crate) fn typed(flags: &[(&str, Given)]) -> Self {
-        let owned = |(name, given): &(&str, Given)| (name.to_string(), given.clone());
-        Self(flags.iter().map(owned).collect())
+    fn with(mut self, name: &str, given: Given) -> Self {
+        if Filter::named(name).is_ok_and(|filter| !filter.takes_several()) {
+            self = self.unset(name);
+        }
+        self.typed(name, given)
+    }
+
+    /// Adds a value as a flag does: a second one replaces nothing, and may be a mistake.
+    pub(crate) fn typed(mut self, name: &str, given: Given) -> Self {
+        self.0.push((name.replace('_', "-"), given));
+        self
+    }
+
+    /// Checks the values and reads the file of scores, once for many selections.
+    pub fn prepared(&self) -> Result<Self> {
+        let settings = self.settings_for(Command::Select)?;
+        settings.apply(Request::default())?;
+        let values = settings.values();
+        Ok(Self(
+            values
+                .map(|(name, given)| (name.into(), given.clone()))
+                .collect(),
+        ))
     }
 
     pub(super) fn settings(&self) -> Result<Settings> {

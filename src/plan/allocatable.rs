@@ -138,7 +138,7 @@ impl NodeSetup<'_> {
             (Credits::Ignore, _) => UNLIMITED,
             (Credits::Baseline, _) | (Credits::Unlimited, None) => baseline,
             (Credits::Unlimited, Some(rate)) => max_price.map_or(UNLIMITED, |max| {
-                let spare = (max - self.offer.item.cost).0.saturating_mul(1000);
+                let spare = (max - self.offer.cost).0.saturating_mul(1000);
                 baseline.saturating_add(spare / rate.0.max(1))
             }),
         }

@@ -13,9 +13,9 @@ use crate::input::{Meaning, Requirement};
 use crate::model::note::Note;
 use crate::model::words::Notes;
 use crate::model::{Arch, Attribute, Capacity, Money, Os, Tenancy, ZoneSet};
-use crate::request::{Origin, Request, Rule, Settings};
+use crate::request::{Credits, Origin, Request, Rule, Settings};
 use crate::select::notes::{LEFT_OUT_UNCONFIRMED, LEFT_OUT_UNPRICED, is_about_the_region};
-use crate::select::stock::{Stock, StockItem, stock};
+use crate::select::{self, Bound, MatchingOffer, Wanted};
 
 pub struct NodeOffers {
     pub region: Arc<RegionData>,
@@ -33,7 +33,9 @@ pub struct NodeOffers {
 pub struct NodeOffer {
     pub pool: usize,
     pub facts: Rc<NodeFacts>,
-    pub item: StockItem,
+    pub item: MatchingOffer,
+    /// Before CPU credits.
+    pub cost: Money,
     pub os: Os,
     pub tenancy: Tenancy,
     pub credit_rate: Option<Money>,
@@ -240,24 +242,30 @@ impl OfferLoader<'_> {
         request: &Request,
         offers_for: OffersFor,
     ) -> Result<Vec<NodeOffer>> {
-        let Stock {
-            items,
-            credit_rates,
-            notes,
-        } = stock(self.store, request.clone(), self.region)?;
-        for note in notes.into_iter().map(Note::from) {
+        let (store, region) = (self.store, self.region);
+        let bound = bind_in(store, request.clone(), region)?;
+        let items = select::offers(store, &bound.request, region, Wanted::EachPrice);
+        let items = items.map_err(|error| request.blame(error))?;
+        let mut credit_rates = HashMap::new();
+        if let Some(first) = items.first() {
+            let market = request.pricing.market(Capacity::OnDemand);
+            let tariff = store.tariff(&request.pricing, &first.region, market, first.currency)?;
+            credit_rates = store.credit_rates(&tariff)?;
+        }
+        for note in select::notes_on_offers(store, bound, region)? {
             // A pod that asks for offers that do not exist is unplaced, and its reason says so.
             if offers_for == OffersFor::AllPods || !finds_no_offer(&note) {
                 self.add_note(note, pool, request);
             }
         }
         let has_chosen_arch = request.need.constrains(Attribute::Arch);
-        let offer = |item: StockItem| {
+        let offer = |item: MatchingOffer| {
             let facts = self.facts.get(&item.type_id)?.clone();
             Some(NodeOffer {
                 pool: 0,
                 credit_rate: credit_rates.get(&facts.family).copied(),
                 facts,
+                cost: item.cost?,
                 item,
                 os: request.pricing.os.unwrap_or_default(),
                 tenancy: request.pricing.tenancy,
@@ -285,6 +293,14 @@ impl OfferLoader<'_> {
             self.notes.add(note);
         }
     }
+}
+
+/// The request in a plan's one region. A plan adds CPU credits itself, by each node's load.
+pub fn bind_in(store: &Store, mut request: Request, region: &str) -> Result<Bound> {
+    request.need.regions = vec![region.into()];
+    request.pricing.credits = Some(Credits::Ignore);
+    request.listing = Default::default();
+    select::bind(store, request)
 }
 
 fn zones(region: &RegionData, offers: &[NodeOffer]) -> Vec<Zone> {

@@ -1,15 +1,15 @@
 //! What `select` says about a single pod. Unlike a plan, it also knows the types without an offer.
 
 use super::notes::{finds_no_offer, prefixed};
-use super::offers::{NodeOffers, with_filters};
+use super::offers::{NodeOffers, bind_in, with_filters};
 use super::unschedulable::Unschedulable;
 use crate::catalog::Store;
 use crate::error::{ErrorKind, Result};
 use crate::input::cluster::Pods;
 use crate::model::note::Note;
 use crate::request::{Rules, Settings};
+use crate::select;
 use crate::select::notes::{NAMED_TYPE_RULED_OUT, NOTHING_FITS, ONLY_UNPRICED, UNKNOWN_NAMED_TYPE};
-use crate::select::stock;
 
 /// Each refined reason costs a selection of its own, and nobody reads more than so many.
 const MOST_REFINED: usize = 50;
@@ -29,12 +29,13 @@ impl PodAdvice<'_> {
             request.need.rules = Rules::Kubernetes;
             let named_types = &mut request.need.named_types;
             named_types.retain(|named| !named.origin.is_setting());
-            stock::notes(self.store, request, &self.offers.region.code)
+            let region = &self.offers.region.code;
+            select::notes_on_offers(self.store, bind_in(self.store, request, region)?, region)
         });
         match notes {
             // A pod that contradicts the filters has its reason already.
             Err(error) if error.kind() == ErrorKind::Invalid => Ok(Vec::new()),
-            notes => Ok(notes?.into_iter().map(Note::from).collect()),
+            notes => notes,
         }
     }
 

@@ -283,7 +283,7 @@ fn node_kind(eligibility: &Eligibility, kind: usize, totals: &[i64]) -> NodeKind
         instance_type: facts.id as usize,
         zone: eligibility.offers.kinds[kind].zone,
         room,
-        cost: setup.offer.item.cost,
+        cost: setup.offer.cost,
         surcharge: credits.map(|(free_millicores, per_vcpu)| Surcharge {
             free_millicores,
             per_vcpu,

@@ -47,7 +47,7 @@ fn named_region(store: &Store, cluster: &Cluster) -> Result<Option<String>> {
     for name in rules.flat_map(|rule| &rule.names).chain(of_pods) {
         let region = match store.region(name)? {
             Some(region) => Some(region),
-            None => scope::locate(store, name)?.ok(),
+            None => scope::locate(store, name)?.into_region(name).ok(),
         };
         if let Some(region) = region {
             return Ok(Some(region.code.clone()));

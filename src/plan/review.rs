@@ -304,7 +304,7 @@ fn on_types(solution: &Solution) -> Vec<Note> {
         )
     }));
     let bursting = types(&|group, offer| {
-        filters.credit_mode() == Credits::Unlimited && group.cost > offer.item.cost
+        filters.credit_mode() == Credits::Unlimited && group.cost > offer.cost
     });
     notes.extend(on_any(PAYS_CREDITS, bursting, |types| {
         format!(

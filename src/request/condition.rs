@@ -83,10 +83,10 @@ impl Test {
     /// KIP boots whatever its file lists, so a row that names no architecture counts as amd64.
     pub fn arch(allowed: &[Arch]) -> Self {
         let names = allowed.iter().map(|arch| arch.as_str().into()).collect();
-        match allowed.contains(&Arch::X86_64) {
-            true => Self::OneOfUnlessUnsaid(Attribute::Arch, names),
-            false => Self::OneOf(Attribute::Arch, names),
+        if allowed.contains(&Arch::X86_64) {
+            return Self::OneOfUnlessUnsaid(Attribute::Arch, names);
         }
+        Self::OneOf(Attribute::Arch, names)
     }
 
     /// The attribute that the test reads, where there is just one.

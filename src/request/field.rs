@@ -126,10 +126,9 @@ impl Field {
                 .chain(aliases)
         };
         let folded = fold(text);
-        let rate = folded.strip_prefix("price").unwrap_or(&folded);
-        let wanted = match rate.starts_with("per") {
-            true => format!("cost{rate}"),
-            false => folded,
+        let wanted = match folded.strip_prefix("price").unwrap_or(&folded) {
+            rate if rate.starts_with("per") => format!("cost{rate}"),
+            _ => folded.clone(),
         };
         let letters = |word: &'static str| word.bytes().filter(u8::is_ascii_alphanumeric);
         if let Some((_, field)) = spellings().find(|(word, _)| letters(word).eq(wanted.bytes())) {

@@ -2,17 +2,17 @@
 //!
 //! Flags, batch keys, the library's names, the help and the manual's table all follow from it.
 
-use super::application::{self, Application, discount, percent, pool, running_node};
 use super::columns::Columns;
 use super::command::Command::{self, *};
 use super::condition::Test;
+use super::filter_value::{self, FilterValue, discount, percent, pool, running_node};
 use super::quantity::{BARE, Scale, Units, glob};
 use super::question::Request;
 use super::sort::Sort;
 use crate::error::Result;
 use crate::model::words::choose_variant;
 use crate::model::{
-    Attribute, Commitment, Currency, Moment, Money, QUOTAS, RegionChoice, Tenancy, parse_duration,
+    Attribute, Commitment, Currency, Moment, Money, QUOTAS, RegionChoice, parse_duration,
 };
 
 pub struct Filter {
@@ -44,7 +44,7 @@ enum Effect {
     Switch(fn(&mut Request) -> &mut bool),
     Range(Attribute, Units),
     Words(Attribute),
-    Custom(fn(&mut Application) -> Result<()>),
+    Custom(fn(&mut FilterValue) -> Result<()>),
 }
 
 use Takes::{List, One, Several};
@@ -99,7 +99,7 @@ const fn custom(
     name: &'static str,
     commands: Commands,
     takes: Takes,
-    apply: fn(&mut Application) -> Result<()>,
+    apply: fn(&mut FilterValue) -> Result<()>,
 ) -> Filter {
     filter(name, commands, takes, Effect::Custom(apply))
 }
@@ -145,7 +145,7 @@ impl Filter {
         }
     }
 
-    pub(super) fn apply(&self, it: &mut Application) -> Result<()> {
+    pub(super) fn apply(&self, it: &mut FilterValue) -> Result<()> {
         match self.effect {
             Effect::Switch(field) => {
                 *field(it.request) |= it.is_on()?;
@@ -162,7 +162,7 @@ impl Filter {
 }
 
 fn feature_names() -> Vec<&'static str> {
-    application::features()
+    filter_value::features()
         .into_iter()
         .map(|(name, _)| name)
         .collect()
@@ -193,7 +193,7 @@ const SIZE: &[Filter] = &[
     })
     .says("Bare {cpu}, {memory} and {gpus} mean exactly that")
     .details("So does the size from {like}"),
-    custom("flexible", LISTS, Takes::Nothing, |it| it.flexible())
+    switch("flexible", LISTS, |request| &mut request.need.is_flexible)
         .says("A set of C, M and R types of one size, for a group or a NodePool"),
     switch(
         "allocatable",
@@ -389,13 +389,8 @@ const PRICE: &[Filter] = &[
             "Also `rhel-ha`. It, `linux`, `windows` and `rhel` take `-sql-web`, \
                   `-sql-std` or `-sql-ent`",
         ),
-    field!(
-        "tenancy",
-        SEARCHES,
-        One("KIND"),
-        pricing.tenancy = |it| Tenancy::parse(&it.text())?
-    )
-    .says("shared or dedicated [default: shared]"),
+    custom("tenancy", SEARCHES, One("KIND"), |it| it.tenancy())
+        .says("shared or dedicated [default: shared]"),
     field!(
         "currency",
         SEARCHES,
@@ -432,7 +427,7 @@ const PRICE: &[Filter] = &[
         pricing.replace = |it| Some(running_node(&it.text())?)
     )
     .says("Only what is cheaper than this running node")
-    .details("With no size and no {like}, it asks for all that the node has"),
+    .details("With no size and no {like}, a match loses nothing of it"),
     field!(
         "as-of",
         SEARCHES,
@@ -500,8 +495,7 @@ const ANSWER: &[Filter] = &[
         &[Select, SelectFiles, Cost, Suggest, Plan],
         |request| &mut request.listing.is_strict,
     )
-    .says("Fail if a named type is ruled out or unknown, or a requirement is not applied")
-    .details("Also if a group's type is missing from a zone, or its types mix architectures"),
+    .says("Fail on any shortfall, such as a named type that is ruled out"),
     switch("quiet", SEARCHES, |request| &mut request.listing.is_quiet)
         .short('q')
         .says("No notes, and none of the work that only notes need"),

@@ -1,11 +1,11 @@
 //! The one form of a question. Flags, pods, groups and node pools all become a [`Request`].
 
-mod application;
 mod columns;
 mod command;
 mod condition;
 mod document_note;
 mod field;
+mod filter_value;
 mod filters;
 mod listing;
 mod machines;
@@ -17,12 +17,12 @@ mod question;
 mod settings;
 mod sort;
 
-pub use application::percent;
 pub use columns::Columns;
 pub use command::Command;
 pub use condition::{Conditions, Constraint, Label, LabelTest, PlaceRule, Quantifier, Test};
 pub use document_note::{Bearing, DocumentNote, Omission, PassedOver, Unfixed};
 pub use field::{Field, MatchKey};
+pub use filter_value::percent;
 pub use filters::{FILTERS, Filter, Takes};
 pub use machines::{
     Lot, MachineCaveat, Machines, MonthlyHours, Stage, Tally, TypeOption, Unpriced,

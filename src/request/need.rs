@@ -2,7 +2,7 @@
 
 use strum::{IntoStaticStr, VariantArray};
 
-use super::condition::{Conditions, Constraint, Label};
+use super::condition::{Conditions, Constraint, Label, PlaceRule};
 use super::origin::Origin;
 use crate::model::{Attribute, Capacity};
 
@@ -42,7 +42,7 @@ pub struct Need {
     pub has_prefix_delegation: bool,
     pub takes_any_zone: bool,
     pub admits_unconfirmed: bool,
-    /// As a document's request does by itself.
+    /// Where the catalog has no spot prices, on-demand ones stand in, as they do for any document.
     pub admits_spot_stand_ins: bool,
 }
 
@@ -58,6 +58,10 @@ impl Need {
     pub fn constraints(&self) -> impl Iterator<Item = &Constraint> {
         self.all_conditions()
             .flat_map(|conditions| &conditions.constraints)
+    }
+
+    pub fn zone_rules(&self) -> impl Iterator<Item = &PlaceRule> {
+        self.all_conditions().flat_map(|it| &it.zones)
     }
 
     pub fn constrains(&self, attribute: Attribute) -> bool {
@@ -97,7 +101,9 @@ pub struct Pool {
 }
 
 /// How a pod is sized.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray,
+)]
 #[strum(serialize_all = "lowercase")]
 pub enum Rules {
     #[default]

@@ -1,7 +1,10 @@
 //! Who asked for a condition, so that an explanation can name it and a relaxation can drop it.
 
+use std::fmt::{self, Display};
+
 use crate::error::Error;
 use crate::model::Attribute;
+use crate::model::note::flag;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {
@@ -71,9 +74,27 @@ impl Origin {
         }
     }
 
-    /// A slip in a setting is an error, while a document may well name what this catalog lacks.
+    /// A typo in a setting is an error, while a document may well name what this catalog lacks.
     pub fn is_setting(&self) -> bool {
         matches!(self, Self::Setting { .. } | Self::Model { .. })
+    }
+
+    /// The setting, field or rule, without its value.
+    pub fn bare_name(&self) -> &str {
+        match self {
+            Self::Setting { name, .. } | Self::Model { setting: name, .. } => name,
+            Self::Field { name, .. } | Self::Resource { name, .. } => name,
+            Self::Default { field, .. } => field,
+            Self::Rule(rule) => rule.name(),
+        }
+    }
+
+    /// As [`Self::bare_name`], for a note's message.
+    pub fn name(&self) -> String {
+        if self.is_setting() {
+            return flag(self.bare_name());
+        }
+        self.bare_name().into()
     }
 
     /// Puts this origin's name in front of an error that it caused.
@@ -82,9 +103,54 @@ impl Origin {
             Self::Setting { name, .. } | Self::Model { setting: name, .. } => {
                 error.at_setting(name)
             }
-            Self::Field { name, .. } | Self::Resource { name, .. } => error.at(name),
-            Self::Default { field, .. } => error.at(field),
             Self::Rule(_) => error,
+            _ => error.at(self.bare_name()),
+        }
+    }
+}
+
+/// The condition as its author wrote it, for a note's message.
+impl Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name())?;
+        match self {
+            Self::Setting { value, .. } | Self::Field { asked: value, .. } if !value.is_empty() => {
+                write!(f, " {value}")
+            }
+            Self::Model {
+                instance_type,
+                attribute,
+                ..
+            } => {
+                write!(f, " {instance_type} ({})", attribute.meaning())
+            }
+            Self::Resource { amount, .. } => write!(f, " {amount} (the pod's total)"),
+            Self::Default { value, .. } => write!(f, " {value} (the default)"),
+            _ => Ok(()),
+        }
+    }
+}
+
+impl Rule {
+    fn name(self) -> &'static str {
+        match self {
+            Self::AssumedArch => "the default architecture, amd64",
+            Self::AutoModeSizes => "EKS Auto Mode's rule against the smallest sizes",
+            Self::FlexibleMemory => "a flexible set's bounds on memory",
+            Self::FlexibleTypes => "a flexible set's rule of C, M and R types without metal",
+            Self::FlexibleVcpus => "a flexible set's vCPU count",
+            Self::GroupTypes => "the list of types",
+            Self::GroupZones => "the group's choice of zones",
+            Self::KarpenterCapacity => "Karpenter's capacity types",
+            Self::LimitRange => "the LimitRange's default",
+            Self::TypeAnnotation => "pod.elotl.co/instance-type",
+            Self::DefaultType => "the default type",
+            Self::KipExclusions => "KIP's rule against t1 and Macs",
+            Self::KarpenterExclusions => "Karpenter's rule against Macs",
+            Self::MacsOnRequest => "the rule that a Mac must be asked for",
+            Self::SpotUsageClass => "the spot usage class",
+            Self::StandardQuota => "the Standard quota",
+            Self::WindowsOnX86 => "Windows' need for x86",
         }
     }
 }

@@ -22,7 +22,7 @@ pub struct Request {
 }
 
 /// The object in a document that a request stands for.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Subject {
     pub kind: String,
     pub name: Option<String>,
@@ -43,6 +43,8 @@ impl Display for Subject {
     }
 }
 
+const DEFAULT_ROWS: usize = 10;
+
 const LIKE: &str = "like";
 const FLEXIBLE: &str = "flexible";
 const CREDITS: &str = "credits";
@@ -58,6 +60,17 @@ impl Request {
     /// Where a document asks for spot and the catalog has no such prices, others stand in.
     pub fn admits_spot_stand_ins(&self) -> bool {
         self.subject.is_some() || self.need.admits_spot_stand_ins
+    }
+
+    /// Whether every match is wanted, unless a limit is given.
+    pub fn lists_all(&self) -> bool {
+        self.listing.is_set || self.need.is_flexible
+    }
+
+    /// `None` is all.
+    pub fn row_limit(&self) -> Option<usize> {
+        let default = if self.lists_all() { 0 } else { DEFAULT_ROWS };
+        Some(self.listing.limit.unwrap_or(default)).filter(|limit| *limit > 0)
     }
 
     pub fn credit_mode(&self) -> Credits {
@@ -110,12 +123,8 @@ impl Request {
         let mut relaxed = self.clone();
         let need = &mut relaxed.need;
         for conditions in need.all_conditions_mut() {
-            conditions
-                .constraints
-                .retain(|constraint| constraint.origin != *dropped);
-            conditions
-                .defaults
-                .retain(|constraint| constraint.origin != *dropped);
+            conditions.constraints.retain(|it| it.origin != *dropped);
+            conditions.defaults.retain(|it| it.origin != *dropped);
             conditions.zones.retain(|rule| rule.origin != *dropped);
             conditions.capacities.retain(|rule| rule.origin != *dropped);
         }

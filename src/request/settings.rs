@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use super::application::Application;
 use super::command::Command;
+use super::filter_value::FilterValue;
 use super::filters::{FILE, FILTERS, Filter, Takes};
 use super::quantity::Given;
 use super::question::Request;
@@ -111,11 +111,10 @@ impl Settings {
         self.given.values().map(|setting| setting.filter)
     }
 
-    /// Forgets a filter, so that a batch line can replace a default. Returns what it takes.
-    pub fn clear(&mut self, name: &str) -> Result<Takes> {
-        let (position, filter) = find(name)?;
-        self.given.remove(&position);
-        Ok(filter.takes)
+    /// Each filter's name with each of its values.
+    pub fn values(&self) -> impl Iterator<Item = (&'static str, &Given)> {
+        let settings = self.given.values();
+        settings.flat_map(|it| it.values.iter().map(|value| (it.filter.name, value)))
     }
 
     /// Reads the file of scores that is named, unless that is done. Formats are not known here.
@@ -137,13 +136,13 @@ impl Settings {
         let others = self.given.values().filter(|setting| !is_switch(setting));
         for Setting { filter, values } in switches.chain(others) {
             let Some(given) = values.last() else { continue };
-            let mut application = Application {
+            let mut value = FilterValue {
                 request: &mut request,
                 name: filter.name,
                 given,
                 all_given: values,
             };
-            if let Err(error) = filter.apply(&mut application) {
+            if let Err(error) = filter.apply(&mut value) {
                 return Err(request.blame(error.at_setting(filter.name)));
             }
         }

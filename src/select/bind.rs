@@ -1,13 +1,14 @@
 //! Holds a request's names against the catalog: types, values, zones, and the user's own SQL.
 
-use super::note::Note;
-use super::scope::{self, ZoneGap};
+use super::notes::{self, UNMATCHED_GLOB};
+use super::scope::{self, ZoneLookup};
 use crate::catalog::Store;
 use crate::catalog::places::ALL;
 use crate::error::{At, Error, Result, bail, invalid};
 use crate::limits::CONDITIONS;
+use crate::model::note::{Note, flag};
 use crate::model::words::{Notes, closest, did_you_mean, fold, quoted, unknown};
-use crate::model::{Attribute, Place, Tenancy, ZoneRef};
+use crate::model::{Attribute, Place};
 use crate::request::quantity::is_literal;
 use crate::request::{
     Constraint, Label, LabelTest, MatchKey, Need, Origin, Quantifier, Request, Test,
@@ -28,8 +29,6 @@ pub fn bind(store: &Store, mut request: Request) -> Result<Bound> {
         notes: Notes::default(),
     };
     if let Err(error) = binder.request(&mut request) {
-        // A file that changed under us would be the real cause.
-        store.check_unchanged()?;
         return Err(request.blame(error));
     }
     Ok(Bound {
@@ -40,15 +39,20 @@ pub fn bind(store: &Store, mut request: Request) -> Result<Bound> {
 
 /// The error for a filter that reads what the catalog does not hold.
 pub fn lacking(store: &Store, origin: &Origin, attribute: Attribute) -> Result<Error> {
-    let meaning = attribute.meaning();
-    Ok(origin.blame(match store.is_kip_only()? {
-        true => invalid!(
-            "it needs each type's {meaning}, which a KIP file lacks; use a full catalog for it"
-        ),
-        false => invalid!(
-            "it needs each type's {meaning}, which this catalog lacks; `ec2db update` loads it"
-        ),
-    }))
+    Ok(origin.blame(invalid!("it {}", lack_of_data(store, attribute)?)))
+}
+
+/// The end of a sentence about a condition on an attribute that no type has.
+pub fn lack_of_data(store: &Store, attribute: Attribute) -> Result<String> {
+    let lack = if store.is_kip_only()? {
+        "a KIP file lacks; use a full catalog for it"
+    } else {
+        "this catalog lacks; `ec2db update` loads it"
+    };
+    Ok(format!(
+        "needs each type's {}, which {lack}",
+        attribute.meaning()
+    ))
 }
 
 /// A card's name without the words that EC2 and the shops disagree on.
@@ -70,21 +74,15 @@ impl Binder<'_> {
         if request.need.constraints().count() > CONDITIONS {
             bail!("the request has more conditions than the limit of {CONDITIONS}");
         }
-        if request.pricing.tenancy == Tenancy::Dedicated {
-            request
-                .notes
-                .retain(|note| !note.calls_for_dedicated_prices());
-        }
-        self.notes
-            .extend(request.notes.drain(..).map(Note::Document));
-        self.notes
-            .extend(request.input_notes.drain(..).map(Note::Input));
+        self.notes.extend(request.notes.drain(..).map(Note::from));
+        self.notes.extend(request.input_notes.drain(..));
         for conditions in request.need.all_conditions_mut() {
             for constraint in &mut conditions.constraints {
                 self.constraint(constraint)?;
             }
         }
-        self.named_types(&request.need)?;
+        let named = request.need.named_types.iter();
+        self.report_unknown(named.map(|it| (&it.origin, it.name.as_str())))?;
         self.settings(request)?;
         self.regions(&mut request.need);
         self.zones(&mut request.need)
@@ -117,12 +115,8 @@ impl Binder<'_> {
             }
             Test::Matches(attribute, globs) => self.globs(origin, *attribute, globs)?,
             Test::Accelerator(values) => {
-                self.values(
-                    origin,
-                    Attribute::Accelerator,
-                    values,
-                    &self.accelerator_words()?,
-                )?;
+                let known = self.accelerator_words()?;
+                self.values(origin, Attribute::Accelerator, values, &known)?;
             }
             _ => {}
         }
@@ -181,12 +175,8 @@ impl Binder<'_> {
         for glob in globs {
             let test = Test::Matches(attribute, vec![glob.clone()]);
             if !self.store.any_type(&[&test])? {
-                return self.values(
-                    origin,
-                    attribute,
-                    std::slice::from_ref(glob),
-                    &self.store.words(attribute)?,
-                );
+                let known = self.store.words(attribute)?;
+                return self.values(origin, attribute, std::slice::from_ref(glob), &known);
             }
         }
         Ok(())
@@ -200,11 +190,8 @@ impl Binder<'_> {
         for value in unknown.take(REPORTED_NAMES) {
             let is_number = value.parse::<u32>().is_ok();
             let meant = closest(value, known.iter().map(String::as_str)).filter(|_| !is_number);
-            self.notes.add(Note::UnknownValue {
-                origin: origin.clone(),
-                value: value.clone(),
-                meant: meant.map(String::from),
-            });
+            self.notes
+                .add(notes::unknown_label_value(origin, value, meant));
         }
         Ok(())
     }
@@ -232,14 +219,6 @@ impl Binder<'_> {
         })
     }
 
-    fn named_types(&mut self, need: &Need) -> Result<()> {
-        self.report_unknown(
-            need.named_types
-                .iter()
-                .map(|named| (&named.origin, named.name.as_str())),
-        )
-    }
-
     fn report_unknown<'n>(
         &mut self,
         names: impl Iterator<Item = (&'n Origin, &'n str)>,
@@ -250,56 +229,33 @@ impl Binder<'_> {
                 continue;
             }
             reported += 1;
-            // Finding the nearest name is slow, and a long list of strangers is no list of slips.
+            // Finding the nearest name is slow, and so many unknown names are hardly typos.
             let meant = if reported <= REPORTED_NAMES {
                 self.likely_meant(origin, name)?
             } else {
                 None
             };
-            self.notes.add(Note::UnknownType {
-                origin: origin.clone(),
-                name: name.into(),
-                meant,
-            });
+            self.notes.add(notes::unknown_type(origin, name, meant));
         }
         Ok(())
     }
 
     /// The settings that name types without being conditions on them.
-    fn settings(
-        &mut self,
-        Request {
-            need,
-            pricing,
-            listing,
-            ..
-        }: &Request,
-    ) -> Result<()> {
-        let pools = need
-            .unavailable
-            .iter()
-            .map(|pool| ("unavailable", &pool.glob));
-        let discounts = pricing
-            .discounts
-            .iter()
-            .map(|discount| ("discount", &discount.glob));
+    fn settings(&mut self, request: &Request) -> Result<()> {
+        let (need, pricing, listing) = (&request.need, &request.pricing, &request.listing);
+        let pools = need.unavailable.iter().map(|it| ("unavailable", &it.glob));
+        let discounts = pricing.discounts.iter().map(|it| ("discount", &it.glob));
         for (setting, glob) in pools.chain(discounts) {
             if is_literal(glob) {
                 self.store.known_type(glob).at_setting(setting)?;
             } else if !self.store.any_type(&[&Test::Include(vec![glob.clone()])])? {
-                self.notes.add(Note::UnmatchedGlob {
-                    setting,
-                    glob: glob.clone(),
-                });
+                let message = format!("{}: '{glob}' matches no instance type", flag(setting));
+                self.notes.add(UNMATCHED_GLOB.note(message).about([glob]));
             }
         }
-        for zone in need
-            .unavailable
-            .iter()
-            .filter_map(|pool| pool.zone.as_deref())
-        {
-            let found = scope::locate(self.store, zone)?;
-            found.map_err(|gap| gap.into_error(zone).at_setting("unavailable"))?;
+        for zone in need.unavailable.iter().flat_map(|pool| &pool.zone) {
+            let region = scope::locate(self.store, zone)?.into_region(zone);
+            region.at_setting("unavailable")?;
         }
         if listing.sort.key == MatchKey::CostPerScore.into() && listing.scores.is_none() {
             return Err(invalid!("cost-per-score needs scores")
@@ -330,64 +286,41 @@ impl Binder<'_> {
                     && rule.names.iter().all(|name| Place::parse(name).is_err())
             });
             self.notes
-                .extend(placeholders.map(|rule| Note::RegionPlaceholder {
-                    origin: rule.origin,
-                }));
+                .extend(placeholders.map(|rule| notes::region_placeholder(&rule.origin)));
         }
     }
 
     /// Leaves out a document's zones that cannot be checked, if others can.
     fn zones(&mut self, need: &mut Need) -> Result<()> {
         let mut has_known_zone = false;
-        let mut gaps = Vec::new();
-        for rule in need
-            .all_conditions()
-            .flat_map(|conditions| &conditions.zones)
-        {
-            let is_positive = rule.quantifier != Quantifier::NoneOf;
+        let mut unknown = Vec::new();
+        for rule in need.zone_rules() {
             for name in rule.names.iter().filter(|name| *name != ALL) {
                 match scope::locate_offerings(self.store, name)? {
-                    Ok(region) if is_positive => {
+                    ZoneLookup::Found(_) if rule.quantifier == Quantifier::NoneOf => {}
+                    ZoneLookup::Found(region) => {
                         has_known_zone = true;
                         if region.zone(name).is_some_and(|zone| !zone.is_available) {
-                            self.notes.add(Note::UnavailableZone { zone: name.clone() });
+                            self.notes.add(notes::unavailable_zone(name));
                         }
                     }
-                    Err(gap) if !rule.origin.is_setting() => gaps.push((name.clone(), gap)),
-                    _ => {}
+                    _ if rule.origin.is_setting() => {}
+                    lookup => unknown.push((name.clone(), lookup)),
                 }
             }
         }
-        if gaps.is_empty() {
-            return Ok(());
-        }
-        for conditions in need.all_conditions_mut() {
-            for rule in conditions
-                .zones
-                .iter_mut()
-                .filter(|rule| !rule.origin.is_setting())
-            {
-                let is_positive = rule.quantifier != Quantifier::NoneOf;
-                for (zone, gap) in &gaps {
-                    if rule.names.contains(zone) && (has_known_zone || !is_positive) {
-                        rule.names.retain(|name| name != zone);
-                        self.notes
-                            .add(unchecked(&rule.origin, zone, gap, is_positive));
-                    }
+        let rules = need.all_conditions_mut().flat_map(|it| &mut it.zones);
+        for rule in rules.filter(|rule| !rule.origin.is_setting()) {
+            let is_wanted = rule.quantifier != Quantifier::NoneOf;
+            for (zone, lookup) in &unknown {
+                if rule.names.contains(zone) && (has_known_zone || !is_wanted) {
+                    rule.names.retain(|name| name != zone);
+                    let meant = lookup.likely_meant(zone);
+                    self.notes
+                        .add(notes::unknown_zone(&rule.origin, zone, meant, is_wanted));
                 }
             }
         }
         Ok(())
-    }
-}
-
-fn unchecked(origin: &Origin, zone: &str, gap: &ZoneGap, is_required: bool) -> Note {
-    let region = ZoneRef::parse(zone).ok().and_then(|zone| zone.region());
-    Note::UncheckedZone {
-        origin: origin.clone(),
-        zone: zone.into(),
-        region: region.map(|region| region.to_string()),
-        meant: gap.likely_meant(zone),
-        is_required,
     }
 }

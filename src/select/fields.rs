@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use super::answer::Match;
+use super::candidate::Candidate;
 use super::passes::Pass;
-use super::quote::tariff_in;
-use super::rank::Candidate;
+use super::row::Match;
 use crate::catalog::{Offer, Search, Source, Store};
 use crate::error::Result;
 use crate::model::{Attribute, Capacity, GIB, HOURS_PER_MONTH, MIB, Moment, Money, Value};
@@ -129,8 +128,7 @@ fn offers_as(
     let mut found = vec![None; candidates.len()];
     for indices in by_pass.into_values() {
         let pass = candidates[indices[0]].pass;
-        let market = request.pricing.market(capacity);
-        let mut tariff = tariff_in(store, request, &pass.search.tariff, market)?;
+        let mut tariff = pass.tariff_in(store, request, capacity)?;
         tariff.commitment = None;
         // A Local Zone never gets its region's price.
         let is_edge = pass.search.source == Source::Offered && !tariff.is_by_zone();

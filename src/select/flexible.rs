@@ -2,11 +2,14 @@
 
 use std::sync::Arc;
 
-use super::answer::Match;
-use super::note::{Flexibility, Note};
+use super::notes::{FLEXIBLE_SET, SEVERAL_ARCHITECTURES};
+use super::row::Match;
 use crate::catalog::TypeFacts;
 use crate::error::Result;
-use crate::model::{Attribute, MIB};
+use crate::model::note::{Note, flag};
+use crate::model::words::count;
+use crate::model::{Attribute, GIB, MIB};
+use crate::output::numbers::figure;
 use crate::request::{Origin, Range, Request, Rule, Sort, Test};
 
 /// Compute-optimised, general-purpose and memory-optimised. None of them bursts.
@@ -23,7 +26,7 @@ pub fn narrow(
     let cheapest = |request: &Request| {
         let mut by_cost = request.clone();
         by_cost.listing.sort = Sort::default();
-        // Where none has a price the smallest gives the size, so that notes count a true set.
+        // If no type has a price, the smallest one gives the set its size.
         by_cost.listing.includes_unpriced = true;
         first(&by_cost).map(|found| found.as_deref().and_then(Anchor::of))
     };
@@ -33,36 +36,47 @@ pub fn narrow(
     if let Some(bytes) = asked_bytes {
         limit_memory(&mut narrowed, bytes);
     }
-    let Some(anchor) = cheapest(&narrowed)? else {
-        let too_large = match asked_bytes {
-            Some(_) => cheapest(&of_any_size)?,
-            None => None,
-        };
-        let lack = too_large.map(
-            |Anchor {
-                 name, memory_mib, ..
-             }| { Note::Flexible(Flexibility::TooLittleMemory { name, memory_mib }) },
-        );
-        return Ok((narrowed, lack));
+    let (flexible, memory) = (flag("flexible"), flag("memory"));
+    let anchor = cheapest(&narrowed)?;
+    // A cheaper type that the bound on memory rules out is worth a word.
+    let mut of_any_memory = None;
+    if asked_bytes.is_some() && !request.listing.is_quiet {
+        of_any_memory = cheapest(&of_any_size)?;
+    }
+    let Some(anchor) = anchor else {
+        let note = of_any_memory.map(|Anchor { name, bytes, .. }| {
+            let has = gib(bytes);
+            FLEXIBLE_SET.note(format!(
+                "{flexible} allows twice the memory asked for, but the cheapest C, M or R type \
+                 that fits, {name}, has {has} GiB; give {memory} {has}"
+            ))
+        });
+        return Ok((narrowed, note));
     };
-    let least_bytes = asked_bytes.unwrap_or(f64::from(anchor.memory_mib) * MIB as f64);
+    let least_bytes = asked_bytes.unwrap_or(anchor.bytes);
     if asked_bytes.is_none() {
         limit_memory(&mut narrowed, least_bytes);
     }
     let has_its_vcpus = Test::Between(Attribute::Vcpus, Range::exactly(anchor.vcpus.into()));
     require(&mut narrowed, Rule::FlexibleVcpus, has_its_vcpus);
-    let of_any_memory = match asked_bytes.is_some() && !request.listing.is_quiet {
-        true => cheapest(&of_any_size)?,
-        false => None,
-    };
-    let cheaper = of_any_memory.filter(|it| it.name != anchor.name);
-    let kept = Flexibility::Kept {
-        cheaper: cheaper.map(|it| (it.name, it.memory_mib)),
-        cheapest: anchor.name,
-        vcpus: anchor.vcpus,
-        least_memory_mib: least_bytes / MIB as f64,
-    };
-    Ok((narrowed, Some(Note::Flexible(kept))))
+    let mut message = format!(
+        "{flexible} keeps the C, M and R types with {}, as {} has, and {} to {} GiB",
+        count(anchor.vcpus, "vCPU"),
+        anchor.name,
+        gib(least_bytes),
+        gib(least_bytes * f64::from(MEMORY_SPREAD)),
+    );
+    if let Some(Anchor { name, bytes, .. }) = of_any_memory.filter(|it| it.name != anchor.name) {
+        message += &format!("; {name} costs less, and {memory} {} admits it", gib(bytes));
+    }
+    Ok((
+        narrowed,
+        Some(FLEXIBLE_SET.note(message).about([anchor.name])),
+    ))
+}
+
+fn gib(bytes: f64) -> String {
+    figure(bytes / GIB as f64)
 }
 
 /// One image boots only a part of such a set.
@@ -72,14 +86,20 @@ pub fn on_architectures(request: &Request, matches: &[Match]) -> Option<Note> {
     // A document that stands for a group has a note of its own.
     let is_told = request.need.is_flexible && !request.need.boots_one_image;
     let is_mixed = is_told && arches.any(|arch| arch != first);
-    is_mixed.then_some(Note::Flexible(Flexibility::SeveralArchitectures))
+    is_mixed.then(|| {
+        SEVERAL_ARCHITECTURES.note(format!(
+            "this set mixes amd64 and arm64, which a NodePool can with images for both, \
+             and a group cannot; {} keeps to one",
+            flag("arch")
+        ))
+    })
 }
 
 /// The type that gives a set its size.
 struct Anchor {
     name: String,
     vcpus: u32,
-    memory_mib: u32,
+    bytes: f64,
 }
 
 impl Anchor {
@@ -87,7 +107,7 @@ impl Anchor {
         Some(Self {
             name: facts.name.clone(),
             vcpus: facts.vcpus?,
-            memory_mib: facts.memory_mib?,
+            bytes: f64::from(facts.memory_mib?) * MIB as f64,
         })
     }
 }

@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use super::likeness;
+use super::like;
 use crate::catalog::Store;
 use crate::error::{Result, invalid};
 use crate::model::{Arch, Attribute, MIB};
@@ -22,20 +22,17 @@ pub fn spell_out<'a>(store: &Store, request: &'a Request) -> Result<Cow<'a, Requ
         apply_defaults(&mut full.to_mut().need.common);
     }
     let has_size = need.constrains(Attribute::Vcpus) || need.constrains(Attribute::MemoryBytes);
-    match (&need.like, &pricing.replace) {
-        (Some(name), _) => {
-            start_from(store, "like", name, likeness::SIZE, &mut full.to_mut().need)?
-        }
-        (None, Some(node)) if !has_size => {
-            start_from(
-                store,
-                "replace",
-                &node.instance_type,
-                likeness::WHOLE,
-                &mut full.to_mut().need,
-            )?;
-        }
-        _ => {}
+    if let Some(name) = &need.like {
+        start_from(store, "like", name, like::SIZE, &mut full.to_mut().need)?;
+    } else if let Some(node) = pricing.replace.as_ref().filter(|_| !has_size) {
+        let need = &mut full.to_mut().need;
+        start_from(
+            store,
+            "replace",
+            &node.instance_type,
+            like::ESSENTIALS,
+            need,
+        )?;
     }
     if request.credit_mode() == Credits::Baseline {
         let test = Test::BaselineCovers {
@@ -59,7 +56,7 @@ pub fn spell_out<'a>(store: &Store, request: &'a Request) -> Result<Cow<'a, Requ
     if pricing.os.is_some_and(|os| os.is_windows()) {
         let others =
             [Arch::Arm64, Arch::Arm64Mac, Arch::X86_64Mac].map(|arch| arch.as_str().into());
-        // The rule must not pass for a choice of architecture, which would lift the assumed one.
+        // It is not written as a choice of x86, which would lift a pod's assumed architecture.
         let test = Test::NoneOf(Attribute::Arch, others.into());
         full.to_mut()
             .need
@@ -109,7 +106,7 @@ fn start_from(
         });
     }
     let is_open = |attribute: &&Attribute| {
-        let overriding = likeness::overridden_by(**attribute);
+        let overriding = like::overridden_by(**attribute);
         !overriding
             .into_iter()
             .any(|other| need.common.constrains(other))
@@ -117,7 +114,7 @@ fn start_from(
     let open: Vec<Attribute> = parts.iter().filter(is_open).copied().collect();
     let model = store.hardware(name)?;
     for attribute in open {
-        if let Some(test) = likeness::matching(&model, attribute, need.is_exact) {
+        if let Some(test) = like::matching(&model, attribute, need.is_exact) {
             need.common.require(origin(attribute), test);
         }
     }
@@ -128,25 +125,19 @@ fn start_from(
 fn fit_to_allocatable(conditions: &mut Conditions) {
     for constraint in std::mem::take(&mut conditions.constraints) {
         let floor = match &constraint.test {
-            Test::Between(
-                Attribute::Vcpus,
-                Range {
-                    min: Some(vcpus), ..
-                },
-            ) => Some((Attribute::AllocatableMillicores, (vcpus * 1000.0).round())),
-            Test::Between(
-                Attribute::MemoryBytes,
-                Range {
-                    min: Some(bytes), ..
-                },
-            ) => Some((Attribute::AllocatableMemoryMib, bytes / MIB as f64)),
+            Test::Between(Attribute::Vcpus, vcpus) => {
+                let millicores = vcpus.min.map(|min| (min * 1000.0).round());
+                millicores.map(|min| (Attribute::AllocatableMillicores, min))
+            }
+            Test::Between(Attribute::MemoryBytes, bytes) => {
+                let mib = bytes.min.map(|min| min / MIB as f64);
+                mib.map(|min| (Attribute::AllocatableMemoryMib, min))
+            }
             _ => None,
         };
         if let Some((attribute, min)) = floor {
-            conditions.require(
-                constraint.origin.clone(),
-                Test::Between(attribute, Range::at_least(min)),
-            );
+            let test = Test::Between(attribute, Range::at_least(min));
+            conditions.require(constraint.origin.clone(), test);
         }
         conditions.constraints.push(constraint);
     }
@@ -164,7 +155,7 @@ fn count_pods_with_prefixes(conditions: &mut Conditions) {
 pub fn default_type(need: &Need) -> Option<&str> {
     let is_resource =
         |constraint: &Constraint| matches!(constraint.origin, Origin::Resource { .. });
-    // One type is no set.
+    // A flexible set needs several types, so the default does not apply to it.
     let takes_it = need.takes_default_type && !need.is_flexible;
     let applies = takes_it && !need.constraints().any(is_resource);
     applies.then(|| need.default_type.as_deref().unwrap_or(DEFAULT_TYPE))

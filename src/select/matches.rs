@@ -1,13 +1,13 @@
 //! From candidates to the rows of an answer.
 
-use super::answer::{Match, TemplateNode};
+use super::candidate::Candidate;
 use super::extras::Extras;
-use super::fields;
 use super::losses::RunningType;
-use super::note::Note;
-use super::rank::Candidate;
+use super::row::{Match, TemplateNode};
+use super::{fields, notes};
 use crate::catalog::Store;
 use crate::error::Result;
+use crate::model::note::Note;
 use crate::model::{Capacity, Moment, Money, ZoneSet};
 use crate::request::{Credits, Request};
 
@@ -19,7 +19,9 @@ pub struct Listed {
 
 pub fn rows(store: &Store, request: &Request, candidates: &[Candidate]) -> Result<Listed> {
     let mut rows = bare_rows(store, request, candidates)?;
-    fields::fill(store, request, candidates, &mut rows.matches)?;
+    if !candidates.is_empty() {
+        fields::fill(store, request, candidates, &mut rows.matches)?;
+    }
     Ok(rows)
 }
 
@@ -39,16 +41,11 @@ pub fn bare_rows(store: &Store, request: &Request, candidates: &[Candidate]) -> 
             facts,
             pass,
             replaces,
-            score,
+            ..
         } = candidate;
         let mut found = plain(request, candidate);
-        found.score = *score;
         let tariff = &pass.search.tariff;
-        if let Some(context) = store.commitment_context(tariff, offer.type_id)? {
-            found.commitment = tariff.commitment.map(|commitment| commitment.to_string());
-            found.upfront = context.upfront.map(Money::to_f64);
-            found.price = context.on_demand.map(Money::to_f64);
-        }
+        found.price = list_price(store, candidate)?.map(Money::to_f64);
         if pass.capacity() == Capacity::Spot
             && let Some(context) = store.spot_context(tariff, offer.type_id)?
         {
@@ -76,6 +73,16 @@ pub fn bare_rows(store: &Store, request: &Request, candidates: &[Candidate]) -> 
     Ok(rows)
 }
 
+/// A committed offer is found at its rate, but shown with its on-demand price.
+pub fn list_price(store: &Store, candidate: &Candidate) -> Result<Option<Money>> {
+    let (offer, tariff) = (&candidate.offer, &candidate.pass.search.tariff);
+    if tariff.commitment_of(offer).is_none() {
+        return Ok(offer.price);
+    }
+    let context = store.spot_context(tariff, offer.type_id)?;
+    Ok(context.and_then(|it| it.on_demand))
+}
+
 impl Listed {
     fn compares(&mut self, one: Option<Moment>, other: Option<Moment>) {
         let Some((one, other)) = one.zip(other) else {
@@ -83,22 +90,20 @@ impl Listed {
         };
         let (older, newer) = (one.min(other), one.max(other));
         if self.note.is_none() && older != Moment::UNKNOWN && older.is_long_before(newer) {
-            self.note = Some(Note::FarApartPrices { older, newer });
+            self.note = Some(notes::far_apart_prices(older, newer));
         }
     }
 }
 
 /// The part of a row that needs no other price to compare with.
-fn plain(
-    request: &Request,
-    Candidate {
-        offer, facts, pass, ..
-    }: &Candidate,
-) -> Match {
+fn plain(request: &Request, candidate: &Candidate) -> Match {
+    let (offer, facts, pass) = (&candidate.offer, &candidate.facts, candidate.pass);
     let (region, tariff) = (pass.region(), &pass.search.tariff);
-    let zones = match offer.offered.is_some() || tariff.is_by_zone() {
-        true => offer.zones,
-        false => ZoneSet::NONE,
+    let knows_zones = offer.offered.is_some() || tariff.is_by_zone();
+    let zones = if knows_zones {
+        offer.zones
+    } else {
+        ZoneSet::NONE
     };
     let missing_zones = match offer.offered {
         Some(offered) if pass.borrows_names => region.zones_with_offerings() - offered,
@@ -129,16 +134,19 @@ fn plain(
         saving: None,
         saving_percent: None,
         loses: None,
-        commitment: None,
-        upfront: None,
-        score: None,
+        commitment: tariff.commitment_of(offer).map(|it| it.to_string()),
+        upfront: offer.upfront.map(Money::to_f64),
+        score: candidate.score,
         quota: facts.quota.clone(),
         extras: Extras::default(),
     }
 }
 
 /// The least that any candidate has; unknown if it is unknown for one of them.
-pub fn template_node(candidates: &[Candidate]) -> Option<TemplateNode> {
+pub fn template_node(request: &Request, candidates: &[Candidate]) -> Option<TemplateNode> {
+    if !request.listing.has_template_node {
+        return None;
+    }
     let types = || candidates.iter().map(|candidate| &candidate.facts);
     Some(TemplateNode {
         vcpus: types().map(|facts| facts.vcpus).min()?,

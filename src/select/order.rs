@@ -2,7 +2,7 @@
 
 use std::cmp::{Ordering, Reverse};
 
-use super::rank::Candidate;
+use super::candidate::Candidate;
 use super::{fields, matches};
 use crate::catalog::{Store, TypeFacts};
 use crate::error::Result;
@@ -63,10 +63,8 @@ fn size_rank(candidate: &Candidate) -> Result<Option<Value>> {
     Ok(name.size_rank().map(Value::from))
 }
 
-/// A committed offer is found at its rate, but shown with its on-demand price.
-fn list_price(store: &Store, Candidate { offer, pass, .. }: &Candidate) -> Result<Option<Value>> {
-    let context = store.commitment_context(&pass.search.tariff, offer.type_id)?;
-    let price = context.and_then(|it| it.on_demand).or(offer.price);
+fn list_price(store: &Store, candidate: &Candidate) -> Result<Option<Value>> {
+    let price = matches::list_price(store, candidate)?;
     Ok(price.map(|price| price.to_f64().into()))
 }
 
@@ -88,13 +86,13 @@ fn by_value(one: Option<&Value>, other: Option<&Value>, sort: Sort) -> Ordering 
         (Some(Value::Flag(one)), Some(Value::Flag(other))) => one.cmp(other),
         _ => return one.is_none().cmp(&other.is_none()),
     };
-    match sort.is_descending {
-        true => ascending.reverse(),
-        false => ascending,
+    if sort.is_descending {
+        return ascending.reverse();
     }
+    ascending
 }
 
-fn by_cost(one: &Candidate, other: &Candidate) -> Ordering {
+pub fn by_cost(one: &Candidate, other: &Candidate) -> Ordering {
     (one.offer.cost.cmp(&other.offer.cost))
         .then_with(|| by_size(one, other))
         .then_with(|| one.facts.name.cmp(&other.facts.name))

@@ -7,17 +7,18 @@ use std::sync::{Arc, LazyLock};
 use strum::VariantArray;
 
 use super::macs;
-use super::note::{Caveat, Note};
-use super::quote::tariff;
-use super::rejection::Obstacle;
+use super::notes::{self, *};
 use super::scope::{self, Zones};
 use crate::catalog::{Interruption, Ranking, RegionData, Search, Source, Standing, Store, Tariff};
 use crate::error::{Result, bail};
-use crate::model::{Attribute, Capacity, Currency, Grain, Moment, RegionChoice, ZoneSet};
+use crate::model::note::{Code, Note};
+use crate::model::{Attribute, Capacity, Currency, Grain, Moment, RegionChoice, Tenancy, ZoneSet};
 use crate::request::{Conditions, Constraint, Origin, PlaceRule, Quantifier, Request, Rule, Test};
 
 pub struct Pass<'a> {
     pub search: Search<'a>,
+    /// The search's region, for results that outlive the pass.
+    pub shared_region: &'a Arc<RegionData>,
     /// Where to find the types that `search` misses for lack of a price.
     pub unpriced: Option<Source>,
     /// On-demand prices stand in for the spot ones that a document asked for.
@@ -39,31 +40,62 @@ impl<'a> Pass<'a> {
 
     /// Spot, where on-demand prices stand in for it.
     pub fn launched_as(&self) -> Capacity {
-        match self.stands_in_for_spot {
-            true => Capacity::Spot,
-            false => self.capacity(),
+        if self.stands_in_for_spot {
+            return Capacity::Spot;
         }
+        self.capacity()
     }
 
-    pub fn zone_origins(&self) -> Vec<Origin> {
-        self.zone_rules
-            .iter()
-            .map(|rule| rule.origin.clone())
-            .collect()
+    /// The conditions on its zones, in words.
+    pub fn zone_conditions(&self) -> String {
+        joined(self.zone_rules.iter().map(|rule| &rule.origin), " with ")
     }
+
+    /// The prices of the same region and currency, for another capacity type.
+    pub fn tariff_in(
+        &self,
+        store: &Store,
+        request: &'a Request,
+        capacity: Capacity,
+    ) -> Result<Tariff<'a>> {
+        tariff(
+            store,
+            request,
+            self.region(),
+            capacity,
+            self.search.tariff.currency,
+        )
+    }
+}
+
+fn tariff<'a>(
+    store: &Store,
+    request: &'a Request,
+    region: &'a RegionData,
+    capacity: Capacity,
+    currency: Currency,
+) -> Result<Tariff<'a>> {
+    let market = request.pricing.market(capacity);
+    let tariff = store.tariff(&request.pricing, region, market, currency)?;
+    Ok(tariff.with_load(request.charged_millicores()))
+}
+
+fn joined<'a>(origins: impl Iterator<Item = &'a Origin>, separator: &str) -> String {
+    Vec::from_iter(origins.map(Origin::to_string)).join(separator)
 }
 
 pub struct Passes<'a> {
     pub list: Vec<Pass<'a>>,
     /// Why there is no pass, if there is none.
-    pub obstacle: Obstacle,
+    pub obstacle: String,
     pub newest_price: Option<Moment>,
     /// Of the interruption bands that the passes read.
     pub oldest_bands: Option<Moment>,
     request: &'a Request,
     currency: Currency,
     other_currencies: BTreeMap<Currency, BTreeSet<&'a str>>,
-    caveats: BTreeMap<Caveat, BTreeSet<&'a str>>,
+    /// The codes of the notes that regions draw, each with its regions.
+    region_notes: Vec<(Code, BTreeSet<&'a str>)>,
 }
 
 static HAS_SPOT_CLASS: LazyLock<Constraint> = LazyLock::new(|| Constraint {
@@ -73,16 +105,8 @@ static HAS_SPOT_CLASS: LazyLock<Constraint> = LazyLock::new(|| Constraint {
 
 /// A region with its kinds of price for the system and the day asked for.
 struct PricedRegion<'a> {
-    region: &'a RegionData,
+    region: &'a Arc<RegionData>,
     rankings: Cow<'a, [Ranking]>,
-}
-
-impl PricedRegion<'_> {
-    fn has_prices_in(&self, currency: Currency) -> bool {
-        self.rankings
-            .iter()
-            .any(|ranking| ranking.currency == currency)
-    }
 }
 
 /// The currency that most of the prices are in.
@@ -108,13 +132,13 @@ impl<'a> Passes<'a> {
         }
         let mut passes = Self {
             list: Vec::with_capacity(regions.len()),
-            obstacle: Obstacle::NoRegions,
+            obstacle: "the catalog has no regions".into(),
             newest_price: None,
             oldest_bands: None,
             request,
             currency: pricing.currency.unwrap_or_else(|| usual_currency(&priced)),
             other_currencies: BTreeMap::new(),
-            caveats: BTreeMap::new(),
+            region_notes: Vec::new(),
         };
         for place in &priced {
             if !passes.admits_currency(place)? {
@@ -133,60 +157,41 @@ impl<'a> Passes<'a> {
     pub fn notes(&self) -> Vec<Note> {
         let Request { need, pricing, .. } = self.request;
         let mut notes = Vec::new();
-        for (&other, regions) in &self.other_currencies {
-            let regions = regions.iter().map(|code| code.to_string()).collect();
-            notes.push(Note::OtherCurrency {
-                other,
-                regions,
-                ranked: self.currency,
-            });
+        for (other, regions) in &self.other_currencies {
+            notes.push(notes::currency_left_out(*other, regions, self.currency));
         }
-        for (&caveat, regions) in &self.caveats {
+        for (code, regions) in &self.region_notes {
             let refresh = pricing.refresh(regions.iter().copied());
-            notes.push(Note::Caveat {
-                caveat,
-                refresh,
-                as_of: pricing.as_of,
-            });
+            notes.push(notes::on_regions(*code, &refresh, pricing.as_of));
         }
-        let has_spot = self
-            .list
-            .iter()
-            .any(|pass| pass.capacity() == Capacity::Spot);
+        let has_spot = self.list.iter().any(|it| it.capacity() == Capacity::Spot);
         if need.max_interruption_percent.is_some() && !has_spot {
-            notes.push(Note::InterruptionWithoutSpot);
+            notes.push(notes::interruption_without_spot());
         }
         notes
     }
 
-    /// Whether some region stays at on-demand prices in spite of the commitment asked for.
-    pub fn lacks_commitment(&self) -> bool {
-        self.caveats.contains_key(&Caveat::NoCommitment)
-    }
-
-    fn caveat(&mut self, caveat: Caveat, region: &'a RegionData) {
-        self.caveats.entry(caveat).or_default().insert(&region.code);
+    fn note(&mut self, code: Code, region: &'a RegionData) {
+        match self
+            .region_notes
+            .iter_mut()
+            .find(|(known, _)| *known == code)
+        {
+            Some((_, regions)) => drop(regions.insert(&region.code)),
+            None => self.region_notes.push((code, [&*region.code].into())),
+        }
     }
 
     /// Two currencies are never ranked against each other.
     fn admits_currency(&mut self, place: &PricedRegion<'a>) -> Result<bool> {
         let Request { need, pricing, .. } = self.request;
         let (code, currency) = (&place.region.code, self.currency);
-        let others = place
-            .rankings
-            .iter()
-            .filter(|ranking| ranking.currency != currency);
-        for ranking in others {
-            self.other_currencies
-                .entry(ranking.currency)
-                .or_default()
-                .insert(code);
+        for ranking in place.rankings.iter().filter(|it| it.currency != currency) {
+            let regions = self.other_currencies.entry(ranking.currency).or_default();
+            regions.insert(code);
         }
-        let Some(other) = place
-            .rankings
-            .first()
-            .filter(|_| !place.has_prices_in(currency))
-        else {
+        let has_prices_in_it = place.rankings.iter().any(|it| it.currency == currency);
+        let Some(other) = place.rankings.first().filter(|_| !has_prices_in_it) else {
             return Ok(true);
         };
         let has_pattern = need.regions.iter().any(|it| RegionChoice::is_pattern(it));
@@ -197,38 +202,44 @@ impl<'a> Passes<'a> {
                 other.currency
             );
         }
-        self.obstacle = Obstacle::OtherCurrency {
-            region: code.clone(),
-            currency,
-        };
+        self.obstacle = format!("{code} has no prices in {currency}");
         Ok(false)
     }
 
-    /// The zones that the conditions leave in a region.
-    fn zones(
-        &mut self,
-        region: &'a RegionData,
-        conditions: &[&'a Conditions],
-    ) -> Result<Zones, Obstacle> {
+    /// The zones that the conditions leave in a region. If there are none, the obstacle says why.
+    fn zones(&mut self, region: &'a RegionData, conditions: &[&'a Conditions]) -> Option<Zones> {
+        let code = &region.code;
         for rule in conditions.iter().flat_map(|conditions| &conditions.regions) {
-            if rule.names.contains(&region.code) == (rule.quantifier == Quantifier::NoneOf) {
-                return Err(Obstacle::RegionRuledOut {
-                    origin: rule.origin.clone(),
-                    region: region.code.clone(),
-                });
+            if rule.names.contains(code) == (rule.quantifier == Quantifier::NoneOf) {
+                self.obstacle = format!("{} rules out {code}", rule.origin);
+                return None;
             }
         }
         let rules = || conditions.iter().flat_map(|conditions| &conditions.zones);
-        scope::zones(region, rules()).ok_or_else(|| {
+        let zones = scope::zones(region, rules());
+        if zones.is_none() {
             if self.request.need.regions.len() > 1 {
-                self.caveat(Caveat::OutsideZones, region);
+                self.note(OUTSIDE_ZONES, region);
             }
-            let origins = rules().map(|rule| rule.origin.clone()).collect();
-            Obstacle::NoZone {
-                region: region.code.clone(),
-                origins,
-            }
-        })
+            let origins = joined(rules().map(|rule| &rule.origin), " and ");
+            self.obstacle = format!("no zone of {code} passes {origins}");
+        }
+        zones
+    }
+
+    /// The capacity types that the conditions leave. If there are none, the obstacle says why.
+    fn capacities(&mut self, conditions: &[&Conditions]) -> Vec<Capacity> {
+        let rules = || conditions.iter().flat_map(|it| &it.capacities);
+        if rules().next().is_none() {
+            return vec![Capacity::OnDemand];
+        }
+        let mut capacities = Capacity::VARIANTS.to_vec();
+        capacities.retain(|capacity| rules().all(|rule| rule.allowed.contains(capacity)));
+        if capacities.is_empty() {
+            let origins = joined(rules().map(|rule| &rule.origin), " and ");
+            self.obstacle = format!("neither on-demand nor spot passes {origins}");
+        }
+        capacities
     }
 
     fn add(
@@ -238,93 +249,76 @@ impl<'a> Passes<'a> {
         conditions: &[&'a Conditions],
     ) -> Result<()> {
         let region = place.region;
-        let scoped = self
-            .zones(region, conditions)
-            .and_then(|zones| Ok((zones, capacities(conditions)?)));
-        let (zones, capacities) = match scoped {
-            Ok(scoped) => scoped,
-            Err(obstacle) => {
-                self.obstacle = obstacle;
-                return Ok(());
-            }
+        let Some(zones) = self.zones(region, conditions) else {
+            return Ok(());
         };
+        let capacities = self.capacities(conditions);
+        if capacities.is_empty() {
+            return Ok(());
+        }
         if !region.has_offerings() {
-            self.caveat(Caveat::NoOfferings, region);
+            self.note(NO_OFFERINGS, region);
         }
         let (request, currency) = (self.request, self.currency);
-        let tariff_of = |capacity| {
-            tariff(
-                store,
-                request,
-                region,
-                &place.rankings,
-                request.pricing.market(capacity),
-                currency,
-            )
-        };
+        let tariff_of = |capacity| tariff(store, request, region, capacity, currency);
         for &capacity in &capacities {
             let mut tariff = tariff_of(capacity)?;
-            let mut constraints: Vec<&Constraint> = conditions
-                .iter()
-                .flat_map(|conditions| &conditions.constraints)
-                .collect();
+            let mut constraints = Vec::from_iter(conditions.iter().flat_map(|it| &it.constraints));
             if region.has_host_prices && !constraints.iter().copied().any(macs::asks_for_one) {
                 constraints.push(&macs::IS_NO_MAC);
             }
             let stands_in_for_spot = capacity == Capacity::Spot && tariff.ranking.is_none();
             if stands_in_for_spot {
                 if !request.admits_spot_stand_ins() || capacities.len() > 1 {
-                    self.caveat(Caveat::NoSpot, region);
-                    self.obstacle = Obstacle::NoSpotPrices;
+                    self.note(NO_SPOT_PRICES, region);
+                    self.obstacle = "there are no spot prices to rank".into();
                     continue;
                 }
-                self.caveat(Caveat::StandIn, region);
+                self.note(SPOT_AT_ON_DEMAND_PRICES, region);
                 if store.knows(Attribute::SpotSupported)? {
                     constraints.push(&HAS_SPOT_CLASS);
                 }
                 tariff = tariff_of(Capacity::OnDemand)?;
             }
-            self.mind_the_prices(&tariff, &place.rankings);
+            self.check_prices(&tariff, &place.rankings);
+            let mut search = Search::of(tariff, zones.scope);
+            search.tests = constraints.iter().map(|it| &it.test).collect();
+            search.interruption = self.interruption(store, &tariff)?;
+            if !request.need.admits_unconfirmed {
+                search.standing = Standing::Confirmed;
+            }
+            let unpriced = if region.is_empty() {
+                Some(Source::Described)
+            } else {
+                region.has_offerings().then_some(Source::Unpriced)
+            };
             let mut pass = Pass {
-                search: Search {
-                    tests: constraints
-                        .iter()
-                        .map(|constraint| &constraint.test)
-                        .collect(),
-                    standing: if request.need.admits_unconfirmed {
-                        Standing::Any
-                    } else {
-                        Standing::Confirmed
-                    },
-                    interruption: self.interruption(store, &tariff)?,
-                    ..Search::of(tariff, zones.scope)
-                },
-                unpriced: match region.is_empty() {
-                    true => Some(Source::Described),
-                    false => region.has_offerings().then_some(Source::Unpriced),
-                },
+                search,
+                shared_region: region,
+                unpriced,
                 stands_in_for_spot,
                 constraints,
-                zone_rules: conditions
-                    .iter()
-                    .flat_map(|conditions| &conditions.zones)
-                    .collect(),
+                zone_rules: conditions.iter().flat_map(|it| &it.zones).collect(),
                 borrows_names: zones.borrows_names,
             };
-            self.mind_edge_zones(&mut pass);
+            self.check_edge_zones(&mut pass);
             self.block_unavailable_pools(&mut pass);
             self.list.push(pass);
         }
         Ok(())
     }
 
-    fn mind_the_prices(&mut self, tariff: &Tariff<'a>, rankings: &[Ranking]) {
+    fn check_prices(&mut self, tariff: &Tariff<'a>, rankings: &[Ranking]) {
         let is_on_demand = tariff.market.capacity() == Capacity::OnDemand;
         if is_on_demand && self.request.pricing.commitment != tariff.commitment {
-            self.caveat(Caveat::NoCommitment, tariff.region);
+            self.note(NO_COMMITMENT_RATES, tariff.region);
         }
         let Some(used) = tariff.ranking else {
-            return self.caveat(Caveat::NoPrices, tariff.region);
+            let code = match tariff.market.tenancy {
+                Tenancy::Dedicated => NO_DEDICATED_PRICES,
+                Tenancy::Shared => NO_PRICES,
+            };
+            return self.note(code, tariff.region);
         };
         self.newest_price = self.newest_price.max(Some(used.newest));
         if is_on_demand {
@@ -335,13 +329,13 @@ impl<'a> Passes<'a> {
             .find(|other| !other.in_use && other.is_of(tariff.market, tariff.currency));
         match (used.grain(), unused) {
             (Grain::Region, unused) => {
-                self.caveat(Caveat::RegionWideSpot, tariff.region);
+                self.note(REGION_WIDE_SPOT, tariff.region);
                 if unused.is_some() {
-                    self.caveat(Caveat::OutdatedZonalSpot, tariff.region);
+                    self.note(OUTDATED_ZONAL_SPOT, tariff.region);
                 }
             }
             (Grain::Zone, Some(wide)) if used.newest.is_before(wide.newest) => {
-                self.caveat(Caveat::NewerRegionWideSpot, tariff.region);
+                self.note(NEWER_REGION_WIDE_SPOT, tariff.region);
             }
             (Grain::Zone, _) => {}
         }
@@ -356,20 +350,20 @@ impl<'a> Passes<'a> {
             Some(date) => {
                 self.oldest_bands = Some(self.oldest_bands.map_or(date, |oldest| oldest.min(date)))
             }
-            None => self.caveat(Caveat::NoBands, tariff.region),
+            None => self.note(NO_BANDS, tariff.region),
         }
         Ok(Interruption::AtMostPercent(percent))
     }
 
     /// A Local or Wavelength Zone never gets its region's price.
-    fn mind_edge_zones(&mut self, pass: &mut Pass<'a>) {
+    fn check_edge_zones(&mut self, pass: &mut Pass<'a>) {
         let region = pass.region();
         let zones = &mut pass.search.zones;
         let ordinary = zones.set & region.anywhere();
         if ordinary == zones.set || pass.search.tariff.is_by_zone() {
             return;
         }
-        self.caveat(Caveat::EdgeZones, region);
+        self.note(EDGE_ZONES, region);
         if zones.needs_every || ordinary.is_empty() {
             pass.search.source = Source::Offered;
             pass.unpriced = None;
@@ -394,23 +388,4 @@ impl<'a> Passes<'a> {
             }
         }
     }
-}
-
-/// The capacity types that the conditions leave.
-fn capacities(conditions: &[&Conditions]) -> Result<Vec<Capacity>, Obstacle> {
-    let rules = || {
-        conditions
-            .iter()
-            .flat_map(|conditions| &conditions.capacities)
-    };
-    if rules().next().is_none() {
-        return Ok(vec![Capacity::OnDemand]);
-    }
-    let mut capacities = Capacity::VARIANTS.to_vec();
-    capacities.retain(|capacity| rules().all(|rule| rule.allowed.contains(capacity)));
-    if capacities.is_empty() {
-        let origins = rules().map(|rule| rule.origin.clone()).collect();
-        return Err(Obstacle::NoCapacity { origins });
-    }
-    Ok(capacities)
 }

@@ -2,24 +2,26 @@
 
 use std::sync::Arc;
 
-use super::ceiling::Shortlist;
-use super::note::{Note, Protected};
+use super::candidate::Candidate;
+use super::ceiling::{Ceiling, Shortlist};
+use super::notes::PRICE_PROTECTION;
 use super::passes::Pass;
-use super::quote::tariff_in;
-use super::rank::Candidate;
-use super::rejection::Ceiling;
 use crate::catalog::{Interruption, Offer, Search, Source, Store, TypeFacts};
 use crate::error::Result;
 use crate::model::Capacity;
+use crate::model::words::count;
 use crate::request::{CapacityUnit, Protection, Request, SpotLimit};
 
 /// Keeps a price that lies exactly on the limit.
 const MARGIN: f64 = 1.0 + 1e-12;
 
-/// A share of the reference type's price in one capacity type.
-struct Limit {
-    percent: f64,
-    of: Capacity,
+/// What protection does in one pass.
+enum Limit {
+    Off,
+    /// It is on, but cannot be applied for this reason.
+    Unknown(&'static str),
+    /// A percentage of the reference type's price in one capacity type.
+    Percent(f64, Capacity),
 }
 
 struct Reference {
@@ -61,27 +63,24 @@ fn reference(store: &Store, search: &Search, unit: CapacityUnit) -> Result<Optio
     }))
 }
 
-/// `None` where protection is off; an error where it is on, but cannot be applied.
-fn limit(protection: &Protection, pass: &Pass) -> Result<Option<Limit>, Protected> {
-    let over = |percent: f64, of| Limit {
-        percent: 100.0 + percent,
-        of,
-    };
-    match (pass.capacity(), protection.spot) {
-        (_, SpotLimit::Off) if pass.stands_in_for_spot => Ok(None),
-        _ if pass.stands_in_for_spot => Err(Protected::NeedsSpotPrices),
-        (Capacity::OnDemand, _) => Ok(protection
-            .on_demand_percent_over
-            .map(|percent| over(percent, Capacity::OnDemand))),
-        (Capacity::Spot, SpotLimit::PercentOverLowest(percent)) => {
-            Ok(Some(over(percent, Capacity::Spot)))
+fn limit(protection: &Protection, pass: &Pass) -> Limit {
+    match (pass.launched_as(), protection.spot) {
+        (Capacity::OnDemand, _) => match protection.on_demand_percent_over {
+            Some(percent) => Limit::Percent(100.0 + percent, Capacity::OnDemand),
+            None => Limit::Off,
+        },
+        (_, SpotLimit::Off) => Limit::Off,
+        _ if pass.stands_in_for_spot => {
+            Limit::Unknown("price protection is not applied: it needs spot prices here")
         }
-        (Capacity::Spot, SpotLimit::PercentOfOnDemand(percent)) => Ok(Some(Limit {
-            percent,
-            of: Capacity::OnDemand,
-        })),
-        (Capacity::Spot, SpotLimit::Off) => Ok(None),
-        (Capacity::Spot, SpotLimit::Automatic) => Err(Protected::Unpublished),
+        (_, SpotLimit::PercentOverLowest(percent)) => {
+            Limit::Percent(100.0 + percent, Capacity::Spot)
+        }
+        (_, SpotLimit::PercentOfOnDemand(percent)) => Limit::Percent(percent, Capacity::OnDemand),
+        (_, SpotLimit::Automatic) => Limit::Unknown(
+            "AWS applies a spot price protection that it does not publish, \
+             so it may drop dear types of these",
+        ),
     }
 }
 
@@ -92,57 +91,43 @@ pub fn apply<'a>(
     pass: &Pass<'a>,
     shortlist: &mut Shortlist<'a>,
 ) -> Result<()> {
-    let Limit { percent, of } = match limit(protection, pass) {
-        Ok(Some(limit)) => limit,
-        Ok(None) => return Ok(()),
-        Err(why) => {
-            shortlist.notes.add(Note::Protection(why));
+    let (percent, capacity) = match limit(protection, pass) {
+        Limit::Percent(percent, capacity) => (percent, capacity),
+        Limit::Off => return Ok(()),
+        Limit::Unknown(why) => {
+            shortlist.notes.add(PRICE_PROTECTION.note(why));
             return Ok(());
         }
     };
     let search = Search {
-        tariff: tariff_in(
-            store,
-            request,
-            &pass.search.tariff,
-            request.pricing.market(of),
-        )?,
+        tariff: pass.tariff_in(store, request, capacity)?,
         interruption: Interruption::Any,
         ..pass.search.over(Source::Priced)
     };
     let Some(reference) = reference(store, &search, protection.unit)? else {
-        shortlist
-            .notes
-            .add(Note::Protection(Protected::NoReference));
+        let why = "price protection is not applied: no match has a price to start from";
+        shortlist.notes.add(PRICE_PROTECTION.note(why));
         return Ok(());
     };
 
     let highest = reference.unit_price * percent / 100.0 * MARGIN;
-    let ceiling = Ceiling::Protection {
-        percent,
-        reference: reference.facts.name.clone(),
-    };
+    let reference = reference.facts.name.clone();
+    let ceiling = Ceiling::Protection { percent, reference };
     let is_ours = |candidate: &Candidate| std::ptr::eq(candidate.pass, pass);
-    let count = shortlist.drop_where(&ceiling, |candidate| {
-        is_ours(candidate)
-            && unit_price(&candidate.offer, &candidate.facts, protection.unit) > Some(highest)
+    let dropped = shortlist.drop_where(&ceiling, |it| {
+        is_ours(it) && unit_price(&it.offer, &it.facts, protection.unit) > Some(highest)
     });
-    if count > 0 {
-        let capacity = pass.capacity();
-        shortlist.notes.add(Note::Protection(Protected::Drops {
-            ceiling,
-            capacity,
-            count,
-        }));
+    if dropped > 0 {
+        let types = count(dropped, &format!("{} type", pass.capacity()));
+        let message = format!("{ceiling} drops {types}; a percentage of 999999 turns it off");
+        shortlist.notes.add(PRICE_PROTECTION.note(message));
     }
-    let ours = shortlist.kept.iter().filter(|candidate| is_ours(candidate));
-    let count = ours
-        .filter(|candidate| candidate.offer.price.is_none())
-        .count();
-    if count > 0 {
-        shortlist
-            .notes
-            .add(Note::Protection(Protected::KeepsUnpriced { count }));
+    let ours = shortlist.kept.iter().filter(|it| is_ours(it));
+    let unpriced = ours.filter(|it| it.offer.price.is_none()).count();
+    if unpriced > 0 {
+        let types = count(unpriced, "unpriced type");
+        let message = format!("price protection keeps {types}, which AWS may drop as too dear");
+        shortlist.notes.add(PRICE_PROTECTION.note(message));
     }
     Ok(())
 }

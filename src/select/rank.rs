@@ -3,50 +3,38 @@
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BinaryHeap};
 use std::ops::ControlFlow;
-use std::sync::Arc;
 
+use super::candidate::Candidate;
+use super::ceiling::Shortlist;
 use super::passes::{Pass, Passes};
-use super::quote::Quote;
-use crate::catalog::{Offer, Store, TypeFacts};
+use crate::catalog::{Offer, Search, Store};
 use crate::error::Result;
 use crate::model::{Capacity, Money};
 use crate::request::Request;
 
-/// One region, type and capacity type: the cheapest offer, in every zone that has it at that cost.
-pub struct Candidate<'a> {
-    pub offer: Offer,
-    pub facts: Arc<TypeFacts>,
-    pub pass: &'a Pass<'a>,
-    /// The running node, where one is to be replaced.
-    pub replaces: Option<Quote>,
-    pub score: Option<f64>,
+/// Where a search may stop.
+#[derive(Clone, Copy)]
+pub struct Limit {
+    pub rows: Option<usize>,
+    /// For a caller that will not explain why the types above it were dropped.
+    pub cost: Option<Money>,
 }
 
-impl Candidate<'_> {
-    pub fn pays_credits(&self) -> bool {
-        self.offer.price.is_some()
-            && self
-                .facts
-                .bursts_at(self.pass.search.tariff.load_millicores)
+impl Limit {
+    pub fn rows(rows: Option<usize>) -> Self {
+        Self { rows, cost: None }
     }
 }
 
-pub struct Collected<'a> {
-    pub candidates: Vec<Candidate<'a>>,
-    /// Offers that fit but have no known cost, and are not listed.
-    pub uncosted: usize,
-}
-
+/// The cheapest offer of each region, type and capacity type.
 #[derive(Default)]
 struct Merged<'a>(BTreeMap<(i64, i64, Capacity), (Offer, &'a Pass<'a>)>);
 
 impl<'a> Merged<'a> {
     /// Returns whether the offer is the first of its region, type and capacity type.
     fn add(&mut self, offer: Offer, pass: &'a Pass<'a>) -> bool {
-        let mut entry = match self
-            .0
-            .entry((pass.region().id, offer.type_id, pass.capacity()))
-        {
+        let key = (pass.region().id, offer.type_id, pass.capacity());
+        let mut entry = match self.0.entry(key) {
             Entry::Vacant(entry) => {
                 entry.insert((offer, pass));
                 return true;
@@ -57,10 +45,7 @@ impl<'a> Merged<'a> {
         if offer.cost == known.cost {
             known.zones |= offer.zones;
             known.as_of = known.as_of.min(offer.as_of);
-        } else if offer
-            .cost
-            .is_some_and(|cost| known.cost.is_none_or(|other| cost < other))
-        {
+        } else if offer.cost.is_some() && (known.cost.is_none() || offer.cost < known.cost) {
             entry.insert((offer, pass));
         }
         false
@@ -70,50 +55,57 @@ impl<'a> Merged<'a> {
 /// The lowest costs so far, as many as are wanted.
 struct Cheapest {
     costs: BinaryHeap<Money>,
-    wanted: Option<usize>,
+    limit: Limit,
 }
 
 impl Cheapest {
     fn add(&mut self, cost: Money) {
-        let Some(wanted) = self.wanted else { return };
+        let Some(wanted) = self.limit.rows else {
+            return;
+        };
         self.costs.push(cost);
         if self.costs.len() > wanted {
             self.costs.pop();
         }
     }
 
-    /// No dearer offer can be among the wanted ones.
+    fn is_full(&self) -> bool {
+        Some(self.costs.len()) == self.limit.rows
+    }
+
+    /// No offer that costs more can be among the wanted ones.
     fn cutoff(&self) -> Option<Money> {
-        self.costs
-            .peek()
-            .copied()
-            .filter(|_| Some(self.costs.len()) == self.wanted)
+        let highest = self.costs.peek().copied().filter(|_| self.is_full());
+        highest.or(self.limit.cost)
     }
 }
 
-/// At least the `wanted` cheapest candidates, or all of them; in no order.
+/// At least the cheapest candidates within the limit, in no order.
 pub fn collect<'a>(
     store: &Store,
     request: &Request,
     passes: &'a Passes<'a>,
-    wanted: Option<usize>,
-) -> Result<Collected<'a>> {
+    limit: Limit,
+    is_for_a_note: bool,
+) -> Result<Shortlist<'a>> {
+    let each_offer = |search: &Search, visit: &mut dyn FnMut(Offer) -> ControlFlow<()>| {
+        if is_for_a_note {
+            return store.each_offer_for_a_note(search, visit);
+        }
+        store.each_offer(search, visit)
+    };
     let lists_unpriced = request.listing.lists_unpriced();
-    let factors = request
-        .pricing
-        .discounts
-        .iter()
-        .map(|discount| discount.factor);
     // No offer costs less than this share of its list price.
-    let least_share = factors.fold(1.0, f64::min);
+    let discounts = request.pricing.discounts.iter();
+    let least_share = discounts.map(|it| it.factor).fold(1.0, f64::min);
+    let mut shortlist = Shortlist::default();
     let mut merged = Merged::default();
     let mut cheapest = Cheapest {
         costs: BinaryHeap::new(),
-        wanted,
+        limit,
     };
-    let mut uncosted = 0;
     for pass in &passes.list {
-        store.each_offer(&pass.search, |offer| {
+        each_offer(&pass.search, &mut |offer| {
             let cutoff = cheapest.cutoff();
             if let Some((cutoff, price)) = cutoff.zip(offer.price)
                 && price.0 as f64 * least_share > cutoff.0 as f64 + 1.0
@@ -122,7 +114,7 @@ pub fn collect<'a>(
             }
             match offer.cost {
                 None if lists_unpriced => drop(merged.add(offer, pass)),
-                None => uncosted += 1,
+                None => shortlist.uncosted += 1,
                 Some(cost) if cutoff.is_some_and(|cutoff| cost > cutoff) => {}
                 Some(cost) => {
                     if merged.add(offer, pass) {
@@ -133,38 +125,21 @@ pub fn collect<'a>(
             ControlFlow::Continue(())
         })?;
     }
-    if lists_unpriced && cheapest.cutoff().is_none() {
+    let cutoff = cheapest.cutoff();
+    for pass in &passes.list {
         // Spot exists only where there is a spot price.
-        for pass in passes
-            .list
-            .iter()
-            .filter(|pass| pass.capacity() == Capacity::OnDemand)
-        {
-            let Some(source) = pass.unpriced else {
-                continue;
-            };
-            for offer in store.offers(&pass.search.over(source))? {
+        let is_listed = lists_unpriced && cutoff.is_none() && pass.capacity() == Capacity::OnDemand;
+        if let Some(source) = pass.unpriced.filter(|_| is_listed) {
+            each_offer(&pass.search.over(source), &mut |offer| {
                 merged.add(offer, pass);
-            }
+                ControlFlow::Continue(())
+            })?;
         }
     }
-
-    let cutoff = cheapest.cutoff();
-    let mut candidates = Vec::new();
     for (offer, pass) in merged.0.into_values() {
         if cutoff.is_none_or(|cutoff| offer.cost.is_some_and(|cost| cost <= cutoff)) {
-            let facts = store.facts(offer.type_id)?;
-            candidates.push(Candidate {
-                offer,
-                facts,
-                pass,
-                replaces: None,
-                score: None,
-            });
+            shortlist.kept.push(Candidate::of(store, offer, pass)?);
         }
     }
-    Ok(Collected {
-        candidates,
-        uncosted,
-    })
+    Ok(shortlist)
 }

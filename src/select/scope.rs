@@ -2,20 +2,22 @@
 
 use std::sync::Arc;
 
-use super::note::Note;
+use super::notes;
 use crate::catalog::places::{self, ALL};
 use crate::catalog::{RegionData, Store, ZoneScope};
-use crate::error::{Error, Result, invalid};
+use crate::error::{Result, bail, invalid};
+use crate::model::note::Note;
 use crate::model::words::{closest, some_of, unknown};
-use crate::model::{Capacity, Moment, Refresh, Region, ZoneRef, ZoneSet};
+use crate::model::{Capacity, Moment, Refresh, ZoneRef, ZoneSet};
 use crate::request::{Need, PlaceRule, Pricing, Quantifier};
 
-/// Why a zone's offerings cannot be checked.
-pub enum ZoneGap {
-    /// The region is known from the zone's code, but the catalog lacks that zone's offerings.
+/// What the catalog knows of a zone that is given by id or by name.
+pub enum ZoneLookup {
+    Found(Arc<RegionData>),
+    /// The region is known from the zone's code, but the catalog lacks the offerings of `place`.
     NotLoaded {
         place: String,
-        region: Region,
+        region: String,
     },
     Unknown {
         known: Vec<String>,
@@ -23,33 +25,31 @@ pub enum ZoneGap {
     KipFile,
 }
 
-impl ZoneGap {
-    pub fn into_error(self, zone: &str) -> Error {
+impl ZoneLookup {
+    /// The zone's region, or the error that says why it has none.
+    pub fn into_region(self, zone: &str) -> Result<Arc<RegionData>> {
         match self {
-            Self::NotLoaded { place, region } => invalid!(
+            Self::Found(region) => Ok(region),
+            Self::NotLoaded { place, region } => bail!(
                 "the catalog lacks the zone offerings of {place}; \
                  `ec2db update --region {region}` loads them, with credentials"
             ),
-            Self::Unknown { known } => unknown("zone", zone, known.iter().map(String::as_str)),
-            Self::KipFile => {
-                invalid!(
-                    "a KIP file lacks zones and their offerings; \
-                     use a full catalog to choose by zone"
-                )
-            }
+            Self::Unknown { known } => Err(unknown("zone", zone, known.iter().map(String::as_str))),
+            Self::KipFile => bail!(
+                "a KIP file lacks zones and their offerings; use a full catalog to choose by zone"
+            ),
         }
     }
 
-    pub fn likely_meant(&self, zone: &str) -> Option<String> {
+    pub fn likely_meant(&self, zone: &str) -> Option<&str> {
         let Self::Unknown { known } = self else {
             return None;
         };
-        closest(zone, known.iter().map(String::as_str)).map(String::from)
+        closest(zone, known.iter().map(String::as_str))
     }
 }
 
-/// The region of a zone that is given by id or by name.
-pub fn locate(store: &Store, code: &str) -> Result<Result<Arc<RegionData>, ZoneGap>> {
+pub fn locate(store: &Store, code: &str) -> Result<ZoneLookup> {
     let likely = ZoneRef::parse(code).ok().and_then(|zone| zone.region());
     let likely_data = match &likely {
         Some(region) => store.region(region.as_str())?,
@@ -57,22 +57,20 @@ pub fn locate(store: &Store, code: &str) -> Result<Result<Arc<RegionData>, ZoneG
     };
     let has_it = |region: &&Arc<RegionData>| region.zone(code).is_some();
     if let Some(region) = likely_data.as_ref().filter(has_it) {
-        return Ok(Ok(region.clone()));
+        return Ok(ZoneLookup::Found(region.clone()));
     }
     let all = store.regions()?;
     if let Some(region) = all.iter().find(has_it) {
-        return Ok(Ok(region.clone()));
+        return Ok(ZoneLookup::Found(region.clone()));
     }
     if all.iter().all(|region| region.zones.is_empty()) && store.is_kip_only()? {
-        return Ok(Err(ZoneGap::KipFile));
+        return Ok(ZoneLookup::KipFile);
     }
     let searched = match (likely, &likely_data) {
         (_, Some(region)) if !region.zones.is_empty() => std::slice::from_ref(region),
         (Some(region), _) => {
-            return Ok(Err(ZoneGap::NotLoaded {
-                place: region.to_string(),
-                region,
-            }));
+            let (place, region) = (region.to_string(), region.to_string());
+            return Ok(ZoneLookup::NotLoaded { place, region });
         }
         (None, _) => all.as_slice(),
     };
@@ -81,23 +79,20 @@ pub fn locate(store: &Store, code: &str) -> Result<Result<Arc<RegionData>, ZoneG
         known.push(zone.code.clone());
         known.extend(zone.name.clone());
     }
-    Ok(Err(ZoneGap::Unknown { known }))
+    Ok(ZoneLookup::Unknown { known })
 }
 
 /// As [`locate`], for a zone that a type must be offered in.
-pub fn locate_offerings(store: &Store, code: &str) -> Result<Result<Arc<RegionData>, ZoneGap>> {
+pub fn locate_offerings(store: &Store, code: &str) -> Result<ZoneLookup> {
     let found = locate(store, code)?;
-    if let Ok(region) = &found
+    if let ZoneLookup::Found(region) = &found
         && region.has_offerings()
-        && let Some(zone) = region
-            .zone(code)
-            .filter(|zone| zone.offered_at.is_none() && zone.is_available)
+        && let Some(zone) = region.zone(code)
+        && zone.offered_at.is_none()
+        && zone.is_available
     {
-        let region = Region::parse(&region.code)?;
-        return Ok(Err(ZoneGap::NotLoaded {
-            place: zone.code.clone(),
-            region,
-        }));
+        let (place, region) = (zone.code.clone(), region.code.clone());
+        return Ok(ZoneLookup::NotLoaded { place, region });
     }
     Ok(found)
 }
@@ -114,38 +109,23 @@ pub fn regions(store: &Store, need: &Need, default: &str) -> Result<Vec<Arc<Regi
         region: String,
     }
     let mut zones = Vec::new();
-    for rule in need
-        .all_conditions()
-        .flat_map(|conditions| &conditions.zones)
-    {
-        let locate = if is_positive(&rule) {
-            locate_offerings
-        } else {
-            locate
-        };
+    for rule in need.zone_rules() {
         for name in rule.names.iter().filter(|name| *name != ALL) {
-            let region =
-                locate(store, name)?.map_err(|gap| rule.origin.blame(gap.into_error(name)))?;
+            let blame = |error| rule.origin.blame(error);
             if is_positive(&rule) {
-                zones.push(NamedZone {
-                    rule,
-                    name,
-                    region: region.code.clone(),
-                });
+                let region = locate_offerings(store, name)?.into_region(name);
+                let region = region.map_err(blame)?.code.clone();
+                zones.push(NamedZone { rule, name, region });
+            } else {
+                locate(store, name)?.into_region(name).map_err(blame)?;
             }
         }
     }
 
     let mut implied = Vec::new();
     if need.regions.is_empty() {
-        let stated = need
-            .all_conditions()
-            .flat_map(|conditions| &conditions.regions);
-        implied.extend(
-            stated
-                .filter(is_positive)
-                .flat_map(|rule| rule.names.clone()),
-        );
+        let stated = need.all_conditions().flat_map(|it| &it.regions);
+        implied.extend(stated.filter(is_positive).flat_map(|it| it.names.clone()));
         if implied.is_empty() {
             implied.extend(zones.iter().map(|zone| zone.region.clone()));
         }
@@ -302,8 +282,5 @@ pub fn check_age(
 /// The note that prices of this date draw, unless a past day was asked for.
 pub fn staleness(pricing: &Pricing, regions: &[Arc<RegionData>], oldest: Moment) -> Option<Note> {
     let is_stale = pricing.as_of.is_none() && oldest.is_stale();
-    is_stale.then(|| Note::StalePrices {
-        oldest,
-        refresh: refresh(pricing, regions),
-    })
+    is_stale.then(|| notes::stale_prices(oldest, &refresh(pricing, regions)))
 }

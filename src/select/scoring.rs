@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::rank::Candidate;
+use super::candidate::Candidate;
 use crate::catalog::Store;
 use crate::error::Result;
 use crate::model::Scores;

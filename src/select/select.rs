@@ -1,68 +1,81 @@
 //! One request, from start to answer.
 
-use super::answer::{Answer, MatchCount};
 use super::bind::{Bound, bind};
-use super::explain::{Inquiry, checks, empty, rows, verdict};
-use super::note::Note;
+use super::candidate::Candidate;
+use super::explain::{Outcome, checks, empty, rows, why};
+use super::notes::{self, LEFT_OUT_UNPRICED, NO_PRICES, ONLY_UNPRICED, STALE_PRICES};
 use super::passes::Passes;
-use super::scope::Dated;
-use super::trial::{self, Ground};
-use super::{flexible, matches, scope};
+use super::rank::Limit;
+use super::row::MatchCount;
+use super::scope::{self, Dated};
+use super::selection::{Context, Selection};
+use super::selector::Selector;
+use super::{flexible, matches, summary};
 use crate::catalog::Store;
-use crate::error::Result;
-use crate::model::Arch;
-use crate::model::words::Notes;
+use crate::error::{Result, Spelling};
+use crate::model::note::{Note, messages, spell};
+use crate::model::{Arch, Moment};
 use crate::request::Request;
 
-pub fn select(store: &Store, request: Request, default_region: &str) -> Result<Answer> {
-    answer(store, bind(store, request)?, default_region)
+pub fn select(
+    store: &Store,
+    request: Request,
+    default_region: &str,
+    spelling: Spelling,
+) -> Result<Selection> {
+    answer(store, bind(store, request)?, default_region, spelling)
 }
 
-pub fn answer(store: &Store, bound: Bound, default_region: &str) -> Result<Answer> {
-    let Bound { request, notes } = bound;
-    let answer = search(
-        Ground {
-            store,
-            default_region,
-        },
-        &request,
-        notes,
-    );
-    // What was read from a file that changed under us means nothing, not even an error.
-    store.check_unchanged()?;
-    answer.map_err(|error| request.blame(error))
+pub fn answer(
+    store: &Store,
+    bound: Bound,
+    default_region: &str,
+    spelling: Spelling,
+) -> Result<Selection> {
+    let selector = Selector::new(store, default_region);
+    let mut selection = search(selector, bound)?;
+    let notes = selection.note_details.drain(..);
+    selection.note_details = notes.map(|note| note.spelled(spelling)).collect();
+    selection.notes = messages(&selection.note_details);
+    selection.why = selection.why.map(|why| spell(why, spelling));
+    Ok(selection)
+}
+
+/// The answer, with the settings in its notes not yet spelled.
+pub(super) fn search(selector: Selector, Bound { request, notes }: Bound) -> Result<Selection> {
+    let found = run(selector, &request, notes.into_vec());
+    found.map_err(|error| request.blame(error))
 }
 
 /// How many matches settle the answer; `None` where something looks at all of them.
-fn wanted(Request { need, listing, .. }: &Request) -> Option<usize> {
+fn wanted(request: &Request) -> Option<usize> {
+    let listing = &request.listing;
     let judges_named_types =
-        !need.named_types.is_empty() && (listing.is_strict || !listing.is_quiet);
+        !request.need.named_types.is_empty() && (listing.is_strict || !listing.is_quiet);
     let needs_all =
         listing.is_set || listing.counts_all || listing.why.is_some() || judges_named_types;
-    listing.row_limit().filter(|_| !needs_all)
+    request.row_limit().filter(|_| !needs_all)
 }
 
-fn search(ground: Ground, asked: &Request, mut notes: Notes<Note>) -> Result<Answer> {
-    let store = ground.store;
-    let settled = ground.settle(asked, Arch::X86_64)?;
-    let (request, regions) = (&*settled.request, &settled.regions);
-    let Request {
-        pricing, listing, ..
-    } = request;
+fn within_limit<'a, 'b>(request: &Request, all: &'b [Candidate<'a>]) -> &'b [Candidate<'a>] {
+    &all[..request.row_limit().unwrap_or(usize::MAX).min(all.len())]
+}
+
+fn run(selector: Selector, asked: &Request, mut notes: Vec<Note>) -> Result<Selection> {
+    let store = selector.store;
+    let resolved = selector.resolve(asked, Arch::X86_64)?;
+    let (request, regions) = (&*resolved.request, &resolved.regions);
+    let (pricing, listing) = (&request.pricing, &request.listing);
     scope::check_commitments(store, pricing, regions)?;
     let passes = Passes::of(store, request, regions)?;
-    let ranked = trial::ranked(store, request, &passes, wanted(request))?;
+    let shortlist = selector.rank(request, &passes, Limit::rows(wanted(request)))?;
 
-    let candidates = ranked.shortlist.kept.as_slice();
-    let listed = &candidates[..listing
-        .row_limit()
-        .unwrap_or(usize::MAX)
-        .min(candidates.len())];
-    let oldest_price = listed
-        .iter()
-        .filter_map(|candidate| candidate.offer.as_of)
-        .min();
-    let oldest_price = oldest_price.or(passes.newest_price);
+    let candidates = shortlist.kept.as_slice();
+    let listed = within_limit(request, candidates);
+    let trade_offs = shortlist.cheaper_trade_offs();
+    let shown = [listed, within_limit(request, &trade_offs)];
+    let dates = shown.iter().copied().flatten().map(|it| it.offer.as_of);
+    let oldest_price = dates.flatten().min().or(passes.newest_price);
     if let Some(oldest) = oldest_price {
         scope::check_age(pricing, regions, Dated::Prices, oldest)?;
     }
@@ -70,65 +83,95 @@ fn search(ground: Ground, asked: &Request, mut notes: Notes<Note>) -> Result<Ans
         scope::check_age(pricing, regions, Dated::Bands, oldest)?;
     }
     let found = matches::rows(store, request, listed)?;
+    let trade_offs = matches::rows(store, request, shown[1])?.matches;
 
-    let inquiry = Inquiry {
-        ground,
+    let outcome = Outcome {
+        selector: selector.for_notes(),
         asked,
-        settled: &settled,
+        resolved: &resolved,
         passes: &passes,
-        ranked: &ranked,
+        shortlist: &shortlist,
     };
     let wants_notes = !listing.is_quiet;
     if candidates.is_empty() {
-        empty::check_data(&inquiry)?;
+        empty::check_data(&outcome)?;
     }
-    if wants_notes {
-        notes.extend(rows::on_the_search(&inquiry)?);
-    }
-    if wants_notes && candidates.is_empty() {
-        notes.extend(empty::explain(&inquiry)?);
-    }
+    // Every shortfall is found even where no note is shown, so that quiet disarms no check.
     if wants_notes || listing.is_strict {
-        notes.extend(checks::on_named_types(&inquiry)?);
+        notes.extend(rows::on_the_search(&outcome)?);
+        if wants_notes && candidates.is_empty() {
+            notes.extend(empty::explain(&outcome)?);
+        }
+        notes.extend(checks::on_named_types(&outcome)?);
     }
-    let unmet_min_values = checks::on_min_values(&inquiry)?;
-    let falls_short = passes.lacks_commitment() || notes.iter().any(Note::is_shortfall);
-    let fails_strictly = listing.is_strict && falls_short;
-    let is_satisfied = !candidates.is_empty() && unmet_min_values.is_empty() && !fails_strictly;
+    let too_few_values = checks::on_min_values(&outcome)?;
+    let fails_strictly = listing.is_strict && notes.iter().any(Note::is_shortfall);
+    let satisfied = !candidates.is_empty() && too_few_values.is_empty() && !fails_strictly;
+
+    let is_stale = |oldest: &Moment| wants_notes && pricing.as_of.is_none() && oldest.is_stale();
+    let stale = oldest_price.filter(is_stale);
+    let stale = stale.map(|oldest| (oldest, scope::refresh(pricing, regions)));
     if wants_notes {
-        notes.extend(settled.note.clone());
+        notes.extend(resolved.note.clone());
         notes.extend(flexible::on_architectures(request, &found.matches));
-        notes.extend(unmet_min_values);
-        notes.extend(rows::on_the_matches(&inquiry, listed, &found.matches)?);
+        notes.extend(too_few_values);
+        notes.extend(notes::trade_offs(&trade_offs));
+        notes.extend(rows::on_the_matches(&outcome, listed, &found.matches)?);
         notes.extend(found.note);
-        notes.extend(oldest_price.and_then(|oldest| scope::staleness(pricing, regions, oldest)));
-        notes.extend(fails_strictly.then_some(Note::StrictFailed));
+        if let Some((oldest, refresh)) = &stale {
+            notes.push(notes::stale_prices(*oldest, refresh));
+        }
+        if fails_strictly {
+            notes.push(notes::strict_failed());
+        }
+        drop_repeats(&mut notes);
+    } else {
+        notes.clear();
     }
 
-    Ok(Answer {
-        subject: asked.subject.clone(),
+    let subject = asked.subject.as_ref();
+    let rules = subject.and_then(|subject| subject.sized_by);
+    let why = listing
+        .why
+        .as_ref()
+        .map(|name| why::verdict(&outcome, name));
+    let has_cost = candidates.iter().map(|it| it.offer.cost.is_some());
+    Ok(Selection {
+        name: subject.and_then(|subject| subject.name.clone()),
+        kind: subject.map(|subject| subject.kind.clone()),
+        namespace: subject.and_then(|subject| subject.namespace.clone()),
+        rules: rules.map(|rules| <&str>::from(rules).into()),
+        notes: Vec::new(),
+        note_details: notes,
         matches: found.matches,
-        match_count: listing
-            .counts_all
-            .then(|| MatchCount::of(candidates.iter().map(|it| it.offer.cost.is_some()))),
-        is_satisfied,
+        trade_offs,
+        satisfied,
         regions: regions.iter().map(|region| region.code.clone()).collect(),
-        os: pricing.os.unwrap_or_default(),
-        tenancy: pricing.tenancy,
-        oldest_price,
-        template_node: listing
-            .has_template_node
-            .then(|| matches::template_node(candidates))
-            .flatten(),
-        verdict: listing
-            .why
-            .as_deref()
-            .map(|name| verdict::on(&inquiry, name))
-            .transpose()?,
-        notes: if wants_notes {
-            empty::without_echoes(notes.into_vec())
-        } else {
-            Vec::new()
+        os: pricing.os.unwrap_or_default().as_str().into(),
+        tenancy: pricing.tenancy.as_str().into(),
+        price_as_of: oldest_price.and_then(Moment::date),
+        template_node: matches::template_node(request, candidates),
+        why: why.transpose()?,
+        context: Context {
+            subject: asked.subject.clone(),
+            columns: listing.columns.clone(),
+            asks: listing.columns.is_one_row.then(|| summary::of(&asked.need)),
+            is_set: asked.lists_all(),
+            is_quiet: listing.is_quiet,
+            match_count: listing.counts_all.then(|| MatchCount::of(has_cost)),
+            stale,
         },
     })
+}
+
+/// Where only prices are lacking, one note says so, with one command.
+fn drop_repeats(notes: &mut Vec<Note>) {
+    let lacks_only_prices = notes.iter().any(|note| note.is(ONLY_UNPRICED));
+    for note in std::mem::take(notes) {
+        let is_on_prices =
+            note.is(LEFT_OUT_UNPRICED) || note.is(NO_PRICES) || note.is(STALE_PRICES);
+        if !(lacks_only_prices && is_on_prices) && !notes.contains(&note) {
+            notes.push(note);
+        }
+    }
 }

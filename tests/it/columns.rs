@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, names};
+use crate::support::{Sandbox, codes, names, note};
 
 fn headings(table: &str) -> Vec<&str> {
     let line = table.lines().find(|line| line.starts_with("TYPE"));
@@ -89,8 +89,8 @@ fn interruption_sorts_by_the_band_and_not_by_its_label() {
         order("-interruption"),
         "m5.large c5.large r5.large m6i.large"
     );
-    let on_demand = sandbox.run("select --sort interruption").ok();
-    on_demand.says("no match has a known interruption");
+    let on_demand = sandbox.select("--sort interruption");
+    assert!(codes(&on_demand).contains(&"unknown-order"));
 }
 
 #[test]
@@ -161,8 +161,8 @@ fn spot_and_on_demand_stand_side_by_side_with_their_dates() {
     assert!(on_demand.ends_with("0.0960 0.0310 70.08"), "{on_demand}");
     // Over several zones, the dearest counts.
     assert!(table("-z use1-az1,use1-az2").contains("0.0960 0.0420"));
-    let lacking = sandbox.run("select -r eu-west-1 --columns +spot").ok();
-    lacking.says("no linux spot prices for eu-west-1");
+    let lacking = sandbox.select("-r eu-west-1 --columns +spot");
+    assert_eq!(note(&lacking, "no-spot-prices")["subjects"][0], "eu-west-1");
     let spot = table("--capacity spot");
     assert!(
         spot.contains("HOURLY ON-DEMAND") && spot.contains("0.0310 0.0960"),

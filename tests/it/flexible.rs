@@ -3,7 +3,8 @@
 use ec2db::{Catalog, Requirements};
 use serde_json::json;
 
-use crate::support::{Sandbox, names, notes};
+use crate::select::{message, unmet};
+use crate::support::{Sandbox, codes, names};
 
 /// In order of price. An xlarge has 4 vCPUs, and 8 GiB in C, 16 in M and T, and 32 in R and I.
 const PRICES: &str = "instance_type,price
@@ -98,15 +99,26 @@ fn a_document_is_narrowed_by_its_own_memory() {
 #[test]
 fn what_is_left_out_or_mixed_is_explained() {
     let sandbox = priced();
-    let notes_of = |filters: &str, code| {
-        let line = format!("select -o json {MARKET} --flexible {filters}");
-        notes(&sandbox.run(&line).exits(code).json())
-    };
-    assert!(notes_of("--cpu 4 --memory 1", 1).contains("c6g.xlarge, has 8 GiB; give --memory 8"));
-    assert!(notes_of("--include 'c7i.*'", 1).contains("with 2 vCPUs, as c7i.large has"));
-    assert!(notes_of("--gpus 1", 1).contains("without --flexible, g4dn.xlarge"));
-    assert!(notes_of("--cpu 4", 0).contains("mixes amd64 and arm64"));
-    assert!(!notes_of("--cpu 4 --arch arm64", 0).contains("mixes"));
+    let flexible = |filters: &str| format!("{MARKET} --flexible {filters}");
+    for (filters, code, figures) in [
+        (
+            "--cpu 4 --memory 1",
+            "flexible-set",
+            "c6g.xlarge, has 8 GiB; give --memory 8",
+        ),
+        (
+            "--include 'c7i.*'",
+            "flexible-set",
+            "with 2 vCPUs, as c7i.large has",
+        ),
+        ("--gpus 1", "relax", "without --flexible, g4dn.xlarge"),
+    ] {
+        let answer = unmet(&sandbox, &flexible(filters));
+        assert!(message(&answer, code).contains(figures), "{answer}");
+    }
+    let is_mixed =
+        |filters| codes(&sandbox.select(&flexible(filters))).contains(&"several-architectures");
+    assert!(is_mixed("--cpu 4") && !is_mixed("--cpu 4 --arch arm64"));
     let lost = sandbox.select(&format!("{MARKET} --flexible --memory 16 --why c5.2xlarge"));
     assert!(lost["why"].as_str().unwrap().contains("vCPU count"));
 }

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Output, Sandbox, names, notes};
+use crate::select::message;
+use crate::support::{Output, Sandbox, codes, names};
 
 const QUOTA_NOTE: &str = "vCPU quota";
 
@@ -61,11 +62,14 @@ fn a_first_match_of_another_class_comes_with_the_best_standard_type() {
         assert_eq!(names(&answer), [first]);
         assert_eq!(answer["matches"][0]["quota"], class);
         let advice = format!("the best Standard type is {standard} at");
-        assert!(notes(&answer).contains(&advice), "{}", notes(&answer));
+        assert!(
+            message(&answer, "other-quota").contains(&advice),
+            "{answer}"
+        );
 
         let narrowed = sandbox.select(&format!("{filters} --quota standard"));
         assert_eq!(names(&narrowed)[0], standard);
-        assert!(!notes(&narrowed).contains(QUOTA_NOTE));
+        assert!(!codes(&narrowed).contains(&"other-quota"));
     }
 }
 
@@ -81,7 +85,7 @@ fn a_class_that_the_request_calls_for_gets_no_note() {
     ] {
         let answer = sandbox.select(filters);
         assert_ne!(answer["matches"][0]["quota"], "standard", "{filters}");
-        assert!(!notes(&answer).contains(QUOTA_NOTE), "{filters}");
+        assert!(!codes(&answer).contains(&"other-quota"), "{filters}");
     }
     sandbox
         .run("select --quota gpu")

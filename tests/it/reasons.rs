@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, names, notes};
+use crate::select::{message, unmet};
+use crate::support::{Sandbox, codes, names, notes};
 
 fn why(filters: &str) -> String {
     Sandbox::new()
@@ -70,14 +71,7 @@ fn an_empty_answer_counts_what_each_constraint_removed_and_says_what_to_relax() 
     ];
     let sandbox = Sandbox::new();
     sandbox.write("kip.json", json!({"us-east-1": rows}).to_string());
-    let said = |filters| {
-        notes(
-            &sandbox
-                .run(&format!("select -o json --db kip.json {filters}"))
-                .exits(1)
-                .json(),
-        )
-    };
+    let said = |filters| notes(&unmet(&sandbox, &format!("--db kip.json {filters}")));
     let near = said("--cpu 8 --memory 64");
     assert!(
         near.contains("of 5 types in us-east-1, --cpu 8 removes 2; --memory 64 removes the last 3"),
@@ -152,10 +146,10 @@ fn explanations_agree_with_selection() {
             ),
         }
         fitting += usize::from(said.contains("ranks"));
-        let notes = notes(&answer);
-        let advice = notes
-            .lines()
-            .find_map(|note| note.strip_prefix("relax one condition: "));
+        let relax = codes(&answer)
+            .contains(&"relax")
+            .then(|| message(&answer, "relax"));
+        let advice = relax.and_then(|message| Some(message.split_once(": ")?.1));
         for advice in advice.into_iter().flat_map(|advice| advice.split("; ")) {
             let (condition, promise) = advice
                 .strip_prefix("without --")

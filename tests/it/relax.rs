@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::support::{Sandbox, notes};
+use crate::support::Sandbox;
 
 type Request = Map<String, Value>;
 
@@ -68,11 +68,11 @@ struct Promise {
 
 /// From "relax one condition: without --cpu 1000, c6a.large at 0.0765; without ...".
 fn promises(answer: &Value) -> Vec<Promise> {
-    let notes = notes(answer);
+    let notes = answer["note_details"].as_array().unwrap().iter();
     let offers = notes
-        .lines()
-        .filter_map(|note| note.strip_prefix("relax one condition: "))
-        .flat_map(|offers| offers.split("; "));
+        .filter(|note| note["code"] == "relax")
+        .filter_map(|note| note["message"].as_str()?.split_once(": "))
+        .flat_map(|(_, offers)| offers.split("; "));
     let promise = |offer: &str| {
         let (condition, outcome) = offer.rsplit_once(", ").unwrap();
         let flag = condition.split(' ').nth(1).unwrap();
@@ -145,6 +145,7 @@ fn quiet_takes_away_the_notes_and_nothing_else() {
         let spoken = answers(&sandbox, flags, &requests);
         for ((request, quiet), mut spoken) in requests.iter().zip(quiet).zip(spoken) {
             spoken["notes"] = json!([]);
+            spoken["note_details"] = json!([]);
             assert_eq!(quiet, spoken, "{}", json!(request));
         }
     }

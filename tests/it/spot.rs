@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, names, notes};
+use crate::select::{message, unmet};
+use crate::support::{Sandbox, codes, names, note};
 
 /// The baked-in catalog with these spot prices, each `ZONE,TYPE,PRICE`. No zone is a region-wide
 /// figure.
@@ -48,7 +49,7 @@ fn a_node_that_is_already_the_cheapest_is_told_so() {
         .run("select -o json --include 'c5.*' --cpu 2 --replace c5.large")
         .exits(1)
         .json();
-    assert!(notes(&answer).contains("already the cheapest"));
+    assert!(message(&answer, "nothing-fits").contains("already the cheapest"));
 }
 
 #[test]
@@ -95,7 +96,7 @@ fn spot_is_not_assumed_to_be_cheaper() {
 fn a_region_wide_price_stands_in_only_where_there_are_none_by_zone() {
     let wide = with_spot(&[",c5.large,0.02"]).select("--capacity spot -z use1-az1");
     assert_eq!(best(&wide), json!(["c5.large", "spot", 0.02]));
-    assert!(notes(&wide).contains("region-wide"));
+    assert!(codes(&wide).contains(&"region-wide-spot"));
     assert_eq!(
         names(&with_spot(&[",c5.large,0.02", "use1-az1,m5.large,0.04"]).select("--capacity spot")),
         ["m5.large"]
@@ -105,13 +106,12 @@ fn a_region_wide_price_stands_in_only_where_there_are_none_by_zone() {
 #[test]
 fn without_spot_prices_the_answer_says_how_to_get_them() {
     let sandbox = Sandbox::new();
-    sandbox
-        .run("select --capacity spot")
-        .exits(1)
-        .says("no linux spot prices for us-east-1; `ec2db update");
+    let answer = unmet(&sandbox, "--capacity spot");
+    assert_eq!(note(&answer, "no-spot-prices")["subjects"][0], "us-east-1");
+    assert!(message(&answer, "no-spot-prices").contains("`ec2db update"));
     let any = sandbox.select("--capacity any --include c5.large");
     assert_eq!(best(&any), json!(["c5.large", "on-demand", 0.085]));
-    assert!(notes(&any).contains("no linux spot prices"));
+    assert!(codes(&any).contains(&"no-spot-prices"));
 }
 
 #[test]

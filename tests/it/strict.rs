@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use crate::support::{Sandbox, names, notes};
+use crate::select::message;
+use crate::support::{Sandbox, codes, names};
 
 const LISTING_POD: &str = "
 kind: Pod
@@ -22,30 +23,27 @@ fn a_named_type_gets_its_true_reason_and_fails_a_strict_check() {
     for (filters, reason) in [
         ("m4.large,m5.larg", "'m5.larg'; did you mean 'm5.large'"),
         ("m4.large,m5large", "'m5large'; did you mean 'm5.large'"),
-        (
-            "m4.large,a1.large",
-            "a1.large is listed but ruled out: no zone offers it",
-        ),
+        ("m4.large,a1.large", "no zone offers it"),
         (
             "m4.large,m7i.large -z use1-az3",
-            "m7i.large is listed but ruled out: it is not offered in use1-az3",
+            "it is not offered in use1-az3",
         ),
-        (
-            "m4.large,c5.large --memory 8",
-            "c5.large is listed but ruled out: it fails --memory 8",
-        ),
-        (
-            "m4.large,m5.xlarge --max-price 0.1",
-            "m5.xlarge is listed but ruled out: its cost of 0.192",
-        ),
+        ("m4.large,c5.large --memory 8", "it fails --memory 8"),
+        ("m4.large,m5.xlarge --max-price 0.1", "its cost of 0.192"),
         (
             "m4.large,x1e.xlarge --quota standard",
-            "x1e.xlarge is listed but ruled out: it fails --quota standard",
+            "it fails --quota standard",
         ),
     ] {
         let lenient = sandbox.select(&format!("--include {filters}"));
         assert_eq!(names(&lenient), ["m4.large"]);
-        assert!(notes(&lenient).contains(reason), "{}", notes(&lenient));
+        let is_unknown = reason.contains("did you mean");
+        let code = if is_unknown {
+            "unknown-named-type"
+        } else {
+            "named-type-ruled-out"
+        };
+        assert!(message(&lenient, code).contains(reason), "{lenient}");
         assert_eq!(lenient["satisfied"], true);
 
         for flags in ["--strict", "--strict --quiet --limit 1"] {
@@ -78,7 +76,10 @@ fn a_listed_type_beyond_the_limit_is_not_ruled_out() {
     sandbox.write("pod.yaml", LISTING_POD);
     let answer = sandbox.select("-f pod.yaml --limit 1");
     assert_eq!(names(&answer), ["m5.large"]);
-    assert!(!notes(&answer).contains("m5.xlarge"), "{}", notes(&answer));
+    assert!(
+        !codes(&answer).contains(&"named-type-ruled-out"),
+        "{answer}"
+    );
     let checked = sandbox.select("-f pod.yaml --limit 1 --strict --why m5.xlarge");
     assert!(checked["why"].as_str().unwrap().contains("ranks 2 of 2"));
 }

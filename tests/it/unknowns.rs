@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, names, notes};
+use crate::select::message;
+use crate::support::{Sandbox, codes, names};
 
 /// Spot prices of `date`, in use1-az1, and in use1-az2 for m4.large alone.
 fn with_spot(date: &str) -> Sandbox {
@@ -84,7 +85,10 @@ fn max_interruption_counts_the_types_that_have_no_band() {
     assert_eq!(names(&answer), ["m5.large"]);
     // m4.large, once for its two zones, and r5.large. c5.large has a band.
     let counted = "2 matches left out for lack of an interruption band";
-    assert!(notes(&answer).contains(counted), "{}", notes(&answer));
+    assert!(
+        message(&answer, "left-out-without-band").contains(counted),
+        "{answer}"
+    );
 }
 
 #[test]
@@ -100,17 +104,20 @@ fn max_age_judges_the_bands_only_where_they_decide() {
             .says("the interruption bands are of 2001-01-01");
     }
     let unjudged = sandbox.select("--capacity spot --max-interruption 5");
-    assert!(notes(&unjudged).contains("bands are of 2001-01-01"));
+    assert!(message(&unjudged, "stale-bands").contains("2001-01-01"));
 }
 
 #[test]
 fn a_saving_between_far_apart_dates_says_so() {
     // The baked-in on-demand prices are of 2025-03-02.
     for filters in ["--capacity spot", "--capacity spot --replace m5.large"] {
-        let far = notes(&with_spot("2022-05-01").select(filters));
-        assert!(far.contains("dates, 2022-05-01 and 2025-03-02"), "{far}");
-        let near = notes(&with_spot("2025-03-05").select(filters));
-        assert!(!near.contains("far-apart"), "{near}");
+        let far = with_spot("2022-05-01").select(filters);
+        assert!(
+            message(&far, "far-apart-prices").contains("2022-05-01 and 2025-03-02"),
+            "{far}"
+        );
+        let near = with_spot("2025-03-05").select(filters);
+        assert!(!codes(&near).contains(&"far-apart-prices"), "{near}");
     }
 }
 
@@ -122,7 +129,7 @@ fn old_zonal_spot_prices_give_way_to_a_fresh_feed_in_every_command() {
     let answer = sandbox.select("--capacity spot -z use1-az1");
     assert_eq!(names(&answer), ["m5.large"]);
     assert_eq!(answer["matches"][0]["price"], 0.06);
-    assert!(notes(&answer).contains("by zone in us-east-1 are not used"));
+    assert!(codes(&answer).contains(&"outdated-zonal-spot"));
 
     let card = sandbox.run("show m5.large -r us-east-1").ok().stdout;
     let spot = card.lines().find(|line| line.starts_with("Spot "));

@@ -1,6 +1,7 @@
 //! Answers that are empty only for lack of prices, and hints that help nobody.
 
-use crate::support::{Sandbox, notes};
+use crate::select::{message, unmet};
+use crate::support::{Sandbox, codes, note};
 
 #[test]
 fn types_that_fit_without_a_price_are_counted_and_named_with_one_command() {
@@ -44,22 +45,22 @@ fn the_command_names_the_catalog_the_system_and_the_hosts_that_it_needs() {
 #[test]
 fn no_hint_leads_to_the_smallest_type_by_dropping_all_that_was_wanted() {
     let sandbox = Sandbox::new();
-    let said = |filters: &str| {
-        let output = sandbox.run(&format!("select -o json {filters}"));
-        notes(&output.exits(1).json())
-    };
     for filters in [
         "--include m5.large -z use1-az3",
         "--include 'm8a.*'",
         "--cpu 9999 --arch arm64",
     ] {
-        let said = said(filters);
-        assert!(
-            !said.contains(".nano") && !said.contains("not enough"),
-            "{said}"
-        );
+        let answer = unmet(&sandbox, filters);
+        if codes(&answer).contains(&"relax") {
+            assert_ne!(
+                note(&answer, "relax")["subjects"][0],
+                serde_json::Value::Null
+            );
+            assert!(!message(&answer, "relax").contains(".nano"), "{answer}");
+        }
     }
-    assert!(said("--include m5.large -z use1-az3").contains("without --zones use1-az3, m5.large"));
+    let elsewhere = unmet(&sandbox, "--include m5.large -z use1-az3");
+    assert!(message(&elsewhere, "relax").contains("without --zones use1-az3, m5.large"));
 }
 
 #[test]

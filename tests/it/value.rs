@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use crate::support::{Sandbox, names, notes};
+use crate::select::message;
+use crate::support::{Sandbox, names};
 
 /// The figures are those of AWS's Instance Types Guide.
 #[test]
@@ -80,7 +81,7 @@ fn the_last_matching_score_counts_however_the_file_was_saved() {
         );
         let scores = [0, 1, 2, 3].map(|row| &answer["matches"][row]["score"]);
         assert_eq!(json!(scores), json!([100.5, 20.0, 20.0, null]));
-        assert!(notes(&answer).contains("1 match without a score"));
+        assert!(message(&answer, "unscored").contains("1 match "));
     }
 }
 

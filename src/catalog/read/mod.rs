@@ -7,10 +7,11 @@ mod loaded;
 mod nodes;
 mod offers;
 mod regions;
+mod replay;
 mod types;
 
 pub use kip::KipCandidate;
 pub use listed_prices::{ListedPrice, PriceKind, PricePeriod};
 pub use listings::*;
 pub use nodes::NodeFacts;
-pub use offers::Progress;
+pub use replay::Progress;

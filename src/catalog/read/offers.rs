@@ -1,6 +1,5 @@
 //! Asking for offers: [`Store::tariff`] says which prices count, and [`Store::offers`] searches them.
 
-use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
 use rusqlite::{CachedStatement, ToSql, named_params};
@@ -9,21 +8,12 @@ use crate::catalog::Store;
 use crate::catalog::cache::MAX_ENTRIES;
 use crate::catalog::region::RegionData;
 use crate::catalog::search::predicate::Values;
-use crate::catalog::search::shape::{self, Job, LATER_STAGES, Shape};
-use crate::catalog::search::{Interruption, Offer, Search, Source, Stage, Tariff};
+use crate::catalog::search::shape::{self, Job, Shape};
+use crate::catalog::search::{Interruption, Offer, Search, Tariff};
 use crate::catalog::sql::{FromRow, Run, bind_by_name, fill};
 use crate::error::Result;
 use crate::model::{Currency, Market, Moment, Money, Purchase};
 use crate::request::{Pricing, Test};
-
-/// How far one offer gets through a search's conditions.
-pub struct Progress {
-    pub type_id: i64,
-    pub is_described: bool,
-    pub is_priced: bool,
-    /// The first that it fails; never [`Stage::Price`], which is no condition of the search.
-    pub stage: Stage,
-}
 
 record! {
     /// What a spot price is held against.
@@ -34,10 +24,6 @@ record! {
         on_demand: Option<Money>,
         on_demand_as_of: Option<Moment>,
     }
-}
-
-record! {
-    pub struct CommitmentContext { upfront: Option<Money>, on_demand: Option<Money> }
 }
 
 impl Values {
@@ -103,105 +89,33 @@ impl Store {
         Ok(offers.collect::<Result<_, _>>()?)
     }
 
-    /// The types that pass any of these searches, which are of one region.
-    pub fn count_types(&self, searches: &[Search]) -> Result<usize> {
-        if let [search] = searches
-            && !(search.source == Source::Priced && search.tariff.is_by_zone())
-        {
-            let mut statement = self.prepare(Job::Count, search)?;
-            let count = statement
-                .raw_query()
-                .mapped(|row| row.get::<_, u32>(0))
-                .next();
-            return Ok(count.transpose()?.unwrap_or(0) as usize);
-        }
-        let mut types = BTreeSet::<i64>::new();
-        for search in searches {
-            let mut statement = self.prepare(Job::TypeIds, search)?;
-            for type_id in statement.raw_query().mapped(|row| row.get(0)) {
-                types.insert(type_id?);
-            }
-        }
-        Ok(types.len())
-    }
-
-    /// Every offer of the search's source, whether it passes or not.
-    pub fn each_progress(&self, search: &Search, mut visit: impl FnMut(Progress)) -> Result<()> {
-        record! {
-            struct Row { type_id: i64, is_described: bool, is_priced: bool, failed: Option<u32> }
-        }
-        let mut statement = self.prepare(Job::Stages, search)?;
-        for row in statement.raw_query().mapped(Row::from_row) {
-            let Row {
-                type_id,
-                is_described,
-                is_priced,
-                failed,
-            } = row?;
-            let stage = match failed.map(|number| number as usize) {
-                None => Stage::Passed,
-                Some(index) if index < search.tests.len() => Stage::Test(index),
-                Some(index) => LATER_STAGES[index - search.tests.len()],
-            };
-            visit(Progress {
-                type_id,
-                is_described,
-                is_priced,
-                stage,
-            });
-        }
-        Ok(())
-    }
-
     /// Whether any type passes all the tests, wherever it is sold.
     pub fn any_type(&self, tests: &[&Test]) -> Result<bool> {
+        Ok(!self.types_passing(tests, 1)?.is_empty())
+    }
+
+    /// The keys of at most so many types that pass all the tests.
+    pub(super) fn types_passing(&self, tests: &[&Test], most: usize) -> Result<Vec<i64>> {
         let (sql, values) = shape::any_type(tests)?;
         let mut statement = self.connection.prepare_cached(&sql)?;
         bind_by_name(&mut statement, |name| values.named(name))?;
-        Ok(statement.raw_query().next()?.is_some())
+        let keys = statement.raw_query().mapped(|row| row.get(0));
+        Ok(keys.take(most).collect::<Result<_, _>>()?)
     }
 
+    /// A type's interruption band and on-demand list price, under any tariff.
     pub fn spot_context(&self, tariff: &Tariff, type_id: i64) -> Result<Option<SpotContext>> {
-        self.context(query!("read/spot_context"), tariff, type_id)
-    }
-
-    /// `None` for a type that lacks the rate of the tariff's commitment.
-    pub fn commitment_context(
-        &self,
-        tariff: &Tariff,
-        type_id: i64,
-    ) -> Result<Option<CommitmentContext>> {
-        match tariff.commitment {
-            Some(_) => self.context(query!("read/commitment_context"), tariff, type_id),
-            None => Ok(None),
-        }
-    }
-
-    /// One type's row of a statement that holds a price against the on-demand one.
-    fn context<T: FromRow>(
-        &self,
-        template: &str,
-        tariff: &Tariff,
-        type_id: i64,
-    ) -> Result<Option<T>> {
-        let sql = fill(
-            template,
-            &[("prices", shape::prices(tariff.as_of.is_some()))],
-        );
+        let prices = shape::prices(tariff.as_of.is_some());
+        let sql = fill(query!("read/spot_context"), &[("prices", prices)]);
         let on_demand = tariff.market.bought(Purchase::OnDemand).purchase_id();
-        let commitment = tariff.committed_market().map(Market::purchase_id);
         let mut statement = self.connection.prepare_cached(&sql)?;
         bind_by_name(&mut statement, |name| match name {
             "purchase" => Some(&on_demand),
-            "commitment" => Some(&commitment),
             "type" => Some(&type_id),
             _ => tariff_value(tariff, name),
         })?;
-        Ok(statement
-            .raw_query()
-            .mapped(T::from_row)
-            .next()
-            .transpose()?)
+        let mut rows = statement.raw_query().mapped(SpotContext::from_row);
+        Ok(rows.next().transpose()?)
     }
 
     /// Whether the surcharge of a burstable type is a guess.
@@ -218,7 +132,7 @@ impl Store {
             == [true])
     }
 
-    fn prepare(&self, job: Job, search: &Search) -> Result<CachedStatement<'_>> {
+    pub(super) fn prepare(&self, job: Job, search: &Search) -> Result<CachedStatement<'_>> {
         let (shape, values) = Shape::of(job, search)?;
         let mut texts = self.cache.statements.borrow_mut();
         if texts.len() >= MAX_ENTRIES {

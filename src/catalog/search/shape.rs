@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::predicate::{Placeholders, Predicate, Values};
-use super::query::{Interruption, Search, Source, Stage, Standing};
+use super::query::{Interruption, Search, Source, Standing};
 use crate::catalog::sql::fill;
 use crate::error::Result;
 use crate::model::{Market, Purchase, ZoneSet};
@@ -31,9 +31,9 @@ const BAND: &str =
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Job {
     Walk,
-    Count,
+    /// As `Walk`, but with the offers that hold in none of the zones too.
+    WalkAnyZone,
     TypeIds,
-    Stages,
 }
 
 /// Everything that decides a statement's text.
@@ -66,14 +66,6 @@ enum Band {
     AtMost,
     Unknown,
 }
-
-/// The stages that follow the tests, in the order of [`Shape::later_conditions`].
-pub const LATER_STAGES: [Stage; 4] = [
-    Stage::Offering,
-    Stage::Zones,
-    Stage::Unavailable,
-    Stage::Interruption,
-];
 
 impl Offers {
     fn of(search: &Search) -> Self {
@@ -193,7 +185,8 @@ impl Shape {
                 Standing::Any
             },
             // In the usual case the offers are already those of the region's ordinary zones.
-            checks_zones: !is_anywhere || (is_priced && tariff.is_by_zone()),
+            checks_zones: job != Job::WalkAnyZone
+                && (!is_anywhere || (is_priced && tariff.is_by_zone())),
             blocked_groups: blocked.len(),
             band: match search.interruption {
                 Interruption::Any => None,
@@ -229,17 +222,14 @@ impl Shape {
         );
         let committed = self.is_committed.then_some(committed.as_str());
         let template = match self.job {
-            Job::Walk => query!("select/walk"),
-            Job::Count => query!("select/count"),
+            Job::Walk | Job::WalkAnyZone => query!("select/walk"),
             Job::TypeIds => query!("select/type_ids"),
-            Job::Stages => query!("select/stages"),
         };
         let has_upfront = self.is_committed && self.offers == Offers::Priced;
         let slots = [
             ("upfront", if has_upfront { "o.upfront" } else { "NULL" }),
             ("offers", &*self.offers.sql(self.is_past, committed)),
             ("types", types),
-            ("failures", &failures(&conditions)),
             ("conditions", &all_of(conditions.into_iter().flatten())),
             ("offered_bits", OFFERED_BITS),
             ("zone_bits", &open_bits),
@@ -271,7 +261,7 @@ impl Shape {
         bits
     }
 
-    /// One for each of [`LATER_STAGES`]; `None` where the search has no such condition.
+    /// The conditions beside the tests; `None` for each that the search does not have.
     fn later_conditions(&self, zone_bits: &str, open_bits: &str) -> [Option<String>; 4] {
         let standing = match self.standing {
             Standing::Any => None,
@@ -293,14 +283,4 @@ impl Shape {
             band,
         ]
     }
-}
-
-/// The branches of a CASE that gives the number of the first condition that is false or unknown.
-fn failures(conditions: &[Option<String>]) -> String {
-    let mut branches = String::new();
-    for (number, condition) in conditions.iter().enumerate() {
-        let condition = condition.as_deref().unwrap_or("TRUE");
-        branches += &format!("WHEN ({condition}) IS NOT TRUE THEN {number} ");
-    }
-    branches
 }

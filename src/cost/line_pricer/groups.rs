@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::input::machines::{Allocation, TypeOption, Types};
 use crate::model::{Capacity, Expense};
 use crate::request::{CapacityUnit, Origin, Request, Rule};
-use crate::select::Choice;
+use crate::select::{MatchingOffer, Wanted};
 
 /// One of the types that a group may launch.
 struct Member<'a> {
@@ -204,8 +204,9 @@ impl LinePricer<'_> {
             CapacityUnit::Vcpu => facts.vcpus,
             CapacityUnit::MemoryMib => facts.memory_mib,
         };
-        let weighted = |Choice { facts, .. }| Some((facts.name.clone(), weight(&facts)?.into()));
-        let choices = self.choices(charge, request, None)?;
+        let weighted =
+            |MatchingOffer { facts, .. }| Some((facts.name.clone(), weight(&facts)?.into()));
+        let choices = self.choices(charge, request, Wanted::EachType)?;
         let mut types = Vec::from_iter(choices.into_iter().filter_map(weighted));
         types.sort_unstable();
         Ok(types)

@@ -17,7 +17,7 @@ use crate::input::machines::{Lot, Machines, MonthlyHours, Stage};
 use crate::model::note::Note;
 use crate::model::{Capacity, Expense, Os, Tenancy, ZoneRef};
 use crate::request::{Request, Subject};
-use crate::select::{self, Choice};
+use crate::select::{self, MatchingOffer, Wanted};
 
 pub struct LinePricer<'a> {
     store: &'a Store,
@@ -192,14 +192,14 @@ impl<'a> LinePricer<'a> {
         &mut self,
         charge: &mut Charge,
         request: Request,
-        wanted: Option<usize>,
-    ) -> Result<Vec<Choice>> {
+        wanted: Wanted,
+    ) -> Result<Vec<MatchingOffer>> {
         let bound = select::bind(self.store, request)?;
-        let notes = bound.notes.into_vec().into_iter().map(Note::from);
+        let notes = bound.notes.into_vec().into_iter();
         // The notes about the settings are given once, for the whole bill.
         let own = notes.filter(|note| !self.settings.notes.contains(note));
         charge.notes.extend(own);
-        let choices = select::choices(self.store, &bound.request, &self.settings.region, wanted);
+        let choices = select::offers(self.store, &bound.request, &self.settings.region, wanted);
         choices.map_err(|error| bound.request.blame(error))
     }
 }

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::input::PodGroup;
 use crate::model::{Attribute, Capacity};
 use crate::request::{Conditions, Need, Origin, Rule};
-use crate::select::{Choice, scope};
+use crate::select::{MatchingOffer, Wanted, scope};
 
 impl LinePricer<'_> {
     /// Each pod gets the cheapest machine that holds it, and pays for the CPU that it asks for.
@@ -44,7 +44,7 @@ impl LinePricer<'_> {
         }
         let need = request.need.clone();
 
-        let Some(choice) = self.choices(&mut charge, request, Some(1))?.pop() else {
+        let Some(choice) = self.choices(&mut charge, request, Wanted::Best)?.pop() else {
             let mut gap = self
                 .prices
                 .market_gap(candidate.region, candidate.machine.market())?;
@@ -60,7 +60,7 @@ impl LinePricer<'_> {
         };
         candidate.machine.instance_type = Some(choice.facts.name.clone());
         candidate.machine.capacity = Some(choice.capacity);
-        candidate.region = &choice.region;
+        candidate.region = &choice.region.code;
         candidate.zones = self.pod_zones(&need, &choice)?;
         candidate.load_millicores = choice.load_millicores;
         self.price(&mut charge, &[&candidate])?;
@@ -76,19 +76,18 @@ impl LinePricer<'_> {
     }
 
     /// The zones that a pod may run in. Empty if it names none.
-    fn pod_zones(&self, need: &Need, choice: &Choice) -> Result<BTreeSet<String>> {
+    fn pod_zones(&self, need: &Need, choice: &MatchingOffer) -> Result<BTreeSet<String>> {
         if need.all_conditions().all(|it| it.zones.is_empty()) {
             return Ok(BTreeSet::new());
         }
-        let mut zones = BTreeSet::from_iter(choice.zones.iter().cloned());
+        let region = &choice.region;
+        let mut zones = BTreeSet::from_iter(region.zone_ids(choice.zones));
         // For spot, a choice holds only the zones with the best price.
-        if choice.capacity == Capacity::Spot
-            && let Some(region) = self.store.region(&choice.region)?
-        {
+        if choice.capacity == Capacity::Spot {
             let plain = need.alternatives.is_empty().then_some(&need.common);
             for conditions in need.alternatives.iter().chain(plain) {
                 let rules = need.common.zones.iter().chain(&conditions.zones);
-                if let Some(allowed) = scope::zones(&region, rules) {
+                if let Some(allowed) = scope::zones(region, rules) {
                     zones.extend(region.zone_ids(allowed.scope.set));
                 }
             }

@@ -4,48 +4,45 @@ use std::collections::BTreeSet;
 
 use strum::VariantArray;
 
-use super::inquiry::{Inquiry, zone_labels};
-use super::verdict::rejections;
+use super::outcome::{Outcome, zone_labels};
+use super::why;
 use crate::error::Result;
+use crate::model::note::Note;
 use crate::model::{Capacity, ZoneSet};
 use crate::request::{PlaceRule, Quantifier, Spread};
-use crate::select::note::Note;
-use crate::select::rank::Candidate;
+use crate::select::candidate::Candidate;
+use crate::select::notes::{self, NAMED_TYPE_LACKS_ZONES, NAMED_TYPE_RULED_OUT};
 
-pub fn on_named_types(inquiry: &Inquiry) -> Result<Vec<Note>> {
-    let need = &inquiry.request().need;
+pub fn on_named_types(outcome: &Outcome) -> Result<Vec<Note>> {
+    let need = &outcome.request().need;
     let mut notes = Vec::new();
     let mut arches = BTreeSet::new();
     for named in &need.named_types {
         // An unknown name has its note already.
-        let Some(facts) = inquiry.store().find_type(&named.name)? else {
+        let Some(facts) = outcome.store().find_type(&named.name)? else {
             continue;
         };
-        let name = named.name.clone();
+        let name = &named.name;
         if !named.origin.is_setting() {
             arches.extend(facts.arch.clone());
         }
-        match inquiry
-            .candidates()
-            .iter()
-            .find(|candidate| candidate.facts.name == name)
-        {
-            None => notes.push(Note::NamedTypeRuledOut {
-                rejections: rejections(inquiry, &name)?,
-                name,
-            }),
-            Some(candidate) => {
-                let zones = zone_labels(candidate.pass.region(), lacking_zones(candidate));
-                if !zones.is_empty() {
-                    notes.push(Note::NamedTypeLacksZones { name, zones });
-                }
-            }
+        let mut candidates = outcome.candidates().iter();
+        let Some(candidate) = candidates.find(|it| it.facts.name == *name) else {
+            let message = format!(
+                "{name} is listed but ruled out: {}",
+                why::reasons(outcome, name)?
+            );
+            notes.push(NAMED_TYPE_RULED_OUT.note(message).about([name]));
+            continue;
+        };
+        let zones = zone_labels(candidate.pass.region(), lacking_zones(candidate));
+        if !zones.is_empty() {
+            let message = format!("{name} is listed but cannot launch in {zones}");
+            notes.push(NAMED_TYPE_LACKS_ZONES.note(message).about([name]));
         }
     }
     if need.boots_one_image && arches.len() > 1 {
-        notes.push(Note::MixedArchitectures {
-            arches: arches.into_iter().collect(),
-        });
+        notes.push(notes::mixed_architectures(&Vec::from_iter(&arches)));
     }
     Ok(notes)
 }
@@ -63,32 +60,28 @@ fn lacking_zones(Candidate { offer, pass, .. }: &Candidate) -> ZoneSet {
 }
 
 /// A note for each demand that is not met.
-pub fn on_min_values(inquiry: &Inquiry) -> Result<Vec<Note>> {
+pub fn on_min_values(outcome: &Outcome) -> Result<Vec<Note>> {
     let mut notes = Vec::new();
-    if inquiry.candidates().is_empty() {
+    if outcome.candidates().is_empty() {
         return Ok(notes);
     }
-    for demand in &inquiry.request().need.min_values {
-        let found = count_values(inquiry, demand.of)?;
+    for demand in &outcome.request().need.min_values {
+        let found = count_values(outcome, demand.of)?;
         if found < demand.at_least {
-            notes.push(Note::MinValuesUnmet {
-                key: demand.key.clone(),
-                at_least: demand.at_least,
-                found,
-            });
+            notes.push(notes::too_few_values(&demand.key, demand.at_least, found));
         }
     }
     Ok(notes)
 }
 
-fn count_values(inquiry: &Inquiry, spread: Spread) -> Result<usize> {
-    let candidates = inquiry.candidates().iter();
+fn count_values(outcome: &Outcome, spread: Spread) -> Result<usize> {
+    let candidates = outcome.candidates().iter();
     Ok(match spread {
         Spread::Label(label) => {
             let names: Vec<&str> = candidates
                 .map(|candidate| candidate.facts.name.as_str())
                 .collect();
-            inquiry.store().count_label_values(label, &names)?
+            outcome.store().count_label_values(label, &names)?
         }
         Spread::Zones => {
             // A spot match shows its cheapest zones only, but may launch in any that offers it.
@@ -106,7 +99,7 @@ fn count_values(inquiry: &Inquiry, spread: Spread) -> Result<usize> {
             regions.len()
         }
         Spread::Capacities => {
-            let rules = &inquiry.request().need.common.capacities;
+            let rules = &outcome.request().need.common.capacities;
             let is_allowed =
                 |capacity: &&Capacity| rules.iter().all(|rule| rule.allowed.contains(capacity));
             Capacity::VARIANTS.iter().filter(is_allowed).count()

@@ -1,38 +1,42 @@
 //! Why nothing fits: the condition that emptied the list, what each one removed, and what
 //! dropping just one of them would give.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
 
-use super::inquiry::Inquiry;
-use super::unpriced;
-use crate::catalog::{Search, Stage, ZoneScope};
+use super::funnel::Funnel;
+use super::outcome::Outcome;
+use crate::catalog::{BAKED_IN_NAME, Source};
 use crate::error::{ErrorKind, Result};
-use crate::model::{Arch, Attribute};
+use crate::model::note::Note;
+use crate::model::{Arch, Attribute, Capacity};
+use crate::output::escape::db_flag;
 use crate::request::{Constraint, Origin, Request, Test};
 use crate::select::bind::lacking;
-use crate::select::note::{Note, Relaxation};
-use crate::select::passes::Pass;
-use crate::select::rejection::{DeadEnd, Removal};
+use crate::select::candidate::Candidate;
+use crate::select::ceiling::Ceiling;
+use crate::select::notes::{self, NOTHING_FITS, Relaxation, amount};
+use crate::select::{macs, order};
 
 /// Each relaxation costs a search of its own, and nobody reads more than these.
 const MAX_CONDITIONS: usize = 40;
 const SHOWN_RELAXATIONS: usize = 4;
+const NAMED_UNPRICED_TYPES: usize = 3;
 /// The memory of a micro.
 const TINY_MIB: u32 = 1024;
 
 /// For a setting, data that the catalog lacks is an error: "nothing fits" would not be true.
-pub fn check_data(inquiry: &Inquiry) -> Result<()> {
-    let store = inquiry.store();
-    if inquiry
+pub fn check_data(outcome: &Outcome) -> Result<()> {
+    let store = outcome.store();
+    let has_data = outcome
         .passes
         .list
         .iter()
-        .all(|pass| pass.region().is_empty())
-        && !inquiry.request().listing.lists_unpriced()
-    {
+        .any(|pass| !pass.region().is_empty());
+    if !has_data && !outcome.request().listing.lists_unpriced() {
         return Ok(());
     }
-    for Constraint { origin, test } in inquiry.request().need.constraints() {
+    for Constraint { origin, test } in outcome.request().need.constraints() {
         if let Some(attribute) = test.attribute().filter(|_| origin.is_setting())
             && !store.knows(attribute)?
             && !store.any_type(&[test])?
@@ -43,176 +47,98 @@ pub fn check_data(inquiry: &Inquiry) -> Result<()> {
     Ok(())
 }
 
-pub fn explain(inquiry: &Inquiry) -> Result<Vec<Note>> {
-    let dropped = inquiry.ranked.shortlist.dropped.iter();
-    let cheapest = dropped.min_by_key(|(candidate, _)| {
-        (
-            candidate.offer.cost.is_none(),
-            candidate.offer.cost,
-            &candidate.facts.name,
-        )
-    });
-    if let Some((candidate, ceiling)) = cheapest {
-        return Ok(vec![Note::NothingFits(DeadEnd::TooDear {
-            cheapest: candidate.facts.name.clone(),
-            cost: candidate.offer.cost,
-            ceiling: ceiling.clone(),
-        })]);
+pub fn explain(outcome: &Outcome) -> Result<Vec<Note>> {
+    if let Some(note) = on_the_dropped(outcome) {
+        return Ok(vec![note]);
     }
-    if let Some(fitting) = unpriced::fitting(inquiry)? {
-        let priced = relaxations(inquiry)?.filter(|note| *note != Note::Relax(Vec::new()));
-        return Ok([Note::OnlyUnpriced(fitting)]
-            .into_iter()
-            .chain(priced)
-            .collect());
+    if let Some(note) = on_the_unpriced(outcome)? {
+        let mut notes = vec![note];
+        if let Some(found) = relaxations(outcome)?.filter(|found| !found.is_empty()) {
+            notes.push(notes::relax(&found));
+        }
+        return Ok(notes);
     }
-    let funnels = inquiry
-        .passes
-        .list
-        .iter()
-        .map(|pass| Funnel::of(inquiry, pass));
+    let funnels = outcome.passes.list.iter().map(|it| Funnel::of(outcome, it));
     let funnels = funnels.collect::<Result<Vec<_>>>()?;
     let Some(furthest) = funnels.iter().max_by_key(|funnel| funnel.last_stage) else {
-        return Ok(vec![Note::NothingFits(DeadEnd::Obstacle(
-            inquiry.passes.obstacle.clone(),
-        ))]);
+        return Ok(vec![notes::nothing_fits(&outcome.passes.obstacle)]);
     };
-    let mut notes = vec![Note::NothingFits(furthest.dead_end(inquiry)?)];
-    notes.extend(furthest.note());
-    notes.extend(relaxations(inquiry)?);
+    let mut notes = vec![notes::nothing_fits(&furthest.reason(outcome)?)];
+    notes.extend(furthest.note(MAX_CONDITIONS));
+    notes.extend(relaxations(outcome)?.as_deref().map(notes::relax));
     Ok(notes)
 }
 
-/// Where only prices are lacking, one note says so, with one command.
-pub fn without_echoes(mut notes: Vec<Note>) -> Vec<Note> {
-    if notes.iter().any(|it| matches!(it, Note::OnlyUnpriced(_))) {
-        notes.retain(|note| !note.is_about_lacking_prices());
+/// Where types fit, but cost too much or lose something.
+fn on_the_dropped(outcome: &Outcome) -> Option<Note> {
+    if let Some(node) = &outcome.request().pricing.replace
+        && !outcome.shortlist.trade_offs.is_empty()
+    {
+        let name = &node.instance_type;
+        let reason = format!("no cheaper type has all that {name} has");
+        return Some(notes::nothing_fits(&reason).about([name]));
     }
-    notes
+    let dropped = outcome.shortlist.dropped.iter();
+    let (cheapest, ceiling) =
+        dropped.min_by_key(|(it, _)| (it.offer.cost.is_none(), it.offer.cost, &it.facts.name))?;
+    let (name, cost) = (&cheapest.facts.name, amount(cheapest.offer.cost));
+    let note = match ceiling {
+        Ceiling::RunningNode(node) => NOTHING_FITS.note(format!(
+            "{node} is already the cheapest: the best that fits is {name} at {cost}"
+        )),
+        _ => notes::nothing_fits(&format!(
+            "{ceiling} rules out even the cheapest match, {name} at {cost}"
+        )),
+    };
+    Some(note.about([name]))
 }
 
-/// Where the types of one pass drop out.
-struct Funnel<'a> {
-    pass: &'a Pass<'a>,
-    /// The stage that removes the last of them.
-    last_stage: Stage,
-    /// Of the described types only, which are the ones that the catalog counts elsewhere.
-    removed: BTreeMap<Stage, usize>,
-}
-
-impl<'a> Funnel<'a> {
-    fn of(inquiry: &Inquiry, pass: &'a Pass<'a>) -> Result<Self> {
-        let mut funnel = Self {
-            pass,
-            last_stage: Stage::Price,
-            removed: BTreeMap::new(),
-        };
-        if pass.region().is_empty() && !inquiry.request().listing.lists_unpriced() {
-            return Ok(funnel);
-        }
-        let mut offers = Vec::new();
-        inquiry.replay(pass, &pass.search, |progress| offers.push(progress))?;
-        if pass.search.tariff.is_by_zone() {
-            if pass.search.zones.needs_every {
-                // That search sees only the types that are sold in some zone asked for.
-                let zones = ZoneScope::any_of(pass.search.zones.set);
-                inquiry.replay(
-                    pass,
-                    &Search {
-                        zones,
-                        ..pass.search.clone()
-                    },
-                    |mut progress| {
-                        progress.stage = progress.stage.min(Stage::Zones);
-                        offers.push(progress);
-                    },
-                )?;
-            }
-            // A type has an offer in each zone, and the one that gets furthest counts.
-            offers.sort_unstable_by_key(|progress| {
-                (progress.type_id, std::cmp::Reverse(progress.stage))
-            });
-            offers.dedup_by_key(|progress| progress.type_id);
-        }
-        funnel.last_stage = offers
-            .iter()
-            .map(|progress| progress.stage)
-            .max()
-            .unwrap_or(Stage::Price);
-        for progress in offers.iter().filter(|progress| progress.is_described) {
-            *funnel.removed.entry(progress.stage).or_default() += 1;
-        }
-        Ok(funnel)
+/// Where an update would price some of the types that fit.
+fn on_the_unpriced(outcome: &Outcome) -> Result<Option<Note>> {
+    let (store, request) = (outcome.store(), outcome.request());
+    // An update loads today's prices, and none of the past.
+    if request.pricing.as_of.is_some() {
+        return Ok(None);
     }
-
-    fn removal(&self, stage: Stage) -> Removal {
-        match stage {
-            Stage::Test(index) => Removal::Condition(self.pass.constraints[index].origin.clone()),
-            // What passes everything and is still no match has an unknown cost.
-            Stage::Price | Stage::Passed => Removal::NoPrice(self.pass.capacity()),
-            Stage::Offering => Removal::NoOffering,
-            Stage::Zones => Removal::Zones(self.pass.zone_origins()),
-            Stage::Unavailable => Removal::Unavailable,
-            Stage::Interruption => Removal::Interruption,
+    let mut fitting = Vec::new();
+    for pass in &outcome.passes.list {
+        if pass.capacity() == Capacity::OnDemand && pass.unpriced == Some(Source::Unpriced) {
+            store.each_offer_for_a_note(&pass.search.over(Source::Unpriced), |offer| {
+                fitting.push(Candidate::of(store, offer, pass));
+                ControlFlow::Continue(())
+            })?;
         }
     }
-
-    fn dead_end(&self, inquiry: &Inquiry) -> Result<DeadEnd> {
-        let store = inquiry.store();
-        if let Stage::Test(index) = self.last_stage {
-            let Constraint { origin, test } = self.pass.constraints[index];
-            let attribute = test.attribute();
-            let is_missing = match (test, attribute) {
-                (Test::Label(..) | Test::Among(_), _) => store.is_kip_only()?,
-                (_, Some(attribute)) => !store.knows(attribute)?,
-                (_, None) => false,
-            };
-            if is_missing {
-                return Ok(DeadEnd::MissingData {
-                    origin: origin.clone(),
-                    attribute,
-                    is_kip_file: store.is_kip_only()?,
-                });
-            }
-        }
-        let regions: BTreeSet<&String> = inquiry
-            .passes
-            .list
-            .iter()
-            .map(|pass| &pass.region().code)
-            .collect();
-        Ok(DeadEnd::Emptied {
-            by: self.removal(self.last_stage),
-            is_first: self.last_stage == Stage::Test(0),
-            regions: regions.into_iter().cloned().collect(),
-        })
+    let mut fitting = fitting.into_iter().collect::<Result<Vec<_>>>()?;
+    if fitting.is_empty() {
+        return Ok(None);
     }
+    fitting.sort_unstable_by(order::by_cost);
+    let mut names = Vec::from_iter(fitting.iter().map(|it| it.facts.name.as_str()));
+    names.dedup();
+    let smallest = &names[..names.len().min(NAMED_UNPRICED_TYPES)];
 
-    fn note(&self) -> Option<Note> {
-        // If only types of unknown hardware got to the end, the counts tell another story.
-        let (last_counted, _) = self.removed.last_key_value()?;
-        if *last_counted != self.last_stage || self.pass.constraints.len() > MAX_CONDITIONS {
-            return None;
-        }
-        let mut steps: Vec<(Removal, usize)> = Vec::new();
-        for (stage, count) in &self.removed {
-            match (steps.last_mut(), self.removal(*stage)) {
-                (Some((previous, total)), removal) if *previous == removal => *total += count,
-                (_, removal) => steps.push((removal, *count)),
-            }
-        }
-        // The dead end has told of a single step.
-        (steps.len() > 1).then(|| Note::Funnel {
-            region: self.pass.region().code.clone(),
-            total: self.removed.values().sum(),
-            steps,
-        })
+    let regions = fitting.iter().map(|it| it.pass.region().code.as_str());
+    let mut refresh = request.pricing.refresh(BTreeSet::from_iter(regions));
+    let is_mac = |it: &Candidate| it.facts.arch.as_deref().is_some_and(macs::is_mac);
+    if request.need.constraints().any(macs::asks_for_one) && fitting.iter().any(is_mac) {
+        refresh = refresh.with_hosts();
     }
+    let mut command = refresh.to_string();
+    if store.name() != BAKED_IN_NAME {
+        command += &db_flag(store.name());
+    }
+    Ok(Some(if request.listing.shows_no_list {
+        notes::only_unpriced_offers(smallest, &command)
+    } else {
+        notes::only_unpriced(names.len(), smallest, &refresh, &command)
+    }))
 }
 
 /// Asks again without each condition in turn, so what it promises is what the user will get.
-fn relaxations(inquiry: &Inquiry) -> Result<Option<Note>> {
-    let droppable = inquiry.asked.droppable();
+/// `None` if there is nothing to tell, and empty if dropping any one condition is not enough.
+fn relaxations(outcome: &Outcome) -> Result<Option<Vec<Relaxation>>> {
+    let droppable = outcome.asked.droppable();
     let count = droppable.len();
     if count > MAX_CONDITIONS {
         return Ok(None);
@@ -220,9 +146,9 @@ fn relaxations(inquiry: &Inquiry) -> Result<Option<Note>> {
     let mut found = Vec::new();
     let mut is_one_enough = false;
     for dropped in droppable {
-        let relaxed = inquiry.asked.without(&dropped);
-        let loses_the_point = describes_a_machine(inquiry.asked) && !describes_a_machine(&relaxed);
-        match inquiry.ground.first_match(&relaxed, Arch::X86_64) {
+        let relaxed = outcome.asked.without(&dropped);
+        let loses_the_point = describes_a_machine(outcome.asked) && !describes_a_machine(&relaxed);
+        match outcome.selector.try_request(&relaxed, Arch::X86_64) {
             Ok(Some(first)) if loses_the_point && first.facts.memory_mib <= Some(TINY_MIB) => {
                 is_one_enough = true
             }
@@ -239,10 +165,10 @@ fn relaxations(inquiry: &Inquiry) -> Result<Option<Note>> {
     found.sort_by_key(|relaxation| (relaxation.cost.is_none(), relaxation.cost));
     found.truncate(SHOWN_RELAXATIONS);
     let is_news = !found.is_empty() || (count > 1 && !is_one_enough);
-    Ok(is_news.then_some(Note::Relax(found)))
+    Ok(is_news.then_some(found))
 }
 
-/// If not, a tiny answer is just the smallest type there is, which is advice to nobody.
+/// Whether the request asks for any hardware. If not, its first match is just the smallest type.
 fn describes_a_machine(Request { need, pricing, .. }: &Request) -> bool {
     let describes = |Constraint { origin, test }: &Constraint| match test {
         _ if matches!(origin, Origin::Rule(_)) => false,

@@ -2,9 +2,9 @@
 
 pub mod checks;
 pub mod empty;
-mod inquiry;
+mod funnel;
+mod outcome;
 pub mod rows;
-mod unpriced;
-pub mod verdict;
+pub mod why;
 
-pub use inquiry::Inquiry;
+pub use outcome::Outcome;

@@ -2,123 +2,103 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::inquiry::Inquiry;
+use super::outcome::Outcome;
 use crate::catalog::{Interruption, Search, Source, Standing};
 use crate::error::Result;
+use crate::model::note::{Code, Note};
+use crate::model::words::count;
 use crate::model::{Arch, Attribute, Capacity, Market, STANDARD_QUOTA, Tenancy};
-use crate::request::{
-    Constraint, Label, LabelTest, MatchKey, Origin, Range, Request, Rule, Sort, Test,
-};
-use crate::select::answer::Match;
+use crate::request::{Constraint, Label, LabelTest, MatchKey, Origin, Range, Rule, Sort, Test};
+use crate::select::candidate::Candidate;
 use crate::select::losses::RunningType;
-use crate::select::macs;
-use crate::select::note::{Caveat, Doubt, Lack, Note};
+use crate::select::notes::{self, *};
 use crate::select::passes::Pass;
-use crate::select::rank::Candidate;
-use crate::select::{implied, scope, trial};
+use crate::select::row::Match;
+use crate::select::{implied, macs, scope};
 
-pub fn on_the_search(inquiry: &Inquiry) -> Result<Vec<Note>> {
-    let mut notes = on_the_default_type(inquiry)?;
-    notes.extend(inquiry.passes.notes());
-    notes.extend(inquiry.ranked.shortlist.notes.iter().cloned());
+pub fn on_the_search(outcome: &Outcome) -> Result<Vec<Note>> {
+    let mut notes = Vec::new();
+    let default_type = implied::default_type(&outcome.asked.need);
+    if let Some((name, fits)) = default_type.zip(outcome.resolved.default_type_fits) {
+        notes.push(notes::default_type(name, fits));
+        if outcome.store().find_type(name)?.is_none() {
+            let meant = outcome.store().type_likely_meant(name)?;
+            let origin = Origin::setting("default-type", name);
+            notes.push(notes::unknown_type(&origin, name, meant));
+        }
+    }
+    notes.extend(outcome.passes.notes());
+    notes.extend(outcome.shortlist.notes.iter().cloned());
     Ok(notes)
 }
 
-fn on_the_default_type(inquiry: &Inquiry) -> Result<Vec<Note>> {
-    let default_type = implied::default_type(&inquiry.asked.need);
-    let Some((name, fits)) = default_type.zip(inquiry.settled.assumption.default_type_fits) else {
-        return Ok(Vec::new());
-    };
-    if fits {
-        return Ok(vec![Note::DefaultTypeApplies { name: name.into() }]);
-    }
-    let mut notes = vec![Note::DefaultTypeMisfits { name: name.into() }];
-    if inquiry.store().find_type(name)?.is_none() {
-        notes.push(Note::UnknownType {
-            origin: Origin::setting("default-type", name),
-            name: name.into(),
-            meant: inquiry.store().type_likely_meant(name)?,
-        });
-    }
-    Ok(notes)
-}
-
-/// `listed` are the candidates within the limit, and `matches` their rows.
+/// `listed` are the candidates within the limit, and `matches` their rows. None is a shortfall.
 pub fn on_the_matches(
-    inquiry: &Inquiry,
+    outcome: &Outcome,
     listed: &[Candidate],
     matches: &[Match],
 ) -> Result<Vec<Note>> {
-    let mut notes = on_the_set(inquiry);
-    notes.extend(on_the_replaced_type(inquiry)?);
-    notes.extend(on_what_is_left_out(inquiry)?);
-    notes.extend(on_doubts(inquiry, listed)?);
-    notes.extend(on_the_prices(inquiry, matches));
-    notes.extend(on_the_spot_column(inquiry));
-    notes.extend(on_borrowed_names(inquiry, matches));
-    notes.extend(on_the_quota(inquiry)?);
-    notes.extend(on_arm(inquiry, listed)?);
-    if let Some(date) = inquiry.passes.oldest_bands.filter(|date| date.is_stale()) {
-        let refresh = scope::refresh(&inquiry.request().pricing, &inquiry.settled.regions);
-        notes.push(Note::StaleBands { date, refresh });
+    let pricing = &outcome.request().pricing;
+    let mut notes = on_the_set(outcome);
+    if let Some(node) = &pricing.replace
+        && !RunningType::of(outcome.store(), &node.instance_type)?.is_known()
+    {
+        notes.push(notes::unknown_losses(&node.instance_type));
+    }
+    notes.extend(on_what_is_left_out(outcome)?);
+    notes.extend(on_what_is_uncertain(outcome, listed)?);
+    notes.extend(on_macs(outcome, matches));
+    notes.extend(on_the_prices(outcome, matches));
+    notes.extend(on_the_spot_column(outcome));
+    notes.extend(on_borrowed_names(outcome, matches));
+    notes.extend(on_the_quota(outcome)?);
+    notes.extend(on_arm(outcome, listed)?);
+    if let Some(date) = outcome.passes.oldest_bands.filter(|date| date.is_stale()) {
+        let command = scope::refresh(pricing, &outcome.resolved.regions).of_bands();
+        notes.push(STALE_BANDS.note(format!(
+            "the interruption bands are of {date}, over 30 days old; `{command}` refreshes them"
+        )));
     }
     Ok(notes)
 }
 
-fn on_the_replaced_type(inquiry: &Inquiry) -> Result<Option<Note>> {
-    let Some(node) = &inquiry.request().pricing.replace else {
-        return Ok(None);
-    };
-    let name = node.instance_type.clone();
-    let is_known = RunningType::of(inquiry.store(), &name)?.is_known();
-    Ok((!is_known).then_some(Note::UnknownLosses { name }))
-}
-
-fn on_the_set(inquiry: &Inquiry) -> Vec<Note> {
-    let request = inquiry.request();
-    let types = || {
-        inquiry
-            .candidates()
-            .iter()
-            .map(|candidate| &candidate.facts)
-    };
+fn on_the_set(outcome: &Outcome) -> Vec<Note> {
+    let request = outcome.request();
+    let types = || outcome.candidates().iter().map(|it| &it.facts);
     let mut notes = Vec::new();
     if let Some(max) = request.listing.max_types {
-        let count = types()
-            .map(|facts| &facts.name)
-            .collect::<BTreeSet<_>>()
-            .len();
-        notes.extend((count > max).then_some(Note::TooManyTypes { count, max }));
+        let names = BTreeSet::from_iter(types().map(|facts| &facts.name));
+        if names.len() > max {
+            notes.push(notes::too_many_types(names.len(), max));
+        }
     }
     if request.need.boots_one_image && request.need.named_types.is_empty() {
-        let arches: BTreeSet<&String> = types().filter_map(|facts| facts.arch.as_ref()).collect();
+        let arches = BTreeSet::from_iter(types().filter_map(|facts| facts.arch.as_ref()));
         if arches.len() > 1 {
-            notes.push(Note::SeveralArchitectures {
-                arches: arches.into_iter().cloned().collect(),
-            });
+            notes.push(notes::several_architectures(&arches));
         }
     }
     notes
 }
 
-/// The search for the types that a pass leaves out for one lack; `None` if it leaves out none.
-fn left_out<'a>(inquiry: &Inquiry, pass: &Pass<'a>, lack: Lack) -> Option<Search<'a>> {
+/// The search for the types that a pass leaves out for one reason; `None` if it leaves out none.
+fn left_out<'a>(outcome: &Outcome, pass: &Pass<'a>, reason: Code) -> Option<Search<'a>> {
     let search = &pass.search;
-    let lists_unpriced = inquiry.request().listing.lists_unpriced();
-    match (lack, pass.capacity()) {
-        (Lack::Price, Capacity::OnDemand) if !lists_unpriced => Some(search.over(pass.unpriced?)),
-        (Lack::SpotPrice, Capacity::Spot) => Some(search.over(pass.unpriced?)),
-        (Lack::Offering, _)
-            if search.standing == Standing::Confirmed && pass.region().has_unconfirmed_types =>
-        {
-            let unconfirmed = Search {
-                standing: Standing::Unconfirmed,
-                ..search.clone()
-            };
-            // Only a priced type can be unconfirmed.
-            Some(unconfirmed).filter(|_| search.source == Source::Priced)
+    let lists_unpriced = outcome.request().listing.lists_unpriced();
+    // Only a priced type can be unconfirmed.
+    let drops_unconfirmed = search.standing == Standing::Confirmed
+        && search.source == Source::Priced
+        && pass.region().has_unconfirmed_types;
+    match (reason, pass.capacity()) {
+        (LEFT_OUT_UNPRICED, Capacity::OnDemand) if !lists_unpriced => {
+            Some(search.over(pass.unpriced?))
         }
-        (Lack::Band, _) if search.interruption != Interruption::Any => Some(Search {
+        (LEFT_OUT_WITHOUT_SPOT, Capacity::Spot) => Some(search.over(pass.unpriced?)),
+        (LEFT_OUT_UNCONFIRMED, _) if drops_unconfirmed => Some(Search {
+            standing: Standing::Unconfirmed,
+            ..search.clone()
+        }),
+        (LEFT_OUT_WITHOUT_BAND, _) if search.interruption != Interruption::Any => Some(Search {
             interruption: Interruption::Unknown,
             ..search.clone()
         }),
@@ -126,139 +106,129 @@ fn left_out<'a>(inquiry: &Inquiry, pass: &Pass<'a>, lack: Lack) -> Option<Search
     }
 }
 
-fn on_what_is_left_out(inquiry: &Inquiry) -> Result<Vec<Note>> {
+fn on_what_is_left_out(outcome: &Outcome) -> Result<Vec<Note>> {
+    let is_same_region = |one: &Pass, next: &Pass| one.region().id == next.region().id;
     let mut notes = Vec::new();
-    for lack in [Lack::Price, Lack::SpotPrice, Lack::Offering, Lack::Band] {
-        let mut count = if lack == Lack::Price {
-            inquiry.ranked.uncosted
-        } else {
-            0
-        };
-        for passes in inquiry
-            .passes
-            .list
-            .chunk_by(|one, next| one.region().id == next.region().id)
-        {
-            let searches: Vec<Search> = passes
-                .iter()
-                .filter_map(|pass| left_out(inquiry, pass, lack))
-                .collect();
-            count += inquiry.store().count_types(&searches)?;
+    for (reason, mut total) in [
+        (LEFT_OUT_UNPRICED, outcome.shortlist.uncosted),
+        (LEFT_OUT_WITHOUT_SPOT, 0),
+        (LEFT_OUT_UNCONFIRMED, 0),
+        (LEFT_OUT_WITHOUT_BAND, 0),
+    ] {
+        for passes in outcome.passes.list.chunk_by(is_same_region) {
+            let searches = passes.iter().filter_map(|it| left_out(outcome, it, reason));
+            total += outcome.store().count_types(&Vec::from_iter(searches))?;
         }
-        notes.extend((count > 0).then_some(Note::LeftOut { count, lack }));
+        if total > 0 {
+            notes.push(notes::left_out(reason, total));
+        }
     }
     Ok(notes)
 }
 
-fn on_doubts(inquiry: &Inquiry, listed: &[Candidate]) -> Result<Vec<Note>> {
-    let mut doubted = BTreeMap::<Doubt, BTreeSet<&String>>::new();
-    for candidate @ Candidate {
-        offer, facts, pass, ..
-    } in listed
-    {
-        let pays_credits = candidate.pays_credits();
-        let is_rate_assumed = pays_credits
-            && inquiry
-                .store()
-                .is_credit_rate_assumed(&pass.search.tariff, offer.type_id)?;
-        let doubts = [
-            (
-                Doubt::UnknownBaseline,
-                pays_credits && facts.baseline_millicores.is_none(),
-            ),
-            (Doubt::AssumedCreditPrice, is_rate_assumed),
-            (
-                Doubt::UnknownCreditPrice,
-                pays_credits && offer.cost.is_none(),
-            ),
-            (Doubt::Unconfirmed, !offer.is_confirmed),
-        ];
-        for (doubt, _) in doubts.into_iter().filter(|(_, applies)| *applies) {
-            doubted.entry(doubt).or_default().insert(&facts.name);
+fn on_what_is_uncertain(outcome: &Outcome, listed: &[Candidate]) -> Result<Vec<Note>> {
+    let mut types = BTreeMap::<&str, (Code, BTreeSet<&String>)>::new();
+    for candidate in listed {
+        let (offer, facts) = (&candidate.offer, &candidate.facts);
+        let mut add = |code: Code| {
+            let (_, names) = types.entry(code.name).or_insert((code, BTreeSet::new()));
+            names.insert(&facts.name);
+        };
+        if !offer.is_confirmed {
+            add(UNCONFIRMED_TYPES);
+        }
+        if !candidate.pays_credits() {
+            continue;
+        }
+        if facts.baseline_millicores.is_none() {
+            add(UNKNOWN_BASELINE);
+        }
+        let tariff = &candidate.pass.search.tariff;
+        if offer.cost.is_none() {
+            add(UNKNOWN_CREDIT_PRICE);
+        } else if outcome
+            .store()
+            .is_credit_rate_assumed(tariff, offer.type_id)?
+        {
+            add(ASSUMED_CREDIT_PRICE);
         }
     }
-    let notes = doubted.into_iter().map(|(doubt, names)| Note::Doubt {
-        names: names.into_iter().cloned().collect(),
-        doubt,
-    });
+    let notes = types
+        .values()
+        .map(|(code, names)| notes::uncertain(*code, names));
     Ok(notes.collect())
 }
 
-fn on_the_prices(inquiry: &Inquiry, matches: &[Match]) -> Vec<Note> {
-    let Request {
-        pricing, listing, ..
-    } = inquiry.request();
+fn on_macs(outcome: &Outcome, matches: &[Match]) -> Option<Note> {
+    let (pricing, regions) = (&outcome.request().pricing, &outcome.resolved.regions);
+    let start = "a Mac is priced by its Dedicated Host";
+    let is_mac = |found: &Match| found.arch.as_deref().is_some_and(macs::is_mac);
+    if matches.iter().any(|it| it.cost.is_some() && is_mac(it)) {
+        return Some(MAC_HOSTS.note(format!("{start}, which is billed for 24 hours at least")));
+    }
+    if !outcome.request().need.constraints().any(macs::asks_for_one) {
+        return None;
+    }
+    if !regions.iter().any(|region| region.has_host_prices) {
+        let refresh = scope::refresh(pricing, regions).with_hosts();
+        return Some(MAC_HOSTS.note(format!("{start}; `{refresh}` loads the hosts")));
+    }
+    let is_usual_market = pricing.market(Capacity::OnDemand) == Market::default();
+    (pricing.as_of.is_some() || !is_usual_market).then(notes::mac_has_one_price)
+}
+
+fn on_the_prices(outcome: &Outcome, matches: &[Match]) -> Vec<Note> {
+    let request = outcome.request();
     let priced = || matches.iter().filter(|found| found.cost.is_some());
     let mut notes = Vec::new();
-    let regions = &inquiry.settled.regions;
-    if priced().any(|found| found.arch.as_deref().is_some_and(macs::is_mac)) {
-        notes.push(Note::MacHosts);
-    } else if inquiry.request().need.constraints().any(macs::asks_for_one) {
-        if !regions.iter().any(|region| region.has_host_prices) {
-            let refresh = scope::refresh(pricing, regions).with_hosts();
-            notes.push(Note::UnpricedMacs { refresh });
-        } else if pricing.as_of.is_some() || pricing.market(Capacity::OnDemand) != Market::default()
-        {
-            notes.push(Note::MacsHaveOnePrice);
-        }
+    if request.pricing.tenancy == Tenancy::Dedicated && priced().next().is_some() {
+        notes.push(notes::dedicated_fee());
     }
-    if pricing.tenancy == Tenancy::Dedicated && priced().next().is_some() {
-        notes.push(Note::DedicatedFee);
+    let on_demand = priced().filter(|found| found.capacity_type == Capacity::OnDemand.as_str());
+    let uncommitted = on_demand.filter(|found| found.commitment.is_none()).count();
+    if request.pricing.commitment.is_some() && uncommitted > 0 {
+        let matches = count(uncommitted, "match");
+        let message = format!("{matches} without that commitment's rate, and costed on demand");
+        notes.push(AT_ON_DEMAND.note(message));
     }
-    if pricing.commitment.is_some() {
-        let on_demand = priced().filter(|found| found.capacity_type == Capacity::OnDemand.as_str());
-        let count = on_demand.filter(|found| found.commitment.is_none()).count();
-        notes.extend((count > 0).then_some(Note::AtOnDemand { count }));
-    }
-    if listing.scores.is_some() {
-        let count = matches.iter().filter(|found| found.score.is_none()).count();
-        notes.extend((count > 0).then_some(Note::Unscored { count }));
+    let unscored = matches.iter().filter(|found| found.score.is_none()).count();
+    if request.listing.scores.is_some() && unscored > 0 {
+        notes.push(UNSCORED.note(format!("{} without a score", count(unscored, "match"))));
     }
     notes
 }
 
 /// A column that was asked for is not left empty in silence.
-fn on_the_spot_column(inquiry: &Inquiry) -> Option<Note> {
-    let Request {
-        pricing, listing, ..
-    } = inquiry.request();
-    listing
-        .columns
-        .named
-        .iter()
-        .find(|it| **it == MatchKey::Spot.into())?;
+fn on_the_spot_column(outcome: &Outcome) -> Option<Note> {
+    let (pricing, listing) = (&outcome.request().pricing, &outcome.request().listing);
+    if !listing.columns.named.contains(&MatchKey::Spot.into()) {
+        return None;
+    }
     let spot = pricing.market(Capacity::Spot);
-    let tariffs = inquiry.passes.list.iter().map(|pass| &pass.search.tariff);
+    let tariffs = outcome.passes.list.iter().map(|pass| &pass.search.tariff);
     let lacking = tariffs.filter(|it| it.region.grain_in_use(spot, it.currency).is_none());
-    let regions = BTreeSet::from_iter(lacking.map(|it| it.region.code.as_str()));
-    (!regions.is_empty()).then(|| Note::Caveat {
-        caveat: Caveat::NoSpot,
-        refresh: pricing.refresh(regions),
-        as_of: pricing.as_of,
-    })
+    let refresh = pricing.refresh(BTreeSet::from_iter(
+        lacking.map(|it| it.region.code.as_str()),
+    ));
+    (!refresh.regions.is_empty())
+        .then(|| notes::on_regions(NO_SPOT_PRICES, &refresh, pricing.as_of))
 }
 
-fn on_borrowed_names(inquiry: &Inquiry, matches: &[Match]) -> Vec<Note> {
-    let borrowing = inquiry.passes.list.iter().filter(|pass| pass.borrows_names);
-    let mut notes: Vec<Note> = borrowing
-        .map(|pass| Note::BorrowedZoneNames {
-            region: pass.region().code.clone(),
-        })
-        .collect();
-    let mut lacking = BTreeMap::<String, BTreeSet<String>>::new();
+fn on_borrowed_names(outcome: &Outcome, matches: &[Match]) -> Vec<Note> {
+    let borrowing = outcome.passes.list.iter().filter(|pass| pass.borrows_names);
+    let regions = borrowing.map(|pass| pass.region().code.as_str());
+    let mut notes = Vec::from_iter(regions.map(notes::borrowed_zone_names));
+    let mut lacking = BTreeMap::<_, BTreeSet<_>>::new();
     for found in matches {
         for zone in &found.missing_zones {
             lacking
-                .entry(zone.clone())
+                .entry(zone)
                 .or_default()
-                .insert(found.instance_type.clone());
+                .insert(&found.instance_type);
         }
     }
     if !lacking.is_empty() {
-        let zones = lacking
-            .into_iter()
-            .map(|(zone, names)| (zone, names.into_iter().collect()));
-        notes.push(Note::MarkedTypes(zones.collect()));
+        notes.push(notes::missing_from_some_zones(&lacking));
     }
     notes
 }
@@ -313,71 +283,49 @@ fn calls_for_a_class(Constraint { origin, test }: &Constraint) -> bool {
 }
 
 /// A new account may launch only Standard families.
-fn on_the_quota(inquiry: &Inquiry) -> Result<Option<Note>> {
-    let request = inquiry.request();
-    let Some(first) = inquiry.candidates().first() else {
+fn on_the_quota(outcome: &Outcome) -> Result<Option<Note>> {
+    let request = outcome.request();
+    let Some(first) = outcome.candidates().first() else {
         return Ok(None);
     };
-    let Some(quota) = first
-        .facts
-        .quota
-        .as_ref()
-        .filter(|quota| *quota != STANDARD_QUOTA)
-    else {
-        return Ok(None);
-    };
-    if first
-        .pass
-        .constraints
-        .iter()
-        .any(|constraint| calls_for_a_class(constraint))
+    let quota = first.facts.quota.as_deref().unwrap_or(STANDARD_QUOTA);
+    if quota == STANDARD_QUOTA
+        || first
+            .pass
+            .constraints
+            .iter()
+            .copied()
+            .any(calls_for_a_class)
     {
         return Ok(None);
     }
-    let replaced = request
-        .pricing
-        .replace
-        .iter()
-        .map(|node| &node.instance_type);
+    let replaced = request.pricing.replace.iter().map(|it| &it.instance_type);
     for model in request.need.like.iter().chain(replaced) {
-        if inquiry.store().known_type(model)?.quota.as_ref() == Some(quota) {
+        if outcome.store().known_type(model)?.quota.as_deref() == Some(quota) {
             return Ok(None);
         }
     }
     let mut narrowed = request.clone();
     let is_standard = Test::OneOf(Attribute::Quota, vec![STANDARD_QUOTA.into()]);
-    narrowed
-        .need
-        .common
-        .require(Origin::Rule(Rule::StandardQuota), is_standard);
-    let standard = trial::first_match(inquiry.store(), &narrowed, &inquiry.settled.regions)?;
-    Ok(Some(Note::OtherQuota {
-        name: first.facts.name.clone(),
-        quota: quota.clone(),
-        standard: standard.map(|best| (best.facts.name.clone(), best.cost)),
-    }))
+    let origin = Origin::Rule(Rule::StandardQuota);
+    narrowed.need.common.require(origin, is_standard);
+    let regions = &outcome.resolved.regions;
+    let best = outcome.selector.first_match(&narrowed, regions)?;
+    let best = best.as_ref().map(|it| (it.facts.name.as_str(), it.cost));
+    Ok(Some(notes::other_quota(&first.facts.name, quota, best)))
 }
 
-fn on_arm(inquiry: &Inquiry, listed: &[Candidate]) -> Result<Option<Note>> {
-    if !inquiry.settled.assumption.is_arch_assumed {
+fn on_arm(outcome: &Outcome, listed: &[Candidate]) -> Result<Option<Note>> {
+    if !outcome.resolved.is_arch_assumed {
         return Ok(None);
     }
-    let mut by_cost = inquiry.asked.clone();
+    let mut by_cost = outcome.asked.clone();
     by_cost.listing.sort = Sort::default();
-    let Some(on_arm) = inquiry.ground.first_match(&by_cost, Arch::Arm64)? else {
+    let Some(on_arm) = outcome.selector.try_request(&by_cost, Arch::Arm64)? else {
         return Ok(None);
     };
-    let on_amd64 = listed
-        .iter()
-        .filter_map(|candidate| candidate.offer.cost)
-        .min();
+    let on_amd64 = listed.iter().filter_map(|it| it.offer.cost).min();
     let is_cheaper = |cost: &_| on_amd64.is_none_or(|on_amd64| *cost < on_amd64);
-    Ok(on_arm
-        .cost
-        .filter(is_cheaper)
-        .map(|cost| Note::CheaperOnArm {
-            name: on_arm.facts.name.clone(),
-            cost,
-            is_only_fit: on_amd64.is_none(),
-        }))
+    let cost = on_arm.cost.filter(is_cheaper);
+    Ok(cost.map(|cost| notes::cheaper_on_arm(&on_arm.facts.name, cost, on_amd64.is_none())))
 }

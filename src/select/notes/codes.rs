@@ -26,7 +26,8 @@ codes! {
     // What the catalog has for the regions.
     NO_OFFERINGS =
         Code::assumption("no-offerings", "A region's offerings are not loaded, so prices decide");
-    NO_PRICES = Code::info("no-prices", "A region has no prices for the system and tenancy");
+    NO_PRICES = Code::info("no-prices", "A region has no on-demand prices for the system");
+    NO_DEDICATED_PRICES = shortfall("no-dedicated-prices", "A region has no dedicated prices");
     NO_SPOT_PRICES = Code::info("no-spot-prices", "A region has no spot prices");
     SPOT_AT_ON_DEMAND_PRICES = Code::assumption(
         "spot-at-on-demand-prices",
@@ -95,6 +96,13 @@ codes! {
     SAVINGS_AGAINST = Code::info("savings-against", "What the running node costs");
     FAR_APART_PRICES = Code::info("far-apart-prices", "A saving compares prices of far-apart dates");
     UNKNOWN_LOSSES = Code::info("unknown-losses", "The running type's hardware is not fully known");
+    TRADE_OFFS = Code::info("trade-offs", "Cheaper types lose something, and are listed apart");
+
+    // Lists of names, and text to paste.
+    WHY = Code::info("why", "What became of a type, in a format with no room for that");
+    GROUP_TYPE_LIMIT = Code::info("group-type-limit", "A group takes only the first 40 types");
+    UNLIKE_SIZES = Code::info("unlike-sizes", "A group's types differ in size");
+    UNPRICED_IN_LIST = Code::info("unpriced-in-list", "Listed types have no price to order them");
 }
 
 /// Whether any request for the same region and prices would draw the note too.
@@ -102,6 +110,7 @@ pub fn is_about_the_region(note: &Note) -> bool {
     let codes = [
         NO_OFFERINGS,
         NO_PRICES,
+        NO_DEDICATED_PRICES,
         NO_SPOT_PRICES,
         SPOT_AT_ON_DEMAND_PRICES,
         REGION_WIDE_SPOT,

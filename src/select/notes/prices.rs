@@ -5,7 +5,7 @@ use crate::model::note::{Code, Note, flag};
 use crate::model::words::some_of;
 use crate::model::{Moment, Money, Refresh, Tenancy};
 
-pub(super) fn amount(cost: Option<Money>) -> String {
+pub fn amount(cost: Option<Money>) -> String {
     cost.map_or("an unknown price".into(), |cost| cost.to_string())
 }
 
@@ -24,7 +24,7 @@ pub fn on_regions(code: Code, refresh: &Refresh, as_of: Option<Moment>) -> Note 
             "the catalog has no zone offerings for {regions}, \
              so nothing confirms that these types launch there"
         ),
-        NO_PRICES if is_dedicated => lack("dedicated"),
+        NO_DEDICATED_PRICES => lack("dedicated"),
         NO_PRICES => lack("on-demand"),
         NO_SPOT_PRICES | SPOT_AT_ON_DEMAND_PRICES if is_dedicated => {
             "spot is priced for shared tenancy only, so no spot offer is ranked".into()

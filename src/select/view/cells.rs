@@ -1,9 +1,11 @@
 //! One column of a match, as a table shows it.
 
-use crate::model::{Attribute, GIB, MIB, Unit, Value};
+use crate::model::{Attribute, MIB, Unit, Value};
 use crate::output::numbers::{figure, hourly, monthly, or_unknown};
 use crate::request::{Field, MatchKey};
-use crate::select::{Match, loss_words};
+use crate::select::losses::loss_words;
+use crate::select::row::Match;
+use crate::select::summary::gib;
 
 pub fn heading(field: Field) -> String {
     let short = match field {
@@ -130,20 +132,13 @@ fn measure(attribute: Attribute, number: f64) -> String {
     }
 }
 
-pub(super) fn gib(bytes: f64) -> String {
-    let hundredths = (bytes / GIB as f64 * 100.0).round();
-    format!("{} GiB", figure(hundredths / 100.0))
-}
-
 /// `use1-az1,2,4`: an id gives only its number where the one before has the same stem.
 fn zones(ids: &[String]) -> Option<String> {
     let mut last_stem = None;
     let shortened = ids.iter().map(|id| {
         let (stem, number) = id.rsplit_once("-az").unwrap_or((id, id));
-        match last_stem.replace(stem) == Some(stem) {
-            true => number,
-            false => id,
-        }
+        let has_same_stem = last_stem.replace(stem) == Some(stem);
+        if has_same_stem { number } else { id }
     });
     let text = Vec::from_iter(shortened).join(",");
     (!text.is_empty()).then_some(text)

@@ -99,13 +99,13 @@ impl ColumnPicker<'_> {
             Some(_) => FILTERED,
             None => 0,
         };
-        self.shown.push(match self.columns.named.contains(&field) {
-            true => Shown::new(field, None),
-            false => Shown {
-                field,
-                priority: priority.map(|own| own.max(interest)),
-                wording,
-            },
+        if self.columns.named.contains(&field) {
+            return self.shown.push(Shown::new(field, None));
+        }
+        self.shown.push(Shown {
+            field,
+            priority: priority.map(|own| own.max(interest)),
+            wording,
         });
     }
 
@@ -198,9 +198,10 @@ impl ColumnPicker<'_> {
             self.add(MatchKey::Currency, None);
         }
         self.add_known(MatchKey::Score, Some(16));
-        match self.any(|found| found.saving.is_some()) {
-            true => self.add(MatchKey::SavingPercent, None),
-            false => self.add_known(MatchKey::SpotSavingPercent, Some(8)),
+        if self.any(|found| found.saving.is_some()) {
+            self.add(MatchKey::SavingPercent, None);
+        } else {
+            self.add_known(MatchKey::SpotSavingPercent, Some(8));
         }
     }
 

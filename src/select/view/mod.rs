@@ -1,17 +1,14 @@
 //! The answers of `select`, in each of its formats.
 
-mod asks;
 pub mod cells;
 pub mod columns;
+mod digest;
 mod overview;
 mod paste;
 mod printer;
 mod sizes;
 mod table;
 mod title;
-mod worded;
 
-pub use paste::Snippet;
-pub use printer::{BatchPrinter, Interests, Output, SelectionPrinter};
+pub use printer::{BatchPrinter, Output, SelectionPrinter};
 pub use title::Title;
-pub use worded::Selection;

@@ -3,17 +3,16 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::columns::{Shown, shown};
-use super::table::MISSING_ZONES;
+use super::table::{MISSING_ZONES, in_place_of_matches};
 use super::title::Title;
-use super::worded::Selection;
 use crate::error::Result;
 use crate::model::Attribute;
-use crate::output::numbers::UNKNOWN;
+use crate::output::numbers::{UNKNOWN, or_unknown};
 use crate::output::style::RED;
 use crate::output::widths::LAST_RESORT;
 use crate::output::{Cell, Column, Page, Table};
 use crate::request::{Columns, Field, MatchKey};
-use crate::select::Match;
+use crate::select::{Match, Selection};
 
 /// Above the size of a type, on the scale of [`shown`]: here they tell more.
 const KIND_PRIORITY: u8 = 17;
@@ -27,20 +26,15 @@ pub struct Overview {
     columns: Columns,
 }
 
-/// What a row says beside the answer.
-pub struct Question {
-    pub asks: String,
-    pub is_set: bool,
-    /// In place of the type, if there is no match.
-    pub verdict: &'static str,
-}
-
 struct Row {
     kind: String,
     /// With its namespace.
     name: String,
     os: String,
-    question: Question,
+    asks: String,
+    is_set: bool,
+    /// In place of the type, if there is no match.
+    verdict: &'static str,
     best: Option<Box<Match>>,
     types: usize,
     is_satisfied: bool,
@@ -48,12 +42,14 @@ struct Row {
 }
 
 impl Overview {
-    pub fn add(&mut self, mut selection: Selection, question: Question, columns: Columns) {
+    pub fn add(&mut self, mut selection: Selection, asks: String) {
+        let verdict = in_place_of_matches(&selection);
         let names = selection.matches.iter().map(|found| &found.instance_type);
         let types = BTreeSet::from_iter(names).len();
         selection.matches.truncate(1);
+        selection.trade_offs.clear();
         self.title.add(&selection);
-        self.columns = columns;
+        self.columns = selection.context.columns;
         let name = selection.name.unwrap_or(UNKNOWN.into());
         self.rows.push(Row {
             kind: selection.kind.unwrap_or_default(),
@@ -62,7 +58,9 @@ impl Overview {
                 None => name,
             },
             os: selection.os,
-            question,
+            asks,
+            is_set: selection.context.is_set,
+            verdict,
             best: selection.matches.pop().map(Box::new),
             types,
             is_satisfied: selection.satisfied,
@@ -97,7 +95,7 @@ impl Overview {
     }
 
     fn has_sets(&self) -> bool {
-        self.rows.iter().any(|row| row.question.is_set)
+        self.rows.iter().any(|row| row.is_set)
     }
 
     /// Whether two rows would look like one request without their kinds.
@@ -133,10 +131,10 @@ impl Overview {
     }
 
     fn table(&self) -> Table {
-        let kind = match self.needs_kinds() {
-            true => Column::text("KIND"),
-            false => Column::text("KIND").optional(KIND_PRIORITY),
-        };
+        let mut kind = Column::text("KIND");
+        if !self.needs_kinds() {
+            kind = kind.optional(KIND_PRIORITY);
+        }
         let mut table = Table::new([kind, Column::name("NAME")]);
         for row in &self.rows {
             table.row([&row.kind, &row.name]);
@@ -145,15 +143,14 @@ impl Overview {
             table.add_column(column, self.rows.iter().map(cell));
         };
         if !self.columns.replaces_usual {
-            add(Column::prose("ASKS"), &|row| (&row.question.asks).into());
+            add(Column::prose("ASKS"), &|row| (&row.asks).into());
         }
         if self.title.has_several_systems() {
             add(Column::text("OS"), &|row| (&row.os).into());
         }
         if self.has_sets() {
-            add(Column::number("TYPES"), &|row| match row.question.is_set {
-                true => row.types.to_string().into(),
-                false => UNKNOWN.into(),
+            add(Column::number("TYPES"), &|row| {
+                or_unknown(row.is_set.then_some(row.types)).into()
             });
         }
         for shown in self.match_columns() {
@@ -170,7 +167,7 @@ impl Row {
                 Cell::styled(format!("{} (fails)", shown.cell(best)), RED)
             }
             (Some(best), _) => shown.cell(best).into(),
-            (None, Field::TYPE) => Cell::styled(self.question.verdict, RED),
+            (None, Field::TYPE) => Cell::styled(self.verdict, RED),
             (None, _) => UNKNOWN.into(),
         }
     }

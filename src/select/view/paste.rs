@@ -5,11 +5,12 @@ use std::collections::{BTreeSet, HashSet};
 use serde_json::json;
 
 use super::sizes;
-use super::worded::Selection;
 use crate::error::{Result, invalid};
+use crate::model::note::Note;
 use crate::model::words::some_of;
 use crate::output::{clean, json_line, yaml};
-use crate::select::Match;
+use crate::select::notes::{GROUP_TYPE_LIMIT, UNLIKE_SIZES, UNPRICED_IN_LIST};
+use crate::select::{Match, Selection};
 
 /// The most instance types that an Auto Scaling group takes.
 const GROUP_TYPES: usize = 40;
@@ -25,7 +26,7 @@ pub enum Target {
 #[derive(Default)]
 pub struct Snippet {
     pub text: Vec<u8>,
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
 }
 
 /// Each type once, best first.
@@ -62,15 +63,16 @@ pub fn snippet(target: Target, selection: &Selection) -> Result<Snippet> {
         check_one_arch(selection)?;
         if types.len() > GROUP_TYPES {
             let total = types.len();
-            snippet.notes.push(format!(
+            snippet.notes.push(GROUP_TYPE_LIMIT.note(format!(
                 "a group takes at most {GROUP_TYPES} types; these are the first of {total}"
-            ));
+            )));
             types.truncate(GROUP_TYPES);
         }
     }
     let names = names_of(&types);
-    snippet.notes.extend(on_unpriced(selection, &names));
-    snippet.notes.extend(on_sizes(target, &types));
+    let unpriced = on_unpriced(selection, &names).map(|it| UNPRICED_IN_LIST.note(it));
+    let unlike = on_sizes(target, &types).map(|it| UNLIKE_SIZES.note(it));
+    snippet.notes.extend(unpriced.into_iter().chain(unlike));
 
     let out = &mut snippet.text;
     match target {

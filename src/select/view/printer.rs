@@ -4,17 +4,15 @@ use std::io::Write;
 
 use serde_json::json;
 
-use super::asks;
-use super::overview::{Overview, Question};
+use super::digest::Digest;
+use super::overview::Overview;
 use super::paste::{self, Target};
-use super::table::SelectionPage;
-use super::worded::Selection;
+use super::table;
 use crate::error::{Error, Result};
-use crate::model::voice::Voice;
+use crate::model::note::{Note, messages};
 use crate::output::{Exit, Format, Printer, clean, csv_row, json_line};
-use crate::request::{Columns, Field, Request};
-use crate::select::wording::{About, Digest};
-use crate::select::{Answer, Note};
+use crate::select::Selection;
+use crate::select::notes::{STALE_PRICES, STRICT_FAILED, WHY};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub enum Output {
@@ -46,58 +44,12 @@ impl Output {
         self.target().is_some()
     }
 
-    /// Has the engine find what this output shows. It comes before the request is bound.
-    pub fn prepare(self, request: &mut Request, has_several: bool) {
-        if self.page_format().is_none() {
-            return;
-        }
-        let listing = &mut request.listing;
-        if !has_several || listing.limit.is_some() {
-            return request.follow_question();
-        }
-        listing.is_one_row = true;
-        // A set is counted, and a type that `why` names is placed among all in any case.
-        listing.limit = (!listing.is_whole()).then_some(1);
-        request.follow_settings();
-    }
-
-    fn page_format(self) -> Option<Format> {
+    pub fn page_format(self) -> Option<Format> {
         match self {
             Self::Table => Some(Format::Table),
             Self::Markdown => Some(Format::Markdown),
             _ => None,
         }
-    }
-}
-
-/// What printing an answer needs to know of its request.
-pub struct Interests {
-    columns: Columns,
-    /// Set for a request that gets one row.
-    asks: Option<String>,
-    is_set: bool,
-    is_quiet: bool,
-}
-
-impl Interests {
-    pub fn of(Request { need, listing, .. }: &Request) -> Self {
-        Self {
-            columns: listing.columns.clone(),
-            asks: listing.is_one_row.then(|| asks::summary(need)),
-            is_set: listing.is_whole(),
-            is_quiet: listing.is_quiet,
-        }
-    }
-}
-
-/// What a table says in place of matches.
-fn verdict(answer: &Answer, is_quiet: bool) -> &'static str {
-    let is_unpriced = |note: &Note| matches!(note, Note::OnlyUnpriced(_));
-    match answer.notes.iter().any(is_unpriced) {
-        // Without notes, nothing has looked at the types that lack a price.
-        _ if is_quiet => "no match",
-        true => "no priced match",
-        false => "nothing fits",
     }
 }
 
@@ -107,21 +59,21 @@ const CSV_COLUMNS: &str = "instance_type,region,arch,vcpus,memory_mib,gpus,clock
     missing_zones,interruption,spot_saving_percent,saving,saving_percent,os,name,kind,namespace,\
     loses,quota,commitment,upfront,score,tenancy";
 
-fn is_stale_notice(note: &Note) -> bool {
-    matches!(note, Note::StalePrices { .. })
-}
-
 pub struct SelectionPrinter<'a> {
     printer: &'a mut Printer,
     output: Output,
     /// With several answers, each note says which one it is about.
     has_several: bool,
+    /// The notes on the files as a whole that the next line of JSON is to carry.
+    file_notes: Vec<Note>,
     /// Said at the end.
     notes: Digest,
     overview: Overview,
     /// Text to paste is short, and is held back until all of it is known to be good.
     snippets: Vec<Vec<u8>>,
     has_csv_header: bool,
+    /// A shortfall of the files fails the strict check.
+    files_fail: bool,
 }
 
 impl<'a> SelectionPrinter<'a> {
@@ -130,73 +82,82 @@ impl<'a> SelectionPrinter<'a> {
             printer,
             output,
             has_several,
+            file_notes: Vec::new(),
             notes: Digest::default(),
             overview: Overview::default(),
             snippets: Vec::new(),
             has_csv_header: false,
+            files_fail: false,
         }
     }
 
-    pub fn print(&mut self, answer: Answer, interests: Interests) -> Result<()> {
-        let voice = Voice(self.printer.spelling());
-        let subject = answer.subject.clone();
-        let about = About {
-            subject: subject.as_ref().filter(|_| self.has_several),
-            has_failed: !answer.is_satisfied,
-        };
-        for note in &answer.notes {
-            self.notes.add(note, voice, about);
+    /// Comes before the first answer.
+    pub fn print_file_notes(&mut self, notes: &[Note], is_satisfied: bool) -> Result<()> {
+        self.file_notes = notes.to_vec();
+        self.files_fail = !is_satisfied;
+        if self.files_fail {
+            self.printer.end_with(Exit::NoMatch);
         }
-        if about.has_failed {
+        notes.iter().try_for_each(|note| self.printer.note(note))
+    }
+
+    pub fn print(&mut self, mut selection: Selection) -> Result<()> {
+        for note in &selection.note_details {
+            self.notes.add(note, &selection, self.has_several);
+        }
+        if !selection.satisfied {
             self.printer.end_with(Exit::NoMatch);
         }
         if self.notes.is_full() {
             self.say_notes()?;
         }
-
-        let verdict = verdict(&answer, interests.is_quiet);
-        let selection = Selection::of(answer, voice);
-        if let Some(asks) = interests.asks {
-            let question = Question {
-                asks,
-                is_set: interests.is_set,
-                verdict,
-            };
-            self.overview.add(selection, question, interests.columns);
+        if let Some(asks) = selection.context.asks.take() {
+            self.overview.add(selection, asks);
             return Ok(());
         }
-        let page = SelectionPage {
-            selection: &selection,
-            subject: subject.as_ref(),
-            columns: &interests.columns,
-            verdict,
-        };
+        if let Some(format) = self.output.page_format() {
+            return self
+                .printer
+                .page(format, |page| table::write(&selection, page));
+        }
         let mut notes = Vec::new();
-        match self.output {
-            Output::Table => self.printer.page(Format::Table, |out| page.write(out))?,
-            Output::Markdown => self.printer.page(Format::Markdown, |out| page.write(out))?,
-            Output::Json => json_line(self.printer.out(), &selection)?,
-            Output::Csv => self.write_csv(&selection, &interests.columns.named)?,
-            Output::Names => {
+        match (self.output, self.output.target()) {
+            (Output::Json, _) => return self.write_json(selection),
+            (Output::Csv, _) => self.write_csv(&selection)?,
+            (_, Some(target)) => {
+                let blame = |error| selection.context.subject.iter().fold(error, Error::at);
+                let snippet = paste::snippet(target, &selection).map_err(blame)?;
+                self.snippets.push(snippet.text);
+                if !selection.context.is_quiet {
+                    notes = snippet.notes;
+                }
+            }
+            (_, None) => {
                 for name in paste::type_names(&selection) {
                     writeln!(self.printer.out(), "{}", clean(name))?;
                 }
             }
-            Output::Eksctl | Output::Asg | Output::WeightedAsg | Output::Karpenter => {}
         }
-        if let Some(target) = self.output.target() {
-            let snippet = paste::snippet(target, &selection);
-            let snippet = snippet.map_err(|error| subject.iter().fold(error, Error::at))?;
-            self.snippets.push(snippet.text);
-            notes.extend(snippet.notes.into_iter().filter(|_| !interests.is_quiet));
-        }
-        if !matches!(self.output, Output::Table | Output::Markdown | Output::Json) {
-            notes.extend(selection.why);
-        }
-        for text in notes {
-            self.notes.add_text(text, about);
+        notes.extend(selection.why.iter().map(|why| WHY.note(why)));
+        for note in &notes {
+            self.notes.add(note, &selection, self.has_several);
         }
         Ok(())
+    }
+
+    /// The first line has all the notes on the files, and the others repeat their shortfalls.
+    fn write_json(&mut self, mut selection: Selection) -> Result<()> {
+        if !self.file_notes.is_empty() {
+            selection
+                .note_details
+                .retain(|it| !self.file_notes.contains(it));
+            selection.note_details.splice(..0, self.file_notes.clone());
+            selection.notes = messages(&selection.note_details);
+            self.file_notes
+                .retain(|it| it.is_shortfall() || it.is(STRICT_FAILED));
+        }
+        selection.satisfied &= !self.files_fail;
+        json_line(self.printer.out(), &selection)
     }
 
     fn say_notes(&mut self) -> Result<()> {
@@ -222,14 +183,19 @@ impl<'a> SelectionPrinter<'a> {
         let text = self.snippets.join(separator);
         self.printer.out().write_all(&text)?;
         self.say_notes()?;
-        let voice = Voice(self.printer.spelling());
         let notice = self.notes.stale_notice();
-        notice.map_or(Ok(()), |note| self.printer.note(voice.note(&note)))
+        notice.map_or(Ok(()), |note| self.printer.note(note))
     }
 
-    fn write_csv(&mut self, selection: &Selection, named: &[Field]) -> Result<()> {
+    fn write_csv(&mut self, selection: &Selection) -> Result<()> {
         let mut columns = Vec::from_iter(CSV_COLUMNS.split(','));
-        for name in named.iter().map(|field| field.name()) {
+        for name in selection
+            .context
+            .columns
+            .named
+            .iter()
+            .map(|field| field.name())
+        {
             if !columns.contains(&name) {
                 columns.push(name);
             }
@@ -238,16 +204,12 @@ impl<'a> SelectionPrinter<'a> {
         if !std::mem::replace(&mut self.has_csv_header, true) {
             writeln!(out, "{}", columns.join(","))?;
         }
-        let Selection {
-            os,
-            tenancy,
-            name,
-            kind,
-            namespace,
-            ..
-        } = selection;
         let shared = json!({
-            "os": os, "tenancy": tenancy, "name": name, "kind": kind, "namespace": namespace,
+            "os": selection.os,
+            "tenancy": selection.tenancy,
+            "name": selection.name,
+            "kind": selection.kind,
+            "namespace": selection.namespace,
         });
         for found in &selection.matches {
             let own = json!(found);
@@ -272,31 +234,24 @@ impl<'a> BatchPrinter<'a> {
         }
     }
 
-    pub fn print(&mut self, name: Option<String>, answer: Answer) -> Result<()> {
-        let voice = Voice(self.printer.spelling());
+    pub fn print(&mut self, selection: &Selection) -> Result<()> {
         if !self.has_warned_of_age
-            && let Some(notice) = answer.notes.iter().find(|note| is_stale_notice(note))
+            && let Some(notice) = selection.note_details.iter().find(|it| it.is(STALE_PRICES))
         {
-            self.printer.note(voice.note(notice))?;
+            self.printer.note(notice)?;
             self.has_warned_of_age = true;
         }
-        if !answer.is_satisfied {
+        if !selection.satisfied {
             self.printer.end_with(Exit::NoMatch);
         }
-        json_line(
-            self.printer.out(),
-            &Selection {
-                name,
-                ..Selection::of(answer, voice)
-            },
-        )
+        json_line(self.printer.out(), selection)
     }
 
     pub fn print_error(&mut self, name: Option<String>, error: &Error) -> Result<()> {
         let error = error.worded(self.printer.spelling());
         json_line(
             self.printer.out(),
-            &json!({"name": name, "notes": [], "matches": [], "error": error}),
+            &json!({"name": name, "notes": [], "note_details": [], "matches": [], "error": error}),
         )
     }
 

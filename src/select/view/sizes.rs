@@ -2,7 +2,8 @@
 
 use crate::error::{Result, invalid};
 use crate::output::numbers::figure;
-use crate::select::{MEMORY_SPREAD, Match};
+use crate::select::Match;
+use crate::select::flexible::MEMORY_SPREAD;
 
 /// The largest `WeightedCapacity` that Auto Scaling takes.
 const MAX_WEIGHT: u32 = 999;

@@ -2,66 +2,72 @@
 
 use super::columns::shown;
 use super::title::Title;
-use super::worded::Selection;
 use crate::error::Result;
 use crate::output::numbers::or_unknown;
 use crate::output::{Cell, GREEN, Page, Table, figure};
-use crate::request::{Columns, Subject};
-use crate::select::TemplateNode;
+use crate::select::notes::ONLY_UNPRICED;
+use crate::select::{Match, Selection, TemplateNode};
 
 pub(super) const MISSING_ZONES: &str = "* not offered in every zone of the region";
 
-pub struct SelectionPage<'a> {
-    pub selection: &'a Selection,
-    pub subject: Option<&'a Subject>,
-    pub columns: &'a Columns,
-    /// What the title says if there is no match.
-    pub verdict: &'static str,
+/// What a table says in place of matches.
+pub(super) fn in_place_of_matches(selection: &Selection) -> &'static str {
+    if !selection.trade_offs.is_empty() {
+        "nothing cheaper without a loss"
+    } else if selection.context.is_quiet {
+        // Without notes, nothing has looked at the types that lack a price.
+        "no match"
+    } else if selection.note_details.iter().any(|it| it.is(ONLY_UNPRICED)) {
+        "no priced match"
+    } else {
+        "nothing fits"
+    }
 }
 
-impl SelectionPage<'_> {
-    pub fn write(&self, page: &mut Page) -> Result<()> {
-        let selection = self.selection;
-        let matches = &selection.matches;
-        page.title(&self.title())?;
-        if !matches.is_empty() {
-            page.table(&self.table())?;
-        }
-        if matches.iter().any(|found| !found.missing_zones.is_empty()) {
-            page.paragraph(MISSING_ZONES)?;
-        }
-        if let Some(node) = &selection.template_node {
-            page.paragraph(&template_node(node))?;
-        }
-        selection.why.iter().try_for_each(|why| page.paragraph(why))
+pub(super) fn write(selection: &Selection, page: &mut Page) -> Result<()> {
+    let (matches, trade_offs) = (&selection.matches, &selection.trade_offs);
+    page.title(&title(selection))?;
+    if !matches.is_empty() {
+        page.table(&table(selection, matches, GREEN))?;
     }
+    if !trade_offs.is_empty() {
+        page.paragraph("Trade-offs: cheaper, but each loses something")?;
+        page.table(&table(selection, trade_offs, anstyle::Style::new()))?;
+    }
+    if matches
+        .iter()
+        .chain(trade_offs)
+        .any(|it| !it.missing_zones.is_empty())
+    {
+        page.paragraph(MISSING_ZONES)?;
+    }
+    if let Some(node) = &selection.template_node {
+        page.paragraph(&template_node(node))?;
+    }
+    selection.why.iter().try_for_each(|why| page.paragraph(why))
+}
 
-    fn title(&self) -> String {
-        let mut title = Title::of(self.selection).to_string();
-        if self.selection.matches.is_empty() {
-            title += &format!(", {}", self.verdict);
-        }
-        match self.subject {
-            Some(subject) => format!("{subject}: {title}"),
-            None => title,
-        }
+fn title(selection: &Selection) -> String {
+    let mut title = Title::of(selection).to_string();
+    if selection.matches.is_empty() {
+        title += &format!(", {}", in_place_of_matches(selection));
     }
+    match &selection.context.subject {
+        Some(subject) => format!("{subject}: {title}"),
+        None => title,
+    }
+}
 
-    fn table(&self) -> Table {
-        let Selection {
-            matches, regions, ..
-        } = self.selection;
-        let shown = shown(matches, self.columns, regions.len() > 1);
-        let mut table = Table::new(shown.iter().map(|it| it.column()));
-        for (rank, found) in matches.iter().enumerate() {
-            let look = match rank {
-                0 => GREEN,
-                _ => anstyle::Style::new(),
-            };
-            table.row(shown.iter().map(|it| Cell::styled(it.cell(found), look)));
-        }
-        table
+fn table(selection: &Selection, rows: &[Match], first_look: anstyle::Style) -> Table {
+    let has_several_regions = selection.regions.len() > 1;
+    let shown = shown(rows, &selection.context.columns, has_several_regions);
+    let mut table = Table::new(shown.iter().map(|it| it.column()));
+    let mut look = first_look;
+    for found in rows {
+        table.row(shown.iter().map(|it| Cell::styled(it.cell(found), look)));
+        look = anstyle::Style::new();
     }
+    table
 }
 
 fn template_node(node: &TemplateNode) -> String {

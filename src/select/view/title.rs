@@ -4,11 +4,11 @@ use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
 use super::columns::is_spot;
-use super::worded::Selection;
 use crate::model::{Tenancy, Value};
 use crate::output::numbers::span;
 use crate::request::{MatchKey, Rules};
 use crate::select::Match;
+use crate::select::Selection;
 
 /// More regions than this are counted.
 const NAMED_REGIONS: usize = 3;
@@ -47,12 +47,12 @@ impl Title {
         }
         self.days.extend(selection.price_as_of.clone());
         if let Some(rules) = &selection.rules {
-            self.rules = Some(match rules == <&str>::from(Rules::Kip) {
-                true => "per pod by KIP's rules",
-                false => "per pod by Kubernetes' rules",
-            });
+            let is_kip = rules == <&str>::from(Rules::Kip);
+            self.rules = Some(if is_kip { "KIP's" } else { "Kubernetes'" });
         }
-        selection.matches.iter().for_each(|it| self.add_match(it));
+        for found in selection.matches.iter().chain(&selection.trade_offs) {
+            self.add_match(found);
+        }
     }
 
     pub fn has_several_regions(&self) -> bool {
@@ -68,9 +68,10 @@ impl Title {
         self.purchases.insert(purchase.clone());
         self.currencies.extend(found.currency.clone());
         self.days.extend(found.price_as_of.clone());
-        let (key, days) = match is_spot(found) {
-            true => (MatchKey::OnDemandAsOf, &mut self.on_demand_days),
-            false => (MatchKey::SpotAsOf, &mut self.spot_days),
+        let (key, days) = if is_spot(found) {
+            (MatchKey::OnDemandAsOf, &mut self.on_demand_days)
+        } else {
+            (MatchKey::SpotAsOf, &mut self.spot_days)
         };
         if let Some(Value::Text(day)) = found.value(key.into()) {
             days.insert(day);
@@ -79,8 +80,10 @@ impl Title {
 
     fn dates(&self) -> Vec<String> {
         let Some(own) = span(&self.days) else {
-            let is_priced = !self.currencies.is_empty();
-            return Vec::from_iter(is_priced.then(|| "undated prices".into()));
+            if self.currencies.is_empty() {
+                return Vec::new();
+            }
+            return vec!["undated prices".into()];
         };
         let mut dates = vec![format!("prices of {own}")];
         for (kind, days) in [
@@ -109,7 +112,7 @@ impl Display for Title {
             parts.push(Vec::from_iter(words.iter().map(String::as_str)).join(" and "));
         }
         parts.extend(self.dates());
-        parts.extend(self.rules.map(String::from));
+        parts.extend(self.rules.map(|whose| format!("per pod by {whose} rules")));
         parts.retain(|part| !part.is_empty());
         f.write_str(&parts.join(", "))
     }

@@ -4,7 +4,8 @@ use serde_json::{Value, json};
 
 use super::expected::EVERYTHING;
 use super::{offers, plans};
-use crate::support::{Sandbox, names, notes, pick};
+use crate::select::message;
+use crate::support::{Sandbox, names, pick};
 
 /// The baked-in hardware, with the made-up prices in place of us-east-1's.
 pub fn priced() -> Sandbox {
@@ -78,7 +79,10 @@ fn a_rate_that_is_not_loaded_is_never_passed_over_in_silence() {
     let sandbox = priced();
     let other_plan = sandbox.select("--cpu 2 --commitment ec2:3yr");
     assert_eq!(columns(&other_plan, &["cost"]), json!([[0.085], [0.096]]));
-    assert!(notes(&other_plan).contains(load), "{other_plan}");
+    assert!(
+        message(&other_plan, "no-commitment-rates").contains(load),
+        "{other_plan}"
+    );
     sandbox
         .run("select --commitment ec2:3yr --strict -q")
         .exits(1);
@@ -87,7 +91,10 @@ fn a_rate_that_is_not_loaded_is_never_passed_over_in_silence() {
         output.says("spot is priced for shared tenancy only");
     }
     let one_type = sandbox.select("--cpu 2 --commitment ec2:1yr");
-    assert!(notes(&one_type).contains("1 match without"), "{one_type}");
+    assert!(
+        message(&one_type, "at-on-demand").contains("1 match "),
+        "{one_type}"
+    );
     Sandbox::new()
         .run("select --tenancy dedicated")
         .exits(1)
@@ -113,7 +120,10 @@ fn a_mac_costs_its_host() {
     let answer = priced().select("--arch arm64_mac");
     assert_eq!(names(&answer), ["mac2.metal", "mac2-m2.metal"]);
     assert_eq!(columns(&answer, &["cost"]), json!([[0.65], [0.878]]));
-    assert!(notes(&answer).contains("24 hours"), "{answer}");
+    assert!(
+        message(&answer, "mac-hosts").contains("24 hours"),
+        "{answer}"
+    );
     let sandbox = priced();
     assert_eq!(names(&sandbox.select("--include 'm*'")), ["m5.large"]);
     assert_eq!(

@@ -2,7 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, names, notes};
+use crate::select::message;
+use crate::support::{Sandbox, codes, names};
 
 fn attributes(columns: &str, types: &[&str]) -> Value {
     let types = json!(types);
@@ -55,7 +56,7 @@ fn t1_micro_is_burstable_with_an_unknown_baseline() {
     assert_eq!(best("--cpu 1"), ("c6g.medium".into(), 0.034));
     let answer = Sandbox::new().select("--cpu 1 --include t1.micro");
     assert_eq!(answer["matches"][0]["cost"], 0.07);
-    assert!(notes(&answer).contains("baseline is unknown"));
+    assert!(codes(&answer).contains(&"unknown-baseline"));
 }
 
 #[test]
@@ -292,11 +293,11 @@ fn unpriced_and_retired_types_are_counted_and_listed_only_on_request() {
     let answer = sandbox.select(three);
     assert_eq!(names(&answer), ["m5.large"]);
     assert!(
-        notes(&answer).contains("1 match left out for lack of a price"),
+        message(&answer, "left-out-unpriced").contains("1 match "),
         "{answer}"
     );
     assert!(
-        notes(&answer).contains("1 match left out for lack of an offering"),
+        message(&answer, "left-out-unconfirmed").contains("1 match "),
         "{answer}"
     );
     let answer = sandbox.select(&format!("{three} --include-unpriced --include-unconfirmed"));

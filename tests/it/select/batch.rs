@@ -82,7 +82,7 @@ fn batch_answers_before_the_next_line_is_whole() {
     );
     for (sent, answer) in [
         ("{\"cpu\":1}\n{\"cpu\":", "c6g.medium"),
-        ("9999}\n", "nothing fits"),
+        ("9999}\n", "nothing-fits"),
     ] {
         stdin.write_all(sent.as_bytes()).unwrap();
         assert!(lines.next().unwrap().unwrap().contains(answer));

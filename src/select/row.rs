@@ -1,29 +1,12 @@
-//! What a selection finds, before it is worded.
+//! One row of a selection, and what is worked out over all of them.
 
 use serde::{Serialize, Serializer};
 
 use super::extras::Extras;
-use super::note::Note;
-use super::rejection::Verdict;
-use crate::model::{Attribute, Moment, Os, Tenancy, Value};
-use crate::request::{Field, MatchKey, Subject};
+use crate::model::{Attribute, Value};
+use crate::request::{Field, MatchKey};
 
-pub struct Answer {
-    pub subject: Option<Subject>,
-    pub matches: Vec<Match>,
-    /// Where the request counts all.
-    pub match_count: Option<MatchCount>,
-    pub is_satisfied: bool,
-    pub regions: Vec<String>,
-    pub os: Os,
-    pub tenancy: Tenancy,
-    pub oldest_price: Option<Moment>,
-    pub template_node: Option<TemplateNode>,
-    pub verdict: Option<Verdict>,
-    pub notes: Vec<Note>,
-}
-
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct MatchCount {
     pub all: usize,
     pub unpriced: usize,

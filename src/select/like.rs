@@ -1,15 +1,16 @@
 //! Taking a type as the model for a request.
 
+use super::losses::INSTRUCTION_SETS;
 use crate::model::{Attribute, Hardware, Value};
-use crate::request::{Range, Test};
+use crate::request::{Need, Origin, Range, Test};
 
 use Attribute::*;
 
 /// What starting from a type asks for.
 pub const SIZE: &[Attribute] = &[Vcpus, MemoryBytes, Gpus, Accelerators, Arch, Accelerator];
 
-/// What a safe replacement keeps.
-pub const WHOLE: &[Attribute] = &[
+/// What even a trade-off keeps of the node that it replaces.
+pub const ESSENTIALS: &[Attribute] = &[
     Vcpus,
     MemoryBytes,
     Arch,
@@ -37,8 +38,32 @@ pub fn overridden_by(attribute: Attribute) -> Vec<Attribute> {
             GpuMemoryTotalGb,
         ],
         LocalStorageType => vec![LocalStorageGb, LocalStorageType],
+        NetworkMaxGbps => vec![NetworkGbps],
+        EbsBaselineMbps | EbsMaxMbps => vec![EbsBaselineMbps, EbsBaselineThroughputMbs],
+        EbsMaxIops => vec![EbsBaselineIops],
+        MaxPods => vec![MaxPods, MaxPodsWithPrefixes],
         _ => vec![attribute],
     }
+}
+
+/// Whether a request that is spelt out takes the running node as its whole model.
+pub fn asks_for_all(need: &Need) -> bool {
+    let mut origins = need.constraints().map(|constraint| &constraint.origin);
+    origins.any(|origin| matches!(origin, Origin::Model { setting, .. } if *setting == "replace"))
+}
+
+/// Whether each of these losses is one that the request's own conditions let go.
+pub fn accepts(need: &Need, lost: &[Attribute]) -> bool {
+    lost.iter().all(|attribute| {
+        // Another architecture has other instruction sets, and its clock is no measure of speed.
+        let is_of_the_arch = *attribute == ClockMhz || INSTRUCTION_SETS.contains(attribute);
+        // The search has kept each essential that no condition overrides.
+        ESSENTIALS.contains(attribute)
+            || (is_of_the_arch && lost.contains(&Arch))
+            || overridden_by(*attribute)
+                .iter()
+                .any(|it| need.constrains(*it))
+    })
 }
 
 /// The test that a type passes if it has what the model has; `None` where the model has nothing.

@@ -1,7 +1,6 @@
 //! What a document asks for, in a few words.
 
-use super::cells::gib;
-use crate::model::{Attribute, Capacity, Resource};
+use crate::model::{Attribute, Capacity, GIB, Resource};
 use crate::output::figure;
 use crate::output::numbers::UNKNOWN;
 use crate::request::{
@@ -12,18 +11,23 @@ use crate::request::{
 const NAMED_VALUES: usize = 3;
 
 /// Such as `0.2 CPU, 0.12Gi, arch arm64`. Settings are left out, as all requests share them.
-pub fn summary(need: &Need) -> String {
+pub fn of(need: &Need) -> String {
     let mut parts = of_conditions(&need.common);
     let terms = need.alternatives.iter().map(of_conditions);
     let terms = Vec::from_iter(terms.map(|parts| parts.join(" and ")));
     if terms.iter().all(|term| !term.is_empty()) && !terms.is_empty() {
         parts.push(terms.join(" or "));
     }
-    match parts.is_empty() {
-        true if need.takes_default_type => "no resources".into(),
-        true => UNKNOWN.into(),
-        false => parts.join(", "),
+    match parts.as_slice() {
+        [] if need.takes_default_type => "no resources".into(),
+        [] => UNKNOWN.into(),
+        parts => parts.join(", "),
     }
+}
+
+pub fn gib(bytes: f64) -> String {
+    let hundredths = (bytes / GIB as f64 * 100.0).round();
+    format!("{} GiB", figure(hundredths / 100.0))
 }
 
 fn is_stated(origin: &Origin) -> bool {
@@ -98,9 +102,10 @@ fn of_constraint(Constraint { origin, test }: &Constraint) -> String {
 }
 
 fn negated(is_wanted: bool, text: String) -> String {
-    match is_wanted {
-        true => text,
-        false => format!("not {text}"),
+    if is_wanted {
+        text
+    } else {
+        format!("not {text}")
     }
 }
 

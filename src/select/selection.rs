@@ -1,10 +1,11 @@
-//! An answer with its notes in words: what the library returns, and `select -o json` prints.
+//! The answer to a request: what the library returns, and `select -o json` prints.
 
 use serde::Serialize;
 
-use crate::model::Moment;
-use crate::model::voice::Voice;
-use crate::select::{Answer, Match, TemplateNode};
+use super::row::{Match, MatchCount, TemplateNode};
+use crate::model::note::Note;
+use crate::model::{Moment, Refresh};
+use crate::request::{Columns, Subject};
 
 /// The answer to one request.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -23,8 +24,14 @@ pub struct Selection {
     pub rules: Option<String>,
     /// What was left out, assumed or not honoured, and why nothing fits.
     pub notes: Vec<String>,
+    /// The same notes, each with its code, severity and subjects.
+    pub note_details: Vec<Note>,
     /// What fits, best first.
     pub matches: Vec<Match>,
+    /// Where a node is to be replaced by its equal: the types that are cheaper than every match,
+    /// but fall short in what their `loses` names.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub trade_offs: Vec<Match>,
     /// False if nothing fits, a node pool's `minValues` is not met, or a strict check fails.
     pub satisfied: bool,
     /// The regions that were searched.
@@ -41,32 +48,21 @@ pub struct Selection {
     /// What became of the type that the `why` filter names.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub why: Option<String>,
+    #[serde(skip)]
+    pub(crate) context: Context,
 }
 
-impl Answer {
-    pub fn into_selection(self, spelling: crate::error::Spelling) -> Selection {
-        Selection::of(self, Voice(spelling))
-    }
-}
-
-impl Selection {
-    pub(crate) fn of(answer: Answer, voice: Voice) -> Self {
-        let subject = answer.subject.as_ref();
-        let rules = subject.and_then(|subject| subject.sized_by);
-        Self {
-            name: subject.and_then(|subject| subject.name.clone()),
-            kind: subject.map(|subject| subject.kind.clone()),
-            namespace: subject.and_then(|subject| subject.namespace.clone()),
-            rules: rules.map(|rules| <&str>::from(rules).into()),
-            notes: answer.notes.iter().map(|note| voice.note(note)).collect(),
-            matches: answer.matches,
-            satisfied: answer.is_satisfied,
-            regions: answer.regions,
-            os: answer.os.as_str().into(),
-            tenancy: <&str>::from(answer.tenancy).into(),
-            price_as_of: answer.oldest_price.and_then(Moment::date),
-            template_node: answer.template_node,
-            why: answer.verdict.map(|verdict| voice.verdict(&verdict)),
-        }
-    }
+/// What showing a selection needs to know besides.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Context {
+    pub subject: Option<Subject>,
+    pub columns: Columns,
+    /// What the request asks for, if it gets one row of a shared table.
+    pub asks: Option<String>,
+    pub is_set: bool,
+    pub is_quiet: bool,
+    /// Set if the request counts all its matches.
+    pub match_count: Option<MatchCount>,
+    /// The date of stale prices, and the command that refreshes them.
+    pub stale: Option<(Moment, Refresh)>,
 }

@@ -2,34 +2,35 @@
 
 use crate::catalog::{Progress, RegionData, Search, Stage, Store};
 use crate::error::Result;
+use crate::model::words::some_of;
 use crate::model::{Capacity, ZoneSet};
 use crate::request::Request;
+use crate::select::candidate::Candidate;
+use crate::select::ceiling::Shortlist;
 use crate::select::passes::{Pass, Passes};
-use crate::select::rank::Candidate;
-use crate::select::rejection::ZoneLabel;
-use crate::select::trial::{Ground, Ranked, Settled};
+use crate::select::selector::{Resolved, Selector};
 
-pub struct Inquiry<'a> {
-    pub ground: Ground<'a>,
+pub struct Outcome<'a> {
+    pub selector: Selector<'a>,
     /// As it was made, before anything was spelt out.
     pub asked: &'a Request,
-    pub settled: &'a Settled<'a>,
+    pub resolved: &'a Resolved<'a>,
     pub passes: &'a Passes<'a>,
-    pub ranked: &'a Ranked<'a>,
+    pub shortlist: &'a Shortlist<'a>,
 }
 
-impl<'a> Inquiry<'a> {
+impl<'a> Outcome<'a> {
     pub fn store(&self) -> &'a Store {
-        self.ground.store
+        self.selector.store
     }
 
     pub fn request(&self) -> &'a Request {
-        &self.settled.request
+        &self.resolved.request
     }
 
     /// In order.
     pub fn candidates(&self) -> &'a [Candidate<'a>] {
-        &self.ranked.shortlist.kept
+        &self.shortlist.kept
     }
 
     /// How far each offer of a pass gets under `search`, with or without a price.
@@ -55,12 +56,10 @@ impl<'a> Inquiry<'a> {
     }
 }
 
-pub fn zone_labels(region: &RegionData, zones: ZoneSet) -> Vec<ZoneLabel> {
-    let zones = region.zones_in(zones);
-    zones
-        .map(|zone| ZoneLabel {
-            id: zone.code.clone(),
-            name: zone.name.clone(),
-        })
-        .collect()
+/// Such as `use1-az1 (us-east-1a), use1-az2`.
+pub fn zone_labels(region: &RegionData, zones: ZoneSet) -> String {
+    some_of(region.zones_in(zones).map(|zone| match &zone.name {
+        Some(name) => format!("{} ({name})", zone.code),
+        None => zone.code.clone(),
+    }))
 }

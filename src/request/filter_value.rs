@@ -13,9 +13,9 @@ use super::quantity::{Amount, BARE, Given, Range, Scale, Units, glob, is_literal
 use super::question::Request;
 use crate::error::{Result, bail, invalid};
 use crate::model::words::{choose, kebab, quoted};
-use crate::model::{Arch, Attribute, Capacity, GIB, Os, QUOTAS, Scores};
+use crate::model::{Arch, Attribute, Capacity, GIB, Os, QUOTAS, Scores, Tenancy};
 
-pub struct Application<'a> {
+pub struct FilterValue<'a> {
     pub request: &'a mut Request,
     pub name: &'static str,
     /// The last value, which is the only one unless the setting takes a list.
@@ -31,7 +31,7 @@ pub fn features() -> Vec<(&'static str, (Attribute, bool))> {
     features
 }
 
-impl<'a> Application<'a> {
+impl<'a> FilterValue<'a> {
     pub fn text(&self) -> Cow<'a, str> {
         self.given.text()
     }
@@ -85,14 +85,6 @@ impl<'a> Application<'a> {
         self.require(Test::Between(Attribute::MemoryBytes, bytes))
     }
 
-    pub fn flexible(&mut self) -> Result<()> {
-        if self.is_on()? {
-            self.request.need.is_flexible = true;
-            self.request.listing.is_flexible_set = true;
-        }
-        Ok(())
-    }
-
     pub fn memory_per_cpu(&mut self) -> Result<()> {
         let bytes = Scale::MemoryBytes.range(self.given, false)?;
         let gib = bytes.map(|bytes| bytes / GIB as f64);
@@ -143,9 +135,11 @@ impl<'a> Application<'a> {
             let Some(amount) = Amount::parse(text) else {
                 continue;
             };
-            let attribute = match amount.unit.contains(['i', 'I']) {
-                true => reported_mib,
-                false => advertised_gb,
+            let is_binary = amount.unit.contains(['i', 'I']);
+            let attribute = if is_binary {
+                reported_mib
+            } else {
+                advertised_gb
             };
             self.require(Test::Between(attribute, bound))?;
         }
@@ -186,7 +180,7 @@ impl<'a> Application<'a> {
 
     pub fn include(&mut self) -> Result<()> {
         let globs = self.each(glob)?;
-        // A name's reason says which setting named it, and a long list need not come along.
+        // A note on one name repeats the setting's name, but not its whole list.
         let origin = Origin::setting(self.name, "");
         for name in globs.iter().filter(|glob| is_literal(glob)) {
             let named = NamedType {
@@ -210,9 +204,10 @@ impl<'a> Application<'a> {
     }
 
     pub fn zones(&mut self) -> Result<()> {
-        let quantifier = match self.request.need.takes_any_zone {
-            true => Quantifier::Any,
-            false => Quantifier::Every,
+        let quantifier = if self.request.need.takes_any_zone {
+            Quantifier::Any
+        } else {
+            Quantifier::Every
         };
         let rule = PlaceRule {
             origin: self.origin(),
@@ -249,6 +244,16 @@ impl<'a> Application<'a> {
             bail!("the document asks for {stated}, not {os}");
         }
         self.request.pricing.os = Some(os);
+        Ok(())
+    }
+
+    pub fn tenancy(&mut self) -> Result<()> {
+        let tenancy = Tenancy::parse(&self.text())?;
+        let stated = self.request.pricing.tenancy;
+        if stated == Tenancy::Dedicated && tenancy != stated {
+            bail!("the document asks for {stated}, not {tenancy}");
+        }
+        self.request.pricing.tenancy = tenancy;
         Ok(())
     }
 

@@ -1,2 +1,0 @@
--- How many offers pass.
-SELECT count(*) FROM ({offers}) AS o {types} WHERE {conditions}
