@@ -2,16 +2,16 @@
 //!
 //! `EC2DB_PLAN_SEEDS=0..500` runs more cases, and `EC2DB_PLAN_SEEDS=7..8` one again.
 
-mod answer;
+pub mod answer;
 mod broken;
-mod case;
-mod checker;
+pub mod case;
+pub mod checker;
 mod generate;
 mod manifests;
-mod market;
+pub mod market;
 mod resorts;
 mod search;
-mod site;
+pub mod site;
 mod zones;
 
 use std::ops::Range;
@@ -32,7 +32,7 @@ fn seeds(usual: Range<u64>) -> Range<u64> {
 }
 
 /// The plan for a case, if it keeps every rule.
-fn checked_plan(sandbox: &Sandbox, checker: &Checker) -> Result<Answer, String> {
+pub fn checked_plan(sandbox: &Sandbox, checker: &Checker) -> Result<Answer, String> {
     let output = sandbox.pipe(&checker.case.flags.line(), checker.case.manifests());
     let answer: Answer = serde_json::from_str(&output.stdout)
         .map_err(|error| format!("no plan ({error}): {}", output.stderr))?;

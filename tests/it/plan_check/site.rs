@@ -126,7 +126,7 @@ impl Site<'_> {
     }
 
     /// Millicores and MiB: the view's, with the pool's reservations in place of Karpenter's.
-    fn allocatable(&self) -> (i64, i64) {
+    pub fn allocatable(&self) -> (i64, i64) {
         let (machine, kubelet) = (self.machine, self.kubelet());
         let usual = (
             machine.vcpus * 1000 - machine.allocatable_millicores,
@@ -142,7 +142,7 @@ impl Site<'_> {
         )
     }
 
-    fn pod_slots(&self) -> u32 {
+    pub fn pod_slots(&self) -> u32 {
         let kubelet = self.kubelet();
         let by_cores = kubelet.pods_per_core.map(|pods| pods * self.machine.vcpus);
         let caps = [by_cores, self.case.flags.max_pods].into_iter().flatten();

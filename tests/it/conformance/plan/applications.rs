@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use super::reference::reference;
+use crate::conformance::reference::reference;
 use crate::support::{Sandbox, codes, note};
 
 fn plan(files: &[&str], flags: &str, code: i32) -> Value {
