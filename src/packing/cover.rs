@@ -3,26 +3,27 @@
 
 use microlp::{ComparisonOp, OptimizationDirection, SolveOptions, Variable};
 
-use super::knapsack::worth_at;
+use super::knapsack::priced_at;
 use super::problem::CPU;
-use super::stock::{Stock, pods_of};
+use super::space::{SearchSpace, pods_of};
 
-/// Values of the items, and what follows from them.
+/// A lower bound, with the values of the items that it follows from.
 #[derive(Clone, Default)]
-pub struct Appraisal {
+pub struct DualBound {
     pub values: Vec<f64>,
     /// For each bin, the most that one node's pods are worth.
-    pub ceilings: Vec<f64>,
+    pub most_values: Vec<f64>,
     /// No packing costs less.
-    pub bound: f64,
+    pub cost: f64,
 }
 
-/// The program. Its first rows are the resources and then the items, each scaled to ask for 1.
+/// That question as a linear program. It has a row for each resource and then one for each item, each
+/// scaled so that it asks for 1.
 struct Cover {
     program: microlp::Problem,
-    /// For each bin, its nodes.
+    /// For each bin, its number of nodes.
     nodes: Vec<Variable>,
-    /// The vCPUs that a burstable bin's nodes buy beyond their allowance, each with its price.
+    /// The vCPUs that a burstable bin's nodes buy beyond their baseline, each with its price.
     credits: Vec<(Variable, f64)>,
     /// What all the pods take of each resource.
     totals: Vec<i64>,
@@ -30,17 +31,17 @@ struct Cover {
 
 impl Cover {
     fn new(
-        stock: &Stock,
+        space: &SearchSpace,
         add_nodes: fn(&mut microlp::Problem, f64, (f64, f64)) -> Variable,
     ) -> Self {
         const ANY: (f64, f64) = (0.0, f64::INFINITY);
         let share = |amount: i64, of: i64| amount.clamp(0, of) as f64 / of.max(1) as f64;
         let mut program = microlp::Problem::new(OptimizationDirection::Minimize);
-        let counts = stock.counts();
-        let totals = stock.demand_of(&pods_of(&counts));
-        let mut rows = vec![Vec::new(); stock.resources + counts.len()];
+        let counts = space.counts();
+        let totals = space.demand_of(&pods_of(&counts));
+        let mut rows = vec![Vec::new(); space.resources + counts.len()];
         let (mut nodes, mut credits, mut credit_rows) = (Vec::new(), Vec::new(), Vec::new());
-        for bin in &stock.bins {
+        for bin in &space.bins {
             let count = add_nodes(&mut program, bin.kind.cost.to_f64(), ANY);
             nodes.push(count);
             let mut room = bin.kind.room.clone();
@@ -58,7 +59,7 @@ impl Cover {
             }
             for (item, most) in pods_of(&bin.most) {
                 let of_all = share(most.into(), counts[item].into());
-                rows[stock.resources + item].push((count, of_all));
+                rows[space.resources + item].push((count, of_all));
             }
         }
         let asked = totals
@@ -80,44 +81,51 @@ impl Cover {
     }
 }
 
-pub fn worth_of(counts: &[u32], values: &[f64]) -> f64 {
+pub fn total_value(counts: &[u32], values: &[f64]) -> f64 {
     let items = counts.iter().zip(values);
     items.map(|(&count, value)| f64::from(count) * value).sum()
 }
 
-/// Values at which no node is worth more than it costs: the duals of a cover by fractions of nodes.
-pub fn first_values(stock: &Stock) -> Option<Vec<f64>> {
-    let cover = Cover::new(stock, microlp::Problem::add_var);
+/// Values to start from: the duals of the cheapest cover by fractions of nodes.
+///
+/// Measured: with each pod's share of its cheapest node in their place, sets of 1,000 shapes cost 1.7%
+/// more and take nearly twice as long. Sets of up to 150 shapes gain nothing.
+pub fn first_values(space: &SearchSpace) -> Option<Vec<f64>> {
+    let cover = Cover::new(space, microlp::Problem::add_var);
     let solution = cover.program.solve().ok()?.into_solution().ok()?;
-    stock.work.spend(50 * stock.bins.len() * stock.items.len());
-    let (of_resources, of_items) = solution.duals()?.split_at(stock.resources);
+    space.steps.spend(50 * space.bins.len() * space.items.len());
+    let (of_resources, of_items) = solution.duals()?.split_at(space.resources);
     let resources = of_resources.iter().zip(&cover.totals);
-    let rates: Vec<f64> = resources
+    let prices: Vec<f64> = resources
         .map(|(dual, &total)| dual / total.max(1) as f64)
         .collect();
-    let values = stock.items.iter().zip(of_items).map(|(item, own)| {
-        let value = worth_at(&rates, item.demand) + own / f64::from(item.count);
+    let values = space.items.iter().zip(of_items).map(|(item, own)| {
+        let value = priced_at(&prices, item.demand) + own / f64::from(item.count);
         value.max(0.0)
     });
     Some(values.collect())
 }
 
-/// What so many steps prove of the cheapest cover by whole nodes that is worth as much as the pods.
-pub fn bound(stock: &Stock, appraisal: &Appraisal, steps: u64) -> Option<f64> {
-    let mut cover = Cover::new(stock, microlp::Problem::add_integer_var);
-    let ceilings = appraisal.ceilings.iter().copied();
-    let worth: Vec<_> = cover
+/// A lower bound on a cover by whole nodes, from so many steps of branch and bound. The nodes must
+/// also have room for the pods' total value, which makes it at least as high as `dual`.
+///
+/// Measured: without it, the bound is 0.1% lower on the benchmark's sets, and 4% lower (at most 12%)
+/// on small applications, which fill only a few nodes.
+pub fn bound_by_whole_nodes(space: &SearchSpace, dual: &DualBound, steps: u64) -> Option<f64> {
+    let mut cover = Cover::new(space, microlp::Problem::add_integer_var);
+    let most_values = dual.most_values.iter().copied();
+    let value_terms: Vec<_> = cover
         .nodes
         .into_iter()
-        .zip(ceilings)
+        .zip(most_values)
         .chain(cover.credits)
         .collect();
-    let of_pods = worth_of(&stock.counts(), &appraisal.values);
+    let of_pods = total_value(&space.counts(), &dual.values);
     cover
         .program
-        .add_constraint(worth, ComparisonOp::Ge, of_pods);
-    let steps_a_branch = 2000 + 3 * stock.bins.len() * stock.items.len();
+        .add_constraint(value_terms, ComparisonOp::Ge, of_pods);
+    let steps_per_branch = 2000 + 3 * space.bins.len() * space.items.len();
     let mut options = SolveOptions::default();
-    options.node_limit = Some(1 + steps / steps_a_branch as u64);
+    options.node_limit = Some(1 + steps / steps_per_branch as u64);
     cover.program.solve_with(options).ok()?.stats().best_bound
 }

@@ -1,31 +1,31 @@
-//! The best packing of a few pods, found by trying every one.
+//! The optimum for a few pods, by dynamic programming over their subsets.
+//!
+//! Measured on sets of 15 pods: the search finds the same costs, but takes three times as long and
+//! leaves the bound up to 1% lower.
 
-use super::stock::{Node, Pods, Stock, pods_of};
+use super::space::{Node, Pods, SearchSpace, pods_of};
 use super::zones::{ZoneCounts, ZoneRules};
 
 /// The cost of pods that cannot be packed. Twice this does not overflow.
 const IMPOSSIBLE: i64 = i64::MAX / 4;
 
-/// The ways to deal these pods into so many heaps.
-fn ways_to_deal(counts: &[u32], heaps: usize) -> f64 {
+/// The ways to split these pods into so many parts.
+fn ways_to_split(counts: &[u32], parts: usize) -> f64 {
     let ways = |&count: &u32| {
-        let factors = (1..heaps).map(|heap| (f64::from(count) + heap as f64) / heap as f64);
+        let factors = (1..parts).map(|part| (f64::from(count) + part as f64) / part as f64);
         factors.product::<f64>()
     };
     counts.iter().map(ways).product()
 }
 
-/// The steps that [`SubsetCosts::new`] takes.
-pub fn steps(counts: &[u32]) -> f64 {
-    ways_to_deal(counts, 3) / 4.0 + ways_to_deal(counts, 2) * 50.0
-}
-
 /// The steps for a table in each of so many zones, and for [`across_zones`].
-pub fn steps_across(counts: &[u32], zones: usize) -> f64 {
-    steps(counts) * zones as f64 + ways_to_deal(counts, zones) * 10.0
+pub fn steps(counts: &[u32], zones: usize) -> f64 {
+    let for_a_table = ways_to_split(counts, 3) / 4.0 + ways_to_split(counts, 2) * 50.0;
+    for_a_table * zones as f64 + ways_to_split(counts, zones) * 10.0
 }
 
-/// Numbers every subset of some pods. A subset's number is the sum of its parts' numbers.
+/// Numbers every subset of some pods, with a digit for each item. So the number of a union is the sum
+/// of its parts' numbers.
 struct Subsets {
     pods: Pods,
     /// What one pod of each item adds to the number.
@@ -74,7 +74,7 @@ impl Subsets {
 
 /// The cheapest packing of every subset of some pods.
 pub struct SubsetCosts<'a> {
-    stock: &'a Stock<'a>,
+    space: &'a SearchSpace<'a>,
     subsets: Subsets,
     costs: Vec<i64>,
     /// The pods on one node of each such packing.
@@ -82,39 +82,39 @@ pub struct SubsetCosts<'a> {
 }
 
 impl<'a> SubsetCosts<'a> {
-    pub fn new(stock: &'a Stock<'a>, counts: &[u32]) -> Self {
+    pub fn new(space: &'a SearchSpace<'a>, counts: &[u32]) -> Self {
         let subsets = Subsets::of(pods_of(counts));
         let mut on_one_node = vec![0];
         let (mut costs, mut first_node) = (vec![0], vec![0]);
         let mut parts = Vec::new();
         for subset in 1..=subsets.whole {
-            let node = stock.cheapest_node(subsets.pods_in(subset));
+            let node = space.cheapest_node(subsets.pods_in(subset));
             on_one_node.push(node.map_or(IMPOSSIBLE, |node| node.cost.0));
             subsets.parts(subset, &mut parts);
-            // Some node holds a pod of the last item, and so does each part of the upper half.
+            // Some node must hold a pod of the last item, so only parts with such a pod are tried.
             let last_item = subsets.strides.iter().rfind(|&&stride| stride <= subset);
             let start = parts.partition_point(|part| Some(part) < last_item);
             let (mut least, mut best) = (IMPOSSIBLE, 0);
-            // The largest first, so that a tie goes to fewer nodes.
+            // The largest part goes first, so that a tie goes to fewer nodes.
             for &part in parts[start..].iter().rev() {
                 let cost = on_one_node[part] + costs[subset - part];
                 if cost < least {
                     (least, best) = (cost, part);
                 }
             }
-            stock.work.spend(20 + parts.len() / 4);
+            space.steps.spend(20 + parts.len() / 4);
             costs.push(least);
             first_node.push(best);
         }
         Self {
-            stock,
+            space,
             subsets,
             costs,
             first_node,
         }
     }
 
-    /// For all the pods.
+    /// The cheapest packing of all the pods.
     pub fn best(&self) -> Option<Vec<Node>> {
         self.nodes(self.subsets.whole)
     }
@@ -124,62 +124,63 @@ impl<'a> SubsetCosts<'a> {
         while subset > 0 {
             let part = Some(self.first_node[subset]).filter(|&part| part > 0)?;
             let pods = self.subsets.pods_in(part);
-            nodes.push(self.stock.cheapest_node(pods)?);
+            nodes.push(self.space.cheapest_node(pods)?);
             subset -= part;
         }
         Some(nodes)
     }
 }
 
-/// Deals the pods to zones in every way that the rules accept, and returns each zone's nodes for
+/// Assigns the pods to zones in every way that the rules accept, and returns each zone's nodes for
 /// the cheapest. There is a table for each zone, and its items are the shapes.
 pub fn across_zones(zones: &ZoneRules, tables: &[SubsetCosts]) -> Option<Vec<Vec<Node>>> {
-    let SubsetCosts { stock, subsets, .. } = tables.first()?;
-    let mut deal = Deal {
+    let SubsetCosts { space, subsets, .. } = tables.first()?;
+    let mut search = ZoneSearch {
         zones,
         tables,
-        census: vec![vec![0; tables.len()]; stock.items.len()],
-        hands: vec![0; tables.len()],
+        counts: vec![vec![0; tables.len()]; space.items.len()],
+        subsets: vec![0; tables.len()],
         least: IMPOSSIBLE,
         best: None,
     };
-    deal.from(0, subsets.whole, 0);
-    let hands = deal.best?.into_iter().zip(tables);
-    hands.map(|(hand, table)| table.nodes(hand)).collect()
+    search.assign(0, subsets.whole, 0);
+    let subsets = search.best?.into_iter().zip(tables);
+    subsets.map(|(subset, table)| table.nodes(subset)).collect()
 }
 
-struct Deal<'a> {
+struct ZoneSearch<'a> {
     zones: &'a ZoneRules<'a>,
     tables: &'a [SubsetCosts<'a>],
-    census: ZoneCounts,
+    counts: ZoneCounts,
     /// Each zone's subset.
-    hands: Vec<usize>,
+    subsets: Vec<usize>,
     least: i64,
     best: Option<Vec<usize>>,
 }
 
-impl Deal<'_> {
-    fn from(&mut self, zone: usize, rest: usize, cost_so_far: i64) {
+impl ZoneSearch<'_> {
+    /// Gives this zone and the later ones the pods of the subset `rest`.
+    fn assign(&mut self, zone: usize, rest: usize, cost_so_far: i64) {
         let Some(table) = self.tables.get(zone) else {
-            if self.zones.accept(&self.census) {
-                (self.least, self.best) = (cost_so_far, Some(self.hands.clone()));
+            if self.zones.accept(&self.counts) {
+                (self.least, self.best) = (cost_so_far, Some(self.subsets.clone()));
             }
             return;
         };
-        let mut hands = vec![rest];
+        let mut subsets = vec![rest];
         if zone + 1 < self.tables.len() {
-            table.subsets.parts(rest, &mut hands);
+            table.subsets.parts(rest, &mut subsets);
         }
-        for hand in hands.into_iter().rev() {
-            let cost = cost_so_far + table.costs[hand];
+        for subset in subsets.into_iter().rev() {
+            let cost = cost_so_far + table.costs[subset];
             if cost >= self.least {
                 continue;
             }
-            self.hands[zone] = hand;
-            for (shape, count) in table.subsets.counts_in(hand) {
-                self.census[shape][zone] = count;
+            self.subsets[zone] = subset;
+            for (shape, count) in table.subsets.counts_in(subset) {
+                self.counts[shape][zone] = count;
             }
-            self.from(zone + 1, rest - hand, cost);
+            self.assign(zone + 1, rest - subset, cost);
         }
     }
 }

@@ -4,61 +4,70 @@ use microlp::{ComparisonOp, OptimizationDirection};
 
 use super::load::Load;
 use super::problem::CPU;
-use super::stock::{Node, Pods, Stock, pods_of};
-
-/// Differences in value below this are round-off.
-pub const NOISE: f64 = 1e-9;
+use super::space::{NOISE, Node, SearchSpace, pods_of};
 
 /// One node, and the pods to choose from.
 pub struct Knapsack<'a> {
-    pub stock: &'a Stock<'a>,
+    pub space: &'a SearchSpace<'a>,
     pub bin: usize,
     pub values: &'a [f64],
     /// Each item that is worth taking, with the most of it that the empty node takes.
     pub choices: Vec<(usize, u32)>,
 }
 
-/// What a unit of each resource is worth in one node. Any rates give a true ceiling on the node's
-/// worth, and those of the linear relaxation give the lowest.
+/// What a unit of each resource is worth in one bin. Any prices give a true upper bound on the value
+/// of a node's pods, and the duals of the linear relaxation give the lowest.
 #[derive(Clone, Debug)]
-pub struct Rates {
-    pub of_room: Vec<f64>,
-    /// Of a millicore beyond a burstable node's allowance, from nothing up to its surcharge.
-    pub of_credit: f64,
+pub struct ResourcePrices {
+    pub per_unit: Vec<f64>,
+    /// Of a millicore beyond a burstable node's baseline. It lies between zero and the surcharge.
+    pub per_credit_millicore: f64,
 }
 
-impl Rates {
+impl ResourcePrices {
     /// Spreads a node's cost evenly over its resources.
-    pub fn even(stock: &Stock, bin: usize) -> Self {
-        let kind = stock.bins[bin].kind;
-        let share = kind.cost.to_f64() / stock.resources as f64;
-        let rate = |&room: &i64| share / room.max(1) as f64;
+    pub fn even(space: &SearchSpace, bin: usize) -> Self {
+        let kind = space.bins[bin].kind;
+        let share = kind.cost.to_f64() / space.resources as f64;
+        let price = |&room: &i64| share / room.max(1) as f64;
         Self {
-            of_room: kind.room.iter().map(rate).collect(),
-            of_credit: 0.0,
+            per_unit: kind.room.iter().map(price).collect(),
+            per_credit_millicore: 0.0,
         }
     }
 
-    fn worth(&self, amounts: &[i64]) -> f64 {
-        worth_at(&self.of_room, amounts)
+    fn of(&self, amounts: &[i64]) -> f64 {
+        priced_at(&self.per_unit, amounts)
     }
 }
 
-pub fn worth_at(rates: &[f64], amounts: &[i64]) -> f64 {
-    let parts = amounts.iter().zip(rates);
-    parts.map(|(&amount, rate)| amount as f64 * rate).sum()
+pub fn priced_at(prices: &[f64], amounts: &[i64]) -> f64 {
+    let parts = amounts.iter().zip(prices);
+    parts.map(|(&amount, price)| amount as f64 * price).sum()
+}
+
+/// Solves a small program as it stands, without presolving.
+pub fn solve_program(program: &microlp::Problem) -> Option<microlp::Solution> {
+    let mut options = microlp::SolveOptions::default();
+    options.presolve = false;
+    program.solve_with(options).ok()?.into_solution().ok()
 }
 
 impl<'a> Knapsack<'a> {
-    pub fn new(stock: &'a Stock<'a>, bin: usize, values: &'a [f64], wanted: &Pods) -> Self {
-        let most = &stock.bins[bin].most;
+    pub fn new(
+        space: &'a SearchSpace<'a>,
+        bin: usize,
+        values: &'a [f64],
+        wanted: &[(usize, u32)],
+    ) -> Self {
+        let most = &space.bins[bin].most;
         let choices = wanted
             .iter()
             .map(|&(item, count)| (item, count.min(most[item])));
         let choices = choices.filter(|&(item, most)| most > 0 && values[item] > 0.0);
-        stock.work.spend(10 + wanted.len() / 2);
+        space.steps.spend(10 + wanted.len() / 2);
         Self {
-            stock,
+            space,
             bin,
             values,
             choices: choices.collect(),
@@ -68,52 +77,56 @@ impl<'a> Knapsack<'a> {
     /// The cheapest node for a load's pods, which may be of another bin.
     pub fn node(&self, load: &Load) -> Option<Node> {
         let pods = Some(pods_of(&load.counts)).filter(|pods| !pods.is_empty())?;
-        self.stock.cheapest_node(pods)
+        self.space.cheapest_node(pods)
     }
 
-    /// A quick ceiling for rates that were found for other pods.
-    pub fn promise(&self, rates: &Rates) -> Option<f64> {
-        let room = &self.stock.bins[self.bin].kind.room;
-        let demand = self.stock.demand_of(&self.choices);
+    /// A quick estimate of the best value, from prices that were found for other pods. `None` if the
+    /// node takes no pod.
+    pub fn estimate(&self, prices: &ResourcePrices) -> Option<f64> {
+        let room = &self.space.bins[self.bin].kind.room;
+        let demand = self.space.demand_of(&self.choices);
         let usable = demand
             .iter()
             .zip(room)
             .map(|(demand, room)| *demand.min(room));
-        let idle = rates.worth(room) - rates.worth(&usable.collect::<Vec<_>>());
+        let idle = prices.of(room) - prices.of(&usable.collect::<Vec<_>>());
         let value = |&(item, most): &(usize, u32)| f64::from(most) * self.values[item];
         let of_all: f64 = self.choices.iter().map(value).sum();
-        (of_all > 0.0).then(|| of_all.min(self.ceiling(rates) - idle))
+        (of_all > 0.0).then(|| of_all.min(self.upper_bound(prices) - idle))
     }
 
     /// The pods' values, less the surcharge for their CPU.
-    pub fn worth(&self, load: &Load) -> f64 {
+    pub fn value(&self, load: &Load) -> f64 {
         let value = |&(item, _): &(usize, u32)| f64::from(load.counts[item]) * self.values[item];
         self.choices.iter().map(value).sum::<f64>() - load.surcharge(0)
     }
 
-    /// A pod's value beyond that of the room that it takes.
-    pub fn margin(&self, item: usize, rates: &Rates) -> f64 {
-        let demand = self.stock.items[item].demand;
-        self.values[item] - rates.worth(demand) - rates.of_credit * demand[CPU] as f64
+    /// A pod's value less the price of the room that it takes.
+    pub fn margin(&self, item: usize, prices: &ResourcePrices) -> f64 {
+        let demand = self.space.items[item].demand;
+        self.values[item] - prices.of(demand) - prices.per_credit_millicore * demand[CPU] as f64
     }
 
-    fn worth_of_allowance(&self, rates: &Rates) -> f64 {
-        let surcharge = self.stock.bins[self.bin].kind.surcharge;
-        surcharge.map_or(0.0, |it| rates.of_credit * it.free_millicores.max(0) as f64)
+    fn price_of_baseline(&self, prices: &ResourcePrices) -> f64 {
+        let surcharge = self.space.bins[self.bin].kind.surcharge;
+        surcharge.map_or(0.0, |it| {
+            prices.per_credit_millicore * it.free_millicores.max(0) as f64
+        })
     }
 
     /// No choice of pods is worth more.
-    pub fn ceiling(&self, rates: &Rates) -> f64 {
+    pub fn upper_bound(&self, prices: &ResourcePrices) -> f64 {
         let gain =
-            |&(item, most): &(usize, u32)| self.margin(item, rates).max(0.0) * f64::from(most);
-        let room = rates.worth(&self.stock.bins[self.bin].kind.room);
-        self.stock.work.spend(self.choices.len());
-        room + self.worth_of_allowance(rates) + self.choices.iter().map(gain).sum::<f64>()
+            |&(item, most): &(usize, u32)| self.margin(item, prices).max(0.0) * f64::from(most);
+        let room = prices.of(&self.space.bins[self.bin].kind.room);
+        self.space.steps.spend(self.choices.len());
+        room + self.price_of_baseline(prices) + self.choices.iter().map(gain).sum::<f64>()
     }
 
-    /// Solves the problem with pods that can be cut. Returns its rates, and its whole pods.
-    pub fn relaxed(&self) -> Option<(Rates, Load<'a>)> {
-        let kind = self.stock.bins[self.bin].kind;
+    /// Solves the linear relaxation, in which a node may take part of a pod. Returns its duals, and
+    /// its whole pods.
+    pub fn solve_relaxation(&self) -> Option<(ResourcePrices, Load<'a>)> {
+        let kind = self.space.bins[self.bin].kind;
         let mut program = microlp::Problem::new(OptimizationDirection::Maximize);
         let add =
             |&(item, most): &(usize, u32)| program.add_var(self.values[item], (0.0, most.into()));
@@ -124,12 +137,12 @@ impl<'a> Knapsack<'a> {
             let demands = self
                 .choices
                 .iter()
-                .map(|&(item, _)| self.stock.items[item].demand[resource]);
+                .map(|&(item, _)| self.space.items[item].demand[resource]);
             let terms = taken.iter().zip(demands).filter(|(_, demand)| *demand > 0);
             let terms = terms.map(|(&pods, demand)| (pods, demand as f64 / unit(resource)));
             terms.collect::<Vec<_>>()
         };
-        for resource in 0..self.stock.resources {
+        for resource in 0..self.space.resources {
             program.add_constraint(shares(resource), ComparisonOp::Le, 1.0);
         }
         let per_millicore = kind
@@ -139,49 +152,47 @@ impl<'a> Knapsack<'a> {
             let beyond = program.add_var(-per_millicore * unit(CPU), (0.0, f64::INFINITY));
             let mut terms = shares(CPU);
             terms.push((beyond, -1.0));
-            let allowance = surcharge.free_millicores.max(0) as f64 / unit(CPU);
-            program.add_constraint(terms, ComparisonOp::Le, allowance);
+            let baseline = surcharge.free_millicores.max(0) as f64 / unit(CPU);
+            program.add_constraint(terms, ComparisonOp::Le, baseline);
         }
-        self.stock.work.spend(2000 + 200 * self.choices.len());
-        let mut options = microlp::SolveOptions::default();
-        options.presolve = false;
-        let solution = program.solve_with(options).ok()?.into_solution().ok()?;
+        self.space.steps.spend(2000 + 200 * self.choices.len());
+        let solution = solve_program(&program)?;
         let duals = solution.duals()?;
-        let rate = |resource: usize| duals[resource].max(0.0) / unit(resource);
-        let of_credit = duals
-            .get(self.stock.resources)
+        let price = |resource: usize| duals[resource].max(0.0) / unit(resource);
+        let per_credit_millicore = duals
+            .get(self.space.resources)
             .map_or(0.0, |dual| dual / unit(CPU));
-        let rates = Rates {
-            of_room: (0..self.stock.resources).map(rate).collect(),
-            of_credit: of_credit.clamp(0.0, per_millicore),
+        let prices = ResourcePrices {
+            per_unit: (0..self.space.resources).map(price).collect(),
+            per_credit_millicore: per_credit_millicore.clamp(0.0, per_millicore),
         };
-        let mut load = Load::empty(self.stock, self.bin);
+        let mut load = Load::empty(self.space, self.bin);
         for (&(item, most), &pods) in self.choices.iter().zip(&taken) {
             let whole = (solution.var_value(pods) + NOISE) as u32;
             load.set(item, whole.min(load.room_for(item, most)));
         }
-        Some((rates, load))
+        Some((prices, load))
     }
 
     /// Takes the pods with the most value for their room, where room counts more as it runs out.
-    pub fn greedy(&self, rates: &Rates) -> Load<'a> {
-        let kind = self.stock.bins[self.bin].kind;
-        let mut load = Load::empty(self.stock, self.bin);
-        // Even a resource that is worth nothing must last.
+    pub fn fill(&self, prices: &ResourcePrices) -> Load<'a> {
+        let kind = self.space.bins[self.bin].kind;
+        let mut load = Load::empty(self.space, self.bin);
+        // A resource without a price can still run out, so each counts a little.
         let least_share = kind.cost.to_f64() * 0.02 + NOISE;
-        let mut scarcity = vec![0.0; self.stock.resources];
+        let mut scarcity = vec![0.0; self.space.resources];
         let mut open = self.choices.clone();
         loop {
             for (resource, scarcity) in scarcity.iter_mut().enumerate() {
-                let share = rates.of_room[resource] * kind.room[resource] as f64 + least_share;
+                let share = prices.per_unit[resource] * kind.room[resource] as f64 + least_share;
                 *scarcity = share / load.free[resource].max(1) as f64;
             }
-            scarcity[CPU] += rates.of_credit;
-            self.stock.work.spend(2 * open.len());
+            scarcity[CPU] += prices.per_credit_millicore;
+            self.space.steps.spend(2 * open.len());
             let mut best: Option<(f64, usize, u32)> = None;
             open.retain(|&(item, most)| {
                 let room = load.room_for(item, most);
-                let score = self.values[item] / worth_at(&scarcity, self.stock.items[item].demand);
+                let score = self.values[item] / priced_at(&scarcity, self.space.items[item].demand);
                 if room > 0 && best.is_none_or(|(highest, ..)| score > highest) {
                     best = Some((score, item, room));
                 }
@@ -195,6 +206,8 @@ impl<'a> Knapsack<'a> {
     }
 
     /// Adds pods, and exchanges some of one item for some of another, while that gains.
+    ///
+    /// Measured: without it, plans cost 0.4% more (at most 1.4%).
     pub fn improve(&self, load: &mut Load) {
         loop {
             let mut has_gained = false;
@@ -210,6 +223,7 @@ impl<'a> Knapsack<'a> {
         }
     }
 
+    /// Tries to replace 1, 2, 4, ... pods of the item. Returns whether that gained.
     fn exchange(&self, load: &mut Load, item: usize) -> bool {
         let count = load.counts[item];
         let doublings = (0..u32::BITS).map(|power| 1 << power);
@@ -229,7 +243,7 @@ impl<'a> Knapsack<'a> {
         false
     }
 
-    /// The pods of one item that gain the most, if that is more than `least`.
+    /// The item, with its number of pods, whose addition gains the most, if that is more than `least`.
     fn best_addition(&self, load: &Load, mut least: f64) -> Option<(usize, u32)> {
         let surcharge = load.surcharge(0);
         let mut best = None;
@@ -243,13 +257,13 @@ impl<'a> Knapsack<'a> {
             if value <= least {
                 continue;
             }
-            let millicores = self.stock.items[item].demand[CPU] * i64::from(pods);
+            let millicores = self.space.items[item].demand[CPU] * i64::from(pods);
             let gain = value - (load.surcharge(millicores) - surcharge);
             if gain > least {
                 (least, best) = (gain, Some((item, pods)));
             }
         }
-        self.stock.work.spend(self.choices.len());
+        self.space.steps.spend(self.choices.len());
         best
     }
 }

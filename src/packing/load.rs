@@ -1,11 +1,11 @@
 //! A node that is being filled.
 
 use super::problem::CPU;
-use super::stock::{Bin, Stock};
+use super::space::{Bin, SearchSpace};
 
 #[derive(Clone)]
 pub struct Load<'a> {
-    stock: &'a Stock<'a>,
+    space: &'a SearchSpace<'a>,
     bin: &'a Bin<'a>,
     /// For each item, its pods here.
     pub counts: Vec<u32>,
@@ -13,31 +13,31 @@ pub struct Load<'a> {
     pub free: Vec<i64>,
     /// What is left under each limit.
     spare: Vec<u32>,
-    /// For each item, the pods here that are its rivals.
-    rivals: Vec<u32>,
+    /// For each item, the pods here that it may not share a node with.
+    conflicts: Vec<u32>,
 }
 
 impl<'a> Load<'a> {
-    pub fn empty(stock: &'a Stock<'a>, bin: usize) -> Self {
-        let bin = &stock.bins[bin];
+    pub fn empty(space: &'a SearchSpace<'a>, bin: usize) -> Self {
+        let bin = &space.bins[bin];
         Self {
-            stock,
+            space,
             bin,
-            counts: vec![0; stock.items.len()],
+            counts: vec![0; space.items.len()],
             free: bin.kind.room.clone(),
-            spare: stock.limits.clone(),
-            rivals: vec![0; stock.items.len()],
+            spare: space.limits.clone(),
+            conflicts: vec![0; space.items.len()],
         }
     }
 
-    /// How many more pods of an item that the bin holds fit, if `wanted` are wanted in all.
+    /// How many more pods of the item fit, up to `wanted` in all. The bin must allow the item.
     #[inline]
     pub fn room_for(&self, item: usize, wanted: u32) -> u32 {
         let mut most = wanted - self.counts[item];
-        if most == 0 || self.rivals[item] > 0 {
+        if most == 0 || self.conflicts[item] > 0 {
             return 0;
         }
-        let item = &self.stock.items[item];
+        let item = &self.space.items[item];
         for (&demand, &free) in item.demand.iter().zip(&self.free) {
             if demand > free {
                 return 0;
@@ -50,19 +50,19 @@ impl<'a> Load<'a> {
         limits.fold(most, u32::min)
     }
 
-    /// Makes the item's pods here so many. They must fit.
+    /// Sets the number of the item's pods here. They must fit.
     pub fn set(&mut self, item: usize, count: u32) {
         let change = i64::from(count) - i64::from(self.counts[item]);
         self.counts[item] = count;
-        let item = &self.stock.items[item];
+        let item = &self.space.items[item];
         for (free, demand) in self.free.iter_mut().zip(item.demand) {
             *free -= demand * change;
         }
         for &limit in &item.limits {
             self.spare[limit] = (i64::from(self.spare[limit]) - change) as u32;
         }
-        for &rival in &item.rivals {
-            self.rivals[rival] = (i64::from(self.rivals[rival]) + change) as u32;
+        for &other in &item.conflicts {
+            self.conflicts[other] = (i64::from(self.conflicts[other]) + change) as u32;
         }
     }
 

@@ -2,10 +2,10 @@
 
 use crate::model::Money;
 
-/// The place of CPU, in millicores, in every list of amounts.
+/// The position of CPU, in millicores, in every list of amounts.
 pub const CPU: usize = 0;
 
-/// Shapes, kinds and zones are named by their positions.
+/// Shapes, kinds and zones are referred to by their positions.
 #[derive(Clone, Debug, Default)]
 pub struct Problem {
     pub shapes: Vec<Shape>,
@@ -36,7 +36,7 @@ pub struct Shape {
     pub may_use: Vec<bool>,
 }
 
-/// A node that can be had any number of times, in one zone.
+/// A node that can be bought any number of times, in one zone.
 #[derive(Clone, Debug)]
 pub struct NodeKind {
     /// The same number for all kinds of one instance type.
@@ -44,12 +44,12 @@ pub struct NodeKind {
     pub zone: usize,
     /// What is left of each resource for the shapes.
     pub room: Vec<i64>,
-    /// Of a node that holds none of the shapes.
+    /// Of an empty node.
     pub cost: Money,
     pub surcharge: Option<Surcharge>,
 }
 
-/// What a burstable node pays for the CPU that is requested on it.
+/// What a burstable node pays in CPU credits, for the CPU that is requested beyond its baseline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Surcharge {
     pub free_millicores: i64,
@@ -86,7 +86,7 @@ pub struct NodeLimit {
 }
 
 /// The pods of these shapes, counted together, differ by at most `max_skew` between `zones`.
-/// Those that stand in other zones do not count.
+/// Pods in other zones do not count.
 #[derive(Clone, Debug)]
 pub struct Spread {
     pub shapes: Vec<usize>,
@@ -105,19 +105,19 @@ pub enum Effort {
 }
 
 impl Effort {
-    /// Beyond 150 shapes every stage needs more, and gets up to four times as much.
+    /// The steps for a problem. Beyond 150 shapes they grow with the shapes, up to fourfold.
     pub(super) fn steps(self, problem: &Problem) -> u64 {
-        let a_shape = match self {
+        let per_shape = match self {
             Self::Full => 600_000,
             Self::Quick => 200_000,
         };
-        a_shape * problem.shapes.len().clamp(150, 600) as u64
+        per_shape * problem.shapes.len().clamp(150, 600) as u64
     }
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Packing {
-    pub nodes: Vec<LikeNodes>,
+    pub nodes: Vec<PackedNodes>,
     /// For each shape, the pods that have no node.
     pub left_out: Vec<u32>,
     /// No packing of the pods that were placed costs less.
@@ -129,19 +129,19 @@ impl Packing {
         let costs = self
             .nodes
             .iter()
-            .map(|like| like.cost.0.saturating_mul(like.count.into()));
+            .map(|nodes| nodes.cost.0.saturating_mul(nodes.count.into()));
         Money(costs.fold(0, i64::saturating_add))
     }
 
-    /// The pods left out, and the cost: the less, the better.
-    pub(super) fn standing(&self) -> (u32, Money) {
+    /// Lower is better: fewer pods left out, and then a lower cost.
+    pub(super) fn rank(&self) -> (u32, Money) {
         (self.left_out.iter().sum(), self.cost())
     }
 }
 
 /// `count` nodes of one kind that hold the same pods.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct LikeNodes {
+pub struct PackedNodes {
     pub kind: usize,
     pub count: u32,
     /// Each shape, with its pods on one node.

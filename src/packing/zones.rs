@@ -1,27 +1,12 @@
 //! The rules that reach across nodes: spread, and anti-affinity by zone.
 
-use super::problem::{NodeKind, Problem, Spread};
-use super::stock::Portion;
+use std::collections::BTreeSet;
+
+use super::problem::{NodeKind, NodeLimit, Problem, Spread};
+use super::space::Portion;
 
 /// For each shape, its pods in each zone.
 pub type ZoneCounts = Vec<Vec<u32>>;
-
-/// A change to the zones that pods are dealt to. The larger come first.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub enum Move {
-    /// These shapes' pods in two zones change places.
-    Exchange(Vec<usize>, usize, usize),
-    AllPods {
-        shape: usize,
-        from: usize,
-        to: usize,
-    },
-    OnePod {
-        shape: usize,
-        from: usize,
-        to: usize,
-    },
-}
 
 pub struct ZoneRules<'a> {
     problem: &'a Problem,
@@ -31,7 +16,7 @@ pub struct ZoneRules<'a> {
 }
 
 impl<'a> ZoneRules<'a> {
-    /// `kinds` are the positions of those that may be used.
+    /// `kinds` are the positions of the kinds that may be used.
     pub fn new(problem: &'a Problem, kinds: &[usize]) -> Self {
         let of_kinds = problem.kinds.iter().map(|kind| kind.zone);
         let of_rules = problem.spreads.iter().flat_map(|rule| rule.zones.clone());
@@ -54,7 +39,7 @@ impl<'a> ZoneRules<'a> {
         }
     }
 
-    pub fn have_rules(&self) -> bool {
+    pub fn has_any(&self) -> bool {
         !(self.problem.spreads.is_empty() && self.problem.apart_by_zone.is_empty())
     }
 
@@ -65,9 +50,17 @@ impl<'a> ZoneRules<'a> {
         count.collect()
     }
 
-    pub fn accept(&self, census: &ZoneCounts) -> bool {
+    /// Whether every pod is in a zone that has a node for it.
+    pub fn have_nodes_for(&self, counts: &ZoneCounts) -> bool {
+        counts.iter().zip(&self.usable).all(|(counts, usable)| {
+            (0..self.count).all(|zone| counts[zone] == 0 || usable.contains(&zone))
+        })
+    }
+
+    /// Whether the assignment keeps every anti-affinity and spread.
+    pub fn accept(&self, counts: &ZoneCounts) -> bool {
         let are_apart = |&(one, other): &(usize, usize)| {
-            let mut zones = census[one].iter().zip(&census[other]);
+            let mut zones = counts[one].iter().zip(&counts[other]);
             zones.all(|(&ones, &others)| {
                 if one == other {
                     ones <= 1
@@ -77,154 +70,120 @@ impl<'a> ZoneRules<'a> {
             })
         };
         let is_even = |spread: &Spread| {
-            let most = most_in_a_zone(spread, census);
+            let most = most_in_a_zone(spread, counts);
             spread
                 .zones
                 .iter()
-                .all(|&zone| pods_in(zone, spread, census) <= most)
+                .all(|&zone| pods_in(zone, spread, counts) <= most)
         };
         self.problem.apart_by_zone.iter().all(are_apart) && self.problem.spreads.iter().all(is_even)
     }
 
-    /// Deals each pod under a rule to a zone, one at a time as the scheduler does. A pod for which
-    /// no zone is left is not dealt.
-    pub fn settle(&self) -> ZoneCounts {
-        let mut census = vec![vec![0; self.count]; self.usable.len()];
+    /// Assigns each pod under a rule to a zone, one at a time as the scheduler does. A pod for which
+    /// no zone is left is left out.
+    pub fn assign(&self) -> ZoneCounts {
+        let mut counts = vec![vec![0; self.count]; self.usable.len()];
         let mut waiting = self.placeable();
-        let mut ruled = Vec::from_iter(self.ruled());
-        ruled.sort_by_key(|rules| self.usable[rules.shape].len());
+        let mut with_rules = Vec::from_iter(self.with_rules());
+        with_rules.sort_by_key(|rules| self.usable[rules.shape].len());
         let mut is_moving = true;
         while std::mem::take(&mut is_moving) {
-            // In turns, so that no shape takes every zone before its rival has one.
-            for rules in &ruled {
+            // Shapes take turns, so that none fills every zone before a conflicting one has any.
+            for rules in &with_rules {
                 let mut zones = self.usable[rules.shape].iter();
                 let open =
-                    zones.find(|&&zone| waiting[rules.shape] > 0 && rules.admit(zone, &census));
+                    zones.find(|&&zone| waiting[rules.shape] > 0 && rules.admit(zone, &counts));
                 if let Some(&zone) = open {
-                    census[rules.shape][zone] += 1;
+                    counts[rules.shape][zone] += 1;
                     waiting[rules.shape] -= 1;
                     is_moving = true;
                 }
             }
         }
-        census
+        counts
     }
 
-    /// The pods that are dealt, each tied to its zone, and those that no rule binds.
-    pub fn portions(&self, census: &ZoneCounts) -> Vec<Portion> {
+    /// The assigned pods, each tied to its zone, and the pods that are under no rule.
+    pub fn portions(&self, counts: &ZoneCounts) -> Vec<Portion> {
         let mut free = self.placeable();
-        self.ruled().for_each(|rules| free[rules.shape] = 0);
+        for rules in self.with_rules() {
+            free[rules.shape] = 0;
+        }
         let portion = |shape, zone, count| Portion { shape, zone, count };
         let free = free.into_iter().enumerate();
         let mut portions = Vec::from_iter(free.map(|(shape, count)| portion(shape, None, count)));
-        for (shape, counts) in census.iter().enumerate() {
-            let zones = counts.iter().enumerate();
+        for (shape, by_zone) in counts.iter().enumerate() {
+            let zones = by_zone.iter().enumerate();
             portions.extend(zones.map(|(zone, &count)| portion(shape, Some(zone), count)));
         }
         portions.retain(|portion| portion.count > 0);
         portions
     }
 
-    /// Every small change to a deal. It may break a rule.
-    pub fn moves(&self) -> Vec<Move> {
-        let mut moves = Vec::new();
-        for Rules { shape, rivals, .. } in self.ruled() {
-            let mut with_rivals = [vec![shape], rivals].concat();
-            with_rivals.sort_unstable();
-            with_rivals.dedup();
-            for &from in &self.usable[shape] {
-                for &to in self.usable[shape].iter().filter(|&&to| to != from) {
-                    moves.push(Move::Exchange(
-                        with_rivals.clone(),
-                        from.min(to),
-                        from.max(to),
-                    ));
-                    moves.push(Move::Exchange(vec![shape], from.min(to), from.max(to)));
-                    moves.push(Move::AllPods { shape, from, to });
-                    moves.push(Move::OnePod { shape, from, to });
+    /// Small changes to an assignment: the pods of some shapes in two zones change places. Those are
+    /// one shape alone, or it and all that it conflicts with. A swap may break a rule.
+    pub fn swaps(&self) -> BTreeSet<(BTreeSet<usize>, usize, usize)> {
+        let mut swaps = BTreeSet::new();
+        for rules in self.with_rules() {
+            let alone = BTreeSet::from([rules.shape]);
+            let with_conflicts = &alone | &BTreeSet::from_iter(rules.conflicts);
+            let zones = &self.usable[rules.shape];
+            for &one in zones {
+                for &other in zones.iter().filter(|&&other| other > one) {
+                    swaps.insert((alone.clone(), one, other));
+                    swaps.insert((with_conflicts.clone(), one, other));
                 }
             }
         }
-        moves.sort_unstable();
-        moves.dedup();
-        moves
+        swaps
     }
 
-    /// `None` if the move changes nothing, or breaks a rule.
-    pub fn after(&self, change: &Move, before: &ZoneCounts) -> Option<ZoneCounts> {
-        let mut census = before.clone();
-        match *change {
-            Move::Exchange(ref shapes, one, other) => {
-                shapes.iter().for_each(|&it| census[it].swap(one, other));
-            }
-            Move::AllPods { shape, from, to } => {
-                census[shape][to] += std::mem::take(&mut census[shape][from]);
-            }
-            Move::OnePod { shape, from, to } => {
-                census[shape][from] = census[shape][from].checked_sub(1)?;
-                census[shape][to] += 1;
-            }
-        }
-        let can_run = |(counts, usable): (&Vec<u32>, &Vec<usize>)| {
-            (0..self.count).all(|zone| counts[zone] == 0 || usable.contains(&zone))
-        };
-        let is_sound = census.iter().zip(&self.usable).all(can_run) && self.accept(&census);
-        (is_sound && census != *before).then_some(census)
-    }
-
-    /// What holds however the pods are spread: the portions that every zone must get, with the
-    /// rest left free, and for each shape the most pods in one zone.
-    pub fn certain(&self, counts: &[u32]) -> (Vec<Portion>, Vec<u32>) {
-        let mut portions = Vec::new();
-        let mut most_in_zone = counts.to_vec();
-        for (shape, &count) in counts.iter().enumerate() {
-            let mut free = count;
-            let governs = |spread: &&Spread| {
+    /// What holds under every assignment of so many pods of each shape, for a bound that is true of
+    /// them all. A spread forces some pods into each zone, and the rest are left free. It also limits
+    /// the pods in one zone, and so on one node.
+    ///
+    /// Measured: with all pods left free, the bound is 0.3% lower (at most 2.2%) under rules by zone.
+    pub fn relax(&self, counts: &[u32]) -> (Vec<Portion>, Vec<NodeLimit>) {
+        let (mut portions, mut limits) = (Vec::new(), Vec::new());
+        for (shape, &count) in counts.iter().enumerate().filter(|it| *it.1 > 0) {
+            let portion = |zone, count| Portion { shape, zone, count };
+            // Only a spread that counts just this shape, and in all its zones, says where it goes.
+            let decides = |spread: &&Spread| {
                 let mut usable = self.usable[shape].iter();
                 spread.shapes == [shape] && usable.all(|zone| spread.zones.contains(zone))
             };
-            if let Some(spread) = self
-                .problem
-                .spreads
-                .iter()
-                .find(governs)
-                .filter(|_| count > 0)
-            {
+            let mut free = count;
+            if let Some(spread) = self.problem.spreads.iter().find(decides) {
                 let zones = spread.zones.len() as u32;
                 let leeway = spread.max_skew.saturating_mul(zones - 1);
                 let least = count.saturating_sub(leeway).div_ceil(zones);
-                most_in_zone[shape] = count.saturating_add(leeway) / zones;
+                portions.extend(spread.zones.iter().map(|&zone| portion(Some(zone), least)));
                 free = count.saturating_sub(least * zones);
-                let tied = |&zone: &usize| Portion {
-                    shape,
-                    zone: Some(zone),
-                    count: least,
-                };
-                portions.extend(spread.zones.iter().map(tied));
+                let most = count.saturating_add(leeway) / zones;
+                if most < count {
+                    let shapes = vec![shape];
+                    limits.push(NodeLimit { shapes, most });
+                }
             }
-            portions.push(Portion {
-                shape,
-                zone: None,
-                count: free,
-            });
+            portions.push(portion(None, free));
         }
         portions.retain(|portion| portion.count > 0);
-        (portions, most_in_zone)
+        (portions, limits)
     }
 
-    fn ruled(&self) -> impl Iterator<Item = Rules<'a>> {
+    fn with_rules(&self) -> impl Iterator<Item = ShapeRules<'a>> {
         let all = (0..self.usable.len()).map(|shape| self.rules_of(shape));
-        all.filter(|rules| !rules.spreads.is_empty() || !rules.rivals.is_empty())
+        all.filter(|rules| !rules.spreads.is_empty() || !rules.conflicts.is_empty())
     }
 
-    fn rules_of(&self, shape: usize) -> Rules<'a> {
+    fn rules_of(&self, shape: usize) -> ShapeRules<'a> {
         let spreads = self.problem.spreads.iter();
         let pairs = self.problem.apart_by_zone.iter();
         let both_ways = pairs.flat_map(|&(one, other)| [(one, other), (other, one)]);
-        Rules {
+        ShapeRules {
             shape,
             spreads: spreads.filter(|it| it.shapes.contains(&shape)).collect(),
-            rivals: both_ways
+            conflicts: both_ways
                 .filter(|pair| pair.0 == shape)
                 .map(|pair| pair.1)
                 .collect(),
@@ -232,33 +191,35 @@ impl<'a> ZoneRules<'a> {
     }
 }
 
-/// Those that bind one shape.
-struct Rules<'a> {
+/// The rules that apply to one shape.
+struct ShapeRules<'a> {
     shape: usize,
     spreads: Vec<&'a Spread>,
-    rivals: Vec<usize>,
+    /// The shapes that it never shares a zone with.
+    conflicts: Vec<usize>,
 }
 
-impl Rules<'_> {
-    fn admit(&self, zone: usize, census: &ZoneCounts) -> bool {
+impl ShapeRules<'_> {
+    /// Whether one more pod may go to the zone.
+    fn admit(&self, zone: usize, counts: &ZoneCounts) -> bool {
         let has_room = |spread: &&Spread| {
             !spread.zones.contains(&zone)
-                || pods_in(zone, spread, census) < most_in_a_zone(spread, census)
+                || pods_in(zone, spread, counts) < most_in_a_zone(spread, counts)
         };
-        self.rivals.iter().all(|&rival| census[rival][zone] == 0)
+        self.conflicts.iter().all(|&other| counts[other][zone] == 0)
             && self.spreads.iter().all(has_room)
     }
 }
 
-fn pods_in(zone: usize, spread: &Spread, census: &ZoneCounts) -> u32 {
-    spread.shapes.iter().map(|&shape| census[shape][zone]).sum()
+fn pods_in(zone: usize, spread: &Spread, counts: &ZoneCounts) -> u32 {
+    spread.shapes.iter().map(|&shape| counts[shape][zone]).sum()
 }
 
-fn most_in_a_zone(spread: &Spread, census: &ZoneCounts) -> u32 {
+fn most_in_a_zone(spread: &Spread, counts: &ZoneCounts) -> u32 {
     let counts = spread
         .zones
         .iter()
-        .map(|&zone| pods_in(zone, spread, census));
+        .map(|&zone| pods_in(zone, spread, counts));
     let least = counts.min().filter(|_| !spread.lacks_zones).unwrap_or(0);
     least.saturating_add(spread.max_skew)
 }

@@ -68,7 +68,7 @@ pub fn plan(
         packing,
         single_type,
         on_arm64,
-    } = search(&eligibility, &problem, arm64_problem.as_ref())?;
+    } = search(&eligibility, &problem, arm64_problem.as_ref());
     let solution = Solution::new(&eligibility, &problem, &packing);
     let (hourly, unplaced) = (packing.cost(), solution.unplaced());
 

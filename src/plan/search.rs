@@ -4,7 +4,6 @@ use std::thread;
 
 use super::eligibility::Eligibility;
 use super::problem::ClusterProblem;
-use crate::error::Result;
 use crate::model::{Arch, Money};
 use crate::packing::{self, Effort, Packing, Problem};
 use crate::threads::joined;
@@ -26,7 +25,7 @@ pub fn search(
     eligibility: &Eligibility,
     cluster: &ClusterProblem,
     on_arm64: Option<&Problem>,
-) -> Result<Fleets> {
+) -> Fleets {
     let is_single_type = eligibility.options.is_single_type;
     let pack = if is_single_type {
         packing::of_one_type
@@ -34,17 +33,16 @@ pub fn search(
         packing::cheapest
     };
     // Each search counts its own steps, so running them at once changes no result.
-    let (packing, of_one_type, on_arm64) = thread::scope(|scope| {
+    let (mut packing, of_one_type, on_arm64) = thread::scope(|scope| {
         let of_one_type = (!is_single_type)
             .then(|| scope.spawn(|| packing::of_one_type(&cluster.problem, Effort::Quick)));
         let on_arm64 = on_arm64.map(|problem| scope.spawn(|| pack(problem, Effort::Quick)));
         let packing = pack(&cluster.problem, Effort::Full);
         (packing, of_one_type.map(joined), on_arm64.map(joined))
     });
-    let mut packing = packing?;
     let holds_same_pods = |other: &Packing| other.left_out == packing.left_out;
-    let of_one_type = of_one_type.transpose()?.filter(holds_same_pods);
-    let on_arm64 = on_arm64.transpose()?.filter(holds_same_pods);
+    let of_one_type = of_one_type.filter(holds_same_pods);
+    let on_arm64 = on_arm64.filter(holds_same_pods);
 
     let mut single_type = as_single_type(eligibility, cluster, &packing);
     if let Some(of_one_type) = of_one_type.filter(|_| single_type.is_none()) {
@@ -54,11 +52,11 @@ pub fn search(
             packing.nodes = of_one_type.nodes;
         }
     }
-    Ok(Fleets {
+    Fleets {
         packing,
         single_type,
         on_arm64: on_arm64.as_ref().map(Packing::cost),
-    })
+    }
 }
 
 /// The problem with arm64 as the default. `None` if no pod would move, or if it holds other pods.

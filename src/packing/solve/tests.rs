@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use super::*;
-use crate::packing::{NodeKind, Shape, Spread, Surcharge, of_one_type};
+use crate::packing::{NodeKind, NodeLimit, Shape, Spread, Surcharge, of_one_type};
 
 const ZONES: usize = 2;
 const CENT: i64 = 100_000_000;
@@ -55,9 +55,12 @@ type Fleet = Vec<(usize, Vec<usize>)>;
 fn audit(problem: &Problem, fleet: &Fleet) -> Option<i64> {
     let among =
         |pods: &[usize], shapes: &[usize]| pods.iter().filter(|it| shapes.contains(it)).count();
-    let are_apart = |pods: &[usize], &(one, other): &(usize, usize)| match one == other {
-        true => among(pods, &[one]) < 2,
-        false => !(pods.contains(&one) && pods.contains(&other)),
+    let are_apart = |pods: &[usize], &(one, other): &(usize, usize)| {
+        if one == other {
+            among(pods, &[one]) < 2
+        } else {
+            !(pods.contains(&one) && pods.contains(&other))
+        }
     };
     let mut in_zone = [const { Vec::new() }; ZONES];
     let (mut cost, mut is_sound) = (0, true);
@@ -126,9 +129,9 @@ fn pods_in(counts: impl Iterator<Item = (usize, u32)>) -> Vec<usize> {
 /// Checks that the packing is sound and places every pod, and that its bound is true.
 fn check(problem: &Problem, packing: &Packing, optimum: i64) {
     let mut fleet = Fleet::new();
-    for like in &packing.nodes {
-        let node = (like.kind, pods_in(like.pods.iter().copied()));
-        fleet.extend(vec![node; like.count as usize]);
+    for nodes in &packing.nodes {
+        let node = (nodes.kind, pods_in(nodes.pods.iter().copied()));
+        fleet.extend(vec![node; nodes.count as usize]);
     }
     let mut placed: Vec<usize> = fleet.iter().flat_map(|(_, pods)| pods.clone()).collect();
     placed.sort_unstable();
@@ -153,21 +156,18 @@ fn small_problems_get_the_optimum_and_the_search_gets_a_true_bound() {
     for _ in 0..150 {
         let problem = random_problem(&mut random);
         let Some(optimum) = optimum(&problem, &kinds, &all_pods(&problem), &mut Vec::new()) else {
-            let packing = cheapest(&problem, Effort::Full).unwrap();
+            let packing = cheapest(&problem, Effort::Full);
             assert!(packing.left_out.iter().any(|&pods| pods > 0), "{problem:?}");
             continue;
         };
-        let exact = cheapest(&problem, Effort::Full).unwrap();
+        let exact = cheapest(&problem, Effort::Full);
         check(&problem, &exact, optimum);
         assert_eq!(exact.lower_bound.0, optimum, "{problem:?}");
         assert!(exact.cost().0 <= optimum + optimum / 200, "{problem:?}");
 
-        let work = Work::default();
-        let solver = Solver::new(&problem, &kinds, Effort::Full, 500_000, &work);
-        let packing = solver.by_search(
-            &solver.zones.portions(&solver.zones.settle()),
-            &solver.zones.placeable(),
-        );
+        let taken = Steps::default();
+        let solver = Solver::new(&problem, &kinds, Effort::Full, 500_000, &taken);
+        let packing = solver.search(&solver.zones.assign(), &solver.zones.placeable());
         if packing.left_out == [0, 0, 0] {
             check(&problem, &packing, optimum);
             searched += 1;
@@ -190,7 +190,7 @@ fn the_best_single_type_is_the_best_of_each_alone() {
         let Some(optimum) = [[0, 1], [2, 3]].into_iter().filter_map(alone).min() else {
             continue;
         };
-        let packing = of_one_type(&problem, Effort::Full).unwrap();
+        let packing = of_one_type(&problem, Effort::Full);
         check(&problem, &packing, optimum);
         assert_eq!(packing.cost().0, optimum, "{problem:?}");
         compared += 1;
@@ -203,7 +203,7 @@ fn pods_without_any_node_are_left_out() {
     let mut problem = random_problem(&mut Rng::with_seed(1));
     problem.kinds.clear();
     let counts: Vec<u32> = problem.shapes.iter().map(|shape| shape.count).collect();
-    for packing in [cheapest, of_one_type].map(|solve| solve(&problem, Effort::Full).unwrap()) {
+    for packing in [cheapest, of_one_type].map(|solve| solve(&problem, Effort::Full)) {
         assert_eq!((packing.nodes.len(), &packing.left_out), (0, &counts));
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::manifests::*;
-use crate::support::{Sandbox, notes};
+use crate::support::Sandbox;
 
 fn live_pod(name: &str, owner: [&str; 2], cpu: &str, spec: Value) -> Value {
     let owners = [json!({"kind": owner[0], "name": owner[1]})];
@@ -55,10 +55,7 @@ fn a_daemon_set_takes_room_on_the_nodes_that_it_matches() {
         M5_LARGE,
     );
     assert_eq!(nodes(&nowhere).len(), 1);
-    assert_has(
-        &notes(&nowhere),
-        "no node of the plan matches DaemonSet agent",
-    );
+    assert_eq!(subjects(&nowhere, "idle-daemon-sets"), ["DaemonSet agent"]);
 }
 
 #[test]
@@ -91,8 +88,8 @@ fn a_dump_has_one_daemon_set_and_no_finished_static_or_fargate_pods() {
         {"namespace": null, "kind": "DaemonSet", "name": "agent", "count": 1},
     ]);
     assert_eq!((nodes(&plan).len(), &plan["nodes"][0]["pods"]), (1, &pods));
-    assert_has(&notes(&plan), "Fargate: Job far");
-    assert_has(&notes(&plan), "static pods of their nodes: Pod etcd");
+    let not_planned = crate::support::subjects(&plan, "pods-not-planned");
+    assert_eq!(not_planned, ["Job far", "Pod etcd"].into());
 }
 
 #[test]
@@ -100,7 +97,7 @@ fn eks_daemons_take_room_only_when_asked_and_are_never_listed() {
     let web = [deployment("web", 2, ["900m", "1Gi"], json!({}))];
     let bare = plan(&web, M5_LARGE);
     assert_eq!(nodes(&bare).len(), 1);
-    assert_has(&notes(&bare), "no room for that on 1 of these");
+    assert_notes(&bare, "no-room-for-eks-daemons", "1 of");
     let roomy = plan(&web, "--include m5.large --eks-daemons");
     assert_eq!(nodes(&roomy).len(), 2);
     assert_eq!(roomy["nodes"][0]["pods"].as_array().unwrap().len(), 1);

@@ -74,6 +74,15 @@ fn every_plan_keeps_every_rule() {
     for_each_case(seeds(0..30), Size::Large, |_, _| Ok(()));
 }
 
+/// Here an anti-affinity by zone leaves pods out, so the bound for all pods is far above the plan.
+#[test]
+fn the_bound_of_a_single_type_is_for_the_pods_that_are_placed() {
+    for_each_case(155..156, Size::Large, |checker, answer| {
+        assert!(checker.case.flags.is_single_type && !answer.unplaced.is_empty());
+        Ok(())
+    });
+}
+
 #[test]
 fn a_small_plan_is_within_a_percent_of_the_optimum_and_its_bound_is_not_above_it() {
     for_each_case(seeds(0..40), Size::Small, |checker, answer| {

@@ -16,7 +16,7 @@ from highspy import Highs, HighsModelStatus, HighsVarType, ObjSense, kHighsInf
 # Column generation ends when no node is worth more than this many times its price.
 TOLERANCE = 1.001
 # The integer program is limited by its branches, so that the clock plays no part.
-BRANCHES = 50
+BRANCHES = 2000
 
 
 class Shape(NamedTuple):

@@ -224,7 +224,7 @@ fn spreads_over_unlike_zones() {
         zones: vec!["use1-az1", "use1-az2", "use1-az3"],
         ..Flags::default()
     };
-    let mut case = seeded_case(600, 8, flags);
+    let mut case = seeded_case(2400, 8, flags);
     for workload in &mut case.workloads[5..8] {
         workload.spreads.push(Spread {
             topology: Topology::Zone,

@@ -1,10 +1,13 @@
-//! A problem as the searches see it: zones are settled, and no kind is left that another beats.
+//! A problem as plain bin packing: pods have their zones, and no kind is left that another beats.
 
 use std::collections::BTreeSet;
 
+use super::budget::Steps;
 use super::problem::{CPU, NodeKind, Problem};
-use super::work::Work;
 use crate::model::Money;
+
+/// Differences in value below this are round-off.
+pub const NOISE: f64 = 1e-9;
 
 /// Some of a shape's pods, which may be tied to a zone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,17 +17,19 @@ pub struct Portion {
     pub count: u32,
 }
 
+/// A portion, with the rules that apply to it within a node.
 #[derive(Clone)]
 pub struct Item<'a> {
     pub shape: usize,
     pub count: u32,
     pub demand: &'a [i64],
-    /// Positions in [`Stock::limits`].
+    /// Positions in [`SearchSpace::limits`].
     pub limits: Vec<usize>,
     /// The items that it never shares a node with.
-    pub rivals: Vec<usize>,
+    pub conflicts: Vec<usize>,
 }
 
+/// A kind of node that is worth considering.
 #[derive(Clone)]
 pub struct Bin<'a> {
     /// The position of `kind` in the problem.
@@ -37,6 +42,7 @@ pub struct Bin<'a> {
 /// One node's pods: each item with its number, by rising item.
 pub type Pods = Vec<(usize, u32)>;
 
+/// One bin with its pods.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Node {
     pub bin: usize,
@@ -45,9 +51,13 @@ pub struct Node {
 }
 
 impl Node {
-    pub fn worth(&self, values: &[f64]) -> f64 {
+    pub fn value(&self, values: &[f64]) -> f64 {
         let value = |&(item, pods): &(usize, u32)| f64::from(pods) * values[item];
         self.pods.iter().map(value).sum()
+    }
+
+    pub fn value_per_cost(&self, values: &[f64]) -> f64 {
+        self.value(values) / self.cost.to_f64().max(NOISE)
     }
 
     /// How many such nodes the wanted pods would fill.
@@ -56,7 +66,7 @@ impl Node {
         times.min().unwrap_or(0)
     }
 
-    /// So many such nodes, whose pods are then no longer wanted.
+    /// Returns so many copies of this node, and takes their pods out of `wanted`.
     pub fn take_from(self, wanted: &mut [u32], times: u32) -> Vec<Self> {
         for &(item, pods) in &self.pods {
             wanted[item] -= pods * times;
@@ -71,41 +81,41 @@ pub fn cost_of(nodes: &[Node]) -> Money {
 }
 
 #[derive(Clone)]
-pub struct Stock<'a> {
+pub struct SearchSpace<'a> {
     pub items: Vec<Item<'a>>,
     /// By rising cost.
     pub bins: Vec<Bin<'a>>,
     /// How many pods of the items under each limit one node takes.
     pub limits: Vec<u32>,
     pub resources: usize,
-    pub work: &'a Work,
+    pub steps: &'a Steps,
 }
 
-impl<'a> Stock<'a> {
-    /// `kinds` are the positions of those that may be used.
+impl<'a> SearchSpace<'a> {
+    /// `kinds` are the positions of the kinds that may be used.
     pub fn new(
         problem: &'a Problem,
         portions: &[Portion],
         kinds: &[usize],
-        work: &'a Work,
+        steps: &'a Steps,
     ) -> Self {
         let items = portions.iter().map(|portion| Item {
             shape: portion.shape,
             count: portion.count,
             demand: &problem.shapes[portion.shape].demand,
             limits: Vec::new(),
-            rivals: Vec::new(),
+            conflicts: Vec::new(),
         });
-        let mut stock = Self {
+        let mut space = Self {
             items: items.collect(),
             bins: Vec::new(),
             limits: Vec::new(),
             resources: problem.kinds.first().map_or(0, |kind| kind.room.len()),
-            work,
+            steps,
         };
-        stock.add_rules(problem);
-        stock.add_bins(problem, portions, kinds);
-        stock
+        space.add_rules(problem);
+        space.add_bins(problem, portions, kinds);
+        space
     }
 
     fn add_rules(&mut self, problem: &Problem) {
@@ -123,9 +133,9 @@ impl<'a> Stock<'a> {
                 self.add_limit(items_of[one].clone(), 1);
                 continue;
             }
-            for (shape, rival) in [(one, other), (other, one)] {
+            for (shape, conflicting) in [(one, other), (other, one)] {
                 for &item in &items_of[shape] {
-                    self.items[item].rivals.extend(&items_of[rival]);
+                    self.items[item].conflicts.extend(&items_of[conflicting]);
                 }
             }
         }
@@ -161,7 +171,7 @@ impl<'a> Stock<'a> {
             let most = most.collect();
             self.bins.push(Bin { index, kind, most });
         }
-        self.work.spend(kinds.len() * portions.len());
+        self.steps.spend(kinds.len() * portions.len());
     }
 
     fn most(&self, item: &Item, kind: &NodeKind) -> u32 {
@@ -172,7 +182,7 @@ impl<'a> Stock<'a> {
         limits.fold(by_room, u32::min)
     }
 
-    /// The same stock, in which the bins of other instance types take no pod.
+    /// A copy in which only the bins of these instance types take pods.
     pub fn with_only(&self, instance_types: &BTreeSet<usize>) -> Self {
         let mut narrowed = self.clone();
         for bin in &mut narrowed.bins {
@@ -181,6 +191,15 @@ impl<'a> Stock<'a> {
             }
         }
         narrowed
+    }
+
+    /// A copy with so many pods of each item.
+    pub fn with_counts(&self, counts: &[u32]) -> Self {
+        let mut fewer = self.clone();
+        for (item, &count) in fewer.items.iter_mut().zip(counts) {
+            item.count = count;
+        }
+        fewer
     }
 
     pub fn counts(&self) -> Vec<u32> {
@@ -226,33 +245,37 @@ impl<'a> Stock<'a> {
                 best = Some((cost, position));
             }
         }
-        self.work.spend(pods.len() + self.bins.len() / 2);
+        self.steps.spend(pods.len() + self.bins.len() / 2);
         best.map(|(cost, bin)| Node { bin, pods, cost })
     }
 
     fn may_share(&self, pods: &Pods) -> bool {
         let is_there = |item: &usize| pods.binary_search_by_key(item, |pod| pod.0).is_ok();
-        let is_kept = |limit: &usize| {
+        let is_within = |limit: &usize| {
             let under = pods
                 .iter()
                 .filter(|(item, _)| self.items[*item].limits.contains(limit));
             under.map(|(_, count)| count).sum::<u32>() <= self.limits[*limit]
         };
         pods.iter().all(|&(item, _)| {
-            let Item { rivals, limits, .. } = &self.items[item];
-            !rivals.iter().any(is_there) && limits.iter().all(is_kept)
+            let Item {
+                conflicts, limits, ..
+            } = &self.items[item];
+            !conflicts.iter().any(is_there) && limits.iter().all(is_within)
         })
     }
 }
 
 impl Bin<'_> {
-    /// Whether it holds whatever `other` holds, for no more. Room beyond `total` is of no use.
+    /// Whether it holds whatever `other` holds, at no higher cost. `holds` has the items that `other`
+    /// takes. `total` is the demand of all pods, and room beyond that is of no use.
     fn beats(&self, other: &NodeKind, holds: &[bool], total: &[i64]) -> bool {
         let useful = |resource: usize| other.room[resource].min(total[resource]);
         if (0..total.len()).any(|resource| self.kind.room[resource] < useful(resource)) {
             return false;
         }
-        // Each cost is linear in CPU but for one bend, so the ends and the bends decide.
+        // A cost is linear in CPU but for a bend at the baseline, so it is enough to compare the costs
+        // when empty, when full, and at the bends.
         let surcharges = [self.kind.surcharge, other.surcharge];
         let bends = surcharges.into_iter().flatten();
         let mut loads = bends
