@@ -78,15 +78,18 @@ impl Error {
         message: impl Into<String>,
         cause: impl std::error::Error + Send + Sync + 'static,
     ) -> Self {
-        Self {
-            kind,
-            message: vec![Part::Text(message.into())],
-            cause: Some(Box::new(cause)),
-        }
+        let mut error = Self::new(kind, message);
+        error.cause = Some(Box::new(cause));
+        error
     }
 
     pub(crate) fn io(cause: std::io::Error) -> Self {
         Self::caused_by(ErrorKind::Io, cause.to_string(), cause)
+    }
+
+    /// A file or a service failed, and `cause` says how.
+    pub(crate) fn failed(cause: impl ToString) -> Self {
+        Self::new(ErrorKind::Io, cause.to_string())
     }
 
     /// Puts the name of the input in front of the message.

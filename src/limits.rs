@@ -1,5 +1,7 @@
 //! Ceilings on input, far above real use. `docs/limits.md` lists them.
 
+use crate::error::{Result, bail};
+
 const MIB: u64 = 1 << 20;
 
 /// Text that is read whole: a statement given to `sql`, or AWS's configuration.
@@ -27,6 +29,20 @@ pub const LIST_LENGTH: usize = 2_000;
 pub const SQL_VALUE_BYTES: i32 = 64 << 20;
 /// Text that a table holds in memory in order to align it.
 pub const TABLE_BYTES: usize = 16 << 20;
+
+/// An imported file that is held in memory, after decompression.
+pub const IMPORTED_BYTES: u64 = 256 * MIB;
+/// An offer file or a spot history, which are streamed. All regions' offers are several GB.
+pub const STREAMED_BYTES: u64 = 64 << 30;
+/// Rows held in memory from one imported file.
+const KEPT_ROWS: usize = 3_000_000;
+
+pub fn check_row_count(rows: usize) -> Result<()> {
+    if rows > KEPT_ROWS {
+        bail!("it has more rows than the limit of {KEPT_ROWS}; split it into smaller files");
+    }
+    Ok(())
+}
 
 pub fn describe(bytes: u64) -> String {
     match bytes / MIB {

@@ -1,3 +1,3 @@
--- Sets a surcharge. Changes no row if it is the same.
-INSERT INTO credit_price VALUES (:region, :os, :family, :currency, :amount)
-ON CONFLICT DO UPDATE SET amount = :amount WHERE amount <> :amount
+-- Sets the surcharge of a region, system, family and currency. Changes no row if it is the same.
+INSERT INTO credit_price VALUES (?, ?, ?, ?, ?)
+ON CONFLICT DO UPDATE SET amount = excluded.amount WHERE amount <> excluded.amount

@@ -1,3 +1,4 @@
--- Sets one pool's current price.
-INSERT OR REPLACE INTO price
-VALUES (:region, :os, :purchase, :type, :zone, :amount, :currency, :as_of, :valid_from, :upfront, :hourly)
+-- Sets the current price of one timeline.
+INSERT OR REPLACE INTO price (region_id, os_id, purchase_id, type_id, zone_key,
+    amount, currency, as_of, valid_from, upfront, hourly)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)

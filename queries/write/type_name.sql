@@ -1,3 +1,3 @@
 -- Adds a type of which only the name is known.
 INSERT INTO instance_type (name, family, size, category, generation)
-VALUES (:name, :family, :size, :category, :generation) RETURNING id
+VALUES (?, ?, ?, ?, ?) RETURNING id

@@ -68,14 +68,9 @@ fn add_credit_prices(connection: &Connection) -> Result<()> {
         currency: String,
     }
     for row in rows::<Rate>(include_str!("../../data/credit-prices.csv"))? {
-        let params = named_params! {
-            ":region": 0,
-            ":os": Os::parse(&row.os)?,
-            ":family": row.family,
-            ":currency": Currency::parse(&row.currency)?,
-            ":amount": Money::parse(&row.price)?,
-        };
-        connection.run(query!("write/credit_price"), params)?;
+        let (os, currency) = (Os::parse(&row.os)?, Currency::parse(&row.currency)?);
+        let everywhere = (0, os, row.family, currency, Money::parse(&row.price)?);
+        connection.run(query!("write/credit_price"), everywhere)?;
     }
     Ok(())
 }

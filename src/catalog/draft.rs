@@ -154,7 +154,7 @@ impl Draft {
     /// Applies all of a slice or none of it. `force` accepts one that wipes much.
     pub fn apply(&mut self, slice: &Slice, force: bool) -> Result<Outcome> {
         let transaction = self.connection.transaction()?;
-        let outcome = Writer::new(&transaction, force).apply(slice)?;
+        let outcome = Writer::new(&transaction, slice, force)?.apply()?;
         transaction.commit()?;
         Ok(outcome)
     }

@@ -1,9 +1,9 @@
 //! The notes of opening, migrating and writing a catalog.
 
 use super::schema::objects::Object;
+use crate::model::SourceKey;
 use crate::model::note::{Code, Note, codes};
 use crate::model::words::{quoted, some_of};
-use crate::model::{Region, SourceKind};
 
 codes! {
     OLD_FORMAT = Code::info("old-format", "The catalog is migrated at each opening, which is slow");
@@ -62,7 +62,7 @@ pub fn unknown_hardware(types: &[&str]) -> Note {
     UNKNOWN_HARDWARE.note(message).about(types)
 }
 
-pub fn baked_in_zone_names(region: &Region) -> Note {
+pub fn baked_in_zone_names(region: &str) -> Note {
     let message = format!(
         "zone names in {region} were matched to ids by the baked-in names, which differ by \
          account; to be sure of the zones, import \
@@ -77,12 +77,9 @@ pub fn zone_not_available(id: &str, state: &str) -> Note {
     ZONE_NOT_AVAILABLE.note(message).about([id])
 }
 
-pub fn prices_withdrawn(kind: SourceKind, region: &Region, types: &[String]) -> Note {
-    let names = some_of(types);
-    let message = if kind == SourceKind::OnDemandPrices {
-        format!("{names}: no longer priced in {region}, though not known to be retired there")
-    } else {
-        format!("{names}: some {} in {region} are withdrawn", kind.noun())
-    };
+pub fn prices_withdrawn(key: &SourceKey, types: &[String]) -> Note {
+    let (names, prices) = (some_of(types), key.describe());
+    let message =
+        format!("{names}: no longer priced among the {prices}, though not known to be retired");
     PRICES_WITHDRAWN.note(message).about(types)
 }

@@ -2,7 +2,7 @@
 
 use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
 use rusqlite::{Connection, Params, Row, Statement};
-use serde::{Serialize, Serializer};
+
 use serde_json::Value as Json;
 use strum::VariantArray;
 
@@ -48,6 +48,12 @@ pub fn column<T: FromSql>(row: &Row, next: &mut usize, name: &str) -> rusqlite::
 
 pub trait Run {
     fn records<T: FromRow>(&self, sql: &str, params: impl Params) -> Result<Vec<T>>;
+    /// The first two columns of every row.
+    fn pairs<K: FromSql, V: FromSql, C: FromIterator<(K, V)>>(
+        &self,
+        sql: &str,
+        params: impl Params,
+    ) -> Result<C>;
     /// The first column of every row.
     fn values<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<Vec<T>>;
     fn value<T: FromSql>(&self, sql: &str, params: impl Params) -> Result<T>;
@@ -59,6 +65,16 @@ impl Run for Connection {
     fn records<T: FromRow>(&self, sql: &str, params: impl Params) -> Result<Vec<T>> {
         let mut statement = self.prepare_cached(sql)?;
         let rows = statement.query_map(params, T::from_row)?;
+        Ok(rows.collect::<Result<_, _>>()?)
+    }
+
+    fn pairs<K: FromSql, V: FromSql, C: FromIterator<(K, V)>>(
+        &self,
+        sql: &str,
+        params: impl Params,
+    ) -> Result<C> {
+        let mut statement = self.prepare_cached(sql)?;
+        let rows = statement.query_map(params, |row| <(K, V)>::try_from(row))?;
         Ok(rows.collect::<Result<_, _>>()?)
     }
 
@@ -182,19 +198,6 @@ impl FromSql for Capacity {
         Self::parse(value.as_str()?).map_err(FromSqlError::other)
     }
 }
-
-/// JSON spells these as the views do.
-macro_rules! serialized_by_name {
-    ($($kind:ident),*) => {$(
-        impl Serialize for $kind {
-            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.serialize_str(self.as_str())
-            }
-        }
-    )*};
-}
-
-serialized_by_name!(Capacity, Currency, Os);
 
 impl ToSql for Os {
     fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {

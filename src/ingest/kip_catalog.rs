@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use super::formats::{JsonKind, read_json};
-use super::limits::FILE_BYTES;
+
 use super::source_data::{Hints, SourceData};
 use crate::catalog::{Draft, Store};
 use crate::error::{At, Error, ErrorKind, Result};
 use crate::io::text::Text;
+use crate::limits::IMPORTED_BYTES;
 use crate::model::Moment;
 use crate::model::note::Note;
 
@@ -17,7 +18,7 @@ pub fn open_kip_file(path: &Path) -> Result<(Store, Vec<Note>)> {
 }
 
 fn open(path: &Path) -> Result<(Store, Vec<Note>)> {
-    let text = Text::open(path, FILE_BYTES)?;
+    let text = Text::open(path, IMPORTED_BYTES)?;
     let origin = path.file_name().unwrap_or_default().to_string_lossy();
     let mut data = SourceData::new(Hints::new(origin, Moment::UNKNOWN));
     if !text.looks_like_json() || read_json(text, &mut data)? != JsonKind::Kip {

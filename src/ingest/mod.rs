@@ -4,7 +4,7 @@ mod apply;
 pub mod fetch;
 mod formats;
 mod kip_catalog;
-mod limits;
+
 pub mod notes;
 mod progress;
 mod source_data;
@@ -12,6 +12,6 @@ mod source_data;
 pub use apply::apply;
 pub use formats::{holds_savings_plans, read, read_scores};
 pub use kip_catalog::open_kip_file;
-pub use limits::FILE_BYTES;
+
 pub use progress::{Callback, Progress, Reporter};
-pub use source_data::Hints;
+pub use source_data::{ExtraPrices, Hints};

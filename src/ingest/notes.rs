@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::error::Error;
 use crate::model::note::{Code, Note, codes, flag};
 use crate::model::words::{count, some_of};
-use crate::model::{Os, Region, TypeName};
+use crate::model::{Listed, Moment, PriceSet, Region, SourceKey};
 
 codes! {
     OWN_DATE = Code::info("own-date", "A file states its date, so `--date` does not apply to it");
@@ -25,63 +25,57 @@ codes! {
     FEED_MISSED = Code::shortfall("feed-missed", "A spot feed could not be loaded, and the update went on without it");
 }
 
-/// Why a row was passed over. Each reason is worded to follow a number of rows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
-pub enum Skip {
-    #[strum(serialize = "for a Capacity Block")]
-    CapacityBlock,
-    #[strum(serialize = "for a capacity reservation")]
-    CapacityReservation,
-    #[strum(serialize = "for dedicated tenancy")]
-    Dedicated,
-    #[strum(serialize = "for a Local or Wavelength Zone")]
-    EdgeZone,
-    #[strum(serialize = "for a Dedicated Host")]
-    Host,
-    #[strum(serialize = "for a commitment on a Dedicated Host")]
-    HostReservation,
-    #[strum(serialize = "with an empty or zero price")]
-    NoPrice,
-    #[strum(serialize = "for a place that is no region")]
-    NoRegion,
-    #[strum(serialize = "for products other than instances")]
-    NotAnInstance,
-    #[strum(serialize = "not billed by the hour")]
-    NotHourly,
-    #[strum(serialize = "for an instance on a Dedicated Host")]
-    OnHost,
-    #[strum(serialize = "with a licence or a Capacity Block in their operation")]
-    OtherOperation,
-    #[strum(serialize = "for another operating system")]
-    OtherOs,
-    #[strum(serialize = "for an Outpost")]
-    Outpost,
-    #[strum(serialize = "for a licence of your own")]
-    OwnLicence,
-    #[strum(serialize = "that repeat another")]
-    Repeated,
-    #[strum(serialize = "for reserved terms")]
-    Reserved,
-    #[strum(serialize = "with preinstalled software")]
-    Software,
-    #[strum(serialize = "for a commitment of an unknown kind, length or payment")]
-    UnknownTerm,
+/// Why a row was passed over, worded to follow a number of rows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Skip(pub &'static str);
+
+impl Skip {
+    pub const CAPACITY_RESERVATION: Self = Self("for a capacity reservation");
+    pub const DEDICATED: Self = Self("for dedicated tenancy");
+    pub const EDGE_ZONE: Self = Self("for a Local or Wavelength Zone");
+    pub const HOST: Self = Self("for a Dedicated Host");
+    pub const HOST_RESERVATION: Self = Self("for a commitment on a Dedicated Host");
+    pub const NO_PRICE: Self = Self("with an empty or zero price");
+    pub const NO_REGION: Self = Self("for a place that is no region");
+    pub const NOT_AN_INSTANCE: Self = Self("for products other than instances");
+    pub const NOT_HOURLY: Self = Self("not billed by the hour");
+    pub const ON_HOST: Self = Self("for an instance on a Dedicated Host");
+    pub const OTHER_OPERATION: Self = Self("with a licence or a Capacity Block in their operation");
+    pub const OTHER_OS: Self = Self("for another operating system");
+    pub const RESERVED: Self = Self("for reserved terms");
+    pub const UNKNOWN_TERM: Self = Self("for a commitment of an unknown kind, length or payment");
 }
 
 pub fn rows_skipped(reasons: &BTreeMap<Skip, usize>) -> Note {
     let part = |(&reason, rows): (&Skip, &usize)| {
-        let words: &str = reason.into();
         let setting = match reason {
-            Skip::Dedicated => "tenancy",
-            Skip::Host => "hosts",
-            Skip::Reserved => "commitments",
-            _ => return format!("{rows} {words}"),
+            Skip::DEDICATED => "tenancy",
+            Skip::HOST => "hosts",
+            Skip::RESERVED => "commitments",
+            _ => return format!("{rows} {}", reason.0),
         };
-        format!("{rows} {words} (see {})", flag(setting))
+        format!("{rows} {} (see {})", reason.0, flag(setting))
     };
     let total = count(reasons.values().sum::<usize>(), "row");
     let parts = Vec::from_iter(reasons.iter().map(part)).join(", ");
     ROWS_SKIPPED.note(format!("skipped {total}: {parts}"))
+}
+
+pub fn own_date() -> Note {
+    let date = flag("date");
+    OWN_DATE.note(format!("it carries its own date, so {date} does not apply"))
+}
+
+pub fn future_date(date: Moment) -> Note {
+    let message = format!("{date} is in the future, so these rows will outrank updates until then");
+    FUTURE_DATE.note(message)
+}
+
+pub fn new_region(region: &Region) -> Option<Note> {
+    let meant = region.likely_meant()?;
+    let message =
+        format!("{region} is no region that ec2db knows, but is loaded; did you mean '{meant}'?");
+    Some(NEW_REGION.note(message).about([region]))
 }
 
 pub fn trimmed_types(types: usize) -> Note {
@@ -92,47 +86,38 @@ pub fn trimmed_types(types: usize) -> Note {
     ))
 }
 
-fn listed(names: &BTreeSet<TypeName>) -> String {
-    some_of(names.iter().map(TypeName::as_str))
+pub fn prices_in_doubt(key: &SourceKey, set: &PriceSet) -> Vec<Note> {
+    let mut notes = Vec::new();
+    for (doubt, code, fault) in [
+        (Listed::Disputed, PRICES_DISAGREE, "it gives two prices"),
+        (
+            Listed::Incomplete,
+            TERM_INCOMPLETE,
+            "it lacks an hourly rate or an upfront fee",
+        ),
+    ] {
+        let of_types = set.by_type.values().flatten();
+        let of_types = of_types.map(|((name, _), listed)| (name.as_str(), listed));
+        let of_families = set
+            .by_family
+            .iter()
+            .map(|(family, listed)| (family.as_str(), listed));
+        let in_doubt = of_types
+            .chain(of_families)
+            .filter(|(_, listed)| **listed == doubt);
+        let names = BTreeSet::from_iter(in_doubt.map(|(name, _)| name));
+        if !names.is_empty() {
+            let (prices, listed) = (key.describe(), some_of(&names));
+            let message = format!("{prices}: {fault} for {listed}, so any earlier price stays");
+            notes.push(code.note(message).about(names));
+        }
+    }
+    notes
 }
 
-pub fn skus_disagree(item: &str, os: Os, region: &Region, prices: &[String]) -> Note {
-    let message = format!(
-        "SKUs disagree on {item} ({os}) in {region}: {}; none is loaded, and any earlier price stays",
-        prices.join(", ")
-    );
-    PRICES_DISAGREE.note(message).about([item])
-}
-
-pub fn rates_disagree(names: &BTreeSet<TypeName>, os: Os, region: &Region) -> Note {
-    let message = format!(
-        "it gives a commitment two rates for {} ({os}) in {region}; neither is loaded, and any \
-         earlier rate stays",
-        listed(names)
-    );
-    PRICES_DISAGREE.note(message).about(names)
-}
-
-pub fn feed_disagrees(names: &BTreeSet<TypeName>, region: &Region) -> Note {
-    let message = format!(
-        "it disagrees with itself on {} in {region}; they stay as they were",
-        listed(names)
-    );
-    PRICES_DISAGREE.note(message).about(names)
-}
-
-pub fn term_incomplete(names: &BTreeSet<TypeName>, os: Os, region: &Region) -> Note {
-    let message = format!(
-        "a Reserved term of {} ({os}) in {region} lacks its hourly rate or its upfront fee; it is \
-         not loaded, and any earlier rate stays",
-        listed(names)
-    );
-    TERM_INCOMPLETE.note(message).about(names)
-}
-
-pub fn none_listed(origin: &str, prices: &str, region: &Region) -> Note {
-    let message = format!("{origin} lists no {prices} in {region}");
-    NONE_LISTED.note(message).about([region])
+pub fn none_listed(origin: &str, key: &SourceKey) -> Note {
+    let message = format!("{origin} lists no {}", key.describe());
+    NONE_LISTED.note(message).about(&key.region)
 }
 
 pub fn feed_missed(cause: &Error) -> Note {

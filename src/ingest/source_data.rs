@@ -4,12 +4,43 @@ use std::collections::BTreeMap;
 
 use super::notes::{self, Skip};
 use crate::error::Result;
-use crate::model::note::{Note, flag};
+use crate::limits::check_row_count;
+use crate::model::note::Note;
 use crate::model::words::Notes;
-use crate::model::{Content, Moment, OptionalPrices, Os, Region, Slice};
+use crate::model::{
+    Content, Grain, Listed, Market, Moment, Os, PriceSet, Region, Slice, SourceKey, SourceKind,
+    Tenancy, TypeName, ZoneRef,
+};
+
+/// The prices that are loaded only on request.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ExtraPrices {
+    /// Reserved terms and Savings Plans.
+    pub commitments: bool,
+    /// The prices of dedicated instances.
+    pub dedicated: bool,
+    /// The prices of Dedicated Hosts, which are those of Macs.
+    pub hosts: bool,
+}
+
+impl ExtraPrices {
+    /// Adds what it takes to load the prices of `key`.
+    pub(crate) fn include(&mut self, key: &SourceKey) {
+        self.hosts |= key.kind == SourceKind::HostPrices;
+        if let Some(market) = key.markets().next() {
+            self.commitments |= market.purchase.commitment().is_some();
+            self.dedicated |= market.tenancy == Tenancy::Dedicated;
+        }
+    }
+
+    pub(super) fn admits(self, tenancy: Tenancy) -> bool {
+        self.dedicated || tenancy == Tenancy::Shared
+    }
+}
 
 /// What the user says about a source, for where the source itself is silent.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Hints {
     pub origin: String,
     pub date: Option<Moment>,
@@ -17,20 +48,17 @@ pub struct Hints {
     pub region: Option<Region>,
     /// If empty: Linux from an offer file, and every system from the rest.
     pub systems: Vec<Os>,
-    pub optional: OptionalPrices,
-    pub own_zone_names: bool,
+    pub extra: ExtraPrices,
+    /// The zone names are not those of the user's account.
+    pub other_account: bool,
 }
 
 impl Hints {
     pub fn new(origin: impl Into<String>, now: Moment) -> Self {
         Self {
             origin: origin.into(),
-            date: None,
             now,
-            region: None,
-            systems: Vec::new(),
-            optional: OptionalPrices::default(),
-            own_zone_names: true,
+            ..Self::default()
         }
     }
 
@@ -48,7 +76,59 @@ impl Hints {
     }
 }
 
+/// The prices that a source has listed so far. Every format collects them here.
+#[derive(Default)]
+pub(super) struct PriceSets {
+    sets: BTreeMap<SourceKey, PriceSet>,
+    rows: usize,
+    /// The source lists every price of each set.
+    pub is_whole: bool,
+    /// The date that the source states.
+    pub date: Option<Moment>,
+    pub version: Option<String>,
+}
+
+impl PriceSets {
+    pub fn whole() -> Self {
+        Self {
+            is_whole: true,
+            ..Self::default()
+        }
+    }
+
+    pub fn set(&mut self, key: SourceKey) -> &mut PriceSet {
+        self.sets.entry(key).or_default()
+    }
+
+    /// A price without a zone holds in the whole region.
+    pub fn add(
+        &mut self,
+        region: &Region,
+        market: Market,
+        (name, zone): (TypeName, Option<ZoneRef>),
+        listed: Listed,
+    ) -> Result<()> {
+        let grain = zone.as_ref().map_or(Grain::Region, |_| Grain::Zone);
+        let set = self
+            .sets
+            .entry(SourceKey::of_prices(region, market, grain))
+            .or_default();
+        let prices = set.by_type.entry(market).or_default();
+        let before = prices.len();
+        prices.entry((name, zone)).or_default().merge(listed);
+        self.rows += prices.len() - before;
+        check_row_count(self.rows)
+    }
+
+    pub fn add_of_family(&mut self, key: SourceKey, family: &str, listed: Listed) -> Result<()> {
+        let prices = &mut self.set(key).by_family;
+        prices.entry(family.into()).or_default().merge(listed);
+        check_row_count(prices.len())
+    }
+}
+
 /// What one source held.
+#[derive(Default)]
 pub struct SourceData {
     pub(super) hints: Hints,
     pub slices: Vec<Slice>,
@@ -62,10 +142,7 @@ impl SourceData {
     pub(super) fn new(hints: Hints) -> Self {
         Self {
             hints,
-            slices: Vec::new(),
-            notes: Notes::default(),
-            skipped: BTreeMap::new(),
-            is_dated_now: false,
+            ..Self::default()
         }
     }
 
@@ -80,57 +157,49 @@ impl SourceData {
     }
 
     /// Adds a slice of the date that the source states, else the user's, else now.
-    pub(super) fn push(&mut self, content: Content, stated: Option<Moment>) {
+    pub(super) fn push(
+        &mut self,
+        key: SourceKey,
+        content: Content,
+        stated: Option<Moment>,
+    ) -> &mut Slice {
         let Hints { date, now, .. } = self.hints;
         match (stated, date) {
             (Some(stated), Some(given)) if stated.date() != given.date() => {
-                let message = format!(
-                    "it carries its own date, so {} does not apply",
-                    flag("date")
-                );
-                self.notes.add(notes::OWN_DATE.note(message));
+                self.notes.add(notes::own_date())
             }
             (None, None) => self.is_dated_now = true,
             _ => {}
         }
         let as_of = stated.or(date).unwrap_or(now);
         if now.0.saturating_add(86_400) < as_of.0 {
-            let message =
-                format!("{as_of} is in the future, so these rows will outrank updates until then");
-            self.notes.add(notes::FUTURE_DATE.note(message));
+            self.notes.add(notes::future_date(as_of));
         }
-        if let Some(region) = content.region()
-            && let Some(meant) = region.likely_meant()
-        {
-            let message = format!(
-                "{region} is no region that ec2db knows, but is loaded; did you mean '{meant}'?"
-            );
-            self.notes
-                .add(notes::NEW_REGION.note(message).about([region]));
-        }
-        self.slices
-            .push(Slice::new(&self.hints.origin, as_of, content));
+        self.notes
+            .extend(key.region.as_ref().and_then(notes::new_region));
+        let index = self.slices.len();
+        self.slices.push(Slice {
+            key,
+            origin: self.hints.origin.clone(),
+            as_of,
+            version: None,
+            is_whole: false,
+            content,
+        });
+        &mut self.slices[index]
     }
 
-    /// Adds the slices of one price list.
-    pub(super) fn push_versioned(
-        &mut self,
-        contents: Vec<Content>,
-        stated: Option<Moment>,
-        version: Option<String>,
-    ) {
-        for content in contents {
-            let index = self.slices.len();
-            self.push(content, stated);
-            self.slices[index].version.clone_from(&version);
+    pub(super) fn push_prices(&mut self, prices: PriceSets) {
+        for (key, set) in prices.sets {
+            self.notes.extend(notes::prices_in_doubt(&key, &set));
+            let slice = self.push(key, Content::Prices(set), prices.date);
+            slice.is_whole = prices.is_whole;
+            slice.version = prices.version.clone().filter(|_| prices.is_whole);
         }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.slices.iter().all(|slice| match &slice.content {
-            Content::Prices(set) => set.is_empty(),
-            content => content.row_count() == 0,
-        })
+        self.slices.is_empty()
     }
 
     /// The last of them says what was skipped.

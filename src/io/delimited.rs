@@ -24,6 +24,18 @@ pub struct HeaderRow {
     pub cells: StringRecord,
 }
 
+impl HeaderRow {
+    /// The first column with this heading, whatever its case, spacing and punctuation.
+    pub fn column(&self, heading: &str) -> Option<usize> {
+        let letters = |text: &str| {
+            text.to_lowercase()
+                .replace(|c: char| !c.is_alphanumeric(), "")
+        };
+        let heading = letters(heading);
+        self.cells.iter().position(|cell| letters(cell) == heading)
+    }
+}
+
 /// Each line near the top, split at each usual separator in turn.
 pub fn header_candidates(head: &str) -> impl Iterator<Item = HeaderRow> {
     let line_end = if head.contains('\n') { '\n' } else { '\r' };

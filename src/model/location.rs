@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use super::money::Currency;
 use super::words::{closest, quoted};
-use crate::error::{Error, Result, invalid};
+use crate::error::{Error, Result, bail, invalid};
 
 pub const DEFAULT_REGION: &str = "us-east-1";
 
@@ -169,6 +169,15 @@ impl ZoneRef {
             }
         };
         Some(Region(code.into()))
+    }
+
+    pub fn check_region(&self, stated: &Region) -> Result<()> {
+        match self.region() {
+            Some(own) if own != *stated => {
+                bail!("zone {} is in {own}, not in {stated}", self.as_str())
+            }
+            _ => Ok(()),
+        }
     }
 
     pub fn kind(&self) -> ZoneKind {

@@ -2,8 +2,10 @@
 
 use std::fmt::{self, Display};
 
+use serde::Serialize;
 use strum::{IntoStaticStr, VariantArray};
 
+use super::os::Os;
 use super::words::{choose, choose_variant, quoted};
 use crate::error::{Result, bail};
 
@@ -17,9 +19,15 @@ pub struct Market {
 
 impl Market {
     pub fn on_demand(os: Os) -> Self {
+        Self::with_tenancy(os, Tenancy::Shared)
+    }
+
+    /// On demand.
+    pub fn with_tenancy(os: Os, tenancy: Tenancy) -> Self {
         Self {
+            purchase: Purchase::OnDemand,
+            tenancy,
             os,
-            ..Self::default()
         }
     }
 
@@ -41,14 +49,10 @@ impl Market {
 
     /// Every market of one system.
     pub fn all_of(os: Os) -> impl Iterator<Item = Self> {
-        let with_tenancy = move |&tenancy| {
-            Purchase::all().map(move |purchase| Self {
-                purchase,
-                tenancy,
-                os,
-            })
-        };
-        Tenancy::VARIANTS.iter().flat_map(with_tenancy)
+        let on_demand = Tenancy::VARIANTS
+            .iter()
+            .map(move |&tenancy| Self::with_tenancy(os, tenancy));
+        on_demand.flat_map(|market| Purchase::all().map(move |purchase| market.bought(purchase)))
     }
 
     /// The row of the `purchase` table. Catalogs hold these numbers, so they never change.
@@ -221,7 +225,18 @@ impl Payment {
 }
 
 #[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray,
+    Clone,
+    Copy,
+    Debug,
+    Default,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    IntoStaticStr,
+    VariantArray,
+    strum::Display,
 )]
 #[strum(serialize_all = "lowercase")]
 pub enum Tenancy {
@@ -240,12 +255,6 @@ impl Tenancy {
     }
 }
 
-impl Display for Tenancy {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.as_str())
-    }
-}
-
 /// Whether a price holds for a whole region or for one zone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Grain {
@@ -254,8 +263,22 @@ pub enum Grain {
 }
 
 /// What a machine is launched as. A commitment pays for on-demand capacity.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    IntoStaticStr,
+    VariantArray,
+    Serialize,
+    strum::Display,
+)]
 #[strum(serialize_all = "kebab-case")]
+#[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Capacity {
     /// Paid by the hour, and never taken back.
@@ -271,134 +294,6 @@ impl Capacity {
 
     pub(crate) fn as_str(self) -> &'static str {
         self.into()
-    }
-}
-
-impl Display for Capacity {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.as_str())
-    }
-}
-
-/// The operating system, whose licence is part of the price.
-// The discriminants are the ids of the `os` table.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, IntoStaticStr, VariantArray,
-)]
-#[strum(serialize_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Os {
-    /// Linux with no licence fee.
-    #[default]
-    Linux = 1,
-    /// Windows Server, licence included.
-    Windows = 2,
-    /// Red Hat Enterprise Linux.
-    Rhel = 3,
-    /// SUSE Linux Enterprise Server.
-    Suse = 4,
-    /// Red Hat Enterprise Linux with High Availability.
-    RhelHa = 5,
-    /// Ubuntu Pro.
-    UbuntuPro = 6,
-    /// Linux, with SQL Server Web.
-    LinuxSqlWeb = 7,
-    /// Linux, with SQL Server Standard.
-    LinuxSqlStd = 8,
-    /// Linux, with SQL Server Enterprise.
-    LinuxSqlEnt = 9,
-    /// Windows Server, with SQL Server Web.
-    WindowsSqlWeb = 10,
-    /// Windows Server, with SQL Server Standard.
-    WindowsSqlStd = 11,
-    /// Windows Server, with SQL Server Enterprise.
-    WindowsSqlEnt = 12,
-    /// RHEL, with SQL Server Web.
-    RhelSqlWeb = 13,
-    /// RHEL, with SQL Server Standard.
-    RhelSqlStd = 14,
-    /// RHEL, with SQL Server Enterprise.
-    RhelSqlEnt = 15,
-    /// RHEL with High Availability, with SQL Server Web.
-    RhelHaSqlWeb = 16,
-    /// RHEL with High Availability, with SQL Server Standard.
-    RhelHaSqlStd = 17,
-    /// RHEL with High Availability, with SQL Server Enterprise.
-    RhelHaSqlEnt = 18,
-}
-
-impl Os {
-    /// Takes our names, the price list's, the spot history's and the spot feed's.
-    pub(crate) fn parse(text: &str) -> Result<Self> {
-        let text = text.trim().trim_end_matches(" (Amazon VPC)");
-        let is_named = |os: &&Self| {
-            let names = [os.spot_name(), Some(os.price_list_name())];
-            names
-                .iter()
-                .flatten()
-                .any(|it| it.eq_ignore_ascii_case(text))
-        };
-        match Self::VARIANTS.iter().find(is_named) {
-            Some(os) => Ok(*os),
-            None if text == "mswin" => Ok(Self::Windows),
-            None => choose_variant("operating system", text),
-        }
-    }
-
-    pub(crate) fn as_str(self) -> &'static str {
-        self.into()
-    }
-
-    pub(crate) fn is_windows(self) -> bool {
-        matches!(
-            self,
-            Self::Windows | Self::WindowsSqlWeb | Self::WindowsSqlStd | Self::WindowsSqlEnt
-        )
-    }
-
-    pub(crate) fn has_sql_server(self) -> bool {
-        self.as_str().contains("-sql-")
-    }
-
-    /// As the price list's descriptions put it.
-    pub(crate) fn price_list_name(self) -> &'static str {
-        match self {
-            Self::Linux => "Linux",
-            Self::Windows => "Windows",
-            Self::Rhel => "RHEL",
-            Self::Suse => "SUSE",
-            Self::RhelHa => "RHEL with HA",
-            Self::UbuntuPro => "Ubuntu Pro",
-            Self::LinuxSqlWeb => "Linux with SQL Web",
-            Self::LinuxSqlStd => "Linux with SQL Std",
-            Self::LinuxSqlEnt => "Linux with SQL Ent",
-            Self::WindowsSqlWeb => "Windows with SQL Web",
-            Self::WindowsSqlStd => "Windows with SQL Std",
-            Self::WindowsSqlEnt => "Windows with SQL Ent",
-            Self::RhelSqlWeb => "RHEL with SQL Web",
-            Self::RhelSqlStd => "RHEL with SQL Std",
-            Self::RhelSqlEnt => "RHEL with SQL Ent",
-            Self::RhelHaSqlWeb => "RHEL with HA and SQL Web",
-            Self::RhelHaSqlStd => "RHEL with HA and SQL Std",
-            Self::RhelHaSqlEnt => "RHEL with HA and SQL Ent",
-        }
-    }
-
-    /// `None` for a system that the spot history and the feeds do not list.
-    pub(crate) fn spot_name(self) -> Option<&'static str> {
-        match self {
-            Self::Linux => Some("Linux/UNIX"),
-            Self::Windows => Some("Windows"),
-            Self::Rhel => Some("Red Hat Enterprise Linux"),
-            Self::Suse => Some("SUSE Linux"),
-            _ => None,
-        }
-    }
-}
-
-impl Display for Os {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.as_str())
     }
 }
 
@@ -429,13 +324,6 @@ mod tests {
                 Commitment::parse(&commitment.to_string()).unwrap(),
                 commitment
             );
-        }
-    }
-
-    #[test]
-    fn the_windows_systems_are_those_that_the_sql_knows_by_name() {
-        for os in Os::VARIANTS {
-            assert_eq!(os.is_windows(), os.as_str().starts_with("windows"));
         }
     }
 }

@@ -5,12 +5,13 @@ pub mod clue;
 pub mod decimal;
 mod hardware;
 mod instance;
-pub mod licence;
+
 mod location;
 mod market;
 mod money;
 #[allow(dead_code, unused)]
 pub mod note;
+mod os;
 mod refresh;
 mod region_choice;
 mod scores;
@@ -27,17 +28,14 @@ pub use hardware::{AttributeSource, DescribedType, Hardware, KipFigures, Value};
 pub use instance::{Arch, QUOTAS, STANDARD_QUOTA, TypeName, names_a_mac};
 pub use location::{DEFAULT_REGION, Place, Region, ZoneKind, ZoneRef};
 pub use market::{
-    Capacity, Commitment, CommitmentKind, Grain, Market, Os, Payment, Purchase, Scheme, Tenancy,
-    Term,
+    Capacity, Commitment, CommitmentKind, Grain, Market, Payment, Purchase, Scheme, Tenancy, Term,
 };
-pub use money::{Currency, Expense, Instalments, Money};
+pub use money::{Currency, Expense, ListPrice, Money};
+pub use os::Os;
 pub use refresh::Refresh;
 pub use region_choice::{ALL, RegionChoice, RegionPattern};
 pub use scores::{Score, Scores};
-pub use slice::{
-    CommitmentSet, CommittedRate, Content, CreditPrice, Extent, HostSet, OptionalPrices, PriceRow,
-    PriceSet, Slice, SourceKind, SpotRisk, Zone,
-};
+pub use slice::*;
 pub use time::{Moment, parse_duration};
 pub use units::{GIB, HOURS_PER_MONTH, MIB, Unit};
 pub use workload::{Amounts, Demand, InitContainer, PodResources, Resource};

@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display};
 
+use serde::{Serialize, Serializer};
+
 use super::decimal;
 use super::market::{Commitment, Payment, Term};
 use super::units::HOURS_PER_MONTH;
@@ -73,42 +75,61 @@ impl Display for Money {
     }
 }
 
-/// What a commitment costs for one instance.
+/// What a source lists for one instance.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Instalments {
-    /// The upfront sum spread over the term, plus the hourly part.
-    pub effective: Money,
-    pub upfront: Money,
-    pub hourly: Money,
+pub struct ListPrice {
+    /// For an hour. A commitment's is its hourly part, plus its upfront sum spread over the term.
+    pub amount: Money,
+    pub currency: Currency,
+    /// Only a commitment has these two parts.
+    pub upfront: Option<Money>,
+    pub hourly: Option<Money>,
 }
 
-impl Instalments {
-    /// A Reserved term states its parts.
-    pub fn of_parts(upfront: Money, hourly: Money, term: Term) -> Self {
-        let spread = (upfront.0 + term.hours() / 2) / term.hours();
+impl ListPrice {
+    pub fn new(amount: Money, currency: Currency) -> Self {
         Self {
-            effective: Money(hourly.0 + spread),
-            upfront,
-            hourly,
+            amount,
+            currency,
+            upfront: None,
+            hourly: None,
         }
     }
 
+    /// `None` for an amount that is empty or zero, which is how AWS writes that there is no price.
+    pub fn parse(amount: &str, currency: &str) -> Result<Option<Self>> {
+        if amount.is_empty() {
+            return Ok(None);
+        }
+        match Money::parse(amount)?.nonzero() {
+            Some(amount) => Ok(Some(Self::new(amount, Currency::parse(currency)?))),
+            None => Ok(None),
+        }
+    }
+
+    /// A Reserved term states its parts.
+    pub fn reserved(upfront: Money, hourly: Money, currency: Currency, term: Term) -> Self {
+        let spread = (upfront.0 + term.hours() / 2) / term.hours();
+        Self::new(Money(hourly.0 + spread), currency).with_parts(upfront, hourly)
+    }
+
     /// A Savings Plan states its effective rate, of which none, half or all is paid at once.
-    pub fn of_rate(effective: Money, commitment: Commitment) -> Result<Self> {
-        let hours = commitment.term.hours();
-        let (prepaid_hours, hourly) = match commitment.payment {
-            Payment::Nothing => (0, effective),
-            Payment::Part => (hours / 2, Money(effective.0 / 2)),
-            Payment::All => (hours, Money(0)),
+    pub fn under_savings_plan(self, plan: Commitment) -> Result<Self> {
+        let (prepaid_hours, hourly) = match plan.payment {
+            Payment::Nothing => (0, self.amount),
+            Payment::Part => (plan.term.hours() / 2, Money(self.amount.0 / 2)),
+            Payment::All => (plan.term.hours(), Money(0)),
         };
-        let Some(upfront) = effective.0.checked_mul(prepaid_hours) else {
-            bail!("the rate {effective} is out of range");
+        let Some(upfront) = self.amount.0.checked_mul(prepaid_hours) else {
+            bail!("the rate {} is out of range", self.amount);
         };
-        Ok(Self {
-            effective,
-            upfront: Money(upfront),
-            hourly,
-        })
+        Ok(self.with_parts(Money(upfront), hourly))
+    }
+
+    fn with_parts(mut self, upfront: Money, hourly: Money) -> Self {
+        self.upfront = Some(upfront);
+        self.hourly = Some(hourly);
+        self
     }
 }
 
@@ -133,6 +154,12 @@ impl Currency {
     /// Such as `USD`.
     pub fn as_str(&self) -> &str {
         std::str::from_utf8(&self.0).unwrap_or_default()
+    }
+}
+
+impl Serialize for Currency {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
     }
 }
 

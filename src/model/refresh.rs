@@ -2,7 +2,8 @@
 
 use std::fmt::{self, Display};
 
-use super::market::{Market, Os, Tenancy};
+use super::market::{Market, Tenancy};
+use super::os::Os;
 
 /// More regions than this are refreshed by a pattern, or as `all`.
 const NAMED_REGIONS: usize = 3;

@@ -5,74 +5,97 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::hardware::DescribedType;
 use super::instance::TypeName;
 use super::location::{Region, ZoneRef};
-use super::market::{Commitment, Grain, Market, Os, Purchase, Scheme, Tenancy};
-use super::money::{Currency, Instalments, Money};
+use super::market::{Grain, Market, Purchase, Scheme, Tenancy};
+use super::money::ListPrice;
+use super::os::Os;
 use super::time::Moment;
 use crate::io::spool::Spool;
 
 #[derive(Debug)]
 pub struct Slice {
+    pub key: SourceKey,
     pub origin: String,
     pub as_of: Moment,
     /// The price list's version, so that it is not downloaded twice.
     pub version: Option<String>,
+    /// It lists everything of its key, so whatever it lacks is withdrawn.
+    pub is_whole: bool,
     pub content: Content,
 }
 
-impl Slice {
-    pub fn new(origin: &str, as_of: Moment, content: Content) -> Self {
-        Self {
-            origin: origin.into(),
-            as_of,
-            version: None,
-            content,
-        }
+/// What a slice is of. Slices are applied in the order of their keys.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SourceKey {
+    pub kind: SourceKind,
+    /// Only types may come without a region.
+    pub region: Option<Region>,
+    pub os: Option<Os>,
+}
+
+impl SourceKey {
+    pub fn new(kind: SourceKind, region: &Region, os: Option<Os>) -> Self {
+        let region = Some(region.clone());
+        Self { kind, region, os }
+    }
+
+    pub fn of_types(region: Option<Region>) -> Self {
+        let (kind, os) = (SourceKind::InstanceTypes, None);
+        Self { kind, region, os }
+    }
+
+    pub fn of_prices(region: &Region, market: Market, grain: Grain) -> Self {
+        Self::new(
+            SourceKind::of_prices(market, grain),
+            region,
+            Some(market.os),
+        )
+    }
+
+    /// Such as `windows Reserved terms in us-east-1`.
+    pub fn describe(&self) -> String {
+        let os = self.os.map(|os| format!("{os} ")).unwrap_or_default();
+        let region = self.region.as_ref().map(|region| format!(" in {region}"));
+        os + self.kind.noun() + &region.unwrap_or_default()
+    }
+
+    /// The markets whose prices are of this key: one, or the twelve of a kind of commitment.
+    pub fn markets(&self) -> impl Iterator<Item = Market> {
+        let all = self.os.into_iter().flat_map(Market::all_of);
+        all.filter(|market| SourceKind::of_prices(*market, self.kind.grain()) == self.kind)
     }
 }
 
 #[derive(Debug)]
 pub enum Content {
     Zones {
-        region: Region,
         zones: Vec<Zone>,
         own_names: bool,
     },
-    Types {
-        region: Option<Region>,
-        types: Vec<DescribedType>,
-    },
+    Types(Vec<DescribedType>),
+    /// It replaces the zones that it names, unless it is one page of several.
     Offerings {
-        region: Region,
-        by_zone: BTreeMap<ZoneRef, BTreeSet<TypeName>>,
-        extent: Extent,
+        by_zone: Offerings,
+        is_one_page: bool,
     },
     Prices(PriceSet),
-    Commitments(CommitmentSet),
-    Hosts(HostSet),
-    Credits {
-        region: Region,
-        os: Os,
-        prices: Vec<CreditPrice>,
-    },
-    Risks {
-        region: Region,
-        os: Os,
-        risks: Vec<SpotRisk>,
-    },
+    Risks(Vec<SpotRisk>),
 }
 
-/// How much of a region's offerings a list replaces.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Extent {
-    /// One page of several: it only adds.
-    Page,
-    /// The zones that it names.
-    Zones,
-    #[cfg_attr(
-        not(feature = "aws"),
-        allow(dead_code, reason = "only a live listing is that complete")
-    )]
-    Region,
+pub type Offerings = BTreeMap<ZoneRef, BTreeSet<TypeName>>;
+
+impl Content {
+    pub fn row_count(&self) -> usize {
+        match self {
+            Self::Zones { zones, .. } => zones.len(),
+            Self::Types(types) => types.len(),
+            Self::Offerings { by_zone, .. } => by_zone.values().map(BTreeSet::len).sum(),
+            Self::Prices(set) => {
+                let priced = set.listed().filter(|listed| listed.price().is_some());
+                priced.count() + set.changes.sample_count()
+            }
+            Self::Risks(risks) => risks.len(),
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -84,180 +107,60 @@ pub struct Zone {
     pub state: Option<String>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct PriceSet {
-    pub region: Region,
-    pub market: Market,
-    pub grain: Grain,
-    /// The set lists every price of its market, so the ones that it lacks are withdrawn.
-    pub whole: bool,
-    pub rows: Vec<PriceRow>,
-    /// When each price took effect and its amount, in the region's currency. It may be very long.
+    pub by_type: BTreeMap<Market, TypePrices>,
+    /// Dedicated Hosts and CPU credits are priced by family.
+    pub by_family: BTreeMap<String, Listed>,
+    /// When each spot price took effect, and its amount. It may be very long.
     pub changes: Spool<(TypeName, ZoneRef)>,
-    /// Types whose SKUs disagree. They keep the price that they have.
-    pub disputed: BTreeSet<TypeName>,
     /// Attributes for types that the catalog may not know.
-    pub described: Vec<DescribedType>,
+    pub described: BTreeMap<TypeName, DescribedType>,
 }
+
+/// A price without a zone holds in the whole region.
+pub type TypePrices = BTreeMap<(TypeName, Option<ZoneRef>), Listed>;
 
 impl PriceSet {
-    pub fn new(region: Region, market: Market, grain: Grain, whole: bool) -> Self {
-        Self {
-            region,
-            market,
-            grain,
-            whole,
-            rows: Vec::new(),
-            changes: Spool::default(),
-            disputed: BTreeSet::new(),
-            described: Vec::new(),
-        }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.rows.is_empty() && self.changes.sample_count() == 0 && self.disputed.is_empty()
-    }
-
-    fn price_count(&self) -> usize {
-        let priced = self.rows.iter().filter(|row| row.price.is_some());
-        priced.count() + self.changes.sample_count()
+    pub fn listed(&self) -> impl Iterator<Item = &Listed> {
+        let of_types = self.by_type.values().flat_map(BTreeMap::values);
+        of_types.chain(self.by_family.values())
     }
 }
 
-#[derive(Debug)]
-pub struct PriceRow {
-    pub instance_type: TypeName,
-    pub zone: Option<ZoneRef>,
-    /// `None` says that there is no such offer.
-    pub price: Option<(Money, Currency)>,
-    /// For a commitment, whose price is its effective rate.
-    pub instalments: Option<Instalments>,
-}
-
-impl PriceRow {
-    pub fn regional(instance_type: TypeName, price: Option<(Money, Currency)>) -> Self {
-        Self {
-            instance_type,
-            zone: None,
-            price,
-            instalments: None,
-        }
-    }
-}
-
-/// The twelve markets of one scheme, which land together or not at all.
-#[derive(Debug)]
-pub struct CommitmentSet {
-    pub region: Region,
-    pub os: Os,
-    pub tenancy: Tenancy,
-    pub scheme: Scheme,
-    pub whole: bool,
-    pub rates: Vec<CommittedRate>,
-    /// Rates that the source leaves in doubt. They stay as they are.
-    pub disputed: BTreeSet<(Commitment, TypeName)>,
-}
-
-#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct CommittedRate {
-    pub commitment: Commitment,
-    pub instance_type: TypeName,
-    pub instalments: Instalments,
-    pub currency: Currency,
-}
-
-impl CommitmentSet {
-    pub fn new(region: Region, os: Os, tenancy: Tenancy, scheme: Scheme, whole: bool) -> Self {
-        Self {
-            region,
-            os,
-            tenancy,
-            scheme,
-            whole,
-            rates: Vec::new(),
-            disputed: BTreeSet::new(),
-        }
-    }
-
-    /// Its part in one market.
-    pub fn prices(&self, commitment: Commitment) -> PriceSet {
-        let market = Market {
-            purchase: Purchase::Committed(commitment),
-            tenancy: self.tenancy,
-            os: self.os,
-        };
-        let mut set = PriceSet::new(self.region.clone(), market, Grain::Region, self.whole);
-        for rate in self.rates.iter().filter(|it| it.commitment == commitment) {
-            set.rows.push(PriceRow {
-                instance_type: rate.instance_type.clone(),
-                zone: None,
-                price: Some((rate.instalments.effective, rate.currency)),
-                instalments: Some(rate.instalments),
-            });
-        }
-        let disputed = self.disputed.iter().filter(|(it, _)| *it == commitment);
-        set.disputed = disputed.map(|(_, name)| name.clone()).collect();
-        set
-    }
-}
-
-/// The on-demand prices of Dedicated Hosts, by family.
-#[derive(Debug)]
-pub struct HostSet {
-    pub region: Region,
-    pub whole: bool,
-    pub prices: BTreeMap<String, (Money, Currency)>,
-    /// Families whose SKUs disagree. They keep the price that they have.
-    pub disputed: BTreeSet<String>,
-}
-
-impl HostSet {
-    pub fn new(region: Region, whole: bool) -> Self {
-        Self {
-            region,
-            whole,
-            prices: BTreeMap::new(),
-            disputed: BTreeSet::new(),
-        }
-    }
-}
-
-/// The prices that are loaded only on request.
+/// What a source says of one price.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct OptionalPrices {
-    pub reserved: bool,
-    pub savings_plans: bool,
-    pub dedicated: bool,
-    pub hosts: bool,
+pub enum Listed {
+    At(ListPrice),
+    /// There is no such offer.
+    NoOffer,
+    /// A part of the price is missing. The catalog keeps the price that it has.
+    #[default]
+    Incomplete,
+    /// The source gives two prices. The catalog keeps the price that it has.
+    Disputed,
 }
 
-impl OptionalPrices {
-    /// Adds what it takes to load `kind`.
-    pub fn include(&mut self, kind: SourceKind) {
-        use SourceKind::*;
-        self.reserved |= matches!(kind, ReservedPrices | DedicatedReservedPrices);
-        self.savings_plans |= matches!(kind, SavingsPlanPrices | DedicatedSavingsPlanPrices);
-        self.hosts |= kind == HostPrices;
-        self.dedicated |= matches!(
-            kind,
-            DedicatedPrices | DedicatedReservedPrices | DedicatedSavingsPlanPrices
-        );
-    }
-
-    pub fn tenancies(self) -> &'static [Tenancy] {
-        if self.dedicated {
-            &[Tenancy::Shared, Tenancy::Dedicated]
-        } else {
-            &[Tenancy::Shared]
+impl Listed {
+    pub fn price(self) -> Option<ListPrice> {
+        match self {
+            Self::At(price) => Some(price),
+            _ => None,
         }
     }
-}
 
-#[derive(Debug)]
-pub struct CreditPrice {
-    pub family: String,
-    pub amount: Money,
-    pub currency: Currency,
+    pub fn is_in_doubt(self) -> bool {
+        matches!(self, Self::Incomplete | Self::Disputed)
+    }
+
+    /// Takes in another mention of the same price. The order of the mentions does not matter.
+    pub fn merge(&mut self, other: Self) {
+        if *self == Self::Incomplete {
+            *self = other;
+        } else if other != Self::Incomplete && other != *self {
+            *self = Self::Disputed;
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -270,7 +173,7 @@ pub struct SpotRisk {
 
 /// The `kind` of the `sources` view, in the order that slices must be applied.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, strum::VariantArray,
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, strum::EnumString,
 )]
 #[strum(serialize_all = "kebab-case")]
 pub enum SourceKind {
@@ -312,70 +215,33 @@ impl SourceKind {
         }
     }
 
-    /// What a sentence calls the prices of this kind.
+    pub fn grain(self) -> Grain {
+        match self {
+            Self::SpotPrices => Grain::Zone,
+            _ => Grain::Region,
+        }
+    }
+
+    /// What a sentence calls the rows of this kind.
     pub fn noun(self) -> &'static str {
         match self {
+            Self::Zones => "zones",
+            Self::InstanceTypes => "instance types",
+            Self::Offerings => "offerings",
+            Self::OnDemandPrices => "prices",
             Self::DedicatedPrices => "dedicated prices",
             Self::HostPrices => "prices of Dedicated Hosts",
             Self::ReservedPrices => "Reserved terms",
             Self::DedicatedReservedPrices => "dedicated Reserved terms",
             Self::SavingsPlanPrices => "Savings Plan rates",
             Self::DedicatedSavingsPlanPrices => "dedicated Savings Plan rates",
-            _ => "prices",
+            Self::SpotPrices | Self::RegionalSpotPrices => "spot prices",
+            Self::CreditPrices => "CPU credit prices",
+            Self::SpotInterruptions => "interruption bands",
         }
     }
 
     pub fn as_str(self) -> &'static str {
         self.into()
-    }
-}
-
-impl Content {
-    pub fn kind(&self) -> SourceKind {
-        match self {
-            Self::Zones { .. } => SourceKind::Zones,
-            Self::Types { .. } => SourceKind::InstanceTypes,
-            Self::Offerings { .. } => SourceKind::Offerings,
-            Self::Prices(set) => SourceKind::of_prices(set.market, set.grain),
-            Self::Commitments(set) => SourceKind::of_commitments(set.scheme, set.tenancy),
-            Self::Hosts(_) => SourceKind::HostPrices,
-            Self::Credits { .. } => SourceKind::CreditPrices,
-            Self::Risks { .. } => SourceKind::SpotInterruptions,
-        }
-    }
-
-    pub fn region(&self) -> Option<&Region> {
-        match self {
-            Self::Types { region, .. } => region.as_ref(),
-            Self::Zones { region, .. }
-            | Self::Offerings { region, .. }
-            | Self::Prices(PriceSet { region, .. })
-            | Self::Commitments(CommitmentSet { region, .. })
-            | Self::Hosts(HostSet { region, .. })
-            | Self::Credits { region, .. }
-            | Self::Risks { region, .. } => Some(region),
-        }
-    }
-
-    pub fn os(&self) -> Option<Os> {
-        match self {
-            Self::Prices(set) => Some(set.market.os),
-            Self::Commitments(set) => Some(set.os),
-            Self::Credits { os, .. } | Self::Risks { os, .. } => Some(*os),
-            _ => None,
-        }
-    }
-
-    pub fn row_count(&self) -> usize {
-        match self {
-            Self::Zones { zones, .. } => zones.len(),
-            Self::Types { types, .. } => types.len(),
-            Self::Offerings { by_zone, .. } => by_zone.values().map(BTreeSet::len).sum(),
-            Self::Prices(set) => set.price_count(),
-            Self::Commitments(set) => set.rates.len(),
-            Self::Hosts(set) => set.prices.len(),
-            Self::Credits { prices, .. } => prices.len(),
-            Self::Risks { risks, .. } => risks.len(),
-        }
     }
 }

@@ -37,6 +37,10 @@ impl Moment {
             .ok_or_else(|| invalid!("{} is not a date; write it like 2026-05-12", quoted(text)))
     }
 
+    pub fn start_of_day(self) -> Self {
+        Self(self.0 - self.0 % DAY)
+    }
+
     /// The last second that this moment may stand for.
     pub fn latest(self) -> Self {
         if self.0 % DAY == 0 {

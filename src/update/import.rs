@@ -4,12 +4,13 @@ use std::path::Path;
 
 use super::notes;
 use super::report::WriteReport;
-use super::writer::{CatalogWriter, ExtraPrices};
+use super::writer::CatalogWriter;
 use crate::error::{At, Error, Result, invalid};
-use crate::ingest::{self, FILE_BYTES, Hints, Reporter};
+use crate::ingest::{self, ExtraPrices, Hints, Reporter};
 use crate::io::text::{Text, display_name};
+use crate::limits::IMPORTED_BYTES;
 use crate::model::note::{Note, flag};
-use crate::model::{Moment, OptionalPrices, Os, Region, Slice};
+use crate::model::{Moment, Os, Region, Slice};
 
 /// What to assume where a file is silent, and what to load from it.
 #[derive(Clone, Debug, Default)]
@@ -35,8 +36,8 @@ impl ImportOptions {
             date: date.at_setting("date")?,
             region: region.at_setting("region")?,
             systems: self.os.clone(),
-            optional: self.extra.by_source(),
-            own_zone_names: !self.other_account,
+            extra: self.extra,
+            other_account: self.other_account,
             ..Hints::new("", Moment::now())
         })
     }
@@ -54,15 +55,15 @@ impl CatalogWriter {
         let mut hints = options.hints()?;
         let paths = || files.iter().map(AsRef::as_ref);
         // A Savings Plans file implies commitments, for the files before it too.
-        hints.optional.reserved |= paths().any(holds_savings_plans);
+        hints.extra.commitments |= paths().any(holds_savings_plans);
         let (mut slices, mut undated) = (Vec::new(), Vec::new());
         for path in paths() {
             let name = display_name(path);
             // The catalog gets shipped, so it records no folder names.
             let file_name = Path::new(&name).file_name().unwrap_or_default();
             hints.origin = file_name.to_string_lossy().into();
-            let text = Text::open(path, FILE_BYTES).at(&name)?;
-            hints.optional.reserved |= ingest::holds_savings_plans(&text);
+            let text = Text::open(path, IMPORTED_BYTES).at(&name)?;
+            hints.extra.commitments |= ingest::holds_savings_plans(&text);
             let mut data = ingest::read(text, hints.clone()).at(&name)?;
             if data.is_empty() {
                 return Err(self.holds_nothing(data.into_notes()).at(name));
@@ -99,20 +100,20 @@ impl CatalogWriter {
 
 /// A pipe can be read only once, so it is not looked at ahead of its turn. Nor is an error reported.
 fn holds_savings_plans(path: &Path) -> bool {
-    let open = || Text::open(path, FILE_BYTES);
+    let open = || Text::open(path, IMPORTED_BYTES);
     path.is_file() && open().is_ok_and(|text| ingest::holds_savings_plans(&text))
 }
 
 fn note_missing_extras(asked: ExtraPrices, slices: &[Slice], progress: &Reporter) {
-    let mut found = OptionalPrices::default();
+    let mut found = ExtraPrices::default();
     for slice in slices {
-        found.include(slice.content.kind());
+        found.include(&slice.key);
     }
     let say = |setting, prices| {
         let message = format!("{}: these files hold no {prices} to load", flag(setting));
         progress.note(notes::NOTHING_TO_LOAD.note(message));
     };
-    if asked.commitments && !found.reserved && !found.savings_plans {
+    if asked.commitments && !found.commitments {
         say("commitments", "Reserved terms or Savings Plans");
     }
     if asked.dedicated && !found.dedicated {

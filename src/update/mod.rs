@@ -7,8 +7,7 @@ mod report;
 mod verify;
 mod writer;
 
-pub use from_aws::UpdateOptions;
 pub use import::ImportOptions;
 pub use report::{LoadedData, WriteReport};
 pub use verify::Verification;
-pub use writer::{CatalogWriter, ExtraPrices};
+pub use writer::CatalogWriter;

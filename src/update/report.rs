@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
-use crate::catalog::{Change, Outcome};
+use crate::catalog::Outcome;
 use crate::error::Error;
 use crate::model::note::{Note, messages};
 use crate::model::words::count;
-use crate::model::{Region, Slice};
+use crate::model::{Region, SourceKey};
 
 /// What a write did, or in a dry run would have done.
 #[derive(Debug)]
@@ -58,26 +58,24 @@ pub struct LoadedData {
 
 impl LoadedData {
     /// `applied` is sorted by kind.
-    pub(super) fn of_each_kind(applied: &[(Slice, Outcome)]) -> Vec<Self> {
-        let kinds =
-            applied.chunk_by(|(one, _), (next, _)| one.content.kind() == next.content.kind());
+    pub(super) fn of_each_kind(applied: &[(SourceKey, Outcome)]) -> Vec<Self> {
+        let kinds = applied.chunk_by(|(one, _), (next, _)| one.kind == next.kind);
         kinds.map(Self::of).collect()
     }
 
-    fn of(applied: &[(Slice, Outcome)]) -> Self {
+    fn of(applied: &[(SourceKey, Outcome)]) -> Self {
         let mut loaded = Self::default();
-        for (Slice { content, .. }, outcome) in applied {
-            let rows_with = |change| outcome.changes.get(&change).copied().unwrap_or(0);
-            loaded.kind = content.kind().as_str();
+        for (key, outcome) in applied {
+            loaded.kind = key.kind.as_str();
             loaded
                 .regions
-                .extend(content.region().map(Region::to_string));
-            loaded.rows += content.row_count();
-            loaded.added += rows_with(Change::Added);
-            loaded.changed += rows_with(Change::Changed);
-            loaded.removed += rows_with(Change::Removed);
-            loaded.archived += rows_with(Change::Archived);
-            loaded.ignored += rows_with(Change::Ignored);
+                .extend(key.region.as_ref().map(Region::to_string));
+            loaded.rows += outcome.rows;
+            loaded.added += outcome.added;
+            loaded.changed += outcome.changed;
+            loaded.removed += outcome.removed;
+            loaded.archived += outcome.archived;
+            loaded.ignored += outcome.ignored;
         }
         loaded
     }
@@ -95,14 +93,8 @@ impl Display for LoadedData {
             (self.added, "added"),
             (self.changed, "changed"),
             (self.removed, "removed"),
-            (
-                self.archived,
-                "older than the current price, kept as history",
-            ),
-            (
-                self.ignored,
-                "skipped, as the catalog has newer or fuller data",
-            ),
+            (self.archived, "older, and kept as history"),
+            (self.ignored, "skipped for newer or fuller data"),
         ];
         let changes = changes.iter().filter(|(rows, _)| *rows > 0);
         let changes = Vec::from_iter(changes.map(|(rows, words)| format!("{rows} {words}")));

@@ -9,7 +9,7 @@ use super::report::{LoadedData, WriteReport};
 use crate::catalog::{Draft, Seed};
 use crate::error::{At, Error, Result, Spelling};
 use crate::ingest::{self, Callback, Progress, Reporter};
-use crate::model::{OptionalPrices, Slice};
+use crate::model::Slice;
 
 /// Writes a catalog file, as `ec2db update` and `ec2db import` do. A missing file is created from
 /// the baked-in data. Readers see the old catalog or the new one, and writers take turns.
@@ -34,29 +34,6 @@ pub struct CatalogWriter {
     callback: Callback,
     /// How notes write the name of a setting.
     pub(crate) spelling: Spelling,
-}
-
-/// The prices that are loaded only on request.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct ExtraPrices {
-    /// Reserved terms and Savings Plans.
-    pub commitments: bool,
-    /// The prices of dedicated instances.
-    pub dedicated: bool,
-    /// The prices of Dedicated Hosts, which are those of Macs.
-    pub hosts: bool,
-}
-
-impl ExtraPrices {
-    pub(super) fn by_source(self) -> OptionalPrices {
-        OptionalPrices {
-            reserved: self.commitments,
-            savings_plans: self.commitments,
-            dedicated: self.dedicated,
-            hosts: self.hosts,
-        }
-    }
 }
 
 impl CatalogWriter {
@@ -144,13 +121,14 @@ impl CatalogWriter {
         if applied.is_empty() {
             return Ok(Vec::new());
         }
-        let loaded = LoadedData::of_each_kind(&applied);
-        // The slices are dropped here, since publishing needs much memory of its own.
-        let outcomes = applied.into_iter().map(|(_, outcome)| outcome);
-        let notes = Vec::from_iter(outcomes.flat_map(|outcome| outcome.notes.into_vec()));
         draft.publish(self.is_dry_run).at(path.display())?;
-        progress.note_all(&notes);
-        Ok(loaded)
+        for (_, outcome) in &applied {
+            outcome
+                .notes
+                .iter()
+                .for_each(|note| progress.note(note.clone()));
+        }
+        Ok(LoadedData::of_each_kind(&applied))
     }
 }
 

@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 use crate::catalog::Store;
 use crate::catalog::sql::{FromRow, Run, to_json};
 use crate::error::Result;
-use crate::model::Os;
+use crate::model::{Os, Region, SourceKey};
 
 /// A row with its column names, for output that passes it on as it is.
 pub type Record = serde_json::Map<String, Json>;
@@ -135,6 +135,29 @@ impl Store {
     pub fn sources(&self, regions: &[String]) -> Result<Vec<SourceListing>> {
         let params = named_params! {":regions": json!(regions).to_string()};
         self.connection.records(query!("read/sources"), params)
+    }
+
+    /// What each source that has a region is of.
+    pub fn source_keys(&self) -> Result<Vec<SourceKey>> {
+        let key = |source: SourceListing| {
+            let region = Region::parse(&source.region?).ok()?;
+            Some(SourceKey::new(
+                source.kind.parse().ok()?,
+                &region,
+                source.os,
+            ))
+        };
+        Ok(self.sources(&[])?.into_iter().filter_map(key).collect())
+    }
+
+    /// Whether the prices of `key` are loaded from this version of the price list. The same version
+    /// from elsewhere does not count, since that copy may have been short.
+    pub fn has_price_list(&self, key: &SourceKey, version: &str, origin: &str) -> Result<bool> {
+        let params = named_params! {
+                ":kind": key.kind.as_str(), ":region": key.region.as_ref().map(Region::as_str),
+                ":os": key.os.map(Os::as_str), ":version": version, ":origin": origin,
+        };
+        self.connection.value(query!("read/loaded_version"), params)
     }
 
     pub fn descriptions(&self) -> Result<Vec<Description>> {

@@ -3,7 +3,7 @@
 mod kip;
 mod listed_prices;
 mod listings;
-mod loaded;
+
 mod nodes;
 mod offers;
 mod regions;

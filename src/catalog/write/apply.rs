@@ -1,89 +1,99 @@
 //! Handing a slice to the writer of its kind, and recording where it came from.
 
-use rusqlite::named_params;
+use std::collections::HashMap;
 
-use super::outcome::{Change, Outcome};
-use super::writer::Writer;
+use super::writer::{Outcome, RowCounts, Tolerance, Writer};
 use crate::catalog::sql::Run;
 use crate::error::Result;
-use crate::model::{Content, Extent, Moment, Slice, SourceKind};
+use crate::model::{Content, Slice, SourceKind, SpotRisk};
 
 impl Writer<'_> {
-    pub fn apply(mut self, slice: &Slice) -> Result<Outcome> {
-        let (content, as_of) = (&slice.content, slice.as_of);
-        let region_id = match content.region() {
-            Some(region) => self.region_id(region)?,
-            None => 0,
-        };
+    pub fn apply(mut self) -> Result<Outcome> {
+        let Slice { key, content, .. } = self.slice;
+        self.outcome.rows = content.row_count();
+        // These rows have no dates of their own, so the date of the whole list decides.
+        let is_undated = matches!(
+            key.kind,
+            SourceKind::CreditPrices | SourceKind::SpotInterruptions
+        );
         match content {
-            Content::Zones {
-                zones, own_names, ..
-            } => self.zones(region_id, zones, *own_names, as_of)?,
-            Content::Types { types, .. } => self.types(types, region_id, as_of)?,
+            _ if is_undated && self.is_superseded(false)? => {
+                self.outcome.ignored = self.outcome.rows
+            }
+            Content::Zones { zones, own_names } => self.zones(zones, *own_names)?,
+            Content::Types(types) => self.types(types)?,
             Content::Offerings {
-                region,
                 by_zone,
-                extent,
-            } => self.offerings(region, by_zone, *extent, as_of)?,
-            Content::Prices(set) => {
-                self.prices(set, as_of)?;
-                self.describe_priced(&set.described, as_of)?;
-            }
-            Content::Commitments(set) => self.commitments(set, as_of)?,
-            Content::Hosts(set) => self.hosts(region_id, set, as_of)?,
-            Content::Credits { .. } | Content::Risks { .. }
-                if self.is_outdated(slice, region_id)? =>
-            {
-                self.outcome
-                    .record_many(Change::Ignored, content.row_count());
-            }
-            Content::Credits { os, prices, .. } => self.credits(region_id, *os, prices)?,
-            Content::Risks { os, risks, .. } => self.risks(region_id, *os, risks)?,
+                is_one_page,
+            } => self.offerings(by_zone, *is_one_page)?,
+            Content::Prices(set) => match key.kind {
+                SourceKind::HostPrices => self.hosts(&set.by_family)?,
+                SourceKind::CreditPrices => self.credits(&set.by_family)?,
+                _ => self.prices(set)?,
+            },
+            Content::Risks(risks) => self.risks(risks)?,
         }
-        if self.outcome.changes.get(&Change::Ignored) != Some(&content.row_count()) {
-            self.record_source(slice, region_id)?;
+        if self.outcome.ignored == 0 || self.outcome.ignored != self.outcome.rows {
+            self.record_source()?;
         }
         Ok(self.outcome)
     }
 
-    fn is_outdated(&self, slice: &Slice, region_id: i64) -> Result<bool> {
-        let (kind, os) = (slice.content.kind().as_str(), slice.content.os());
-        let params = named_params! {":kind": kind, ":region": region_id, ":os": os};
-        let newest: Option<Moment> = self
-            .connection
-            .value(query!("write/newest_source"), params)?;
-        Ok(newest.is_some_and(|newest| slice.as_of.is_before(newest)))
-    }
-
-    fn record_source(&self, slice: &Slice, region_id: i64) -> Result<()> {
-        let (kind, os) = (slice.content.kind().as_str(), slice.content.os());
-        let whole = match &slice.content {
-            Content::Offerings { extent, .. } => *extent == Extent::Region,
-            Content::Prices(set) => set.whole,
-            Content::Commitments(set) => set.whole,
-            Content::Hosts(set) => set.whole,
-            Content::Risks { .. } => true,
-            Content::Zones { .. } | Content::Types { .. } | Content::Credits { .. } => false,
-        };
-        let shared = named_params! {
-            ":kind": kind, ":region": region_id, ":os": os,
-            ":origin": slice.origin, ":whole": whole,
-        };
-        let superseded = named_params! {":until": slice.as_of.latest()};
-        self.connection.run(
-            query!("write/delete_superseded_sources"),
-            [shared, superseded].concat().as_slice(),
-        )?;
-        let rows = slice.content.row_count() as i64;
-        let version = slice
+    fn record_source(&self) -> Result<()> {
+        use SourceKind::{CreditPrices, InstanceTypes, Zones};
+        let Slice {
+            key, origin, as_of, ..
+        } = self.slice;
+        // These kinds only ever add and update, so their earlier sources still count.
+        let whole =
+            self.slice.is_whole && !matches!(key.kind, Zones | InstanceTypes | CreditPrices);
+        let (kind, region, os) = (key.kind.as_str(), self.region_id, key.os);
+        let superseded = (kind, region, os, as_of.latest(), whole, origin);
+        self.connection
+            .run(query!("write/delete_superseded_sources"), superseded)?;
+        let rows = self.outcome.rows as i64;
+        let version = self
+            .slice
             .version
             .as_ref()
-            .filter(|_| !self.outcome.looks_incomplete);
-        let own = named_params! {":as_of": slice.as_of, ":row_count": rows, ":version": version};
-        if rows > 0 || whole || slice.content.kind() == SourceKind::InstanceTypes {
-            self.connection
-                .run(query!("write/source"), [shared, own].concat().as_slice())?;
+            .filter(|_| !self.looks_incomplete);
+        if rows > 0 || whole {
+            let row = (kind, region, os, origin, as_of, rows, whole, version);
+            self.connection.run(query!("write/source"), row)?;
         }
         Ok(())
+    }
+
+    fn risks(&mut self, risks: &[SpotRisk]) -> Result<()> {
+        let (region, os) = (self.region_id, self.slice.key.os);
+        let take =
+            "DELETE FROM spot_risk WHERE region_id = ? AND os_id = ? RETURNING type_id, band";
+        let mut old: HashMap<i64, String> = self.connection.pairs(take, (region, os))?;
+        let before = old.len();
+        for risk in risks {
+            let type_id = self.type_id(&risk.instance_type)?;
+            let insert = "INSERT OR REPLACE INTO spot_risk VALUES (?, ?, ?, ?, ?, ?)";
+            let row = (
+                region,
+                os,
+                type_id,
+                &risk.band,
+                risk.max_percent,
+                risk.saving_percent,
+            );
+            self.connection.run(insert, row)?;
+            match old.remove(&type_id) {
+                None => self.outcome.added += 1,
+                Some(band) if band != risk.band => self.outcome.changed += 1,
+                Some(_) => {}
+            }
+        }
+        self.outcome.removed = old.len();
+        let rows = RowCounts {
+            before,
+            after: risks.len(),
+            lost: old.len(),
+        };
+        self.check_shrinking(rows, Tolerance::Moderate)
     }
 }

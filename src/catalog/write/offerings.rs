@@ -1,17 +1,13 @@
 //! Writing which zones offer which types.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use rusqlite::named_params;
 
-use super::outcome::Change;
-use super::shrinking::{RowCounts, Tolerance};
-use super::writer::Writer;
+use super::writer::{RowCounts, Tolerance, Writer};
 use crate::catalog::sql::Run;
 use crate::error::{At, Result};
-use crate::model::{Extent, Moment, Region, TypeName, ZoneRef};
-
-record! { struct OfferedBits { type_id: i64, zone_bits: i64 } }
+use crate::model::{Offerings, Slice, ZoneRef};
 
 /// The zones of one type, before and after.
 #[derive(Default)]
@@ -32,20 +28,17 @@ fn row_counts(changes: &BTreeMap<i64, ZoneChange>, zone_bits: i64) -> RowCounts 
 }
 
 impl Writer<'_> {
-    pub(super) fn offerings(
-        &mut self,
-        region: &Region,
-        by_zone: &BTreeMap<ZoneRef, BTreeSet<TypeName>>,
-        extent: Extent,
-        as_of: Moment,
-    ) -> Result<()> {
-        let region_id = self.region_id(region)?;
+    pub(super) fn offerings(&mut self, by_zone: &Offerings, is_one_page: bool) -> Result<()> {
+        let Slice {
+            as_of, is_whole, ..
+        } = *self.slice;
+        let region_id = self.region_id;
         let mut changes = BTreeMap::<i64, ZoneChange>::new();
         let mut listed = BTreeMap::<i64, &ZoneRef>::new();
         for (zone, names) in by_zone {
-            let key = self.zone_key(region, zone)?;
-            if key.offered_at.is_some_and(|at| as_of.is_before(at)) && extent != Extent::Region {
-                self.outcome.record_many(Change::Ignored, names.len());
+            let key = self.zone_key(zone)?;
+            if key.offered_at.is_some_and(|at| as_of.is_before(at)) && !is_whole {
+                self.outcome.ignored += names.len();
                 continue;
             }
             listed.insert(key.bit, zone);
@@ -54,19 +47,20 @@ impl Writer<'_> {
             }
         }
         let listed_bits: i64 = listed.keys().sum();
-        let replaced = match extent {
-            Extent::Page => 0,
-            Extent::Zones => listed_bits,
-            Extent::Region => -1,
+        let replaced = if is_whole {
+            -1
+        } else if is_one_page {
+            0
+        } else {
+            listed_bits
         };
-        let params = named_params! {":region": region_id};
-        let old: Vec<OfferedBits> = self.connection.records(query!("write/offerings"), params)?;
-        for row in old {
-            let change = changes.entry(row.type_id).or_default();
-            change.was = row.zone_bits;
-            change.is |= row.zone_bits & !replaced;
+        let select = "SELECT type_id, zone_bits FROM offering WHERE region_id = ?";
+        let old: Vec<(i64, i64)> = self.connection.pairs(select, [region_id])?;
+        for (type_id, zone_bits) in old {
+            let change = changes.entry(type_id).or_default();
+            change.was = zone_bits;
+            change.is |= zone_bits & !replaced;
         }
-
         // The last page of a list has no marker, so only its size tells it from a whole list.
         for (bit, zone) in listed {
             self.check_shrinking(row_counts(&changes, bit), Tolerance::Tight)
@@ -74,14 +68,13 @@ impl Writer<'_> {
         }
         let rows = row_counts(&changes, -1);
         self.check_shrinking(rows, Tolerance::Loose)?;
-        self.outcome
-            .record_many(Change::Added, rows.after + rows.lost - rows.before);
-        self.outcome.record_many(Change::Removed, rows.lost);
-
+        self.outcome.added = rows.after + rows.lost - rows.before;
+        self.outcome.removed = rows.lost;
+        // Publishing drops the rows that are left without a zone.
+        let insert = "INSERT OR REPLACE INTO offering VALUES (?, ?, ?)";
         for (type_id, change) in changes.iter().filter(|(_, change)| change.is != change.was) {
-            let params =
-                named_params! {":region": region_id, ":type": type_id, ":zone_bits": change.is};
-            self.connection.run(query!("write/offering"), params)?;
+            self.connection
+                .run(insert, (region_id, type_id, change.is))?;
         }
         let params = named_params! {
             ":region": region_id, ":listed": listed_bits, ":replaced": replaced, ":as_of": as_of,

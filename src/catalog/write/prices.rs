@@ -3,190 +3,191 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use rusqlite::named_params;
-
-use super::outcome::Change;
-use super::shrinking::{RowCounts, Tolerance};
-use super::timeline::{MarketPrices, Period, Price, Sighting, TimelineKey, merge};
-use super::writer::Writer;
+use super::timeline::{Period, Sighting, StoredTimeline, TimelineKey, merge};
+use super::writer::{RowCounts, Tolerance, Writer};
 use crate::catalog::notes;
 use crate::catalog::sql::Run;
 use crate::error::{At, Result};
 use crate::model::{
-    Capacity, Commitment, CommitmentSet, CreditPrice, Grain, Moment, Money, Os, PriceRow, PriceSet,
-    SourceKind, TypeName, ZoneRef,
+    Capacity, Currency, Grain, ListPrice, Market, Moment, Money, PriceSet, Region, Tenancy,
+    TypeName, ZoneRef,
 };
 
 /// Where a set speaks of one timeline. A zone's name and its id may both lead there.
 enum Mention<'a> {
-    Row(&'a PriceRow),
+    /// `None` says that there is no such offer.
+    Price(Option<ListPrice>),
     Changes(&'a (TypeName, ZoneRef)),
-    /// A whole set lacks it.
-    Withdrawn,
 }
 
 type Mentions<'a> = BTreeMap<TimelineKey, Vec<Mention<'a>>>;
 
 impl Writer<'_> {
-    pub(super) fn prices(&mut self, set: &PriceSet, as_of: Moment) -> Result<()> {
-        let region_id = self.region_id(&set.region)?;
-        let stored = MarketPrices {
-            connection: self.connection,
-            region_id,
-            os: set.market.os,
-            purchase_id: set.market.purchase_id(),
-        };
-        let params = named_params! {
-            ":region": region_id, ":os": set.market.os, ":purchase": stored.purchase_id,
-            ":by_zone": set.grain == Grain::Zone,
-        };
+    pub(super) fn prices(&mut self, set: &PriceSet) -> Result<()> {
+        for market in self.slice.key.markets() {
+            match market.purchase.commitment() {
+                Some(commitment) => self.market(set, market).at(commitment)?,
+                // A catalog holds no spot prices of dedicated instances.
+                None if market.capacity() == Capacity::Spot
+                    && market.tenancy != Tenancy::Shared => {}
+                None => self.market(set, market)?,
+            }
+        }
+        self.describe_priced(set.described.values())
+    }
+
+    fn market(&mut self, set: &PriceSet, market: Market) -> Result<()> {
+        let (region_id, as_of) = (self.region_id, self.slice.as_of);
+        let by_zone = self.slice.key.kind.grain() == Grain::Zone;
+        let params = (region_id, market.os, market.purchase_id(), by_zone);
         let current: Vec<Period> = self
             .connection
             .records(query!("write/current_prices"), params)?;
-        let mut mentions = self.mentions(set)?;
-        if set.whole {
-            self.withdraw_unlisted(set, &current, as_of, &mut mentions)?;
-        }
-        let current: BTreeMap<_, _> = current.iter().map(|now| (now.key(), *now)).collect();
-
-        let kind = SourceKind::of_prices(set.market, set.grain).as_str();
-        let params = named_params! {":kind": kind, ":region": region_id, ":os": set.market.os};
-        let listings: Vec<Moment> = self
-            .connection
-            .values(query!("write/whole_listings"), params)?;
-        for (key, mentions) in mentions {
-            let mut new = sightings(set, &mentions, as_of)?;
-            let now = current.get(&key).copied();
-            let reaches_back = now.is_none_or(|now| new[0].0.is_before(now.valid_from));
-            let mut known = if reaches_back {
-                stored.past(key)?
-            } else {
-                Vec::new()
+        let (mut mentions, in_doubt) = self.mentions(set, market)?;
+        if self.slice.is_whole {
+            let is_listed =
+                |it: &Period| mentions.contains_key(&it.key()) || in_doubt.contains(&it.type_id);
+            let lost = current
+                .iter()
+                .filter(|now| !is_listed(now) && !as_of.is_before(now.as_of));
+            let lost = Vec::from_iter(lost.map(Period::key));
+            let rows = RowCounts {
+                before: current.len(),
+                after: mentions.len() + in_doubt.len(),
+                lost: lost.len(),
             };
+            self.check_losses(market, rows, &lost)?;
+            mentions.extend(
+                lost.into_iter()
+                    .map(|key| (key, vec![Mention::Price(None)])),
+            );
+        }
+        let current = BTreeMap::from_iter(current.iter().map(|now| (now.key(), *now)));
+        let whole_lists = self.earlier_loads(true)?;
+        let currency = self
+            .slice
+            .key
+            .region
+            .as_ref()
+            .map_or(Currency::USD, Region::currency);
+        for (key, mentions) in mentions {
+            let stored = StoredTimeline::new(self.connection, region_id, market, key);
+            let mut new = sightings(set, &mentions, currency, as_of)?;
+            let now = current.get(&key).copied();
+            let mut known = Vec::new();
+            if now.is_none_or(|now| new[0].0.is_before(now.valid_from)) {
+                known = stored.past()?;
+            }
             known.extend(now);
             if now.is_none() {
                 // A later, complete listing proves that a price which is absent now was gone then.
                 let last_seen = known.last().map_or(as_of, |last| as_of.max(last.as_of));
-                let gone_at = listings.iter().find(|at| last_seen.is_before(**at));
+                let gone_at = whole_lists.iter().find(|at| last_seen.is_before(**at));
                 new.extend(gone_at.map(|at| (*at, None)));
             }
             let timeline = merge(key, &known, &new);
             if timeline != known {
-                stored.replace(key, &known, &timeline)?;
+                stored.replace(&known, &timeline)?;
             }
-            if let Some(change) = change(now, &timeline, as_of) {
-                self.outcome.record(change);
-            }
+            self.count_change(now, &timeline);
         }
         Ok(())
     }
 
-    pub(super) fn commitments(&mut self, set: &CommitmentSet, as_of: Moment) -> Result<()> {
-        for commitment in Commitment::all().filter(|it| it.kind.scheme() == set.scheme) {
-            self.prices(&set.prices(commitment), as_of).at(commitment)?;
-        }
-        Ok(())
-    }
-
-    fn mentions<'s>(&mut self, set: &'s PriceSet) -> Result<Mentions<'s>> {
-        let mut mentions = Mentions::new();
-        let mut add = |name, zone: Option<&ZoneRef>, mention| -> Result<()> {
-            let zone_key = match zone {
-                Some(zone) => self.zone_key(&set.region, zone)?.key,
-                None => 0,
-            };
-            let type_id = self.type_id(name)?;
-            let key = TimelineKey { type_id, zone_key };
-            mentions.entry(key).or_default().push(mention);
-            Ok(())
-        };
-        for row in &set.rows {
-            add(&row.instance_type, row.zone.as_ref(), Mention::Row(row))?;
+    /// Also returns the types whose price the set leaves in doubt. They keep the one they have.
+    fn mentions<'s>(
+        &mut self,
+        set: &'s PriceSet,
+        market: Market,
+    ) -> Result<(Mentions<'s>, BTreeSet<i64>)> {
+        let (mut mentions, mut in_doubt) = (Mentions::new(), BTreeSet::new());
+        for ((name, zone), listed) in set.by_type.get(&market).into_iter().flatten() {
+            let key = self.timeline_key(name, zone.as_ref())?;
+            if listed.is_in_doubt() {
+                in_doubt.insert(key.type_id);
+            } else {
+                mentions
+                    .entry(key)
+                    .or_default()
+                    .push(Mention::Price(listed.price()));
+            }
         }
         for series @ (name, zone) in set.changes.keys() {
-            add(name, Some(zone), Mention::Changes(series))?;
+            let key = self.timeline_key(name, Some(zone))?;
+            mentions
+                .entry(key)
+                .or_default()
+                .push(Mention::Changes(series));
         }
-        Ok(mentions)
+        Ok((mentions, in_doubt))
     }
 
-    /// Withdraws the current prices that a whole set lacks, unless it looks incomplete.
-    fn withdraw_unlisted(
-        &mut self,
-        set: &PriceSet,
-        current: &[Period],
-        as_of: Moment,
-        mentions: &mut Mentions,
-    ) -> Result<()> {
-        let mut disputed = BTreeSet::new();
-        for name in &set.disputed {
-            disputed.insert(self.type_id(name)?);
-        }
-        let lost: Vec<&Period> = current
-            .iter()
-            .filter(|now| !mentions.contains_key(&now.key()) && !disputed.contains(&now.type_id))
-            .filter(|now| !as_of.is_before(now.as_of))
-            .collect();
-        let rows = RowCounts {
-            before: current.len(),
-            after: mentions.len() + disputed.len(),
-            lost: lost.len(),
+    fn timeline_key(&mut self, name: &TypeName, zone: Option<&ZoneRef>) -> Result<TimelineKey> {
+        let zone_key = match zone {
+            Some(zone) => self.zone_key(zone)?.key,
+            None => 0,
         };
-        if set.market.capacity() == Capacity::Spot {
-            self.check_shrinking(rows, Tolerance::Moderate)?;
-        } else {
-            self.check_shrinking(rows, Tolerance::Loose)?;
-            self.check_offered_prices(set, &lost)?;
-        }
-        for period in lost {
-            mentions.insert(period.key(), vec![Mention::Withdrawn]);
-        }
-        Ok(())
+        let type_id = self.type_id(name)?;
+        Ok(TimelineKey { type_id, zone_key })
     }
 
-    fn check_offered_prices(&mut self, set: &PriceSet, lost: &[&Period]) -> Result<()> {
-        let region_id = self.region_id(&set.region)?;
+    /// Refuses a whole set that lacks so many of the current prices that it looks incomplete.
+    fn check_losses(
+        &mut self,
+        market: Market,
+        rows: RowCounts,
+        lost: &[TimelineKey],
+    ) -> Result<()> {
+        if market.capacity() == Capacity::Spot {
+            return self.check_shrinking(rows, Tolerance::Moderate);
+        }
+        self.check_shrinking(rows, Tolerance::Loose)?;
         let mut names: Vec<String> = Vec::new();
-        for period in lost {
-            let params = named_params! {":region": region_id, ":type": period.type_id};
-            let still_offered = query!("write/still_offered");
-            names.extend(self.connection.values(still_offered, params)?);
+        for key in lost {
+            let params = [self.region_id, key.type_id];
+            names.extend(
+                self.connection
+                    .values(query!("write/still_offered"), params)?,
+            );
         }
         self.check_withdrawals(&names)?;
         if !names.is_empty() {
-            let kind = SourceKind::of_prices(set.market, set.grain);
-            let note = notes::prices_withdrawn(kind, &set.region, &names);
-            self.outcome.notes.add(note);
+            self.outcome
+                .notes
+                .add(notes::prices_withdrawn(&self.slice.key, &names));
         }
         Ok(())
     }
 
-    pub(super) fn credits(&mut self, region_id: i64, os: Os, prices: &[CreditPrice]) -> Result<()> {
-        for price in prices {
-            let params = named_params! {
-                ":region": region_id, ":os": os, ":family": price.family,
-                ":currency": price.currency, ":amount": price.amount,
-            };
-            let changed = self.connection.run(query!("write/credit_price"), params)?;
-            self.outcome.record_many(Change::Changed, changed);
+    fn count_change(&mut self, before: Option<Period>, timeline: &[Period]) {
+        let after = timeline.last().filter(|last| last.valid_to.is_none());
+        match (before, after) {
+            (None, Some(_)) => self.outcome.added += 1,
+            (Some(_), None) => self.outcome.removed += 1,
+            (Some(before), Some(after)) if before.price() != after.price() => {
+                self.outcome.changed += 1
+            }
+            (_, Some(after)) if !self.slice.as_of.is_before(after.as_of) => {}
+            _ if timeline.is_empty() => {}
+            _ => self.outcome.archived += 1,
         }
-        Ok(())
     }
 }
 
 /// What a set says of one timeline in order of time, the last price confirmed at `as_of`.
-fn sightings(set: &PriceSet, mentions: &[Mention], as_of: Moment) -> Result<Vec<Sighting>> {
-    let currency = set.region.currency();
+fn sightings(
+    set: &PriceSet,
+    mentions: &[Mention],
+    currency: Currency,
+    as_of: Moment,
+) -> Result<Vec<Sighting>> {
     let mut sightings: Vec<Sighting> = Vec::new();
     for mention in mentions {
         match mention {
-            Mention::Row(row) => {
-                let price = |(amount, currency)| Price::new(amount, currency, row.instalments);
-                sightings.push((as_of, row.price.map(price)));
-            }
-            Mention::Withdrawn => sightings.push((as_of, None)),
+            Mention::Price(price) => sightings.push((as_of, *price)),
             Mention::Changes(series) => {
                 for [since, amount] in set.changes.read(series)? {
-                    let price = Price::new(Money(amount), currency, None);
+                    let price = ListPrice::new(Money(amount), currency);
                     sightings.push((Moment(since).min(as_of), Some(price)));
                 }
             }
@@ -201,16 +202,4 @@ fn sightings(set: &PriceSet, mentions: &[Mention], as_of: Moment) -> Result<Vec<
         sightings.push((as_of, price));
     }
     Ok(sightings)
-}
-
-fn change(before: Option<Period>, timeline: &[Period], as_of: Moment) -> Option<Change> {
-    let after = timeline.last().filter(|last| last.valid_to.is_none());
-    match (before, after) {
-        (None, Some(_)) => Some(Change::Added),
-        (Some(_), None) => Some(Change::Removed),
-        (Some(before), Some(after)) if before.price() != after.price() => Some(Change::Changed),
-        (_, Some(after)) if !as_of.is_before(after.as_of) => None,
-        _ if timeline.is_empty() => None,
-        _ => Some(Change::Archived),
-    }
 }

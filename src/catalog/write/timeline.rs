@@ -1,32 +1,13 @@
 //! One type's prices over time in one place, split into the current one and the past ones.
 
-use rusqlite::{Connection, ToSql};
+use rusqlite::{Connection, ToSql, params};
 
 use crate::catalog::sql::Run;
 use crate::error::Result;
-use crate::model::{Currency, Instalments, Moment, Money, Os};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Price {
-    pub amount: Money,
-    pub currency: Currency,
-    pub upfront: Option<Money>,
-    pub hourly: Option<Money>,
-}
-
-impl Price {
-    pub fn new(amount: Money, currency: Currency, instalments: Option<Instalments>) -> Self {
-        Self {
-            amount,
-            currency,
-            upfront: instalments.map(|parts| parts.upfront),
-            hourly: instalments.map(|parts| parts.hourly),
-        }
-    }
-}
+use crate::model::{Currency, ListPrice, Market, Moment, Money};
 
 /// What a source said of a pool at one time. `None` is "no such offer".
-pub type Sighting = (Moment, Option<Price>);
+pub type Sighting = (Moment, Option<ListPrice>);
 
 record! {
     /// A span of time at one price.
@@ -58,8 +39,8 @@ impl Period {
         }
     }
 
-    pub fn price(&self) -> Price {
-        Price {
+    pub fn price(&self) -> ListPrice {
+        ListPrice {
             amount: self.amount,
             currency: self.currency,
             upfront: self.upfront,
@@ -75,19 +56,17 @@ pub fn merge(key: TimelineKey, known: &[Period], new: &[Sighting]) -> Vec<Period
     for (index, period) in known.iter().enumerate() {
         sightings.extend([period.valid_from, period.as_of].map(|at| (at, Some(period.price()))));
         let next_start = known.get(index + 1).map(|next| next.valid_from);
-        sightings.extend(
-            period
-                .valid_to
-                .filter(|end| Some(*end) != next_start)
-                .map(|end| (end, None)),
-        );
+        if let Some(end) = period.valid_to
+            && Some(end) != next_start
+        {
+            sightings.push((end, None));
+        }
     }
     for &(at, price) in new {
         // It goes after everything of the same date, so that the later import wins.
         let index = sightings.partition_point(|(other, _)| !at.is_before(*other));
-        let at = index
-            .checked_sub(1)
-            .map_or(at, |previous| at.max(sightings[previous].0));
+        let previous = sightings[..index].last();
+        let at = previous.map_or(at, |(previous, _)| at.max(*previous));
         sightings.insert(index, (at, price));
     }
     let mut timeline: Vec<Period> = Vec::new();
@@ -115,58 +94,61 @@ pub fn merge(key: TimelineKey, known: &[Period], new: &[Sighting]) -> Vec<Period
     timeline
 }
 
-/// The prices of one region and market.
-pub struct MarketPrices<'a> {
-    pub connection: &'a Connection,
-    pub region_id: i64,
-    pub os: Os,
-    pub purchase_id: i64,
+/// One timeline's rows in the tables `price` and `past_price`.
+pub struct StoredTimeline<'a> {
+    connection: &'a Connection,
+    /// The values of [`KEY`].
+    key: [i64; 5],
 }
 
-impl MarketPrices<'_> {
-    fn params<'p>(&'p self, key: &'p TimelineKey) -> Vec<(&'p str, &'p dyn ToSql)> {
-        let (region, os, purchase) = (&self.region_id, &self.os, &self.purchase_id);
-        vec![
-            (":region", region),
-            (":os", os),
-            (":purchase", purchase),
-            (":type", &key.type_id),
-            (":zone", &key.zone_key),
-        ]
+const KEY: &str = "(region_id, os_id, purchase_id, type_id, zone_key)";
+
+impl<'a> StoredTimeline<'a> {
+    pub fn new(connection: &'a Connection, region: i64, market: Market, key: TimelineKey) -> Self {
+        let key = [
+            region,
+            market.os as i64,
+            market.purchase_id(),
+            key.type_id,
+            key.zone_key,
+        ];
+        Self { connection, key }
     }
 
-    pub fn past(&self, key: TimelineKey) -> Result<Vec<Period>> {
+    pub fn past(&self) -> Result<Vec<Period>> {
         self.connection
-            .records(query!("write/past_prices"), self.params(&key).as_slice())
+            .records(query!("write/past_prices"), self.key)
     }
 
-    pub fn replace(&self, key: TimelineKey, old: &[Period], new: &[Period]) -> Result<()> {
-        let key_params = self.params(&key);
+    pub fn replace(&self, old: &[Period], new: &[Period]) -> Result<()> {
         if old.iter().any(|period| period.valid_to.is_some()) {
-            self.connection
-                .run(query!("write/delete_past_prices"), key_params.as_slice())?;
+            self.delete_from("past_price")?;
         }
         if new.last().is_none_or(|last| last.valid_to.is_some()) {
-            self.connection
-                .run(query!("write/delete_price"), key_params.as_slice())?;
+            self.delete_from("price")?;
         }
-        for period in new {
-            let mut params = key_params.clone();
-            params.push((":amount", &period.amount));
-            params.push((":currency", &period.currency));
-            params.push((":upfront", &period.upfront));
-            params.push((":hourly", &period.hourly));
-            params.push((":as_of", &period.as_of));
-            params.push((":valid_from", &period.valid_from));
-            let sql = match &period.valid_to {
-                Some(end) => {
-                    params.push((":valid_to", end));
-                    query!("write/past_price")
-                }
-                None => query!("write/price"),
-            };
-            self.connection.run(sql, params.as_slice())?;
+        for it in new {
+            let mut row = Vec::from_iter(self.key.iter().map(|part| part as &dyn ToSql));
+            row.extend(params![
+                it.amount,
+                it.currency,
+                it.as_of,
+                it.valid_from,
+                it.upfront,
+                it.hourly
+            ]);
+            let mut insert = query!("write/price");
+            if let Some(end) = &it.valid_to {
+                row.push(end);
+                insert = query!("write/past_price");
+            }
+            self.connection.run(insert, row.as_slice())?;
         }
         Ok(())
+    }
+
+    fn delete_from(&self, table: &str) -> Result<usize> {
+        let delete = format!("DELETE FROM {table} WHERE {KEY} = (?, ?, ?, ?, ?)");
+        self.connection.run(&delete, self.key)
     }
 }

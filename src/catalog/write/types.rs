@@ -2,14 +2,12 @@
 
 use std::sync::LazyLock;
 
-use rusqlite::{ToSql, named_params};
+use rusqlite::ToSql;
 use serde_json::json;
 
-use super::outcome::Change;
 use super::writer::Writer;
-use crate::catalog::Record;
-use crate::catalog::notes;
 use crate::catalog::sql::{Run, bind_by_name, fill, fill_each};
+use crate::catalog::{Record, notes};
 use crate::error::Result;
 use crate::model::{Attribute, AttributeSource, DescribedType, Hardware, Moment};
 
@@ -17,29 +15,34 @@ fn stated_attributes() -> impl Iterator<Item = Attribute> {
     Attribute::all().filter(|attribute| attribute.definition().is_stated)
 }
 
-record! {
-    struct Described { source: Option<String>, described_at: Option<Moment> }
+/// What a description did to a type.
+#[derive(PartialEq)]
+enum Change {
+    Added,
+    Changed,
+    Ignored,
 }
 
 impl Writer<'_> {
-    pub(super) fn types(
-        &mut self,
-        types: &[DescribedType],
-        region_id: i64,
-        as_of: Moment,
-    ) -> Result<()> {
+    pub(super) fn types(&mut self, types: &[DescribedType]) -> Result<()> {
         for described in types {
-            if let Some(change) = self.describe(described, region_id, as_of)? {
-                self.outcome.record(change);
+            match self.describe(described)? {
+                Some(Change::Added) => self.outcome.added += 1,
+                Some(Change::Changed) => self.outcome.changed += 1,
+                Some(Change::Ignored) => self.outcome.ignored += 1,
+                None => {}
             }
         }
         Ok(())
     }
 
     /// Takes what a price source says of its types, and points out those that nothing describes.
-    pub(super) fn describe_priced(&mut self, types: &[DescribedType], as_of: Moment) -> Result<()> {
+    pub(super) fn describe_priced<'t>(
+        &mut self,
+        types: impl Iterator<Item = &'t DescribedType>,
+    ) -> Result<()> {
         for described in types {
-            if self.describe(described, 0, as_of)? == Some(Change::Added) {
+            if self.describe(described)? == Some(Change::Added) {
                 self.outcome.notes.add(notes::described_by_price_list());
             }
             self.new_names.remove(&described.name);
@@ -52,82 +55,56 @@ impl Writer<'_> {
     }
 
     fn last_description(&self, id: i64) -> Result<Option<(AttributeSource, Moment)>> {
-        let params = named_params! {":type": id};
-        let mut rows: Vec<Described> = self
-            .connection
-            .records(query!("write/type_source"), params)?;
-        let known = |row: Described| row.source?.parse().ok().zip(row.described_at);
-        Ok(rows.pop().and_then(known))
+        let select = "SELECT source, described_at FROM instance_type WHERE id = ?";
+        let mut rows: Vec<(Option<String>, Option<Moment>)> =
+            self.connection.pairs(select, [id])?;
+        Ok(rows
+            .pop()
+            .and_then(|(source, at)| source?.parse().ok().zip(at)))
     }
 
     /// A better source wins, and of equal ones the later.
-    fn describe(
-        &mut self,
-        described: &DescribedType,
-        region_id: i64,
-        as_of: Moment,
-    ) -> Result<Option<Change>> {
-        let DescribedType {
-            name,
-            source,
-            hardware,
-            kip_figures,
-        } = described;
-        let id = self.type_id(name)?;
+    fn describe(&mut self, described: &DescribedType) -> Result<Option<Change>> {
+        let (source, as_of) = (described.source, self.slice.as_of);
+        let id = self.type_id(&described.name)?;
+        let connection = self.connection;
         let known = self.last_description(id)?;
-        let is_outdated = known.is_some_and(|(known, at)| known >= *source && as_of.is_before(at));
-        let is_outranked = known.is_some_and(|(known, _)| known > *source);
-        if let Some(figures) = kip_figures.as_ref().filter(|_| !is_outdated) {
-            let gpu_types = figures
-                .gpu_types
-                .as_ref()
-                .map(|types| json!(types).to_string());
-            let params = named_params! {
-                ":type": id, ":memory_gib": figures.memory_gib, ":baseline": figures.baseline,
-                ":generation": figures.generation, ":gpu_types": gpu_types,
-            };
-            self.connection.run(query!("write/kip_figure"), params)?;
+        let is_outdated = known.is_some_and(|(known, at)| known >= source && as_of.is_before(at));
+        let is_outranked = known.is_some_and(|(known, _)| known > source);
+        if let Some(kip) = described.kip_figures.as_ref().filter(|_| !is_outdated) {
+            let gpu_types = kip.gpu_types.as_ref().map(|it| json!(it).to_string());
+            let row = (id, kip.memory_gib, kip.baseline, &kip.generation, gpu_types);
+            connection.run(
+                "INSERT OR REPLACE INTO kip_figure VALUES (?, ?, ?, ?, ?)",
+                row,
+            )?;
         }
         if is_outdated || is_outranked {
             return Ok(Some(Change::Ignored));
         }
-
-        let card = || {
-            self.connection
-                .records::<Record>(query!("read/type_card"), [name.as_str()])
-        };
-        let before = if known.is_some() { card()? } else { Vec::new() };
-        let mut hardware = hardware.clone();
-        if known.is_some_and(|(known, _)| known == AttributeSource::Kip && *source != known) {
+        let select = "SELECT * FROM instance_types WHERE instance_type = ?";
+        let row = || connection.records::<Record>(select, [described.name.as_str()]);
+        let before = known.map(|_| row()).transpose()?;
+        let mut hardware = described.hardware.clone();
+        if known.is_some_and(|(known, _)| known == AttributeSource::Kip && source != known) {
             // KIP's figure gives way to AWS's, which publishing fills in.
             hardware.erase(Attribute::BaselineMillicores);
         }
-        self.write_hardware(id, *source, &hardware, as_of)?;
-        if *source == AttributeSource::Ec2 {
-            self.connection.run(
-                query!("write/delete_kip_figure"),
-                named_params! {":type": id},
-            )?;
+        self.write_hardware(id, source, &hardware)?;
+        if source == AttributeSource::Ec2 {
+            connection.run("DELETE FROM kip_figure WHERE type_id = ?", [id])?;
             if let Some(is_current) = hardware.get(Attribute::CurrentGeneration) {
-                let params =
-                    named_params! {":type": id, ":region": region_id, ":is_current": is_current};
-                self.connection
-                    .run(query!("write/generation_flag"), params)?;
+                let insert = "INSERT OR REPLACE INTO generation_flag VALUES (?, ?, ?)";
+                connection.run(insert, (id, self.region_id, is_current))?;
             }
         }
-        Ok(match known {
+        Ok(match before {
             None => Some(Change::Added),
-            Some(_) => (card()? != before).then_some(Change::Changed),
+            Some(before) => (row()? != before).then_some(Change::Changed),
         })
     }
 
-    fn write_hardware(
-        &self,
-        id: i64,
-        source: AttributeSource,
-        hardware: &Hardware,
-        as_of: Moment,
-    ) -> Result<()> {
+    fn write_hardware(&self, id: i64, source: AttributeSource, hardware: &Hardware) -> Result<()> {
         static STATEMENT: LazyLock<String> = LazyLock::new(|| {
             // An attribute that the source does not mention keeps its value.
             let assignment = "{column} = iif(:says_{column}, :{column}, {column})";
@@ -144,7 +121,7 @@ impl Writer<'_> {
         bind_by_name(&mut statement, |name| match name {
             "type" => Some(&id as &dyn ToSql),
             "source" => Some(&source),
-            "described_at" => Some(&as_of),
+            "described_at" => Some(&self.slice.as_of),
             _ => match name.strip_prefix("says_") {
                 Some(column) if hardware.speaks_of(named(column)?) => Some(&true),
                 Some(_) => Some(&false),

@@ -2,31 +2,25 @@
 
 use rusqlite::named_params;
 
-use super::outcome::Change;
 use super::writer::{Writer, ZoneKey};
 use crate::catalog::ZoneData;
 use crate::catalog::notes;
 use crate::catalog::sql::Run;
 use crate::error::{Result, bail, invalid};
-use crate::model::{Moment, Region, Zone, ZoneRef};
+use crate::model::{Zone, ZoneRef};
 
 /// The bits that `offering.zone_bits` has for one region's zones.
 const ZONES_IN_USE: usize = 62;
 
 impl Writer<'_> {
-    fn zones_of(&self, region_id: i64) -> Result<Vec<ZoneData>> {
+    fn known_zones(&self) -> Result<Vec<ZoneData>> {
         self.connection
-            .records(query!("read/zones"), named_params! {":region": region_id})
+            .records(query!("read/zones"), [self.region_id])
     }
 
-    pub(super) fn zones(
-        &mut self,
-        region_id: i64,
-        zones: &[Zone],
-        own: bool,
-        as_of: Moment,
-    ) -> Result<()> {
-        let known = self.zones_of(region_id)?;
+    pub(super) fn zones(&mut self, zones: &[Zone], own: bool) -> Result<()> {
+        let (region_id, as_of) = (self.region_id, self.slice.as_of);
+        let known = self.known_zones()?;
         // The account's own names beat another account's. Among equals, the later names win.
         let outranks = |old: &ZoneData| {
             if old.own_name != own {
@@ -35,22 +29,19 @@ impl Writer<'_> {
             old.named_at.is_some_and(|at| as_of.is_before(at))
         };
         if known.iter().any(outranks) {
-            self.outcome.record_many(Change::Ignored, zones.len());
+            self.outcome.ignored = zones.len();
             return Ok(());
         }
         // One account's names must not be mixed with another's.
-        let agrees = |zone: &Zone| {
-            let same_zone =
-                |old: &&ZoneData| old.code == zone.id || old.name.as_ref() == Some(&zone.name);
+        let clashes = |zone: &Zone| {
             let mut named = known
                 .iter()
-                .filter(|old| old.name.is_some())
-                .filter(same_zone);
-            named.all(|old| old.code == zone.id && old.name.as_ref() == Some(&zone.name))
+                .filter_map(|old| Some((&old.code, old.name.as_ref()?)));
+            named.any(|(code, name)| (*code == zone.id) != (*name == zone.name))
         };
-        let params = named_params! {":region": region_id, ":keep_own": zones.iter().all(agrees)};
+        let keeps_own = !zones.iter().any(clashes);
         self.connection
-            .run(query!("write/forget_zone_names"), params)?;
+            .run(query!("write/forget_zone_names"), (region_id, keeps_own))?;
         for zone in zones {
             let params = named_params! {
                 ":region": region_id, ":code": zone.id, ":kind": zone.kind,
@@ -65,13 +56,9 @@ impl Writer<'_> {
                 self.outcome.notes.add(note);
             }
             match known.iter().find(|old| old.code == zone.id) {
-                None => self.outcome.record(Change::Added),
-                Some(old) if old.name.as_ref() != Some(&zone.name) => {
-                    self.outcome.record(Change::Changed)
-                }
-                Some(old) if is_available == Some(!old.is_available) => {
-                    self.outcome.record(Change::Changed)
-                }
+                None => self.outcome.added += 1,
+                Some(old) if old.name.as_ref() != Some(&zone.name) => self.outcome.changed += 1,
+                Some(old) if is_available == Some(!old.is_available) => self.outcome.changed += 1,
                 Some(_) => {}
             }
         }
@@ -79,15 +66,15 @@ impl Writer<'_> {
     }
 
     /// Finds a zone, or adds one that is given by id, and makes sure that it has a bit.
-    pub(super) fn zone_key(&mut self, region: &Region, zone: &ZoneRef) -> Result<ZoneKey> {
+    pub(super) fn zone_key(&mut self, zone: &ZoneRef) -> Result<ZoneKey> {
         if let Some(key) = self.zone_keys.get(zone) {
             return Ok(*key);
         }
-        let region_id = self.region_id(region)?;
-        let known = self.zones_of(region_id)?;
+        let (region_id, region) = (self.region_id, self.region);
+        let known = self.known_zones()?;
         let code = match zone {
             ZoneRef::Id(id) => id,
-            ZoneRef::Name(name) => self.id_of_name(region, name, &known)?,
+            ZoneRef::Name(name) => self.id_of_name(name, &known)?,
         };
         let others = known.iter().filter(|old| old.bit != 0 && old.code != *code);
         if others.count() >= ZONES_IN_USE {
@@ -99,7 +86,7 @@ impl Writer<'_> {
         let kind = zone.kind().as_str();
         let params = named_params! {":region": region_id, ":code": code, ":kind": kind};
         self.connection.run(query!("write/zone_with_bit"), params)?;
-        let zones = self.zones_of(region_id)?;
+        let zones = self.known_zones()?;
         let Some(found) = zones.iter().find(|known| known.code == *code) else {
             bail!("zone {code} is not in {region}");
         };
@@ -112,12 +99,8 @@ impl Writer<'_> {
         Ok(key)
     }
 
-    fn id_of_name<'z>(
-        &mut self,
-        region: &Region,
-        name: &str,
-        known: &'z [ZoneData],
-    ) -> Result<&'z String> {
+    fn id_of_name<'z>(&mut self, name: &str, known: &'z [ZoneData]) -> Result<&'z String> {
+        let region = self.region;
         let named = known.iter().find(|zone| zone.name.as_deref() == Some(name));
         let named = named.ok_or_else(|| {
             invalid!(

@@ -1,15 +1,18 @@
 //! What an update brought back.
 
+use std::collections::BTreeSet;
+
 use crate::error::Error;
 use crate::ingest::notes::none_listed;
+use crate::ingest::source_data::SourceData;
 use crate::model::note::Note;
-use crate::model::{Content, Moment, Slice};
+use crate::model::{Content, Moment, Offerings, PriceSet, Slice, SourceKey, SourceKind};
 
 #[derive(Default)]
 pub struct Fetched {
     pub slices: Vec<Slice>,
-    /// From the undocumented feeds. If the catalog refuses one, the update has not failed.
-    pub optional_slices: Vec<Slice>,
+    /// The undocumented feeds. If the catalog refuses a slice of one, the update has not failed.
+    pub optional_origins: BTreeSet<String>,
     pub notes: Vec<Note>,
     pub failures: Vec<Error>,
     /// Some price list was not fetched because the catalog has it.
@@ -17,43 +20,35 @@ pub struct Fetched {
 }
 
 impl Fetched {
+    /// Takes a complete listing. For each of the `expected` keys that it lacks, it gains an empty
+    /// slice, which the catalog refuses if that would wipe what it has.
+    pub(super) fn of(mut data: SourceData, expected: &[SourceKey], as_of: Moment) -> Self {
+        for key in expected {
+            if data.slices.iter().any(|slice| slice.key == *key) {
+                continue;
+            }
+            data.notes.add(none_listed(&data.hints.origin, key));
+            let empty = match key.kind {
+                SourceKind::Offerings => Content::Offerings {
+                    by_zone: Offerings::new(),
+                    is_one_page: false,
+                },
+                _ => Content::Prices(PriceSet::default()),
+            };
+            data.push(key.clone(), empty, Some(as_of)).is_whole = true;
+        }
+        Self {
+            slices: data.slices,
+            notes: data.notes.into_vec(),
+            ..Self::default()
+        }
+    }
+
     pub(super) fn merge(&mut self, other: Self) {
         self.slices.extend(other.slices);
-        self.optional_slices.extend(other.optional_slices);
+        self.optional_origins.extend(other.optional_origins);
         self.notes.extend(other.notes);
         self.failures.extend(other.failures);
         self.is_partly_current |= other.is_partly_current;
-    }
-
-    /// Adds `empty` if a complete listing had no prices of its kind. The catalog then refuses it
-    /// if that would wipe prices that it has.
-    pub(super) fn add_if_missing(&mut self, empty: Content, origin: &str, as_of: Moment) {
-        let (kind, os) = (empty.kind(), empty.os());
-        let is_listed = |slice: &Slice| (slice.content.kind(), slice.content.os()) == (kind, os);
-        if self.slices.iter().any(is_listed) {
-            return;
-        }
-        if let Some(region) = empty.region() {
-            let os = os.map(|os| format!("{os} ")).unwrap_or_default();
-            let prices = os + kind.noun();
-            self.notes.push(none_listed(origin, &prices, region));
-        }
-        self.slices.push(Slice::new(origin, as_of, empty));
-    }
-}
-
-/// Why the public files are read in place of the APIs.
-pub struct Fallback {
-    pub cause: String,
-    /// The user has credentials, and expects them to be used.
-    pub is_surprising: bool,
-}
-
-impl Fallback {
-    pub(super) fn because(cause: impl Into<String>) -> Self {
-        Self {
-            cause: cause.into(),
-            is_surprising: false,
-        }
     }
 }

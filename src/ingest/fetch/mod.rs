@@ -10,6 +10,5 @@ mod request;
 mod retry;
 mod route;
 
-pub use mirror::Mirror;
-pub use request::{UpdateRequest, UpdateSource};
+pub use request::{UpdateOptions, UpdateRequest, UpdateSource};
 pub use route::fetch;

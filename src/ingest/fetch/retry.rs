@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use backon::ExponentialBuilder;
 
-use crate::error::{Error, ErrorKind};
+use crate::error::Error;
 
 /// Jitter adds up to as much again. [`Attempts`] decides when to stop.
 pub const BACKOFF: ExponentialBuilder = ExponentialBuilder::new()
@@ -43,6 +43,6 @@ impl Attempts {
 }
 
 pub fn silence(timeout: Duration) -> Error {
-    Error::new(ErrorKind::Io, format!("no reply within {timeout:?}"))
+    Error::failed(format!("no reply within {timeout:?}"))
         .advising("try again, or allow longer with {timeout}")
 }

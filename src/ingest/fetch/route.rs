@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::fetched::{Fallback, Fetched};
+use super::fetched::Fetched;
 use super::public;
 use super::request::{UpdateRequest, UpdateSource};
 use crate::catalog::{Store, places};
@@ -18,11 +18,13 @@ pub fn fetch(
     store: Option<&Store>,
     progress: &Reporter,
 ) -> Result<Fetched> {
-    let only = &request.only;
-    let is_feeds_only = !only.is_empty() && only.iter().all(|source| source.is_feed());
-    if is_feeds_only || !request.use_credentials {
-        let fallback = Fallback::because(format!("{} is set", flag("no-credentials")));
-        return fetch_public(request, store, fallback, progress);
+    let only = &request.options.only;
+    if !only.is_empty() && only.iter().all(|source| source.is_feed()) {
+        return fetch_public(request, store, None, progress);
+    }
+    if request.options.no_credentials {
+        let cause = format!("{} is set", flag("no-credentials"));
+        return fetch_public(request, store, Some(&cause), progress);
     }
     fetch_live(request, store, progress)
 }
@@ -34,21 +36,13 @@ fn fetch_live(
     progress: &Reporter,
 ) -> Result<Fetched> {
     use super::aws::{self, ApiOutcome};
-    let results = match aws::fetch(request, progress)? {
-        ApiOutcome::Fetched(results) => results,
-        ApiOutcome::Fallback(fallback) => return fetch_public(request, store, fallback, progress),
-    };
-    let mut feeds = Vec::from(UpdateSource::FEEDS);
-    feeds.retain(|feed| request.only.contains(feed));
-    let wanted = public::Wanted {
-        regions: &results.regions,
-        price_lists: &results.unpriced,
-        feeds,
-        needs_spot_feed: false,
-    };
-    let mut fetched = results.fetched;
-    fetched.merge(public::fetch(request, &wanted, store, progress)?);
-    Ok(fetched)
+    match aws::fetch(request, progress)? {
+        ApiOutcome::Fetched(mut fetched, rest) => {
+            fetched.merge(public::fetch(request, &rest, store, progress)?);
+            Ok(fetched)
+        }
+        ApiOutcome::Unavailable(cause) => fetch_public(request, store, Some(&cause), progress),
+    }
 }
 
 #[cfg(not(feature = "aws"))]
@@ -57,12 +51,12 @@ fn fetch_live(
     store: Option<&Store>,
     progress: &Reporter,
 ) -> Result<Fetched> {
-    if request.profile.is_some() {
+    if request.options.profile.is_some() {
         let error = invalid!("it needs a build with the `aws` feature").at_setting("profile");
         return Err(error.advising("leave it out to read AWS's public files"));
     }
     let cause = "this build, without the `aws` feature, cannot use credentials";
-    fetch_public(request, store, Fallback::because(cause), progress)
+    fetch_public(request, store, Some(cause), progress)
 }
 
 fn public_regions(request: &UpdateRequest, store: Option<&Store>) -> Result<BTreeSet<Region>> {
@@ -82,43 +76,47 @@ fn public_regions(request: &UpdateRequest, store: Option<&Store>) -> Result<BTre
     Ok(regions)
 }
 
+/// `cause` says why the APIs are not used, if anything was wanted of them.
 fn fetch_public(
     request: &UpdateRequest,
     store: Option<&Store>,
-    fallback: Fallback,
+    cause: Option<&str>,
     progress: &Reporter,
 ) -> Result<Fetched> {
     use UpdateSource::*;
-    let regions = public_regions(request, store)?;
-    let mut fetched = Fetched::default();
-    let mut private = vec![Zones, Types, Offerings];
-    private.retain(|source| request.only.contains(source));
-    if !private.is_empty() {
+    let only = &request.options.only;
+    let mut wanted = public::Wanted {
+        regions: public_regions(request, store)?,
+        needs_spot_feed: only.contains(&Spot),
+        ..public::Wanted::default()
+    };
+    if let Some(cause) = cause {
+        let effect = if only.is_empty() {
+            "reading AWS's public files; skipped zones, types, offerings and spot prices by zone"
+        } else if wanted.needs_spot_feed {
+            "spot prices come from AWS's public feed, by region and not by zone"
+        } else {
+            "reading AWS's public files only"
+        };
+        progress.note(PUBLIC_FILES.note(format!("{cause}: {effect}")));
+    }
+    for feed in UpdateSource::FEEDS {
+        if request.wants(feed) || feed == SpotFeed && wanted.needs_spot_feed {
+            wanted.feeds.push(feed);
+        }
+    }
+    if request.wants(Prices) || request.wants(Credits) {
+        wanted.offer_files = wanted.regions.clone();
+    }
+    let mut fetched = public::fetch(request, &wanted, store, progress)?;
+    let private = [Zones, Types, Offerings]
+        .into_iter()
+        .filter(|source| only.contains(source));
+    let names = Vec::from_iter(private.map(UpdateSource::name)).join(", ");
+    if !names.is_empty() {
         fetched.failures.push(invalid!(
-            "{}: only EC2's API has these; use credentials, or `ec2db import` saved AWS CLI output",
-            Vec::from_iter(private.iter().map(|source| source.name())).join(", ")
+            "{names}: only EC2's API has these; use credentials, or `ec2db import` saved AWS CLI output"
         ));
     }
-    let needs_spot_feed = request.only.contains(&Spot);
-    let say = |effect| progress.note(PUBLIC_FILES.note(format!("{}: {effect}", fallback.cause)));
-    if request.only.is_empty() {
-        say("reading AWS's public files; skipped zones, types, offerings and spot prices by zone");
-    } else if needs_spot_feed {
-        say("spot prices come from AWS's public feed, by region and not by zone");
-    } else if fallback.is_surprising || !private.is_empty() {
-        say("reading AWS's public files only");
-    }
-
-    let mut feeds = Vec::from(UpdateSource::FEEDS);
-    feeds.retain(|&feed| request.wants(feed) || feed == SpotFeed && needs_spot_feed);
-    let wants_prices = request.wants(Prices) || request.wants(Credits);
-    let no_regions = BTreeSet::new();
-    let wanted = public::Wanted {
-        regions: &regions,
-        price_lists: if wants_prices { &regions } else { &no_regions },
-        feeds,
-        needs_spot_feed,
-    };
-    fetched.merge(public::fetch(request, &wanted, store, progress)?);
     Ok(fetched)
 }

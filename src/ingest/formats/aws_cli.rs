@@ -1,18 +1,18 @@
 //! The rows of EC2's four listings, as the AWS CLI saves them. Live replies become the same rows.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
 use super::ec2_type::{Completeness, Description};
 use crate::error::{Result, bail, invalid};
-use crate::ingest::limits::check_row_count;
 use crate::ingest::notes::{self, Skip};
-use crate::ingest::source_data::SourceData;
-use crate::io::spool::Spool;
+use crate::ingest::source_data::{PriceSets, SourceData};
+use crate::limits::check_row_count;
+
 use crate::model::words::kebab;
 use crate::model::{
-    Content, DescribedType, Extent, Grain, Market, Moment, Money, Os, PriceSet, Region, TypeName,
+    Content, DescribedType, Moment, Money, Offerings, Os, Region, SourceKey, SourceKind, TypeName,
     Zone, ZoneRef,
 };
 
@@ -51,9 +51,8 @@ pub struct CliOutput {
     pub has_more_pages: bool,
     types: BTreeMap<TypeName, DescribedType>,
     zones: BTreeMap<Region, Vec<Zone>>,
-    offerings: BTreeMap<Region, BTreeMap<ZoneRef, BTreeSet<TypeName>>>,
-    spot: BTreeMap<(Region, Os), Spool<(TypeName, ZoneRef)>>,
-    last_spot_change: Option<Moment>,
+    offerings: BTreeMap<Region, Offerings>,
+    spot: PriceSets,
     trimmed_types: usize,
 }
 
@@ -80,82 +79,52 @@ impl CliOutput {
 
     pub fn add_type(&mut self, description: Description, completeness: Completeness) -> Result<()> {
         let described = description.into_type(completeness)?;
-        if self
-            .types
-            .get(&described.name)
-            .is_some_and(|earlier| *earlier != described)
-        {
+        let earlier = self.types.insert(described.name.clone(), described.clone());
+        if earlier.is_some_and(|earlier| earlier != described) {
             bail!("{} is described twice, and differently", described.name);
         }
-        self.types.insert(described.name.clone(), described);
         Ok(())
     }
 
     pub fn add_offering(&mut self, row: OfferingRow, data: &mut SourceData) -> Result<()> {
         match row.location_type.as_deref() {
-            Some("outpost") => data.skip(Skip::Outpost),
-            Some("region") => {
-                bail!(
-                    "offerings by region say nothing of zones; \
-                     list them with `--location-type availability-zone-id`"
-                )
-            }
+            Some("outpost") => data.skip(Skip("for an Outpost")),
+            Some("region") => bail!(
+                "offerings by region say nothing of zones; \
+                 list them with `--location-type availability-zone-id`"
+            ),
             _ => {
                 let zone = ZoneRef::parse(&row.location)?;
                 let in_region = self.offerings.entry(region_of(&zone, data)?).or_default();
-                in_region
-                    .entry(zone)
-                    .or_default()
-                    .insert(TypeName::parse(&row.instance_type)?);
+                let in_zone = in_region.entry(zone).or_default();
+                in_zone.insert(TypeName::parse(&row.instance_type)?);
             }
         }
         Ok(())
     }
 
     pub fn add_zone(&mut self, row: ZoneRow, data: &mut SourceData) -> Result<()> {
-        let (id, name) = (
-            ZoneRef::parse(&row.zone_id)?,
-            ZoneRef::parse(&row.zone_name)?,
-        );
-        let region = row
-            .region_name
-            .as_deref()
-            .map_or_else(|| region_of(&name, data), Region::parse)?;
-        if let Some(other) = [&id, &name]
-            .into_iter()
-            .filter_map(ZoneRef::region)
-            .find(|other| *other != region)
-        {
-            bail!(
-                "zone {} ({}) is in {other}, not in {region}",
-                id.as_str(),
-                name.as_str()
-            );
+        let id = ZoneRef::parse(&row.zone_id)?;
+        let name = ZoneRef::parse(&row.zone_name)?;
+        let region = match &row.region_name {
+            Some(code) => Region::parse(code)?,
+            None => region_of(&name, data)?,
+        };
+        for zone in [&id, &name] {
+            zone.check_region(&region)?;
         }
-        let kind = row.zone_type.map_or_else(
-            || id.kind().as_str().into(),
-            |kind| kind.trim().to_lowercase(),
-        );
         let zone = Zone {
             id: id.as_str().into(),
             name: name.as_str().into(),
-            kind,
-            state: row
-                .state
-                .as_deref()
-                .map(kebab)
-                .filter(|state| !state.is_empty()),
+            kind: kebab(row.zone_type.as_deref().unwrap_or(id.kind().as_str())),
+            state: row.state.as_deref().map(kebab).filter(|it| !it.is_empty()),
         };
         let zones = self.zones.entry(region).or_default();
-        match zones
-            .iter()
-            .find(|other| other.id == zone.id || other.name == zone.name)
-        {
-            Some(same) if same.id == zone.id && same.name == zone.name => {}
+        let Zone { id, name, .. } = &zone;
+        match zones.iter().find(|it| it.id == *id || it.name == *name) {
+            Some(same) if same.id == *id && same.name == *name => {}
             Some(other) => bail!(
-                "{} is {} here, but {} is {} above",
-                zone.name,
-                zone.id,
+                "{name} is {id} here, but {} is {} above",
                 other.name,
                 other.id
             ),
@@ -168,26 +137,21 @@ impl CliOutput {
     }
 
     pub fn add_spot_price(&mut self, row: SpotRow, data: &mut SourceData) -> Result<()> {
-        let Some(os) = Os::parse(&row.product_description)
-            .ok()
-            .filter(|os| data.hints.wants_spot(*os))
-        else {
-            data.skip(Skip::OtherOs);
+        let os = Os::parse(&row.product_description).ok();
+        let Some(os) = os.filter(|os| data.hints.wants_spot(*os)) else {
+            data.skip(Skip::OTHER_OS);
             return Ok(());
         };
         let Some(amount) = Money::parse(&text(&row.spot_price))?.nonzero() else {
-            data.skip(Skip::NoPrice);
+            data.skip(Skip::NO_PRICE);
             return Ok(());
         };
         let parse = |code: Option<String>| {
-            code.filter(|code| !code.is_empty())
-                .map(|code| ZoneRef::parse(&code))
-                .transpose()
+            let code = code.filter(|code| !code.is_empty());
+            code.map(|code| ZoneRef::parse(&code)).transpose()
         };
-        let (id, name) = (
-            parse(row.availability_zone_id)?,
-            parse(row.availability_zone)?,
-        );
+        let id = parse(row.availability_zone_id)?;
+        let name = parse(row.availability_zone)?;
         let named_region = name.as_ref().and_then(ZoneRef::region);
         let Some(zone) = id.or(name) else {
             bail!("it has no AvailabilityZone")
@@ -197,8 +161,10 @@ impl CliOutput {
             Some(seconds) if (1.0..1e11).contains(&seconds) => Moment(seconds as i64),
             _ => Moment::parse(&text(&row.timestamp))?,
         };
-        self.last_spot_change = self.last_spot_change.max(Some(since));
-        let changes = self.spot.entry((region, os)).or_default();
+        // A saved history proves its prices up to its last change, or to the day the user names.
+        self.spot.date = self.spot.date.max(Some(since)).max(data.hints.date);
+        let key = SourceKey::new(SourceKind::SpotPrices, &region, Some(os));
+        let changes = &mut self.spot.set(key).changes;
         let series = (TypeName::parse(&row.instance_type)?, zone);
         changes.push(series, [since.0, amount.0])?;
         check_row_count(changes.keys().len())
@@ -209,38 +175,30 @@ impl CliOutput {
             data.notes.add(notes::trimmed_types(self.trimmed_types));
         }
         if !self.types.is_empty() {
-            let region = data.hints.region.clone();
-            let types = self.types.into_values().collect();
-            data.push(Content::Types { region, types }, None);
+            let key = SourceKey::of_types(data.hints.region.clone());
+            data.push(
+                key,
+                Content::Types(self.types.into_values().collect()),
+                None,
+            );
         }
+        let own_names = !data.hints.other_account;
         for (region, zones) in self.zones {
-            let own_names = data.hints.own_zone_names;
-            let content = Content::Zones {
-                region,
-                zones,
-                own_names,
-            };
-            data.push(content, None);
+            let key = SourceKey::new(SourceKind::Zones, &region, None);
+            data.push(key, Content::Zones { zones, own_names }, None);
         }
-        let extent = if self.has_more_pages {
-            Extent::Page
-        } else {
-            Extent::Zones
-        };
+        let is_one_page = self.has_more_pages;
         for (region, by_zone) in self.offerings {
-            let content = Content::Offerings {
-                region,
-                by_zone,
-                extent,
-            };
-            data.push(content, None);
+            let key = SourceKey::new(SourceKind::Offerings, &region, None);
+            data.push(
+                key,
+                Content::Offerings {
+                    by_zone,
+                    is_one_page,
+                },
+                None,
+            );
         }
-        // A saved history proves its prices up to its last change, or to the day the user names.
-        let as_of = self.last_spot_change.max(data.hints.date);
-        for ((region, os), changes) in self.spot {
-            let mut set = PriceSet::new(region, Market::spot(os), Grain::Zone, false);
-            set.changes = changes;
-            data.push(Content::Prices(set), as_of);
-        }
+        data.push_prices(self.spot);
     }
 }

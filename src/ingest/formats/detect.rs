@@ -1,7 +1,8 @@
 //! Telling a file's kind by its content.
 
 use super::json::read_json;
-use super::{price_csv, price_list};
+use super::price_csv;
+use super::price_list::sheet;
 use crate::error::{Result, bail};
 use crate::ingest::source_data::{Hints, SourceData};
 use crate::io::text::Text;
@@ -14,10 +15,6 @@ const CLI_HEADINGS: &[&str] = &[
     "instancetypes",
     "pricelist",
     "spotpricehistory",
-    "describeavailabilityzones",
-    "describeinstancetypeofferings",
-    "describeinstancetypes",
-    "describespotpricehistory",
     "getproducts",
 ];
 
@@ -27,10 +24,10 @@ pub fn read(text: Text, hints: Hints) -> Result<SourceData> {
     let mut data = SourceData::new(hints);
     if text.looks_like_json() {
         read_json(text, &mut data)?;
-    } else if let Some(header) = price_list::find_offer_header(&text.head) {
-        price_list::read_offer_csv(text, &header, &mut data)?;
-    } else if let Some(header) = price_list::find_plans_header(&text.head) {
-        price_list::read_plans_csv(text, &header, &mut data)?;
+    } else if let Some(header) = sheet::find_offer_header(&text.head) {
+        sheet::read_offers(text, &header, &mut data)?;
+    } else if let Some(header) = sheet::find_plans_header(&text.head) {
+        sheet::read_plans(text, &header, &mut data)?;
     } else if let Some(header) = price_csv::find_header(&text.head) {
         price_csv::read(text, &header, &mut data)?;
     } else if text.head.lines().take(5).any(|line| line.starts_with('{')) {
@@ -48,10 +45,10 @@ pub fn holds_savings_plans(text: &Text) -> bool {
     if text.looks_like_json() {
         return text.head.contains("\"ComputeSavingsPlans\"");
     }
-    price_list::find_plans_header(&text.head).is_some()
+    sheet::find_plans_header(&text.head).is_some()
 }
 
 fn is_cli_heading(line: &str) -> bool {
     let first_word = line.split([':', '\t']).next().unwrap_or_default();
-    CLI_HEADINGS.contains(&fold(first_word).as_str())
+    CLI_HEADINGS.contains(&fold(first_word).trim_start_matches("describe"))
 }

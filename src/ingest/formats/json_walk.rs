@@ -8,8 +8,8 @@ use serde::de::{self, DeserializeOwned, DeserializeSeed, SeqAccess, Visitor};
 use serde_json::error::Category;
 
 use crate::error::{Error, Result, invalid};
-use crate::ingest::limits::{STREAMED_BYTES, check_row_count};
 use crate::io::text::Meter;
+use crate::limits::{STREAMED_BYTES, check_row_count};
 
 /// One pass over a file.
 pub struct JsonWalk<'a> {

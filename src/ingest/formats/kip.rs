@@ -7,11 +7,11 @@ use serde::Deserialize;
 use crate::catalog::Store;
 use crate::error::{At, Result, bail};
 use crate::ingest::notes::{KIP_FILE_INCOMPLETE, Skip};
-use crate::ingest::source_data::SourceData;
+use crate::ingest::source_data::{PriceSets, SourceData};
 use crate::model::words::{kebab, some_of};
 use crate::model::{
-    Arch, Attribute, AttributeSource, Content, Currency, DescribedType, GIB, Grain, Hardware,
-    KipFigures, Market, Money, Os, Place, PriceRow, PriceSet, Region, TypeName, decimal,
+    Arch, Attribute, AttributeSource, Content, Currency, DescribedType, GIB, Hardware, KipFigures,
+    ListPrice, Listed, Market, Money, Os, Place, Region, SourceKey, TypeName, decimal,
 };
 
 #[derive(Deserialize)]
@@ -54,11 +54,8 @@ impl KipRow {
             None if !self.burstable => self.cpu.into(),
             _ => bail!("it needs a `baseline` of zero or more"),
         };
-        let arch = self
-            .architecture
-            .filter(|arch| !arch.is_empty())
-            .map(|arch| Arch::parse(&arch))
-            .transpose()?;
+        let arch = self.architecture.filter(|arch| !arch.is_empty());
+        let arch = arch.as_deref().map(Arch::parse).transpose()?;
         let gpu_model = self.gpu_types.iter().flat_map(BTreeMap::keys).next();
         // An export writes 0 for a baseline that is unknown.
         let millicores = Some((baseline * 1000.0).round())
@@ -99,13 +96,13 @@ impl KipFile {
 
     pub fn add(&mut self, row: KipRow, data: &mut SourceData) -> Result<()> {
         let Some(Place::Region(region)) = &self.current else {
-            data.skip(Skip::EdgeZone);
+            data.skip(Skip::EDGE_ZONE);
             return Ok(());
         };
         let name = TypeName::parse(&row.instance_type)?;
         let money = |amount: f64| Money::parse(&amount.to_string()).at(&name);
         let Some(price) = money(row.price)?.nonzero() else {
-            data.skip(Skip::NoPrice);
+            data.skip(Skip::NO_PRICE);
             return Ok(());
         };
         let prices = (price, row.spot_price.map(money).transpose()?);
@@ -119,25 +116,17 @@ impl KipFile {
         if row.baseline.is_none() {
             note("some rows have no `baseline`; they are not burstable, so it is their `cpu`");
         }
-        let earlier = self
-            .regions
-            .entry(region.clone())
-            .or_default()
-            .insert(name.clone(), prices);
+        let in_region = self.regions.entry(region.clone()).or_default();
+        let earlier = in_region.insert(name.clone(), prices);
         if earlier.is_some_and(|earlier| earlier != prices) {
             bail!("{name} is listed twice, with different prices");
         }
         let described = row.describe(&name).at(&name)?;
-        let first = self
-            .types
-            .entry(name.clone())
-            .or_insert_with(|| described.clone());
+        let first = self.types.entry(name.clone()).or_insert(described.clone());
         use Attribute::{BaselineMillicores, Burstable, Gpus, MemoryBytes, Vcpus};
+        let parts = [Vcpus, MemoryBytes, Gpus, Burstable, BaselineMillicores];
         let differs = |part| first.hardware.get(part) != described.hardware.get(part);
-        if [Vcpus, MemoryBytes, Gpus, Burstable, BaselineMillicores]
-            .into_iter()
-            .any(differs)
-        {
+        if parts.into_iter().any(differs) {
             bail!(
                 "{name} has another cpu, memory, gpu or baseline than in an earlier row; \
                  make them agree"
@@ -168,26 +157,26 @@ impl KipFile {
                 hardware.set_if_said(Attribute::Arch, known.and_then(|facts| facts.arch.clone()));
             }
         }
-        let (region, types) = (None, self.types.into_values().collect());
-        data.push(Content::Types { region, types }, None);
+        let types = Content::Types(self.types.into_values().collect());
+        data.push(SourceKey::of_types(None), types, None);
+        let mut prices = PriceSets::default();
+        let in_dollars = |amount| Listed::At(ListPrice::new(amount, Currency::USD));
         for (region, rows) in self.regions {
-            let set_of = |market| PriceSet::new(region.clone(), market, Grain::Region, false);
-            let mut on_demand = set_of(Market::on_demand(Os::Linux));
-            let mut spot = set_of(Market::spot(Os::Linux));
             for (name, (price, spot_price)) in rows {
-                let row = |amount: Option<Money>| {
-                    PriceRow::regional(name.clone(), amount.zip(Some(Currency::USD)))
-                };
-                on_demand.rows.push(row(Some(price)));
+                let mut add =
+                    |market, listed| prices.add(&region, market, (name.clone(), None), listed);
+                add(Market::on_demand(Os::Linux), in_dollars(price))?;
                 if let Some(amount) = spot_price {
                     // The old generator wrote the on-demand price where there was no spot offer.
                     let offer = amount.nonzero().filter(|amount| *amount < price);
-                    spot.rows.push(row(offer));
+                    add(
+                        Market::spot(Os::Linux),
+                        offer.map_or(Listed::NoOffer, in_dollars),
+                    )?;
                 }
             }
-            data.push(Content::Prices(on_demand), None);
-            data.push(Content::Prices(spot), None);
         }
+        data.push_prices(prices);
         Ok(())
     }
 }

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use crate::error::{At, Result, bail};
-use crate::ingest::notes::{self, Skip};
-use crate::ingest::source_data::SourceData;
+use crate::ingest::notes::Skip;
+use crate::ingest::source_data::{PriceSets, SourceData};
 use crate::model::{
-    Content, Currency, Grain, Market, Money, Os, Place, PriceRow, PriceSet, Region, SpotRisk,
+    Content, ListPrice, Listed, Market, Os, Place, Region, SourceKey, SourceKind, SpotRisk,
     TypeName,
 };
 
@@ -69,17 +69,11 @@ pub struct AdvisorRange {
 impl AdvisorRange {
     /// From the label, as the file's own `max` says 11 for "5-10%".
     fn max_percent(&self) -> Option<u32> {
-        match self.label.strip_prefix('>') {
-            Some(_) => Some(100),
-            None => self
-                .label
-                .strip_suffix('%')?
-                .rsplit(['<', '-'])
-                .next()?
-                .trim()
-                .parse()
-                .ok(),
+        if self.label.starts_with('>') {
+            return Some(100);
         }
+        let top = self.label.strip_suffix('%')?.rsplit(['<', '-']).next()?;
+        top.trim().parse().ok()
     }
 }
 
@@ -107,9 +101,9 @@ fn scope(place: &str, os: &str, data: &mut SourceData) -> Option<(Region, Os)> {
         (Ok(Place::Region(region)), Ok(os)) if data.hints.wants_spot(os) => {
             return Some((region, os));
         }
-        (Ok(Place::Region(_)), _) => Skip::OtherOs,
-        (Ok(Place::Edge), _) => Skip::EdgeZone,
-        (Err(_), _) => Skip::NoRegion,
+        (Ok(Place::Region(_)), _) => Skip::OTHER_OS,
+        (Ok(Place::Edge), _) => Skip::EDGE_ZONE,
+        (Err(_), _) => Skip::NO_REGION,
     };
     data.skip(reason);
     None
@@ -132,63 +126,42 @@ impl Feeds {
             }
         }
         for ((region, os), risks) in sets {
-            data.push(Content::Risks { region, os, risks }, None);
+            let key = SourceKey::new(SourceKind::SpotInterruptions, &region, Some(os));
+            data.push(key, Content::Risks(risks), None).is_whole = true;
         }
         Ok(())
     }
 }
 
 impl FeedColumn {
-    fn price(&self) -> Result<Option<(Money, Currency)>> {
-        let quoted = self
-            .prices
-            .iter()
-            .find(|(_, amount)| !amount.is_empty() && !amount.starts_with("N/A"));
-        let Some((currency, amount)) = quoted else {
+    fn price(&self) -> Result<Option<ListPrice>> {
+        let is_stated = |amount: &str| !amount.is_empty() && !amount.starts_with("N/A");
+        let Some((currency, amount)) = self.prices.iter().find(|(_, it)| is_stated(it)) else {
             return Ok(None);
         };
-        Ok(Money::parse(amount)?
-            .nonzero()
-            .zip(Some(Currency::parse(currency)?)))
+        ListPrice::parse(amount, currency)
     }
 }
 
 impl PriceFeed {
     fn finish(self, data: &mut SourceData) -> Result<()> {
-        let mut sets = BTreeMap::<(Region, Os), BTreeMap<TypeName, Vec<(Money, Currency)>>>::new();
+        let mut prices = PriceSets::whole();
         for listed in &self.regions {
-            let region = &listed.region;
             for size in listed.instance_types.iter().flat_map(|group| &group.sizes) {
                 for column in &size.value_columns {
-                    let Some(key) = scope(region, &column.name, data) else {
+                    let Some((region, os)) = scope(&listed.region, &column.name, data) else {
                         continue;
                     };
-                    let name = TypeName::parse(&size.size).at(region)?;
+                    let name = TypeName::parse(&size.size).at(&region)?;
                     let Some(price) = column.price().at(format_args!("{name} in {region}"))? else {
-                        data.skip(Skip::NoPrice);
+                        data.skip(Skip::NO_PRICE);
                         continue;
                     };
-                    let types = sets.entry(key).or_default();
-                    types.entry(name).or_default().push(price);
+                    prices.add(&region, Market::spot(os), (name, None), Listed::At(price))?;
                 }
             }
         }
-        for ((region, os), types) in sets {
-            let mut set = PriceSet::new(region, Market::spot(os), Grain::Region, true);
-            for (name, prices) in types {
-                // The feed lists some types twice.
-                if prices.iter().all(|price| *price == prices[0]) {
-                    set.rows.push(PriceRow::regional(name, Some(prices[0])));
-                } else {
-                    set.disputed.insert(name);
-                }
-            }
-            if !set.disputed.is_empty() {
-                data.notes
-                    .add(notes::feed_disagrees(&set.disputed, &set.region));
-            }
-            data.push(Content::Prices(set), None);
-        }
+        data.push_prices(prices);
         Ok(())
     }
 }

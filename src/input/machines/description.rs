@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use crate::error::{Result, bail};
 use crate::input::document::Field;
-use crate::model::licence::os_of_operation;
 use crate::model::note::Note;
 use crate::model::words::{fold, quoted};
 use crate::model::{Capacity, Os, Place, Region, Tenancy, TypeName, ZoneKind, ZoneRef};
@@ -160,7 +159,7 @@ impl Description {
     }
 
     pub fn set_operation(&mut self, operation: &str) {
-        self.os = os_of_operation(operation);
+        self.os = Os::of_operation(operation);
         if self.os.is_none() {
             self.has_no_price(Unpriced::UsageOperation(operation.into()));
         }

@@ -15,7 +15,7 @@ use aws_credential_types::provider::error::CredentialsError;
 use super::failure::{causes, describe};
 use crate::error::{Error, Result, invalid};
 use crate::ingest::fetch::proxy::first_set;
-use crate::ingest::fetch::request::UpdateRequest;
+use crate::ingest::fetch::request::UpdateOptions;
 
 /// Off EC2 nothing answers, and the fall-back should not wait for it.
 const METADATA_TIMEOUT: Duration = Duration::from_secs(1);
@@ -26,18 +26,18 @@ pub fn profile_variable() -> Option<(&'static str, String)> {
 }
 
 /// The settings of every client; `None` where there are no credentials.
-pub async fn configure(request: &UpdateRequest, home: &str) -> Result<Option<SdkConfig>> {
+pub async fn configure(options: &UpdateOptions, home: &str) -> Result<Option<SdkConfig>> {
     let region = Region::new(home.to_string());
     let timeouts = TimeoutConfig::builder()
-        .connect_timeout(request.timeout)
-        .operation_attempt_timeout(request.timeout)
+        .connect_timeout(options.timeout)
+        .operation_attempt_timeout(options.timeout)
         .build();
     let providers = ProviderConfig::without_region()
         .with_behavior_version(Some(BehaviorVersion::latest()))
         .with_region(Some(region.clone()))
         .with_timeout_config(timeouts.clone());
     let mut loader = aws_config::defaults(BehaviorVersion::latest());
-    let found = match &request.profile {
+    let found = match &options.profile {
         // As in the AWS CLI, a profile named by a flag outranks keys in the environment.
         Some(name) => {
             loader = loader.profile_name(name);
@@ -70,7 +70,7 @@ pub async fn configure(request: &UpdateRequest, home: &str) -> Result<Option<Sdk
                 .await
         }
     };
-    let credentials = match (found, &request.profile) {
+    let credentials = match (found, &options.profile) {
         (Ok(credentials), _) => credentials,
         (Err(error), Some(name)) => return Err(profile_failure(name, &error)),
         (Err(error), None) if means_none(&error) => return Ok(None),

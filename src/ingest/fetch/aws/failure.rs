@@ -6,7 +6,7 @@ use std::time::Duration;
 use aws_sdk_ec2::error::{ProvideErrorMetadata, SdkError};
 
 use super::whole_reply::CutOff;
-use crate::error::{Error, ErrorKind};
+use crate::error::Error;
 use crate::ingest::fetch::retry::{RetryCause, silence};
 
 const DENIED: &[&str] = &[
@@ -40,20 +40,9 @@ impl From<Error> for ApiFailure {
     }
 }
 
-/// Equal failures would be reported in the same words.
-impl PartialEq for ApiFailure {
-    fn eq(&self, other: &Self) -> bool {
-        self.error.to_string() == other.error.to_string()
-    }
-}
-
-fn failed(cause: impl ToString) -> Error {
-    Error::new(ErrorKind::Io, cause.to_string())
-}
-
 impl ApiFailure {
     pub fn new(cause: impl ToString) -> Self {
-        failed(cause).into()
+        Error::failed(cause).into()
     }
 
     /// `action` is as IAM names it.
@@ -66,22 +55,22 @@ impl ApiFailure {
         let error = match code {
             _ if retry_cause == Some(RetryCause::Silence) => silence(timeout),
             _ if retry_cause == Some(RetryCause::Throttled) => {
-                failed(format_args!("still throttled after many attempts ({said})"))
+                Error::failed(format_args!("still throttled after many attempts ({said})"))
                     .advising("try again later")
             }
-            _ if DENIED.contains(&code) => failed(format_args!(
+            _ if DENIED.contains(&code) => Error::failed(format_args!(
                 "refused ({said}); allow the IAM action {action}"
             )),
-            "AuthFailure" | "OptInRequired" => failed(said).advising(
+            "AuthFailure" | "OptInRequired" => Error::failed(said).advising(
                 "either the credentials are wrong, \
                  or this is an opt-in region that the account has not enabled",
             ),
             UNRECOGNIZED
             | "InvalidSignatureException"
             | "ExpiredTokenException"
-            | "RequestExpired" => failed(said)
+            | "RequestExpired" => Error::failed(said)
                 .advising("renew the credentials, or read the public files with {no-credentials}"),
-            _ => failed(said),
+            _ => Error::failed(said),
         };
         Self {
             code: code.into(),

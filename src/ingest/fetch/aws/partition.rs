@@ -23,12 +23,12 @@ pub fn pricing_endpoint(region: &str) -> &'static str {
 
 /// Where to assume roles and list regions: the default region, unless the regions named
 /// are in another partition.
-pub fn home(request: &UpdateRequest) -> &str {
+pub fn home<'a>(request: &'a UpdateRequest) -> &'a str {
     let partition = |code: &str| (pricing_endpoint(code), code.starts_with(GOVCLOUD));
     let is_elsewhere =
-        |region: &Region| partition(region.as_str()) != partition(&request.default_region);
+        |region: &Region| partition(region.as_str()) != partition(&request.options.default_region);
     match request.regions.first() {
         Some(first) if request.regions.iter().all(is_elsewhere) => first.as_str(),
-        _ => &request.default_region,
+        _ => &request.options.default_region,
     }
 }

@@ -7,47 +7,45 @@ use futures_util::future::join_all;
 
 use super::credentials;
 use super::failure::ApiFailure;
-use super::listing::{ApiCall, RegionApi, wanted_listings};
+use super::listing::{Listing, RegionApi};
 use super::paging::{Limiter, PRICING_QUOTA, Pager};
 use super::partition::{GOVCLOUD, home};
 use super::whole_reply::ec2_client;
-use crate::error::{Result, invalid};
-use crate::ingest::fetch::fetched::{Fallback, Fetched};
+use crate::error::{Error, Result, invalid};
+use crate::ingest::fetch::fetched::Fetched;
 use crate::ingest::fetch::proxy::{first_set, socks_variable};
-use crate::ingest::fetch::request::UpdateRequest;
+use crate::ingest::fetch::public::Wanted;
+use crate::ingest::fetch::request::{UpdateRequest, UpdateSource};
 use crate::ingest::notes::PUBLIC_FILES;
 use crate::ingest::progress::Reporter;
 use crate::model::Region;
 use crate::model::words::some_of;
 
 pub enum ApiOutcome {
-    Fetched(ApiResults),
-    Fallback(Fallback),
+    /// With what is left for the public files to serve.
+    Fetched(Fetched, Wanted),
+    /// Why the APIs cannot be used.
+    Unavailable(String),
 }
 
 #[derive(Default)]
-pub struct ApiResults {
-    pub regions: BTreeSet<Region>,
-    /// Regions whose prices these credentials cannot ask for, so that the public list must serve.
-    pub unpriced: BTreeSet<Region>,
-    /// Those of them where the IAM policy denies the Pricing API.
+struct ApiResults {
+    fetched: Fetched,
+    rest: Wanted,
+    /// The regions where the IAM policy denies the Pricing API.
     denied: BTreeSet<Region>,
-    pub fetched: Fetched,
 }
 
 pub fn fetch(request: &UpdateRequest, progress: &Reporter) -> Result<ApiOutcome> {
     if let Some(variable) = socks_in_the_way(request)? {
-        if request.profile.is_some() {
+        if request.options.profile.is_some() {
             let error = invalid!("the AWS SDK cannot use the SOCKS proxy in {variable}");
             return Err(error.advising("set HTTPS_PROXY to an HTTP proxy, or leave out {profile}"));
         }
-        return Ok(ApiOutcome::Fallback(Fallback {
-            cause: format!(
-                "the AWS SDK cannot use the SOCKS proxy in {variable} \
-                 (it takes an HTTP proxy in HTTPS_PROXY)"
-            ),
-            is_surprising: true,
-        }));
+        return Ok(ApiOutcome::Unavailable(format!(
+            "the AWS SDK cannot use the SOCKS proxy in {variable} \
+             (it takes an HTTP proxy in HTTPS_PROXY)"
+        )));
     }
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .enable_all()
@@ -65,14 +63,14 @@ fn socks_in_the_way(request: &UpdateRequest) -> Result<Option<&'static str>> {
     }
 }
 
-async fn fetch_regions(request: &UpdateRequest, progress: &Reporter) -> Result<ApiOutcome> {
-    let Some(config) = credentials::configure(request, home(request)).await? else {
+async fn fetch_regions(request: &UpdateRequest<'_>, progress: &Reporter) -> Result<ApiOutcome> {
+    let Some(config) = credentials::configure(request.options, home(request)).await? else {
         let mut cause = String::from("no AWS credentials were found");
         // The SDK passes over a profile that does not exist without a word.
         if let Some((variable, profile)) = credentials::profile_variable() {
             cause += &format!(" ({variable} is '{profile}')");
         }
-        return Ok(ApiOutcome::Fallback(Fallback::because(cause)));
+        return Ok(ApiOutcome::Unavailable(cause));
     };
     let mut regions = request.regions.clone();
     if !request.patterns.is_empty() {
@@ -94,15 +92,20 @@ async fn fetch_regions(request: &UpdateRequest, progress: &Reporter) -> Result<A
         );
         progress.note(PUBLIC_FILES.note(message).about(&results.denied));
     }
-    Ok(ApiOutcome::Fetched(results))
+    let mut rest = results.rest;
+    rest.regions = regions;
+    rest.feeds = UpdateSource::FEEDS.into();
+    rest.feeds
+        .retain(|feed| request.options.only.contains(feed));
+    Ok(ApiOutcome::Fetched(results.fetched, rest))
 }
 
-async fn enabled_regions(request: &UpdateRequest, config: &SdkConfig) -> Result<Vec<Region>> {
+async fn enabled_regions(request: &UpdateRequest<'_>, config: &SdkConfig) -> Result<Vec<Region>> {
     let client = ec2_client(config);
     let pager = Pager {
         action: "ec2:DescribeRegions",
         limiter: None,
-        timeout: request.timeout,
+        timeout: request.options.timeout,
         on_page: &|| {},
     };
     let add = |regions: &mut Vec<Region>, region: aws_sdk_ec2::types::Region| {
@@ -122,20 +125,20 @@ async fn enabled_regions(request: &UpdateRequest, config: &SdkConfig) -> Result<
     Err(failure.error.at(task).at_setting("region"))
 }
 
-type ListingResult = (ApiCall, Result<Fetched, ApiFailure>);
+type ListingResult = (Listing, Result<Fetched, ApiFailure>);
 
 async fn fetch_region(
     region: &Region,
-    request: &UpdateRequest,
+    request: &UpdateRequest<'_>,
     config: &SdkConfig,
     limiter: &Limiter,
     progress: &Reporter,
 ) -> Vec<ListingResult> {
-    let (subject, listings) = (region.as_str(), wanted_listings(request, region));
+    let (subject, listings) = (region.as_str(), Listing::all_wanted(request, region));
     let names = Vec::from_iter(listings.iter().map(|listing| listing.name()));
     progress.step(subject, &format!("fetching {}", names.join(", ")));
     let api = RegionApi::new(region, request, config, limiter, progress);
-    let results = join_all(listings.iter().map(|listing| api.fetch(*listing))).await;
+    let results = join_all(listings.iter().map(|listing| api.fetch(listing))).await;
     let results: Vec<ListingResult> = listings.into_iter().zip(results).collect();
     let fetched = results.iter().filter(|(_, result)| result.is_ok());
     let mut names = Vec::from_iter(fetched.map(|(listing, _)| listing.name()));
@@ -148,9 +151,8 @@ async fn fetch_region(
 
 impl ApiResults {
     fn add(&mut self, region: &Region, results: Vec<ListingResult>) {
-        self.regions.insert(region.clone());
         // Listings that failed for one cause share one message.
-        let mut failed: Vec<(ApiFailure, Vec<String>)> = Vec::new();
+        let mut failed: Vec<(Error, Vec<String>)> = Vec::new();
         for (listing, result) in results {
             let failure = match result {
                 Ok(part) => {
@@ -159,29 +161,27 @@ impl ApiResults {
                 }
                 Err(failure) => failure,
             };
-            let is_pricing = matches!(
-                listing,
-                ApiCall::Prices(..) | ApiCall::Hosts | ApiCall::Credits
-            );
             // GovCloud's credentials mean nothing at the commercial endpoint that has its prices.
             let is_foreign = region.as_str().starts_with(GOVCLOUD) && failure.is_unrecognized();
-            if is_pricing && failure.is_denied() {
-                self.denied.insert(region.clone());
-                self.unpriced.insert(region.clone());
-            } else if is_pricing && is_foreign {
-                self.unpriced.insert(region.clone());
-            } else if let Some((_, names)) = failed.iter_mut().find(|(it, _)| *it == failure) {
-                names.push(listing.name());
-            } else {
-                failed.push((failure, vec![listing.name()]));
+            if listing.asks_pricing() && (is_foreign || failure.is_denied()) {
+                self.rest.offer_files.insert(region.clone());
+                if !is_foreign {
+                    self.denied.insert(region.clone());
+                }
+                continue;
+            }
+            let message = failure.error.to_string();
+            match failed.iter_mut().find(|(it, _)| it.to_string() == message) {
+                Some((_, names)) => names.push(listing.name()),
+                None => failed.push((failure.error, vec![listing.name()])),
             }
         }
         let place = match region.likely_meant() {
             Some(meant) => format!("{region} (did you mean '{meant}'?)"),
             None => region.to_string(),
         };
-        for (failure, names) in failed {
-            let error = failure.error.at(names.join(", ")).at(&place);
+        for (error, names) in failed {
+            let error = error.at(names.join(", ")).at(&place);
             self.fetched.failures.push(error);
         }
     }

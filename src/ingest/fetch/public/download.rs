@@ -9,17 +9,18 @@ use indicatif::HumanBytes;
 use ureq::http::{Response, StatusCode, header};
 use ureq::tls::{RootCerts, TlsConfig};
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 use crate::ingest::fetch::mirror::Address;
 use crate::ingest::fetch::proxy;
 use crate::ingest::fetch::request::UpdateRequest;
 use crate::ingest::fetch::retry::{Attempts, BACKOFF, RetryCause, silence};
 use crate::ingest::formats;
-use crate::ingest::limits::FILE_BYTES;
+
 use crate::ingest::progress::Reporter;
-use crate::ingest::source_data::{Hints, SourceData};
+use crate::ingest::source_data::SourceData;
 use crate::io::text::Text;
-use crate::model::{Moment, Region};
+use crate::limits::IMPORTED_BYTES;
+use crate::model::Region;
 
 pub enum DownloadFailure {
     /// This file cannot be had, though the same data in another format may be.
@@ -42,19 +43,15 @@ impl DownloadFailure {
     }
 }
 
-fn failed(cause: impl ToString) -> Error {
-    Error::new(ErrorKind::Io, cause.to_string())
-}
-
 pub struct Downloader<'a> {
     agent: ureq::Agent,
-    pub request: &'a UpdateRequest,
+    pub request: &'a UpdateRequest<'a>,
     pub progress: &'a Reporter,
 }
 
 impl<'a> Downloader<'a> {
-    pub fn new(request: &'a UpdateRequest, progress: &'a Reporter) -> Result<Self> {
-        let timeout = Some(request.timeout);
+    pub fn new(request: &'a UpdateRequest<'a>, progress: &'a Reporter) -> Result<Self> {
+        let timeout = Some(request.options.timeout);
         let any_file = Address::new(request.mirror.as_ref(), "https://", "");
         let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
         let config = ureq::Agent::config_builder()
@@ -82,14 +79,7 @@ impl<'a> Downloader<'a> {
         subject: &str,
         region: Option<&Region>,
     ) -> Result<SourceData, DownloadFailure> {
-        let hints = Hints {
-            region: region.cloned(),
-            systems: self.request.systems.clone(),
-            optional: region
-                .map(|it| self.request.optional_in(it))
-                .unwrap_or_default(),
-            ..Hints::new(&address.shown, Moment::now())
-        };
+        let hints = self.request.hints(&address.shown, region);
         self.download(address, subject, |text| formats::read(text, hints.clone()))
     }
 
@@ -125,12 +115,15 @@ impl<'a> Downloader<'a> {
         if response.status() != StatusCode::OK {
             let status = response.status().as_u16();
             let cause = format!("the server answered HTTP {status}, not with the whole file");
-            return Err(DownloadFailure::Transient(RetryCause::Fault, failed(cause)));
+            return Err(DownloadFailure::Transient(
+                RetryCause::Fault,
+                Error::failed(cause),
+            ));
         }
         // JSON shows where it ends, but a CSV that is cut between two rows is a sound one.
         if address.url.ends_with(".csv") && !marks_its_end(&response) {
             let cause = "the server states no length, so a cut-off file would pass for whole";
-            return Err(DownloadFailure::Unusable(failed(cause)));
+            return Err(DownloadFailure::Unusable(Error::failed(cause)));
         }
         let body = response.into_body();
         let broken = Rc::default();
@@ -142,7 +135,7 @@ impl<'a> Downloader<'a> {
             progress: self.progress.clone(),
             subject: subject.into(),
         };
-        let parsed = Text::new(body, FILE_BYTES).and_then(parse);
+        let parsed = Text::new(body, IMPORTED_BYTES).and_then(parse);
         // A parser would blame the file for what the connection did.
         match broken.take().map(|error| self.classify(error.into())) {
             Some(DownloadFailure::Transient(RetryCause::Fault, error)) => {
@@ -159,7 +152,7 @@ impl<'a> Downloader<'a> {
         use ureq::Error::{ConnectionFailed, Decompress, HostNotFound, Io, Protocol, Timeout};
         match error {
             ureq::Error::StatusCode(status) => {
-                let error = failed(format_args!("the server answered HTTP {status}"));
+                let error = Error::failed(format_args!("the server answered HTTP {status}"));
                 match status {
                     // S3 says 403 of a file that it does not have.
                     403 | 404 => Unusable(error),
@@ -168,12 +161,12 @@ impl<'a> Downloader<'a> {
                     _ => Permanent(error),
                 }
             }
-            Timeout(_) => Transient(RetryCause::Silence, silence(self.request.timeout)),
-            Io(cause) => Transient(RetryCause::Fault, failed(cause)),
+            Timeout(_) => Transient(RetryCause::Silence, silence(self.request.options.timeout)),
+            Io(cause) => Transient(RetryCause::Fault, Error::failed(cause)),
             HostNotFound | ConnectionFailed | Protocol(_) | Decompress(..) => {
-                Transient(RetryCause::Fault, failed(error))
+                Transient(RetryCause::Fault, Error::failed(error))
             }
-            other => Permanent(failed(other)),
+            other => Permanent(Error::failed(other)),
         }
     }
 }

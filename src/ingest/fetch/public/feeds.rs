@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::download::Downloader;
-use crate::error::{Error, ErrorKind};
+use crate::error::Error;
 use crate::ingest::fetch::fetched::Fetched;
 use crate::ingest::fetch::request::UpdateSource;
 use crate::ingest::notes::feed_missed;
@@ -28,8 +28,8 @@ pub fn fetch(
         _ => SPOT_ADVISOR,
     };
     let (address, name) = (downloader.address(host, path), feed.name());
-    let is_wanted = |Slice { content, .. }: &Slice| {
-        content.kind() == feed.kind() && content.region().is_some_and(|it| regions.contains(it))
+    let is_wanted = |Slice { key, .. }: &Slice| {
+        key.kind == feed.kind() && key.region.as_ref().is_some_and(|it| regions.contains(it))
     };
     let mut slices = Vec::new();
     let problem = match downloader.read(&address, name, None) {
@@ -49,19 +49,19 @@ pub fn fetch(
     let problem = problem.map(|error| error.at(name));
     let mut fetched = Fetched::default();
     if is_required {
-        fetched.slices = slices;
         fetched.failures.extend(problem);
     } else {
-        fetched.optional_slices = slices;
+        fetched.optional_origins.insert(address.shown);
         fetched.notes.extend(problem.as_ref().map(feed_missed));
     }
+    fetched.slices = slices;
     fetched
 }
 
 /// Names the regions of which a feed said nothing.
 fn gap(slices: &[Slice], regions: &BTreeSet<Region>, systems: &[Os]) -> Option<Error> {
     let mut lacking: BTreeSet<&Region> = regions.iter().collect();
-    for region in slices.iter().filter_map(|slice| slice.content.region()) {
+    for region in slices.iter().filter_map(|slice| slice.key.region.as_ref()) {
         lacking.remove(region);
     }
     if lacking.is_empty() {
@@ -70,5 +70,5 @@ fn gap(slices: &[Slice], regions: &BTreeSet<Region>, systems: &[Os]) -> Option<E
     let systems = some_of(systems.iter().map(|os| os.as_str()));
     let lacking = some_of(lacking.into_iter().map(Region::as_str));
     let message = format!("it has nothing on {systems} in {lacking}");
-    Some(Error::new(ErrorKind::Io, message))
+    Some(Error::failed(message))
 }

@@ -9,7 +9,7 @@ use super::download::Downloader;
 use crate::error::{Error, Result, bail, invalid};
 use crate::ingest::fetch::mirror::Address;
 use crate::io::text::Text;
-use crate::model::words::some_of;
+use crate::model::words::{did_you_mean, some_of};
 use crate::model::{Moment, Region};
 
 const PRICE_LIST_HOST: &str = "https://pricing.us-east-1.amazonaws.com";
@@ -37,46 +37,24 @@ impl PriceList {
 #[serde(rename_all = "camelCase")]
 struct RegionIndex {
     publication_date: Option<String>,
-    regions: HashMap<String, IndexEntry>,
+    regions: IndexEntries,
+}
+
+/// The offers' index keeps its regions in a map, and that of the Savings Plans in a list.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "a map or a list of regions")]
+enum IndexEntries {
+    Map(HashMap<String, IndexEntry>),
+    List(Vec<IndexEntry>),
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct IndexEntry {
-    current_version_url: String,
-}
-
-/// Unlike the offers' index, it keeps its regions in a list.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct PlansIndex {
-    publication_date: Option<String>,
-    regions: Vec<PlansEntry>,
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct PlansEntry {
+    #[serde(default)]
     region_code: String,
-    version_url: String,
-}
-
-impl From<PlansIndex> for RegionIndex {
-    fn from(index: PlansIndex) -> Self {
-        let entry = |it: PlansEntry| {
-            let current_version_url = it.version_url;
-            (
-                it.region_code,
-                IndexEntry {
-                    current_version_url,
-                },
-            )
-        };
-        Self {
-            publication_date: index.publication_date,
-            regions: index.regions.into_iter().map(entry).collect(),
-        }
-    }
+    #[serde(alias = "versionUrl")]
+    current_version_url: String,
 }
 
 /// One region's file of either list.
@@ -151,10 +129,7 @@ fn region_index(
         (PriceList::SavingsPlans, _) => plans_index_path(downloader, host, partition)?,
     };
     let address = downloader.address(host, &path);
-    let index = match list {
-        PriceList::Offers => read_index(downloader, &address)?,
-        PriceList::SavingsPlans => read_index::<PlansIndex>(downloader, &address)?.into(),
-    };
+    let index = read_index(downloader, &address)?;
     Ok((address, index))
 }
 
@@ -182,35 +157,33 @@ fn read_index<T: DeserializeOwned>(downloader: &Downloader, address: &Address) -
 
 impl RegionIndex {
     fn offer<'r>(&self, list: PriceList, region: &'r Region) -> Result<OfferFile<'r>> {
-        let Some(entry) = self.regions.get(region.as_str()) else {
-            match region.likely_meant() {
-                Some(meant) => bail!("it lacks this region; did you mean '{meant}'?"),
-                None => bail!("it lacks this region"),
-            }
+        let code = region.as_str();
+        let entry = match &self.regions {
+            IndexEntries::Map(entries) => entries.get(code),
+            IndexEntries::List(entries) => entries.iter().find(|entry| entry.region_code == code),
+        };
+        let Some(entry) = entry else {
+            bail!(
+                "it lacks this region{}",
+                did_you_mean(region.likely_meant())
+            );
         };
         // Anything but a path could lead to another host.
-        let stem = entry
-            .current_version_url
-            .strip_suffix(".json")
-            .filter(|stem| stem.starts_with('/'));
-        let Some(stem) = stem else {
+        let stem = entry.current_version_url.strip_suffix(".json");
+        let Some(stem) = stem.filter(|stem| stem.starts_with('/')) else {
             bail!("its currentVersionUrl is not the path of a JSON file")
         };
         let version = stem
             .rsplit('/')
             .nth(2)
-            .filter(|word| word.parse::<u64>().is_ok())
-            .map(String::from);
-        let published = self
-            .publication_date
-            .as_deref()
-            .and_then(|date| Moment::parse(date).ok());
+            .filter(|word| word.parse::<u64>().is_ok());
+        let date = self.publication_date.as_deref();
         Ok(OfferFile {
             list,
             region,
             stem: stem.into(),
-            version,
-            published,
+            version: version.map(String::from),
+            published: date.and_then(|date| Moment::parse(date).ok()),
         })
     }
 }

@@ -12,7 +12,7 @@ use crate::ingest::fetch::fetched::Fetched;
 use crate::ingest::fetch::mirror::Address;
 use crate::ingest::fetch::request::{UpdateRequest, UpdateSource};
 use crate::ingest::source_data::SourceData;
-use crate::model::{CommitmentSet, Content, HostSet, Moment, Region, Scheme, SourceKind};
+use crate::model::{Moment, Region, Slice, SourceKey, SourceKind};
 use crate::threads::joined;
 
 const DOWNLOADS_AT_ONCE: usize = 4;
@@ -54,26 +54,12 @@ fn subject(offer: &OfferFile) -> String {
     }
 }
 
-/// The sets of prices, still empty, that a file is fetched for.
-fn expected(request: &UpdateRequest, offer: &OfferFile) -> Vec<Content> {
-    let mut sets = Vec::new();
-    if !request.wants(UpdateSource::Prices) {
-        return sets;
+/// The prices that a file is fetched for.
+fn expected(request: &UpdateRequest, offer: &OfferFile) -> Vec<SourceKey> {
+    match offer.list {
+        PriceList::Offers => request.offer_keys(offer.region).concat(),
+        PriceList::SavingsPlans => request.savings_plan_keys(offer.region),
     }
-    let (region, optional) = (offer.region, request.optional_in(offer.region));
-    for &tenancy in optional.tenancies() {
-        for &os in &request.systems {
-            let plans = CommitmentSet::new(region.clone(), os, tenancy, Scheme::SavingsPlans, true);
-            match offer.list {
-                PriceList::Offers => sets.extend(request.price_sets(region, os, tenancy)),
-                PriceList::SavingsPlans => sets.push(Content::Commitments(plans)),
-            }
-        }
-    }
-    if optional.hosts && offer.list == PriceList::Offers {
-        sets.push(Content::Hosts(HostSet::new(region.clone(), true)));
-    }
-    sets
 }
 
 fn is_loaded(downloader: &Downloader, offer: &OfferFile, store: Option<&Store>) -> Result<bool> {
@@ -82,8 +68,8 @@ fn is_loaded(downloader: &Downloader, offer: &OfferFile, store: Option<&Store>) 
         return Ok(false);
     };
     let [csv, json] = offer.addresses(downloader);
-    for set in expected(downloader.request, offer) {
-        let has = |address: &Address| store.has_price_list(&set, version, &address.shown);
+    for key in expected(downloader.request, offer) {
+        let has = |address: &Address| store.has_price_list(&key, version, &address.shown);
         if !has(&csv)? && !has(&json)? {
             return Ok(false);
         }
@@ -135,35 +121,20 @@ fn read_either_format(downloader: &Downloader, offer: &OfferFile) -> Result<Sour
 }
 
 fn read_offer(downloader: &Downloader, offer: &OfferFile) -> Result<Fetched> {
-    let data = read_either_format(downloader, offer)?;
+    let mut data = read_either_format(downloader, offer)?;
     let expected = expected(downloader.request, offer);
-    let mut fetched = Fetched {
-        notes: data.notes.into_vec(),
-        ..Fetched::default()
-    };
-    for slice in data.slices {
-        let kind = slice.content.kind();
-        // Credits are always kept, because a version that is loaded is not downloaded again.
-        let is_wanted =
-            kind == SourceKind::CreditPrices || expected.iter().any(|it| it.kind() == kind);
-        if is_wanted && slice.content.region() == Some(offer.region) {
-            fetched.slices.push(slice);
-        }
-    }
-    let has_no_rows = fetched
-        .slices
-        .iter()
-        .all(|slice| slice.content.row_count() == 0);
-    let as_of = offer.published.unwrap_or_else(Moment::now);
-    for empty in expected {
-        fetched.add_if_missing(empty, &data.hints.origin, as_of);
-    }
+    // Credits are always kept, because a version that is loaded is not downloaded again.
+    data.slices.retain(|Slice { key, .. }| {
+        let is_in_region = key.region.as_ref() == Some(offer.region);
+        expected.contains(key) || is_in_region && key.kind == SourceKind::CreditPrices
+    });
+    let has_no_rows = data.slices.iter().all(|it| it.content.row_count() == 0);
+    let mut fetched = Fetched::of(data, &expected, offer.published.unwrap_or_else(Moment::now));
     for slice in &mut fetched.slices {
         // The next run skips a file whose version is recorded. A system may well lack commitments,
         // but a file without on-demand prices, or without any, should be fetched again.
         let is_empty = slice.content.row_count() == 0;
-        let is_suspect =
-            has_no_rows || is_empty && slice.content.kind() == SourceKind::OnDemandPrices;
+        let is_suspect = has_no_rows || is_empty && slice.key.kind == SourceKind::OnDemandPrices;
         slice.version = offer.version.clone().filter(|_| !is_suspect);
     }
     Ok(fetched)

@@ -15,11 +15,12 @@ use crate::model::Region;
 use crate::threads::joined;
 
 /// The part of an update that the public files are to serve.
-pub struct Wanted<'a> {
+#[derive(Default)]
+pub struct Wanted {
     /// The regions of the feeds and the Savings Plans.
-    pub regions: &'a BTreeSet<Region>,
-    /// The regions whose price lists are needed.
-    pub price_lists: &'a BTreeSet<Region>,
+    pub regions: BTreeSet<Region>,
+    /// The regions whose offer files are needed.
+    pub offer_files: BTreeSet<Region>,
     pub feeds: Vec<UpdateSource>,
     /// The spot feed stands in for a source that was named, so its failure counts.
     pub needs_spot_feed: bool,
@@ -33,10 +34,8 @@ pub fn fetch(
 ) -> Result<Fetched> {
     // The Pricing API does not list Savings Plans, so they come from here in any case.
     let mut with_plans = wanted.regions.clone();
-    with_plans.retain(|region| {
-        request.wants(UpdateSource::Prices) && request.optional_in(region).savings_plans
-    });
-    if wanted.price_lists.is_empty() && with_plans.is_empty() && wanted.feeds.is_empty() {
+    with_plans.retain(|region| !request.savings_plan_keys(region).is_empty());
+    if wanted.offer_files.is_empty() && with_plans.is_empty() && wanted.feeds.is_empty() {
         return Ok(Fetched::default());
     }
     let downloader = &Downloader::new(request, progress)?;
@@ -44,11 +43,11 @@ pub fn fetch(
         let mut threads = Vec::new();
         for &feed in &wanted.feeds {
             let is_required = feed == UpdateSource::SpotFeed && wanted.needs_spot_feed;
-            let fetch = move || feeds::fetch(downloader, feed, wanted.regions, is_required);
+            let fetch = move || feeds::fetch(downloader, feed, &wanted.regions, is_required);
             threads.push(scope.spawn(fetch));
         }
         let fetch = |list, regions| offers::fetch(downloader, list, regions, store);
-        let mut fetched = fetch(PriceList::Offers, wanted.price_lists)?;
+        let mut fetched = fetch(PriceList::Offers, &wanted.offer_files)?;
         fetched.merge(fetch(PriceList::SavingsPlans, &with_plans)?);
         for thread in threads {
             fetched.merge(joined(thread));

@@ -188,14 +188,14 @@ impl PriceLayout {
             data.notes
                 .add(PRICE_COLUMNS_UNREAD.note(message).about(unread()));
         }
-        if data.hints.optional.dedicated && !layout.columns.contains_key(&Heading::Tenancy) {
+        if data.hints.extra.dedicated && !layout.columns.contains_key(&Heading::Tenancy) {
             let message = "it has no tenancy column, so its prices are taken for shared instances";
             data.notes.add(PRICE_TENANCY_ASSUMED.note(message));
         }
         Ok(layout)
     }
 
-    /// Transient over a misspelt capacity_type would load spot prices as on-demand ones.
+    /// Passing over a misspelt capacity_type would load spot prices as on-demand ones.
     fn check_for_typo(&self, unread: &str) -> Result<()> {
         use Heading::{CapacityType, Currency, Region, Tenancy, ZoneId};
         let mut missing = vec![ZoneId, CapacityType, Tenancy, Currency, Region];

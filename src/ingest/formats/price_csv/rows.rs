@@ -7,33 +7,32 @@ use csv::StringRecord;
 use super::amount::{DecimalMarks, is_blank, strip_period, strip_symbol};
 use super::layout::{Heading, PriceHeading, PriceLayout};
 use crate::error::{At, Result, bail, invalid};
-use crate::ingest::limits::check_row_count;
 use crate::ingest::notes::{PRICE_CURRENCY_ASSUMED, Skip};
-use crate::ingest::source_data::SourceData;
+use crate::ingest::source_data::{PriceSets, SourceData};
 use crate::io::delimited::{HeaderRow, read_rows};
 use crate::io::text::Text;
+use crate::limits::check_row_count;
 use crate::model::clue::{Clue, swallowed_type};
 use crate::model::words::{fold, quoted};
 use crate::model::{
-    Capacity, Content, Currency, Grain, Market, Moment, Money, Os, Place, PriceRow, PriceSet,
-    Region, Tenancy, TypeName, ZoneKind, ZoneRef,
+    Capacity, Currency, ListPrice, Listed, Market, Moment, Os, Place, Region, Tenancy, TypeName,
+    ZoneKind, ZoneRef,
 };
 
-/// What the prices of one set share.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct SetKey {
+/// What a price is for, and its date if the row has one.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct PriceKey {
     region: Region,
     market: Market,
-    grain: Grain,
+    name: TypeName,
+    zone: Option<ZoneRef>,
     date: Option<Moment>,
 }
 
 /// A price whose number waits for the whole file, which tells its decimal mark.
 struct WrittenPrice {
     line: u64,
-    set: SetKey,
-    name: TypeName,
-    zone: Option<ZoneRef>,
+    key: PriceKey,
     number: String,
     currency: Currency,
 }
@@ -83,12 +82,12 @@ impl PriceLine<'_> {
         };
         let zone = self.parse(Heading::ZoneId, ZoneRef::parse)?;
         let Place::Region(region) = self.place(zone.as_ref(), data)? else {
-            return data.skipped(Skip::EdgeZone);
+            return data.skipped(Skip::EDGE_ZONE);
         };
         let (capacity, zone) = match (self.capacity(heading)?, zone) {
             (Some(Capacity::Spot), zone) => (Capacity::Spot, zone),
             (_, Some(zone)) if zone.kind() != ZoneKind::Availability => {
-                return data.skipped(Skip::EdgeZone);
+                return data.skipped(Skip::EDGE_ZONE);
             }
             (None, Some(_)) => bail!(
                 "it has a zone but no capacity_type; say whether the price is spot or on-demand"
@@ -99,7 +98,7 @@ impl PriceLine<'_> {
             None => Tenancy::Shared,
             Some(word) => match fold(word).as_str() {
                 "default" => Tenancy::Shared,
-                "host" | "dedicatedhost" => return data.skipped(Skip::OnHost),
+                "host" | "dedicatedhost" => return data.skipped(Skip::ON_HOST),
                 _ => Tenancy::parse(word)?,
             },
         };
@@ -114,46 +113,45 @@ impl PriceLine<'_> {
             (None, _) => Os::Linux,
         };
         if !data.hints.wants(os) {
-            return data.skipped(Skip::OtherOs);
+            return data.skipped(Skip::OTHER_OS);
         }
         if cell.is_empty() || is_blank(cell) {
-            return data.skipped(Skip::NoPrice);
+            return data.skipped(Skip::NO_PRICE);
         }
         let (number, shown) = strip_symbol(strip_period(cell)?)?;
         let currency = self.currency(shown, &region, data)?;
-        let set = SetKey {
+        let key = PriceKey {
             region,
             market: Market {
                 purchase: capacity.into(),
                 tenancy,
                 os,
             },
-            grain: zone.as_ref().map_or(Grain::Region, |_| Grain::Zone),
-            date: self.parse(Heading::AsOf, Moment::parse)?,
-        };
-        self.check_unread_columns(heading, &set)?;
-        Ok(Some(WrittenPrice {
-            line: self.number,
-            set,
             name,
             zone,
+            date: self.parse(Heading::AsOf, Moment::parse)?,
+        };
+        self.check_unread_columns(heading, &key)?;
+        Ok(Some(WrittenPrice {
+            line: self.number,
+            key,
             number: number.into(),
             currency,
         }))
     }
 
     /// Refuses a price that an unread column shows to be of another kind than it is taken for.
-    fn check_unread_columns(&self, heading: PriceHeading, set: &SetKey) -> Result<()> {
+    fn check_unread_columns(&self, heading: PriceHeading, key: &PriceKey) -> Result<()> {
         let states = |column| self.cell(column).is_some();
         let names_capacity = heading.capacity.is_some() || self.layout.has_spot_column();
-        let Market { os, tenancy, .. } = set.market;
+        let Market { os, tenancy, .. } = key.market;
         let contradicts = |clue: &Clue| match clue {
             Clue::Spot => !names_capacity && !states(Heading::CapacityType),
             Clue::Committed => !names_capacity,
             Clue::Dedicated => tenancy == Tenancy::Shared && !states(Heading::Tenancy),
             Clue::System => os == Os::Linux && heading.os.is_none() && !states(Heading::Os),
             Clue::SqlServer => !os.has_sql_server(),
-            Clue::Region(region) => *region != set.region && !states(Heading::Region),
+            Clue::Region(region) => *region != key.region && !states(Heading::Region),
             Clue::Stopped | Clue::PartTime => false,
         };
         for (index, unread) in &self.layout.unread {
@@ -172,17 +170,14 @@ impl PriceLine<'_> {
     }
 
     fn place(&self, zone: Option<&ZoneRef>, data: &SourceData) -> Result<Place> {
-        let zone_region = zone.and_then(ZoneRef::region);
         let Some(place) = self.parse(Heading::Region, Place::parse)? else {
-            let region = zone_region.or_else(|| data.hints.region.clone());
+            let region = zone.and_then(ZoneRef::region).or(data.hints.region.clone());
             let missing =
                 || invalid!("it has no region").advising("add one, or give it with {region}");
             return region.map(Place::Region).ok_or_else(missing);
         };
-        if let (Place::Region(region), Some(zone), Some(other)) = (&place, zone, zone_region)
-            && other != *region
-        {
-            bail!("zone {} is in {other}, not in {region}", zone.as_str());
+        if let (Place::Region(region), Some(zone)) = (&place, zone) {
+            zone.check_region(region)?;
         }
         Ok(place)
     }
@@ -245,50 +240,48 @@ pub fn read(text: Text, header: &HeaderRow, data: &mut SourceData) -> Result<()>
     let prices = read_prices(text, header, data)?;
     let mut marks = DecimalMarks::default();
     prices.iter().for_each(|price| marks.observe(&price.number));
-    let mut sets = BTreeMap::<SetKey, BTreeMap<_, (u64, Money, Currency)>>::new();
-    let mut on_demand_by_day = BTreeMap::new();
-    for price in prices {
-        let (line, name, currency) = (price.line, price.name, price.currency);
-        let amount = marks.parse(&price.number).at(format_args!("line {line}"))?;
+    let mut by_date = BTreeMap::<Option<Moment>, PriceSets>::new();
+    let mut seen = BTreeMap::new();
+    for WrittenPrice {
+        line,
+        key,
+        number,
+        currency,
+    } in prices
+    {
+        let amount = marks.parse(&number).at(format_args!("line {line}"))?;
         let Some(amount) = amount.nonzero() else {
-            data.skip(Skip::NoPrice);
+            data.skip(Skip::NO_PRICE);
             continue;
         };
-        let key = price.set;
-        let row = (line, amount, currency);
+        let price = ListPrice::new(amount, currency);
         // Only spot prices move within a day, so two others of one day are for different things.
-        let mut of_same_day = None;
-        if let (Some(date), Capacity::OnDemand) = (key.date, key.market.capacity()) {
-            let day = (key.region.clone(), key.market, date.date(), name.clone());
-            of_same_day = on_demand_by_day.insert(day, row);
+        let mut same_thing = key.clone();
+        if key.market.capacity() == Capacity::OnDemand {
+            same_thing.date = key.date.map(Moment::start_of_day);
         }
-        let set = sets.entry(key).or_default();
-        let earlier = set.insert((name.clone(), price.zone), row);
-        if let Some((other_line, other, other_currency)) = earlier.or(of_same_day)
-            && (other, other_currency) != (amount, currency)
-        {
-            bail!(
-                "line {line}: {name} costs {amount} {currency} here \
-                 but {other} {other_currency} on line {other_line}; keep one, \
-                 or tell them apart by a column headed os, tenancy or capacity_type"
-            );
+        match seen.insert(same_thing, (line, price)) {
+            Some((other_line, other)) if other != price => bail!(
+                "line {line}: {} costs {amount} {currency} here but {} {} on line {other_line}; \
+                 keep one, or tell them apart by a column headed os, tenancy or capacity_type",
+                key.name,
+                other.amount,
+                other.currency
+            ),
+            Some(_) => data.skip(Skip("that repeat another")),
+            None => {}
         }
-        if earlier.is_some() {
-            data.skip(Skip::Repeated);
-        }
+        let sets = by_date.entry(key.date).or_default();
+        sets.date = key.date;
+        sets.add(
+            &key.region,
+            key.market,
+            (key.name, key.zone),
+            Listed::At(price),
+        )?;
     }
-    for (key, prices) in sets {
-        let mut set = PriceSet::new(key.region, key.market, key.grain, false);
-        for ((instance_type, zone), (_, amount, currency)) in prices {
-            let price = Some((amount, currency));
-            set.rows.push(PriceRow {
-                instance_type,
-                zone,
-                price,
-                instalments: None,
-            });
-        }
-        data.push(Content::Prices(set), key.date);
-    }
+    by_date
+        .into_values()
+        .for_each(|sets| data.push_prices(sets));
     Ok(())
 }

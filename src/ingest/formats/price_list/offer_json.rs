@@ -7,19 +7,18 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::book::{Book, BookEntry};
-use super::dimension::{PriceDimension, ReservedTerm, TERM_ATTRIBUTES};
-use super::plans_json::{PlansJson, TermStream};
+use super::offers::{Offers, PriceDimension, Product, TERM_ATTRIBUTES};
+use super::plans_json::PlansJson;
 use super::sku::{FIELDS, SkuField};
 use crate::error::{Result, invalid};
 use crate::ingest::formats::json_walk::JsonWalk;
-use crate::ingest::limits::check_row_count;
 use crate::ingest::source_data::SourceData;
+use crate::limits::check_row_count;
 use crate::model::Moment;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Product {
+struct ProductFields {
     sku: Option<String>,
     product_family: Option<String>,
     #[serde(default)]
@@ -45,7 +44,7 @@ struct Dimension {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct ProductItem {
-    product: Product,
+    product: ProductFields,
     #[serde(default)]
     terms: ItemTerms,
     publication_date: Option<String>,
@@ -64,12 +63,13 @@ type Terms = BTreeMap<String, OfferTerm>;
 
 #[derive(Default)]
 pub struct OfferJson {
-    book: Book,
+    offers: Offers,
     plans: PlansJson,
-    skus: HashMap<Box<str>, BookEntry>,
+    /// Those that count, by their SKU.
+    products: HashMap<String, Product>,
     has_products: bool,
-    /// Terms that came before their products.
-    early_terms: Vec<PriceDimension<'static>>,
+    /// Terms that came before their products, each with its SKU.
+    early_terms: Vec<(String, Terms, Section)>,
 }
 
 impl OfferJson {
@@ -82,64 +82,73 @@ impl OfferJson {
         let item: ProductItem =
             item.map_err(|error| invalid!("a price list item is malformed ({error})"))?;
         self.set_date(item.publication_date.as_deref())?;
-        let Some(entry) = self.enter(&item.product, data)? else {
-            return Ok(());
-        };
-        let sku = item.product.sku.unwrap_or_default();
-        let ItemTerms {
-            on_demand,
-            reserved,
-        } = item.terms;
-        let mut all = dimensions(&sku, &on_demand, TermType::OnDemand, data);
-        if data.hints.optional.reserved {
-            all.extend(dimensions(&sku, &reserved, TermType::Reserved, data));
+        let sku = item.product.sku.as_deref().unwrap_or_default();
+        self.add_product(sku, &item.product, data)?;
+        self.add_terms(sku, &item.terms.on_demand, Section::OnDemand, data)?;
+        if data.hints.extra.commitments {
+            self.add_terms(sku, &item.terms.reserved, Section::Reserved, data)?;
         }
-        for dimension in all {
-            self.book.quote(entry, &dimension, data)?;
-        }
+        self.products.remove(sku);
         Ok(())
     }
 
     fn set_date(&mut self, date: Option<&str>) -> Result<()> {
-        self.book.published = self
-            .book
-            .published
-            .max(date.map(Moment::parse).transpose()?);
+        let latest = &mut self.offers.prices.date;
+        *latest = date.map(Moment::parse).transpose()?.max(*latest);
         Ok(())
     }
 
-    fn enter(&mut self, product: &Product, data: &mut SourceData) -> Result<Option<BookEntry>> {
+    fn add_product(
+        &mut self,
+        sku: &str,
+        fields: &ProductFields,
+        data: &mut SourceData,
+    ) -> Result<()> {
         let get = |field| {
             let value = match field {
-                SkuField::Family => Some(&product.product_family),
-                _ => product.attributes.get(FIELDS[field as usize].0),
+                SkuField::Family => Some(&fields.product_family),
+                _ => fields.attributes.get(FIELDS[field as usize].0),
             };
             value.and_then(Option::as_deref).unwrap_or_default().trim()
         };
-        self.book.enter(&get, data)
-    }
-
-    fn add_product(&mut self, sku: &str, product: &Product, data: &mut SourceData) -> Result<()> {
-        if let Some(entry) = self.enter(product, data)? {
-            self.skus.insert(sku.into(), entry);
+        if let Some(product) = self.offers.product(&get, data)? {
+            self.products.insert(sku.into(), product);
         }
-        check_row_count(self.skus.len())
+        check_row_count(self.products.len())
     }
 
     fn add_terms(
         &mut self,
         sku: &str,
         terms: &Terms,
-        term_type: TermType,
+        section: Section,
         data: &mut SourceData,
     ) -> Result<()> {
-        for dimension in dimensions(sku, terms, term_type, data) {
-            match self.skus.get(sku) {
-                Some(entry) => self.book.quote(*entry, &dimension, data)?,
-                None => self.early_terms.push(dimension.into_owned()),
+        let Some(product) = self.products.get(sku) else {
+            return Ok(());
+        };
+        for (code, term) in terms {
+            let attribute = |name| term.term_attributes[name].as_str().unwrap_or_default();
+            let is_reserved = section == Section::Reserved;
+            let reserved = is_reserved.then(|| (code.as_str(), TERM_ATTRIBUTES.map(attribute)));
+            for Dimension {
+                unit,
+                price_per_unit,
+            } in term.price_dimensions.values()
+            {
+                for (currency, amount) in price_per_unit {
+                    let price = PriceDimension {
+                        sku,
+                        reserved,
+                        unit,
+                        currency,
+                        amount,
+                    };
+                    self.offers.add(product, &price, data)?;
+                }
             }
         }
-        check_row_count(self.early_terms.len())
+        Ok(())
     }
 
     /// Reads the value of one of the price list's top-level keys.
@@ -150,123 +159,66 @@ impl OfferJson {
         walk: &JsonWalk,
         data: &mut SourceData,
     ) -> Result<(), A::Error> {
-        let section = match key {
+        match key {
             "publicationDate" => {
                 let date: Option<String> = map.next_value()?;
-                return walk.check(self.set_date(date.as_deref()));
+                walk.check(self.set_date(date.as_deref()))
             }
             "version" => {
-                self.book.version = map
-                    .next_value::<serde_json::Value>()?
-                    .as_str()
-                    .map(String::from);
-                return Ok(());
+                let version: serde_json::Value = map.next_value()?;
+                self.offers.prices.version = version.as_str().map(String::from);
+                Ok(())
             }
             "product" => {
-                let product: Product = map.next_value()?;
+                let product: ProductFields = map.next_value()?;
                 self.has_products = true;
-                let sku = product.sku.clone().unwrap_or_default();
-                return walk.check(self.add_product(&sku, &product, data));
+                let sku = product.sku.as_deref().unwrap_or_default();
+                walk.check(self.add_product(sku, &product, data))
             }
-            "products" => OfferPart::Products,
-            _ => OfferPart::Terms,
-        };
-        self.book.is_whole |= section == OfferPart::Products;
-        map.next_value_seed(Stream {
-            section,
-            offer: self,
-            walk,
-            data,
-        })?;
-        self.has_products |= section == OfferPart::Products;
-        Ok(())
+            "products" => {
+                self.offers.prices.is_whole = true;
+                self.has_products = true;
+                map.next_value_seed(Stream(Section::Products, self, walk, data))
+            }
+            _ => map.next_value_seed(Stream(Section::Terms, self, walk, data)),
+        }
     }
 
     pub fn end_document(&mut self, data: &mut SourceData) -> Result<()> {
-        for dimension in std::mem::take(&mut self.early_terms) {
-            if let Some(entry) = self.skus.get(dimension.sku.as_ref()) {
-                self.book.quote(*entry, &dimension, data)?;
-            }
+        for (sku, terms, section) in std::mem::take(&mut self.early_terms) {
+            self.add_terms(&sku, &terms, section, data)?;
         }
         self.has_products = false;
         Ok(())
     }
 
-    pub fn finish(self, data: &mut SourceData) -> Result<()> {
-        let plans = self.plans.finish(data)?;
-        data.push_versioned(plans, self.book.published, self.book.version.clone());
-        self.book.finish(data)
+    pub fn finish(mut self, data: &mut SourceData) -> Result<()> {
+        self.plans.plans.prices.date = self.offers.prices.date;
+        self.plans.plans.prices.version = self.offers.prices.version.clone();
+        self.plans.finish(data)?;
+        self.offers.finish(data)
     }
 }
 
+/// One of the file's large maps or lists.
 #[derive(Clone, Copy, PartialEq)]
-enum TermType {
-    OnDemand,
-    Reserved,
-}
-
-fn dimensions<'a>(
-    sku: &'a str,
-    terms: &'a Terms,
-    term_type: TermType,
-    data: &mut SourceData,
-) -> Vec<PriceDimension<'a>> {
-    let mut dimensions = Vec::new();
-    for (code, term) in terms {
-        let attribute = |name| {
-            term.term_attributes[name]
-                .as_str()
-                .unwrap_or_default()
-                .trim()
-        };
-        let read = || ReservedTerm::read(code, TERM_ATTRIBUTES.map(attribute));
-        let reserved = (term_type == TermType::Reserved).then(read).transpose();
-        let Ok(reserved) = reserved.inspect_err(|reason| data.skip(*reason)) else {
-            continue;
-        };
-        for dimension in term.price_dimensions.values() {
-            for (currency, amount) in &dimension.price_per_unit {
-                dimensions.push(PriceDimension {
-                    sku: sku.into(),
-                    reserved: reserved.clone(),
-                    unit: dimension.unit.as_str().into(),
-                    currency: currency.into(),
-                    amount: amount.into(),
-                });
-            }
-        }
-    }
-    dimensions
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum OfferPart {
+enum Section {
     Products,
     Terms,
-    TermsOf(TermType),
+    OnDemand,
+    Reserved,
     SavingsPlans,
+    SavingsPlan,
     Skipped,
 }
 
-impl OfferPart {
-    /// The part under a key of `terms`.
-    fn of_terms(key: &str, data: &SourceData) -> Self {
-        match key {
-            "OnDemand" => Self::TermsOf(TermType::OnDemand),
-            "Reserved" if data.hints.optional.reserved => Self::TermsOf(TermType::Reserved),
-            "savingsPlan" => Self::SavingsPlans,
-            _ => Self::Skipped,
-        }
-    }
-}
-
-/// Walks one of the large maps without holding it.
-struct Stream<'a> {
-    section: OfferPart,
-    offer: &'a mut OfferJson,
-    walk: &'a JsonWalk<'a>,
-    data: &'a mut SourceData,
-}
+/// Walks a section without holding it.
+struct Stream<'a>(
+    Section,
+    &'a mut OfferJson,
+    &'a JsonWalk<'a>,
+    &'a mut SourceData,
+);
 
 impl<'de> DeserializeSeed<'de> for Stream<'_> {
     type Value = ();
@@ -284,67 +236,67 @@ impl<'de> Visitor<'de> for Stream<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
-        let (walk, plans, data) = (self.walk, &mut self.offer.plans, self.data);
-        loop {
-            walk.next_record();
-            let item = match self.section {
-                OfferPart::Products => match list.next_element()? {
-                    Some(product) => Some(walk.check(plans.add_product(product))?),
-                    None => None,
-                },
-                OfferPart::SavingsPlans => {
-                    list.next_element_seed(TermStream { plans, walk, data })?
-                }
-                _ => {
-                    return Err(de::Error::invalid_type(
-                        de::Unexpected::Seq,
-                        &"a JSON object",
-                    ));
-                }
-            };
-            if item.is_none() {
-                return Ok(());
+        let Self(section, file, walk, data) = self;
+        match section {
+            Section::Products => {
+                let add = |product| file.plans.add_product(product);
+                walk.each("products", add).visit_seq(list)
             }
+            Section::SavingsPlans => {
+                let plan = Section::SavingsPlan;
+                while list
+                    .next_element_seed(Stream(plan, file, walk, data))?
+                    .is_some()
+                {
+                    walk.next_record();
+                }
+                Ok(())
+            }
+            _ => Err(de::Error::invalid_type(
+                de::Unexpected::Seq,
+                &"a JSON object",
+            )),
         }
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        let Self {
-            section,
-            offer,
-            walk,
-            data,
-        } = self;
+        let Self(section, file, walk, data) = self;
+        if section == Section::SavingsPlan {
+            return file.plans.read_term(map, walk, data);
+        }
         while let Some(key) = map.next_key::<String>()? {
             walk.next_record();
-            // An item's terms are keyed "SKU.TERM"; an offer file has one level more.
+            // An item's terms are keyed "SKU.TERM". An offer file has one level more.
             let sku = key.split('.').next().unwrap_or_default();
-            let is_wanted = !offer.has_products || offer.skus.contains_key(sku);
-            let result = match section {
-                OfferPart::Products => offer.add_product(&key, &map.next_value()?, data),
-                OfferPart::Terms => {
-                    let section = OfferPart::of_terms(&key, data);
-                    map.next_value_seed(Stream {
-                        section,
-                        offer,
-                        walk,
-                        data,
-                    })
-                    .map(Ok)?
+            let is_wanted = !file.has_products || file.products.contains_key(sku);
+            match section {
+                Section::Products => {
+                    walk.check(file.add_product(&key, &map.next_value()?, data))?
                 }
-                OfferPart::TermsOf(term_type) if is_wanted => {
+                Section::Terms => {
+                    let below = match key.as_str() {
+                        "OnDemand" => Section::OnDemand,
+                        "Reserved" if data.hints.extra.commitments => Section::Reserved,
+                        "savingsPlan" => Section::SavingsPlans,
+                        _ => Section::Skipped,
+                    };
+                    map.next_value_seed(Stream(below, file, walk, data))?;
+                }
+                Section::OnDemand | Section::Reserved if is_wanted => {
                     let terms = if sku == key {
                         map.next_value()?
                     } else {
                         Terms::from([(key.clone(), map.next_value()?)])
                     };
-                    offer.add_terms(sku, &terms, term_type, data)
+                    if file.has_products {
+                        walk.check(file.add_terms(sku, &terms, section, data))?;
+                    } else {
+                        file.early_terms.push((sku.into(), terms, section));
+                        walk.check(check_row_count(file.early_terms.len()))?;
+                    }
                 }
-                OfferPart::TermsOf(_) | OfferPart::SavingsPlans | OfferPart::Skipped => {
-                    map.next_value::<IgnoredAny>().map(|_| Ok(()))?
-                }
-            };
-            walk.check(result)?;
+                _ => map.next_value::<IgnoredAny>().map(|_| ())?,
+            }
         }
         Ok(())
     }

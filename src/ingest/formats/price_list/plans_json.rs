@@ -1,17 +1,15 @@
 //! A Savings Plans file as JSON: a list of plans, and for each a term with a long list of rates.
 
 use std::collections::HashMap;
-use std::fmt;
 
 use serde::Deserialize;
-use serde::de::{self, DeserializeSeed, IgnoredAny, MapAccess, Visitor};
+use serde::de::{IgnoredAny, MapAccess};
 
-use super::plans::{PlanBook, PlanFields, PlanRate, RateFields};
+use super::plans::{PlanRate, RateFields, SavingsPlans, plan_named};
 use crate::error::{Result, bail};
 use crate::ingest::formats::json_walk::JsonWalk;
-use crate::ingest::limits::check_row_count;
 use crate::ingest::source_data::SourceData;
-use crate::model::Content;
+use crate::limits::check_row_count;
 use crate::model::words::quoted;
 
 #[derive(Deserialize)]
@@ -72,99 +70,69 @@ impl Rate {
 }
 
 /// One plan's rates that count.
+#[derive(Default)]
 struct PlanTerm {
     sku: String,
-    lease: Lease,
+    lease: Option<Lease>,
     rates: Vec<PlanRate>,
 }
 
 #[derive(Default)]
 pub struct PlansJson {
-    book: PlanBook,
+    pub plans: SavingsPlans,
     products: HashMap<String, PlanProduct>,
-    /// Terms that came before their products.
-    early_terms: Vec<PlanTerm>,
+    /// They wait for the end of the file, since the products may come after them.
+    terms: Vec<PlanTerm>,
+    kept_rates: usize,
 }
 
 impl PlansJson {
     pub fn add_product(&mut self, product: PlanProduct) -> Result<()> {
-        self.book.locate(product.attributes.location.trim());
+        self.plans.locate(product.attributes.location.trim());
         self.products.insert(product.sku.clone(), product);
         check_row_count(self.products.len())
     }
 
-    fn add_term(&mut self, term: PlanTerm, data: &mut SourceData) -> Result<()> {
-        let Some(product) = self.products.get(&term.sku) else {
-            self.early_terms.push(term);
-            return check_row_count(self.early_terms.len());
-        };
-        let plan = PlanFields {
-            family: &product.product_family,
-            payment: &product.attributes.purchase_option,
-            length: &term.lease.duration.to_string(),
-            length_unit: &term.lease.unit,
-        };
-        for rate in term.rates {
-            self.book.add(&plan, rate, data)?;
-        }
-        Ok(())
-    }
-
-    pub fn finish(mut self, data: &mut SourceData) -> Result<Vec<Content>> {
-        for term in std::mem::take(&mut self.early_terms) {
-            if !term.rates.is_empty() && !self.products.contains_key(&term.sku) {
-                bail!(
-                    "it has rates of the plan {}, which its products lack; download it again",
-                    quoted(&term.sku)
-                );
-            }
-            self.add_term(term, data)?;
-        }
-        self.book.finish(data)
-    }
-}
-
-/// Walks one term without holding the rates that do not count.
-pub struct TermStream<'a> {
-    pub plans: &'a mut PlansJson,
-    pub walk: &'a JsonWalk<'a>,
-    pub data: &'a mut SourceData,
-}
-
-impl<'de> DeserializeSeed<'de> for TermStream<'_> {
-    type Value = ();
-
-    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_map(self)
-    }
-}
-
-impl<'de> Visitor<'de> for TermStream<'_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a Savings Plan's term")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        let Self { plans, walk, data } = self;
-        let (mut sku, mut lease, mut rates) = (None, None, Vec::new());
+    /// Reads one term, without holding the rates that do not count.
+    pub fn read_term<'de, A: MapAccess<'de>>(
+        &mut self,
+        mut map: A,
+        walk: &JsonWalk,
+        data: &mut SourceData,
+    ) -> Result<(), A::Error> {
+        let mut term = PlanTerm::default();
         while let Some(key) = map.next_key::<String>()? {
             match key.as_str() {
-                "sku" => sku = Some(map.next_value()?),
-                "leaseContractLength" => lease = Some(map.next_value()?),
+                "sku" => term.sku = map.next_value()?,
+                "leaseContractLength" => term.lease = Some(map.next_value()?),
                 "rates" => map.next_value_seed(walk.stream("rates", |rate: Rate| {
-                    rates.extend(plans.book.read(&rate.fields(), data)?);
-                    check_row_count(rates.len())
+                    term.rates.extend(self.plans.rate(&rate.fields(), data)?);
+                    check_row_count(self.kept_rates + term.rates.len())
                 }))?,
                 _ => map.next_value::<IgnoredAny>().map(|_| ())?,
             }
         }
-        let term = PlanTerm {
-            sku: sku.ok_or_else(|| de::Error::missing_field("sku"))?,
-            lease: lease.ok_or_else(|| de::Error::missing_field("leaseContractLength"))?,
-            rates,
-        };
-        walk.check(plans.add_term(term, data))
+        if !term.rates.is_empty() {
+            self.kept_rates += term.rates.len();
+            self.terms.push(term);
+        }
+        Ok(())
+    }
+
+    pub fn finish(mut self, data: &mut SourceData) -> Result<()> {
+        for term in self.terms {
+            let (Some(product), Some(lease)) = (self.products.get(&term.sku), term.lease) else {
+                let sku = quoted(&term.sku);
+                bail!(
+                    "it has rates of the plan {sku}, but not its product or length; download it again"
+                );
+            };
+            let (family, payment) = (&product.product_family, &product.attributes.purchase_option);
+            let plan = plan_named(family, payment, &lease.duration.to_string(), &lease.unit);
+            for rate in term.rates {
+                self.plans.add(plan, rate, data)?;
+            }
+        }
+        self.plans.finish(data)
     }
 }

@@ -1,103 +1,154 @@
-//! What AWS's price CSVs share: five lines about the file, a header, then rows of one width.
+//! The offer file and the Savings Plans file as CSV: five lines about the file, a header, and then
+//! one row for each price.
 
 use csv::StringRecord;
 
+use super::offers::{Offers, PriceDimension, TERM_ATTRIBUTES};
+use super::plans::{RateFields, SavingsPlans, plan_named};
+use super::sku::{FIELDS, SkuField};
 use crate::error::{At, Result, bail};
-use crate::ingest::limits::STREAMED_BYTES;
+use crate::ingest::notes::Skip;
+use crate::ingest::source_data::{PriceSets, SourceData};
 use crate::io::delimited::{HeaderRow, RowReader, header_candidates};
 use crate::io::text::Text;
+use crate::limits::STREAMED_BYTES;
 use crate::model::Moment;
 use crate::model::words::fold;
 
-#[derive(Default)]
-pub struct Preamble {
-    pub published: Option<Moment>,
-    pub version: Option<String>,
+pub fn find_offer_header(head: &str) -> Option<HeaderRow> {
+    header_candidates(head).find(|row| require(row, ["SKU", "TermType", "PricePerUnit"]).is_ok())
 }
 
-/// The first row near the top that has all of these folded headings.
-pub fn find_header(head: &str, headings: &[&str]) -> Option<HeaderRow> {
-    header_candidates(head).find(|row| has_all(&row.cells, headings))
+pub fn find_plans_header(head: &str) -> Option<HeaderRow> {
+    let headings = ["DiscountedRate", "DiscountedUsageType"];
+    header_candidates(head).find(|row| require(row, headings).is_ok())
 }
 
-fn has_all(row: &StringRecord, headings: &[&str]) -> bool {
-    headings
-        .iter()
-        .all(|name| row.iter().any(|cell| fold(cell) == *name))
+pub fn read_offers(text: Text, header: &HeaderRow, data: &mut SourceData) -> Result<()> {
+    let [sku, term_type, unit, currency, amount] = require(
+        header,
+        ["SKU", "TermType", "Unit", "Currency", "PricePerUnit"],
+    )?;
+    let term_code = header.column("OfferTermCode");
+    let term_attributes = TERM_ATTRIBUTES.map(|name| header.column(name));
+    let fields = Vec::from_iter(FIELDS.iter().map(|(_, name)| header.column(name)));
+    let mut offers = Offers::default();
+    offers.prices = dated_sets(&text, header)?;
+    read_rows(text, header, |row| {
+        let cell = |column| cell(row, column);
+        // Reserved rows also say OnDemand under MarketOption.
+        let is_reserved = !cell(term_type).eq_ignore_ascii_case("OnDemand");
+        if is_reserved && !data.hints.extra.commitments {
+            data.skip(Skip::RESERVED);
+            return Ok(());
+        }
+        let field = |field: SkuField| cell(fields[field as usize]);
+        let Some(product) = offers.product(&field, data)? else {
+            return Ok(());
+        };
+        let price = PriceDimension {
+            sku: cell(sku),
+            reserved: is_reserved.then(|| (cell(term_code), term_attributes.map(cell))),
+            unit: cell(unit),
+            currency: cell(currency),
+            amount: cell(amount),
+        };
+        offers.add(&product, &price, data)
+    })?;
+    offers.finish(data)
+}
+
+pub fn read_plans(text: Text, header: &HeaderRow, data: &mut SourceData) -> Result<()> {
+    let [family, payment] = require(header, ["Product Family", "PurchaseOption"])?;
+    let [length, length_unit] =
+        require(header, ["LeaseContractLength", "LeaseContractLengthUnit"])?;
+    let [usage_type, operation] = require(header, ["DiscountedUsageType", "DiscountedOperation"])?;
+    let [unit, amount, currency] = require(header, ["Unit", "DiscountedRate", "Currency"])?;
+    let service = header.column("DiscountedServiceCode");
+    let region = header.column("DiscountedRegionCode");
+    let instance_type = header.column("DiscountedInstanceType");
+    let location = header.column("Location");
+    let mut plans = SavingsPlans::default();
+    plans.prices = dated_sets(&text, header)?;
+    read_rows(text, header, |row| {
+        let cell = |column| cell(row, column);
+        let fields = RateFields {
+            service: cell(service),
+            usage_type: cell(usage_type),
+            operation: cell(operation),
+            region: cell(region),
+            instance_type: cell(instance_type),
+            unit: cell(unit),
+            amount: cell(amount),
+            currency: cell(currency),
+        };
+        let Some(rate) = plans.rate(&fields, data)? else {
+            return Ok(());
+        };
+        if fields.region.is_empty() {
+            plans.locate(cell(location));
+        }
+        let plan = plan_named(cell(family), cell(payment), cell(length), cell(length_unit));
+        plans.add(plan, rate, data)
+    })?;
+    plans.finish(data)
 }
 
 /// Columns come and go between versions, so they are found by name.
-pub struct Headings(Vec<String>);
-
-impl Headings {
-    pub fn of(header: &HeaderRow) -> Self {
-        Self(header.cells.iter().map(fold).collect())
+fn require<const N: usize>(header: &HeaderRow, names: [&str; N]) -> Result<[Option<usize>; N]> {
+    if let Some(name) = names.iter().find(|name| header.column(name).is_none()) {
+        bail!("the file has no {name} column");
     }
-
-    pub fn find(&self, name: &str) -> Option<usize> {
-        let name = fold(name);
-        self.0.iter().position(|heading| *heading == name)
-    }
-
-    pub fn require(&self, name: &str) -> Result<usize> {
-        match self.find(name) {
-            Some(index) => Ok(index),
-            None => bail!("the file has no {name} column"),
-        }
-    }
+    Ok(names.map(|name| header.column(name)))
 }
 
-/// Hands each row below the header, which has `headings`, to `take`.
-pub fn read_rows(
+/// Empty where the file lacks the column.
+fn cell(row: &StringRecord, column: Option<usize>) -> &str {
+    column.map_or("", |index| row[index].trim())
+}
+
+/// Empty sets, with the date and version that stand above the header.
+fn dated_sets(text: &Text, header: &HeaderRow) -> Result<PriceSets> {
+    let mut sets = PriceSets::whole();
+    let above = header_candidates(&text.head[..header.offset]);
+    for row in above.filter(|row| row.delimiter == header.delimiter) {
+        let value = row.cells.get(1).unwrap_or_default();
+        match fold(&row.cells[0]).as_str() {
+            "publicationdate" => sets.date = Some(Moment::parse(value).at("Publication Date")?),
+            "version" => sets.version = Some(value.into()),
+            _ => {}
+        }
+    }
+    Ok(sets)
+}
+
+/// Hands each row below the header to `take`.
+fn read_rows(
     mut text: Text,
     header: &HeaderRow,
-    headings: &[&str],
     mut take: impl FnMut(&StringRecord) -> Result<()>,
-) -> Result<Preamble> {
+) -> Result<()> {
     text.meter.raise_limit(STREAMED_BYTES);
+    text.skip(header.offset)?;
     let mut reader = RowReader::new(&mut text.reader, header.delimiter);
-    let mut preamble = Preamble::default();
     let mut record = StringRecord::new();
-    let mut is_below_header = false;
-    for row in 1_u64.. {
+    let width = header.cells.len();
+    for row in header.line.. {
         if !reader.read(&mut record).at(format_args!("row {row}"))? {
             break;
         }
         text.meter.next_record();
-        if !is_below_header {
-            is_below_header = has_all(&record, headings);
-            if !is_below_header {
-                preamble.read(&record)?;
-            }
-        } else if !record.as_slice().trim_ascii_start().is_empty() {
-            let taken = check_width(&record, header.cells.len()).and_then(|()| take(&record));
-            taken.at(format_args!("row {row}"))?;
+        if row == header.line || record.as_slice().trim_ascii_start().is_empty() {
+            continue;
         }
-    }
-    Ok(preamble)
-}
-
-fn check_width(record: &StringRecord, width: usize) -> Result<()> {
-    if record.len() != width {
-        bail!(
-            "it has {} of the header's {width} fields; the file is cut off or damaged; \
-             download it again",
-            record.len()
-        );
+        if record.len() != width {
+            bail!(
+                "row {row}: it has {} of the header's {width} fields; the file is cut off or \
+                 damaged; download it again",
+                record.len()
+            );
+        }
+        take(&record).at(format_args!("row {row}"))?;
     }
     Ok(())
-}
-
-impl Preamble {
-    fn read(&mut self, record: &StringRecord) -> Result<()> {
-        let value = record.get(1).unwrap_or_default().trim();
-        match fold(record.get(0).unwrap_or_default()).as_str() {
-            "publicationdate" => {
-                self.published = Some(Moment::parse(value).at("Publication Date")?);
-            }
-            "version" => self.version = Some(value.into()),
-            _ => {}
-        }
-        Ok(())
-    }
 }

@@ -4,10 +4,10 @@ use rust_decimal::Decimal;
 
 use crate::ingest::notes::Skip;
 use crate::ingest::source_data::Hints;
-use crate::model::licence::{os_named, os_of_operation};
+
 use crate::model::{
-    Arch, Attribute, AttributeSource, DescribedType, GIB, Hardware, Os, Place, Region, Tenancy,
-    TypeName, decimal, names_a_mac,
+    Arch, Attribute, AttributeSource, DescribedType, GIB, Hardware, Market, Os, Place, Region,
+    Tenancy, TypeName, decimal, names_a_mac,
 };
 
 macro_rules! fields {
@@ -45,9 +45,17 @@ fields! {
 
 /// The values of an instance that simply runs. Older lists lack some of the fields.
 const PLAIN: &[(SkuField, &str, Skip)] = &[
-    (SkuField::CapacityStatus, "Used", Skip::CapacityReservation),
-    (SkuField::Licence, "No License required", Skip::OwnLicence),
-    (SkuField::MarketOption, "OnDemand", Skip::CapacityBlock),
+    (SkuField::CapacityStatus, "Used", Skip::CAPACITY_RESERVATION),
+    (
+        SkuField::Licence,
+        "No License required",
+        Skip("for a licence of your own"),
+    ),
+    (
+        SkuField::MarketOption,
+        "OnDemand",
+        Skip("for a Capacity Block"),
+    ),
 ];
 
 const CREDITS_FAMILY: &str = "CPU Credits";
@@ -69,29 +77,12 @@ pub enum PricedItem {
 }
 
 impl PricedItem {
-    pub fn name(&self) -> String {
-        match self {
-            Self::Instance(name) => name.to_string(),
-            Self::Host(family) => format!("the {family} host"),
-            Self::Credits(family) => format!("{family} CPU credits"),
-        }
-    }
-
     pub fn is_billed_in(&self, unit: &str) -> bool {
         match self {
             Self::Instance(_) | Self::Host(_) => is_hours(unit),
             Self::Credits(_) => unit.eq_ignore_ascii_case("vCPU-Hours"),
         }
     }
-}
-
-/// A SKU that counts.
-pub struct Sku {
-    /// `None` where the list gives only a name that we do not know.
-    pub region: Option<Region>,
-    pub os: Os,
-    pub tenancy: Tenancy,
-    pub item: PricedItem,
 }
 
 /// A product's fields by name; a missing one is empty.
@@ -105,35 +96,27 @@ fn is_or_empty(get: Fields, field: SkuField, value: &str) -> bool {
     get(field).is_empty() || is(get, field, value)
 }
 
-/// The SKU, or why it does not count. `lists_all` says that the source has every system.
-pub fn classify(get: Fields, hints: &Hints, lists_all: bool) -> Result<Sku, Skip> {
-    let wants = |os| {
-        if lists_all {
-            hints.wants_of_all(os)
-        } else {
-            hints.wants(os)
-        }
-    };
-    let sku = if is(get, SkuField::Family, CREDITS_FAMILY) {
-        // The credit price of plain Linux or Windows also serves the systems built on it.
-        let stands_in = |os| {
-            hints
-                .systems
-                .iter()
-                .any(|wanted| plain_system(*wanted) == os)
-        };
-        credits(get, |os| wants(os) || stands_in(os))?
+/// A SKU's region, market and item, or why it does not count. The region is `None` where the list
+/// gives only a name that we do not know. `lists_all` says that the source has every system.
+pub fn classify(
+    get: Fields,
+    hints: &Hints,
+    lists_all: bool,
+) -> Result<(Option<Region>, Market, PricedItem), Skip> {
+    let wants = |os| hints.wants_of_all(os) || !lists_all && hints.wants(os);
+    let (market, item) = if is(get, SkuField::Family, CREDITS_FAMILY) {
+        credits(get, hints, wants)?
     } else if is(get, SkuField::Family, HOST_FAMILY) {
-        host(get, hints)?
+        (Market::default(), host(get, hints)?)
     } else {
         instance(get, hints, wants)?
     };
     if !is_or_empty(get, SkuField::LocationType, "AWS Region") {
-        return Err(Skip::EdgeZone);
+        return Err(Skip::EDGE_ZONE);
     }
     let region = region_of(get(SkuField::RegionCode))?;
     let region = region.or_else(|| Region::named(get(SkuField::Location)));
-    Ok(Sku { region, ..sku })
+    Ok((region, market, item))
 }
 
 /// `None` where the code is empty.
@@ -143,100 +126,95 @@ pub fn region_of(code: &str) -> Result<Option<Region>, Skip> {
     }
     match Place::parse(code) {
         Ok(Place::Region(region)) => Ok(Some(region)),
-        Ok(Place::Edge) => Err(Skip::EdgeZone),
-        Err(_) => Err(Skip::NoRegion),
+        Ok(Place::Edge) => Err(Skip::EDGE_ZONE),
+        Err(_) => Err(Skip::NO_REGION),
     }
 }
 
-fn plain_system(os: Os) -> Os {
-    if os.is_windows() {
-        Os::Windows
-    } else {
-        Os::Linux
-    }
-}
-
-impl Sku {
-    fn of(item: PricedItem, os: Os, tenancy: Tenancy) -> Self {
-        Self {
-            region: None,
-            os,
-            tenancy,
-            item,
-        }
-    }
-}
-
-fn credits(get: Fields, wants: impl Fn(Os) -> bool) -> Result<Sku, Skip> {
+fn credits(
+    get: Fields,
+    hints: &Hints,
+    wants: impl Fn(Os) -> bool,
+) -> Result<(Market, PricedItem), Skip> {
     let os = match get(SkuField::Os) {
         "" => Some(Os::Linux),
-        system => os_named(system, ""),
+        system => Os::with_software(system, ""),
     };
-    let os = os.filter(|os| wants(*os)).ok_or(Skip::OtherOs)?;
+    // The credit price of plain Linux or Windows also serves the systems built on it.
+    let plain = |os: &Os| {
+        if os.is_windows() {
+            Os::Windows
+        } else {
+            Os::Linux
+        }
+    };
+    let is_wanted = |os: &Os| wants(*os) || hints.systems.iter().any(|it| plain(it) == *os);
+    let os = os.filter(is_wanted).ok_or(Skip::OTHER_OS)?;
     let usage = get(SkuField::UsageType).split_once("CPUCredits:");
-    let (_, family) = usage.ok_or(Skip::NotAnInstance)?;
+    let (_, family) = usage.ok_or(Skip::NOT_AN_INSTANCE)?;
     let item = PricedItem::Credits(family.to_lowercase());
-    Ok(Sku::of(item, os, Tenancy::Shared))
+    Ok((Market::on_demand(os), item))
 }
 
-fn host(get: Fields, hints: &Hints) -> Result<Sku, Skip> {
+fn host(get: Fields, hints: &Hints) -> Result<PricedItem, Skip> {
     // A reservation is a SKU of its own, with the tenancy "Reserved".
     if !is(get, SkuField::Tenancy, HOST_TENANCY) {
-        return Err(Skip::HostReservation);
+        return Err(Skip::HOST_RESERVATION);
     }
     if !is_or_empty(get, SkuField::CapacityStatus, "AllocatedHost") {
-        return Err(Skip::CapacityReservation);
+        return Err(Skip::CAPACITY_RESERVATION);
     }
     let operation = get(SkuField::Operation);
-    if !operation.is_empty() && os_of_operation(operation) != Some(Os::Linux) {
-        return Err(Skip::OtherOperation);
+    if !operation.is_empty() && Os::of_operation(operation) != Some(Os::Linux) {
+        return Err(Skip::OTHER_OPERATION);
     }
-    if !hints.optional.hosts {
-        return Err(Skip::Host);
+    if !hints.extra.hosts {
+        return Err(Skip::HOST);
     }
     let any_size = TypeName::parse(&format!("{}.metal", get(SkuField::InstanceType)));
-    let family = any_size.map_err(|_| Skip::NotAnInstance)?.family().into();
-    Ok(Sku::of(
-        PricedItem::Host(family),
-        Os::Linux,
-        Tenancy::Shared,
-    ))
+    let family = any_size.map_err(|_| Skip::NOT_AN_INSTANCE)?.family().into();
+    Ok(PricedItem::Host(family))
 }
 
-fn instance(get: Fields, hints: &Hints, wants: impl Fn(Os) -> bool) -> Result<Sku, Skip> {
+fn instance(
+    get: Fields,
+    hints: &Hints,
+    wants: impl Fn(Os) -> bool,
+) -> Result<(Market, PricedItem), Skip> {
     // Filtering on "Compute Instance" alone would lose every metal type.
     let is_instance = is_or_empty(get, SkuField::Family, "Compute Instance")
         || is(get, SkuField::Family, "Compute Instance (bare metal)");
     let (name, tenancy) = (get(SkuField::InstanceType), get(SkuField::Tenancy));
     if !is_instance || name.is_empty() || tenancy.is_empty() {
-        return Err(Skip::NotAnInstance);
+        return Err(Skip::NOT_AN_INSTANCE);
     }
     let known = [Tenancy::Shared, Tenancy::Dedicated].into_iter();
     let mut named = known.filter(|it| it.as_str().eq_ignore_ascii_case(tenancy));
-    let tenancy = named.next().ok_or(Skip::OnHost)?;
+    let tenancy = named.next().ok_or(Skip::ON_HOST)?;
     for &(field, value, reason) in PLAIN {
         if !is_or_empty(get, field, value) {
             return Err(reason);
         }
     }
-    let Some(os) = os_named(get(SkuField::Os), get(SkuField::Software)) else {
-        return Err(os_named(get(SkuField::Os), "").map_or(Skip::OtherOs, |_| Skip::Software));
-    };
+    let os = Os::with_software(get(SkuField::Os), get(SkuField::Software)).ok_or(Skip::OTHER_OS)?;
     let operation = get(SkuField::Operation);
-    if !operation.is_empty() && os_of_operation(operation) != Some(os) {
-        return Err(Skip::OtherOperation);
+    if !operation.is_empty() && Os::of_operation(operation) != Some(os) {
+        return Err(Skip::OTHER_OPERATION);
     }
     check_wanted(wants(os), tenancy, hints)?;
-    let name = TypeName::parse(name).map_err(|_| Skip::NotAnInstance)?;
-    Ok(Sku::of(PricedItem::Instance(name), os, tenancy))
+    let name = TypeName::parse(name).map_err(|_| Skip::NOT_AN_INSTANCE)?;
+    Ok((
+        Market::with_tenancy(os, tenancy),
+        PricedItem::Instance(name),
+    ))
 }
 
 pub fn check_wanted(wants_os: bool, tenancy: Tenancy, hints: &Hints) -> Result<(), Skip> {
-    if !hints.optional.tenancies().contains(&tenancy) {
-        return Err(Skip::Dedicated);
+    if !hints.extra.admits(tenancy) {
+        return Err(Skip::DEDICATED);
     }
     if !wants_os {
-        return Err(Skip::OtherOs);
+        return Err(Skip::OTHER_OS);
     }
     Ok(())
 }
@@ -261,16 +239,15 @@ pub fn describe(name: &TypeName, get: Fields) -> Option<DescribedType> {
     });
     // The GPU column may also count Inferentia, Trainium and FPGA chips.
     let category = get(SkuField::InstanceFamily).to_lowercase();
-    let has_other_chips = ["asic", "fpga", "accelerator"]
-        .iter()
-        .any(|word| category.contains(word));
+    let other_chips = ["asic", "fpga", "accelerator"];
+    let has_other_chips = other_chips.iter().any(|word| category.contains(word));
     let gpus = match get(SkuField::Gpus) {
         _ if has_other_chips => None,
         "" | "NA" => (!category.contains("gpu")).then_some(0.0),
         count => count
             .parse::<f64>()
             .ok()
-            .filter(|count| (0.0..1e4).contains(count)),
+            .filter(|it| (0.0..1e4).contains(it)),
     };
     let ghz = figure(get(SkuField::Clock), "GHz");
     let generation = get(SkuField::CurrentGeneration);
@@ -300,47 +277,34 @@ pub fn describe(name: &TypeName, get: Fields) -> Option<DescribedType> {
 }
 
 /// The filters of GetProducts, which spare the download of most SKUs that [`classify`] refuses.
+/// Each is an attribute and the value that it must have.
 #[cfg(feature = "aws")]
-pub mod filters {
-    use super::{CREDITS_FAMILY, FIELDS, HOST_FAMILY, HOST_TENANCY, PLAIN, SkuField};
-    use crate::model::licence::Licence;
-    use crate::model::{Os, Tenancy};
-
-    /// An attribute, and the value that it must have.
-    pub type Filter = (&'static str, &'static str);
-
-    fn filter(field: SkuField, value: &'static str) -> Filter {
-        (FIELDS[field as usize].0, value)
-    }
-
-    pub fn instances(os: Os, tenancy: Tenancy) -> Vec<Filter> {
-        let licence = Licence::of(os);
-        let tenancy = match tenancy {
-            Tenancy::Shared => "Shared",
-            Tenancy::Dedicated => "Dedicated",
-        };
-        let mut filters = vec![
-            filter(SkuField::Os, licence.system),
-            filter(SkuField::Software, licence.software),
-            filter(SkuField::Tenancy, tenancy),
-        ];
-        for &(field, value, _) in PLAIN {
-            // Filtering on the market option would drop the SKUs that lack the field.
-            if !matches!(field, SkuField::MarketOption) {
-                filters.push(filter(field, value));
-            }
-        }
-        filters
-    }
-
-    pub fn credits() -> Vec<Filter> {
-        vec![filter(SkuField::Family, CREDITS_FAMILY)]
-    }
-
-    pub fn hosts() -> Vec<Filter> {
-        vec![
+pub fn filters(key: &crate::model::SourceKey) -> Vec<(&'static str, &'static str)> {
+    let filter = |field: SkuField, value| (FIELDS[field as usize].0, value);
+    if key.kind == crate::model::SourceKind::HostPrices {
+        return vec![
             filter(SkuField::Family, HOST_FAMILY),
             filter(SkuField::Tenancy, HOST_TENANCY),
-        ]
+        ];
     }
+    let Some(market) = key.markets().next() else {
+        return vec![filter(SkuField::Family, CREDITS_FAMILY)];
+    };
+    let (system, software) = market.os.system_and_software();
+    let tenancy = match market.tenancy {
+        Tenancy::Shared => "Shared",
+        Tenancy::Dedicated => "Dedicated",
+    };
+    let mut filters = vec![
+        filter(SkuField::Os, system),
+        filter(SkuField::Software, software),
+        filter(SkuField::Tenancy, tenancy),
+    ];
+    for &(field, value, _) in PLAIN {
+        // Filtering on the market option would drop the SKUs that lack the field.
+        if !matches!(field, SkuField::MarketOption) {
+            filters.push(filter(field, value));
+        }
+    }
+    filters
 }

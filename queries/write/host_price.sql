@@ -1,2 +1,0 @@
--- Sets the price of one family's host.
-INSERT OR REPLACE INTO host_price VALUES (:region, :family, :amount, :currency, :as_of)
