@@ -24,16 +24,9 @@ pub enum ErrorKind {
 #[derive(Debug)]
 pub struct Error {
     kind: ErrorKind,
-    message: Vec<Part>,
+    /// Each setting in it is marked as [`Spelling::LATER`] does.
+    message: String,
     cause: Option<Box<dyn std::error::Error + Send + Sync>>,
-}
-
-#[derive(Clone, Debug)]
-enum Part {
-    Text(String),
-    Setting(&'static str),
-    /// With settings in braces. It is compiled in, so no user's text is taken for one.
-    Advice(&'static str),
 }
 
 /// How the caller writes the name of a setting: as a flag, or as a library's key.
@@ -68,7 +61,7 @@ impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
         Self {
             kind,
-            message: vec![Part::Text(message.into())],
+            message: message.into(),
             cause: None,
         }
     }
@@ -94,36 +87,29 @@ impl Error {
 
     /// Puts the name of the input in front of the message.
     pub(crate) fn at(mut self, place: impl Display) -> Self {
-        self.message.insert(0, Part::Text(format!("{place}: ")));
+        self.message = format!("{place}: {}", self.message);
         self
     }
 
     /// Puts the name of the setting that is at fault in front of the message.
     pub(crate) fn at_setting(self, name: &'static str) -> Self {
-        let mut error = self.at("");
-        error.message.insert(0, Part::Setting(name));
-        error
+        self.at(Spelling::LATER.of(name))
     }
 
     /// Adds the next step. A name in braces is a setting: `give it with {region}`.
-    pub(crate) fn advising(mut self, advice: &'static str) -> Self {
-        self.message.push(Part::Advice(advice));
-        self
+    pub(crate) fn advising(self, advice: &'static str) -> Self {
+        self.followed_by(Spelling::LATER.fill(advice))
     }
 
-    /// Adds a next step that is a whole command.
+    /// Adds a next step that names no setting.
     pub(crate) fn followed_by(mut self, step: impl Display) -> Self {
-        self.message.push(Part::Text(format!("; {step}")));
+        self.message += &format!("; {step}");
         self
     }
 
     pub(crate) fn worded(&self, spelling: Spelling) -> String {
-        let word = |part: &Part| match part {
-            Part::Text(text) => text.clone(),
-            Part::Setting(name) => spelling.of(name),
-            Part::Advice(advice) => format!("; {}", spelling.fill(advice)),
-        };
-        self.message.iter().map(word).collect()
+        self.message
+            .replace(Spelling::LATER.prefix, spelling.prefix)
     }
 
     /// The text for a note's message, whose settings are spelled later, with the note's own.
@@ -132,10 +118,8 @@ impl Error {
     }
 
     pub(crate) fn is_closed_pipe(&self) -> bool {
-        let cause = self
-            .cause
-            .as_ref()
-            .and_then(|cause| cause.downcast_ref::<std::io::Error>());
+        let cause = self.cause.as_ref();
+        let cause = cause.and_then(|cause| cause.downcast_ref::<std::io::Error>());
         cause.is_some_and(|cause| cause.kind() == std::io::ErrorKind::BrokenPipe)
     }
 }

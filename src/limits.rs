@@ -4,7 +4,7 @@ use crate::error::{Result, bail};
 
 const MIB: u64 = 1 << 20;
 
-/// Text that is read whole: a statement given to `sql`, or AWS's configuration.
+/// Text that is read whole: a statement given to `sql`, a file of scores, or AWS's configuration.
 pub const DOCUMENT_BYTES: u64 = 16 * MIB;
 /// JSON input of `select`, `cost` and `plan`. Its long lists are read an item at a time.
 pub const JSON_FILE_BYTES: u64 = 4096 * MIB;

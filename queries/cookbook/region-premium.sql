@@ -1,4 +1,4 @@
--- How much dearer each region is than a base region, over the types that both sell
+-- How much more each region costs than a base region, over the types that both sell
 -- :base = us-east-1
 SELECT other.region, count(*) AS types, round(100 * (avg(other.price / base.price) - 1), 1) AS premium_percent
 FROM instance_prices AS base JOIN instance_prices AS other USING (instance_type, os, currency)

@@ -7,7 +7,7 @@ use rusqlite::backup::{Backup, StepResult};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, MAIN_DB, OpenFlags};
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 
 pub static BAKED_IN: &[u8] = include_bytes!("../../data/catalog.sqlite");
 
@@ -62,7 +62,7 @@ fn immutable_uri(path: &Path) -> Result<String> {
 pub fn copy(from: &Connection, to: &mut Connection) -> Result<()> {
     match Backup::new(from, to)?.step(-1)? {
         StepResult::Done => Ok(()),
-        _ => Err(Error::new(ErrorKind::Io, "the database is locked")),
+        _ => Err(Error::failed("the database is locked")),
     }
 }
 

@@ -2,12 +2,10 @@
 
 use std::io;
 
-use rusqlite::{Connection, named_params};
-use serde::Deserialize;
+use rusqlite::Connection;
 use serde::de::DeserializeOwned;
 use strum::VariantArray;
 
-use super::processors::add_processors;
 use super::sql::{Run, fill};
 use crate::error::{Result, bail};
 use crate::model::{Attribute, Currency, Market, Money, Os};
@@ -15,108 +13,85 @@ use crate::model::{Attribute, Currency, Market, Money, Os};
 pub fn derive(connection: &mut Connection) -> Result<()> {
     let transaction = connection.transaction()?;
     transaction.execute_batch(query!("publish/clear"))?;
-    add_systems(&transaction)?;
-    add_burst_baselines(&transaction)?;
-    let families = rows(include_str!("../../data/processors.csv"))?;
-    let instruction_sets = rows(include_str!("../../data/instruction-sets.csv"))?;
-    add_processors(&transaction, &families, &instruction_sets)?;
-    add_credit_prices(&transaction)?;
-    add_purchase_options(&transaction)?;
+    add_systems_and_purchase_options(&transaction)?;
+    add_burst_rules(&transaction)?;
+    add_processors(&transaction)?;
     add_descriptions(&transaction)?;
     let rankings = fill(query!("select/rankings"), &[("prices", "price")]);
-    let insert = fill(query!("publish/rankings"), &[("rankings", &rankings)]);
-    transaction.run(&insert, [])?;
+    transaction.run(&format!("INSERT INTO price_ranking {rankings}"), [])?;
     transaction.execute_batch(query!("publish/derive"))?;
     Ok(transaction.commit()?)
 }
 
+/// The first columns of each row of a file in `data/`.
 fn rows<T: DeserializeOwned>(csv: &str) -> Result<Vec<T>> {
-    let rows: Result<_, _> = csv::Reader::from_reader(csv.as_bytes())
-        .deserialize()
-        .collect();
+    let mut reader = csv::Reader::from_reader(csv.as_bytes());
+    let rows: Result<_, _> = reader.deserialize().collect();
     Ok(rows.map_err(io::Error::from)?)
 }
 
-fn add_systems(connection: &Connection) -> Result<()> {
+fn add_systems_and_purchase_options(connection: &Connection) -> Result<()> {
     for os in Os::VARIANTS {
-        let params = named_params! {":os": os, ":name": os.as_str()};
-        connection.run(query!("publish/os"), params)?;
+        connection.run("INSERT OR IGNORE INTO os VALUES (?, ?)", (os, os.as_str()))?;
     }
-    Ok(())
-}
-
-fn add_burst_baselines(connection: &Connection) -> Result<()> {
-    #[derive(Deserialize)]
-    struct Baseline {
-        instance_type: String,
-        baseline_percent_per_vcpu: f64,
-    }
-    for row in rows::<Baseline>(include_str!("../../data/burst-baselines.csv"))? {
-        let params =
-            named_params! {":name": row.instance_type, ":percent": row.baseline_percent_per_vcpu};
-        connection.run(query!("publish/baseline"), params)?;
-    }
-    Ok(())
-}
-
-fn add_credit_prices(connection: &Connection) -> Result<()> {
-    #[derive(Deserialize)]
-    struct Rate {
-        family: String,
-        os: String,
-        price: String,
-        currency: String,
-    }
-    for row in rows::<Rate>(include_str!("../../data/credit-prices.csv"))? {
-        let (os, currency) = (Os::parse(&row.os)?, Currency::parse(&row.currency)?);
-        let everywhere = (0, os, row.family, currency, Money::parse(&row.price)?);
-        connection.run(query!("write/credit_price"), everywhere)?;
-    }
-    Ok(())
-}
-
-fn add_purchase_options(connection: &Connection) -> Result<()> {
     for market in Market::all_of(Os::default()) {
         let commitment = market.purchase.commitment();
-        let params = named_params! {
-            ":purchase": market.purchase_id(),
-            ":kind": market.purchase.kind(),
-            ":years": commitment.map(|commitment| commitment.term as i64),
-            ":payment": commitment.map(|commitment| <&str>::from(commitment.payment)),
-            ":tenancy": <&str>::from(market.tenancy),
-        };
-        connection.run(query!("publish/purchase_option"), params)?;
+        let years = commitment.map(|commitment| commitment.term as i64);
+        let payment = commitment.map(|commitment| <&str>::from(commitment.payment));
+        let (id, kind) = (market.purchase_id(), market.purchase.kind());
+        let row = (id, kind, years, payment, market.tenancy.as_str());
+        connection.run("INSERT INTO purchase_option VALUES (?, ?, ?, ?, ?)", row)?;
+    }
+    Ok(())
+}
+
+/// The baseline of each burstable type, and the surcharge for running above it.
+fn add_burst_rules(connection: &Connection) -> Result<()> {
+    for (name, percent) in rows::<(String, f64)>(include_str!("../../data/burst-baselines.csv"))? {
+        connection.run(query!("publish/baseline"), (percent, name))?;
+    }
+    let prices: Vec<[String; 4]> = rows(include_str!("../../data/credit-prices.csv"))?;
+    for [family, os, price, currency] in prices {
+        let (os, currency) = (Os::parse(&os)?, Currency::parse(&currency)?);
+        let in_any_region = (0, os, family, currency, Money::parse(&price)?);
+        connection.run(query!("write/credit_price"), in_any_region)?;
+    }
+    Ok(())
+}
+
+fn add_processors(connection: &Connection) -> Result<()> {
+    connection.run(query!("publish/unknown_processor"), [])?;
+    let families: Vec<(String, String)> = rows(include_str!("../../data/processors.csv"))?;
+    let processors: Vec<(String, [Option<u8>; 5])> =
+        rows(include_str!("../../data/instruction-sets.csv"))?;
+    for (processor, [avx2, avx512, amx, sve, sve2]) in processors {
+        let having = families.iter().filter(|(_, own)| *own == processor);
+        let names: serde_json::Value = having.map(|(family, _)| family.as_str()).collect();
+        let row = (processor, avx2, avx512, amx, sve, sve2, names.to_string());
+        connection.run(query!("publish/processor"), row)?;
     }
     Ok(())
 }
 
 /// The attributes describe themselves; `data/descriptions.csv` has every other column.
 fn add_descriptions(connection: &Connection) -> Result<()> {
-    #[derive(Deserialize)]
-    struct Description {
-        view: String,
-        column: Option<String>,
-        unit: Option<String>,
-        description: String,
-    }
-    for row in rows::<Description>(include_str!("../../data/descriptions.csv"))? {
-        let values = (&row.view, &row.column, row.unit, row.description);
-        connection.run(query!("publish/description"), values)?;
-        if row.view == "instance_types" && row.column.is_some() {
-            describe_attributes(connection, &row.view)?;
+    let insert =
+        "INSERT INTO description (view_name, column_name, unit, description) VALUES (?, ?, ?, ?)";
+    let described: Vec<[Option<String>; 4]> = rows(include_str!("../../data/descriptions.csv"))?;
+    for [view, column, unit, text] in described {
+        connection.run(insert, (&view, &column, unit, text))?;
+        if view.as_deref() != Some("instance_types") || column.is_none() {
+            continue;
         }
-    }
-    Ok(())
-}
-
-fn describe_attributes(connection: &Connection, view: &str) -> Result<()> {
-    for column in connection.values::<String>(query!("publish/type_columns"), [])? {
-        let Some(attribute) = Attribute::public(&column) else {
-            bail!("the column {column} is no attribute");
-        };
-        let definition = attribute.definition();
-        let row = (view, column, definition.unit.name(), definition.description);
-        connection.run(query!("publish/description"), row)?;
+        // The attributes follow the type's name, which is the view's first column.
+        let select = "SELECT name FROM pragma_table_info(?) WHERE cid > 0 ORDER BY cid";
+        for column in connection.values::<String>(select, [&view])? {
+            let Some(attribute) = Attribute::public(&column).map(Attribute::definition) else {
+                bail!("the column {column} is no attribute");
+            };
+            let row = (&view, column, attribute.unit.name(), attribute.description);
+            connection.run(insert, row)?;
+        }
     }
     Ok(())
 }

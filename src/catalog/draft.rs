@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use rusqlite::{Connection, named_params};
+use rusqlite::Connection;
 
 use super::derive::derive;
 use super::failure::damaged;
-use super::open::original::Original;
+use super::open::file::CatalogFile;
 use super::open::watch::Watch;
 use super::open::{clients, header};
 use super::schema::migrations::{self, SCHEMA_VERSION};
@@ -23,13 +23,6 @@ use crate::model::note::Note;
 
 /// A spot price is forgotten once it ended this long before its region's newest one.
 const SPOT_RETENTION_DAYS: i64 = 366;
-
-/// What a missing catalog starts from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Seed {
-    BakedIn,
-    Empty,
-}
 
 /// What an exported copy of a catalog leaves out.
 #[derive(Clone, Debug, Default)]
@@ -54,31 +47,27 @@ pub struct Draft {
 }
 
 impl Draft {
-    /// Waits for other writers, then copies the catalog at `path`.
-    pub fn of(path: &Path, seed: Seed, waiting: &dyn Fn()) -> Result<Self> {
-        let file = begin(path, waiting).at(path.display())?;
-        Self::of_path(path, seed, Some(file)).at(path.display())
+    /// Copies the catalog at `path`, once other writers are done. A missing one starts from the
+    /// baked-in data, or from nothing.
+    pub fn of(path: &Path, starts_empty: bool, waiting: &dyn Fn()) -> Result<Self> {
+        Self::of_path(path, starts_empty, Some(begin(path, waiting)?))
     }
 
     /// As [`Self::of`], but it takes no lock, makes nothing beside `path`, and is never written.
-    pub fn trial_of(path: &Path, seed: Seed) -> Result<Self> {
-        Self::of_path(path, seed, None).at(path.display())
+    pub fn trial_of(path: &Path, starts_empty: bool) -> Result<Self> {
+        Self::of_path(path, starts_empty, None)
     }
 
     /// As [`Self::of`], but takes the rows as they are. Also returns the tables that had changed.
     pub fn unsealed(path: &Path, waiting: &dyn Fn()) -> Result<(Self, Vec<String>)> {
-        let open = || -> Result<_> {
-            // Taking the lock would make the folder of a mistyped path.
-            path.metadata()?;
-            let file = begin(path, waiting)?;
-            let watch = Watch::open(path)?;
-            let original = Original::open(path, &watch)?;
-            let changed = seal::broken_tables(&original.connection, original.version)?;
-            let mut draft = Self::copying(&original.connection, original.version, Some(file))?;
-            draft.source = Some(watch);
-            Ok((draft, changed))
-        };
-        open().at(path.display())
+        // Taking the lock would make the folder of a mistyped path.
+        path.metadata()?;
+        let file = begin(path, waiting)?;
+        let old = CatalogFile::open(path)?;
+        let changed = seal::broken_tables(&old.connection, old.version)?;
+        let mut draft = Self::new(Some((&old.connection, old.version)), Some(file))?;
+        draft.source = Some(old.watch);
+        Ok((draft, changed))
     }
 
     /// A copy of `store` that will replace `path`.
@@ -86,14 +75,22 @@ impl Draft {
         let (original, version) = (store.original(), store.schema_version());
         check_seal(original, version).at(store.name())?;
         let file = begin(path, &|| {}).at(path.display())?;
-        Self::copying(original, version, Some(file)).at(path.display())
+        Self::new(Some((original, version)), Some(file)).at(path.display())
     }
 
     pub fn in_memory() -> Result<Self> {
-        Self::empty(connection::in_memory()?, None)
+        let mut connection = connection::in_memory()?;
+        connection.execute_batch(query!("session/draft"))?;
+        migrations::run(&mut connection, SCHEMA_VERSION)?;
+        Ok(Self {
+            connection,
+            file: None,
+            source: None,
+            migration_notes: Vec::new(),
+        })
     }
 
-    fn of_path(path: &Path, seed: Seed, file: Option<Replacement>) -> Result<Self> {
+    fn of_path(path: &Path, starts_empty: bool, file: Option<Replacement>) -> Result<Self> {
         // An empty file is what `mktemp` leaves; there is nothing in it to lose.
         let exists = match path.metadata() {
             Ok(metadata) if !metadata.is_file() => bail!("this is not a regular file"),
@@ -101,49 +98,42 @@ impl Draft {
             Err(error) if error.kind() == std::io::ErrorKind::NotFound => false,
             Err(error) => return Err(error.into()),
         };
+        if !exists && starts_empty {
+            return Self::new(None, file);
+        }
         if !exists {
-            return match seed {
-                Seed::BakedIn => Self::copying(&connection::baked_in()?, SCHEMA_VERSION, file),
-                Seed::Empty => Self::empty(connect(file.as_ref())?, file),
-            };
+            return Self::new(Some((&connection::baked_in()?, SCHEMA_VERSION)), file);
         }
-        let watch = Watch::open(path)?;
-        let original = Original::open(path, &watch)?;
-        check_seal(&original.connection, original.version)?;
-        let mut draft = Self::copying(&original.connection, original.version, file)?;
-        draft.source = Some(watch);
+        let old = CatalogFile::open(path)?;
+        check_seal(&old.connection, old.version)?;
+        let mut draft = Self::new(Some((&old.connection, old.version)), file)?;
+        draft.source = Some(old.watch);
         Ok(draft)
     }
 
-    fn empty(mut connection: Connection, file: Option<Replacement>) -> Result<Self> {
-        connection.execute_batch(query!("session/draft"))?;
-        migrations::run(&mut connection, SCHEMA_VERSION)?;
-        Ok(Self::new(connection, file))
-    }
-
-    /// `original` is of format `version`, and the draft of the current one.
-    fn copying(original: &Connection, version: u32, file: Option<Replacement>) -> Result<Self> {
-        let mut copy = connect(file.as_ref())?;
-        connection::copy(original, &mut copy)?;
-        if let Some(file) = &file {
-            drop(copy);
-            header::leave_wal_mode(file.draft_path())?;
-            copy = connect(Some(file))?;
+    /// A draft of the current format, which is empty or a copy of a catalog of some format.
+    fn new(original: Option<(&Connection, u32)>, file: Option<Replacement>) -> Result<Self> {
+        let mut connection = connect(file.as_ref())?;
+        let mut migration_notes = Vec::new();
+        if let Some((original, version)) = original {
+            connection::copy(original, &mut connection)?;
+            if let Some(file) = &file {
+                drop(connection);
+                header::leave_wal_mode(file.draft_path())?;
+                connection = connect(Some(file))?;
+            }
+            if version < SCHEMA_VERSION {
+                migration_notes = upgrade(&mut connection, version)?;
+            }
+        } else {
+            migrations::run(&mut connection, SCHEMA_VERSION)?;
         }
-        let mut draft = Self::new(copy, file);
-        if version < SCHEMA_VERSION {
-            draft.migration_notes = upgrade(&mut draft.connection, version)?;
-        }
-        Ok(draft)
-    }
-
-    fn new(connection: Connection, file: Option<Replacement>) -> Self {
-        Self {
+        Ok(Self {
             connection,
             file,
             source: None,
-            migration_notes: Vec::new(),
-        }
+            migration_notes,
+        })
     }
 
     /// What bringing the copy to the current format did to the user's own objects.
@@ -166,15 +156,14 @@ impl Draft {
             user_objects::drop_all(connection)?;
         }
         if options.no_history {
-            connection.execute_batch(query!("publish/drop_history"))?;
+            connection.run("DELETE FROM past_price", [])?;
         }
         if options.no_commitments {
             connection.execute_batch(query!("publish/drop_commitments"))?;
         }
         if !options.regions.is_empty() {
-            let regions = serde_json::json!(options.regions).to_string();
-            let params = named_params! {":regions": regions};
-            connection.run(query!("publish/keep_regions"), params)?;
+            let delete = "DELETE FROM region WHERE code NOT IN (SELECT value FROM json_each(?))";
+            connection.run(delete, [serde_json::json!(options.regions).to_string()])?;
             connection.execute_batch(query!("publish/drop_orphans"))?;
         }
         Ok(())
@@ -190,9 +179,8 @@ impl Draft {
     /// Verifies the draft and, unless this is a dry run, makes it the catalog.
     pub fn publish(mut self, dry_run: bool) -> Result<()> {
         derive(&mut self.connection)?;
-        let retention = named_params! {":days": SPOT_RETENTION_DAYS};
-        self.connection
-            .run(query!("publish/prune_spot_history"), retention)?;
+        let prune = query!("publish/prune_spot_history");
+        self.connection.run(prune, [SPOT_RETENTION_DAYS])?;
         if let Some(problem) = verify::draft_problems(&self.connection)?.first() {
             return Err(damaged(problem));
         }
@@ -202,16 +190,18 @@ impl Draft {
         seal::write(&self.connection)?;
         // A compacted copy is smaller, and the same bytes for the same content.
         let compact = file.next_draft()?.as_os_str().as_encoded_bytes();
-        self.connection.run(query!("publish/compact"), [compact])?;
+        self.connection
+            .run("VACUUM INTO CAST(? AS TEXT)", [compact])?;
         self.connection.close().map_err(|(_, error)| error)?;
-        file.sync()?;
+        // Flushing now keeps the time between the checks below and the rename short.
+        file.file().sync_all()?;
 
         // Other SQLite clients know nothing of our lock, so they are looked for last of all.
         clients::settle(file.target())?;
         if self.source.is_some_and(|it| !it.is_still_at(file.target())) {
             let message = "another program changed the catalog meanwhile, so nothing was \
                            written; run this again";
-            return Err(Error::new(ErrorKind::Io, message));
+            return Err(Error::failed(message));
         }
         file.commit()
     }
@@ -254,7 +244,7 @@ mod tests {
     fn a_row_that_another_client_commits_during_a_write_is_not_lost() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("c.sqlite");
-        let draft = || Draft::of(&path, Seed::Empty, &|| {}).unwrap();
+        let draft = || Draft::of(&path, true, &|| {}).unwrap();
         draft().publish(false).unwrap();
         let late = draft();
         let client = || Connection::open(&path).unwrap();

@@ -15,7 +15,7 @@ pub mod notes;
 mod open;
 pub mod places;
 mod price;
-mod processors;
+
 mod raw;
 mod read;
 mod region;
@@ -26,11 +26,11 @@ mod upgrade;
 mod verify;
 mod write;
 
-pub use draft::{Draft, Seed, SqliteOptions};
+pub use draft::{Draft, SqliteOptions};
 pub use facts::TypeFacts;
 pub use open::header::is_sqlite;
-pub use price::{NoPrice, Price, PriceBook, Quote, Rate};
-pub use raw::{RawQuery, RowSink};
+pub use price::{NoPrice, PriceBook, Quote, Rate};
+pub use raw::RowSink;
 pub use read::*;
 pub use region::{Ranking, RegionData, ZoneData};
 pub use search::{Interruption, Offer, Search, Source, Stage, Standing, Tariff, ZoneScope};

@@ -14,13 +14,6 @@ use crate::model::words::{closest, unknown};
 /// A condition on types runs over a few thousand rows, so one that takes this long has run away.
 const WHERE_TIMEOUT: Duration = Duration::from_secs(10);
 
-pub struct RawQuery<'a> {
-    pub sql: &'a str,
-    /// Names without their colon.
-    pub params: &'a [(String, String)],
-    pub timeout: Option<Duration>,
-}
-
 /// Takes a query's result as it comes, so that a large one is never held.
 pub trait RowSink {
     /// Called once, before any row.
@@ -47,18 +40,14 @@ fn is_plain_decimal(text: &str) -> bool {
 }
 
 fn bind(statement: &mut Statement, params: &[(String, String)]) -> Result<()> {
-    let name_at = |index| {
-        statement
-            .parameter_name(index)
-            .map_or(index.to_string(), |name| name[1..].into())
+    let name_at = |index| match statement.parameter_name(index) {
+        Some(name) => name[1..].into(),
+        None => index.to_string(),
     };
     let names: Vec<String> = (1..=statement.parameter_count()).map(name_at).collect();
     if let Some((extra, _)) = params.iter().find(|(name, _)| !names.contains(name)) {
-        return Err(unknown(
-            "query parameter",
-            extra,
-            names.iter().map(String::as_str),
-        ));
+        let known = names.iter().map(String::as_str);
+        return Err(unknown("query parameter", extra, known));
     }
     for (index, name) in names.iter().enumerate() {
         let Some((_, value)) = params.iter().rfind(|(given, _)| given == name) else {
@@ -70,37 +59,40 @@ fn bind(statement: &mut Statement, params: &[(String, String)]) -> Result<()> {
 }
 
 impl Store {
-    /// Returns whether there was any row.
-    pub fn run_user_sql(&self, query: &RawQuery, sink: &mut dyn RowSink) -> Result<bool> {
-        let stream = || self.stream(query, sink);
-        self.guard.run(&self.connection, query.timeout, stream)
-    }
-
-    fn stream(&self, query: &RawQuery, sink: &mut dyn RowSink) -> Result<bool> {
-        let failed = |error| self.sql_error(error, query.timeout);
-        let mut statement = self.connection.prepare(query.sql).map_err(failed)?;
-        if !statement.readonly() {
-            return Err(read_only());
-        }
-        if statement.column_count() == 0 {
-            bail!("there is no query here; try `ec2db sql --list` or `ec2db sql --schema`");
-        }
-        bind(&mut statement, query.params)?;
-        let names: Vec<String> = statement.column_names().map(String::from).collect();
-        let width = names.len();
-        let mut rows = statement.raw_query();
-        // The first step comes before any output, since that is where most failures show.
-        let mut row = rows.next().map_err(failed)?;
-        let has_rows = row.is_some();
-        sink.columns(names)?;
-        while let Some(current) = row {
-            let values = (0..width).map(|index| current.get_ref(index).map(to_json));
-            if !sink.row(values.collect::<Result<_, _>>()?)? {
-                break;
+    /// Returns whether there was any row. The names of `params` come without their colon.
+    pub fn run_user_sql(
+        &self,
+        sql: &str,
+        params: &[(String, String)],
+        timeout: Option<Duration>,
+        sink: &mut dyn RowSink,
+    ) -> Result<bool> {
+        let failed = |error| self.sql_error(error, timeout);
+        self.guard.run(&self.connection, timeout, || {
+            let mut statement = self.connection.prepare(sql).map_err(failed)?;
+            if !statement.readonly() {
+                return Err(read_only());
             }
-            row = rows.next().map_err(failed)?;
-        }
-        Ok(has_rows)
+            if statement.column_count() == 0 {
+                bail!("there is no query here; try `ec2db sql --list` or `ec2db sql --schema`");
+            }
+            bind(&mut statement, params)?;
+            let names: Vec<String> = statement.column_names().map(String::from).collect();
+            let width = names.len();
+            let mut rows = statement.raw_query();
+            // The first step comes before any output, since that is where most failures show.
+            let mut row = rows.next().map_err(failed)?;
+            let has_rows = row.is_some();
+            sink.columns(names)?;
+            while let Some(current) = row {
+                let values = (0..width).map(|index| current.get_ref(index).map(to_json));
+                if !sink.row(values.collect::<Result<_, _>>()?)? {
+                    break;
+                }
+                row = rows.next().map_err(failed)?;
+            }
+            Ok(has_rows)
+        })
     }
 
     pub fn types_where(&self, condition: &str) -> Result<Vec<String>> {
@@ -120,9 +112,12 @@ impl Store {
         statement.query_map([], |row| row.get(0))?.collect()
     }
 
-    /// Caps SQLite's memory for the whole process, which is not for a library to decide.
+    /// Makes a runaway sort end in an error. It caps SQLite's memory for the whole process, which
+    /// is not for a library to decide.
     pub fn cap_memory(&self) -> Result<()> {
-        Ok(self.connection.execute_batch(query!("session/user_sql"))?)
+        Ok(self
+            .connection
+            .execute_batch("PRAGMA hard_heap_limit = 1073741824")?)
     }
 
     fn sql_error(&self, error: rusqlite::Error, timeout: Option<Duration>) -> Error {

@@ -1,7 +1,5 @@
 //! What a catalog holds for one region.
 
-use std::sync::OnceLock;
-
 use crate::model::{Commitment, Currency, Grain, Market, Moment, Os, Purchase, ZoneKind, ZoneSet};
 
 #[derive(Debug, Default)]
@@ -12,8 +10,7 @@ pub struct RegionData {
     pub has_host_prices: bool,
     pub zones: Vec<ZoneData>,
     pub(super) rankings: Vec<Ranking>,
-    /// Read when a request first names a commitment.
-    pub(super) commitment_rankings: OnceLock<Vec<Ranking>>,
+
     ordinary_zones: ZoneSet,
     zones_with_offerings: ZoneSet,
 }
@@ -93,7 +90,6 @@ impl ZoneData {
 }
 
 record! {
-    #[derive(Default)]
     pub(super) struct RegionRow { id: i64, has_unconfirmed_types: bool, has_host_prices: bool }
 }
 
@@ -115,7 +111,6 @@ impl RegionData {
             zones_with_offerings: listed.map(ZoneData::as_set).collect(),
             zones,
             rankings,
-            commitment_rankings: OnceLock::new(),
         }
     }
 

@@ -131,11 +131,9 @@ pub fn to_json(value: ValueRef) -> Json {
         ValueRef::Real(number) if number.is_finite() => number.into(),
         ValueRef::Real(number) => number.to_string().into(),
         ValueRef::Text(text) => String::from_utf8_lossy(text).into(),
-        ValueRef::Blob(bytes) => bytes
-            .iter()
-            .map(|byte| format!("{byte:02x}"))
-            .collect::<String>()
-            .into(),
+        ValueRef::Blob(bytes) => {
+            String::from_iter(bytes.iter().map(|it| format!("{it:02x}"))).into()
+        }
     }
 }
 
@@ -208,10 +206,7 @@ impl ToSql for Os {
 impl FromSql for Os {
     fn column_result(value: ValueRef) -> FromSqlResult<Self> {
         let id = value.as_i64()?;
-        Self::VARIANTS
-            .iter()
-            .copied()
-            .find(|os| *os as i64 == id)
-            .ok_or(FromSqlError::OutOfRange(id))
+        let found = Self::VARIANTS.iter().find(|os| **os as i64 == id);
+        found.copied().ok_or(FromSqlError::OutOfRange(id))
     }
 }

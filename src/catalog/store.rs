@@ -8,10 +8,11 @@ use rusqlite::Connection;
 use super::cache::Cache;
 use super::derive::derive;
 use super::guard::Guard;
-use super::open::original::Original;
+use super::open::file::CatalogFile;
 use super::open::watch::Watch;
 use super::schema::migrations::SCHEMA_VERSION;
-use super::schema::{seal, user_objects};
+use super::schema::seal::{self, Seal};
+use super::schema::user_objects;
 use super::upgrade::upgrade;
 use super::{connection, notes};
 use crate::error::{At, Result};
@@ -20,9 +21,6 @@ use crate::model::note::Note;
 /// What the baked-in catalog is called, in messages and on the command line.
 pub const BAKED_IN_NAME: &str = "baked-in";
 
-/// How often to try opening a file that is replaced during each attempt.
-const ATTEMPTS: usize = 10;
-
 /// A catalog, open for reading only. Its path is never opened again.
 pub struct Store {
     /// Always of the current format: the file itself, or a migrated private copy of an older one.
@@ -30,14 +28,12 @@ pub struct Store {
     pub(super) cache: Cache,
     pub(super) guard: Arc<Guard>,
     name: String,
-    /// The file, if its format is an older one.
-    older: Option<Original>,
+    /// The file itself and its format, if that is an older one.
+    older: Option<(Connection, u32)>,
     /// That the file has an older format, and what migrating did to the user's objects in the copy.
     format_notes: Vec<Note>,
-    /// Set while rows are read from a file, and not from a copy.
-    watch: Option<Watch>,
-    /// The file's checksums when it was opened.
-    fingerprint: Option<Vec<i64>>,
+    /// Set while rows are read from a file, with the checksums that it had when it was opened.
+    watch: Option<(Watch, Seal)>,
 }
 
 impl Store {
@@ -46,45 +42,37 @@ impl Store {
     }
 
     pub fn open(path: &Path) -> Result<Self> {
-        Self::open_watched(path).at(path.display())
-    }
-
-    /// SQLite opens the path by itself, so a rename in between would give it another file.
-    fn open_watched(path: &Path) -> Result<Self> {
-        for _ in 0..ATTEMPTS {
-            let watch = Watch::open(path)?;
-            let opened = Original::open(path, &watch);
-            let is_snapshot = opened.as_ref().is_ok_and(|original| original.is_snapshot);
-            let store = opened.and_then(|original| Self::reading(path, original));
-            if is_snapshot {
-                return store;
-            }
-            if watch.is_still_at(path) {
-                let watch = Some(watch);
-                return store.map(|store| Self { watch, ..store });
-            }
-        }
-        let message = "the catalog keeps changing while it is being opened; try again";
-        Err(std::io::Error::other(message).into())
-    }
-
-    fn reading(path: &Path, original: Original) -> Result<Self> {
         let name = path.display().to_string();
-        if original.version == SCHEMA_VERSION {
-            let mut store = Self::new(original.connection, name)?;
-            store.fingerprint = Some(seal::fingerprint(&store.connection)?);
-            return Ok(store);
+        CatalogFile::open(path)
+            .and_then(|file| Self::reading(file, &name))
+            .at(&name)
+    }
+
+    fn reading(file: CatalogFile, name: &str) -> Result<Self> {
+        let sealed = seal::read(&file.connection, file.version)?;
+        let mut store = if file.version == SCHEMA_VERSION {
+            Self::new(file.connection, name.into())?
+        } else {
+            Self::migrating(file.connection, file.version, name)?
+        };
+        if !file.is_snapshot {
+            store.watch = Some((file.watch, sealed));
         }
+        Ok(store)
+    }
+
+    fn migrating(original: Connection, version: u32, name: &str) -> Result<Self> {
         let mut copy = connection::scratch()?;
         copy.execute_batch(query!("session/draft"))?;
-        copy.execute_batch(query!("session/private_copy"))?;
-        connection::copy(&original.connection, &mut copy)?;
-        let mut format_notes = vec![notes::old_format(&name, original.version)];
-        format_notes.extend(upgrade(&mut copy, original.version)?);
+        // The copy stays in memory up to 256 MiB, so most need no temporary file.
+        copy.pragma_update(None, "cache_size", -262_144)?;
+        connection::copy(&original, &mut copy)?;
+        let mut format_notes = vec![notes::old_format(name, version)];
+        format_notes.extend(upgrade(&mut copy, version)?);
         derive(&mut copy)?;
-        let mut store = Self::new(copy, name)?;
+        let mut store = Self::new(copy, name.into())?;
         store.format_notes = format_notes;
-        store.older = Some(original);
+        store.older = Some((original, version));
         Ok(store)
     }
 
@@ -97,7 +85,6 @@ impl Store {
             older: None,
             format_notes: Vec::new(),
             watch: None,
-            fingerprint: None,
         })
     }
 
@@ -109,7 +96,7 @@ impl Store {
     /// The file's own format.
     pub fn schema_version(&self) -> u32 {
         let older = self.older.as_ref();
-        older.map_or(SCHEMA_VERSION, |older| older.version)
+        older.map_or(SCHEMA_VERSION, |(_, version)| *version)
     }
 
     pub fn format_notes(&self) -> &[Note] {
@@ -119,7 +106,7 @@ impl Store {
     /// Reads the file as it is, in its own format.
     pub(super) fn original(&self) -> &Connection {
         let older = self.older.as_ref();
-        older.map_or(&self.connection, |older| &older.connection)
+        older.map_or(&self.connection, |(original, _)| original)
     }
 
     /// The names of the tables, views, indexes and triggers that the user added.
@@ -131,20 +118,16 @@ impl Store {
     /// Fails if the file was written into since it was opened, which makes what was read from it
     /// worthless. Call it after reading. A rename over the path is no change.
     pub fn check_unchanged(&self) -> Result<()> {
-        let Some(watch) = &self.watch else {
+        let Some((watch, sealed)) = &self.watch else {
             return Ok(());
         };
-        let unchanged = watch.check_unchanged(|| self.has_same_seal());
-        unchanged.at(&self.name)
-    }
-
-    fn has_same_seal(&self) -> bool {
-        let Some(opened) = &self.fingerprint else {
-            return true;
+        let has_same_seal = || {
+            // Emptying the cache makes SQLite read the file.
+            self.original().release_memory().is_ok()
+                && seal::read(self.original(), self.schema_version())
+                    .is_ok_and(|now| now == *sealed)
         };
-        // Emptying the cache makes SQLite read the file.
-        self.connection.release_memory().is_ok()
-            && seal::fingerprint(&self.connection).is_ok_and(|now| now == *opened)
+        watch.check_unchanged(has_same_seal).at(&self.name)
     }
 }
 

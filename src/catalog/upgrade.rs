@@ -2,24 +2,27 @@
 
 use rusqlite::Connection;
 
+use super::connection::BAKED_IN;
 use super::notes;
 use super::schema::migrations::{self, SCHEMA_VERSION};
 use super::schema::objects::{self, Object};
-use super::schema::{new_attributes, user_objects};
+use super::schema::user_objects;
+use super::sql::{Run, fill, fill_each};
 use crate::error::Result;
+use crate::model::Attribute;
 use crate::model::note::Note;
 
 /// `copy` has format `version`. The notes say what became of the user's own objects.
 pub fn upgrade(copy: &mut Connection, version: u32) -> Result<Vec<Note>> {
     migrations::check_history(copy, version)?;
-    let old_attributes = new_attributes::stated_in(copy)?;
+    let old_attributes = stated_attributes(copy)?;
     let mut notes = free_names(copy, version)?;
     let before = user_objects::list(copy, version)?;
     let mut working_views = before.clone();
     working_views.retain(|it| it.kind == "view" && user_objects::can_be_read(copy, it));
 
     migrations::run(copy, SCHEMA_VERSION)?;
-    new_attributes::fill_in(copy, old_attributes)?;
+    fill_new_attributes(copy, old_attributes)?;
 
     // A migration that makes a table or view anew drops its indexes and triggers.
     for object in missing(copy, before)? {
@@ -60,4 +63,40 @@ fn missing(copy: &Connection, mut expected: Vec<Object>) -> Result<Vec<Object>> 
     let found = objects::all(copy)?;
     expected.retain(|object| !found.iter().any(|other| other.has_name_of(object)));
     Ok(expected)
+}
+
+/// The attributes that a source states, as far as the catalog has a column for them.
+fn stated_attributes(copy: &Connection) -> Result<Vec<Attribute>> {
+    let select = "SELECT name FROM pragma_table_info('instance_type', 'main')";
+    let columns: Vec<String> = copy.values(select, [])?;
+    let stated = Attribute::all().filter(|attribute| attribute.definition().is_stated);
+    Ok(Vec::from_iter(stated.filter(|it| {
+        columns.iter().any(|column| column == it.column())
+    })))
+}
+
+/// `old` are the attributes that the file had. A type gets the new ones from the baked-in catalog
+/// only if that agrees with all that the file says of its hardware. Otherwise they stay unknown.
+fn fill_new_attributes(copy: &mut Connection, mut old: Vec<Attribute>) -> Result<()> {
+    use Attribute::{BaselineMillicores, CurrentGeneration, FreeTier, SpotSupported};
+    let mut new = stated_attributes(copy)?;
+    new.retain(|attribute| !old.contains(attribute));
+    if new.is_empty() {
+        return Ok(());
+    }
+    // These vary with the region, the date or the source, while the hardware stays the same.
+    old.retain(|it| {
+        !matches!(
+            it,
+            BaselineMillicores | CurrentGeneration | FreeTier | SpotSupported
+        )
+    });
+    let assignments = fill_each("{column} = coalesce(t.{column}, b.{column})", new).join(", ");
+    let agreements =
+        fill_each("(t.{column} IS NULL OR t.{column} IS b.{column})", old).join(" AND ");
+    let slots = [("assignments", &*assignments), ("agreements", &*agreements)];
+    copy.execute_batch("ATTACH ':memory:' AS baked_in")?;
+    copy.deserialize_bytes("baked_in", BAKED_IN)?;
+    copy.execute(&fill(query!("schema/fill_attributes"), &slots), [])?;
+    Ok(copy.execute_batch("DETACH baked_in")?)
 }

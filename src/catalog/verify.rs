@@ -6,7 +6,7 @@ use super::failure::blame_file;
 use super::schema::migrations::SCHEMA_VERSION;
 use super::schema::objects::our_tables;
 use super::schema::seal;
-use super::sql::Run;
+use super::sql::{Run, fill};
 use super::store::Store;
 use crate::error::Result;
 
@@ -17,62 +17,55 @@ const RULES: [&str; 3] = [
     query!("check/timelines"),
 ];
 
-/// What `verify` found.
-pub struct Soundness {
-    /// Broken pages, and rows that break a rule.
-    pub problems: Vec<String>,
-    /// The tables whose rows do not match their checksum.
-    pub changed_tables: Vec<String>,
-}
-
 /// Looks at our own tables only: what a user keeps in theirs never stops a write.
 pub(super) fn draft_problems(draft: &Connection) -> Result<Vec<String>> {
-    let found = in_our_tables(draft, SCHEMA_VERSION, query!("check/table_integrity"))?;
-    if !found.is_empty() {
-        return Ok(found);
+    for table in our_tables(SCHEMA_VERSION)? {
+        let found = broken_pages(draft, Some(table))?;
+        if !found.is_empty() {
+            return Ok(found);
+        }
     }
     broken_rules(draft, draft, SCHEMA_VERSION)
 }
 
-fn in_our_tables(connection: &Connection, version: u32, check: &str) -> Result<Vec<String>> {
-    let mut found = Vec::new();
-    for table in our_tables(version)? {
-        found.extend(connection.values(check, [table])?);
-    }
-    Ok(found)
+/// SQLite's own check of pages, indexes, types and constraints: of one table, or of the whole file.
+fn broken_pages(connection: &Connection, table: Option<&str>) -> rusqlite::Result<Vec<String>> {
+    let select = "SELECT * FROM pragma_integrity_check(?) WHERE integrity_check <> 'ok' LIMIT 20";
+    let mut statement = connection.prepare(select)?;
+    statement.query_map([table], |row| row.get(0))?.collect()
 }
 
 /// `original` has format `version`, and `current` is the same catalog in the current format.
 fn broken_rules(current: &Connection, original: &Connection, version: u32) -> Result<Vec<String>> {
-    let mut found = in_our_tables(original, version, query!("check/references"))?;
+    let mut found = Vec::new();
+    for table in our_tables(version)? {
+        let select = "SELECT DISTINCT parent FROM pragma_foreign_key_check(?)";
+        for parent in original.values::<String>(select, [table])? {
+            found.push(format!("{table} refers to a missing {parent}"));
+        }
+    }
     for rule in RULES {
         found.extend(current.values(rule, [])?);
     }
-    let summary = match version {
-        1 => query!("check/derived_in_format_1"),
-        _ => query!("check/derived"),
+    let summary = if version == 1 {
+        "price_slice"
+    } else {
+        "price_ranking"
     };
-    found.extend(original.values(summary, [])?);
+    found.extend(original.values(&fill(query!("check/derived"), &[("summary", summary)]), [])?);
     Ok(found)
 }
 
-fn broken_pages(connection: &Connection) -> rusqlite::Result<Vec<String>> {
-    let mut statement = connection.prepare(query!("check/integrity"))?;
-    statement.query_map([], |row| row.get(0))?.collect()
-}
-
 impl Store {
-    pub fn verify(&self) -> Result<Soundness> {
+    /// The broken pages and rules, and the tables whose rows do not match their checksum.
+    pub fn verify(&self) -> Result<(Vec<String>, Vec<String>)> {
         let (original, version) = (self.original(), self.schema_version());
-        let mut soundness = Soundness {
-            problems: broken_pages(original).map_err(blame_file)?,
-            changed_tables: Vec::new(),
-        };
+        let pages = broken_pages(original, None).map_err(blame_file)?;
         // The other checks would fail on the same broken pages.
-        if soundness.problems.is_empty() {
-            soundness.problems = broken_rules(&self.connection, original, version)?;
-            soundness.changed_tables = seal::broken_tables(original, version)?;
+        if !pages.is_empty() {
+            return Ok((pages, Vec::new()));
         }
-        Ok(soundness)
+        let rules = broken_rules(&self.connection, original, version)?;
+        Ok((rules, seal::broken_tables(original, version)?))
     }
 }

@@ -3,11 +3,14 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use super::catalog_file::{CatalogFile, is_absent, user_catalog};
+use etcetera::BaseStrategy;
+
 use super::{aws_profile, terminal};
-use crate::catalog::{BAKED_IN_NAME, Store};
+use crate::catalog::BAKED_IN_NAME;
+
+use crate::catalog::notes::OLD_FORMAT;
 use crate::error::{Error, Result, Spelling, bail};
-use crate::ingest;
+use crate::ingest::is_absent;
 use crate::library::Catalog;
 use crate::model::DEFAULT_REGION;
 use crate::output::Console;
@@ -34,54 +37,39 @@ impl Context {
     }
 
     /// The named catalog, else the user's, else the baked-in one.
-    pub fn open(&self) -> Result<Store> {
-        match &self.db {
-            Some(path) => self.open_path(path),
-            // Only a file that is surely absent falls back; one that cannot be read is an error.
-            None => match user_catalog().ok().filter(|path| !is_absent(path)) {
-                Some(path) => Store::open(&path),
-                None => Store::baked_in(),
-            },
-        }
-    }
-
-    /// What [`Self::open`] opens, as the library has it.
     pub fn catalog(&self) -> Result<Catalog> {
-        Ok(Catalog::new(self.open()?, FLAGS))
+        // Only a file that is surely absent falls back; one that cannot be read is an error.
+        let users = || user_catalog().ok().filter(|path| !is_absent(path));
+        let path = self.db.clone().or_else(users);
+        self.catalog_at(&path.unwrap_or(BAKED_IN_NAME.into()))
     }
 
     /// As [`Self::catalog`], with notes if the file has an older format.
     pub fn catalog_noting_format(&self) -> Result<Catalog> {
-        Ok(Catalog::new(self.open_noting_delay()?, FLAGS))
+        let catalog = self.catalog()?;
+        if has_old_format(&catalog) {
+            catalog.notes().iter().for_each(|note| self.note(note));
+        }
+        Ok(catalog)
+    }
+
+    /// A SQLite catalog, a KIP file or the word `baked-in`.
+    pub fn catalog_at(&self, path: &Path) -> Result<Catalog> {
+        let mut catalog = if path == BAKED_IN_NAME {
+            Catalog::baked_in()?
+        } else {
+            Catalog::open(path)?
+        };
+        catalog.spelling = FLAGS;
+        if !has_old_format(&catalog) {
+            catalog.notes().iter().for_each(|note| self.note(note));
+        }
+        Ok(catalog)
     }
 
     /// As `--db` or the environment gave it.
     pub fn named_catalog(&self) -> Option<&Path> {
         self.db.as_deref()
-    }
-
-    /// As [`Self::open`], with a note if the file's old format makes that slow.
-    pub fn open_noting_delay(&self) -> Result<Store> {
-        let store = self.open()?;
-        store.format_notes().iter().for_each(|note| self.note(note));
-        Ok(store)
-    }
-
-    /// A SQLite catalog, a KIP file or the word `baked-in`.
-    pub fn catalog_at(&self, path: &Path) -> Result<Catalog> {
-        Ok(Catalog::new(self.open_path(path)?, FLAGS))
-    }
-
-    fn open_path(&self, path: &Path) -> Result<Store> {
-        if path == Path::new(BAKED_IN_NAME) {
-            return Store::baked_in();
-        }
-        if let CatalogFile::Sqlite = CatalogFile::at(path)? {
-            return Store::open(path);
-        }
-        let (store, notes) = ingest::open_kip_file(path)?;
-        notes.iter().for_each(|note| self.note(note));
-        Ok(store)
     }
 
     /// Where `update` and `import` write. The file and its folder may not exist yet.
@@ -125,4 +113,15 @@ impl Context {
     pub fn error(&self, error: &Error) {
         self.console.error(error);
     }
+}
+
+fn has_old_format(catalog: &Catalog) -> bool {
+    catalog.notes().iter().any(|note| note.is(OLD_FORMAT))
+}
+
+fn user_catalog() -> Result<PathBuf> {
+    let Ok(folders) = etcetera::choose_base_strategy() else {
+        bail!("there is no home folder to keep the catalog in; name a file with --db");
+    };
+    Ok(folders.data_dir().join("ec2db").join("catalog.sqlite"))
 }

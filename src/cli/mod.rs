@@ -3,7 +3,7 @@
 mod aws_profile;
 mod batch;
 mod browse;
-mod catalog_file;
+
 mod completion;
 mod context;
 mod cost;

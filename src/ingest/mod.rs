@@ -3,15 +3,15 @@
 mod apply;
 pub mod fetch;
 mod formats;
-mod kip_catalog;
 
 pub mod notes;
+mod open;
 mod progress;
 mod source_data;
 
 pub use apply::apply;
 pub use formats::{holds_savings_plans, read, read_scores};
-pub use kip_catalog::open_kip_file;
+pub use open::{is_absent, open_catalog};
 
 pub use progress::{Callback, Progress, Reporter};
 pub use source_data::{ExtraPrices, Hints};

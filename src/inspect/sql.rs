@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 
 use super::notes::{self, NO_ROWS};
 use crate::catalog::cookbook::Recipe;
-use crate::catalog::{Description, RawQuery, RowSink, Store, places};
+use crate::catalog::{Description, RowSink, Store, places};
 use crate::error::{At, Result, bail};
 use crate::model::RegionChoice;
 use crate::model::note::Note;
@@ -99,13 +99,7 @@ impl Query {
         {
             check_region(store, region)?;
         }
-        let query = RawQuery {
-            sql: &self.sql,
-            params: &params,
-            timeout: self.timeout,
-        };
-        let has_rows = store.run_user_sql(&query, sink)?;
-
+        let has_rows = store.run_user_sql(&self.sql, &params, self.timeout, sink)?;
         let mut found = Vec::new();
         let Some(recipe) = self.recipe else {
             return Ok(found);
@@ -125,11 +119,8 @@ impl Query {
     fn all_params(&self, default_region: &str) -> Result<Vec<(String, String)>> {
         let mut params = Vec::new();
         for (name, value) in self.recipe.iter().flat_map(Recipe::defaults) {
-            let value = if name == "region" {
-                default_region
-            } else {
-                value
-            };
+            let is_region = name == "region";
+            let value = if is_region { default_region } else { value };
             params.push((name.into(), value.into()));
         }
         if let Some(region) = &self.region {

@@ -1,7 +1,7 @@
 //! Replacing a file so that readers see the old one or the new one, and writers take turns.
 
 use std::fs::{self, File, Metadata, TryLockError};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use crate::error::{Result, bail};
@@ -58,6 +58,10 @@ impl Replacement {
         &self.drafts[self.current]
     }
 
+    pub fn file(&self) -> &File {
+        &self.file
+    }
+
     /// Starts a second, empty draft, which is then the one to be committed.
     pub fn next_draft(&mut self) -> Result<&Path> {
         self.file = create_draft(&self.drafts[1], &self.target)?;
@@ -65,31 +69,16 @@ impl Replacement {
         Ok(self.draft_path())
     }
 
-    /// Flushes the draft to disk now, so that [`Self::commit`] is quick.
-    pub fn sync(&self) -> Result<()> {
-        Ok(self.file.sync_all()?)
-    }
-
     pub fn commit(self) -> Result<()> {
         if let Ok(old) = self.target.metadata() {
             keep_owner(&self.file, &old);
             self.file.set_permissions(old.permissions())?;
         }
-        self.sync()?;
+        self.file.sync_all()?;
         fs::rename(self.draft_path(), &self.target)?;
         // The rename has happened; failing to sync the folder must not report otherwise.
         self.lock.sync_all().ok();
         Ok(())
-    }
-}
-
-impl Write for Replacement {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.file.write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        self.file.flush()
     }
 }
 
@@ -115,22 +104,15 @@ fn follow_links(path: &Path) -> Result<PathBuf> {
 }
 
 /// The draft of a private file is private from the start.
-#[cfg(unix)]
+#[cfg_attr(not(unix), expect(unused_variables))]
 fn create_draft(path: &Path, target: &Path) -> io::Result<File> {
-    use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
-    let mode = target
-        .metadata()
-        .map_or(0o666, |old| old.mode() & 0o666 | 0o600);
-    File::options()
-        .write(true)
-        .create_new(true)
-        .mode(mode)
-        .open(path)
-}
-
-#[cfg(not(unix))]
-fn create_draft(path: &Path, _target: &Path) -> io::Result<File> {
-    File::create_new(path)
+    let mut options = File::options();
+    #[cfg(unix)]
+    if let Ok(old) = target.metadata() {
+        use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+        options.mode(old.mode() & 0o666 | 0o600);
+    }
+    options.write(true).create_new(true).open(path)
 }
 
 /// Only root may give a file away, and others only to a group of theirs. Each is kept if it can be.
@@ -146,12 +128,9 @@ fn keep_owner(_file: &File, _old: &Metadata) {}
 
 /// Windows refuses to lock a file that is open for appending only.
 fn open_lock_file(path: &Path) -> io::Result<File> {
-    File::options()
-        .read(true)
-        .write(true)
-        .create(true)
-        .truncate(false)
-        .open(path)
+    let mut options = File::options();
+    options.read(true).write(true).create(true).truncate(false);
+    options.open(path)
 }
 
 fn lock(file: File, waiting: &dyn Fn()) -> io::Result<File> {

@@ -69,8 +69,8 @@ impl<'a> Destination<'a> {
                 copy_to(&mut file).at(path.display())
             }
             Self::File(path) => {
-                let mut file = Replacement::begin(path, &|| {}).at(path.display())?;
-                copy_to(&mut file).at(path.display())?;
+                let file = Replacement::begin(path, &|| {}).at(path.display())?;
+                copy_to(&mut file.file()).at(path.display())?;
                 file.commit().at(path.display())
             }
         }

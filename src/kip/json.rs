@@ -45,19 +45,13 @@ pub fn to_json(data: &InstanceData) -> Result<String> {
 }
 
 fn compact(value: &impl Serialize) -> Result<String> {
+    let json = serde_json::to_string(value).map_err(io::Error::from)?;
     let mut text = String::new();
-    for c in serde_json::to_string(value)
-        .map_err(io::Error::from)?
-        .chars()
-    {
-        match c {
-            ' '..='~' if c != '`' => text.push(c),
+    for unit in json.encode_utf16() {
+        match u8::try_from(unit) {
+            Ok(byte @ b' '..=b'~') if byte != b'`' => text.push(byte.into()),
             // Only a string can hold these, so an escape keeps the meaning.
-            _ => text.extend(
-                c.encode_utf16(&mut [0; 2])
-                    .iter()
-                    .map(|unit| format!("\\u{unit:04x}")),
-            ),
+            _ => text += &format!("\\u{unit:04x}"),
         }
     }
     Ok(text)

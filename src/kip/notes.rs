@@ -1,7 +1,5 @@
 //! The notes of an export.
 
-use std::collections::BTreeSet;
-
 use crate::model::note::{Code, Note, codes, flag};
 use crate::model::words::{count, some_of};
 use crate::model::{Currency, Money};
@@ -24,60 +22,35 @@ codes! {
     USER_OBJECTS_COPIED = Code::info("user-objects-copied", "The exported catalog also holds tables or views of yours");
 }
 
-/// The notes that list all the regions or types that they are about, in the order they are shown.
-pub const ON_LISTS: [(Code, &str); 6] = [
-    (
-        UNPRICED_REGION,
-        "left out, for want of Linux on-demand prices in USD",
-    ),
-    (
-        UNCHECKED_REGION,
-        "the catalog has no zone offerings, so some types may not launch there",
-    ),
-    (
-        REGION_AT_ON_DEMAND,
-        "priced on demand, for want of that commitment's rates; \
-         `ec2db update --commitments` loads them",
-    ),
-    (
-        UNDESCRIBED_TYPE,
-        "left out, because the hardware or the architecture is unknown",
-    ),
-    (
-        UNKNOWN_BASELINE,
-        "the burst baseline is unknown and written as 0, so KIP surcharges all CPU",
-    ),
-    (
-        AMD_CARD,
-        "written with no GPU, as KIP would hand an AMD card to a pod that needs NVIDIA's",
-    ),
-];
+/// A note that lists all the regions or types that it is about, followed by this text.
+pub type ListNote = (Code, &'static str);
 
-pub fn on_list(code: Code, text: &str, names: &BTreeSet<String>) -> Note {
-    code.note(format!("{}: {text}", some_of(names)))
-        .about(names)
-}
+pub const UNPRICED_REGIONS: ListNote = (
+    UNPRICED_REGION,
+    "left out, for want of Linux on-demand prices in USD",
+);
+pub const UNCHECKED_REGIONS: ListNote = (
+    UNCHECKED_REGION,
+    "the catalog has no zone offerings, so some types may not launch there",
+);
+pub const REGIONS_AT_ON_DEMAND: ListNote = (
+    REGION_AT_ON_DEMAND,
+    "priced on demand, until `ec2db update --commitments` loads that commitment's rates",
+);
+pub const UNDESCRIBED_TYPES: ListNote = (
+    UNDESCRIBED_TYPE,
+    "left out, because the hardware or the architecture is unknown",
+);
+pub const UNKNOWN_BASELINES: ListNote = (
+    UNKNOWN_BASELINE,
+    "the burst baseline is unknown and written as 0, so KIP surcharges all CPU",
+);
+pub const AMD_CARDS: ListNote = (
+    AMD_CARD,
+    "written with no GPU, as KIP would hand an AMD card to a pod that needs NVIDIA's",
+);
 
-/// Why a type has no row.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Omission {
-    Unpriced,
-    Filtered,
-    Mac,
-    OtherArch,
-    MissingFromZones,
-    Unconfirmed,
-}
-
-pub fn named_type_left_out(name: &str, omission: Omission, regions: &[String]) -> Note {
-    let why = match omission {
-        Omission::Unpriced => "it has no Linux on-demand price in USD".into(),
-        Omission::Filtered => "another filter rules it out".into(),
-        Omission::Mac => "a Mac needs a dedicated host".into(),
-        Omission::OtherArch => format!("its architecture is not in {}", flag("arch")),
-        Omission::MissingFromZones => format!("one of {} lacks it", flag("zones")),
-        Omission::Unconfirmed => "it is not known to be offered".into(),
-    };
+pub fn named_type_left_out(name: &str, why: &str, regions: &[String]) -> Note {
     let message = format!(
         "{name} is listed but left out of {}: {why}",
         some_of(regions)

@@ -3,15 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::json::{InstanceData, Row};
-use super::notes::{self, Omission};
+use super::notes::{self, ListNote};
 use crate::catalog::places::ALL;
 use crate::catalog::{KipCandidate, Offer, PriceBook, Quote, RegionData, Search, Store, ZoneScope};
 use crate::error::{Result, bail, invalid};
-use crate::model::note::{Code, Note};
+use crate::model::note::{Note, flag};
 use crate::model::words::{count, some_of};
 use crate::model::{
-    Arch, Attribute, AttributeSource, Currency, GIB, Market, Moment, Money, Os, STANDARD_QUOTA,
-    ZoneSet, names_a_mac,
+    Arch, Attribute, Currency, Market, Moment, Money, Os, STANDARD_QUOTA, ZoneSet, names_a_mac,
 };
 use crate::request::{Pricing, Request, Test};
 use crate::select::{self, scope};
@@ -30,7 +29,7 @@ pub fn instance_data(store: &Store, mut request: Request) -> Result<(InstanceDat
         arches,
         spot_prices: PriceBook::new(store, in_dollars),
         notes: bound.notes.into_vec(),
-        subjects: HashMap::new(),
+        lists: Vec::new(),
         omissions: BTreeMap::new(),
         unconfirmed_rows: 0,
         other_quota: None,
@@ -88,10 +87,10 @@ struct Export<'a> {
     arches: Vec<Arch>,
     spot_prices: PriceBook<'a>,
     notes: Vec<Note>,
-    /// For each of [`notes::ON_LISTS`], the regions or types that it is about.
-    subjects: HashMap<Code, BTreeSet<String>>,
+    /// The regions or types that each of these notes is about.
+    lists: Vec<(ListNote, BTreeSet<String>)>,
     /// The regions that lack each named type, by its name and the reason.
-    omissions: BTreeMap<(String, Omission), Vec<String>>,
+    omissions: BTreeMap<(String, String), Vec<String>>,
     unconfirmed_rows: usize,
     other_quota: Option<Note>,
     /// Of the prices that were exported.
@@ -106,15 +105,21 @@ struct Chosen<'a> {
 }
 
 impl Export<'_> {
-    fn list(&mut self, code: Code, name: &str) {
-        self.subjects.entry(code).or_default().insert(name.into());
+    fn list(&mut self, note: ListNote, name: &str) {
+        match self.lists.iter_mut().find(|(known, _)| *known == note) {
+            Some((_, names)) => names.extend([name.into()]),
+            None => self.lists.push((note, [name.into()].into())),
+        }
     }
 
     /// Only a type that the user named gets a note of its own.
-    fn omit(&mut self, name: &str, omission: Omission, region: &str) {
+    fn omit(&mut self, name: &str, reason: &str, region: &str) {
         let named_types = &self.request.need.named_types;
         if named_types.iter().any(|named| named.name == name) {
-            let regions = self.omissions.entry((name.into(), omission)).or_default();
+            let regions = self
+                .omissions
+                .entry((name.into(), reason.into()))
+                .or_default();
             regions.push(region.into());
         }
     }
@@ -125,7 +130,7 @@ impl Export<'_> {
             let is_priced = priced.iter().any(|candidate| candidate.name == *name);
             // An unknown name has its note already.
             if !is_priced && self.store.find_type(name)?.is_some() {
-                self.omit(name, Omission::Unpriced, region);
+                self.omit(name, "it has no Linux on-demand price in USD", region);
             }
         }
         Ok(())
@@ -133,13 +138,14 @@ impl Export<'_> {
 
     fn into_notes(self) -> Vec<Note> {
         let mut all = self.notes;
-        for ((name, omission), regions) in self.omissions {
-            all.push(notes::named_type_left_out(&name, omission, &regions));
+        for ((name, reason), regions) in self.omissions {
+            all.push(notes::named_type_left_out(&name, &reason, &regions));
         }
-        for (code, text) in notes::ON_LISTS {
-            if let Some(names) = self.subjects.get(&code) {
-                all.push(notes::on_list(code, text, names));
-            }
+        for ((code, text), names) in self.lists {
+            all.push(
+                code.note(format!("{}: {text}", some_of(&names)))
+                    .about(names),
+            );
         }
         if self.unconfirmed_rows > 0 {
             let are_kept = self.request.need.admits_unconfirmed;
@@ -164,12 +170,12 @@ impl Export<'_> {
                      its old data; `ec2db update --region {code}` loads its prices"
                 );
             }
-            self.list(notes::UNPRICED_REGION, code);
+            self.list(notes::UNPRICED_REGIONS, code);
             return Ok(None);
         }
         self.note_other_currencies(region)?;
         if !region.has_offerings() {
-            self.list(notes::UNCHECKED_REGION, code);
+            self.list(notes::UNCHECKED_REGIONS, code);
         }
         self.omit_unpriced(&candidates, code)?;
 
@@ -181,15 +187,15 @@ impl Export<'_> {
             let name = &candidate.name;
             let offer = offers.get(&candidate.type_id);
             let Some((offer, cost)) = offer.and_then(|it| Some((it, it.cost?))) else {
-                self.omit(name, Omission::Filtered, code);
+                self.omit(name, "another filter rules it out", code);
                 continue;
             };
             if cost.nonzero().is_none() {
                 let error = invalid!("it makes {name} free, and KIP skips a row whose price is 0");
                 return Err(error.at_setting("discount"));
             }
-            if let Some(omission) = self.omission(candidate, offer, required_zones) {
-                self.omit(name, omission, code);
+            if let Some(reason) = self.obstacle(candidate, offer, required_zones) {
+                self.omit(name, &reason, code);
                 continue;
             }
             let spot = Market::spot(Os::Linux);
@@ -228,7 +234,7 @@ impl Export<'_> {
         let market = Market::on_demand(Os::Linux);
         let tariff = self.store.tariff(pricing, region, market, Currency::USD)?;
         if tariff.commitment != pricing.commitment {
-            self.list(notes::REGION_AT_ON_DEMAND, &region.code);
+            self.list(notes::REGIONS_AT_ON_DEMAND, &region.code);
         }
         let search = Search {
             tests: need.constraints().map(|it| &it.test).collect(),
@@ -284,103 +290,63 @@ impl Export<'_> {
     }
 
     /// What keeps KIP from booting the type, or from launching it where it runs.
-    fn omission(
+    fn obstacle(
         &mut self,
         candidate: &KipCandidate,
         offer: &Offer,
         required_zones: Option<ZoneSet>,
-    ) -> Option<Omission> {
+    ) -> Option<String> {
         if names_a_mac(&candidate.name) {
-            return Some(Omission::Mac);
+            return Some("a Mac needs a dedicated host".into());
         }
         if boot_arch(candidate).is_some_and(|arch| !self.arches.contains(&arch)) {
-            return Some(Omission::OtherArch);
+            return Some(format!("its architecture is not in {}", flag("arch")));
         }
         match required_zones {
             Some(zones) if offer.offered.unwrap_or_default().covers(zones) => None,
-            Some(_) => Some(Omission::MissingFromZones),
+            Some(_) => Some(format!("one of {} lacks it", flag("zones"))),
             None if offer.is_confirmed => None,
             None => {
                 self.unconfirmed_rows += 1;
-                (!self.request.need.admits_unconfirmed).then_some(Omission::Unconfirmed)
+                let is_kept = self.request.need.admits_unconfirmed;
+                (!is_kept).then(|| "it is not known to be offered".into())
             }
         }
     }
 
     fn row(&mut self, candidate: &KipCandidate, cost: Money, spot_cost: Money) -> Option<Row> {
         let name = &candidate.name;
-        let (Some(_), Some(cpu), Some(memory_bytes)) = (
-            boot_arch(candidate),
-            candidate.vcpus,
-            candidate.memory_bytes,
-        ) else {
-            self.list(notes::UNDESCRIBED_TYPE, name);
+        let size = candidate.vcpus.zip(candidate.memory_gib);
+        let (Some(_), Some((cpu, memory))) = (boot_arch(candidate), size) else {
+            self.list(notes::UNDESCRIBED_TYPES, name);
             return None;
         };
-        let burstable = candidate.burstable.unwrap_or(false);
-        let own_baseline = if burstable {
-            candidate
-                .baseline_millicores
-                .map(|it| f64::from(it) / 1000.0)
-        } else {
-            Some(cpu.into())
-        };
-        let baseline = candidate.kip_baseline.or(own_baseline);
-        if baseline.is_none() {
-            self.list(notes::UNKNOWN_BASELINE, name);
+        if candidate.baseline.is_none() {
+            self.list(notes::UNKNOWN_BASELINES, name);
         }
-        let (gpu, supported_gpu_types) = self.gpus(candidate);
-        let own_generation = match candidate.current_generation {
-            Some(false) => "previous",
-            _ => "current",
-        };
-        Some(Row {
+        let mut row = Row {
             instance_type: name.clone(),
             price: cost.to_f64(),
             spot_price: spot_cost.to_f64(),
-            memory: candidate
-                .kip_memory_gib
-                .unwrap_or(memory_bytes as f64 / GIB as f64),
+            memory,
             cpu,
-            gpu,
-            burstable,
-            baseline: baseline.unwrap_or(0.0),
-            generation: candidate
-                .kip_generation
-                .clone()
-                .unwrap_or_else(|| own_generation.into()),
+            gpu: candidate.gpus,
+            burstable: candidate.burstable,
+            baseline: candidate.baseline.unwrap_or(0.0),
+            generation: candidate.generation.clone(),
             architecture: stated_arch(candidate).map(|arch| match arch {
                 Arch::Arm64 => "arm64",
                 _ => "amd64",
             }),
-            supported_gpu_types,
-        })
-    }
-
-    /// The whole cards, in all and by model. KIP never checks a card's maker.
-    fn gpus(&mut self, candidate: &KipCandidate) -> (u32, BTreeMap<String, u32>) {
-        if has_amd_card(candidate) {
-            self.list(notes::AMD_CARD, &candidate.name);
-            return (0, BTreeMap::new());
+            supported_gpu_types: serde_json::from_str(&candidate.gpu_types).unwrap_or_default(),
+        };
+        // KIP never checks a card's maker.
+        if candidate.has_amd_card {
+            self.list(notes::AMD_CARDS, name);
+            row.gpu = 0;
+            row.supported_gpu_types.clear();
         }
-        // A share of a GPU rounds down to none.
-        let cards = candidate.gpus.unwrap_or(0.0) as u32;
-        let kips_own = candidate
-            .kip_gpu_types
-            .as_deref()
-            .and_then(|json| serde_json::from_str(json).ok());
-        let model = candidate.gpu_model.clone().filter(|_| cards > 0);
-        let by_model =
-            kips_own.unwrap_or_else(|| model.map(|model| (model, cards)).into_iter().collect());
-        (cards, by_model)
-    }
-}
-
-/// KIP's own files name no maker, and g4ad is EC2's one family with AMD cards.
-fn has_amd_card(candidate: &KipCandidate) -> bool {
-    match &candidate.gpu_maker {
-        Some(maker) => maker == "amd",
-        None => candidate.name.starts_with("g4ad."),
+        Some(row)
     }
 }
 
@@ -390,8 +356,7 @@ fn stated_arch(candidate: &KipCandidate) -> Option<Arch> {
 
 /// KIP's own files hold no Arm types, so a type that only such a file describes is x86.
 fn boot_arch(candidate: &KipCandidate) -> Option<Arch> {
-    let is_from_kip = candidate.source.as_deref() == Some(AttributeSource::Kip.as_str());
-    stated_arch(candidate).or(is_from_kip.then_some(Arch::X86_64))
+    stated_arch(candidate).or(candidate.is_from_kip.then_some(Arch::X86_64))
 }
 
 /// The cheapest type outside the Standard quota that KIP would prefer for a pod of its size.
@@ -403,17 +368,11 @@ fn cheaper_than_standard(chosen: &[Chosen]) -> Option<Note> {
         let is_as_large = |rival: &&&Chosen| {
             rival.row.baseline >= f64::from(other.row.cpu) && rival.row.memory >= other.row.memory
         };
-        let best = standard
-            .iter()
-            .filter(is_as_large)
-            .min_by_key(|rival| rival.cost)?;
+        let rivals = standard.iter().filter(is_as_large);
+        let best = rivals.min_by_key(|rival| rival.cost)?;
         let KipCandidate { name, quota, .. } = other.candidate;
         let quota = quota.as_ref().filter(|_| other.cost < best.cost)?;
-        Some(notes::other_quota(
-            name,
-            quota,
-            &best.candidate.name,
-            best.cost,
-        ))
+        let standard = &best.candidate.name;
+        Some(notes::other_quota(name, quota, standard, best.cost))
     })
 }

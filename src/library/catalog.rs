@@ -6,7 +6,9 @@ use std::sync::{Mutex, PoisonError};
 
 use crate::catalog::Store;
 use crate::error::{Result, Spelling};
+use crate::ingest::open_catalog;
 use crate::model::DEFAULT_REGION;
+use crate::model::note::Note;
 
 /// Instance types, prices and zone offerings, open for reading.
 ///
@@ -14,6 +16,7 @@ use crate::model::DEFAULT_REGION;
 /// the same time, give each thread its own.
 pub struct Catalog {
     store: Mutex<Store>,
+    file_notes: Vec<Note>,
     pub(crate) default_region: String,
     /// How notes write the name of a setting.
     pub(crate) spelling: Spelling,
@@ -25,12 +28,20 @@ impl Catalog {
         Ok(Self::new(Store::baked_in()?, Spelling::BARE))
     }
 
-    /// A SQLite file from `ec2db update`, `import` or `export sqlite`.
+    /// A SQLite file from `ec2db update`, `import` or `export sqlite`, or KIP's JSON.
     ///
     /// Open it again to see a later update. If the file is written into meanwhile, as `cp` does,
     /// every question fails until then.
     pub fn open(path: impl AsRef<Path>) -> Result<Self> {
-        Ok(Self::new(Store::open(path.as_ref())?, Spelling::BARE))
+        let (store, kip_notes) = open_catalog(path.as_ref())?;
+        let mut catalog = Self::new(store, Spelling::BARE);
+        catalog.file_notes.extend(kip_notes);
+        Ok(catalog)
+    }
+
+    /// What there is to know of the file: that its format is an older one, or what KIP's JSON lacks.
+    pub fn notes(&self) -> &[Note] {
+        &self.file_notes
     }
 
     /// Sets the region of whatever names none, in place of `us-east-1`.
@@ -42,6 +53,7 @@ impl Catalog {
 
     pub(crate) fn new(store: Store, spelling: Spelling) -> Self {
         Self {
+            file_notes: store.format_notes().to_vec(),
             store: Mutex::new(store),
             default_region: DEFAULT_REGION.into(),
             spelling,

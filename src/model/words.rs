@@ -1,5 +1,6 @@
 //! Matching the words that people type, and wording what goes back to them.
 
+use std::cmp::Reverse;
 use std::fmt::Display;
 
 use crate::error::{Error, Result, invalid};
@@ -39,24 +40,15 @@ pub fn closest<'a>(typed: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
     }
     let typed = typed.to_lowercase();
     let allowed = (typed.len() / 3).clamp(1, 3);
-    known
-        .into_iter()
-        .map(|word| {
-            let lower = word.to_lowercase();
-            let shared = lower
-                .bytes()
-                .zip(typed.bytes())
-                .take_while(|(a, b)| a == b)
-                .count();
-            (
-                strsim::osa_distance(&typed, &lower),
-                std::cmp::Reverse(shared),
-                word,
-            )
-        })
-        .filter(|(distance, ..)| *distance <= allowed)
-        .min()
-        .map(|(.., word)| word)
+    // Of equally near words, the one with the longest common start wins.
+    let score = |word: &'a str| {
+        let lower = word.to_lowercase();
+        let shared = lower.bytes().zip(typed.bytes()).take_while(|(a, b)| a == b);
+        let distance = strsim::osa_distance(&typed, &lower);
+        (distance, Reverse(shared.count()), word)
+    };
+    let (distance, _, word) = known.into_iter().map(score).min()?;
+    (distance <= allowed).then_some(word)
 }
 
 /// The end of a message, with the word that was likely meant; empty if there is none.
@@ -80,13 +72,10 @@ pub fn unknown<'a>(what: &str, typed: &str, known: impl IntoIterator<Item = &'a 
 /// Looks `typed` up whatever its case and punctuation. A value may have several spellings.
 pub fn choose<T: Copy>(what: &str, typed: &str, choices: &[(&str, T)]) -> Result<T> {
     let exact = choices.iter().find(|(word, _)| *word == typed);
-    exact
-        .or_else(|| {
-            let folded = fold(typed);
-            choices.iter().find(|(word, _)| fold(word) == folded)
-        })
-        .map(|(_, value)| *value)
-        .ok_or_else(|| unknown(what, typed, choices.iter().map(|(word, _)| *word)))
+    match exact.or_else(|| choices.iter().find(|(word, _)| fold_alike(word, typed))) {
+        Some((_, value)) => Ok(*value),
+        None => Err(unknown(what, typed, choices.iter().map(|(word, _)| *word))),
+    }
 }
 
 /// As [`choose`], among the names of an enum's variants.
@@ -116,11 +105,8 @@ pub fn some_of<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
 /// As [`some_of`], with at most so many named.
 pub fn first_of<T: AsRef<str>>(most: usize, items: impl IntoIterator<Item = T>) -> String {
     let mut items = items.into_iter();
-    let shown: Vec<String> = items
-        .by_ref()
-        .take(most)
-        .map(|item| item.as_ref().into())
-        .collect();
+    let first = items.by_ref().take(most);
+    let shown = Vec::from_iter(first.map(|item| item.as_ref().to_string()));
     match items.count() {
         0 => shown.join(", "),
         more => format!("{} and {more} more", shown.join(", ")),

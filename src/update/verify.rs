@@ -35,15 +35,15 @@ pub struct Verification {
 
 impl Verification {
     pub(crate) fn of(store: &Store) -> Result<Self> {
-        let soundness = store.verify().at(store.name())?;
+        let (mut problems, changed_tables) = store.verify().at(store.name())?;
         let mismatch = |table| format!("the rows of {table} do not match their checksum");
-        let mut problems = soundness.problems;
-        problems.extend(soundness.changed_tables.iter().map(mismatch));
+
+        problems.extend(changed_tables.iter().map(mismatch));
         Ok(Self {
             catalog: store.name().into(),
             ok: problems.is_empty(),
             problems,
-            changed_tables: soundness.changed_tables,
+            changed_tables,
             notes: Vec::new(),
             note_details: Vec::new(),
         })

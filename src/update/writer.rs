@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::notes;
 use super::report::{LoadedData, WriteReport};
-use crate::catalog::{Draft, Seed};
+use crate::catalog::Draft;
 use crate::error::{At, Error, Result, Spelling};
 use crate::ingest::{self, Callback, Progress, Reporter};
 use crate::model::Slice;
@@ -76,7 +76,8 @@ impl CatalogWriter {
     /// Accepts an edit of ec2db's own tables, and rebuilds the derived ones and the checksums.
     pub fn reseal(&self) -> Result<WriteReport> {
         let progress = self.reporter();
-        let (draft, changed_tables) = Draft::unsealed(&self.path, &|| note_waiting(&progress))?;
+        let unsealed = Draft::unsealed(&self.path, &|| note_waiting(&progress));
+        let (draft, changed_tables) = unsealed.at(self.path.display())?;
         progress.note_all(draft.migration_notes());
         draft.publish(self.is_dry_run).at(self.path.display())?;
         progress.note(notes::resealed(&self.path, &changed_tables));
@@ -106,16 +107,12 @@ impl CatalogWriter {
         if self.starts_empty && self.has_catalog() {
             progress.note(notes::catalog_exists(path));
         }
-        let seed = if self.starts_empty {
-            Seed::Empty
+        let draft = if self.is_dry_run {
+            Draft::trial_of(path, self.starts_empty)
         } else {
-            Seed::BakedIn
+            Draft::of(path, self.starts_empty, &|| note_waiting(progress))
         };
-        let mut draft = if self.is_dry_run {
-            Draft::trial_of(path, seed)?
-        } else {
-            Draft::of(path, seed, &|| note_waiting(progress))?
-        };
+        let mut draft = draft.at(path.display())?;
         progress.note_all(draft.migration_notes());
         let applied = ingest::apply(&mut draft, path, slices, self.is_forced, refused)?;
         if applied.is_empty() {

@@ -10,7 +10,7 @@ use std::io::Write;
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, names, notes, project};
+use crate::support::{Sandbox, codes, names, note, notes, project, subjects};
 
 const PRICES: &str = "SELECT region, instance_type, price FROM on_demand_prices ORDER BY 1, 2";
 
@@ -69,10 +69,7 @@ fn a_price_csv_reads_the_same_however_it_was_saved() {
     ];
     for (index, file) in files.iter().enumerate() {
         let sandbox = Sandbox::new();
-        sandbox
-            .pipe("import --empty -", file)
-            .ok()
-            .says("dated now");
+        note(&sandbox.import_notes(file, true, |_| {}), "dated-now");
         assert_eq!(
             sandbox.sql(PRICES),
             json!([
@@ -217,10 +214,8 @@ fn pages_of_offerings_replace_their_zone_only_together() {
     );
     sandbox.write("2.json", offerings("use1-az1", &["m5.large"]));
     let offered = "SELECT instance_type FROM offerings ORDER BY 1";
-    sandbox
-        .run("import 1.json")
-        .ok()
-        .says("one page of several");
+    let page = std::fs::read(sandbox.path("1.json")).unwrap();
+    note(&sandbox.import_notes(page, false, |_| {}), "one-page");
     assert_eq!(
         sandbox.sql(offered),
         json!([["a1.large"], ["c5.large"], ["m5.large"]])
@@ -232,10 +227,11 @@ fn pages_of_offerings_replace_their_zone_only_together() {
 #[test]
 fn an_unknown_type_is_pointed_out() {
     let file = "region,instance_type,price\nus-east-1,m5.lage,1\nus-east-1,m5.large,1";
-    Sandbox::new()
-        .pipe("import -", file)
-        .ok()
-        .says("note: m5.lage: priced, but of unknown hardware");
+    let notes = Sandbox::new().import_notes(file, false, |_| {});
+    assert_eq!(
+        subjects(&notes, "priced-without-hardware"),
+        ["m5.lage"].into()
+    );
 }
 
 #[test]
@@ -252,10 +248,12 @@ fn a_price_in_another_currency_counts_as_none_and_is_mentioned() {
         .exits(1)
         .says("prices in EUR (us-east-1) are left out")
         .says("1 type fits but has no price");
-    sandbox
-        .run("export kip -r us-east-1")
-        .ok()
-        .says("1 type priced in EUR");
+    let catalog = ec2db::Catalog::open(sandbox.catalog_path()).unwrap();
+    let wanted = ec2db::Requirements::new().region("us-east-1");
+    let export = catalog
+        .export_kip(&wanted, &ec2db::KipFormat::Json)
+        .unwrap();
+    assert!(codes(&json!({"note_details": export.note_details})).contains(&"kip-other-currency"));
 }
 
 #[test]

@@ -55,7 +55,7 @@ fn baked_in_notes(wanted: Requirements) -> BTreeMap<&'static str, Vec<String>> {
 
 /// The catalog that the sandbox's commands use.
 fn catalog_of(sandbox: &Sandbox) -> Catalog {
-    Catalog::open(sandbox.path(".local/share/ec2db/catalog.sqlite")).unwrap()
+    Catalog::open(sandbox.catalog_path()).unwrap()
 }
 
 /// Every value of `original` is in `copy`, which may hold more keys.

@@ -1,4 +1,4 @@
-//! Every file in `queries/` is whole statements that the schema accepts, and that the code uses.
+//! The schema accepts every statement of `queries/` and of the code, and the code uses every file.
 
 use std::path::Path;
 
@@ -29,9 +29,7 @@ fn filled(name: &str) -> String {
 fn sample(file: &str, slot: &str) -> String {
     let text = match (file, slot) {
         (_, "column") if file.contains("label") => "instance_type",
-        ("schema/create_stand_in", "name") => "stand_in",
         ("schema/rename_table", "to") => "renamed",
-        ("schema/read_view" | "schema/drop", "name") => "instance_types",
         ("select/with_types", "offers") => return filled("select/offers_offered"),
         (_, "offers") => return filled("select/offers_ranked"),
         (_, "offered") => return filled("select/offers_offered"),
@@ -43,50 +41,72 @@ fn sample(file: &str, slot: &str) -> String {
         (_, "table" | "name" | "to") => "instance_type",
         (_, "assignments") => "cores = 1",
         (_, "of_type") => "p.type_id = (SELECT id FROM instance_type WHERE name = :name)",
-        (_, "kind") => "VIEW",
+        (_, "summary") => "price_ranking",
         _ => ":value",
     };
     text.into()
 }
 
-fn prepare(sandbox: &Sandbox, name: &str) -> rusqlite::Result<()> {
-    let main = if name.ends_with("in_format_1") {
-        "format-1"
-    } else {
-        "current"
-    };
-    let connection = Connection::open(sandbox.path(main))?;
-    let baked_in = sandbox.path("current");
-    connection.execute("ATTACH ? AS baked_in", [baked_in.to_str().unwrap()])?;
-    let sql = filled(name);
-    let mut batch = Batch::new(&connection, &sql);
+fn prepare(sandbox: &Sandbox, sql: &str) -> rusqlite::Result<()> {
+    let path = sandbox.path("current");
+    let connection = Connection::open(&path)?;
+    connection.execute("ATTACH ? AS baked_in", [path.to_str().unwrap()])?;
+    let mut batch = Batch::new(&connection, sql);
     while let Some(mut statement) = batch.next()? {
+        let text = statement.expanded_sql().unwrap();
         // Later statements of the script read these.
-        if statement
-            .expanded_sql()
-            .unwrap()
-            .trim()
-            .starts_with("CREATE TEMP")
-        {
+        if text.trim().starts_with("CREATE TEMP") {
             statement.raw_execute()?;
         }
     }
     Ok(())
 }
 
+/// Each statement that the schema refuses, with the cause.
+fn refused(statements: impl Iterator<Item = String>) -> Vec<String> {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "current",
+        std::fs::read(project("data/catalog.sqlite")).unwrap(),
+    );
+    let refusal = |sql: String| Some(format!("{sql}: {}", prepare(&sandbox, &sql).err()?));
+    statements.filter_map(refusal).collect()
+}
+
 #[test]
 fn every_query_prepares() {
-    let sandbox = Sandbox::new();
-    let read = |path| std::fs::read(project(path)).unwrap();
-    sandbox.write("current", read("data/catalog.sqlite"));
-    sandbox.write("format-1", read("tests/fixtures/catalog-v1.sqlite"));
-    let mut refused = Vec::new();
-    for name in files(&project("queries")).iter().map(|path| name_of(path)) {
-        if let Err(error) = prepare(&sandbox, &name) {
-            refused.push(format!("{name}: {error}"));
-        }
+    let files = files(&project("queries"));
+    assert_eq!(
+        refused(files.iter().map(|path| filled(&name_of(path)))),
+        [""; 0]
+    );
+}
+
+#[test]
+fn every_whole_statement_in_the_code_prepares() {
+    let statement = Regex::new(r#""((?:SELECT|INSERT|UPDATE|DELETE) [^"{]*)""#).unwrap();
+    let mut statements = Vec::new();
+    for path in files(&project("src/catalog")) {
+        let source = std::fs::read_to_string(path).unwrap();
+        let code = source.split("#[cfg(test)]").next().unwrap();
+        let found = statement
+            .captures_iter(code)
+            .map(|it| it[1].replace("\\\n", ""));
+        // One is the start of a statement, which a user's condition ends.
+        statements.extend(found.filter(|sql| !sql.ends_with("WHERE")));
     }
-    assert!(refused.is_empty(), "{refused:#?}");
+    assert!(statements.len() > 20);
+    assert_eq!(refused(statements.into_iter()), [""; 0]);
+}
+
+#[test]
+fn a_statement_of_one_line_has_no_file() {
+    let mut paths = files(&project("queries"));
+    paths.retain(|path| {
+        let text = std::fs::read_to_string(path).unwrap();
+        text.lines().filter(|line| !line.starts_with("--")).count() < 2
+    });
+    assert!(paths.is_empty(), "{paths:#?}");
 }
 
 /// The browser runs these at every key, on catalogs that may hold millions of prices.

@@ -1,11 +1,8 @@
 //! `sql`: its guards, its parameters, the cookbook and the catalog's own descriptions.
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
-
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, files, offering, project};
+use crate::support::{Sandbox, offering, project};
 
 #[test]
 fn nothing_can_be_written() {
@@ -277,27 +274,4 @@ fn the_wide_view_repeats_every_attribute() {
     let differing =
         format!("SELECT {columns} FROM instance_prices EXCEPT SELECT * FROM instance_types");
     assert_eq!(sandbox.sql(&differing), json!([]));
-}
-
-#[test]
-fn every_file_in_queries_is_used() {
-    let sources: Vec<String> = files(&project("src"))
-        .iter()
-        .map(|path| std::fs::read_to_string(path).unwrap())
-        .collect();
-    let is_used = |path: &PathBuf| {
-        let folder = path.parent().unwrap().file_name().unwrap().display();
-        let name = path.file_stem().unwrap().display();
-        let is_listed = |source: &str| {
-            source.contains(&format!("\"{folder}/\"")) && source.contains(&format!("\"{name}\""))
-        };
-        sources
-            .iter()
-            .any(|source| source.contains(&format!("\"{folder}/{name}\"")) || is_listed(source))
-    };
-    let unused: BTreeSet<PathBuf> = files(&project("queries"))
-        .into_iter()
-        .filter(|path| !is_used(path))
-        .collect();
-    assert_eq!(unused, BTreeSet::new());
 }

@@ -57,6 +57,26 @@ impl Sandbox {
         self.run(&format!("select -o json {filters}")).ok().json()
     }
 
+    /// The catalog that the sandbox's commands use.
+    pub fn catalog_path(&self) -> PathBuf {
+        self.path(".local/share/ec2db/catalog.sqlite")
+    }
+
+    /// Imports a file as a program does, since `import` prints no codes. The result has
+    /// `note_details`, as a JSON answer does.
+    pub fn import_notes(
+        &self,
+        file: impl AsRef<[u8]>,
+        empty: bool,
+        set: impl FnOnce(&mut ec2db::ImportOptions),
+    ) -> Value {
+        let mut options = ec2db::ImportOptions::default();
+        set(&mut options);
+        let writer = ec2db::CatalogWriter::new(self.catalog_path()).empty(empty);
+        let report = writer.import(&[self.write("imported", file).path("imported")], &options);
+        json!({"note_details": report.unwrap().note_details})
+    }
+
     /// The rows of a query on the sandbox's catalog, each as an array of its values.
     pub fn sql(&self, query: &str) -> Value {
         let rows = self.pipe("sql -o json -", query).ok().json();

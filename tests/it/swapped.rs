@@ -158,6 +158,7 @@ fn every_command_that_looks_at_a_catalog_refuses_after_a_copy() {
             live.schema(None).err(),
             live.export_kip(&any, &KipFormat::Json).err(),
             live.export_sqlite(&copy, &Default::default()).err(),
+            live.verify().err(),
         ]
     };
     assert!(ask_all().iter().all(Option::is_none), "{:?}", ask_all());

@@ -28,7 +28,7 @@ fn with_spot_and_a_plan() -> Store {
     ] {
         let date = Moment::parse(&format!("2025-03-0{day}")).unwrap();
         let mut hints = Hints::new("made-up", date);
-        hints.extra.savings_plans = true;
+        hints.extra.commitments = true;
         let text = Text::new(Cursor::new(file), 1 << 20).unwrap();
         for slice in ingest::read(text, hints).unwrap().slices {
             draft.apply(&slice, true).unwrap();

@@ -82,7 +82,7 @@ pub fn settle(path: &Path) -> Result<()> {
         "another SQLite client {why}, and would lose its changes if the file were replaced; \
          close that client, and run this again"
     );
-    Err(Error::new(ErrorKind::Io, message))
+    Err(Error::failed(message))
 }
 
 fn stray(log: &Path) -> Error {
@@ -91,5 +91,5 @@ fn stray(log: &Path) -> Error {
          SQLite client that has it open, and move it away",
         log.display()
     );
-    Error::new(ErrorKind::Io, message)
+    Error::failed(message)
 }

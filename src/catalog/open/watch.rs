@@ -5,7 +5,7 @@ use std::fs::{File, Metadata};
 use std::path::Path;
 use std::time::SystemTime;
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, Result};
 
 /// An open file, and how it was when it was opened.
 pub struct Watch {
@@ -78,6 +78,6 @@ impl Watch {
         }
         let message = "the catalog was overwritten while it was open; open it again, and replace \
                        a catalog by renaming (mv), not by writing into it (cp)";
-        Err(Error::new(ErrorKind::Io, message))
+        Err(Error::failed(message))
     }
 }

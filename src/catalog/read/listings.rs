@@ -100,20 +100,19 @@ record! {
 impl Store {
     /// Its row of `instance_types`.
     pub fn type_card(&self, name: &str) -> Result<Option<Record>> {
-        let mut rows = self.connection.records(query!("read/type_card"), [name])?;
-        Ok(rows.pop())
+        let select = "SELECT * FROM instance_types WHERE instance_type = ?";
+        Ok(self.connection.records(select, [name])?.pop())
     }
 
     /// Its row of `karpenter_labels`.
     pub fn type_labels(&self, name: &str) -> Result<Option<Record>> {
-        let mut rows = self
-            .connection
-            .records(query!("read/type_labels"), [name])?;
-        Ok(rows.pop())
+        let select = "SELECT * FROM karpenter_labels WHERE instance_type = ?";
+        Ok(self.connection.records(select, [name])?.pop())
     }
 
     pub fn offerings(&self) -> Result<Vec<Offering>> {
-        self.connection.records(query!("read/offerings"), [])
+        let select = "SELECT region, zone_id, instance_type FROM offerings ORDER BY 1, 2, 3";
+        self.connection.records(select, [])
     }
 
     pub fn type_offerings(&self, name: &str) -> Result<Vec<Offering>> {
@@ -161,7 +160,8 @@ impl Store {
     }
 
     pub fn descriptions(&self) -> Result<Vec<Description>> {
-        self.connection.records(query!("read/descriptions"), [])
+        let select = "SELECT view_name AS view, column_name AS [column], unit, description FROM descriptions";
+        self.connection.records(select, [])
     }
 }
 

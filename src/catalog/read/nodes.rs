@@ -2,13 +2,10 @@
 
 use std::collections::HashMap;
 
-use rusqlite::named_params;
-
-use crate::catalog::sql::{Run, fill};
+use crate::catalog::sql::Run;
 use crate::catalog::{Store, Tariff};
 use crate::error::Result;
 use crate::model::Money;
-use crate::request::Label;
 
 record! {
     #[derive(Debug)]
@@ -46,28 +43,11 @@ impl Store {
         self.connection.records(query!("read/node_facts"), [])
     }
 
-    /// By the name of each type that has the label.
-    pub fn label_of_each_type(&self, label: Label) -> Result<HashMap<String, String>> {
-        record! { struct Row { name: String, value: String } }
-        let sql = fill(query!("read/label_of_each_type"), &[("column", label.0)]);
-        let rows: Vec<Row> = self.connection.records(&sql, [])?;
-        Ok(rows.into_iter().map(|row| (row.name, row.value)).collect())
-    }
-
     /// By family, the price of a vCPU-hour above the baseline.
     pub fn credit_rates(&self, tariff: &Tariff) -> Result<HashMap<String, Money>> {
-        record! { struct Row { family: String, amount: Money } }
-        let params = named_params! {
-            ":region": tariff.region.id,
-            ":os": tariff.market.os,
-            ":currency": tariff.currency,
-        };
-        let rows: Vec<Row> = self
-            .connection
-            .records(query!("read/credit_rates"), params)?;
-        Ok(rows
-            .into_iter()
-            .map(|row| (row.family, row.amount))
-            .collect())
+        let select =
+            "SELECT family, amount FROM credit_rate WHERE (region_id, os_id, currency) = (?, ?, ?)";
+        let key = (tariff.region.id, tariff.market.os, tariff.currency);
+        self.connection.pairs(select, key)
     }
 }

@@ -1,10 +1,10 @@
 //! Looking up types, and the values that their attributes take.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, LazyLock};
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
+use rusqlite::Row;
 use rusqlite::types::ValueRef;
-use rusqlite::{Row, named_params};
 use serde_json::json;
 
 use crate::catalog::Store;
@@ -42,63 +42,62 @@ fn value_at(row: &Row, index: usize, attribute: Attribute) -> rusqlite::Result<O
 impl Store {
     /// One attribute of every type that has it, by the type's key.
     pub fn attribute_values(&self, attribute: Attribute) -> Result<Arc<BTreeMap<i64, Value>>> {
-        if let Some(values) = self.cache.values.borrow().get(&attribute) {
-            return Ok(values.clone());
-        }
-        let column = attribute.column();
-        let sql = fill(query!("read/attribute_values"), &[("column", column)]);
-        let mut statement = self.connection.prepare(&sql)?;
-        let mut rows = statement.query([])?;
-        let mut values = BTreeMap::new();
-        while let Some(row) = rows.next()? {
-            if let Some(value) = value_at(row, 1, attribute)? {
-                values.insert(row.get(0)?, value);
+        self.cache.values.get(&attribute, || {
+            let column = attribute.column();
+            let sql = format!("SELECT id, {column} FROM instance_type");
+            let mut statement = self.connection.prepare(&sql)?;
+            let mut rows = statement.query([])?;
+            let mut values = BTreeMap::new();
+            while let Some(row) = rows.next()? {
+                if let Some(value) = value_at(row, 1, attribute)? {
+                    values.insert(row.get(0)?, value);
+                }
             }
-        }
-        let values = Arc::new(values);
-        let mut remembered = self.cache.values.borrow_mut();
-        remembered.insert(attribute, Arc::clone(&values));
-        Ok(values)
+            Ok(Arc::new(values))
+        })
     }
 
     /// The values that a text attribute takes, sorted.
     pub fn words(&self, attribute: Attribute) -> Result<Arc<Vec<String>>> {
-        if let Some(words) = self.cache.words.borrow().get(&attribute) {
-            return Ok(words.clone());
-        }
-        let sql = fill(query!("read/words"), &[("column", attribute.column())]);
-        let words = Arc::new(self.connection.values(&sql, [])?);
-        self.cache
-            .words
-            .borrow_mut()
-            .insert(attribute, Arc::clone(&words));
-        Ok(words)
+        self.cache.words.get(&attribute, || {
+            let column = attribute.column();
+            let sql = format!(
+                "SELECT DISTINCT {column} FROM instance_type WHERE {column} NOT NULL ORDER BY 1"
+            );
+            Ok(Arc::new(self.connection.values(&sql, [])?))
+        })
     }
 
-    pub fn label_values(&self, label: Label) -> Result<Vec<String>> {
-        let sql = fill(query!("read/label_values"), &[("column", label.0)]);
+    /// By the name of each type that has the label.
+    pub fn label_of_each_type(&self, Label(column): Label) -> Result<HashMap<String, String>> {
+        let sql = format!(
+            "SELECT instance_type, CAST({column} AS TEXT) FROM karpenter_labels WHERE {column} NOT NULL"
+        );
+        self.connection.pairs(&sql, [])
+    }
+
+    pub fn label_values(&self, Label(column): Label) -> Result<Vec<String>> {
+        let sql = format!(
+            "SELECT DISTINCT CAST({column} AS TEXT) FROM karpenter_labels WHERE {column} NOT NULL"
+        );
         self.connection.values(&sql, [])
     }
 
+    /// How many values of the label these types show.
     pub fn count_label_values(&self, label: Label, names: &[&str]) -> Result<usize> {
         let sql = fill(query!("read/count_label_values"), &[("column", label.0)]);
-        let names = json!(names).to_string();
-        let count: u32 = self
-            .connection
-            .value(&sql, named_params! {":names": names})?;
+        let count: u32 = self.connection.value(&sql, [json!(names).to_string()])?;
         Ok(count as usize)
     }
 
     /// Whether any type has a value for the attribute.
     pub fn knows(&self, attribute: Attribute) -> Result<bool> {
-        let mut known = self.cache.known_attributes.borrow_mut();
-        if let Some(is_known) = known.get(&attribute) {
-            return Ok(*is_known);
-        }
-        let column = attribute.column();
-        let sql = fill(query!("read/knows_column"), &[("column", column)]);
-        let is_known = self.connection.value(&sql, [])?;
-        Ok(*known.entry(attribute).or_insert(is_known))
+        self.cache.known_attributes.get(&attribute, || {
+            let column = attribute.column();
+            let sql =
+                format!("SELECT EXISTS (SELECT 1 FROM instance_type WHERE {column} NOT NULL)");
+            self.connection.value(&sql, [])
+        })
     }
 
     /// Whether a KIP file is all that describes the types.
@@ -107,24 +106,18 @@ impl Store {
     }
 
     pub fn facts(&self, type_id: i64) -> Result<Arc<TypeFacts>> {
-        if let Some(facts) = self.cache.facts.borrow().get(&type_id) {
-            return Ok(facts.clone());
-        }
-        let mut statement = self.connection.prepare_cached(query!("read/type_facts"))?;
-        let facts =
-            Arc::new(statement.query_row(named_params! {":type": type_id}, TypeFacts::from_row)?);
-        self.cache.facts.borrow_mut().insert(type_id, facts.clone());
-        Ok(facts)
+        self.cache.facts.get(&type_id, || {
+            let mut statement = self.connection.prepare_cached(query!("read/type_facts"))?;
+            Ok(Arc::new(
+                statement.query_row([type_id], TypeFacts::from_row)?,
+            ))
+        })
     }
 
     pub fn type_id(&self, name: &str) -> Result<Option<i64>> {
-        let mut known = self.cache.type_ids.borrow_mut();
-        if let Some(id) = known.get(name) {
-            return Ok(Some(*id));
-        }
-        let params = named_params! {":name": name};
-        let mut ids = self.connection.values(query!("read/type_key"), params)?;
-        Ok(ids.pop().map(|id| *known.entry(name.into()).or_insert(id)))
+        let select = "SELECT id FROM instance_type WHERE name = ?";
+        let read = || Ok(self.connection.values(select, [name])?.pop());
+        self.cache.type_ids.get(name, read)
     }
 
     pub fn find_type(&self, name: &str) -> Result<Option<Arc<TypeFacts>>> {
@@ -152,10 +145,9 @@ impl Store {
 
     /// By family, and then from small to large. A glob that matches none is an error.
     pub fn types_matching(&self, glob: &str) -> Result<Vec<String>> {
-        let params = named_params! {":glob": glob};
         let names: Vec<String> = self
             .connection
-            .values(query!("read/types_matching"), params)?;
+            .values(query!("read/types_matching"), [glob])?;
         if names.is_empty() {
             let glob = quoted(glob);
             bail!("no instance type matches {glob}; a pattern covers a whole name, as 'm7*' does");
@@ -164,28 +156,24 @@ impl Store {
     }
 
     pub fn last_matching_globs(&self, globs: &[&str]) -> Result<Vec<GlobMatch>> {
-        let params = named_params! {":globs": json!(globs).to_string()};
+        let globs = [json!(globs).to_string()];
         self.connection
-            .records(query!("read/last_matching_glob"), params)
+            .records(query!("read/last_matching_glob"), globs)
     }
 
     /// Every attribute that the catalog knows of a type.
     pub fn hardware(&self, name: &str) -> Result<Hardware> {
-        static STATEMENT: LazyLock<String> = LazyLock::new(|| {
-            let columns: Vec<&str> = Attribute::all().map(Attribute::column).collect();
-            fill(
-                query!("read/type_attributes"),
-                &[("columns", &columns.join(", "))],
-            )
-        });
-        let mut known = self.cache.hardware.borrow_mut();
-        if let Some(hardware) = known.get(name) {
-            return Ok(hardware.clone());
-        }
-        let params = named_params! {":name": name};
-        let Some(hardware) = self.connection.records(&STATEMENT, params)?.pop() else {
+        let Some(id) = self.type_id(name)? else {
             return Ok(Hardware::default());
         };
-        Ok(known.entry(name.into()).or_insert(hardware).clone())
+        self.cache.hardware.get(&id, || {
+            let columns = Vec::from_iter(Attribute::all().map(Attribute::column)).join(", ");
+            let sql = format!("SELECT {columns} FROM instance_type WHERE id = ?");
+            Ok(self
+                .connection
+                .records(&sql, [id])?
+                .pop()
+                .unwrap_or_default())
+        })
     }
 }

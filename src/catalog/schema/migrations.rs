@@ -20,6 +20,9 @@ pub const SCHEMA_VERSION: u32 = 2;
 pub const SCHEMA_DIGEST: u64 = 12498816243302520518;
 pub const APPLICATION_ID: u32 = u32::from_be_bytes(*b"EC2D");
 
+/// refinery stamps the wall clock, which would make two builds of the same data differ.
+const FORGET_TIMES: &str = "UPDATE refinery_schema_history SET applied_on = '1970-01-01T00:00:00Z'";
+
 pub fn too_new(version: u32) -> Error {
     let message = format!(
         "the catalog is too new: it has schema version {version}, and this ec2db reads up to \
@@ -38,18 +41,19 @@ pub fn run(connection: &mut Connection, version: u32) -> Result<()> {
     })?;
     connection.pragma_update(None, "application_id", APPLICATION_ID)?;
     connection.pragma_update(None, "user_version", version)?;
-    Ok(connection.execute_batch(query!("publish/forget_migration_time"))?)
+    Ok(connection.execute_batch(FORGET_TIMES)?)
 }
 
 /// Readies a user's file for [`run`]: refinery panics on a history that it cannot parse.
 pub fn check_history(connection: &Connection, version: u32) -> Result<()> {
-    connection.execute_batch(query!("publish/forget_migration_time"))?;
+    connection.execute_batch(FORGET_TIMES)?;
     let runner = embedded::migrations::runner();
     let mut migrations: Vec<_> = runner.get_migrations().iter().collect();
     migrations.sort();
     let entry = |it: &&refinery::Migration| format!("{it} {}", it.checksum());
     let expected = migrations.iter().take(version as usize).map(entry);
-    let found: Vec<String> = connection.values(query!("schema/history"), [])?;
+    let select = "SELECT format('V%s__%s %s', version, name, checksum) FROM refinery_schema_history ORDER BY version";
+    let found: Vec<String> = connection.values(select, [])?;
     if !expected.eq(found) {
         return Err(damaged("its migration history is altered"));
     }

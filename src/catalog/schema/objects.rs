@@ -59,7 +59,8 @@ pub fn our_tables(version: u32) -> Result<impl Iterator<Item = &'static str>> {
 /// Every table, index and view that we read must be the one that we wrote. Users may add others.
 /// Returns the file's version.
 pub fn check(connection: &Connection) -> Result<u32> {
-    let last = connection.query_row(query!("schema/last_migration"), [], |row| row.get(0));
+    let select = "SELECT max(version) FROM refinery_schema_history";
+    let last = connection.query_row(select, [], |row| row.get(0));
     let version = match last.map_err(blame_file)? {
         Some(version @ 1..=SCHEMA_VERSION) => version,
         Some(version) if version > SCHEMA_VERSION => return Err(too_new(version)),

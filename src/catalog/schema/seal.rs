@@ -6,23 +6,29 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::migrations::SCHEMA_VERSION;
 use super::objects::our_tables;
-use crate::catalog::sql::{Run, fill};
+use crate::catalog::sql::Run;
 use crate::error::Result;
 
 /// The first format that has a seal.
-pub const SINCE: u32 = 2;
+const SINCE: u32 = 2;
 
-record! {
-    #[derive(PartialEq)]
-    struct SealedTable { table_name: String, checksum: i64 }
-}
+/// Each table's name and checksum.
+pub type Seal = Vec<(String, i64)>;
 
 pub fn write(connection: &Connection) -> Result<()> {
-    connection.run(query!("publish/unseal"), [])?;
-    for entry in compute(connection, SCHEMA_VERSION)? {
-        connection.run(query!("publish/seal"), (entry.table_name, entry.checksum))?;
+    connection.run("DELETE FROM seal", [])?;
+    for row in compute(connection, SCHEMA_VERSION)? {
+        connection.run("INSERT INTO seal VALUES (?, ?)", row)?;
     }
     Ok(())
+}
+
+/// The stored checksums, which also tell one catalog from another. Format 1 has none.
+pub fn read(connection: &Connection, version: u32) -> Result<Seal> {
+    if version < SINCE {
+        return Ok(Seal::new());
+    }
+    connection.pairs(query!("check/seal"), [])
 }
 
 /// The tables whose rows are not those that were sealed.
@@ -30,34 +36,22 @@ pub fn broken_tables(connection: &Connection, version: u32) -> Result<Vec<String
     if version < SINCE {
         return Ok(Vec::new());
     }
-    let sealed: Vec<SealedTable> = connection.records(query!("check/seal"), [])?;
-    let mut entries = compute(connection, version)?;
-    entries.retain(|entry| !sealed.contains(entry));
-    Ok(entries.into_iter().map(|entry| entry.table_name).collect())
+    let sealed = read(connection, version)?;
+    let mut rows = compute(connection, version)?;
+    rows.retain(|row| !sealed.contains(row));
+    Ok(rows.into_iter().map(|(table, _)| table).collect())
 }
 
-/// The stored checksums, which tell one catalog from another.
-pub fn fingerprint(connection: &Connection) -> Result<Vec<i64>> {
-    let sealed: Vec<SealedTable> = connection.records(query!("check/seal"), [])?;
-    Ok(sealed.iter().map(|entry| entry.checksum).collect())
-}
-
-fn compute(connection: &Connection, version: u32) -> Result<Vec<SealedTable>> {
-    let mut entries = Vec::new();
-    for table in our_tables(version)?.filter(|table| *table != "seal") {
-        entries.push(SealedTable {
-            table_name: table.into(),
-            checksum: checksum(connection, table)?.cast_signed(),
-        });
-    }
-    Ok(entries)
+fn compute(connection: &Connection, version: u32) -> Result<Seal> {
+    let tables = our_tables(version)?.filter(|table| *table != "seal");
+    let row = |table: &str| Ok((table.into(), checksum(connection, table)?.cast_signed()));
+    tables.map(row).collect()
 }
 
 /// The sum of the rows' hashes, so that no index or query plan can change it by their order.
 fn checksum(connection: &Connection, table: &str) -> Result<u64> {
     let columns: String = connection.value(query!("schema/stored_columns"), [table])?;
-    let slots = [("table", table), ("columns", &columns)];
-    let mut statement = connection.prepare(&fill(query!("check/rows"), &slots))?;
+    let mut statement = connection.prepare(&format!("SELECT {columns} FROM main.{table}"))?;
     let width = statement.column_count();
     let mut rows = statement.raw_query();
     let mut sum = 0u64;

@@ -28,8 +28,8 @@ pub fn can_be_read(connection: &Connection, view: &Object) -> bool {
 
 /// The view's columns as a list in SQL, or `None` if the view is broken.
 fn columns(connection: &Connection, view: &Object) -> Option<String> {
-    let select = fill(query!("schema/read_view"), &[("name", &quote(&view.name))]);
-    let statement = connection.prepare(&select).ok()?;
+    let table = quote(&view.name);
+    let statement = connection.prepare(&format!("SELECT * FROM {table}")).ok()?;
     let names: Vec<String> = statement.column_names().map(quote).collect();
     Some(names.join(", "))
 }
@@ -38,18 +38,19 @@ fn columns(connection: &Connection, view: &Object) -> Option<String> {
 pub fn rename(connection: &Connection, object: &Object, to: &str) -> Result<()> {
     let (old, new) = (quote(&object.name), quote(to));
     let columns = columns(connection, object).unwrap_or("unused".into());
-    let slots = [("name", &*old), ("to", &*new), ("columns", &*columns)];
-    let run = |template| connection.execute_batch(&fill(template, &slots));
+    let rename_table = fill(
+        query!("schema/rename_table"),
+        &[("name", &old), ("to", &new)],
+    );
     if object.is_table() {
-        return Ok(run(query!("schema/rename_table"))?);
+        return Ok(connection.execute_batch(&rename_table)?);
     }
     // SQLite renames only tables, so anything else is dropped and made again. Renaming a table that
     // stands in for a view rewrites the other views that read it.
     drop_object(connection, object)?;
     if object.kind == "view" {
-        run(query!("schema/create_stand_in"))?;
-        run(query!("schema/rename_table"))?;
-        run(query!("schema/drop_stand_in"))?;
+        let stand_in = format!("CREATE TABLE {old} ({columns}); {rename_table} DROP TABLE {new}");
+        connection.execute_batch(&stand_in)?;
     }
     let mut sql = object.sql.clone();
     let name = object.name.to_ascii_lowercase();
@@ -67,8 +68,9 @@ fn drop_object(connection: &Connection, object: &Object) -> Result<()> {
         "view" => "VIEW",
         _ => "TABLE",
     };
-    let slots = [("kind", kind), ("name", &quote(&object.name))];
-    connection.execute(&fill(query!("schema/drop"), &slots), [])?;
+    // It may have gone with its table.
+    let name = quote(&object.name);
+    connection.execute(&format!("DROP {kind} IF EXISTS {name}"), [])?;
     Ok(())
 }
 

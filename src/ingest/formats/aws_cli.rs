@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::ec2_type::{Completeness, Description};
+use super::ec2_type::Description;
 use crate::error::{Result, bail, invalid};
 use crate::ingest::notes::{self, Skip};
 use crate::ingest::source_data::{PriceSets, SourceData};
@@ -72,13 +72,13 @@ fn text(value: &serde_json::Value) -> String {
 
 impl CliOutput {
     pub fn add_saved_type(&mut self, description: Description) -> Result<()> {
-        let completeness = description.completeness();
-        self.trimmed_types += usize::from(completeness == Completeness::Trimmed);
-        self.add_type(description, completeness)
+        let is_whole = description.is_whole();
+        self.trimmed_types += usize::from(!is_whole);
+        self.add_type(description, is_whole)
     }
 
-    pub fn add_type(&mut self, description: Description, completeness: Completeness) -> Result<()> {
-        let described = description.into_type(completeness)?;
+    pub fn add_type(&mut self, description: Description, is_whole: bool) -> Result<()> {
+        let described = description.into_type(is_whole)?;
         let earlier = self.types.insert(described.name.clone(), described.clone());
         if earlier.is_some_and(|earlier| earlier != described) {
             bail!("{} is described twice, and differently", described.name);

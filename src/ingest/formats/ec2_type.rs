@@ -129,16 +129,6 @@ macro_rules! define {
 
 shapes!(define);
 
-/// EC2 leaves out the block of a GPU or disk that a type lacks. A user's `--query` may leave it out
-/// of a type that has one.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Completeness {
-    /// An absent block means "none".
-    Whole,
-    /// An absent block means nothing.
-    Trimmed,
-}
-
 fn lists(list: &Option<Vec<String>>, word: &str) -> Option<bool> {
     Some(list.as_ref()?.iter().any(|item| item == word))
 }
@@ -148,8 +138,10 @@ fn is_supported(support: &Option<String>) -> Option<bool> {
 }
 
 impl Description {
-    /// A saved record is whole if it has what EC2 has sent for every type since the call exists.
-    pub fn completeness(&self) -> Completeness {
+    /// EC2 leaves out the block of a GPU or disk that a type lacks, but a user's `--query` may leave
+    /// it out of a type that has one. So an absent block means "none" only in a whole record: one
+    /// that has what EC2 has sent for every type since the call exists.
+    pub fn is_whole(&self) -> bool {
         let always_sent = [
             self.current_generation.is_some(),
             self.free_tier_eligible.is_some(),
@@ -162,19 +154,15 @@ impl Description {
             self.ebs_info.is_some(),
             self.network_info.is_some(),
         ];
-        if always_sent.contains(&false) {
-            Completeness::Trimmed
-        } else {
-            Completeness::Whole
-        }
+        !always_sent.contains(&false)
     }
 
-    pub fn into_type(self, completeness: Completeness) -> Result<DescribedType> {
+    pub fn into_type(self, is_whole: bool) -> Result<DescribedType> {
         let Some(name) = &self.instance_type else {
             bail!("it has no InstanceType")
         };
         let name = TypeName::parse(name)?;
-        let is_whole = completeness == Completeness::Whole;
+
         let mut hardware = self.size(&name)?;
         self.set_features(&mut hardware, &name, is_whole);
         self.set_hosting(&mut hardware);
@@ -200,23 +188,17 @@ impl Description {
     }
 
     fn size(&self, name: &TypeName) -> Result<Hardware> {
-        let Some(VCpus {
-            default_v_cpus: Some(vcpus @ 1..),
-            default_cores,
-            default_threads_per_core,
-        }) = self.v_cpu_info
-        else {
+        let cpus = self.v_cpu_info.as_ref();
+        let Some(vcpus @ 1..) = cpus.and_then(|it| it.default_v_cpus) else {
             bail!("{name} has no VCpuInfo.DefaultVCpus");
         };
-        let Some(Memory {
-            size_in_mib: Some(mib @ 1..),
-        }) = self.memory_info
-        else {
+        let Some(mib @ 1..) = self.memory_info.as_ref().and_then(|it| it.size_in_mib) else {
             bail!("{name} has no MemoryInfo.SizeInMiB");
         };
         let mut hardware = Hardware::sized(vcpus, i64::from(mib) * MIB);
-        hardware.set_if_said(Attribute::Cores, default_cores);
-        hardware.set_if_said(Attribute::ThreadsPerCore, default_threads_per_core);
+        hardware.set_if_said(Attribute::Cores, cpus.and_then(|it| it.default_cores));
+        let threads = cpus.and_then(|it| it.default_threads_per_core);
+        hardware.set_if_said(Attribute::ThreadsPerCore, threads);
         Ok(hardware)
     }
 
@@ -265,7 +247,7 @@ impl Description {
         }
         let network = self.network_info.as_ref()?;
         let is_recent = network.secondary_network_supported.is_some();
-        (is_recent && self.completeness() == Completeness::Whole).then_some(false)
+        (is_recent && self.is_whole()).then_some(false)
     }
 
     fn set_disks(&self, hardware: &mut Hardware, is_whole: bool) {

@@ -16,12 +16,6 @@ use crate::io::text::Text;
 use crate::model::Place;
 use crate::model::words::{fold, some_of};
 
-#[derive(PartialEq)]
-pub enum JsonKind {
-    Kip,
-    Aws,
-}
-
 /// What the file has shown so far. It may be several JSON documents in a row, as pages are saved.
 struct JsonFile<'a> {
     walk: &'a JsonWalk<'a>,
@@ -34,7 +28,8 @@ struct JsonFile<'a> {
     other_keys: Vec<String>,
 }
 
-pub fn read_json(text: Text, data: &mut SourceData) -> Result<JsonKind> {
+/// Returns whether it is KIP's file.
+pub fn read_json(text: Text, data: &mut SourceData) -> Result<bool> {
     if text.head.trim_ascii_start().starts_with('[') {
         bail!("this is a bare JSON list; save the AWS CLI's whole output, without its --query");
     }
@@ -62,7 +57,7 @@ pub fn read_json(text: Text, data: &mut SourceData) -> Result<JsonKind> {
 }
 
 impl JsonFile<'_> {
-    fn finish(self) -> Result<JsonKind> {
+    fn finish(self) -> Result<bool> {
         if !self.is_recognised {
             bail!(
                 "this JSON is not an ec2db catalog or any kind that it imports (its keys: {}); \
@@ -84,7 +79,7 @@ impl JsonFile<'_> {
         self.offer.finish(self.data)?;
         self.kip.finish(self.data)?;
         self.feeds.finish(self.data)?;
-        Ok(if is_kip { JsonKind::Kip } else { JsonKind::Aws })
+        Ok(is_kip)
     }
 
     /// Reads the value of a top-level key. Returns whether the key tells the file's kind.

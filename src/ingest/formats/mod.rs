@@ -13,5 +13,5 @@ mod scores;
 mod spot_feeds;
 
 pub use detect::{holds_savings_plans, read};
-pub use json::{JsonKind, read_json};
+pub use json::read_json;
 pub use scores::read_scores;

@@ -131,11 +131,8 @@ impl DiffView {
     ) -> Result<()> {
         let label = label(kind);
         self.write_list(page, &format!("{label} added"), by_region(&changes.added))?;
-        self.write_list(
-            page,
-            &format!("{label} removed"),
-            by_region(&changes.removed),
-        )
+        let removed = by_region(&changes.removed);
+        self.write_list(page, &format!("{label} removed"), removed)
     }
 
     fn write_list(&self, page: &mut Page, title: &str, mut items: Vec<ListItem>) -> Result<()> {

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::expected::{EVERYTHING, assert_everything, count, rows};
 use super::offers::{self, DATE, Sku};
 use super::plans;
-use crate::support::Sandbox;
+use crate::support::{Sandbox, subjects};
 
 fn loaded() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -212,7 +212,7 @@ fn spot_history_of_a_system_without_spot_prices_is_skipped() {
 fn a_rate_in_doubt_is_not_loaded_and_the_earlier_one_stays() {
     let import = |sandbox: &Sandbox, skus: &[Sku]| {
         let file = a_month_later(&offers::csv(skus));
-        sandbox.pipe("import --commitments -", file).ok()
+        sandbox.import_notes(file, false, |it| it.extra.commitments = true)
     };
     let sandbox = Sandbox::new();
     let partial = |hourly, fee| ["standard", "1yr", "Partial Upfront", hourly, fee];
@@ -224,9 +224,9 @@ fn a_rate_in_doubt_is_not_loaded_and_the_earlier_one_stays() {
         .ok();
     for half in [partial("0.01", ""), partial("", "87.6")] {
         let one = Sku::at("0.096").reserved_at("0.05").reserved(&[half]);
-        import(&sandbox, &[one, Sku::at("0.096").reserved_at("0.04")])
-            .says("two rates for m5.large")
-            .says("lacks its hourly rate or its upfront fee");
+        let notes = import(&sandbox, &[one, Sku::at("0.096").reserved_at("0.04")]);
+        assert!(subjects(&notes, "prices-disagree").contains("m5.large"));
+        assert!(subjects(&notes, "term-incomplete").contains("m5.large"));
         let query = "SELECT price, as_of FROM commitment_prices ORDER BY 1";
         assert_eq!(sandbox.sql(query), json!([[0.05, DATE], [0.06, DATE]]));
     }

@@ -16,7 +16,7 @@ fn codes(notes: &[Note]) -> Vec<&str> {
 
 /// A writer of the catalog that the sandbox's commands read.
 fn writer(sandbox: &Sandbox) -> CatalogWriter {
-    CatalogWriter::new(sandbox.path(".local/share/ec2db/catalog.sqlite"))
+    CatalogWriter::new(sandbox.catalog_path())
 }
 
 #[test]

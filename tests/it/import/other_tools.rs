@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, note, subjects};
 
 const ALL: &str = "SELECT instance_type, os, capacity_type, zone_id, price \
                    FROM price_history ORDER BY 1, 2, 3, 4";
@@ -38,10 +38,9 @@ fn a_comparison_sites_export_loads_its_hourly_prices() {
         .pipe(import, monthly)
         .exits(2)
         .says("not by the hour");
-    sandbox
-        .pipe(import, file)
-        .ok()
-        .says("not read: Name, Linux Reserved cost");
+    let notes = sandbox.import_notes(file, true, |it| it.region = Some("us-east-1".into()));
+    let unread = subjects(&notes, "price-columns-unread");
+    assert!(unread.contains("Name") && unread.contains("Linux Reserved cost"));
     let expected = json!([
         ["m5.large", "linux", "on-demand", null, 0.096],
         ["m5.large", "windows", "on-demand", null, 0.188],
@@ -141,9 +140,9 @@ fn a_tenancy_in_doubt_is_never_taken_for_shared_in_silence() {
             file,
         )
     };
-    import("instance_type,price\nm5.large,0.102\n")
-        .ok()
-        .says("taken for shared instances");
+    let file = "region,instance_type,price\nus-east-1,m5.large,0.102\n";
+    let notes = Sandbox::new().import_notes(file, true, |it| it.extra.dedicated = true);
+    note(&notes, "price-tenancy-assumed");
     import("instance_type,price,tenacy\nm5.large,0.102,dedicated\n")
         .exits(2)
         .says("did you mean 'tenancy'");

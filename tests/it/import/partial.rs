@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::offerings;
-use crate::support::Sandbox;
+use crate::support::{Sandbox, note};
 
 #[test]
 fn a_trimmed_record_keeps_what_it_does_not_mention() {
@@ -18,9 +18,9 @@ fn a_trimmed_record_keeps_what_it_does_not_mention() {
     let mut g5 = sized("g5.xlarge", 4, 16384);
     let import = |g5: &Value| {
         let file = json!({"InstanceTypes": [g5, trainium]});
-        sandbox.pipe("import -", file.to_string()).ok()
+        sandbox.import_notes(file.to_string(), false, |_| {})
     };
-    import(&g5).says("2 types only in part");
+    note(&import(&g5), "trimmed-types");
     assert_eq!(sandbox.sql(card), before);
     g5["GpuInfo"] = json!({"Gpus": [{"Count": 1}]});
     import(&g5);

@@ -1,8 +1,9 @@
 //! AWS's price list, in each of its shapes.
 
+use ec2db::Os;
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, names, notes};
+use crate::support::{Sandbox, names, notes, subjects};
 
 /// A product's attributes, as changes to a plain Linux instance in Ohio, with its on-demand price.
 type Sku = (
@@ -141,10 +142,8 @@ fn every_shape_of_the_price_list_counts_the_same_skus_in_any_order() {
         fastrand::Rng::with_seed(seed).shuffle(&mut skus);
         for file in price_lists(&skus) {
             let sandbox = Sandbox::new();
-            sandbox
-                .pipe("import --empty --os linux,windows -", file)
-                .ok()
-                .says("SKUs disagree on c5.large");
+            let notes = sandbox.import_notes(file, true, |it| it.os = vec![Os::Linux, Os::Windows]);
+            assert!(subjects(&notes, "prices-disagree").contains("c5.large"));
             assert_eq!(
                 sandbox.sql(
                     "SELECT region, instance_type, os, price, as_of \

@@ -100,11 +100,17 @@ fn a_broken_kip_file_gets_the_place_or_a_note() {
             .exits(2)
             .says("`cpu`")
             .says("line 2");
-        run(json!({"us-east-1": [without("spotPrice")]}).to_string())
-            .ok()
-            .says("spotPrice");
-        run(json!({"eu-west-1": null, "us-east-1": [good]}).to_string())
-            .ok()
-            .says("eu-west-1");
+        for file in [
+            json!({"us-east-1": [without("spotPrice")]}),
+            json!({"eu-west-1": null, "us-east-1": [good]}),
+        ] {
+            let output = run(file.to_string()).ok();
+            let catalog = ec2db::Catalog::open(sandbox.path("kip.json")).unwrap();
+            let [note] = catalog.notes() else {
+                panic!("{:?}", catalog.notes())
+            };
+            assert_eq!(note.code, "kip-file-incomplete");
+            output.says(&note.message);
+        }
     }
 }

@@ -214,7 +214,7 @@ fn naming_a_source_that_needs_credentials_fails() {
 }
 
 #[test]
-fn slips_get_a_suggestion() {
+fn typos_get_a_suggestion() {
     let (sandbox, server) = (Sandbox::new(), Server::start(healthy));
     update(&sandbox, &server, "--only prises")
         .exits(2)

@@ -15,7 +15,7 @@ use super::whole_reply::{ec2_client, pricing_client};
 use crate::ingest::fetch::fetched::Fetched;
 use crate::ingest::fetch::request::{UpdateRequest, UpdateSource};
 use crate::ingest::formats::aws_cli::CliOutput;
-use crate::ingest::formats::ec2_type::Completeness;
+
 use crate::ingest::formats::price_list::{OfferJson, sku};
 use crate::ingest::notes::none_listed;
 use crate::ingest::progress::Reporter;
@@ -181,9 +181,7 @@ impl<'a> RegionApi<'a> {
             UpdateSource::Types => {
                 let query = self.ec2.describe_instance_types().max_results(100);
                 let call = |token| query.clone().set_next_token(token).send();
-                let add = |it: &mut Pages, row| {
-                    it.ec2.add_type(rows::description(row), Completeness::Whole)
-                };
+                let add = |it: &mut Pages, row| it.ec2.add_type(rows::description(row), true);
                 let pages = pager.list(call, |it| (it.instance_types, it.next_token), start, add);
                 pages.await
             }

@@ -1,2 +1,0 @@
--- Every stored value of one of our tables.
-SELECT {columns} FROM main.{table}

@@ -1,2 +1,0 @@
--- For a small file to ship.
-DELETE FROM past_price;

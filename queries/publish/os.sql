@@ -1,2 +1,0 @@
--- Names one system.
-INSERT OR IGNORE INTO os VALUES (:os, :name)

@@ -1,2 +1,0 @@
--- Sums up the current prices.
-INSERT INTO price_ranking {rankings}

@@ -1,2 +1,0 @@
--- Stores the checksum ?2 of table ?1.
-INSERT INTO seal VALUES (?1, ?2)

@@ -1,2 +1,0 @@
--- Forgets the checksums.
-DELETE FROM seal

@@ -1,2 +1,0 @@
--- Every region.
-SELECT code FROM region ORDER BY code

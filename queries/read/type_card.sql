@@ -1,2 +1,0 @@
--- Every attribute of type :name.
-SELECT * FROM instance_types WHERE instance_type = :name

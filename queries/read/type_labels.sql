@@ -1,2 +1,0 @@
--- The Karpenter labels of type :name.
-SELECT * FROM karpenter_labels WHERE instance_type = :name

@@ -1,2 +1,0 @@
--- Closes the attached database ?1.
-DETACH ?1

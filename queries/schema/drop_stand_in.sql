@@ -1,2 +1,0 @@
--- Makes room for the view under its new name.
-DROP TABLE {to}

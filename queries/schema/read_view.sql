@@ -1,2 +1,0 @@
--- Compiles only if the view works.
-SELECT * FROM {name}

@@ -1,2 +1,0 @@
--- The stored columns of the type table.
-SELECT name FROM pragma_table_info('instance_type', 'main')

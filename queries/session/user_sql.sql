@@ -1,2 +1,0 @@
--- A runaway sort ends in an error, not in the machine's memory.
-PRAGMA hard_heap_limit = 1073741824;
