@@ -38,7 +38,7 @@ pub(crate) struct Spelling {
 impl Spelling {
     pub const BARE: Self = Self { prefix: "" };
     /// Marks each setting as `note::flag` does.
-    const LATER: Self = Self { prefix: "\u{FDD0}" };
+    pub const LATER: Self = Self { prefix: "\u{FDD0}" };
 
     pub fn of(self, setting: &str) -> String {
         [self.prefix, setting].concat()

@@ -12,7 +12,7 @@ use crate::input::{Input, Inventory};
 use crate::io::text::Text;
 use crate::model::{GIB, Moment, Money, Place, TypeName, ZoneRef};
 use crate::request::quantity::{self, BARE, Scale};
-use crate::request::{FILTERS, Given, Rules};
+use crate::request::{FILTERS, Rules};
 use crate::{Catalog, Error, ErrorKind, Requirements};
 
 /// A small one, for speed.
@@ -115,8 +115,7 @@ fn names_and_numbers() {
                 .ok()
                 .is_none_or(|bytes| bytes >= 0)
         );
-        let given = Given::Text(text.into());
-        if let Ok(range) = Scale::Units(BARE).range(&given, false) {
+        if let Ok(range) = Scale::Units(BARE).range(text, false) {
             assert!(range.min.zip(range.max).is_none_or(|(min, max)| min <= max));
         }
     });

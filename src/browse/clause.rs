@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::request::{Given, Sort};
+use crate::request::Sort;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Clause {
@@ -29,10 +29,6 @@ impl Clause {
         }
         let direction = if sort.is_descending { ":desc" } else { "" };
         vec![Self::new("sort", format!("{}{direction}", sort.key.name()))]
-    }
-
-    pub fn given(&self) -> Given {
-        self.value.clone().map_or(Given::Switch(true), Given::Text)
     }
 
     /// `cpu=4`. The line expands nothing, so it needs fewer quotes than a shell.

@@ -8,7 +8,7 @@ use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModif
 use super::line::Edit;
 use super::menu::Topic;
 use super::state::{Action, Browser, Ending, Focus};
-use super::viewport::{Motion, PageKind};
+use super::viewport::PageKind;
 
 /// A key as it is shown, and what it does.
 pub type Hint = (&'static str, &'static str);
@@ -134,14 +134,18 @@ fn action(browser: &Browser, key: KeyEvent) -> Option<Action> {
         KeyCode::End if is_typing => Action::Edit(Edit::End),
         KeyCode::Left => Action::Sideways(-1),
         KeyCode::Right => Action::Sideways(1),
-        KeyCode::Up => Action::Move(Motion::Rows(-1)),
-        KeyCode::Down => Action::Move(Motion::Rows(1)),
-        KeyCode::PageUp => Action::Move(Motion::Screens(-1)),
-        KeyCode::PageDown => Action::Move(Motion::Screens(1)),
-        KeyCode::Home => Action::Move(Motion::Rows(isize::MIN)),
-        KeyCode::End => Action::Move(Motion::Rows(isize::MAX)),
+        KeyCode::Up => Action::Move(-1),
+        KeyCode::Down => Action::Move(1),
+        KeyCode::PageUp => Action::Move(-screen(browser)),
+        KeyCode::PageDown => Action::Move(screen(browser)),
+        KeyCode::Home => Action::Move(isize::MIN),
+        KeyCode::End => Action::Move(isize::MAX),
         _ => return None,
     })
+}
+
+fn screen(browser: &Browser) -> isize {
+    browser.viewport.rows.max(1).cast_signed()
 }
 
 fn command(letter: char) -> Option<Action> {
@@ -173,7 +177,7 @@ fn character(browser: &Browser, letter: char) -> Action {
         (Focus::Table | Focus::Page(_), '/') => Action::Type(String::new()),
         (Focus::Line, '/') if browser.line.is_blank() => Action::Type(String::new()),
         (Focus::Table, ' ') => Action::Mark,
-        (Focus::Page(_), ' ') => Action::Move(Motion::Screens(1)),
+        (Focus::Page(_), ' ') => Action::Move(screen(browser)),
         _ => Action::Type(letter.into()),
     }
 }

@@ -3,7 +3,6 @@
 
 mod clause;
 mod draw;
-mod grid;
 mod keys;
 mod line;
 mod menu;

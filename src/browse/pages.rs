@@ -8,13 +8,14 @@ use super::keys::KEYS;
 use super::painted;
 use super::state::Browser;
 use super::viewport::{OpenPage, PageKind};
+use super::words::usage;
 use crate::error::{Result, Spelling};
 use crate::inspect::history::{History, HistoryOptions};
 use crate::inspect::profile::{Profiles, ShowOptions};
 use crate::inspect::view::history::HistoryView;
 use crate::inspect::view::profile::{Pane, ProfileView, write_comparison};
 use crate::output::{Page, View};
-use crate::request::{Command, FILTERS, Filter, Takes};
+use crate::request::{Command, FILTERS, Filter};
 use crate::select::Match;
 use crate::select::notes::STALE_PRICES;
 
@@ -39,7 +40,7 @@ pub struct PageText {
     pub types: Option<Range<usize>>,
 }
 
-pub fn content(browser: &Browser, open: &OpenPage, width: usize) -> Result<PageText> {
+pub fn content(browser: &Browser, open: &OpenPage, width: usize) -> PageText {
     let mut content = PageText::default();
     let lines = painted::lines(width, |page| {
         content.title = match (open.kind, browser.current()) {
@@ -60,22 +61,18 @@ pub fn content(browser: &Browser, open: &OpenPage, width: usize) -> Result<PageT
             }
         };
         Ok(())
-    })?;
-    Ok(PageText { lines, ..content })
+    });
+    PageText { lines, ..content }
 }
 
 /// The pane that describes the current row.
-pub fn pane(
-    browser: &Browser,
-    width: usize,
-    write: impl FnOnce(&Pane, &mut Page) -> Result<()>,
-) -> Result<Vec<Line<'static>>> {
+pub fn write_pane(page: &mut Page, browser: &Browser, is_tall: bool) -> Result<()> {
     let Some(found) = browser.current() else {
-        return Ok(Vec::new());
+        return Ok(());
     };
     let profiles = profiles(browser, vec![found.instance_type.clone()], Coverage::Home)?;
     let ([profile], [region]) = (&profiles.types[..], &profiles.regions[..]) else {
-        return Ok(Vec::new());
+        return Ok(());
     };
     let pane = Pane {
         found,
@@ -83,7 +80,11 @@ pub fn pane(
         region,
         history: &history(browser, found)?,
     };
-    painted::lines(width, |page| write(&pane, page))
+    if is_tall {
+        pane.write(page)
+    } else {
+        pane.write_short(page)
+    }
 }
 
 pub fn write_notes(page: &mut Page, browser: &Browser) -> Result<()> {
@@ -92,16 +93,6 @@ pub fn write_notes(page: &mut Page, browser: &Browser) -> Result<()> {
         return page.paragraph("There are no notes on this table.");
     }
     notes.iter().try_for_each(|note| page.paragraph(note))
-}
-
-/// `cpu=RANGE`
-pub fn usage(filter: &Filter) -> String {
-    match filter.takes {
-        Takes::Nothing => filter.name.into(),
-        Takes::One(value) | Takes::List(value) | Takes::Several(value) => {
-            format!("{}={value}", filter.name)
-        }
-    }
 }
 
 fn write_keys(page: &mut Page) -> Result<()> {

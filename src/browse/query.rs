@@ -45,11 +45,9 @@ impl Query {
     /// With `clauses` in place of every filter that has one of these names.
     pub fn replacing(&self, names: &[&str], clauses: Vec<Clause>) -> Self {
         let mut query = self.clone();
-        query.picked.retain(|clause| !names.contains(&clause.name));
-        query
-            .words
-            .clauses
-            .retain(|clause| !names.contains(&clause.name));
+        let is_kept = |clause: &Clause| !names.contains(&clause.name);
+        query.picked.retain(is_kept);
+        query.words.clauses.retain(is_kept);
         query.picked.extend(clauses);
         query
     }

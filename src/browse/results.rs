@@ -1,15 +1,11 @@
 //! Running the `select` that the table stands for, and keeping its answer.
 
-use std::sync::Arc;
-
 use super::clause::Clause;
 use super::query::{Query, REGION};
 use crate::catalog::Store;
 use crate::error::{Result, invalid};
-use crate::ingest::read_scores;
-use crate::library::Catalog;
-use crate::model::Scores;
-use crate::request::{Command, Given, Request, Settings};
+use crate::library::{Catalog, Requirements};
+use crate::request::{Command, Request};
 use crate::select::view::Title;
 use crate::select::{self, Match, MatchCount, Selection};
 
@@ -17,13 +13,12 @@ use crate::select::{self, Match, MatchCount, Selection};
 pub const FIRST_ROWS: usize = 200;
 /// Counting the matches of more regions takes longer than a keystroke may.
 const COUNTED_REGIONS: usize = 2;
-const SCORES: &str = "scores";
 
 /// Where answers come from.
 pub struct Selector<'a> {
     pub catalog: &'a Catalog,
-    /// The command line's file of scores, with its name. It may be a pipe, so it is read only once.
-    pub scores: Option<(String, Arc<Scores>)>,
+    /// The command line's filters, prepared, so that its file of scores is not read again.
+    pub flags: Requirements,
 }
 
 pub struct Results {
@@ -48,7 +43,7 @@ impl Selector<'_> {
     fn select(&self, store: &Store, query: &Query, rows: usize) -> Result<Results> {
         let default_region = &self.catalog.default_region;
         let mut clauses = query.clauses();
-        let mut request = self.settings(&clauses)?.apply(Request::default())?;
+        let mut request = self.request(&clauses)?;
         let regions = select::scope::regions(store, &request.need, default_region)?;
         let listing = &mut request.listing;
         let (asked_limit, asks_for_unpriced) = (listing.limit, listing.includes_unpriced);
@@ -58,14 +53,13 @@ impl Selector<'_> {
         listing.counts_all = regions.len() <= COUNTED_REGIONS;
         request.follow_question();
 
+        let bound = select::bind(store, request.clone())?;
         let spelling = self.catalog.spelling;
-        let selection = select::select(store, request.clone(), default_region, spelling)?;
+        let selection = select::select(store, bound, default_region, spelling)?;
         let has_more = rows < most_rows && selection.matches.len() == rows;
         let match_count = if has_more {
-            selection
-                .context
-                .match_count
-                .map(|count| count.of_first(most_rows))
+            let all = selection.context.match_count;
+            all.map(|count| count.of_first(most_rows))
         } else {
             let are_priced = selection.matches.iter().map(|it| it.cost.is_some());
             Some(MatchCount::of(are_priced))
@@ -85,35 +79,23 @@ impl Selector<'_> {
             clauses,
             title: Title::of(&selection).to_string(),
             request,
-            notes: selection
-                .why
-                .iter()
-                .chain(&selection.notes)
-                .cloned()
-                .collect(),
+            notes: [selection.why.as_slice(), &selection.notes].concat(),
             has_more,
             match_count,
             selection,
         })
     }
 
-    fn settings(&self, clauses: &[Clause]) -> Result<Settings> {
-        let mut settings = Settings::new(Command::Browse);
-        for clause in clauses {
-            let given = match (clause.name, clause.value.as_deref(), &self.scores) {
-                (SCORES, Some(path), Some((read, scores))) if path == read => {
-                    Given::Scores(scores.clone())
-                }
-                (SCORES, Some("-"), _) => {
-                    let error = invalid!("standard input is the keyboard here; name a file");
-                    return Err(error.at_setting(SCORES));
-                }
-                _ => clause.given(),
-            };
-            settings.add(clause.name, given)?;
+    fn request(&self, clauses: &[Clause]) -> Result<Request> {
+        let given = |it: &Clause| (it.name.into(), it.value.clone().unwrap_or("true".into()));
+        let mut requirements = self.flags.clone();
+        requirements.given = clauses.iter().map(given).collect();
+        if requirements.scores_file() == Some("-") {
+            let error = invalid!("standard input is the keyboard here; name a file");
+            return Err(error.at_setting("scores"));
         }
-        settings.read_scores_with(read_scores)?;
-        Ok(settings)
+        let settings = requirements.settings_for(Command::Browse)?;
+        settings.apply(Request::default())
     }
 }
 

@@ -5,16 +5,17 @@ use super::line::{Edit, InputLine};
 use super::menu::{Menu, Topic};
 use super::query::{Query, SORT};
 use super::results::{FIRST_ROWS, Results, Selector};
-use super::viewport::{Motion, OpenPage, PageKind, Viewport};
-use super::words::{Unfinished, Words};
-use crate::error::{Error, Result};
-use crate::request::{Field, Filter, Sort};
+use super::viewport::{OpenPage, PageKind, Viewport};
+use super::words::{Problem, Words};
+use crate::error::Result;
+use crate::request::{Field, Sort};
 use crate::select::Match;
 
 pub enum Action {
     Type(String),
     Edit(Edit),
-    Move(Motion),
+    /// By so many rows, down or up.
+    Move(isize),
     Sideways(isize),
     Mark,
     UnmarkAll,
@@ -44,15 +45,7 @@ pub enum Focus {
     Page(OpenPage),
 }
 
-/// Why the screen does not show what was asked for.
-pub enum Problem {
-    Error(Error),
-    /// A word is, or may become, one of these filters.
-    Unfinished(Vec<&'static Filter>),
-    NothingToPick,
-    NothingToCompare,
-    LineNotApplied,
-}
+const EMPTY_TABLE: &str = "The table is empty; Esc or Backspace widens it";
 
 pub struct Browser<'a> {
     pub(super) selector: Selector<'a>,
@@ -133,17 +126,15 @@ impl<'a> Browser<'a> {
             (Action::Quit, _) => return Ok(Some(Ending::Quit)),
             (Action::Open(topic), _) => {
                 let (results, columns) = (&self.results, &self.viewport.columns);
-                let menu = self
-                    .selector
-                    .catalog
-                    .ask(|store| Menu::of(topic, store, results, columns))?;
+                let catalog = self.selector.catalog;
+                let menu = catalog.ask(|store| Menu::of(topic, store, results, columns))?;
                 self.focus = Focus::Menu(menu);
             }
             (Action::Read(kind), _) => self.toggle_page(kind),
 
             (Action::Type(text), Focus::Menu(menu)) => menu.narrow(|line| line.insert(&text)),
             (Action::Edit(edit), Focus::Menu(menu)) => menu.narrow(|line| line.edit(edit)),
-            (Action::Move(motion), Focus::Menu(menu)) => menu.step(self.viewport.rows_of(motion)),
+            (Action::Move(rows), Focus::Menu(menu)) => menu.step(rows),
             (Action::Accept, Focus::Menu(menu)) => {
                 if let Some(clauses) = menu.chosen() {
                     let filters = menu.topic.filters();
@@ -156,8 +147,7 @@ impl<'a> Browser<'a> {
             }
             (_, Focus::Menu(_)) => {}
 
-            (Action::Move(motion), Focus::Page(open)) => {
-                let rows = self.viewport.rows_of(motion);
+            (Action::Move(rows), Focus::Page(open)) => {
                 open.first_line = open.first_line.saturating_add_signed(rows);
             }
             (Action::Sideways(step), Focus::Page(open)) => match open.kind {
@@ -174,9 +164,9 @@ impl<'a> Browser<'a> {
 
             (Action::Edit(edit), _) => self.edit_line(edit),
             (Action::Back, Focus::Table) => self.edit_line(Edit::Clear),
-            (Action::Move(motion), _) => {
+            (Action::Move(rows), _) => {
                 self.focus = Focus::Table;
-                self.move_cursor(self.viewport.rows_of(motion))?;
+                self.move_cursor(rows)?;
             }
             (Action::Mark, _) => {
                 self.focus = Focus::Table;
@@ -192,6 +182,10 @@ impl<'a> Browser<'a> {
             (Action::FlipOrder, _) => self.sort_by(sort.key, !sort.is_descending)?,
         }
         Ok(None)
+    }
+
+    fn hint(&mut self, text: &str) {
+        self.key_problem = Some(Problem::Hint(text.into()));
     }
 
     fn type_text(&mut self, text: &str) {
@@ -220,19 +214,13 @@ impl<'a> Browser<'a> {
     }
 
     fn read_line(&mut self) {
-        self.line_problem = match self.apply_line() {
-            Ok(None) => None,
-            Ok(Some(Unfinished::Filters(filters))) => Some(Problem::Unfinished(filters)),
-            Ok(Some(Unfinished::Unknown(error))) | Err(error) => Some(Problem::Error(error)),
-        };
+        let applied = self.apply_line();
+        self.line_problem = applied.unwrap_or_else(|error| Some(Problem::Error(error)));
     }
 
-    fn apply_line(&mut self) -> Result<Option<Unfinished>> {
-        let line = self.line.text();
-        let (words, unfinished) = self
-            .selector
-            .catalog
-            .ask(|store| Words::read(store, &line))?;
+    fn apply_line(&mut self) -> Result<Option<Problem>> {
+        let (catalog, line) = (self.selector.catalog, self.line.text());
+        let (words, problem) = catalog.ask(|store| Words::read(store, &line))?;
         let picked = self.query.picked.clone();
         let query = Query { picked, words };
         if query.clauses() != self.query.clauses() {
@@ -240,7 +228,7 @@ impl<'a> Browser<'a> {
             self.cursor = 0;
         }
         self.query = query;
-        Ok(unfinished)
+        Ok(problem)
     }
 
     /// Puts a menu's choice in place of these filters, also where they were typed.
@@ -292,11 +280,9 @@ impl<'a> Browser<'a> {
         let is_open = matches!(&self.focus, Focus::Page(open) if open.kind == kind);
         match kind {
             _ if is_open => self.focus = Focus::Table,
-            PageKind::Details if self.current().is_none() => {
-                self.key_problem = Some(Problem::NothingToPick);
-            }
+            PageKind::Details if self.current().is_none() => self.hint(EMPTY_TABLE),
             PageKind::Comparison if self.compared().len() < 2 => {
-                self.key_problem = Some(Problem::NothingToCompare);
+                self.hint("Mark two types or more with Tab, then compare them");
             }
             _ => self.focus = Focus::Page(OpenPage::of(kind)),
         }
@@ -312,9 +298,9 @@ impl<'a> Browser<'a> {
         };
         // While a filter is not applied, the row under the cursor may not meet it.
         if self.line_problem.is_some() && self.marks.is_empty() {
-            self.key_problem = Some(Problem::LineNotApplied);
+            self.hint("The filter is not complete; finish it, or clear it with Ctrl-U");
         } else if instance_types.is_empty() {
-            self.key_problem = Some(Problem::NothingToPick);
+            self.hint(EMPTY_TABLE);
         } else {
             let clauses = self.results.clauses.clone();
             return Some(Ending::Picked {

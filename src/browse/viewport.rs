@@ -2,12 +2,6 @@
 
 use crate::request::Field;
 
-#[derive(Clone, Copy)]
-pub enum Motion {
-    Rows(isize),
-    Screens(isize),
-}
-
 /// As it was last drawn.
 #[derive(Default)]
 pub struct Viewport {
@@ -25,13 +19,6 @@ impl Viewport {
         let next = place.map_or(0, |place| place.cast_signed() + step);
         let next = next.checked_rem_euclid(self.columns.len().cast_signed())?;
         Some(self.columns[next.cast_unsigned()])
-    }
-
-    pub fn rows_of(&self, motion: Motion) -> isize {
-        match motion {
-            Motion::Rows(rows) => rows,
-            Motion::Screens(screens) => screens * self.rows.max(1).cast_signed(),
-        }
     }
 }
 

@@ -3,8 +3,8 @@
 use super::clause::Clause;
 use super::names::Names;
 use crate::catalog::Store;
-use crate::error::{Error, Result, bail, invalid};
-use crate::model::words::quoted;
+use crate::error::{Error, Result, Spelling, bail, invalid};
+use crate::model::words::{quoted, some_of};
 use crate::request::{Command, Filter, Takes};
 
 /// What a line asks for.
@@ -14,27 +14,42 @@ pub struct Words {
     pub clauses: Vec<Clause>,
 }
 
-/// Why a word was left out, while the others apply.
-pub enum Unfinished {
-    /// It may yet become one of these filters, or is one that lacks its value.
-    Filters(Vec<&'static Filter>),
-    Unknown(Error),
+/// Why the screen does not show what was asked for.
+pub enum Problem {
+    Error(Error),
+    /// What to type or press next.
+    Hint(String),
+}
+
+/// `cpu=RANGE`
+pub fn usage(filter: &Filter) -> String {
+    let value = String::from_iter(filter.value_name().map(|name| format!("={name}")));
+    format!("{}{value}", filter.name)
+}
+
+/// For a word that is one of these filters without its value, or may yet become one.
+fn unfinished(filters: &[&Filter]) -> Problem {
+    Problem::Hint(match filters {
+        [filter] => format!("{}  {}", usage(filter), Spelling::BARE.fill(&filter.help())),
+        _ => some_of(filters.iter().map(|filter| usage(filter))),
+    })
 }
 
 impl Words {
-    /// An error means that the line says nothing that could be shown.
-    pub fn read(store: &Store, line: &str) -> Result<(Self, Option<Unfinished>)> {
+    /// An error means that the line says nothing that could be shown. A problem is with one word,
+    /// while the others apply.
+    pub fn read(store: &Store, line: &str) -> Result<(Self, Option<Problem>)> {
         let Some(split) = shlex::split(line) else {
             bail!("a quote is still open");
         };
         let mut words = Self::default();
-        let mut first_unfinished = None;
+        let mut first_problem = None;
         let mut rest = split.iter().map(String::as_str);
         while let Some(word) = rest.next() {
-            let unfinished = words.add(store, word, &mut rest)?;
-            first_unfinished = first_unfinished.or(unfinished);
+            let problem = words.add(store, word, &mut rest)?;
+            first_problem = first_problem.or(problem);
         }
-        Ok((words, first_unfinished))
+        Ok((words, first_problem))
     }
 
     /// A line that reads as these words.
@@ -48,7 +63,7 @@ impl Words {
         store: &Store,
         word: &str,
         rest: &mut impl Iterator<Item = &'a str>,
-    ) -> Result<Option<Unfinished>> {
+    ) -> Result<Option<Problem>> {
         let (key, attached) = key_and_value(word);
         if attached.is_none() && word.contains(['<', '>']) {
             bail!("a bound is written as in cpu>=4 or cpu<=8");
@@ -70,9 +85,9 @@ impl Words {
             }
         }
         if begun.is_empty() {
-            return Ok(Some(Unfinished::Unknown(unknown)));
+            return Ok(Some(Problem::Error(unknown)));
         }
-        Ok(Some(Unfinished::Filters(begun)))
+        Ok(Some(unfinished(&begun)))
     }
 
     fn add_filter<'a>(
@@ -80,7 +95,7 @@ impl Words {
         filter: &'static Filter,
         attached: Option<String>,
         rest: &mut impl Iterator<Item = &'a str>,
-    ) -> Result<Option<Unfinished>> {
+    ) -> Result<Option<Problem>> {
         if filter.takes == Takes::Nothing {
             match attached.as_deref() {
                 None | Some("true") => self.clauses.push(Clause::switch(filter.name)),
@@ -94,7 +109,7 @@ impl Words {
         }
         let value = attached.or_else(|| rest.next().map(String::from));
         let Some(value) = value.filter(|value| !value.is_empty()) else {
-            return Ok(Some(Unfinished::Filters(vec![filter])));
+            return Ok(Some(unfinished(&[filter])));
         };
         let earlier = self.clauses.iter_mut().rfind(|it| it.name == filter.name);
         let earlier = earlier.and_then(|clause| clause.value.as_mut());

@@ -8,7 +8,7 @@ use super::terminal::{is_dumb, wants_color};
 use crate::browse::{Browser, Clause, Ending, Selector, terminal};
 use crate::error::{Result, bail};
 use crate::output::{Exit, Report, clean};
-use crate::request::{Given, Request};
+use crate::request::Filter;
 
 const EXAMPLES: &str = "\
 Type to narrow the table: m7g, m7*.large, cpu=4 memory=16.., --gpus 1. ? shows the keys, q quits.
@@ -30,23 +30,17 @@ pub struct Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     // A wrong flag is reported as such, with or without a terminal.
-    let from_flags = args.filters.settings()?.apply(Request::default())?;
+    let flags = args.filters.requirements().prepared()?;
     if !terminal::is_present() {
         bail!("browse needs a terminal; `ec2db select` takes the same filters and needs none");
     }
     if is_dumb() {
         bail!("browse needs a terminal that it can draw on, and TERM is dumb; use `ec2db select`");
     }
-    let catalog = context
-        .catalog()?
-        .with_default_region(context.default_region());
-    let clauses = Vec::from_iter(args.filters.given().iter().map(clause));
-    let scores_file = clauses.iter().rfind(|clause| clause.name == "scores");
-    let scores_file = scores_file.and_then(|clause| clause.value.clone());
-    let selector = Selector {
-        catalog: &catalog,
-        scores: scores_file.zip(from_flags.listing.scores),
-    };
+    let region = context.default_region();
+    let catalog = &context.catalog()?.with_default_region(region);
+    let clauses = flags.given.iter().map(clause).collect::<Result<_>>()?;
+    let selector = Selector { catalog, flags };
     let mut browser = Browser::new(selector, &args.words, clauses)?;
     let Ending::Picked {
         instance_types,
@@ -70,9 +64,10 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     }))
 }
 
-fn clause((name, given): &(&'static str, Given)) -> Clause {
-    match given {
-        Given::Switch(_) => Clause::switch(name),
-        given => Clause::new(name, given.text()),
-    }
+fn clause((name, text): &(String, String)) -> Result<Clause> {
+    let filter = Filter::named(name)?;
+    Ok(Clause {
+        name: filter.name,
+        value: filter.value_name().map(|_| text.clone()),
+    })
 }

@@ -5,13 +5,12 @@ use std::marker::PhantomData;
 use clap::{Arg, ArgAction, ArgMatches, Command};
 
 use super::context::FLAGS;
-use crate::error::Result;
 use crate::library::Requirements;
-use crate::request::{self, FILTERS, Filter, Given, Settings, Takes};
+use crate::request::{self, FILTERS, Filter};
 
 /// Which of the filters a command takes.
 pub trait FilterSet {
-    fn takes(filter: &Filter) -> bool;
+    const COMMAND: request::Command;
 }
 
 macro_rules! filter_sets {
@@ -19,9 +18,7 @@ macro_rules! filter_sets {
         pub struct $name;
 
         impl FilterSet for $name {
-            fn takes(filter: &Filter) -> bool {
-                filter.is_for(request::Command::$command)
-            }
+            const COMMAND: request::Command = request::Command::$command;
         }
     )*};
 }
@@ -31,68 +28,47 @@ filter_sets! {
     ForBrowse = Browse,
     ForCost = Cost,
     ForPlan = Plan,
-}
-
-/// `export kip` has flags of its own for regions and architectures, with other defaults.
-pub struct ForKip;
-
-impl FilterSet for ForKip {
-    fn takes(filter: &Filter) -> bool {
-        filter.is_for(request::Command::ExportKip) && !["region", "arch"].contains(&filter.name)
-    }
+    ForKip = ExportKip,
 }
 
 /// Each flag's values as they were typed.
-pub struct FilterArgs<C>(Vec<(&'static str, Given)>, PhantomData<C>);
+pub struct FilterArgs<C>(Requirements, PhantomData<C>);
 
 impl<C> FilterArgs<C> {
-    pub fn given(&self) -> &[(&'static str, Given)] {
-        &self.0
-    }
-
     pub fn requirements(&self) -> Requirements {
-        let add = |all: Requirements, (name, given): &(&str, Given)| all.typed(name, given.clone());
-        self.0.iter().fold(Requirements::new(), add)
-    }
-
-    pub fn settings(&self) -> Result<Settings> {
-        self.requirements()
-            .settings_for(request::Command::SelectFiles)
+        self.0.clone()
     }
 }
 
-/// Each filter with its heading.
-fn chosen<C: FilterSet>() -> impl Iterator<Item = (&'static str, &'static Filter)> {
-    let under = |&(heading, filters): &(_, &'static [Filter])| {
-        filters.iter().map(move |filter| (heading, filter))
-    };
-    FILTERS
-        .iter()
-        .flat_map(under)
-        .filter(|(_, filter)| C::takes(filter))
+fn has_flag<C: FilterSet>(filter: &Filter) -> bool {
+    // `export kip` has flags of its own for these two, with other defaults.
+    let has_own = C::COMMAND == ForKip::COMMAND && ["region", "arch"].contains(&filter.name);
+    filter.is_for(C::COMMAND) && !has_own
 }
 
-fn argument((heading, filter): (&'static str, &'static Filter)) -> Arg {
+fn argument(heading: &'static str, filter: &Filter) -> Arg {
     let help = FLAGS.fill(&filter.help());
     let arg = Arg::new(filter.name)
         .long(filter.name)
         .short(filter.short)
         .help(help)
         .help_heading(heading);
-    match filter.takes {
-        Takes::Nothing => arg.action(ArgAction::SetTrue),
-        Takes::One(value) | Takes::List(value) | Takes::Several(value) => {
-            // `-memory` reverses an order.
-            arg.action(ArgAction::Append)
-                .value_name(value)
-                .allow_hyphen_values(filter.name == "sort")
-        }
-    }
+    let Some(value_name) = filter.value_name() else {
+        return arg.action(ArgAction::SetTrue);
+    };
+    // `-memory` reverses an order.
+    arg.action(ArgAction::Append)
+        .value_name(value_name)
+        .allow_hyphen_values(filter.name == "sort")
 }
 
 impl<C: FilterSet> clap::Args for FilterArgs<C> {
-    fn augment_args(command: Command) -> Command {
-        command.args(chosen::<C>().map(argument))
+    fn augment_args(mut command: Command) -> Command {
+        for (heading, filters) in FILTERS {
+            let flags = filters.iter().filter(|filter| has_flag::<C>(filter));
+            command = command.args(flags.map(|filter| argument(heading, filter)));
+        }
+        command
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -102,20 +78,21 @@ impl<C: FilterSet> clap::Args for FilterArgs<C> {
 
 impl<C: FilterSet> clap::FromArgMatches for FilterArgs<C> {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        let mut given = Vec::new();
-        for (_, &Filter { name, takes, .. }) in chosen::<C>() {
-            if takes != Takes::Nothing {
-                let texts = matches.get_many::<String>(name).into_iter().flatten();
-                given.extend(texts.map(|text| (name, Given::Text(text.clone()))));
-            } else if matches.get_flag(name) {
-                given.push((name, Given::Switch(true)));
+        let mut requirements = Requirements::new();
+        for filter in Filter::all().filter(|filter| has_flag::<C>(filter)) {
+            let mut add = |text: &str| requirements.given.push((filter.name.into(), text.into()));
+            if filter.value_name().is_some() {
+                let texts = matches.get_many::<String>(filter.name);
+                texts.into_iter().flatten().for_each(|text| add(text));
+            } else if matches.get_flag(filter.name) {
+                add("true");
             }
         }
-        Ok(Self(given, PhantomData))
+        Ok(Self(requirements, PhantomData))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
-        self.0.extend(Self::from_arg_matches(matches)?.0);
+        *self = Self::from_arg_matches(matches)?;
         Ok(())
     }
 }
@@ -127,14 +104,8 @@ mod tests {
     const HEADING: &str = "| Flag | Meaning | Also in |\n|---|---|---|\n";
 
     fn manual_row(filter: &Filter) -> String {
-        let short = filter
-            .short
-            .map(|letter| format!("`-{letter}`, "))
-            .unwrap_or_default();
-        let value = match filter.takes {
-            Takes::Nothing => String::new(),
-            Takes::One(value) | Takes::List(value) | Takes::Several(value) => format!(" {value}"),
-        };
+        let short = String::from_iter(filter.short.map(|letter| format!("`-{letter}`, ")));
+        let value = String::from_iter(filter.value_name().map(|name| format!(" {name}")));
         let meaning = [&filter.help(), filter.details].join(". ");
         let meaning = meaning
             .trim_end_matches(". ")
@@ -161,8 +132,7 @@ mod tests {
         let page = std::fs::read_to_string(path).unwrap();
         let (before, rest) = page.split_once(HEADING).unwrap();
         let (shown, after) = rest.split_at(rest.find("\n\n").unwrap() + 1);
-        let filters = FILTERS.iter().flat_map(|(_, filters)| *filters);
-        let rows: String = filters.map(manual_row).collect();
+        let rows: String = Filter::all().map(manual_row).collect();
         if std::env::var_os("EC2DB_WRITE_DOCS").is_some() {
             return std::fs::write(path, [before, HEADING, &rows, after].concat()).unwrap();
         }

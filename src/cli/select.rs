@@ -62,7 +62,7 @@ impl Args {
 
 pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     let requirements = args.filters.requirements();
-    let is_quiet = args.filters.given().iter().any(|(it, _)| *it == "quiet");
+    let is_quiet = requirements.given.iter().any(|(name, _)| name == "quiet");
     let open = || {
         let catalog = if is_quiet || args.batch {
             context.catalog()
@@ -75,8 +75,10 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
         if args.output.is_some_and(|output| output != Output::Json) {
             bail!("--batch answers in JSON, one line a request; leave -o out");
         }
-        let defaults = requirements.prepared()?;
-        return Ok(batch::run(open()?, defaults));
+        let (defaults, catalog) = (requirements.prepared()?, open()?);
+        return Ok(Report::streamed(move |out| {
+            batch::run(&catalog, &defaults, out)
+        }));
     }
     let output = args.output()?;
     let mut options = SelectOptions::new();

@@ -1,17 +1,24 @@
 //! A question, built step by step.
 
 use std::fmt::Display;
+use std::path::Path;
+use std::sync::Arc;
 
-use crate::error::Result;
+use crate::error::{At, Result};
 use crate::ingest::read_scores;
 use crate::model::decimal::Decimal;
-use crate::model::{Arch, Capacity, Os};
-use crate::request::{Command, Filter, Given, Request, Settings};
+use crate::model::{Arch, Capacity, Os, Scores};
+use crate::request::{Command, Filter, Request, Settings};
 
 /// What an instance must offer. A value that is wrong is reported when the catalog is asked.
 #[derive(Clone, Debug, Default)]
 #[must_use]
-pub struct Requirements(Vec<(String, Given)>);
+pub struct Requirements {
+    /// The names of filters, each with a value as it would be typed.
+    pub(crate) given: Vec<(String, String)>,
+    /// The path of a file of scores, and what it holds. It may be a pipe, so it is read only once.
+    read_scores: Option<(String, Arc<Scores>)>,
+}
 
 impl Requirements {
     /// Any type in `us-east-1`, on demand, with Linux; ten matches. The environment plays no part.
@@ -21,18 +28,18 @@ impl Requirements {
 
     /// Adds a region to search, in place of the default.
     pub fn region(self, code: &str) -> Self {
-        self.with("region", Given::Text(code.into()))
+        self.filter("region", code)
     }
 
     /// Adds a zone, by id or name, that must offer the type.
     pub fn zone(self, zone: &str) -> Self {
-        self.with("zones", Given::Text(zone.into()))
+        self.filter("zones", zone)
     }
 
     /// At least so many vCPUs, running all the time.
     pub fn vcpus(self, vcpus: f64) -> Self {
         match Decimal::try_from(vcpus) {
-            Ok(number) => self.with("cpu", Given::Number(number)),
+            Ok(number) => self.filter("cpu", number),
             // Not a number, or infinite: the refusal quotes it.
             Err(_) => self.filter("cpu", vcpus),
         }
@@ -41,64 +48,55 @@ impl Requirements {
     /// At least so much memory.
     pub fn memory_mib(self, mib: u64) -> Self {
         let gib = Decimal::from(mib) / Decimal::from(1024);
-        self.with("memory", Given::Number(gib.normalize()))
+        self.filter("memory", gib.normalize())
     }
 
     /// At least so many whole GPUs; 0 means none.
     pub fn gpus(self, gpus: u32) -> Self {
-        self.with("gpus", Given::Number(gpus.into()))
+        self.filter("gpus", gpus)
     }
 
     /// Adds an architecture that will do.
     pub fn arch(self, arch: Arch) -> Self {
-        self.with("arch", Given::Arch(arch))
+        self.filter("arch", arch.as_str())
     }
 
     /// Only this capacity type. `filter("capacity", "any")` ranks both.
     pub fn capacity(self, capacity: Capacity) -> Self {
-        self.with("capacity", Given::Capacity(capacity))
+        self.filter("capacity", capacity.as_str())
     }
 
     /// The system that the prices are for.
     pub fn os(self, os: Os) -> Self {
-        self.with("os", Given::Os(os))
+        self.filter("os", os.as_str())
     }
 
     /// At most so many matches; 0 is all.
     pub fn limit(self, matches: usize) -> Self {
-        self.with("limit", Given::Number(matches.into()))
+        self.filter("limit", matches)
     }
 
     /// No notes, and none of the work that only notes need.
     pub fn quiet(self) -> Self {
-        self.with("quiet", Given::Switch(true))
+        self.filter("quiet", true)
     }
 
     /// Any filter of `ec2db select`, by its long name: `filter("clock", "3.1..")`. A switch takes
     /// `true`.
     ///
     /// Given again, a list grows and a single value is replaced.
-    pub fn filter(self, name: &str, value: impl Display) -> Self {
-        self.with(name, Given::Text(value.to_string()))
+    pub fn filter(mut self, name: &str, value: impl Display) -> Self {
+        if Filter::named(name).is_ok_and(|filter| !filter.takes_several()) {
+            self = self.unset(name);
+        }
+        self.given.push((name.replace('_', "-"), value.to_string()));
+        self
     }
 
     /// Forgets a filter, so that its default holds again.
     pub fn unset(mut self, name: &str) -> Self {
         let name = name.replace('_', "-");
-        self.0.retain(|(earlier, _)| *earlier != name);
-        self
-    }
-
-    fn with(mut self, name: &str, given: Given) -> Self {
-        if Filter::named(name).is_ok_and(|filter| !filter.takes_several()) {
-            self = self.unset(name);
-        }
-        self.typed(name, given)
-    }
-
-    /// Adds a value as a flag does: a second one replaces nothing, and may be a mistake.
-    pub(crate) fn typed(mut self, name: &str, given: Given) -> Self {
-        self.0.push((name.replace('_', "-"), given));
+        self.given.retain(|(earlier, _)| *earlier != name);
         self
     }
 
@@ -106,25 +104,25 @@ impl Requirements {
     pub fn prepared(&self) -> Result<Self> {
         let settings = self.settings_for(Command::Select)?;
         settings.apply(Request::default())?;
-        let values = settings.values();
-        Ok(Self(
-            values
-                .map(|(name, given)| (name.into(), given.clone()))
-                .collect(),
-        ))
+        Ok(Self {
+            given: self.given.clone(),
+            read_scores: self.scores_file().map(String::from).zip(settings.scores),
+        })
     }
 
-    pub(super) fn settings(&self) -> Result<Settings> {
-        self.settings_for(Command::SelectFiles)
+    pub(crate) fn scores_file(&self) -> Option<&str> {
+        let (_, path) = self.given.iter().find(|(name, _)| name == "scores")?;
+        Some(path.trim())
     }
 
     /// Fails on a filter that the command does not act on.
     pub(crate) fn settings_for(&self, command: Command) -> Result<Settings> {
-        let mut settings = Settings::new(command);
-        for (name, given) in &self.0 {
-            settings.add(name, given.clone())?;
-        }
-        settings.read_scores_with(read_scores)?;
+        let mut settings = Settings::new(command, &self.given)?;
+        settings.scores = match (self.scores_file(), &self.read_scores) {
+            (None, _) => None,
+            (Some(path), Some((read, scores))) if path == read => Some(scores.clone()),
+            (Some(path), _) => Some(read_scores(Path::new(path)).at_setting("scores")?.into()),
+        };
         Ok(settings)
     }
 }

@@ -81,7 +81,7 @@ impl Iterator for Selections<'_> {
     fn next(&mut self) -> Option<Self::Item> {
         let (catalog, request) = (self.catalog, self.requests.next()?);
         let region = &catalog.default_region;
-        Some(catalog.ask(|store| select::answer(store, request, region, catalog.spelling)))
+        Some(catalog.ask(|store| select::select(store, request, region, catalog.spelling)))
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
@@ -106,7 +106,8 @@ impl Catalog {
         let settings = requirements.settings_for(Command::Select)?;
         let mut request = settings.apply(Request::default())?;
         options.prepare(&mut request, false);
-        self.ask(|store| select::select(store, request, &self.default_region, self.spelling))
+        let region = &self.default_region;
+        self.ask(|it| select::select(it, select::bind(it, request)?, region, self.spelling))
     }
 
     /// Selects for each workload, node pool or group of an input, as `ec2db select -f` does. The

@@ -196,12 +196,6 @@ impl Expense {
     pub fn to_f64(self) -> f64 {
         self.0 as f64 / Money::UNIT as f64
     }
-
-    /// A half rounds away from zero, as on an invoice.
-    pub fn cents(self) -> i128 {
-        const CENT: i128 = Money::UNIT as i128 / 100;
-        self.0.saturating_add(self.0.signum() * CENT / 2) / CENT
-    }
 }
 
 impl std::ops::Add for Expense {

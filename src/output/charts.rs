@@ -1,7 +1,7 @@
 //! The small charts that go on a page.
 
+use super::lines::Cell;
 use super::style::{GREEN, RED};
-use super::table::Cell;
 
 /// A price's move. The sign tells the direction where there is no colour.
 pub fn change_cell(percent: Option<f64>) -> Cell {

@@ -1,14 +1,12 @@
 //! The two output streams, and the messages that go to standard error.
 
-use std::io::{self, BufWriter, StdoutLock, Write};
+use std::io::{self, Write};
 
 use super::escape::clean;
 use super::style::{RED, Style, YELLOW};
 use super::wrap::wrap;
 use crate::error::{Error, Spelling};
 use crate::model::note::spell;
-
-pub type Stdout = BufWriter<StdoutLock<'static>>;
 
 /// What each stream can show, and how its reader writes a setting.
 #[derive(Clone, Copy)]
@@ -19,11 +17,6 @@ pub struct Console {
 }
 
 impl Console {
-    /// Flush it when done: dropping it would hide a full disk.
-    pub fn stdout(&self) -> Stdout {
-        BufWriter::with_capacity(64 << 10, io::stdout().lock())
-    }
-
     pub fn note(&self, text: &str) {
         self.message("note", YELLOW, &spell(text.into(), self.spelling));
     }
@@ -48,7 +41,12 @@ impl Console {
         };
         let lines = text.lines().flat_map(|line| wrap(&clean(line), columns));
         let text = Vec::from_iter(lines).join(&format!("\n{:indent$}", ""));
-        to_stderr(&format!("{}: {text}\n", style.paint(look, label)));
+        let look = if style.color {
+            look
+        } else {
+            anstyle::Style::new()
+        };
+        to_stderr(&format!("{look}{label}{look:#}: {text}\n"));
     }
 }
 

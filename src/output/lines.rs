@@ -5,31 +5,37 @@ use std::io::Write;
 use super::style::Style;
 use crate::error::Result;
 
-/// A part of a line, in one look. Its text is already escaped.
+/// Text in one look: a cell of a table, or a part of a line.
 #[derive(Clone, Debug, Default)]
-pub struct Span {
+pub struct Cell {
     pub text: String,
     pub look: anstyle::Style,
 }
 
-impl Span {
-    pub(super) fn plain(text: impl Into<String>) -> Self {
+impl Cell {
+    pub fn styled(text: impl Into<String>, look: anstyle::Style) -> Self {
         Self {
             text: text.into(),
-            look: anstyle::Style::new(),
+            look,
         }
+    }
+}
+
+impl<T: Into<String>> From<T> for Cell {
+    fn from(text: T) -> Self {
+        Self::styled(text, anstyle::Style::new())
     }
 }
 
 pub(super) enum Lines<'a> {
     Stream(&'a mut dyn Write, Style),
     /// For a caller that draws the screen itself.
-    Spans(&'a mut Vec<Vec<Span>>),
+    Spans(&'a mut Vec<Vec<Cell>>),
 }
 
 impl Lines<'_> {
-    /// Writes one line, without the padding at its end.
-    pub fn line(&mut self, mut spans: Vec<Span>) -> Result<()> {
+    /// Writes one line, without the padding at its end. Its text is already escaped.
+    pub fn line(&mut self, mut spans: Vec<Cell>) -> Result<()> {
         while let Some(last) = spans.last_mut() {
             last.text.truncate(last.text.trim_end().len());
             if !last.text.is_empty() {
@@ -41,7 +47,7 @@ impl Lines<'_> {
         match self {
             Self::Spans(lines) => lines.push(spans),
             Self::Stream(out, style) => {
-                for Span { text, look } in spans {
+                for Cell { text, look } in spans {
                     if style.color {
                         write!(out, "{look}{text}{look:#}")?;
                     } else {
@@ -55,6 +61,6 @@ impl Lines<'_> {
     }
 
     pub fn plain(&mut self, text: impl Into<String>) -> Result<()> {
-        self.line(vec![Span::plain(text)])
+        self.line(vec![Cell::from(text)])
     }
 }

@@ -61,22 +61,15 @@ impl PriceColumn {
 
 /// What an hourly amount comes to in a month.
 pub fn monthly(hourly: f64) -> String {
-    cents(Expense::nearest(hourly).monthly())
+    amount(Expense::nearest(hourly).monthly().to_f64())
 }
 
-/// As [`cents`], for an amount of an answer. The noise of binary numbers is rounded off first,
-/// so that half a cent still rounds up.
+/// An amount to the cent. The noise of binary numbers is rounded off first, so that
+/// half a cent still rounds up.
 pub fn amount(amount: f64) -> String {
     let in_cents = (amount * 1e8).round() / 1e6;
     // Adding zero turns a negative zero into a plain one.
     format!("{:.2}", in_cents.round() / 100.0 + 0.0)
-}
-
-/// An amount to the cent.
-pub fn cents(amount: Expense) -> String {
-    let cents = amount.cents();
-    let sign = if cents < 0 { "-" } else { "" };
-    format!("{sign}{}.{:02}", cents.abs() / 100, cents.abs() % 100)
 }
 
 /// A figure with at most three decimals and no trailing zeros.

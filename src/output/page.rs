@@ -5,7 +5,7 @@ use std::io::Write;
 use serde::Serialize;
 
 use super::escape::{clean, markdown, markdown_block};
-use super::lines::{Lines, Span};
+use super::lines::{Cell, Lines};
 use super::rows;
 use super::style::{BOLD, Format, Style};
 use super::table::{Column, Table};
@@ -39,7 +39,7 @@ impl<'a> Page<'a> {
     pub fn spans(
         width: usize,
         write: impl FnOnce(&mut Page) -> Result<()>,
-    ) -> Result<Vec<Vec<Span>>> {
+    ) -> Result<Vec<Vec<Cell>>> {
         let mut lines = Vec::new();
         write(&mut Page {
             out: Lines::Spans(&mut lines),
@@ -121,7 +121,7 @@ impl<'a> Page<'a> {
 
     fn wrapped(&mut self, look: anstyle::Style, text: &str) -> Result<()> {
         for text in wrap(&clean(text), self.style.width) {
-            self.out.line(vec![Span { text, look }])?;
+            self.out.line(vec![Cell { text, look }])?;
         }
         Ok(())
     }

@@ -4,14 +4,14 @@
 //! long to hold, or that waits for input, is [`Report::streamed`] to a [`Printer`] piece by piece.
 
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{self, BufWriter, StdoutLock, Write};
 
-use super::console::{Console, Stdout};
+use super::console::Console;
 use super::page::Page;
 use super::rows::Rows;
 use super::style::{Format, Style};
 use crate::catalog::RowSink;
-use crate::error::{Result, Spelling};
+use crate::error::Result;
 use crate::model::note::Note;
 
 /// The exit code of an error.
@@ -33,11 +33,6 @@ pub trait View {
     fn json(&self, out: &mut impl Write) -> Result<()>;
 
     fn csv(&self, out: &mut impl Write) -> Result<()>;
-
-    /// For standard error, after the result.
-    fn notes(&self, _: Spelling) -> Vec<String> {
-        Vec::new()
-    }
 
     /// For standard error, after the result.
     fn note_details(&self) -> &[Note] {
@@ -88,7 +83,7 @@ impl From<Exit> for Report<'_> {
 
 /// Takes the pieces of a report as they come.
 pub struct Printer {
-    out: Stdout,
+    out: BufWriter<StdoutLock<'static>>,
     console: Console,
     has_page: bool,
     exit: Exit,
@@ -101,9 +96,6 @@ impl Printer {
             Format::Json => view.json(&mut self.out)?,
             Format::Csv => view.csv(&mut self.out)?,
             Format::Table | Format::Markdown => self.page(format, |page| view.page(page))?,
-        }
-        for note in view.notes(self.console.spelling) {
-            self.note(note)?;
         }
         for note in view.note_details() {
             self.note(note)?;
@@ -125,10 +117,6 @@ impl Printer {
         write(&mut Page::new(&mut self.out, format, style))
     }
 
-    pub fn spelling(&self) -> Spelling {
-        self.console.spelling
-    }
-
     /// Rows that `source` yields one by one, however many. Returns their number.
     pub fn rows(
         &mut self,
@@ -142,7 +130,7 @@ impl Printer {
     }
 
     /// Standard output, buffered, for output that is not a [`View`]: names, snippets, lines of JSON.
-    pub fn out(&mut self) -> &mut Stdout {
+    pub fn out(&mut self) -> &mut impl Write {
         &mut self.out
     }
 
@@ -176,7 +164,7 @@ impl Printer {
 /// Prints a command's report or its error, and returns the exit code.
 pub fn render(report: Result<Report>, console: Console) -> u8 {
     let mut printer = Printer {
-        out: console.stdout(),
+        out: BufWriter::with_capacity(64 << 10, io::stdout().lock()),
         console,
         has_page: false,
         exit: Exit::Done,

@@ -7,9 +7,9 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use super::escape::{cell_text, csv_row, json};
-use super::lines::Lines;
+use super::lines::{Cell, Lines};
 use super::style::{Format, Style};
-use super::table::{Cell, Column, Layout, Table};
+use super::table::{Column, Layout, Table};
 use crate::catalog::{Record, RowSink};
 use crate::error::Result;
 use crate::limits::TABLE_BYTES;

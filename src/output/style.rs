@@ -1,7 +1,5 @@
 //! The formats, and what a stream can show.
 
-use super::escape::clean;
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     #[default]
@@ -32,14 +30,4 @@ impl Style {
         width: 80,
         color: false,
     };
-
-    /// `text`, cleaned, and in `look` where there is colour.
-    pub fn paint(&self, look: anstyle::Style, text: &str) -> String {
-        let text = clean(text);
-        if self.color {
-            format!("{look}{text}{look:#}")
-        } else {
-            text.into_owned()
-        }
-    }
 }

@@ -1,7 +1,8 @@
 //! Aligned columns, for a terminal or for Markdown.
 
 use super::escape::{clean, markdown};
-use super::lines::{Lines, Span};
+pub use super::lines::Cell;
+use super::lines::Lines;
 use super::numbers::{decimals, with_decimals};
 use super::style::{BOLD, Format};
 use super::widths::{Claim, GAP, Yield, fit};
@@ -59,27 +60,6 @@ impl Column {
     }
 }
 
-#[derive(Clone, Debug, Default)]
-pub struct Cell {
-    text: String,
-    look: anstyle::Style,
-}
-
-impl Cell {
-    pub fn styled(text: impl Into<String>, look: anstyle::Style) -> Self {
-        Self {
-            text: text.into(),
-            look,
-        }
-    }
-}
-
-impl<T: Into<String>> From<T> for Cell {
-    fn from(text: T) -> Self {
-        Self::styled(text, anstyle::Style::new())
-    }
-}
-
 /// It escapes the text of its cells. On a terminal, a table with no titles has no heading row.
 pub struct Table {
     columns: Vec<Column>,
@@ -114,6 +94,12 @@ impl Table {
     pub fn room_left(&self, width: usize) -> usize {
         let slots = self.layout(Format::Table, width).slots;
         width.saturating_sub(slots.iter().map(|slot| slot.width + GAP).sum())
+    }
+
+    /// The positions of the columns that a terminal of this width shows.
+    pub fn fitting_columns(&self, width: usize) -> impl Iterator<Item = usize> {
+        let slots = self.layout(Format::Table, width).slots;
+        slots.into_iter().map(|slot| slot.index)
     }
 
     /// Markdown gets every column, and a terminal those that fit. Returns the layout, so that more
@@ -235,13 +221,13 @@ impl Layout {
         line
     }
 
-    fn terminal_line(&self, texts: impl Iterator<Item = String>, row: &[Cell]) -> Vec<Span> {
+    fn terminal_line(&self, texts: impl Iterator<Item = String>, row: &[Cell]) -> Vec<Cell> {
         let mut spans = Vec::with_capacity(2 * self.slots.len());
         let mut gap = 0;
         for (slot, text) in self.slots.iter().zip(texts) {
             let (left, right) = slot.padding(&text);
             let look = row[slot.index].look;
-            spans.extend([Span::plain(" ".repeat(gap + left)), Span { text, look }]);
+            spans.extend([Cell::from(" ".repeat(gap + left)), Cell { text, look }]);
             gap = right + GAP;
         }
         spans

@@ -10,7 +10,7 @@ use crate::output::escape::json;
 /// What YAML 1.1 reads as something other than text.
 const KEYWORDS: &[&str] = &["y", "n", "yes", "no", "on", "off", "true", "false", "null"];
 
-/// A mapping. Null fields are left out.
+/// Null fields are left out.
 pub fn write_document(out: &mut Vec<u8>, document: &Value) -> Result<()> {
     block(out, document, 0)
 }
@@ -59,7 +59,7 @@ fn has_entries(value: &Value) -> bool {
     }
 }
 
-pub fn scalar(out: &mut Vec<u8>, text: &str) -> Result<()> {
+fn scalar(out: &mut Vec<u8>, text: &str) -> Result<()> {
     let is_tame = |c: char| c.is_ascii_alphanumeric() || matches!(c, '.' | '-' | '/' | '_');
     let is_plain = text.starts_with(|c: char| c.is_ascii_alphabetic())
         && text.chars().all(is_tame)

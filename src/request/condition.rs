@@ -89,6 +89,18 @@ impl Test {
         Self::OneOf(Attribute::Arch, names)
     }
 
+    /// Whether it asks for the types that lack something.
+    pub fn is_negated(&self) -> bool {
+        match self {
+            Self::Has(_, is_wanted)
+            | Self::Accelerated(is_wanted)
+            | Self::FlaggedBurstable(is_wanted)
+            | Self::Label(_, _, is_wanted) => !is_wanted,
+            Self::Exclude(_) => true,
+            _ => false,
+        }
+    }
+
     /// The attribute that the test reads, where there is just one.
     pub fn attribute(&self) -> Option<Attribute> {
         match self {

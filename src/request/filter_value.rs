@@ -1,26 +1,23 @@
 //! One setting on its way into a request, and the meanings that take more than a line.
 
-use std::borrow::Cow;
-use std::sync::Arc;
-
 use strum::VariantArray;
 
 use super::condition::{PlaceRule, Quantifier, Test};
 use super::need::{Load, NamedType, Pool};
 use super::origin::Origin;
 use super::pricing::{Discount, RunningNode};
-use super::quantity::{Amount, BARE, Given, Range, Scale, Units, glob, is_literal, number};
+use super::quantity::{Amount, BARE, Range, Scale, Units, glob, is_literal, number};
 use super::question::Request;
 use crate::error::{Result, bail, invalid};
 use crate::model::words::{choose, kebab, quoted};
-use crate::model::{Arch, Attribute, Capacity, GIB, Os, QUOTAS, Scores, Tenancy};
+use crate::model::{Arch, Attribute, Capacity, GIB, Os, QUOTAS, Tenancy};
 
 pub struct FilterValue<'a> {
     pub request: &'a mut Request,
     pub name: &'static str,
     /// The last value, which is the only one unless the setting takes a list.
-    pub given: &'a Given,
-    pub all_given: &'a [Given],
+    pub text: &'a str,
+    pub texts: &'a [String],
 }
 
 /// The features that a request can ask for, each with its attribute and the value that it means.
@@ -31,28 +28,17 @@ pub fn features() -> Vec<(&'static str, (Attribute, bool))> {
     features
 }
 
-impl<'a> FilterValue<'a> {
-    pub fn text(&self) -> Cow<'a, str> {
-        self.given.text()
-    }
-
+impl FilterValue<'_> {
     pub fn each<T>(&self, parse: impl Fn(&str) -> Result<T>) -> Result<Vec<T>> {
-        self.all_given
-            .iter()
-            .map(|given| parse(&given.text()))
-            .collect()
+        self.texts.iter().map(|text| parse(text)).collect()
     }
 
     pub fn words(&self) -> Vec<String> {
-        self.all_given
-            .iter()
-            .map(|given| kebab(&given.text()))
-            .collect()
+        self.texts.iter().map(|text| kebab(text)).collect()
     }
 
     fn origin(&self) -> Origin {
-        let texts: Vec<_> = self.all_given.iter().map(Given::text).collect();
-        Origin::setting(self.name, texts.join(","))
+        Origin::setting(self.name, self.texts.join(","))
     }
 
     pub fn require(&mut self, test: Test) -> Result<()> {
@@ -62,15 +48,21 @@ impl<'a> FilterValue<'a> {
     }
 
     pub fn is_on(&self) -> Result<bool> {
-        match self.given {
-            Given::Switch(is_on) => Ok(*is_on),
-            given => (given.text().parse())
-                .map_err(|_| invalid!("{} is not true or false", quoted(&given.text()))),
-        }
+        let refusal = |_| invalid!("{} is not true or false", quoted(self.text));
+        self.text.parse().map_err(refusal)
+    }
+
+    pub fn range(&mut self, attribute: Attribute, units: Units) -> Result<()> {
+        let bounds = Scale::Units(units).range(self.text, false)?;
+        self.require(Test::Between(attribute, bounds))
+    }
+
+    pub fn one_of(&mut self, attribute: Attribute) -> Result<()> {
+        self.require(Test::OneOf(attribute, self.words()))
     }
 
     pub fn cpu(&mut self) -> Result<()> {
-        let millicores = Scale::Millicores.range(self.given, self.request.need.is_exact)?;
+        let millicores = Scale::Millicores.range(self.text, self.request.need.is_exact)?;
         let load = Load {
             origin: self.origin(),
             millicores: millicores.min.unwrap_or(0.0) as i64,
@@ -81,32 +73,31 @@ impl<'a> FilterValue<'a> {
     }
 
     pub fn memory(&mut self) -> Result<()> {
-        let bytes = Scale::MemoryBytes.range(self.given, self.request.need.is_exact)?;
+        let bytes = Scale::MemoryBytes.range(self.text, self.request.need.is_exact)?;
         self.require(Test::Between(Attribute::MemoryBytes, bytes))
     }
 
     pub fn memory_per_cpu(&mut self) -> Result<()> {
-        let bytes = Scale::MemoryBytes.range(self.given, false)?;
+        let bytes = Scale::MemoryBytes.range(self.text, false)?;
         let gib = bytes.map(|bytes| bytes / GIB as f64);
         self.require(Test::Between(Attribute::MemoryGibPerVcpu, gib))
     }
 
     pub fn count_of(&mut self, chips: Attribute) -> Result<()> {
         let scale = Scale::Units(BARE);
-        let means_none = scale.value(self.given).is_ok_and(|count| count == 0.0);
-        let count = scale.range(self.given, self.request.need.is_exact || means_none)?;
+        let means_none = scale.parse(self.text).is_ok_and(|count| count == 0.0);
+        let count = scale.range(self.text, self.request.need.is_exact || means_none)?;
         self.require(Test::Between(chips, count))
     }
 
     pub fn clock(&mut self) -> Result<()> {
         const UNITS: Units = &[("", 1000.0), ("GHz", 1000.0), ("MHz", 1.0)];
-        let mhz = Scale::Units(UNITS).range(self.given, false)?;
-        for bound in self.text().split("..") {
+        for bound in self.text.split("..") {
             if number(bound).is_ok_and(|ghz| ghz >= 100.0) {
                 bail!("a bare number is GHz; did you mean '{bound}MHz'?");
             }
         }
-        self.require(Test::Between(Attribute::ClockMhz, mhz))
+        self.range(Attribute::ClockMhz, UNITS)
     }
 
     /// A 24 GB card reports 22,888 MiB, so the unit decides which figure a bound is held against.
@@ -120,18 +111,9 @@ impl<'a> FilterValue<'a> {
             ("MiB", 1.0),
             ("Mi", 1.0),
         ];
-        let bounds = Scale::Units(UNITS).range(self.given, false)?;
-        let text = self.text();
-        let (min, max) = text.split_once("..").unwrap_or((&text, ""));
-        let lower = Range {
-            max: None,
-            ..bounds
-        };
-        let upper = Range {
-            min: None,
-            ..bounds
-        };
-        for (text, bound) in [(min, lower), (max, upper)] {
+        let Range { min, max } = Scale::Units(UNITS).range(self.text, false)?;
+        let (lower, upper) = self.text.split_once("..").unwrap_or((self.text, ""));
+        for (text, min, max) in [(lower, min, None), (upper, None, max)] {
             let Some(amount) = Amount::parse(text) else {
                 continue;
             };
@@ -141,20 +123,13 @@ impl<'a> FilterValue<'a> {
             } else {
                 advertised_gb
             };
-            self.require(Test::Between(attribute, bound))?;
+            self.require(Test::Between(attribute, Range { min, max }))?;
         }
         Ok(())
     }
 
     pub fn arch(&mut self) -> Result<()> {
-        let mut names = Vec::new();
-        for given in self.all_given {
-            let arch = match given {
-                Given::Arch(arch) => *arch,
-                given => Arch::parse(&given.text())?,
-            };
-            names.push(arch.as_str().into());
-        }
+        let names = self.each(|text| Ok(Arch::parse(text)?.as_str().into()))?;
         self.require(Test::OneOf(Attribute::Arch, names))
     }
 
@@ -165,14 +140,14 @@ impl<'a> FilterValue<'a> {
     }
 
     pub fn features(&mut self, is_required: bool) -> Result<()> {
-        for given in self.all_given {
-            let (attribute, is_set) = choose("feature", &given.text(), &features())?;
+        for text in self.texts {
+            let (attribute, is_set) = choose("feature", text, &features())?;
             let is_wanted = is_set == is_required;
             let test = match attribute {
                 Attribute::Accelerators => Test::Accelerated(is_wanted),
                 _ => Test::Has(attribute, is_wanted),
             };
-            let origin = Origin::setting(self.name, given.text());
+            let origin = Origin::setting(self.name, text);
             self.request.need.common.require(origin, test);
         }
         Ok(())
@@ -193,12 +168,10 @@ impl<'a> FilterValue<'a> {
     }
 
     pub fn sql_conditions(&mut self) -> Result<()> {
-        for given in self.all_given {
-            let origin = Origin::setting(self.name, given.text());
-            self.request
-                .need
-                .common
-                .require(origin, Test::Where(given.text().into()));
+        for text in self.texts {
+            let origin = Origin::setting(self.name, text);
+            let test = Test::Where(text.clone());
+            self.request.need.common.require(origin, test);
         }
         Ok(())
     }
@@ -224,20 +197,14 @@ impl<'a> FilterValue<'a> {
             ("spot", &[Capacity::Spot]),
             ("any", Capacity::VARIANTS),
         ];
-        let allowed = match self.given {
-            Given::Capacity(capacity) => std::slice::from_ref(capacity),
-            given => choose("capacity", &given.text(), &CHOICES)?,
-        };
+        let allowed = choose("capacity", self.text, &CHOICES)?;
         let origin = self.origin();
         self.request.need.common.allow(origin, allowed);
         Ok(())
     }
 
     pub fn os(&mut self) -> Result<()> {
-        let os = match self.given {
-            Given::Os(os) => *os,
-            given => Os::parse(&given.text())?,
-        };
+        let os = Os::parse(self.text)?;
         if let Some(stated) = self.request.pricing.os
             && stated.is_windows() != os.is_windows()
         {
@@ -248,7 +215,7 @@ impl<'a> FilterValue<'a> {
     }
 
     pub fn tenancy(&mut self) -> Result<()> {
-        let tenancy = Tenancy::parse(&self.text())?;
+        let tenancy = Tenancy::parse(self.text)?;
         let stated = self.request.pricing.tenancy;
         if stated == Tenancy::Dedicated && tenancy != stated {
             bail!("the document asks for {stated}, not {tenancy}");
@@ -257,19 +224,9 @@ impl<'a> FilterValue<'a> {
         Ok(())
     }
 
-    pub fn scores(&self) -> Option<Arc<Scores>> {
-        match self.given {
-            Given::Scores(scores) => Some(scores.clone()),
-            _ => None,
-        }
-    }
-
     pub fn row_count(&self) -> Result<usize> {
-        let count = match self.given {
-            Given::Number(number) => usize::try_from(*number).ok(),
-            given => given.text().parse().ok(),
-        };
-        count.ok_or_else(|| invalid!("{} is not a row count", quoted(&self.text())))
+        let refusal = |_| invalid!("{} is not a row count", quoted(self.text));
+        self.text.parse().map_err(refusal)
     }
 }
 

@@ -2,18 +2,47 @@
 //!
 //! Flags, batch keys, the library's names, the help and the manual's table all follow from it.
 
-use super::columns::Columns;
-use super::command::Command::{self, *};
+use Command::*;
+use Takes::{List, One, Several};
+
 use super::condition::Test;
-use super::filter_value::{self, FilterValue, discount, percent, pool, running_node};
-use super::quantity::{BARE, Scale, Units, glob};
-use super::question::Request;
-use super::sort::Sort;
+use super::filter_value::{FilterValue, discount, features, percent, pool, running_node};
+use super::listing::{Columns, Sort};
+use super::quantity::{BARE, Units, glob};
 use crate::error::Result;
+use crate::model::Attribute::*;
 use crate::model::words::choose_variant;
-use crate::model::{
-    Attribute, Commitment, Currency, Moment, Money, QUOTAS, RegionChoice, parse_duration,
-};
+use crate::model::{Commitment, Currency, Moment, Money, QUOTAS, RegionChoice, parse_duration};
+
+/// A command, or a form of one that acts on other filters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command {
+    /// One request from the filters alone, or a line of a batch.
+    Select,
+    /// The requests in documents.
+    SelectFiles,
+    Browse,
+    Cost,
+    /// `cost --suggest`, where filters narrow the suggestions.
+    Suggest,
+    Plan,
+    ExportKip,
+}
+
+impl Command {
+    /// Such as "a bill", in "a bill does not take it".
+    pub(super) fn noun(self) -> &'static str {
+        match self {
+            Self::Select => "a selection without documents",
+            Self::SelectFiles => "a selection",
+            Self::Browse => "the browser",
+            Self::Cost => "a bill",
+            Self::Suggest => "a bill with suggestions",
+            Self::Plan => "a plan",
+            Self::ExportKip => "a KIP export",
+        }
+    }
+}
 
 pub struct Filter {
     pub name: &'static str,
@@ -26,7 +55,7 @@ pub struct Filter {
     #[cfg_attr(not(test), expect(dead_code, reason = "a test writes the manual"))]
     pub details: &'static str,
     choices: Option<fn() -> Vec<&'static str>>,
-    effect: Effect,
+    pub(super) apply: Apply,
 }
 
 /// The text is the value's name in the help.
@@ -40,15 +69,7 @@ pub enum Takes {
     Several(&'static str),
 }
 
-enum Effect {
-    Switch(fn(&mut Request) -> &mut bool),
-    Range(Attribute, Units),
-    Words(Attribute),
-    Custom(fn(&mut FilterValue) -> Result<()>),
-}
-
-use Takes::{List, One, Several};
-
+type Apply = fn(&mut FilterValue) -> Result<()>;
 type Commands = &'static [Command];
 
 /// The commands that print a ranked list.
@@ -59,9 +80,14 @@ const SEARCHES: Commands = &[Select, SelectFiles, Browse, Cost, Suggest, Plan];
 const ALL: Commands = &[Select, SelectFiles, Browse, Cost, Suggest, Plan, ExportKip];
 
 const RANGE: Takes = One("RANGE");
-pub const FILE: Takes = One("FILE");
+const LIST: Takes = List("LIST");
 
-const fn filter(name: &'static str, commands: Commands, takes: Takes, effect: Effect) -> Filter {
+const GBPS: Units = &[("", 1.0), ("Gbps", 1.0), ("Mbps", 0.001)];
+const MBPS: Units = &[("", 1.0), ("Mbps", 1.0), ("Gbps", 1000.0)];
+const IOPS: Units = &[("", 1.0), ("k", 1000.0)];
+const GB: Units = &[("", 1.0), ("GB", 1.0), ("TB", 1000.0)];
+
+const fn filter(name: &'static str, commands: Commands, takes: Takes, apply: Apply) -> Filter {
     Filter {
         name,
         short: None,
@@ -70,45 +96,25 @@ const fn filter(name: &'static str, commands: Commands, takes: Takes, effect: Ef
         help: "",
         details: "",
         choices: None,
-        effect,
+        apply,
     }
-}
-
-const fn switch(
-    name: &'static str,
-    commands: Commands,
-    field: fn(&mut Request) -> &mut bool,
-) -> Filter {
-    filter(name, commands, Takes::Nothing, Effect::Switch(field))
-}
-
-const fn range(
-    name: &'static str,
-    commands: Commands,
-    attribute: Attribute,
-    units: Units,
-) -> Filter {
-    filter(name, commands, RANGE, Effect::Range(attribute, units))
-}
-
-const fn words(name: &'static str, commands: Commands, attribute: Attribute) -> Filter {
-    filter(name, commands, List("LIST"), Effect::Words(attribute))
-}
-
-const fn custom(
-    name: &'static str,
-    commands: Commands,
-    takes: Takes,
-    apply: fn(&mut FilterValue) -> Result<()>,
-) -> Filter {
-    filter(name, commands, takes, Effect::Custom(apply))
 }
 
 /// A filter whose value goes into one field of the request.
 macro_rules! field {
     ($name:literal, $commands:expr, $takes:expr, $part:ident.$field:ident = |$it:ident| $value:expr) => {
-        custom($name, $commands, $takes, |$it| {
+        filter($name, $commands, $takes, |$it| {
             $it.request.$part.$field = $value;
+            Ok(())
+        })
+    };
+}
+
+/// A filter without a value. It cannot turn off what a document has turned on.
+macro_rules! switch {
+    ($name:literal, $commands:expr, $part:ident.$field:ident) => {
+        filter($name, $commands, Takes::Nothing, |it| {
+            it.request.$part.$field |= it.is_on()?;
             Ok(())
         })
     };
@@ -144,28 +150,6 @@ impl Filter {
             None => self.help.into(),
         }
     }
-
-    pub(super) fn apply(&self, it: &mut FilterValue) -> Result<()> {
-        match self.effect {
-            Effect::Switch(field) => {
-                *field(it.request) |= it.is_on()?;
-                Ok(())
-            }
-            Effect::Range(attribute, units) => {
-                let bounds = Scale::Units(units).range(it.given, false)?;
-                it.require(Test::Between(attribute, bounds))
-            }
-            Effect::Words(attribute) => it.require(Test::OneOf(attribute, it.words())),
-            Effect::Custom(apply) => apply(it),
-        }
-    }
-}
-
-fn feature_names() -> Vec<&'static str> {
-    filter_value::features()
-        .into_iter()
-        .map(|(name, _)| name)
-        .collect()
 }
 
 /// The filters under their headings. They are applied, and so explained, in this order.
@@ -178,34 +162,32 @@ pub static FILTERS: &[(&str, &[Filter])] = &[
 ];
 
 const SIZE: &[Filter] = &[
-    custom("cpu", SEARCHES, RANGE, |it| it.cpu())
+    filter("cpu", SEARCHES, RANGE, |it| it.cpu())
         .short('c')
         .says("vCPUs, as a Kubernetes quantity: 500m, 2")
         .details("The lower bound is also the steady load"),
-    custom("memory", SEARCHES, RANGE, |it| it.memory())
+    filter("memory", SEARCHES, RANGE, |it| it.memory())
         .short('m')
         .says("GiB, or a quantity: 4, 4GiB, 512Mi")
         .details("`GB` is GiB too; `4G` is a Kubernetes quantity"),
-    custom("gpus", SEARCHES, RANGE, |it| it.count_of(Attribute::Gpus))
+    filter("gpus", SEARCHES, RANGE, |it| it.count_of(Gpus))
         .says("Whole GPUs; 0 means none; 0.125 admits shared ones"),
-    switch("exact", LISTS_AND_PLANS, |request| {
-        &mut request.need.is_exact
-    })
-    .says("Bare {cpu}, {memory} and {gpus} mean exactly that")
-    .details("So does the size from {like}"),
-    switch("flexible", LISTS, |request| &mut request.need.is_flexible)
+    switch!("exact", LISTS_AND_PLANS, need.is_exact)
+        .says("Bare {cpu}, {memory} and {gpus} mean exactly that")
+        .details("So does the size from {like}"),
+    switch!("flexible", LISTS, need.is_flexible)
         .says("A set of C, M and R types of one size, for a group or a NodePool"),
-    switch(
+    switch!(
         "allocatable",
         &[Select, SelectFiles, Browse, Cost, Plan],
-        |request| &mut request.need.is_allocatable,
+        need.is_allocatable
     )
     .says("Fit {cpu} and {memory} to what a Kubernetes node leaves for pods"),
     field!(
         "like",
         LISTS_AND_PLANS,
         One("TYPE"),
-        need.like = |it| Some(it.text().to_lowercase())
+        need.like = |it| Some(it.text.to_lowercase())
     )
     .says("Start from this type's size and architecture")
     .details("Other filters override its parts. A burstable type's load is its baseline"),
@@ -213,7 +195,7 @@ const SIZE: &[Filter] = &[
         "rules",
         &[Select, SelectFiles, Browse, Cost, Suggest],
         One("NAME"),
-        need.rules = |it| choose_variant("rules", &it.text())?
+        need.rules = |it| choose_variant("rules", it.text)?
     )
     .says("How a pod is sized: kip, or kubernetes for the scheduler's rule [default: kip]")
     .details("`kubernetes` implies {allocatable}"),
@@ -221,7 +203,7 @@ const SIZE: &[Filter] = &[
         "default-type",
         &[SelectFiles, Cost, Suggest],
         One("TYPE"),
-        need.default_type = |it| Some(it.text().to_lowercase())
+        need.default_type = |it| Some(it.text.to_lowercase())
     )
     .says("KIP's type for a pod that asks for no resources [default: t3.nano]"),
 ];
@@ -230,7 +212,7 @@ const PLACE: &[Filter] = &[
     field!(
         "region",
         ALL,
-        List("LIST"),
+        LIST,
         need.regions = |it| it.each(RegionChoice::spell)?
     )
     .short('r')
@@ -238,13 +220,10 @@ const PLACE: &[Filter] = &[
         "eu-west-1, ireland, 'eu-*' or all \
              [default: the zones', AWS_REGION, the profile's, us-east-1]",
     ),
-    custom("zones", ALL, List("LIST"), |it| it.zones())
+    filter("zones", ALL, LIST, |it| it.zones())
         .short('z')
         .says("Zone ids or names, or all; the type must be offered in every one"),
-    switch("any-zone", LISTS, |request| {
-        &mut request.need.takes_any_zone
-    })
-    .says("One of {zones} is enough"),
+    switch!("any-zone", LISTS, need.takes_any_zone).says("One of {zones} is enough"),
     field!(
         "unavailable",
         SEARCHES,
@@ -252,120 +231,109 @@ const PLACE: &[Filter] = &[
         need.unavailable = |it| it.each(pool)?
     )
     .says("Pools that just failed to launch; * is a wildcard"),
-    custom("quota", ALL, List("LIST"), |it| it.quotas())
+    filter("quota", ALL, LIST, |it| it.quotas())
         .says("Only these vCPU quota classes")
         .choices(|| QUOTAS.to_vec())
         .details("A new account may launch only `standard`"),
 ];
 
 const HARDWARE: &[Filter] = &[
-    custom("arch", ALL, List("LIST"), |it| it.arch())
+    filter("arch", ALL, LIST, |it| it.arch())
         .says("amd64 (x86_64) or arm64 (aarch64) [default: any]")
         .details("Macs are `x86_64_mac` and `arm64_mac`"),
-    custom("clock", SEARCHES, RANGE, |it| it.clock())
+    filter("clock", SEARCHES, RANGE, |it| it.clock())
         .says("Sustained clock speed: 3.1 (GHz), 3100MHz"),
-    words("cpu-maker", SEARCHES, Attribute::CpuMaker).says("intel, amd, aws or apple"),
-    custom("processor", SEARCHES, List("GLOBS"), |it| {
-        it.require(Test::Matches(Attribute::Processor, it.words()))
+    filter("cpu-maker", SEARCHES, LIST, |it| it.one_of(CpuMaker)).says("intel, amd, aws or apple"),
+    filter("processor", SEARCHES, List("GLOBS"), |it| {
+        it.require(Test::Matches(Processor, it.words()))
     })
     .says("graviton4, ice-lake, genoa, 'graviton*', ...")
     .details("A family that spans processors passes only a pattern that covers its whole name"),
-    range("cores", SEARCHES, Attribute::Cores, BARE).says("Physical cores"),
-    custom("memory-per-cpu", SEARCHES, RANGE, |it| it.memory_per_cpu()).says("GiB per vCPU"),
-    range("generation", SEARCHES, Attribute::Generation, BARE)
-        .says("The digit in the family's name"),
-    words("gpu-model", SEARCHES, Attribute::GpuModel).says("t4, l4, a10g, h100, rtx-pro-6000, ..."),
-    words("gpu-maker", SEARCHES, Attribute::GpuMaker).says("nvidia, ..."),
-    custom("gpu-memory", SEARCHES, RANGE, |it| {
-        it.gpu_memory(Attribute::GpuMemoryGb, Attribute::GpuMemoryMib)
+    filter("cores", SEARCHES, RANGE, |it| it.range(Cores, BARE)).says("Physical cores"),
+    filter("memory-per-cpu", SEARCHES, RANGE, |it| it.memory_per_cpu()).says("GiB per vCPU"),
+    filter("generation", SEARCHES, RANGE, |it| {
+        it.range(Generation, BARE)
+    })
+    .says("The digit in the family's name"),
+    filter("gpu-model", SEARCHES, LIST, |it| it.one_of(GpuModel))
+        .says("t4, l4, a10g, h100, rtx-pro-6000, ..."),
+    filter("gpu-maker", SEARCHES, LIST, |it| it.one_of(GpuMaker)).says("nvidia, ..."),
+    filter("gpu-memory", SEARCHES, RANGE, |it| {
+        it.gpu_memory(GpuMemoryGb, GpuMemoryMib)
     })
     .says("Per card: advertised GB (24), or GiB or MiB as the API reports")
     .details("An L4 is sold as 24 GB and reports 22,888 MiB"),
-    custom("gpu-memory-total", SEARCHES, RANGE, |it| {
-        it.gpu_memory(Attribute::GpuMemoryTotalGb, Attribute::GpuMemoryTotalMib)
+    filter("gpu-memory-total", SEARCHES, RANGE, |it| {
+        it.gpu_memory(GpuMemoryTotalGb, GpuMemoryTotalMib)
     })
     .says("As {gpu-memory}, over all cards"),
-    custom("accelerators", SEARCHES, RANGE, |it| {
-        it.count_of(Attribute::Accelerators)
+    filter("accelerators", SEARCHES, RANGE, |it| {
+        it.count_of(Accelerators)
     })
     .says("Chips that are no GPUs; 0 means none"),
-    custom("accelerator", SEARCHES, List("NAME"), |it| {
+    filter("accelerator", SEARCHES, List("NAME"), |it| {
         it.require(Test::Accelerator(it.words()))
     })
     .says("inferentia, trainium2, fpga, ..."),
-    range(
-        "network",
-        SEARCHES,
-        Attribute::NetworkGbps,
-        &[("", 1.0), ("Gbps", 1.0), ("Mbps", 0.001)],
-    )
-    .says("Baseline network bandwidth in Gbps")
-    .details("Not the \"up to\" figure"),
-    range("interfaces", SEARCHES, Attribute::NetworkInterfaces, BARE)
-        .says("Network interfaces, over all cards"),
-    range(
-        "ebs-bandwidth",
-        SEARCHES,
-        Attribute::EbsBaselineMbps,
-        &[("", 1.0), ("Mbps", 1.0), ("Gbps", 1000.0)],
-    )
+    filter("network", SEARCHES, RANGE, |it| it.range(NetworkGbps, GBPS))
+        .says("Baseline network bandwidth in Gbps")
+        .details("Not the \"up to\" figure"),
+    filter("interfaces", SEARCHES, RANGE, |it| {
+        it.range(NetworkInterfaces, BARE)
+    })
+    .says("Network interfaces, over all cards"),
+    filter("ebs-bandwidth", SEARCHES, RANGE, |it| {
+        it.range(EbsBaselineMbps, MBPS)
+    })
     .says("Baseline EBS bandwidth in Mbps"),
-    range(
-        "ebs-iops",
-        SEARCHES,
-        Attribute::EbsBaselineIops,
-        &[("", 1.0), ("k", 1000.0)],
-    )
+    filter("ebs-iops", SEARCHES, RANGE, |it| {
+        it.range(EbsBaselineIops, IOPS)
+    })
     .says("Baseline EBS IOPS"),
-    range(
-        "ebs-throughput",
-        SEARCHES,
-        Attribute::EbsBaselineThroughputMbs,
-        BARE,
-    )
+    filter("ebs-throughput", SEARCHES, RANGE, |it| {
+        it.range(EbsBaselineThroughputMbs, BARE)
+    })
     .says("Baseline EBS throughput in MB/s"),
-    range(
-        "local-storage",
-        SEARCHES,
-        Attribute::LocalStorageGb,
-        &[("", 1.0), ("GB", 1.0), ("TB", 1000.0)],
-    )
+    filter("local-storage", SEARCHES, RANGE, |it| {
+        it.range(LocalStorageGb, GB)
+    })
     .says("Instance storage in GB"),
-    words("disk-type", SEARCHES, Attribute::LocalStorageType).says("Instance storage: ssd or hdd"),
-    words("hypervisor", SEARCHES, Attribute::Hypervisor)
+    filter("disk-type", SEARCHES, LIST, |it| {
+        it.one_of(LocalStorageType)
+    })
+    .says("Instance storage: ssd or hdd"),
+    filter("hypervisor", SEARCHES, LIST, |it| it.one_of(Hypervisor))
         .says("nitro or xen")
         .details("Metal has none"),
-    range("pods", SEARCHES, Attribute::MaxPods, BARE).says("Pods that a node holds"),
-    switch("prefix-delegation", SEARCHES, |request| {
-        &mut request.need.has_prefix_delegation
-    })
-    .says("Count {pods} as with IP prefixes")
-    .details("Nitro only; at most 110, or 250 above 30 vCPUs"),
-    custom("with", SEARCHES, List("LIST"), |it| it.features(true))
+    filter("pods", SEARCHES, RANGE, |it| it.range(MaxPods, BARE)).says("Pods that a node holds"),
+    switch!("prefix-delegation", SEARCHES, need.has_prefix_delegation)
+        .says("Count {pods} as with IP prefixes")
+        .details("Nitro only; at most 110, or 250 above 30 vCPUs"),
+    filter("with", SEARCHES, LIST, |it| it.features(true))
         .says("Features to require")
-        .choices(feature_names)
+        .choices(|| features().into_iter().map(|(name, _)| name).collect())
         .details("The generations are AWS's flag, which calls m5 and m6i previous"),
-    custom("without", ALL, List("LIST"), |it| it.features(false)).says("Features to rule out"),
-    custom("include", ALL, List("GLOBS"), |it| it.include())
+    filter("without", ALL, LIST, |it| it.features(false)).says("Features to rule out"),
+    filter("include", ALL, List("GLOBS"), |it| it.include())
         .says("Only these names: 'c5*', '*.xlarge'")
         .details("A type that is named in full and is no match gets its reason"),
-    custom("exclude", ALL, List("GLOBS"), |it| {
+    filter("exclude", ALL, List("GLOBS"), |it| {
         it.require(Test::Exclude(it.each(glob)?))
     })
     .says("Not these names"),
-    custom("where", SEARCHES, Several("SQL"), |it| it.sql_conditions())
+    filter("where", SEARCHES, Several("SQL"), |it| it.sql_conditions())
         .says("One more condition, on the columns of instance_types"),
 ];
 
 const PRICE: &[Filter] = &[
-    custom("capacity", SEARCHES, One("KIND"), |it| it.capacity())
+    filter("capacity", SEARCHES, One("KIND"), |it| it.capacity())
         .says("on-demand, spot or any [default: on-demand]")
-        .details("Spot needs a spot price, and over several zones ranks by the dearest"),
+        .details("Spot needs a spot price, and over several zones ranks by the highest"),
     field!(
         "credits",
         SEARCHES,
         One("MODE"),
-        pricing.credits = |it| Some(choose_variant("credit mode", &it.text())?)
+        pricing.credits = |it| Some(choose_variant("credit mode", it.text)?)
     )
     .says(
         "Burstable types: unlimited (pay for the CPU asked for), baseline (it must cover it) \
@@ -376,40 +344,40 @@ const PRICE: &[Filter] = &[
         "commitment",
         ALL,
         One("KIND:TERM[:PAYMENT]"),
-        pricing.commitment = |it| Some(Commitment::parse(&it.text())?)
+        pricing.commitment = |it| Some(Commitment::parse(it.text)?)
     )
     .says(
         "Cost on-demand offers by a plan: compute, ec2, standard or convertible; 1yr or 3yr; \
              no-upfront, partial-upfront or all-upfront",
     )
     .details("A type without that rate stays at on-demand; {discount} applies only to those"),
-    custom("os", SEARCHES, One("NAME"), |it| it.os())
+    filter("os", SEARCHES, One("NAME"), |it| it.os())
         .says("linux, windows, rhel, suse, ubuntu-pro, windows-sql-std, ... [default: linux]")
         .details(
             "Also `rhel-ha`. It, `linux`, `windows` and `rhel` take `-sql-web`, \
                   `-sql-std` or `-sql-ent`",
         ),
-    custom("tenancy", SEARCHES, One("KIND"), |it| it.tenancy())
+    filter("tenancy", SEARCHES, One("KIND"), |it| it.tenancy())
         .says("shared or dedicated [default: shared]"),
     field!(
         "currency",
         SEARCHES,
         One("CODE"),
-        pricing.currency = |it| Some(Currency::parse(&it.text())?)
+        pricing.currency = |it| Some(Currency::parse(it.text)?)
     )
     .says("Rank only the prices in this currency"),
     field!(
         "max-price",
         LISTS_AND_PLANS,
         One("N"),
-        pricing.max_price = |it| Some(Money::parse(&it.text())?)
+        pricing.max_price = |it| Some(Money::parse(it.text)?)
     )
     .says("At most this cost an hour"),
     field!(
         "max-interruption",
         SEARCHES,
         One("PERCENT"),
-        need.max_interruption_percent = |it| Some(percent(&it.text())?)
+        need.max_interruption_percent = |it| Some(percent(it.text)?)
     )
     .says("At most this spot interruption band")
     .details("Types without a band are dropped, and counted"),
@@ -424,7 +392,7 @@ const PRICE: &[Filter] = &[
         "replace",
         LISTS,
         One("TYPE[:CAPACITY]"),
-        pricing.replace = |it| Some(running_node(&it.text())?)
+        pricing.replace = |it| Some(running_node(it.text)?)
     )
     .says("Only what is cheaper than this running node")
     .details("With no size and no {like}, a match loses nothing of it"),
@@ -432,14 +400,14 @@ const PRICE: &[Filter] = &[
         "as-of",
         SEARCHES,
         One("DATE"),
-        pricing.as_of = |it| Some(Moment::parse(&it.text())?.latest())
+        pricing.as_of = |it| Some(Moment::parse(it.text)?.latest())
     )
     .says("Rank by the prices of that day"),
     field!(
         "max-age",
         ALL,
         One("AGE"),
-        pricing.max_age = |it| Some(parse_duration(&it.text(), "d")?)
+        pricing.max_age = |it| Some(parse_duration(it.text, "d")?)
     )
     .says("Fail if the prices are older than this: 7d, 12h")
     .details("It judges the listed matches, and the bands that {max-interruption} reads"),
@@ -450,20 +418,24 @@ const ANSWER: &[Filter] = &[
         "sort",
         LISTS,
         One("KEY"),
-        listing.sort = |it| Sort::parse(&it.text())?
+        listing.sort = |it| Sort::parse(it.text)?
     )
-    .says("The order, which KEY:desc reverses [default: cost]. Any column, such as")
-    .choices(Sort::key_names)
+    .says(
+        "The order, which KEY:desc reverses [default: cost]. Any column, such as: \
+         cost, price, cost-per-vcpu, cost-per-core, cost-per-gib, cost-per-gpu, cost-per-score, \
+         interruption, vcpus, memory, gpus, clock, network, generation, name",
+    )
     .details("Unknown values come last"),
     field!(
         "columns",
         LISTS,
-        List("LIST"),
+        LIST,
         listing.columns = |it| Columns::parse(&it.words())?
     )
     .says("Keys of a match or columns of instance_types to show; +NAME adds to the usual ones")
     .details("CSV and JSON only ever gain columns"),
-    field!("scores", LISTS, FILE, listing.scores = |it| it.scores())
+    // The library reads the file, once for all requests, and `Settings` hands it on.
+    filter("scores", LISTS, One("FILE"), |_| Ok(()))
         .says("Your benchmark: a CSV of instance_type, and score or score_per_vcpu")
         .details(
             "A name or a glob; the last match wins. `cost-per-score` puts types without one last",
@@ -475,28 +447,24 @@ const ANSWER: &[Filter] = &[
         listing.limit = |it| Some(it.row_count()?)
     )
     .says("Rows to show; 0 is all [default: 10, or all of a set]"),
-    switch("include-unpriced", LISTS, |request| {
-        &mut request.listing.includes_unpriced
-    })
-    .says("Also list types without a price: last, and smallest first"),
-    switch("include-unconfirmed", ALL, |request| {
-        &mut request.need.admits_unconfirmed
-    })
-    .says("Also rank types that are not known to be offered"),
+    switch!("include-unpriced", LISTS, listing.includes_unpriced)
+        .says("Also list types without a price: last, and smallest first"),
+    switch!("include-unconfirmed", ALL, need.admits_unconfirmed)
+        .says("Also rank types that are not known to be offered"),
     field!(
         "why",
         LISTS,
         One("TYPE"),
-        listing.why = |it| Some(it.text().to_lowercase())
+        listing.why = |it| Some(it.text.to_lowercase())
     )
     .says("Say why this type lost, or what ruled it out"),
-    switch(
+    switch!(
         "strict",
         &[Select, SelectFiles, Cost, Suggest, Plan],
-        |request| &mut request.listing.is_strict,
+        listing.is_strict
     )
     .says("Fail on any shortfall, such as a named type that is ruled out"),
-    switch("quiet", SEARCHES, |request| &mut request.listing.is_quiet)
+    switch!("quiet", SEARCHES, listing.is_quiet)
         .short('q')
         .says("No notes, and none of the work that only notes need"),
 ];

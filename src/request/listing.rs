@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use super::columns::Columns;
-use super::sort::Sort;
+use super::field::Field;
+use crate::error::Result;
 use crate::model::Scores;
 
 #[derive(Clone, Debug, Default)]
@@ -33,5 +33,67 @@ pub struct Listing {
 impl Listing {
     pub fn lists_unpriced(&self) -> bool {
         self.includes_unpriced || self.is_set
+    }
+}
+
+/// What is looked up for each match, beside what every match has.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Columns {
+    /// In the order given.
+    pub named: Vec<Field>,
+    /// A table has only the named ones.
+    pub replaces_usual: bool,
+    /// What was sorted on, and then what was filtered on.
+    pub asked: Vec<Field>,
+    /// People will read the answer, so spot and on-demand stand side by side where both are known.
+    pub compares_capacities: bool,
+    /// The request is one of several that share a table, and gets one row of it.
+    pub is_one_row: bool,
+}
+
+impl Columns {
+    /// One `+` in front of any name keeps the usual columns.
+    pub fn parse(names: &[String]) -> Result<Self> {
+        let mut columns = Self {
+            replaces_usual: !names.iter().any(|name| name.starts_with('+')),
+            ..Self::default()
+        };
+        for name in names {
+            let field = Field::parse(name.trim_start_matches('+'))?;
+            if !columns.named.contains(&field) {
+                columns.named.push(field);
+            }
+        }
+        Ok(columns)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Sort {
+    pub key: Field,
+    pub is_descending: bool,
+}
+
+impl Default for Sort {
+    fn default() -> Self {
+        Self {
+            key: Field::COST,
+            is_descending: false,
+        }
+    }
+}
+
+impl Sort {
+    /// `memory`, or for the reverse `-memory` or `memory:desc`.
+    pub fn parse(text: &str) -> Result<Self> {
+        let text = text.to_lowercase();
+        let reversed = text
+            .strip_prefix('-')
+            .or_else(|| text.strip_suffix(":desc"));
+        let name = reversed.unwrap_or(text.trim_end_matches(":asc"));
+        Ok(Self {
+            key: Field::parse_as("sort key", name)?,
+            is_descending: reversed.is_some(),
+        })
     }
 }

@@ -1,7 +1,5 @@
 //! The one form of a question. Flags, pods, groups and node pools all become a [`Request`].
 
-mod columns;
-mod command;
 mod condition;
 mod document_note;
 mod field;
@@ -15,22 +13,19 @@ mod pricing;
 pub mod quantity;
 mod question;
 mod settings;
-mod sort;
 
-pub use columns::Columns;
-pub use command::Command;
 pub use condition::{Conditions, Constraint, Label, LabelTest, PlaceRule, Quantifier, Test};
 pub use document_note::{Bearing, DocumentNote, Omission, PassedOver, Unfixed};
 pub use field::{Field, MatchKey};
 pub use filter_value::percent;
-pub use filters::{FILTERS, Filter, Takes};
+pub use filters::{Command, FILTERS, Filter, Takes};
+pub use listing::{Columns, Sort};
 pub use machines::{
     Lot, MachineCaveat, Machines, MonthlyHours, Stage, Tally, TypeOption, Unpriced,
 };
 pub use need::{Load, MinValues, NamedType, Need, Rules, Spread};
 pub use origin::{Origin, Rule};
 pub use pricing::{CapacityUnit, Credits, Discount, Pricing, Protection, RunningNode, SpotLimit};
-pub use quantity::{Given, Range};
+pub use quantity::Range;
 pub use question::{Request, Subject};
 pub use settings::Settings;
-pub use sort::Sort;

@@ -1,40 +1,9 @@
 //! Quantities and ranges as people, programs and Kubernetes write them.
 
-use std::borrow::Cow;
-use std::sync::Arc;
-
 use crate::error::{Result, bail, invalid};
 use crate::model::decimal::{self, Decimal};
 use crate::model::words::quoted;
-use crate::model::{Arch, Capacity, GIB, MIB, Os, Scores};
-
-/// One value of a setting: text as it was typed, or a program's own value.
-#[derive(Clone, Debug)]
-pub enum Given {
-    Text(String),
-    /// Means what the same number means when it is typed without a unit.
-    Number(Decimal),
-    Switch(bool),
-    Arch(Arch),
-    Capacity(Capacity),
-    Os(Os),
-    /// A file, once it is read.
-    Scores(Arc<Scores>),
-}
-
-impl Given {
-    pub fn text(&self) -> Cow<'_, str> {
-        match self {
-            Self::Text(text) => text.into(),
-            Self::Number(number) => number.to_string().into(),
-            Self::Switch(is_on) => is_on.to_string().into(),
-            Self::Arch(arch) => arch.as_str().into(),
-            Self::Capacity(capacity) => capacity.as_str().into(),
-            Self::Os(os) => os.as_str().into(),
-            Self::Scores(_) => "".into(),
-        }
-    }
-}
+use crate::model::{GIB, MIB};
 
 /// Inclusive bounds, in the attribute's unit.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -134,7 +103,7 @@ impl<'a> Amount<'a> {
         decimal::ceiling(self.number, factor)
     }
 
-    pub fn measured_in(self, units: Units) -> Option<f64> {
+    fn measured_in(self, units: Units) -> Option<f64> {
         let (_, factor) = units
             .iter()
             .find(|(known, _)| known.eq_ignore_ascii_case(self.unit))?;
@@ -177,33 +146,20 @@ impl Scale {
         value.ok_or_else(|| self.refusal(text))
     }
 
-    pub fn value(self, given: &Given) -> Result<f64> {
-        let Given::Number(number) = *given else {
-            return self.parse(&given.text());
-        };
-        let value = self.value_of(Amount { number, unit: "" });
-        value.ok_or_else(|| self.refusal(&given.text()))
-    }
-
     /// `N` (at least N, or just N if `is_exact`), `N..M`, `N..` or `..M`.
-    pub fn range(self, given: &Given, is_exact: bool) -> Result<Range> {
-        if let Given::Text(text) = given {
-            if let Some((min, max)) = text.split_once("..") {
-                return self.bounds(text, min, max);
-            }
-            if let Some((low, high)) = text.split_once('-')
-                && self.parse(low).is_ok()
-                && self.parse(high).is_ok()
-            {
-                bail!("write a range with two dots; did you mean '{low}..{high}'?");
-            }
+    pub fn range(self, text: &str, is_exact: bool) -> Result<Range> {
+        if let Some((min, max)) = text.split_once("..") {
+            return self.bounds(text, min, max);
         }
-        let bound = if is_exact {
-            Range::exactly
-        } else {
-            Range::at_least
-        };
-        self.value(given).map(bound)
+        if let Some((low, high)) = text.split_once('-')
+            && self.parse(low).is_ok()
+            && self.parse(high).is_ok()
+        {
+            bail!("write a range with two dots; did you mean '{low}..{high}'?");
+        }
+        let min = Some(self.parse(text)?);
+        let max = min.filter(|_| is_exact);
+        Ok(Range { min, max })
     }
 
     fn bounds(self, whole: &str, min: &str, max: &str) -> Result<Range> {

@@ -1,6 +1,9 @@
 //! Holds a request's names against the catalog: types, values, zones, and the user's own SQL.
 
-use super::notes::{self, UNMATCHED_GLOB};
+use std::collections::BTreeSet;
+
+use super::implied;
+use super::notes::*;
 use super::scope::{self, ZoneLookup};
 use crate::catalog::Store;
 use crate::catalog::places::ALL;
@@ -8,10 +11,10 @@ use crate::error::{At, Error, Result, bail, invalid};
 use crate::limits::CONDITIONS;
 use crate::model::note::{Note, flag};
 use crate::model::words::{Notes, closest, did_you_mean, fold, quoted, unknown};
-use crate::model::{Attribute, Place};
+use crate::model::{Attribute, Place, ZoneRef};
 use crate::request::quantity::is_literal;
 use crate::request::{
-    Constraint, Label, LabelTest, MatchKey, Need, Origin, Quantifier, Request, Test,
+    Constraint, Label, LabelTest, MatchKey, Need, Origin, PlaceRule, Quantifier, Request, Test,
 };
 
 /// More unknown names than this in one list say nothing new.
@@ -24,17 +27,12 @@ pub struct Bound {
 }
 
 pub fn bind(store: &Store, mut request: Request) -> Result<Bound> {
-    let mut binder = Binder {
-        store,
-        notes: Notes::default(),
-    };
-    if let Err(error) = binder.request(&mut request) {
-        return Err(request.blame(error));
-    }
-    Ok(Bound {
-        request,
-        notes: binder.notes,
-    })
+    let notes = Notes::default();
+    let mut binder = Binder { store, notes };
+    let checked = binder.request(&mut request);
+    checked.map_err(|error| request.blame(error))?;
+    let notes = binder.notes;
+    Ok(Bound { request, notes })
 }
 
 /// The error for a filter that reads what the catalog does not hold.
@@ -83,6 +81,11 @@ impl Binder<'_> {
         }
         let named = request.need.named_types.iter();
         self.report_unknown(named.map(|it| (&it.origin, it.name.as_str())))?;
+        if request.need.default_type.is_some() {
+            let origin = Origin::field(flag("default-type"), "");
+            let name = implied::default_type(&request.need);
+            self.report_unknown(name.map(|name| (&origin, name)).into_iter())?;
+        }
         self.settings(request)?;
         self.regions(&mut request.need);
         self.zones(&mut request.need)
@@ -126,10 +129,8 @@ impl Binder<'_> {
     fn spell_as_ec2(&self, models: &mut [String]) -> Result<()> {
         let known = self.store.words(Attribute::GpuModel)?;
         for model in models.iter_mut().filter(|model| !known.contains(model)) {
-            if let Some(same) = known
-                .iter()
-                .find(|known| card_name(known) == card_name(model))
-            {
+            let name = card_name(model);
+            if let Some(same) = known.iter().find(|known| card_name(known) == name) {
                 model.clone_from(same);
             }
         }
@@ -137,20 +138,11 @@ impl Binder<'_> {
     }
 
     fn accelerator_words(&self) -> Result<Vec<String>> {
-        let mut words = self.store.words(Attribute::Accelerator)?.to_vec();
-        let unversioned: Vec<String> = words
-            .iter()
-            .map(|word| word.trim_end_matches(char::is_numeric).into())
-            .collect();
-        for word in unversioned
-            .into_iter()
-            .chain(self.store.words(Attribute::AcceleratorType)?.to_vec())
-        {
-            if !words.contains(&word) {
-                words.push(word);
-            }
+        let mut words = BTreeSet::from_iter(self.store.words(Attribute::AcceleratorType)?.to_vec());
+        for name in self.store.words(Attribute::Accelerator)?.iter() {
+            words.extend([name.clone(), name.trim_end_matches(char::is_numeric).into()]);
         }
-        Ok(words)
+        Ok(Vec::from_iter(words))
     }
 
     fn values(
@@ -160,15 +152,14 @@ impl Binder<'_> {
         values: &[String],
         known: &[String],
     ) -> Result<()> {
-        match values.iter().find(|value| !known.contains(value)) {
-            None => Ok(()),
-            Some(_) if known.is_empty() => Err(lacking(self.store, origin, attribute)?),
-            Some(value) => Err(origin.blame(unknown(
-                attribute.meaning(),
-                value,
-                known.iter().map(String::as_str),
-            ))),
+        let Some(value) = values.iter().find(|value| !known.contains(value)) else {
+            return Ok(());
+        };
+        if known.is_empty() {
+            return Err(lacking(self.store, origin, attribute)?);
         }
+        let known = known.iter().map(String::as_str);
+        Err(origin.blame(unknown(attribute.meaning(), value, known)))
     }
 
     fn globs(&self, origin: &Origin, attribute: Attribute, globs: &[String]) -> Result<()> {
@@ -190,8 +181,10 @@ impl Binder<'_> {
         for value in unknown.take(REPORTED_NAMES) {
             let is_number = value.parse::<u32>().is_ok();
             let meant = closest(value, known.iter().map(String::as_str)).filter(|_| !is_number);
+            let (origin, text, advice) = (origin.name(), quoted(value), did_you_mean(meant));
+            let message = format!("{origin}: no type in the catalog has the value {text}{advice}");
             self.notes
-                .add(notes::unknown_label_value(origin, value, meant));
+                .add(UNKNOWN_LABEL_VALUE.note(message).about([value]));
         }
         Ok(())
     }
@@ -229,13 +222,13 @@ impl Binder<'_> {
                 continue;
             }
             reported += 1;
+            let mut message = format!("{}: unknown instance type {}", origin.name(), quoted(name));
             // Finding the nearest name is slow, and so many unknown names are hardly typos.
-            let meant = if reported <= REPORTED_NAMES {
-                self.likely_meant(origin, name)?
-            } else {
-                None
-            };
-            self.notes.add(notes::unknown_type(origin, name, meant));
+            if reported <= REPORTED_NAMES {
+                message += &did_you_mean(self.likely_meant(origin, name)?);
+            }
+            self.notes
+                .add(UNKNOWN_NAMED_TYPE.note(message).about([name]));
         }
         Ok(())
     }
@@ -285,8 +278,11 @@ impl Binder<'_> {
                 rule.quantifier != Quantifier::NoneOf
                     && rule.names.iter().all(|name| Place::parse(name).is_err())
             });
-            self.notes
-                .extend(placeholders.map(|rule| notes::region_placeholder(&rule.origin)));
+            for PlaceRule { origin, .. } in placeholders {
+                let region = flag("region");
+                let message = format!("{origin} is no region code, so {region} stands in for it");
+                self.notes.add(REGION_PLACEHOLDER.note(message));
+            }
         }
     }
 
@@ -301,7 +297,8 @@ impl Binder<'_> {
                     ZoneLookup::Found(region) => {
                         has_known_zone = true;
                         if region.zone(name).is_some_and(|zone| !zone.is_available) {
-                            self.notes.add(notes::unavailable_zone(name));
+                            let message = format!("zone {name} was not available when last loaded");
+                            self.notes.add(UNAVAILABLE_ZONE.note(message).about([name]));
                         }
                     }
                     _ if rule.origin.is_setting() => {}
@@ -315,12 +312,28 @@ impl Binder<'_> {
             for (zone, lookup) in &unknown {
                 if rule.names.contains(zone) && (has_known_zone || !is_wanted) {
                     rule.names.retain(|name| name != zone);
-                    let meant = lookup.likely_meant(zone);
-                    self.notes
-                        .add(notes::unknown_zone(&rule.origin, zone, meant, is_wanted));
+                    self.notes.add(unknown_zone(rule, zone, lookup));
                 }
             }
         }
         Ok(())
+    }
+}
+
+fn unknown_zone(rule: &PlaceRule, zone: &str, lookup: &ZoneLookup) -> Note {
+    let advice = match (ZoneRef::parse(zone).ok().and_then(|it| it.region()), lookup) {
+        (Some(region), _) => {
+            format!("; `ec2db update --region {region}` loads its offerings, with credentials")
+        }
+        (None, ZoneLookup::Unknown { known }) => {
+            did_you_mean(closest(zone, known.iter().map(String::as_str)))
+        }
+        (None, _) => String::new(),
+    };
+    let (origin, text) = (rule.origin.name(), quoted(zone));
+    let message = format!("{origin}: zone {text} is left out, as the catalog lacks it{advice}");
+    match rule.quantifier {
+        Quantifier::NoneOf => UNKNOWN_EXCLUDED_ZONE.note(message).about([zone]),
+        Quantifier::Every | Quantifier::Any => UNKNOWN_ZONE.note(message).about([zone]),
     }
 }

@@ -1,7 +1,7 @@
 //! Dropping the candidates that fit but cost too much. An unknown cost is below no ceiling.
 
 use std::collections::BTreeMap;
-use std::fmt::{self, Display};
+use std::collections::btree_map::Entry;
 
 use super::candidate::Candidate;
 use super::like;
@@ -15,38 +15,12 @@ use crate::model::words::Notes;
 use crate::model::{Attribute, Capacity, Money, Tenancy};
 use crate::request::{Request, RunningNode};
 
-/// What drops a type that fits, for its cost.
-#[derive(Clone)]
-pub enum Ceiling {
-    MaxPrice(Money),
-    /// The node in words, with its cost and region.
-    RunningNode(String),
-    Protection {
-        percent: f64,
-        reference: String,
-    },
-}
-
-impl Display for Ceiling {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::MaxPrice(max) => write!(f, "{} {max}", flag("max-price")),
-            Self::RunningNode(node) => write!(f, "{} {node}", flag("replace")),
-            Self::Protection { percent, reference } => {
-                write!(
-                    f,
-                    "price protection ({percent}% of the price of {reference})"
-                )
-            }
-        }
-    }
-}
-
 /// The candidates that are left, and those that were dropped.
 #[derive(Default)]
 pub struct Shortlist<'a> {
     pub kept: Vec<Candidate<'a>>,
-    pub dropped: Vec<(Candidate<'a>, Ceiling)>,
+    /// Each with the ceiling that dropped it, in words.
+    pub dropped: Vec<(Candidate<'a>, String)>,
     /// Cheaper than the running node, but with the losses beside each.
     pub trade_offs: Vec<(Candidate<'a>, Vec<Attribute>)>,
     /// The number of offers that fit but have no known cost, and are not listed.
@@ -56,22 +30,17 @@ pub struct Shortlist<'a> {
 
 impl<'a> Shortlist<'a> {
     /// Returns how many it dropped.
-    pub fn drop_where(
-        &mut self,
-        ceiling: &Ceiling,
-        costs_too_much: impl Fn(&Candidate) -> bool,
-    ) -> usize {
+    pub fn drop_where(&mut self, ceiling: &str, is_above: impl Fn(&Candidate) -> bool) -> usize {
         let before = self.dropped.len();
-        for candidate in self.kept.extract_if(.., |it| costs_too_much(it)) {
-            self.dropped.push((candidate, ceiling.clone()));
+        for candidate in self.kept.extract_if(.., |it| is_above(it)) {
+            self.dropped.push((candidate, ceiling.into()));
         }
         self.dropped.len() - before
     }
 
     pub fn cap_at(&mut self, max: Money) {
-        self.drop_where(&Ceiling::MaxPrice(max), |candidate| {
-            candidate.offer.cost.is_none_or(|cost| cost > max)
-        });
+        let ceiling = format!("{} {max}", flag("max-price"));
+        self.drop_where(&ceiling, |it| it.offer.cost.is_none_or(|cost| cost > max));
     }
 
     /// Each region has a running node of its own to beat.
@@ -84,22 +53,22 @@ impl<'a> Shortlist<'a> {
         let mut by_region = BTreeMap::new();
         for mut candidate in std::mem::take(&mut self.kept) {
             let region = candidate.pass.region();
-            if !by_region.contains_key(&region.id) {
+            if let Entry::Vacant(entry) = by_region.entry(region.id) {
                 let rate = running_rate(store, request, candidate.pass, node)?;
                 let words = format!(
                     "{} ({}, {} an hour in {})",
                     node.instance_type, node.capacity, rate.cost, region.code
                 );
-                by_region.insert(region.id, (rate, words));
+                entry.insert((rate, words));
             }
             let (rate, words) = &by_region[&region.id];
+            candidate.replaces = Some(*rate);
             if candidate.offer.cost.is_some_and(|cost| cost < rate.cost) {
                 let note = SAVINGS_AGAINST.note(format!("savings are against {words}"));
                 self.notes.add(note.about([&node.instance_type]));
-                candidate.replaces = Some(*rate);
                 self.kept.push(candidate);
             } else {
-                let ceiling = Ceiling::RunningNode(words.clone());
+                let ceiling = format!("{} {words}", flag("replace"));
                 self.dropped.push((candidate, ceiling));
             }
         }

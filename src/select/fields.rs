@@ -32,7 +32,7 @@ pub fn fill(
         match look_up(store, request, candidates, field)? {
             Some(values) => {
                 for (found, value) in matches.iter_mut().zip(values) {
-                    found.extras.push(field, value);
+                    found.extras.push((field, value));
                 }
             }
             None => matches.iter_mut().for_each(|found| found.state(field)),

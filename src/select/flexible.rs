@@ -2,14 +2,13 @@
 
 use std::sync::Arc;
 
-use super::notes::{FLEXIBLE_SET, SEVERAL_ARCHITECTURES};
-use super::row::Match;
+use super::notes::FLEXIBLE_SET;
 use crate::catalog::TypeFacts;
 use crate::error::Result;
 use crate::model::note::{Note, flag};
 use crate::model::words::count;
 use crate::model::{Attribute, GIB, MIB};
-use crate::output::numbers::figure;
+use crate::output::figure;
 use crate::request::{Origin, Range, Request, Rule, Sort, Test};
 
 /// Compute-optimised, general-purpose and memory-optimised. None of them bursts.
@@ -36,63 +35,42 @@ pub fn narrow(
     if let Some(bytes) = asked_bytes {
         limit_memory(&mut narrowed, bytes);
     }
-    let (flexible, memory) = (flag("flexible"), flag("memory"));
     let anchor = cheapest(&narrowed)?;
-    // A cheaper type that the bound on memory rules out is worth a word.
-    let mut of_any_memory = None;
-    if asked_bytes.is_some() && !request.listing.is_quiet {
-        of_any_memory = cheapest(&of_any_size)?;
+    let mut parts = Vec::new();
+    if let Some(Anchor { name, vcpus, bytes }) = &anchor {
+        let least_bytes = asked_bytes.unwrap_or(*bytes);
+        if asked_bytes.is_none() {
+            limit_memory(&mut narrowed, least_bytes);
+        }
+        let has_its_vcpus = Test::Between(Attribute::Vcpus, Range::exactly(f64::from(*vcpus)));
+        require(&mut narrowed, Rule::FlexibleVcpus, has_its_vcpus);
+        parts.push(format!(
+            "{} keeps the C, M and R types with {}, as {name} has, and {} to {} GiB",
+            flag("flexible"),
+            count(*vcpus, "vCPU"),
+            gib(least_bytes),
+            gib(least_bytes * f64::from(MEMORY_SPREAD)),
+        ));
     }
-    let Some(anchor) = anchor else {
-        let note = of_any_memory.map(|Anchor { name, bytes, .. }| {
-            let has = gib(bytes);
-            FLEXIBLE_SET.note(format!(
-                "{flexible} allows twice the memory asked for, but the cheapest C, M or R type \
-                 that fits, {name}, has {has} GiB; give {memory} {has}"
-            ))
-        });
-        return Ok((narrowed, note));
-    };
-    let least_bytes = asked_bytes.unwrap_or(anchor.bytes);
-    if asked_bytes.is_none() {
-        limit_memory(&mut narrowed, least_bytes);
+    let mut named = Vec::from_iter(anchor.map(|anchor| anchor.name));
+    if asked_bytes.is_some()
+        && !request.listing.is_quiet
+        && let Some(Anchor { name, bytes, .. }) = cheapest(&of_any_size)?
+        && !named.contains(&name)
+    {
+        let (memory, size) = (flag("memory"), gib(bytes));
+        parts.push(format!(
+            "the cheapest type that fits, {name}, has too much memory for the set; \
+             {memory} {size} admits it"
+        ));
+        named.push(name);
     }
-    let has_its_vcpus = Test::Between(Attribute::Vcpus, Range::exactly(anchor.vcpus.into()));
-    require(&mut narrowed, Rule::FlexibleVcpus, has_its_vcpus);
-    let mut message = format!(
-        "{flexible} keeps the C, M and R types with {}, as {} has, and {} to {} GiB",
-        count(anchor.vcpus, "vCPU"),
-        anchor.name,
-        gib(least_bytes),
-        gib(least_bytes * f64::from(MEMORY_SPREAD)),
-    );
-    if let Some(Anchor { name, bytes, .. }) = of_any_memory.filter(|it| it.name != anchor.name) {
-        message += &format!("; {name} costs less, and {memory} {} admits it", gib(bytes));
-    }
-    Ok((
-        narrowed,
-        Some(FLEXIBLE_SET.note(message).about([anchor.name])),
-    ))
+    let note = (!parts.is_empty()).then(|| FLEXIBLE_SET.note(parts.join("; ")).about(named));
+    Ok((narrowed, note))
 }
 
 fn gib(bytes: f64) -> String {
     figure(bytes / GIB as f64)
-}
-
-/// One image boots only a part of such a set.
-pub fn on_architectures(request: &Request, matches: &[Match]) -> Option<Note> {
-    let mut arches = matches.iter().filter_map(|found| found.arch.as_ref());
-    let first = arches.next()?;
-    // A document that stands for a group has a note of its own.
-    let is_told = request.need.is_flexible && !request.need.boots_one_image;
-    let is_mixed = is_told && arches.any(|arch| arch != first);
-    is_mixed.then(|| {
-        SEVERAL_ARCHITECTURES.note(format!(
-            "this set mixes amd64 and arm64, which a NodePool can with images for both, \
-             and a group cannot; {} keeps to one",
-            flag("arch")
-        ))
-    })
 }
 
 /// The type that gives a set its size.

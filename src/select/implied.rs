@@ -25,14 +25,8 @@ pub fn spell_out<'a>(store: &Store, request: &'a Request) -> Result<Cow<'a, Requ
     if let Some(name) = &need.like {
         start_from(store, "like", name, like::SIZE, &mut full.to_mut().need)?;
     } else if let Some(node) = pricing.replace.as_ref().filter(|_| !has_size) {
-        let need = &mut full.to_mut().need;
-        start_from(
-            store,
-            "replace",
-            &node.instance_type,
-            like::ESSENTIALS,
-            need,
-        )?;
+        let (name, need) = (&node.instance_type, &mut full.to_mut().need);
+        start_from(store, "replace", name, like::ESSENTIALS, need)?;
     }
     if request.credit_mode() == Credits::Baseline {
         let test = Test::BaselineCovers {
@@ -42,26 +36,19 @@ pub fn spell_out<'a>(store: &Store, request: &'a Request) -> Result<Cow<'a, Requ
         full.to_mut().need.common.require(origin, test);
     }
     if need.is_allocatable || need.rules == Rules::Kubernetes {
-        full.to_mut()
-            .need
-            .all_conditions_mut()
-            .for_each(fit_to_allocatable);
+        let all = full.to_mut().need.all_conditions_mut();
+        all.for_each(fit_to_allocatable);
     }
     if need.has_prefix_delegation {
-        full.to_mut()
-            .need
-            .all_conditions_mut()
-            .for_each(count_pods_with_prefixes);
+        let all = full.to_mut().need.all_conditions_mut();
+        all.for_each(count_pods_with_prefixes);
     }
     if pricing.os.is_some_and(|os| os.is_windows()) {
-        let others =
-            [Arch::Arm64, Arch::Arm64Mac, Arch::X86_64Mac].map(|arch| arch.as_str().into());
+        let others = [Arch::Arm64, Arch::Arm64Mac, Arch::X86_64Mac];
         // It is not written as a choice of x86, which would lift a pod's assumed architecture.
-        let test = Test::NoneOf(Attribute::Arch, others.into());
-        full.to_mut()
-            .need
-            .common
-            .require(Origin::Rule(Rule::WindowsOnX86), test);
+        let test = Test::NoneOf(Attribute::Arch, others.map(|it| it.as_str().into()).into());
+        let origin = Origin::Rule(Rule::WindowsOnX86);
+        full.to_mut().need.common.require(origin, test);
     }
     Ok(full)
 }
@@ -106,10 +93,8 @@ fn start_from(
         });
     }
     let is_open = |attribute: &&Attribute| {
-        let overriding = like::overridden_by(**attribute);
-        !overriding
-            .into_iter()
-            .any(|other| need.common.constrains(other))
+        let mut overriding = like::overridden_by(**attribute).into_iter();
+        !overriding.any(|other| need.common.constrains(other))
     };
     let open: Vec<Attribute> = parts.iter().filter(is_open).copied().collect();
     let model = store.hardware(name)?;

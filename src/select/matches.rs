@@ -1,10 +1,10 @@
 //! From candidates to the rows of an answer.
 
 use super::candidate::Candidate;
-use super::extras::Extras;
+use super::fields;
 use super::losses::RunningType;
+use super::notes::FAR_APART_PRICES;
 use super::row::{Match, TemplateNode};
-use super::{fields, notes};
 use crate::catalog::Store;
 use crate::error::Result;
 use crate::model::note::Note;
@@ -36,13 +36,7 @@ pub fn bare_rows(store: &Store, request: &Request, candidates: &[Candidate]) -> 
         note: None,
     };
     for candidate in candidates {
-        let Candidate {
-            offer,
-            facts,
-            pass,
-            replaces,
-            ..
-        } = candidate;
+        let (offer, facts, pass) = (&candidate.offer, &candidate.facts, candidate.pass);
         let mut found = plain(request, candidate);
         let tariff = &pass.search.tariff;
         found.price = list_price(store, candidate)?.map(Money::to_f64);
@@ -56,7 +50,7 @@ pub fn bare_rows(store: &Store, request: &Request, candidates: &[Candidate]) -> 
             };
             rows.compares(offer.as_of, context.on_demand_as_of);
         }
-        if let Some((cost, replaced)) = offer.cost.zip(*replaces) {
+        if let Some((cost, replaced)) = offer.cost.zip(candidate.replaces) {
             found.saving = Some((replaced.cost - cost).to_f64());
             found.saving_percent = Some(cost.percent_below(replaced.cost));
             rows.compares(offer.as_of, Some(replaced.as_of));
@@ -90,7 +84,9 @@ impl Listed {
         };
         let (older, newer) = (one.min(other), one.max(other));
         if self.note.is_none() && older != Moment::UNKNOWN && older.is_long_before(newer) {
-            self.note = Some(notes::far_apart_prices(older, newer));
+            let message =
+                format!("savings compare prices of {older} and {newer}, so they are rough");
+            self.note = Some(FAR_APART_PRICES.note(message));
         }
     }
 }
@@ -100,11 +96,7 @@ fn plain(request: &Request, candidate: &Candidate) -> Match {
     let (offer, facts, pass) = (&candidate.offer, &candidate.facts, candidate.pass);
     let (region, tariff) = (pass.region(), &pass.search.tariff);
     let knows_zones = offer.offered.is_some() || tariff.is_by_zone();
-    let zones = if knows_zones {
-        offer.zones
-    } else {
-        ZoneSet::NONE
-    };
+    let zones = Some(offer.zones).filter(|_| knows_zones);
     let missing_zones = match offer.offered {
         Some(offered) if pass.borrows_names => region.zones_with_offerings() - offered,
         _ => ZoneSet::NONE,
@@ -119,8 +111,8 @@ fn plain(request: &Request, candidate: &Candidate) -> Match {
         gpus: facts.gpus,
         clock_mhz: facts.clock_mhz,
         capacity_type: pass.capacity().as_str().into(),
-        zones: region.zone_ids(zones),
-        price: offer.price.map(Money::to_f64),
+        zones: region.zone_ids(zones.unwrap_or_default()),
+        price: None,
         cost: offer.cost.map(Money::to_f64),
         currency: offer.price.map(|_| tariff.currency.as_str().into()),
         price_as_of: offer.as_of.and_then(Moment::date),
@@ -138,7 +130,7 @@ fn plain(request: &Request, candidate: &Candidate) -> Match {
         upfront: offer.upfront.map(Money::to_f64),
         score: candidate.score,
         quota: facts.quota.clone(),
-        extras: Extras::default(),
+        extras: Vec::new(),
     }
 }
 

@@ -1,12 +1,12 @@
 //! From a request to an answer. SQL filters and costs the offers; this splits the work into
 //! passes, merges and orders what they find, and explains it where that is wanted.
 
+mod answer;
 mod asked_columns;
 mod bind;
 mod candidate;
 mod ceiling;
 mod explain;
-mod extras;
 mod fields;
 mod flexible;
 mod implied;
@@ -23,17 +23,16 @@ mod rank;
 mod row;
 pub mod scope;
 mod scoring;
-mod select;
 mod selection;
 mod selector;
 mod summary;
 pub mod view;
 
+pub use answer::select;
 pub use bind::{Bound, bind};
 pub use losses::loss_words;
 pub use offers::{
     MatchingOffer, Wanted, as_replacement, can_be_replaced, losses, notes_on_offers, offers,
 };
 pub use row::{Match, MatchCount, TemplateNode};
-pub use select::{answer, select};
 pub use selection::Selection;

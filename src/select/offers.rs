@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
+use super::answer::select;
 use super::bind::Bound;
 use super::candidate::Candidate;
+use super::implied;
 use super::losses::RunningType;
 use super::notes::{self, *};
 use super::passes::Passes;
 use super::rank::Limit;
 use super::selector::Selector;
-use super::{implied, select};
 use crate::catalog::{RegionData, Store, TypeFacts};
-use crate::error::Result;
+use crate::error::{Result, Spelling};
 use crate::model::note::Note;
 use crate::model::{Arch, Attribute, Capacity, Commitment, Currency, Moment, Money, ZoneSet};
 use crate::request::{Request, RunningNode};
@@ -117,7 +118,7 @@ pub fn notes_on_offers(store: &Store, mut bound: Bound, default_region: &str) ->
         LEFT_OUT_UNCONFIRMED,
         LEFT_OUT_WITHOUT_BAND,
     ];
-    for note in select::search(Selector::new(store, default_region), bound)?.note_details {
+    for note in select(store, bound, default_region, Spelling::LATER)?.note_details {
         let is_on_the_search = on_the_search.iter().any(|code| note.is(*code));
         // How many values the offers have says nothing about the few that are chosen.
         let is_shortfall = note.is_shortfall() && !note.is(TOO_FEW_VALUES);

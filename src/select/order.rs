@@ -3,10 +3,11 @@
 use std::cmp::{Ordering, Reverse};
 
 use super::candidate::Candidate;
-use super::{fields, matches};
+use super::fields;
+use super::matches::{bare_rows, list_price};
 use crate::catalog::{Store, TypeFacts};
 use crate::error::Result;
-use crate::model::{Attribute, Capacity, TypeName, Value};
+use crate::model::{Attribute, Capacity, Money, TypeName, Value};
 use crate::request::{Field, MatchKey, Request, Sort};
 
 /// Unpriced last; then by the key, the cost, the size, and what makes each candidate unique.
@@ -38,44 +39,37 @@ fn sort_values(
     request: &Request,
     candidates: &[Candidate],
 ) -> Result<Vec<Option<Value>>> {
-    let each = |value: &dyn Fn(&Candidate) -> Result<Option<Value>>| {
-        candidates.iter().map(value).collect()
+    let each = |number: &dyn Fn(&Candidate) -> Result<Option<f64>>| {
+        let values = candidates.iter().map(|it| Ok(number(it)?.map(Value::from)));
+        values.collect()
     };
     match request.listing.sort.key {
-        Field::Attribute(Attribute::Size) => each(&|it| size_rank(it)),
+        // By name, `12xlarge` would come before `2xlarge`, and both before `large`.
+        Field::Attribute(Attribute::Size) => {
+            each(&|it| Ok(TypeName::parse(&it.facts.name)?.size_rank()))
+        }
         Field::Attribute(attribute) => fields::attributes(store, candidates, attribute),
-        Field::COST => each(&|it| Ok(it.offer.cost.map(|cost| cost.to_f64().into()))),
-        Field::Key(MatchKey::Price) => each(&|it| list_price(store, it)),
+        Field::COST => each(&|it| Ok(it.offer.cost.map(Money::to_f64))),
+        Field::Key(MatchKey::Price) => each(&|it| Ok(list_price(store, it)?.map(Money::to_f64))),
         Field::Key(MatchKey::Interruption) => each(&|it| interruption_percent(store, it)),
         field => match fields::look_up(store, request, candidates, field)? {
             Some(values) => Ok(values),
             None => {
-                let rows = matches::bare_rows(store, request, candidates)?.matches;
+                let rows = bare_rows(store, request, candidates)?.matches;
                 Ok(rows.iter().map(|found| found.value(field)).collect())
             }
         },
     }
 }
 
-/// Its name would put `12xlarge` before `2xlarge`, and both before `large`.
-fn size_rank(candidate: &Candidate) -> Result<Option<Value>> {
-    let name = TypeName::parse(&candidate.facts.name)?;
-    Ok(name.size_rank().map(Value::from))
-}
-
-fn list_price(store: &Store, candidate: &Candidate) -> Result<Option<Value>> {
-    let price = matches::list_price(store, candidate)?;
-    Ok(price.map(|price| price.to_f64().into()))
-}
-
 /// The top of the band, as its label would put `10-15%` before `5-10%`.
-fn interruption_percent(store: &Store, candidate: &Candidate) -> Result<Option<Value>> {
+fn interruption_percent(store: &Store, candidate: &Candidate) -> Result<Option<f64>> {
     let Candidate { offer, pass, .. } = candidate;
     if pass.capacity() != Capacity::Spot {
         return Ok(None);
     }
     let context = store.spot_context(&pass.search.tariff, offer.type_id)?;
-    Ok(context.and_then(|it| it.max_percent).map(Value::from))
+    Ok(context.and_then(|it| it.max_percent).map(f64::from))
 }
 
 /// Unknown values come last in either direction.

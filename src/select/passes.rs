@@ -11,7 +11,8 @@ use super::notes::{self, *};
 use super::scope::{self, Zones};
 use crate::catalog::{Interruption, Ranking, RegionData, Search, Source, Standing, Store, Tariff};
 use crate::error::{Result, bail};
-use crate::model::note::{Code, Note};
+use crate::model::note::{Code, Note, flag};
+use crate::model::words::some_of;
 use crate::model::{Attribute, Capacity, Currency, Grain, Moment, RegionChoice, Tenancy, ZoneSet};
 use crate::request::{Conditions, Constraint, Origin, PlaceRule, Quantifier, Request, Rule, Test};
 
@@ -58,13 +59,8 @@ impl<'a> Pass<'a> {
         request: &'a Request,
         capacity: Capacity,
     ) -> Result<Tariff<'a>> {
-        tariff(
-            store,
-            request,
-            self.region(),
-            capacity,
-            self.search.tariff.currency,
-        )
+        let currency = self.search.tariff.currency;
+        tariff(store, request, self.region(), capacity, currency)
     }
 }
 
@@ -158,7 +154,12 @@ impl<'a> Passes<'a> {
         let Request { need, pricing, .. } = self.request;
         let mut notes = Vec::new();
         for (other, regions) in &self.other_currencies {
-            notes.push(notes::currency_left_out(*other, regions, self.currency));
+            let (place, ranked, setting) = (some_of(regions), self.currency, flag("currency"));
+            let message = format!(
+                "prices in {other} ({place}) are left out, as they cannot be ranked against \
+                 {ranked}; see {setting}"
+            );
+            notes.push(CURRENCY_LEFT_OUT.note(message).about(regions));
         }
         for (code, regions) in &self.region_notes {
             let refresh = pricing.refresh(regions.iter().copied());
@@ -166,17 +167,16 @@ impl<'a> Passes<'a> {
         }
         let has_spot = self.list.iter().any(|it| it.capacity() == Capacity::Spot);
         if need.max_interruption_percent.is_some() && !has_spot {
-            notes.push(notes::interruption_without_spot());
+            let [limit, capacity] = ["max-interruption", "capacity"].map(flag);
+            let message =
+                format!("{limit} limits spot offers, and none are ranked; see {capacity}");
+            notes.push(INTERRUPTION_WITHOUT_SPOT.note(message));
         }
         notes
     }
 
     fn note(&mut self, code: Code, region: &'a RegionData) {
-        match self
-            .region_notes
-            .iter_mut()
-            .find(|(known, _)| *known == code)
-        {
+        match self.region_notes.iter_mut().find(|it| it.0 == code) {
             Some((_, regions)) => drop(regions.insert(&region.code)),
             None => self.region_notes.push((code, [&*region.code].into())),
         }

@@ -1,9 +1,7 @@
 //! Auto Scaling's price protection: dropping the types that cost too much more than a reference.
 
-use std::sync::Arc;
-
 use super::candidate::Candidate;
-use super::ceiling::{Ceiling, Shortlist};
+use super::ceiling::Shortlist;
 use super::notes::PRICE_PROTECTION;
 use super::passes::Pass;
 use crate::catalog::{Interruption, Offer, Search, Source, Store, TypeFacts};
@@ -24,11 +22,6 @@ enum Limit {
     Percent(f64, Capacity),
 }
 
-struct Reference {
-    facts: Arc<TypeFacts>,
-    unit_price: f64,
-}
-
 fn unit_price(offer: &Offer, facts: &TypeFacts, unit: CapacityUnit) -> Option<f64> {
     let units = match unit {
         CapacityUnit::Instance => 1,
@@ -47,20 +40,19 @@ fn tier(facts: &TypeFacts) -> u8 {
     }
 }
 
-/// The cheapest match of the best tier.
-fn reference(store: &Store, search: &Search, unit: CapacityUnit) -> Result<Option<Reference>> {
+/// The name and the unit price of the cheapest match of the best tier.
+fn reference(store: &Store, search: &Search, unit: CapacityUnit) -> Result<Option<(String, f64)>> {
     let mut priced = Vec::new();
     for offer in store.offers(search)? {
         let facts = store.facts(offer.type_id)?;
         if let Some(unit_price) = unit_price(&offer, &facts, unit) {
-            priced.push(Reference { facts, unit_price });
+            priced.push((tier(&facts), unit_price, facts.name.clone()));
         }
     }
-    Ok(priced.into_iter().min_by(|one, other| {
-        (tier(&one.facts).cmp(&tier(&other.facts)))
-            .then(one.unit_price.total_cmp(&other.unit_price))
-            .then_with(|| one.facts.name.cmp(&other.facts.name))
-    }))
+    let best = priced
+        .into_iter()
+        .reduce(|best, other| if other < best { other } else { best });
+    Ok(best.map(|(_, unit_price, name)| (name, unit_price)))
 }
 
 fn limit(protection: &Protection, pass: &Pass) -> Limit {
@@ -79,7 +71,7 @@ fn limit(protection: &Protection, pass: &Pass) -> Limit {
         (_, SpotLimit::PercentOfOnDemand(percent)) => Limit::Percent(percent, Capacity::OnDemand),
         (_, SpotLimit::Automatic) => Limit::Unknown(
             "AWS applies a spot price protection that it does not publish, \
-             so it may drop dear types of these",
+             so it may drop the costlier of these types",
         ),
     }
 }
@@ -104,15 +96,14 @@ pub fn apply<'a>(
         interruption: Interruption::Any,
         ..pass.search.over(Source::Priced)
     };
-    let Some(reference) = reference(store, &search, protection.unit)? else {
+    let Some((reference, price)) = reference(store, &search, protection.unit)? else {
         let why = "price protection is not applied: no match has a price to start from";
         shortlist.notes.add(PRICE_PROTECTION.note(why));
         return Ok(());
     };
 
-    let highest = reference.unit_price * percent / 100.0 * MARGIN;
-    let reference = reference.facts.name.clone();
-    let ceiling = Ceiling::Protection { percent, reference };
+    let highest = price * percent / 100.0 * MARGIN;
+    let ceiling = format!("price protection ({percent}% of the price of {reference})");
     let is_ours = |candidate: &Candidate| std::ptr::eq(candidate.pass, pass);
     let dropped = shortlist.drop_where(&ceiling, |it| {
         is_ours(it) && unit_price(&it.offer, &it.facts, protection.unit) > Some(highest)
@@ -126,7 +117,7 @@ pub fn apply<'a>(
     let unpriced = ours.filter(|it| it.offer.price.is_none()).count();
     if unpriced > 0 {
         let types = count(unpriced, "unpriced type");
-        let message = format!("price protection keeps {types}, which AWS may drop as too dear");
+        let message = format!("price protection keeps {types}, which AWS may drop as too costly");
         shortlist.notes.add(PRICE_PROTECTION.note(message));
     }
     Ok(())

@@ -52,34 +52,6 @@ impl<'a> Merged<'a> {
     }
 }
 
-/// The lowest costs so far, as many as are wanted.
-struct Cheapest {
-    costs: BinaryHeap<Money>,
-    limit: Limit,
-}
-
-impl Cheapest {
-    fn add(&mut self, cost: Money) {
-        let Some(wanted) = self.limit.rows else {
-            return;
-        };
-        self.costs.push(cost);
-        if self.costs.len() > wanted {
-            self.costs.pop();
-        }
-    }
-
-    fn is_full(&self) -> bool {
-        Some(self.costs.len()) == self.limit.rows
-    }
-
-    /// No offer that costs more can be among the wanted ones.
-    fn cutoff(&self) -> Option<Money> {
-        let highest = self.costs.peek().copied().filter(|_| self.is_full());
-        highest.or(self.limit.cost)
-    }
-}
-
 /// At least the cheapest candidates within the limit, in no order.
 pub fn collect<'a>(
     store: &Store,
@@ -100,13 +72,11 @@ pub fn collect<'a>(
     let least_share = discounts.map(|it| it.factor).fold(1.0, f64::min);
     let mut shortlist = Shortlist::default();
     let mut merged = Merged::default();
-    let mut cheapest = Cheapest {
-        costs: BinaryHeap::new(),
-        limit,
-    };
+    // The lowest costs so far, as many as are wanted. No offer above the cutoff can be among them.
+    let mut cheapest = BinaryHeap::new();
+    let mut cutoff = limit.cost;
     for pass in &passes.list {
         each_offer(&pass.search, &mut |offer| {
-            let cutoff = cheapest.cutoff();
             if let Some((cutoff, price)) = cutoff.zip(offer.price)
                 && price.0 as f64 * least_share > cutoff.0 as f64 + 1.0
             {
@@ -117,15 +87,22 @@ pub fn collect<'a>(
                 None => shortlist.uncosted += 1,
                 Some(cost) if cutoff.is_some_and(|cutoff| cost > cutoff) => {}
                 Some(cost) => {
-                    if merged.add(offer, pass) {
-                        cheapest.add(cost);
+                    if merged.add(offer, pass)
+                        && let Some(rows) = limit.rows
+                    {
+                        cheapest.push(cost);
+                        if cheapest.len() > rows {
+                            cheapest.pop();
+                        }
+                        if cheapest.len() == rows {
+                            cutoff = cheapest.peek().copied();
+                        }
                     }
                 }
             }
             ControlFlow::Continue(())
         })?;
     }
-    let cutoff = cheapest.cutoff();
     for pass in &passes.list {
         // Spot exists only where there is a spot price.
         let is_listed = lists_unpriced && cutoff.is_none() && pass.capacity() == Capacity::OnDemand;

@@ -1,8 +1,8 @@
 //! One row of a selection, and what is worked out over all of them.
 
 use serde::{Serialize, Serializer};
+use serde_json::Value as Json;
 
-use super::extras::Extras;
 use crate::model::{Attribute, Value};
 use crate::request::{Field, MatchKey};
 
@@ -28,6 +28,8 @@ impl MatchCount {
         Self { all, unpriced }
     }
 }
+
+type Extra = (Field, Option<Value>);
 
 /// One offer that fits. An attribute is `None` where the catalog does not know it.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -98,8 +100,9 @@ pub struct Match {
     pub upfront: Option<f64>,
     /// From the user's own benchmark.
     pub score: Option<f64>,
-    #[serde(flatten)]
-    pub(super) extras: Extras,
+    /// The columns that it has because the request named them.
+    #[serde(flatten, serialize_with = "as_in_the_view")]
+    pub(super) extras: Vec<Extra>,
 }
 
 impl Match {
@@ -122,7 +125,7 @@ impl Match {
             Field::Attribute(attribute) => Self::reader(attribute).and_then(|read| read(self)),
             Field::Key(key) => self.of_the_offer(key),
         };
-        own.or_else(|| self.extras.get(field).cloned())
+        own.or_else(|| self.extras.iter().find(|(it, _)| *it == field)?.1.clone())
     }
 
     /// Whether every match has this attribute of its type.
@@ -143,7 +146,7 @@ impl Match {
             _ => false,
         };
         if is_left_out {
-            self.extras.push(field, None);
+            self.extras.push((field, None));
         }
     }
 
@@ -206,12 +209,24 @@ pub struct TemplateNode {
 }
 
 /// `1`, not `1.0`, which some decoders refuse for an integer.
-fn whole_if_possible<S: Serializer>(
-    number: &Option<f64>,
-    serializer: S,
-) -> Result<S::Ok, S::Error> {
-    match *number {
-        Some(number) if number.fract() == 0.0 => serializer.serialize_i64(number as i64),
-        other => other.serialize(serializer),
+fn json_number(number: f64) -> Json {
+    match number as i64 {
+        whole if whole as f64 == number => whole.into(),
+        _ => number.into(),
     }
+}
+
+fn whole_if_possible<S: Serializer>(number: &Option<f64>, out: S) -> Result<S::Ok, S::Error> {
+    number.map(json_number).serialize(out)
+}
+
+/// As `instance_types` has them, where a flag is 0 or 1.
+fn as_in_the_view<S: Serializer>(extras: &[Extra], out: S) -> Result<S::Ok, S::Error> {
+    let json = |value: &Value| match value {
+        Value::Text(text) => text.as_str().into(),
+        Value::Flag(flag) => u8::from(*flag).into(),
+        Value::Number(number) => json_number(*number),
+    };
+    let entry = |(field, value): &Extra| (field.name(), value.as_ref().map(json));
+    out.collect_map(extras.iter().map(entry))
 }

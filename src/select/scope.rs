@@ -7,7 +7,7 @@ use crate::catalog::places::{self, ALL};
 use crate::catalog::{RegionData, Store, ZoneScope};
 use crate::error::{Result, bail, invalid};
 use crate::model::note::Note;
-use crate::model::words::{closest, some_of, unknown};
+use crate::model::words::{some_of, unknown};
 use crate::model::{Capacity, Moment, Refresh, ZoneRef, ZoneSet};
 use crate::request::{Need, PlaceRule, Pricing, Quantifier};
 
@@ -39,13 +39,6 @@ impl ZoneLookup {
                 "a KIP file lacks zones and their offerings; use a full catalog to choose by zone"
             ),
         }
-    }
-
-    pub fn likely_meant(&self, zone: &str) -> Option<&str> {
-        let Self::Unknown { known } = self else {
-            return None;
-        };
-        closest(zone, known.iter().map(String::as_str))
     }
 }
 

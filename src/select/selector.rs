@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::ceiling::Shortlist;
+use super::notes::UNKNOWN_ORDER;
 use super::passes::Passes;
 use super::rank::Limit;
-use super::{flexible, implied, notes, order, protection, rank, scope, scoring};
+use super::{flexible, implied, order, protection, rank, scope, scoring};
 use crate::catalog::{RegionData, Store, TypeFacts};
 use crate::error::Result;
-use crate::model::note::Note;
+use crate::model::note::{Note, flag};
 use crate::model::{Arch, Money};
 use crate::request::{Request, Sort};
 
@@ -137,7 +138,9 @@ impl<'s> Selector<'s> {
             shortlist.keep_cheaper_than(store, request, node)?;
         }
         if !order::order(store, request, &mut shortlist.kept)? {
-            shortlist.notes.add(notes::unknown_order(listing.sort));
+            let (key, sort) = (listing.sort.key.name(), flag("sort"));
+            let message = format!("no match has a known {key}, so {sort} changes nothing");
+            shortlist.notes.add(UNKNOWN_ORDER.note(message));
         }
         if let Some(node) = pricing.replace.as_ref() {
             shortlist.set_trade_offs_apart(store, request, node)?;

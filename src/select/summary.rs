@@ -73,32 +73,27 @@ fn of_constraint(Constraint { origin, test }: &Constraint) -> String {
             name => format!("{name} {amount}"),
         };
     }
-    let name = |attribute: &Attribute| attribute.as_shown().column();
-    match test {
+    let name = test.attribute().map_or("", |it| it.as_shown().column());
+    let text = match test {
         Test::Between(Attribute::MemoryBytes, bytes) => bounds(bytes, gib),
-        Test::Between(it, range) => format!("{} {}", name(it), bounds(range, figure)),
-        Test::Has(it, is_wanted) => negated(*is_wanted, name(it).into()),
-        Test::OneOf(it, words) | Test::OneOfUnlessUnsaid(it, words) | Test::Matches(it, words) => {
-            format!("{} {}", name(it), listed(words, "values"))
+        Test::Between(_, range) => format!("{name} {}", bounds(range, figure)),
+        Test::OneOf(_, words) | Test::OneOfUnlessUnsaid(_, words) | Test::Matches(_, words) => {
+            format!("{name} {}", listed(words, "values"))
         }
-        Test::NoneOf(it, words) => format!("{} not {}", name(it), listed(words, "values")),
-        Test::Accelerator(words) => listed(words, "accelerators"),
-        Test::Accelerated(is_wanted) => negated(*is_wanted, "accelerated".into()),
-        Test::FlaggedBurstable(is_wanted) => negated(*is_wanted, "burstable".into()),
-        Test::Include(names) | Test::Among(names) => listed(names, "types"),
-        Test::Exclude(names) => negated(false, listed(names, "types")),
-        Test::Regex(pattern, is_wanted) => negated(*is_wanted, pattern.to_string()),
-        Test::Where(sql) => sql.clone(),
-        Test::BaselineCovers { .. } => "baseline".into(),
+        Test::NoneOf(_, words) => format!("{name} not {}", listed(words, "values")),
+        Test::Has(..) | Test::Accelerated(_) | Test::FlaggedBurstable(_) => name.into(),
+        Test::Include(names) | Test::Among(names) | Test::Exclude(names) => listed(names, "types"),
         Test::Label(label, test, is_wanted) => {
             let values = match test {
                 LabelTest::In(words) => listed(words, "values"),
                 LabelTest::Between(range) => bounds(range, figure),
                 LabelTest::Exists => "set".into(),
             };
-            format!("{} {}", label.0, negated(*is_wanted, values))
+            return format!("{} {}", label.0, negated(*is_wanted, values));
         }
-    }
+        _ => origin.to_string(),
+    };
+    negated(!test.is_negated(), text)
 }
 
 fn negated(is_wanted: bool, text: String) -> String {

@@ -159,7 +159,7 @@ fn spot_and_on_demand_stand_side_by_side_with_their_dates() {
     let on_demand = table("");
     assert!(on_demand.contains("prices of 2025-03-02, spot of 2025-04-01"));
     assert!(on_demand.ends_with("0.0960 0.0310 70.08"), "{on_demand}");
-    // Over several zones, the dearest counts.
+    // Over several zones, the highest counts.
     assert!(table("-z use1-az1,use1-az2").contains("0.0960 0.0420"));
     let lacking = sandbox.select("-r eu-west-1 --columns +spot");
     assert_eq!(note(&lacking, "no-spot-prices")["subjects"][0], "eu-west-1");

@@ -4,7 +4,7 @@ use ec2db::{Catalog, Requirements};
 use serde_json::json;
 
 use crate::select::{message, unmet};
-use crate::support::{Sandbox, codes, names};
+use crate::support::{Sandbox, codes, names, note, subjects};
 
 /// In order of price. An xlarge has 4 vCPUs, and 8 GiB in C, 16 in M and T, and 32 in R and I.
 const PRICES: &str = "instance_type,price
@@ -56,7 +56,7 @@ fn it_keeps_ordinary_types_of_the_cheapests_vcpus_and_twice_the_memory() {
         // c4.xlarge has 7.5 GiB, less than the cheapest.
         ("--cpu 4 --arch amd64", "c5.xlarge m5.xlarge m6a.xlarge"),
         ("--like m5.xlarge", "m5.xlarge m6a.xlarge r5.xlarge"),
-        ("--replace m6a.xlarge", "m5.xlarge"),
+        ("--like m6a.xlarge --replace m6a.xlarge", "m5.xlarge"),
         // Neither the order nor the length changes which type gives the size.
         (
             "--memory 16 --sort vcpus:desc --limit 2",
@@ -100,21 +100,19 @@ fn a_document_is_narrowed_by_its_own_memory() {
 fn what_is_left_out_or_mixed_is_explained() {
     let sandbox = priced();
     let flexible = |filters: &str| format!("{MARKET} --flexible {filters}");
-    for (filters, code, figures) in [
+    for (filters, code, subject, figure) in [
         (
             "--cpu 4 --memory 1",
             "flexible-set",
-            "c6g.xlarge, has 8 GiB; give --memory 8",
+            "c6g.xlarge",
+            "--memory 8",
         ),
-        (
-            "--include 'c7i.*'",
-            "flexible-set",
-            "with 2 vCPUs, as c7i.large has",
-        ),
-        ("--gpus 1", "relax", "without --flexible, g4dn.xlarge"),
+        ("--include 'c7i.*'", "flexible-set", "c7i.large", "2 vCPUs"),
+        ("--gpus 1", "relax", "flexible", "g4dn.xlarge"),
     ] {
         let answer = unmet(&sandbox, &flexible(filters));
-        assert!(message(&answer, code).contains(figures), "{answer}");
+        assert!(subjects(&answer, code).contains(subject), "{answer}");
+        assert!(message(&answer, code).contains(figure), "{answer}");
     }
     let is_mixed =
         |filters| codes(&sandbox.select(&flexible(filters))).contains(&"several-architectures");
@@ -201,7 +199,8 @@ fn weights_are_vcpus_as_text_and_only_where_the_tool_takes_them() {
 
 #[test]
 fn a_cheaper_type_with_too_much_memory_is_named() {
-    let line = "select --cpu 8 --memory 7 --flexible --include c1.xlarge,c6a.2xlarge";
-    let output = Sandbox::new().run(line).ok();
-    output.says("c6a.2xlarge costs less, and --memory 16 admits it");
+    let answer = Sandbox::new().select("-c 8 -m 7 --flexible --include c1.xlarge,c6a.2xlarge");
+    let named = &note(&answer, "flexible-set")["subjects"];
+    assert_eq!(named, &json!(["c1.xlarge", "c6a.2xlarge"]));
+    assert!(message(&answer, "flexible-set").contains("--memory 16"));
 }

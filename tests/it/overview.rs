@@ -2,7 +2,7 @@
 
 use insta::assert_snapshot;
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, codes};
 
 fn pod(name: &str, cpu: &str) -> String {
     format!(
@@ -49,7 +49,8 @@ fn a_note_is_said_once_with_a_count_in_every_format_and_json_keeps_them_all() {
             .says("40 requests, such as Pod shop/p1: arm64");
         let output = output.says("2 requests (Pod shop/a, Pod shop/b): nothing fits");
         if format == "json" {
-            assert_eq!(output.stdout.matches("arm64 would be").count(), 40);
+            let has_it = |answer: &&_| codes(answer).contains(&"cheaper-on-arm");
+            assert_eq!(output.json_lines().iter().filter(has_it).count(), 40);
         }
     }
 }

@@ -24,10 +24,15 @@ const KEEPS_ESSENTIALS: &str = "
 const FIGURES: &str = "cores clock_mhz generation avx2 avx512 amx sve sve2 network_gbps \
     network_max_gbps ebs_baseline_mbps ebs_max_mbps ebs_baseline_iops ebs_max_iops max_pods metal";
 
+/// SQL for those of [`FIGURES`] in which `new` falls short of `old`, each followed by a space.
+fn lost_figures() -> String {
+    let loss = |column| format!("iif(new.{column} >= old.{column}, '', '{column} ')");
+    Vec::from_iter(FIGURES.split(' ').map(loss)).join(" || ")
+}
+
 /// Each cheaper type that keeps the essentials, with its price and losses, from the views alone.
 fn cheaper_by_sql(sandbox: &Sandbox, model: &str) -> Vec<(String, f64, String)> {
-    let loss = |column| format!("iif(new.{column} >= old.{column}, '', '{column} ')");
-    let losses = Vec::from_iter(FIGURES.split(' ').map(loss)).join(" || ");
+    let losses = lost_figures();
     let rows = sandbox.sql(&format!(
         "WITH priced AS (
            SELECT * FROM instance_types JOIN on_demand_prices USING (instance_type)
@@ -161,29 +166,26 @@ fn an_unknown_figure_counts_as_lost() {
 
 #[test]
 fn a_looser_request_names_what_each_match_gives_up() {
-    for (filters, expected) in [
-        (
-            "--like i3en.xlarge --replace i3en.xlarge",
-            json!(["r5a.xlarge", 0.226, ["local_storage_gb"]]),
-        ),
-        (
-            "--like g5.xlarge --replace g5.xlarge",
-            json!(["g4dn.xlarge", 0.526, ["gpu_memory_mib", "local_storage_gb"]]),
-        ),
-        (
-            "--replace m5.2xlarge --arch arm64",
-            json!(["m6g.2xlarge", 0.308, ["arch"]]),
-        ),
-        (
-            "--replace c5n.9xlarge --cpu 36 --include c5.9xlarge",
-            json!(["c5.9xlarge", 1.53, ["memory_mib", "efa"]]),
-        ),
-        (
-            "--replace inf2.xlarge --accelerator inferentia",
-            json!(["inf1.2xlarge", 0.362, ["accelerator"]]),
-        ),
-    ] {
-        assert_eq!(best(filters), expected, "{filters}");
+    let sandbox = Sandbox::new();
+    #[rustfmt::skip]
+    let cases = [
+        ("i3en.xlarge", "--like i3en.xlarge", "r5a.xlarge", 0.226, "local_storage_gb"),
+        ("g5.xlarge", "--like g5.xlarge", "g4dn.xlarge", 0.526, "gpu_memory_mib local_storage_gb"),
+        ("m5.2xlarge", "--like m5.2xlarge --arch arm64", "m6g.2xlarge", 0.308, "arch"),
+        ("c5n.9xlarge", "--cpu 36 --include c5.9xlarge", "c5.9xlarge", 1.53, "memory_mib efa"),
+        ("inf2.xlarge", "--like inf2.xlarge --accelerator inferentia --memory 16",
+            "inf1.2xlarge", 0.362, "accelerator"),
+    ];
+    for (old, filters, new, cost, essentials) in cases {
+        let figures = sandbox.sql(&format!(
+            "SELECT {} FROM instance_types old, instance_types new
+             WHERE old.instance_type = '{old}' AND new.instance_type = '{new}'",
+            lost_figures()
+        ));
+        let figures = figures[0][0].as_str().unwrap().split_whitespace();
+        let loses = Vec::from_iter(essentials.split(' ').chain(figures));
+        let found = best(&format!("--replace {old} {filters}"));
+        assert_eq!(found, json!([new, cost, loses]), "{old}");
     }
 }
 
@@ -194,17 +196,22 @@ fn the_table_and_csv_show_the_losses() {
     let table = sandbox.run(select).ok().stdout;
     assert!(table.contains("GPU memory, disk"), "{table}");
     let csv = sandbox.run(&format!("{select} -o csv")).ok().stdout;
-    assert!(csv.contains(",gpu_memory_mib local_storage_gb,"), "{csv}");
+    assert!(
+        csv.contains(",gpu_memory_mib local_storage_gb clock_mhz "),
+        "{csv}"
+    );
 }
 
 #[test]
 fn a_burstable_models_load_is_its_baseline_unless_cpu_says_otherwise() {
     let sandbox = Sandbox::new();
-    for filters in ["--replace t3.large", "--like t3.large --replace t3.large"] {
-        let answer = sandbox.select(filters);
-        assert_eq!(names(&answer), ["t3a.large"]);
+    let alike = sandbox.select("--like t3.large --replace t3.large");
+    assert_eq!(names(&alike), ["t3a.large"]);
+    // Its slower clock makes it a trade-off where all that t3.large has is asked for.
+    let whole = unmet(&sandbox, "--replace t3.large");
+    for found in [&alike["matches"][0], &whole["trade_offs"][0]] {
         // 0.0832 less 0.0752.
-        assert_eq!(answer["matches"][0]["saving"], 0.008);
+        assert_eq!(found["saving"], 0.008);
     }
     // 0.0832, and 0.05 for each of the 1.4 vCPUs above its baseline, less m5a.large's 0.086.
     let busy = sandbox.select("--like t3.large --replace t3.large --cpu 2");
@@ -227,18 +234,19 @@ fn a_cards_maker_and_its_memory_are_overridden_apart() {
         "ProcessorInfo": {"SupportedArchitectures": ["x86_64"]}, "GpuInfo": {"Gpus": [card]}}]});
     sandbox.pipe("import -", types.to_string()).ok();
     let smaller = "--replace g4dn.xlarge --gpu-memory 8 --include-unconfirmed";
-    sandbox.run(&format!("select {smaller}")).exits(1);
-    let on_amd = sandbox.select(&format!("{smaller} --gpu-maker amd"));
-    assert_eq!(
-        on_amd["matches"][0]["loses"],
-        json!(["gpu_maker", "gpu_memory_mib"])
-    );
+    assert_eq!(unmet(&sandbox, smaller)["trade_offs"], Value::Null);
+    let on_amd = unmet(&sandbox, &format!("{smaller} --gpu-maker amd"));
+    let loses = on_amd["trade_offs"][0]["loses"].as_array().unwrap();
+    assert_eq!(loses[..2], ["gpu_maker", "gpu_memory_mib"]);
 }
 
 #[test]
 fn what_a_type_of_unknown_hardware_loses_is_unknown() {
-    // The catalog has the price of this retired GPU type, and nothing else.
-    let answer = Sandbox::new().select("--replace p3.2xlarge --cpu 8 --memory 61");
-    assert_eq!(answer["matches"][0]["loses"], Value::Null);
-    assert!(codes(&answer).contains(&"unknown-losses"));
+    // The catalog has the price of this retired GPU type, and its family's instruction sets.
+    let sandbox = Sandbox::new();
+    for (arch, loses) in [("amd64", Value::Null), ("arm64", json!(["avx2"]))] {
+        let answer = sandbox.select(&format!("--replace p3.2xlarge -c 8 -m 61 --arch {arch}"));
+        assert_eq!(answer["matches"][0]["loses"], loses);
+        assert!(codes(&answer).contains(&"unknown-losses"));
+    }
 }

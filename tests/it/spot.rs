@@ -53,7 +53,7 @@ fn a_node_that_is_already_the_cheapest_is_told_so() {
 }
 
 #[test]
-fn spot_must_be_sold_in_every_zone_and_ranks_by_the_dearest() {
+fn spot_must_be_sold_in_every_zone_and_ranks_by_the_highest() {
     let sandbox = with_spot(&[
         "use1-az1,c5.large,0.01",
         "use1-az2,c5.large,0.05",

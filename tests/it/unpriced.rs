@@ -11,15 +11,14 @@ fn types_that_fit_without_a_price_are_counted_and_named_with_one_command() {
          FROM instance_types JOIN offerings USING (instance_type)
          WHERE region = 'us-east-1' AND vcpus >= 8 AND arch = 'x86_64' AND generation >= 8",
     );
-    let output = sandbox.run("select --cpu 8 --arch amd64 --generation 8");
-    let output = output
-        .exits(1)
-        .says(&format!("{} types fit but have no price", count[0][0]))
-        .says("the smallest are c8a.2xlarge, ")
-        .says("`ec2db update --region us-east-1`")
-        .says("about 300 MB");
-    assert_eq!(output.stderr.matches("ec2db update").count(), 1);
-    assert!(!(output.stdout + &output.stderr).contains("nothing fits"));
+    let answer = unmet(&sandbox, "--cpu 8 --arch amd64 --generation 8");
+    assert_eq!(codes(&answer), ["only-unpriced", "relax"]);
+    assert_eq!(note(&answer, "only-unpriced")["subjects"][0], "c8a.2xlarge");
+    let message = message(&answer, "only-unpriced");
+    let types = format!(" {} types", count[0][0]);
+    for figure in [&types, "`ec2db update --region us-east-1`", "300 MB"] {
+        assert!(message.contains(figure), "{message}");
+    }
 }
 
 #[test]

@@ -9,10 +9,10 @@ use ratatui::widgets::Paragraph;
 
 use crate::browse::keys::hints;
 use crate::browse::line::InputLine;
-use crate::browse::pages::usage;
-use crate::browse::state::{Browser, Focus, Problem};
-use crate::error::Spelling;
-use crate::model::words::{count, some_of};
+use crate::browse::painted::wrapped;
+use crate::browse::state::{Browser, Focus};
+use crate::browse::words::Problem;
+use crate::model::words::count;
 use crate::output::{clean, width, wrap};
 
 const PROMPT: &str = " / ";
@@ -22,8 +22,14 @@ const GAP: &str = "  ";
 /// The title wraps, because cutting it off would lose the date of the prices.
 pub fn title(browser: &Browser, columns: u16) -> Vec<Line<'static>> {
     let room = usize::from(columns).saturating_sub(1);
-    let lines = wrap(&clean(&browser.results.title), room).into_iter();
-    lines.map(|line| format!(" {line}").bold().into()).collect()
+    indented(wrapped(&browser.results.title, room, Style::new().bold()))
+}
+
+fn indented(mut lines: Vec<Line>) -> Vec<Line> {
+    for line in &mut lines {
+        line.spans.insert(0, " ".into());
+    }
+    lines
 }
 
 /// Beside the title, or else beside the typed line. Returns what is left for that line.
@@ -90,19 +96,14 @@ fn counts(browser: &Browser) -> Line<'static> {
 /// What is wrong, or else the first note. There is always a line, so that the table keeps still.
 pub fn status(browser: &Browser, columns: u16) -> Vec<Line<'static>> {
     let room = usize::from(columns).saturating_sub(2);
-    let Some(problem) = browser.problem() else {
-        return vec![first_note(browser, room)];
-    };
-    let style = match problem {
-        Problem::Error(_) => Style::new().red().bold(),
-        _ => Style::new().yellow(),
-    };
-    let lines = wrap(
-        &clean(&worded(problem, browser.selector.catalog.spelling)),
-        room,
-    );
-    let styled = |line: String| Line::styled(format!(" {line}"), style);
-    lines.into_iter().map(styled).collect()
+    match browser.problem() {
+        None => vec![first_note(browser, room)],
+        Some(Problem::Hint(text)) => indented(wrapped(text, room, Style::new().yellow())),
+        Some(Problem::Error(error)) => {
+            let text = error.worded(browser.selector.catalog.spelling);
+            indented(wrapped(&text, room, Style::new().red().bold()))
+        }
+    }
 }
 
 fn first_note(browser: &Browser, room: usize) -> Line<'static> {
@@ -116,21 +117,6 @@ fn first_note(browser: &Browser, room: usize) -> Line<'static> {
     let ellipsis = if lines.len() > 1 { " …" } else { "" };
     let text = format!("{label}{}{ellipsis}", lines[0]);
     Line::from(vec![" ^N".cyan().bold(), text.dim()])
-}
-
-fn worded(problem: &Problem, spelling: Spelling) -> String {
-    match problem {
-        Problem::Error(error) => error.worded(spelling),
-        Problem::Unfinished(filters) => match filters[..] {
-            [filter] => format!("{}  {}", usage(filter), spelling.fill(&filter.help())),
-            _ => some_of(filters.iter().map(|filter| usage(filter))),
-        },
-        Problem::NothingToPick => "The table is empty; Esc or Backspace widens it".into(),
-        Problem::NothingToCompare => "Mark two types or more with Tab, then compare them".into(),
-        Problem::LineNotApplied => {
-            "The filter is not complete; finish it, or clear it with Ctrl-U".into()
-        }
-    }
 }
 
 /// As many hints as fit whole.

@@ -10,6 +10,7 @@ use ratatui::layout::Constraint::{Fill, Length};
 use ratatui::layout::{Layout, Rect};
 use ratatui::style::Color;
 use ratatui::text::Text;
+use ratatui::widgets::Borders;
 
 use super::state::{Browser, Focus};
 
@@ -68,11 +69,11 @@ fn draw_body(frame: &mut Frame, area: Rect, browser: &mut Browser) {
         let pane_width = (area.width / 8 * 3).min(WIDEST_PANE);
         let [rows, pane] = area.layout(&Layout::horizontal([Fill(1), Length(pane_width)]));
         table::draw(frame, rows, browser);
-        page::draw_side_pane(frame, pane, browser);
+        page::draw_pane(frame, pane, browser, Borders::TOP | Borders::LEFT);
     } else if frame.area().height >= TALL {
         let [rows, pane] = area.layout(&Layout::vertical([Fill(1), Length(SHORT_PANE_HEIGHT)]));
         table::draw(frame, rows, browser);
-        page::draw_short_pane(frame, pane, browser);
+        page::draw_pane(frame, pane, browser, Borders::TOP);
     } else {
         table::draw(frame, area, browser);
     }

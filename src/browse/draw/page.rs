@@ -4,14 +4,14 @@ use ratatui::Frame;
 use ratatui::layout::Rect;
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Text};
-use ratatui::widgets::{Block, Borders, Padding, Paragraph, Wrap};
+use ratatui::widgets::{Block, Borders, Padding};
 
 use crate::browse::pages::{self, PageText};
 use crate::browse::painted;
 use crate::browse::state::{Browser, Focus};
 use crate::browse::viewport::PageKind;
-use crate::error::{Error, Result};
-use crate::output::clean;
+use crate::error::Result;
+use crate::output::{Page, clean};
 
 pub fn draw(frame: &mut Frame, area: Rect, browser: &mut Browser) {
     let Focus::Page(open) = &browser.focus else {
@@ -22,15 +22,11 @@ pub fn draw(frame: &mut Frame, area: Rect, browser: &mut Browser) {
         PageKind::Comparison => Block::new().borders(Borders::TOP).inner(area),
         _ => framed(Borders::TOP, "").inner(area),
     };
-    let content = pages::content(browser, open, inner.width.into());
     let PageText {
         title,
         mut lines,
         types,
-    } = match content {
-        Ok(content) => content,
-        Err(error) => return draw_error(frame, inner, browser, &error),
-    };
+    } = pages::content(browser, open, inner.width.into());
     let Focus::Page(open) = &mut browser.focus else {
         return;
     };
@@ -51,29 +47,20 @@ pub fn draw(frame: &mut Frame, area: Rect, browser: &mut Browser) {
     frame.render_widget(Text::from(lines), inner);
 }
 
-pub fn draw_side_pane(frame: &mut Frame, area: Rect, browser: &Browser) {
-    let block = framed(Borders::TOP | Borders::LEFT, current_name(browser));
-    draw_in(frame, area, block, browser, |width| {
-        pages::pane(browser, width, |pane, page| pane.write(page))
-    });
-}
-
-pub fn draw_short_pane(frame: &mut Frame, area: Rect, browser: &Browser) {
-    let block = framed(Borders::TOP, current_name(browser));
-    draw_in(frame, area, block, browser, |width| {
-        pages::pane(browser, width, |pane, page| pane.write_short(page))
+/// A pane beside the table has a left border, and room for more than one under it.
+pub fn draw_pane(frame: &mut Frame, area: Rect, browser: &Browser, borders: Borders) {
+    let name = browser.current().map_or("", |found| &found.instance_type);
+    let is_tall = borders.contains(Borders::LEFT);
+    draw_in(frame, area, framed(borders, name), browser, |page| {
+        pages::write_pane(page, browser, is_tall)
     });
 }
 
 pub fn draw_reasons(frame: &mut Frame, area: Rect, browser: &Browser) {
     let block = framed(Borders::TOP, "No matches");
-    draw_in(frame, area, block, browser, |width| {
-        painted::lines(width, |page| pages::write_notes(page, browser))
+    draw_in(frame, area, block, browser, |page| {
+        pages::write_notes(page, browser)
     });
-}
-
-fn current_name<'a>(browser: &'a Browser) -> &'a str {
-    browser.current().map_or("", |found| &found.instance_type)
 }
 
 fn framed(borders: Borders, title: &str) -> Block<'static> {
@@ -91,13 +78,10 @@ fn draw_in(
     area: Rect,
     mut block: Block,
     browser: &Browser,
-    lines: impl FnOnce(usize) -> Result<Vec<Line<'static>>>,
+    write: impl FnOnce(&mut Page) -> Result<()>,
 ) {
     let inner = block.inner(area);
-    let lines = match lines(inner.width.into()) {
-        Ok(lines) => lines,
-        Err(error) => return draw_error(frame, inner, browser, &error),
-    };
+    let lines = painted::lines(inner.width.into(), write);
     let more = match browser.current() {
         Some(_) => Some(" ^D details "),
         None => (lines.len() > inner.height.into()).then_some(" ^N all notes "),
@@ -107,9 +91,4 @@ fn draw_in(
     }
     frame.render_widget(block, area);
     frame.render_widget(Text::from(lines), inner);
-}
-
-fn draw_error(frame: &mut Frame, area: Rect, browser: &Browser, error: &Error) {
-    let text = clean(&error.worded(browser.selector.catalog.spelling)).into_owned();
-    frame.render_widget(Paragraph::new(text).red().wrap(Wrap { trim: true }), area);
 }

@@ -1,17 +1,23 @@
 //! The rows of the table that are in sight, under their headings.
 
+use std::collections::BTreeSet;
+
 use ratatui::Frame;
 use ratatui::layout::Rect;
-use ratatui::style::{Style, Stylize};
-use ratatui::text::{Line, Span};
+use ratatui::style::Style;
+use ratatui::text::Line;
 
-use crate::browse::grid::{self, GridColumn};
+use crate::browse::painted;
+use crate::browse::results::Results;
 use crate::browse::state::Browser;
-use crate::output::{GAP, width};
-use crate::request::Sort;
+use crate::output::Table;
+use crate::request::Field;
+use crate::select::Match;
+use crate::select::view::cells::heading;
+use crate::select::view::columns::{Shown, shown};
 
-/// The cursor, the mark and a space on the left, and the last column's arrow on the right.
-const MARGINS: usize = 4;
+/// For the cursor, the mark and a space.
+const MARGIN: &str = "   ";
 
 pub fn draw(frame: &mut Frame, area: Rect, browser: &mut Browser) {
     let (viewport, cursor) = (&mut browser.viewport, browser.cursor);
@@ -23,68 +29,67 @@ pub fn draw(frame: &mut Frame, area: Rect, browser: &mut Browser) {
 
     // Two screens of rows share their columns, so that these do not shift with every row.
     let start = viewport.first_row - viewport.first_row % viewport.rows;
-    let room = usize::from(area.width).saturating_sub(MARGINS);
-    let columns = grid::columns(results, start..start + 2 * viewport.rows, room);
-    viewport.columns = columns.iter().map(|column| column.field).collect();
+    let matches = &results.matches()[start..];
+    let matches = &matches[..matches.len().min(2 * viewport.rows)];
+    let room = usize::from(area.width).saturating_sub(MARGIN.len());
+    let columns = columns(results, matches);
+    let table = table(results, matches, &columns);
+    viewport.columns = Vec::from_iter(table.fitting_columns(room).map(|it| columns[it].field));
+    let mut lines = painted::lines(room, |page| page.table(&table)).into_iter();
 
     let mut areas = area.rows();
+    let mut headings = lines.next().unwrap_or_default();
     if area.height > 1
         && let Some(top) = areas.next()
     {
-        frame.render_widget(headings(&columns, results.request.listing.sort), top);
+        headings.spans.insert(0, MARGIN.into());
+        frame.render_widget(headings, top);
     }
-    let rows = results.matches().iter().enumerate();
-    for ((index, found), area) in rows.skip(viewport.first_row).zip(areas) {
+    let rows = (start..).zip(matches).zip(lines);
+    for (((index, found), cells), area) in rows.skip(viewport.first_row - start).zip(areas) {
         let is_marked = browser.marks.contains(&found.instance_type);
         let pointer = if index == cursor { '>' } else { ' ' };
         let mark = if is_marked { '●' } else { ' ' };
-        let cells = columns
-            .iter()
-            .map(|it| padded(it, &it.cells[index - start]));
-        let cells = Vec::from_iter(cells).join(&" ".repeat(GAP));
-        let style = match (index == cursor, is_marked, found.cost) {
-            (true, ..) => Style::new().cyan().reversed().bold(),
-            (false, true, _) => Style::new().yellow().bold(),
-            (false, false, None) => Style::new().dim(),
-            (false, false, Some(_)) => Style::new(),
+        let style = match found.cost {
+            _ if index == cursor => Style::new().cyan().reversed().bold(),
+            _ if is_marked => Style::new().yellow().bold(),
+            None => Style::new().dim(),
+            Some(_) => Style::new(),
         };
-        frame.render_widget(
-            Line::styled(format!("{pointer}{mark} {cells}"), style),
-            area,
-        );
+        let line = Line::styled(format!("{pointer}{mark} {cells}"), style);
+        frame.render_widget(line, area);
     }
 }
 
-/// The arrow stands in the gap after the sorted column's heading.
-fn headings(columns: &[GridColumn], sort: Sort) -> Line<'static> {
-    let mut line = Line::raw("   ").bold();
-    for column in columns {
-        let arrow = match (column.field == sort.key, sort.is_descending) {
-            (false, _) => " ",
-            (true, false) => "▲",
-            (true, true) => "▼",
-        };
-        let heading = format!("{}{arrow}", column.heading);
-        let room = column.width + 1;
-        let span = Span::raw(if column.is_number {
-            format!("{heading:>room$} ")
-        } else {
-            format!("{heading:<room$} ")
-        });
-        line.push_span(if column.field == sort.key {
-            span.cyan()
-        } else {
-            span
-        });
+/// Only `matches` choose the columns, so that a GPU type far below adds none to the screen.
+fn columns(results: &Results, matches: &[Match]) -> Vec<Shown> {
+    // Where the table mixes ways to pay, each row must say which is its own.
+    let mut ways = BTreeSet::new();
+    let mut one_of_each_way = Vec::from_iter(results.matches().iter().filter(|it| {
+        it.cost.is_some() && ways.insert((&it.capacity_type, &it.commitment, &it.currency))
+    }));
+    if one_of_each_way.len() == 1 {
+        one_of_each_way.clear();
     }
-    line
+    let rows = matches.iter().chain(one_of_each_way);
+    let wanted = &results.request.listing.columns;
+    shown(rows, wanted, results.regions().len() > 1)
 }
 
-fn padded(column: &GridColumn, text: &str) -> String {
-    let padding = " ".repeat(column.width.saturating_sub(width(text)));
-    if column.is_number {
-        padding + text
-    } else {
-        format!("{text}{padding}")
+fn table(results: &Results, matches: &[Match], columns: &[Shown]) -> Table {
+    let sort = results.request.listing.sort;
+    let mut table = Table::new(columns.iter().map(|column| {
+        let mut title = heading(column.field);
+        if column.field == sort.key {
+            title.push(if sort.is_descending { '▼' } else { '▲' });
+        }
+        column.unwrapped_column(title)
+    }));
+    for found in matches {
+        table.row(columns.iter().map(|it| match (it.field, found.cost) {
+            (Field::COST, None) => "no price".into(),
+            _ => it.cell(found),
+        }));
     }
+    table
 }

@@ -31,7 +31,7 @@ impl Session {
     fn on(store: Store, clauses: Vec<Clause>) -> Self {
         let selector = Selector {
             catalog: Box::leak(Box::new(Catalog::new(store, Spelling { prefix: "--" }))),
-            scores: None,
+            flags: Default::default(),
         };
         let mut session = Self {
             browser: Browser::new(selector, &[], clauses).unwrap(),

@@ -90,7 +90,7 @@ impl Replay {
     fn passing(&self) -> impl Iterator<Item = (usize, Offer)> {
         self.offers.iter().filter_map(|(position, offer)| {
             let (stage, zones) = self.judge(*position, offer);
-            (stage == Stage::Passed).then(|| (*position, Offer { zones, ..*offer }))
+            (stage == Stage::Passed).then_some((*position, Offer { zones, ..*offer }))
         })
     }
 }

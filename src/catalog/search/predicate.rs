@@ -8,7 +8,7 @@ use rusqlite::types::Value;
 use crate::error::{Result, bail};
 use crate::model::Attribute;
 use crate::request::quantity::is_literal;
-use crate::request::{Label, LabelTest, Range, Test};
+use crate::request::{LabelTest, Range, Test};
 
 /// Up to this many globs are tested one by one, which is faster than looping over a JSON list.
 const PLAIN_GLOBS: usize = 8;
@@ -16,33 +16,15 @@ const PLAIN_GLOBS: usize = 8;
 /// Sorts after every character of a name.
 const PAST_ASCII: &str = "\x7f";
 
-/// A test without its values.
+/// A test without its values, for each of which `{}` stands. A list is bound as one JSON array.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Predicate {
-    form: Form,
+    fragment: &'static str,
+    /// What `{column}` stands for: a table's alias with its dot, and a name.
+    column: (&'static str, &'static str),
+    /// So many copies of the fragment are joined with OR, each with its own values.
+    copies: usize,
     is_negated: bool,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Form {
-    AtLeast(Attribute),
-    Between(Attribute),
-    Has(Attribute),
-    Equals(Attribute),
-    OneOf(Attribute),
-    NoneOf(Attribute),
-    Matches(Attribute),
-    OneOfUnlessUnsaid(Attribute),
-    Accelerator,
-    Accelerated,
-    FlaggedBurstable,
-    BaselineCovers,
-    Prefixes(usize),
-    Globs(usize),
-    GlobList,
-    LabelIn(Label),
-    LabelBetween(Label),
-    LabelExists(Label),
 }
 
 /// The values behind the `:v0`, `:v1`, ... of a statement.
@@ -84,173 +66,78 @@ impl Placeholders {
     }
 }
 
-/// Whether `ranked_price` and every other source of offers carries the attribute.
-fn is_carried(attribute: Attribute) -> bool {
-    use Attribute::{Arch, Gpus, MemoryBytes, Name, Vcpus};
-    matches!(attribute, Vcpus | MemoryBytes | Gpus | Arch | Name)
-}
-
-impl Form {
-    fn of_globs(globs: &[String], values: &mut Values) -> Self {
-        if !(1..=PLAIN_GLOBS).contains(&globs.len()) {
-            values.push_list(globs);
-            return Self::GlobList;
-        }
-        let prefixes = globs
-            .iter()
-            .map(|glob| glob.strip_suffix('*').filter(|prefix| is_literal(prefix)));
-        let Some(prefixes) = prefixes.collect::<Option<Vec<&str>>>() else {
-            globs.iter().for_each(|glob| values.push(glob.clone()));
-            return Self::Globs(globs.len());
-        };
-        for prefix in prefixes {
-            values.push(prefix.to_string());
-            values.push([prefix, PAST_ASCII].concat());
-        }
-        Self::Prefixes(globs.len())
-    }
-
-    fn of_label(label: Label, test: &LabelTest, values: &mut Values) -> Self {
-        match test {
-            LabelTest::In(words) => {
-                values.push_list(words);
-                Self::LabelIn(label)
-            }
-            LabelTest::Between(range) => {
-                values.push_range(*range);
-                Self::LabelBetween(label)
-            }
-            LabelTest::Exists => Self::LabelExists(label),
-        }
-    }
-
-    fn attribute(self) -> Option<Attribute> {
-        match self {
-            Self::AtLeast(attribute)
-            | Self::Between(attribute)
-            | Self::Has(attribute)
-            | Self::Equals(attribute)
-            | Self::OneOf(attribute)
-            | Self::NoneOf(attribute)
-            | Self::Matches(attribute)
-            | Self::OneOfUnlessUnsaid(attribute) => Some(attribute),
-            _ => None,
-        }
-    }
-
-    fn column(self) -> String {
-        match (self, self.attribute()) {
-            (Self::LabelIn(label) | Self::LabelBetween(label) | Self::LabelExists(label), _) => {
-                label.0.into()
-            }
-            (_, Some(attribute)) if is_carried(attribute) => format!("o.{}", attribute.column()),
-            (_, Some(attribute)) => format!("t.{}", attribute.column()),
-            (_, None) => String::new(),
-        }
-    }
-
-    /// `{a}` and `{b}` stand for the test's values. A list is bound as one JSON array.
-    fn fragment(self) -> &'static str {
-        match self {
-            Self::AtLeast(_) => "{column} >= {a}",
-            Self::Between(_) => "{column} BETWEEN {a} AND {b}",
-            Self::Has(_) => "{column} > 0",
-            Self::Equals(_) => "{column} = {a}",
-            Self::OneOf(_) => "{column} IN (SELECT value FROM json_each({a}))",
-            Self::Matches(_) => "EXISTS (SELECT 1 FROM json_each({a}) WHERE {column} GLOB value)",
-            Self::NoneOf(_) => "coalesce({column} NOT IN (SELECT value FROM json_each({a})), TRUE)",
-            // KIP boots whatever its file lists, so a type from that file passes where it is silent.
-            Self::OneOfUnlessUnsaid(_) => {
-                "coalesce({column} IN (SELECT value FROM json_each({a})), t.source = 'kip')"
-            }
-            // By name, by name without its version, or by kind.
-            Self::Accelerator => {
-                "EXISTS (SELECT 1 FROM json_each({a}) WHERE value IN \
-                 (t.accelerator, rtrim(t.accelerator, '0123456789'), t.accelerator_type))"
-            }
-            // A chip may be known although its count is not.
-            Self::Accelerated => "t.accelerator IS NOT NULL OR t.accelerators > 0",
-            // t1 bursts, but has no credits, and EC2 does not flag it.
-            Self::FlaggedBurstable => "t.burstable AND t.family <> 't1'",
-            Self::BaselineCovers => "NOT t.burstable OR coalesce(t.baseline_millicores, 0) >= {a}",
-            // For a glob whose only wildcard is a final star, a range is faster than GLOB.
-            Self::Prefixes(_) => "o.name BETWEEN {a} AND {b}",
-            Self::Globs(_) => "o.name GLOB {a}",
-            Self::GlobList => {
-                "o.name IN (SELECT n.name FROM json_each({a}) AS g \
-                 CROSS JOIN instance_type AS n ON n.name GLOB g.value)"
-            }
-            Self::LabelIn(_) => {
-                "o.name IN (SELECT instance_type FROM karpenter_labels \
-                 WHERE CAST({column} AS TEXT) IN (SELECT value FROM json_each({a})))"
-            }
-            // A label that is no integer fails every comparison.
-            Self::LabelBetween(_) => {
-                "o.name IN (SELECT instance_type FROM karpenter_labels \
-                 WHERE typeof({column}) = 'integer' AND {column} BETWEEN {a} AND {b})"
-            }
-            Self::LabelExists(_) => {
-                "o.name IN (SELECT instance_type FROM karpenter_labels WHERE {column} IS NOT NULL)"
-            }
-        }
-    }
-
-    fn sql(self, placeholders: &mut Placeholders) -> String {
-        let mut sql = self.fragment().replace("{column}", &self.column());
-        for slot in ["{a}", "{b}"] {
-            if sql.contains(slot) {
-                sql = sql.replace(slot, &placeholders.take());
-            }
-        }
-        sql
-    }
-}
-
 impl Predicate {
     /// Adds the test's values to `values`.
     pub fn of(test: &Test, values: &mut Values) -> Result<Self> {
-        let mut listing = |form, words: &[String]| {
-            values.push_list(words);
-            form
-        };
-        let (form, is_wanted) = match test {
-            Test::OneOf(attribute, words) if words.len() == 1 => {
+        let mut copies = 1;
+        let fragment = match test {
+            Test::OneOf(_, words) if words.len() == 1 => {
                 values.push(words[0].clone());
-                (Form::Equals(*attribute), true)
+                "{column} = {}"
             }
-            Test::OneOf(attribute, words) => (listing(Form::OneOf(*attribute), words), true),
-            Test::Matches(attribute, globs) => (listing(Form::Matches(*attribute), globs), true),
-            Test::NoneOf(attribute, words) => (listing(Form::NoneOf(*attribute), words), true),
-            Test::OneOfUnlessUnsaid(attribute, words) => {
-                (listing(Form::OneOfUnlessUnsaid(*attribute), words), true)
+            Test::OneOf(_, words) | Test::Among(words) => {
+                values.push_list(words);
+                "{column} IN (SELECT value FROM json_each({}))"
             }
-            Test::Among(names) => (listing(Form::OneOf(Attribute::Name), names), true),
-            Test::Accelerator(names) => (listing(Form::Accelerator, names), true),
-            Test::Between(
-                attribute,
-                Range {
-                    min: Some(min),
-                    max: None,
-                },
-            ) => {
-                values.push_number(*min);
-                (Form::AtLeast(*attribute), true)
+            Test::Matches(_, globs) => {
+                values.push_list(globs);
+                "EXISTS (SELECT 1 FROM json_each({}) WHERE {column} GLOB value)"
             }
-            Test::Between(attribute, range) => {
+            Test::NoneOf(_, words) => {
+                values.push_list(words);
+                "coalesce({column} NOT IN (SELECT value FROM json_each({})), TRUE)"
+            }
+            // KIP boots whatever its file lists, so a type from that file passes where it is silent.
+            Test::OneOfUnlessUnsaid(_, words) => {
+                values.push_list(words);
+                "coalesce({column} IN (SELECT value FROM json_each({})), t.source = 'kip')"
+            }
+            // By name, by name without its version, or by kind.
+            Test::Accelerator(names) => {
+                values.push_list(names);
+                "EXISTS (SELECT 1 FROM json_each({}) WHERE value IN \
+                 (t.accelerator, rtrim(t.accelerator, '0123456789'), t.accelerator_type))"
+            }
+            Test::Between(_, range) if range.max.is_none() => {
+                values.push_number(range.min.unwrap_or(0.0));
+                "{column} >= {}"
+            }
+            Test::Between(_, range) => {
                 values.push_range(*range);
-                (Form::Between(*attribute), true)
+                "{column} BETWEEN {} AND {}"
             }
             Test::BaselineCovers { millicores } => {
                 values.push(*millicores);
-                (Form::BaselineCovers, true)
+                "NOT t.burstable OR coalesce(t.baseline_millicores, 0) >= {}"
             }
-            Test::Has(attribute, is_wanted) => (Form::Has(*attribute), *is_wanted),
-            Test::Accelerated(is_wanted) => (Form::Accelerated, *is_wanted),
-            Test::FlaggedBurstable(is_wanted) => (Form::FlaggedBurstable, *is_wanted),
-            Test::Include(globs) => (Form::of_globs(globs, values), true),
-            Test::Exclude(globs) => (Form::of_globs(globs, values), false),
-            Test::Label(label, test, is_wanted) => {
-                (Form::of_label(*label, test, values), *is_wanted)
+            Test::Has(..) => "{column} > 0",
+            // A chip may be known although its count is not.
+            Test::Accelerated(_) => "t.accelerator IS NOT NULL OR t.accelerators > 0",
+            // t1 bursts, but has no credits, and EC2 does not flag it.
+            Test::FlaggedBurstable(_) => "t.burstable AND t.family <> 't1'",
+            Test::Include(globs) | Test::Exclude(globs) => {
+                if (1..=PLAIN_GLOBS).contains(&globs.len()) {
+                    copies = globs.len();
+                    one_glob(globs, values)
+                } else {
+                    values.push_list(globs);
+                    "o.name IN (SELECT n.name FROM json_each({}) AS g \
+                     CROSS JOIN instance_type AS n ON n.name GLOB g.value)"
+                }
+            }
+            Test::Label(_, LabelTest::In(words), _) => {
+                values.push_list(words);
+                "o.name IN (SELECT instance_type FROM karpenter_labels \
+                 WHERE CAST({column} AS TEXT) IN (SELECT value FROM json_each({})))"
+            }
+            // A label that is no integer fails every comparison.
+            Test::Label(_, LabelTest::Between(range), _) => {
+                values.push_range(*range);
+                "o.name IN (SELECT instance_type FROM karpenter_labels \
+                 WHERE typeof({column}) = 'integer' AND {column} BETWEEN {} AND {})"
+            }
+            Test::Label(_, LabelTest::Exists, _) => {
+                "o.name IN (SELECT instance_type FROM karpenter_labels WHERE {column} IS NOT NULL)"
             }
             // The user's SQL runs apart, so it cannot reach into our statement.
             Test::Regex(..) | Test::Where(_) => {
@@ -258,31 +145,49 @@ impl Predicate {
             }
         };
         Ok(Self {
-            form,
-            is_negated: !is_wanted,
+            fragment,
+            column: column(test),
+            copies,
+            is_negated: test.is_negated(),
         })
     }
 
-    /// Whether it reads `instance_type AS t`, and not just the offers, `o`.
-    pub fn reads_types(self) -> bool {
-        match self.form {
-            Form::Prefixes(_) | Form::Globs(_) | Form::GlobList => false,
-            Form::LabelIn(_) | Form::LabelBetween(_) | Form::LabelExists(_) => false,
-            Form::OneOfUnlessUnsaid(_) => true,
-            form => !form.attribute().is_some_and(is_carried),
-        }
-    }
-
     pub fn sql(self, placeholders: &mut Placeholders) -> String {
-        let copies = match self.form {
-            Form::Prefixes(count) | Form::Globs(count) => count,
-            _ => 1,
-        };
-        let alternatives: Vec<String> = (0..copies).map(|_| self.form.sql(placeholders)).collect();
-        let sql = alternatives.join(" OR ");
+        let (alias, name) = self.column;
+        let mut sql = vec![self.fragment; self.copies].join(" OR ");
+        sql = sql.replace("{column}", &[alias, name].concat());
+        while sql.contains("{}") {
+            sql = sql.replacen("{}", &placeholders.take(), 1);
+        }
         if self.is_negated {
             return format!("NOT ({sql})");
         }
         sql
     }
+}
+
+fn column(test: &Test) -> (&'static str, &'static str) {
+    use Attribute::{Arch, Gpus, MemoryBytes, Name, Vcpus};
+    match (test, test.attribute().unwrap_or(Name)) {
+        (Test::Label(label, ..), _) => ("", label.0),
+        // Every source of offers carries these.
+        (_, carried @ (Vcpus | MemoryBytes | Gpus | Arch | Name)) => ("o.", carried.column()),
+        (_, attribute) => ("t.", attribute.column()),
+    }
+}
+
+/// The fragment that tests any one of these globs.
+fn one_glob(globs: &[String], values: &mut Values) -> &'static str {
+    // Where the only wildcard is a final star, a range is faster than GLOB.
+    let prefixes = globs.iter().filter_map(|glob| glob.strip_suffix('*'));
+    let prefixes = Vec::from_iter(prefixes.filter(|prefix| is_literal(prefix)));
+    if prefixes.len() < globs.len() {
+        globs.iter().for_each(|glob| values.push(glob.clone()));
+        return "o.name GLOB {}";
+    }
+    for prefix in prefixes {
+        values.push(prefix.to_string());
+        values.push([prefix, PAST_ASCII].concat());
+    }
+    "o.name BETWEEN {} AND {}"
 }

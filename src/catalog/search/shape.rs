@@ -27,6 +27,14 @@ const DISCOUNTED: &str = "CAST(round(o.amount * coalesce((SELECT value ->> 1 \
 const BAND: &str =
     "FROM spot_risk AS k WHERE k.region_id = :region AND k.os_id = :os AND k.type_id = o.type_id";
 
+/// The effective rates of one commitment.
+const COMMITTED: &str = "SELECT type_id, amount, as_of, -1 AS sold_bits, upfront FROM ({prices}) \
+    WHERE purchase_id = :commitment AND currency = :currency";
+
+/// Every described type, without a price.
+const DESCRIBED: &str = "SELECT id AS type_id, NULL AS amount, NULL AS as_of, -1 AS sold_bits \
+    FROM instance_type WHERE source IS NOT NULL";
+
 /// What a statement returns of the offers.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Job {
@@ -47,7 +55,8 @@ pub struct Shape {
     standing: Standing,
     checks_zones: bool,
     blocked_groups: usize,
-    band: Option<Band>,
+    /// The condition on the interruption band.
+    band: Option<&'static str>,
     is_discounted: bool,
 }
 
@@ -59,12 +68,6 @@ enum Offers {
     WithoutLinuxPrice,
     Offered,
     Described,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Band {
-    AtMost,
-    Unknown,
 }
 
 impl Offers {
@@ -107,13 +110,13 @@ impl Offers {
                 query!("select/offers_in_every_zone"),
                 &[("offers", &priced)],
             ),
-            Self::Unpriced => {
-                let slots = [("offered", offered), ("priced", &priced)];
-                with_types(&fill(query!("select/offers_without_price"), &slots))
-            }
+            Self::Unpriced => with_types(&fill(
+                "SELECT * FROM ({offered}) WHERE type_id NOT IN (SELECT type_id FROM ({priced}))",
+                &[("offered", offered), ("priced", &priced)],
+            )),
             Self::WithoutLinuxPrice => fill(query!("select/offers_without_linux_price"), &[]),
             Self::Offered => with_types(offered),
-            Self::Described => with_types(query!("select/offers_described")),
+            Self::Described => with_types(DESCRIBED),
         }
     }
 }
@@ -128,10 +131,8 @@ pub fn prices(is_past: bool) -> &'static str {
 }
 
 fn predicates(tests: &[&Test], values: &mut Values) -> Result<Vec<Predicate>> {
-    tests
-        .iter()
-        .map(|test| Predicate::of(test, values))
-        .collect()
+    let predicate = |test: &&Test| Predicate::of(test, values);
+    tests.iter().map(predicate).collect()
 }
 
 fn all_of(conditions: impl IntoIterator<Item = String>) -> String {
@@ -139,18 +140,15 @@ fn all_of(conditions: impl IntoIterator<Item = String>) -> String {
     conditions.into_iter().fold("TRUE".into(), add)
 }
 
-/// The statement that finds whether any type passes all the tests.
+/// The statement that finds the types that pass all the tests, wherever they are sold.
 pub fn any_type(tests: &[&Test]) -> Result<(String, Values)> {
     let mut values = Values::default();
     let mut placeholders = Placeholders::default();
     let predicates = predicates(tests, &mut values)?;
-    let conditions = all_of(
-        predicates
-            .iter()
-            .map(|predicate| predicate.sql(&mut placeholders)),
-    );
+    let conditions = all_of(predicates.iter().map(|it| it.sql(&mut placeholders)));
+    let types = "instance_type AS o CROSS JOIN instance_type AS t ON t.id = o.id";
     Ok((
-        fill(query!("select/any_type"), &[("conditions", &conditions)]),
+        format!("SELECT o.id FROM {types} WHERE {conditions}"),
         values,
     ))
 }
@@ -190,8 +188,10 @@ impl Shape {
             blocked_groups: blocked.len(),
             band: match search.interruption {
                 Interruption::Any => None,
-                Interruption::AtMostPercent(_) => Some(Band::AtMost),
-                Interruption::Unknown => Some(Band::Unknown),
+                Interruption::AtMostPercent(_) => {
+                    Some("(SELECT k.max_percent {band}) <= :max_interruption")
+                }
+                Interruption::Unknown => Some("NOT EXISTS (SELECT 1 {band})"),
             },
             is_discounted: !tariff.discounts.is_empty()
                 && tariff.market.purchase == Purchase::OnDemand,
@@ -201,25 +201,30 @@ impl Shape {
 
     pub fn sql(&self) -> String {
         let mut placeholders = Placeholders::default();
-        let tests = self
-            .predicates
-            .iter()
-            .map(|predicate| predicate.sql(&mut placeholders));
-        let mut conditions: Vec<Option<String>> = tests.map(Some).collect();
+        let tests = self.predicates.iter().map(|it| it.sql(&mut placeholders));
+        let mut conditions = Vec::from_iter(tests);
+        match self.standing {
+            Standing::Any => {}
+            Standing::Confirmed => conditions.push(CONFIRMED.into()),
+            Standing::Unconfirmed => conditions.push(UNCONFIRMED.into()),
+        }
 
         // The zones of `:scope` where the offer can be bought. Unknown offerings rule out none.
-        let zone_bits = format!("coalesce({OFFERED_BITS}, -1) & :scope & o.sold_bits");
-        let open_bits = self.less_blocked(&zone_bits, &mut placeholders);
-        conditions.extend(self.later_conditions(&zone_bits, &open_bits));
-
-        let mut types = "";
-        if self.predicates.iter().any(|it| it.reads_types()) {
-            types = "CROSS JOIN instance_type AS t ON t.id = o.type_id";
+        let mut zone_bits = format!("coalesce({OFFERED_BITS}, -1) & :scope & o.sold_bits");
+        for _ in 0..self.blocked_groups {
+            let (globs, zones) = (placeholders.take(), placeholders.take());
+            let matching = format!("SELECT 1 FROM json_each({globs}) WHERE o.name GLOB value");
+            zone_bits += &format!(" & ~iif(EXISTS ({matching}), {zones}, 0)");
         }
-        let committed = fill(
-            query!("select/committed"),
-            &[("prices", prices(self.is_past))],
-        );
+        // The offer must hold in one zone of `:scope`, or with `:every` in all of them.
+        if self.checks_zones || self.blocked_groups > 0 {
+            conditions.push(format!(
+                "CASE {zone_bits} WHEN 0 THEN FALSE WHEN :scope THEN TRUE ELSE NOT :every END"
+            ));
+        }
+        conditions.extend(self.band.map(|test| fill(test, &[("band", BAND)])));
+
+        let committed = fill(COMMITTED, &[("prices", prices(self.is_past))]);
         let committed = self.is_committed.then_some(committed.as_str());
         let template = match self.job {
             Job::Walk | Job::WalkAnyZone => query!("select/walk"),
@@ -229,10 +234,9 @@ impl Shape {
         let slots = [
             ("upfront", if has_upfront { "o.upfront" } else { "NULL" }),
             ("offers", &*self.offers.sql(self.is_past, committed)),
-            ("types", types),
-            ("conditions", &all_of(conditions.into_iter().flatten())),
+            ("conditions", &all_of(conditions)),
             ("offered_bits", OFFERED_BITS),
-            ("zone_bits", &open_bits),
+            ("zone_bits", &zone_bits),
             ("confirmed", CONFIRMED),
             ("discounted", &self.discounted(committed)),
         ];
@@ -248,39 +252,5 @@ impl Shape {
                 format!("iif(o.type_id IN (SELECT type_id FROM ({rates})), o.amount, {DISCOUNTED})")
             }
         }
-    }
-
-    /// Takes away the zones where the type was reported to be unavailable.
-    fn less_blocked(&self, zone_bits: &str, placeholders: &mut Placeholders) -> String {
-        let mut bits = zone_bits.to_string();
-        for _ in 0..self.blocked_groups {
-            let (globs, zones) = (placeholders.take(), placeholders.take());
-            let matching = format!("SELECT 1 FROM json_each({globs}) WHERE o.name GLOB value");
-            bits += &format!(" & ~iif(EXISTS ({matching}), {zones}, 0)");
-        }
-        bits
-    }
-
-    /// The conditions beside the tests; `None` for each that the search does not have.
-    fn later_conditions(&self, zone_bits: &str, open_bits: &str) -> [Option<String>; 4] {
-        let standing = match self.standing {
-            Standing::Any => None,
-            Standing::Confirmed => Some(CONFIRMED.into()),
-            Standing::Unconfirmed => Some(UNCONFIRMED.into()),
-        };
-        let band = self.band.map(|band| match band {
-            Band::AtMost => format!("(SELECT k.max_percent {BAND}) <= :max_interruption"),
-            Band::Unknown => format!("NOT EXISTS (SELECT 1 {BAND})"),
-        });
-        // The offer must hold in one zone of `:scope`, or with `:every` in all of them.
-        let in_zones = |bits| {
-            format!("CASE {bits} WHEN 0 THEN FALSE WHEN :scope THEN TRUE ELSE NOT :every END")
-        };
-        [
-            standing,
-            self.checks_zones.then(|| in_zones(zone_bits)),
-            (self.blocked_groups > 0).then(|| in_zones(open_bits)),
-            band,
-        ]
     }
 }

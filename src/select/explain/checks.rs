@@ -8,10 +8,11 @@ use super::outcome::{Outcome, zone_labels};
 use super::why;
 use crate::error::Result;
 use crate::model::note::Note;
+use crate::model::words::{count, some_of};
 use crate::model::{Capacity, ZoneSet};
 use crate::request::{PlaceRule, Quantifier, Spread};
 use crate::select::candidate::Candidate;
-use crate::select::notes::{self, NAMED_TYPE_LACKS_ZONES, NAMED_TYPE_RULED_OUT};
+use crate::select::notes::*;
 
 pub fn on_named_types(outcome: &Outcome) -> Result<Vec<Note>> {
     let need = &outcome.request().need;
@@ -28,10 +29,8 @@ pub fn on_named_types(outcome: &Outcome) -> Result<Vec<Note>> {
         }
         let mut candidates = outcome.candidates().iter();
         let Some(candidate) = candidates.find(|it| it.facts.name == *name) else {
-            let message = format!(
-                "{name} is listed but ruled out: {}",
-                why::reasons(outcome, name)?
-            );
+            let reasons = why::reasons(outcome, name)?;
+            let message = format!("{name} is listed but ruled out: {reasons}");
             notes.push(NAMED_TYPE_RULED_OUT.note(message).about([name]));
             continue;
         };
@@ -42,7 +41,12 @@ pub fn on_named_types(outcome: &Outcome) -> Result<Vec<Note>> {
         }
     }
     if need.boots_one_image && arches.len() > 1 {
-        notes.push(notes::mixed_architectures(&Vec::from_iter(&arches)));
+        let message = format!(
+            "the listed types mix architectures ({}), and a group boots one image; \
+             some will not start",
+            some_of(&arches)
+        );
+        notes.push(MIXED_ARCHITECTURES.note(message).about(arches));
     }
     Ok(notes)
 }
@@ -68,7 +72,12 @@ pub fn on_min_values(outcome: &Outcome) -> Result<Vec<Note>> {
     for demand in &outcome.request().need.min_values {
         let found = count_values(outcome, demand.of)?;
         if found < demand.at_least {
-            notes.push(notes::too_few_values(&demand.key, demand.at_least, found));
+            let (key, values) = (&demand.key, count(demand.at_least, "value"));
+            let message = format!(
+                "minValues is not met: {key} needs {values}, and the matches have {found}; \
+                 Karpenter's default policy then launches nothing"
+            );
+            notes.push(TOO_FEW_VALUES.note(message).about([key]));
         }
     }
     Ok(notes)
@@ -78,9 +87,7 @@ fn count_values(outcome: &Outcome, spread: Spread) -> Result<usize> {
     let candidates = outcome.candidates().iter();
     Ok(match spread {
         Spread::Label(label) => {
-            let names: Vec<&str> = candidates
-                .map(|candidate| candidate.facts.name.as_str())
-                .collect();
+            let names = Vec::from_iter(candidates.map(|it| it.facts.name.as_str()));
             outcome.store().count_label_values(label, &names)?
         }
         Spread::Zones => {
@@ -92,12 +99,7 @@ fn count_values(outcome: &Outcome, spread: Spread) -> Result<usize> {
             }
             zones.len()
         }
-        Spread::Regions => {
-            let regions: BTreeSet<i64> = candidates
-                .map(|candidate| candidate.pass.region().id)
-                .collect();
-            regions.len()
-        }
+        Spread::Regions => BTreeSet::from_iter(candidates.map(|it| it.pass.region().id)).len(),
         Spread::Capacities => {
             let rules = &outcome.request().need.common.capacities;
             let is_allowed =

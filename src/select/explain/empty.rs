@@ -8,14 +8,14 @@ use super::funnel::Funnel;
 use super::outcome::Outcome;
 use crate::catalog::{BAKED_IN_NAME, Source};
 use crate::error::{ErrorKind, Result};
-use crate::model::note::Note;
-use crate::model::{Arch, Attribute, Capacity};
+use crate::model::note::{Note, flag};
+use crate::model::words::{count, some_of};
+use crate::model::{Arch, Attribute, Capacity, Os, Tenancy};
 use crate::output::escape::db_flag;
 use crate::request::{Constraint, Origin, Request, Test};
 use crate::select::bind::lacking;
 use crate::select::candidate::Candidate;
-use crate::select::ceiling::Ceiling;
-use crate::select::notes::{self, NOTHING_FITS, Relaxation, amount};
+use crate::select::notes::{NOTHING_FITS, ONLY_UNPRICED, RELAX, amount};
 use crate::select::{macs, order};
 
 /// Each relaxation costs a search of its own, and nobody reads more than these.
@@ -24,15 +24,14 @@ const SHOWN_RELAXATIONS: usize = 4;
 const NAMED_UNPRICED_TYPES: usize = 3;
 /// The memory of a micro.
 const TINY_MIB: u32 = 1024;
+/// Of one region's public price list. In 2026 us-east-1's CSV had 303 MB, and us-east-2's 281.
+const PRICE_LIST_MB: usize = 300;
 
 /// For a setting, data that the catalog lacks is an error: "nothing fits" would not be true.
 pub fn check_data(outcome: &Outcome) -> Result<()> {
     let store = outcome.store();
-    let has_data = outcome
-        .passes
-        .list
-        .iter()
-        .any(|pass| !pass.region().is_empty());
+    let mut passes = outcome.passes.list.iter();
+    let has_data = passes.any(|pass| !pass.region().is_empty());
     if !has_data && !outcome.request().listing.lists_unpriced() {
         return Ok(());
     }
@@ -53,20 +52,22 @@ pub fn explain(outcome: &Outcome) -> Result<Vec<Note>> {
     }
     if let Some(note) = on_the_unpriced(outcome)? {
         let mut notes = vec![note];
-        if let Some(found) = relaxations(outcome)?.filter(|found| !found.is_empty()) {
-            notes.push(notes::relax(&found));
-        }
+        notes.extend(on_relaxing(outcome)?.filter(|note| !note.subjects.is_empty()));
         return Ok(notes);
     }
     let funnels = outcome.passes.list.iter().map(|it| Funnel::of(outcome, it));
     let funnels = funnels.collect::<Result<Vec<_>>>()?;
     let Some(furthest) = funnels.iter().max_by_key(|funnel| funnel.last_stage) else {
-        return Ok(vec![notes::nothing_fits(&outcome.passes.obstacle)]);
+        return Ok(vec![nothing_fits(&outcome.passes.obstacle)]);
     };
-    let mut notes = vec![notes::nothing_fits(&furthest.reason(outcome)?)];
+    let mut notes = vec![nothing_fits(&furthest.reason(outcome)?)];
     notes.extend(furthest.note(MAX_CONDITIONS));
-    notes.extend(relaxations(outcome)?.as_deref().map(notes::relax));
+    notes.extend(on_relaxing(outcome)?);
     Ok(notes)
+}
+
+fn nothing_fits(reason: &str) -> Note {
+    NOTHING_FITS.note(format!("nothing fits: {reason}"))
 }
 
 /// Where types fit, but cost too much or lose something.
@@ -76,19 +77,19 @@ fn on_the_dropped(outcome: &Outcome) -> Option<Note> {
     {
         let name = &node.instance_type;
         let reason = format!("no cheaper type has all that {name} has");
-        return Some(notes::nothing_fits(&reason).about([name]));
+        return Some(nothing_fits(&reason).about([name]));
     }
     let dropped = outcome.shortlist.dropped.iter();
     let (cheapest, ceiling) =
         dropped.min_by_key(|(it, _)| (it.offer.cost.is_none(), it.offer.cost, &it.facts.name))?;
     let (name, cost) = (&cheapest.facts.name, amount(cheapest.offer.cost));
-    let note = match ceiling {
-        Ceiling::RunningNode(node) => NOTHING_FITS.note(format!(
-            "{node} is already the cheapest: the best that fits is {name} at {cost}"
+    let reason = format!("{ceiling} rules out even the cheapest match, {name} at {cost}");
+    let note = match &outcome.request().pricing.replace {
+        Some(node) if cheapest.replaces.is_some() => NOTHING_FITS.note(format!(
+            "{} is already the cheapest: {reason}",
+            node.instance_type
         )),
-        _ => notes::nothing_fits(&format!(
-            "{ceiling} rules out even the cheapest match, {name} at {cost}"
-        )),
+        _ => nothing_fits(&reason),
     };
     Some(note.about([name]))
 }
@@ -128,44 +129,65 @@ fn on_the_unpriced(outcome: &Outcome) -> Result<Option<Note>> {
     if store.name() != BAKED_IN_NAME {
         command += &db_flag(store.name());
     }
-    Ok(Some(if request.listing.shows_no_list {
-        notes::only_unpriced_offers(smallest, &command)
-    } else {
-        notes::only_unpriced(names.len(), smallest, &refresh, &command)
-    }))
+    let kind = match (refresh.os, refresh.tenancy) {
+        (Os::Linux, Tenancy::Shared) => "price".into(),
+        (os, Tenancy::Shared) => format!("{os} price"),
+        (os, tenancy) => format!("{os} {tenancy} price"),
+    };
+    let mut message = format!(
+        "the catalog has no {kind} in {} for the {} that would fit, such as {}",
+        some_of(&refresh.regions),
+        count(names.len(), "type"),
+        smallest.join(", ")
+    );
+    if !request.listing.shows_no_list {
+        message += &format!("; see {}", flag("include-unpriced"));
+    }
+    message += &format!(
+        ". `{command}` loads today's prices, with no account needed: \
+         a download of about {PRICE_LIST_MB} MB a region"
+    );
+    if refresh.loads_commitments() {
+        message += ", and as much for Savings Plans";
+    }
+    Ok(Some(ONLY_UNPRICED.note(message).about(smallest)))
 }
 
 /// Asks again without each condition in turn, so what it promises is what the user will get.
-/// `None` if there is nothing to tell, and empty if dropping any one condition is not enough.
-fn relaxations(outcome: &Outcome) -> Result<Option<Vec<Relaxation>>> {
+/// The note's subjects are the conditions whose removal helps.
+fn on_relaxing(outcome: &Outcome) -> Result<Option<Note>> {
     let droppable = outcome.asked.droppable();
-    let count = droppable.len();
-    if count > MAX_CONDITIONS {
+    if droppable.len() > MAX_CONDITIONS {
         return Ok(None);
     }
     let mut found = Vec::new();
     let mut is_one_enough = false;
-    for dropped in droppable {
-        let relaxed = outcome.asked.without(&dropped);
+    for dropped in &droppable {
+        let relaxed = outcome.asked.without(dropped);
         let loses_the_point = describes_a_machine(outcome.asked) && !describes_a_machine(&relaxed);
         match outcome.selector.try_request(&relaxed, Arch::X86_64) {
             Ok(Some(first)) if loses_the_point && first.facts.memory_mib <= Some(TINY_MIB) => {
                 is_one_enough = true
             }
-            Ok(Some(first)) => found.push(Relaxation {
-                dropped,
-                name: first.facts.name.clone(),
-                cost: first.cost,
-            }),
+            Ok(Some(first)) => found.push((dropped, first)),
             Err(error) if error.kind() != ErrorKind::Invalid => return Err(error),
             // A request that would be refused without the condition is no advice either.
             Ok(None) | Err(_) => {}
         }
     }
-    found.sort_by_key(|relaxation| (relaxation.cost.is_none(), relaxation.cost));
+    if found.is_empty() {
+        let is_news = droppable.len() > 1 && !is_one_enough;
+        return Ok(is_news.then(|| RELAX.note("relaxing any one condition is not enough")));
+    }
+    found.sort_by_key(|(_, first)| (first.cost.is_none(), first.cost));
     found.truncate(SHOWN_RELAXATIONS);
-    let is_news = !found.is_empty() || (count > 1 && !is_one_enough);
-    Ok(is_news.then_some(found))
+    let offers = Vec::from_iter(found.iter().map(|(dropped, first)| {
+        let (name, cost) = (&first.facts.name, amount(first.cost));
+        format!("without {dropped}, {name} at {cost}")
+    }));
+    let note = RELAX.note(format!("relax one condition: {}", offers.join("; ")));
+    let conditions = found.iter().map(|(dropped, _)| dropped.bare_name());
+    Ok(Some(note.about(conditions)))
 }
 
 /// Whether the request asks for any hardware. If not, its first match is just the smallest type.
@@ -176,12 +198,8 @@ fn describes_a_machine(Request { need, pricing, .. }: &Request) -> bool {
         Test::OneOf(attribute, _) | Test::OneOfUnlessUnsaid(attribute, _) => {
             !matches!(attribute, Attribute::Arch | Attribute::Quota)
         }
-        Test::Has(_, is_wanted)
-        | Test::Accelerated(is_wanted)
-        | Test::FlaggedBurstable(is_wanted)
-        | Test::Label(_, _, is_wanted) => *is_wanted,
-        Test::NoneOf(..) | Test::Exclude(_) => false,
-        _ => true,
+        Test::NoneOf(..) => false,
+        _ => !test.is_negated(),
     };
     need.like.is_some() || pricing.replace.is_some() || need.constraints().any(describes)
 }

@@ -7,10 +7,10 @@ use super::outcome::Outcome;
 use crate::catalog::{Progress, Stage, ZoneScope};
 use crate::error::Result;
 use crate::model::note::{Note, flag};
-use crate::model::words::some_of;
+use crate::model::words::{count, some_of};
 use crate::request::{Constraint, Test};
 use crate::select::bind::lack_of_data;
-use crate::select::notes;
+use crate::select::notes::REMOVED_BY_CONDITION;
 use crate::select::passes::Pass;
 
 /// Where the types of one pass drop out.
@@ -75,19 +75,9 @@ impl<'a> Funnel<'a> {
         let regions = some_of(BTreeSet::from_iter(regions));
         Ok(match self.last_stage {
             Stage::Test(0) => format!("no type in {regions} passes {by}"),
-            Stage::Test(_) => {
+            _ => {
                 format!("{by} rules out the last types in {regions} that pass the other conditions")
             }
-            Stage::Price | Stage::Passed => {
-                format!(
-                    "no match in {regions} has a known {} price",
-                    self.pass.capacity()
-                )
-            }
-            Stage::Offering => format!("no priced match is known to be offered in {regions}"),
-            Stage::Zones => format!("{by} rules out every match"),
-            Stage::Unavailable => format!("{by} rules out every pool that is left"),
-            Stage::Interruption => format!("{by} rules out every spot offer that is left"),
         })
     }
 
@@ -105,7 +95,15 @@ impl<'a> Funnel<'a> {
                 (_, condition) => steps.push((condition, *count)),
             }
         }
-        (steps.len() > 1).then(|| notes::removed_by_condition(&self.pass.region().code, &steps))
+        let (last_condition, last_count) = steps.pop().filter(|_| !steps.is_empty())?;
+        let region = &self.pass.region().code;
+        let types = count(self.removed.values().sum::<usize>(), "type");
+        let mut message = format!("of {types} in {region}, ");
+        for (condition, count) in steps {
+            message += &format!("{condition} removes {count}; ");
+        }
+        message += &format!("{last_condition} removes the last {last_count}");
+        Some(REMOVED_BY_CONDITION.note(message).about([region]))
     }
 }
 

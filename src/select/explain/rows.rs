@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::outcome::Outcome;
 use crate::catalog::{Interruption, Search, Source, Standing};
 use crate::error::Result;
-use crate::model::note::{Code, Note};
-use crate::model::words::count;
+use crate::model::note::{Code, Note, flag};
+use crate::model::words::{count, some_of};
 use crate::model::{Arch, Attribute, Capacity, Market, STANDARD_QUOTA, Tenancy};
-use crate::request::{Constraint, Label, LabelTest, MatchKey, Origin, Range, Rule, Sort, Test};
+use crate::request::{Constraint, Label, LabelTest, MatchKey, Origin, Rule, Sort, Test};
 use crate::select::candidate::Candidate;
 use crate::select::losses::RunningType;
 use crate::select::notes::{self, *};
@@ -16,20 +16,21 @@ use crate::select::passes::Pass;
 use crate::select::row::Match;
 use crate::select::{implied, macs, scope};
 
-pub fn on_the_search(outcome: &Outcome) -> Result<Vec<Note>> {
+pub fn on_the_search(outcome: &Outcome) -> Vec<Note> {
     let mut notes = Vec::new();
     let default_type = implied::default_type(&outcome.asked.need);
     if let Some((name, fits)) = default_type.zip(outcome.resolved.default_type_fits) {
-        notes.push(notes::default_type(name, fits));
-        if outcome.store().find_type(name)?.is_none() {
-            let meant = outcome.store().type_likely_meant(name)?;
-            let origin = Origin::setting("default-type", name);
-            notes.push(notes::unknown_type(&origin, name, meant));
-        }
+        let (code, verb) = if fits {
+            (KIP_DEFAULT_TYPE, "applies")
+        } else {
+            (KIP_DEFAULT_TYPE_MISFITS, "does not fit here")
+        };
+        let message = format!("it asks for no resources, and KIP's default type {verb}: {name}");
+        notes.push(code.note(message).about([name]));
     }
     notes.extend(outcome.passes.notes());
     notes.extend(outcome.shortlist.notes.iter().cloned());
-    Ok(notes)
+    notes
 }
 
 /// `listed` are the candidates within the limit, and `matches` their rows. None is a shortfall.
@@ -43,7 +44,9 @@ pub fn on_the_matches(
     if let Some(node) = &pricing.replace
         && !RunningType::of(outcome.store(), &node.instance_type)?.is_known()
     {
-        notes.push(notes::unknown_losses(&node.instance_type));
+        let name = &node.instance_type;
+        let message = format!("{name} is not fully known, so a match may lose more than it says");
+        notes.push(UNKNOWN_LOSSES.note(message).about([name]));
     }
     notes.extend(on_what_is_left_out(outcome)?);
     notes.extend(on_what_is_uncertain(outcome, listed)?);
@@ -67,15 +70,26 @@ fn on_the_set(outcome: &Outcome) -> Vec<Note> {
     let types = || outcome.candidates().iter().map(|it| &it.facts);
     let mut notes = Vec::new();
     if let Some(max) = request.listing.max_types {
-        let names = BTreeSet::from_iter(types().map(|facts| &facts.name));
-        if names.len() > max {
-            notes.push(notes::too_many_types(names.len(), max));
+        let types = BTreeSet::from_iter(types().map(|facts| &facts.name)).len();
+        if types > max {
+            notes.push(TOO_MANY_TYPES.note(format!(
+                "{types} types match, and eksctl refuses more than {max}; \
+                 narrow the group, or paste in the eksctl output"
+            )));
         }
     }
-    if request.need.boots_one_image && request.need.named_types.is_empty() {
+    let need = &request.need;
+    // The types that a group lists are held to one architecture by a check of their own.
+    let is_group = need.boots_one_image && need.named_types.is_empty();
+    if is_group || (need.is_flexible && !need.boots_one_image) {
         let arches = BTreeSet::from_iter(types().filter_map(|facts| facts.arch.as_ref()));
         if arches.len() > 1 {
-            notes.push(notes::several_architectures(&arches));
+            let (list, arch) = (some_of(&arches), flag("arch"));
+            let message = format!(
+                "this set spans architectures ({list}), and one image boots only one of them; \
+                 {arch} keeps to one"
+            );
+            notes.push(SEVERAL_ARCHITECTURES.note(message).about(arches));
         }
     }
     notes
@@ -109,18 +123,25 @@ fn left_out<'a>(outcome: &Outcome, pass: &Pass<'a>, reason: Code) -> Option<Sear
 fn on_what_is_left_out(outcome: &Outcome) -> Result<Vec<Note>> {
     let is_same_region = |one: &Pass, next: &Pass| one.region().id == next.region().id;
     let mut notes = Vec::new();
-    for (reason, mut total) in [
-        (LEFT_OUT_UNPRICED, outcome.shortlist.uncosted),
-        (LEFT_OUT_WITHOUT_SPOT, 0),
-        (LEFT_OUT_UNCONFIRMED, 0),
-        (LEFT_OUT_WITHOUT_BAND, 0),
+    for (reason, lack, setting) in [
+        (LEFT_OUT_UNPRICED, "a price", "include-unpriced"),
+        (LEFT_OUT_WITHOUT_SPOT, "a spot price", "capacity"),
+        (LEFT_OUT_UNCONFIRMED, "an offering", "include-unconfirmed"),
+        (LEFT_OUT_WITHOUT_BAND, "a known band", "max-interruption"),
     ] {
+        let mut total = 0;
+        if reason == LEFT_OUT_UNPRICED {
+            total += outcome.shortlist.uncosted;
+        }
         for passes in outcome.passes.list.chunk_by(is_same_region) {
             let searches = passes.iter().filter_map(|it| left_out(outcome, it, reason));
             total += outcome.store().count_types(&Vec::from_iter(searches))?;
         }
         if total > 0 {
-            notes.push(notes::left_out(reason, total));
+            let (matches, setting) = (count(total, "match"), flag(setting));
+            notes.push(reason.note(format!(
+                "{matches} left out for lack of {lack}; see {setting}"
+            )));
         }
     }
     Ok(notes)
@@ -143,20 +164,15 @@ fn on_what_is_uncertain(outcome: &Outcome, listed: &[Candidate]) -> Result<Vec<N
         if facts.baseline_millicores.is_none() {
             add(UNKNOWN_BASELINE);
         }
-        let tariff = &candidate.pass.search.tariff;
+        let (store, tariff) = (outcome.store(), &candidate.pass.search.tariff);
         if offer.cost.is_none() {
             add(UNKNOWN_CREDIT_PRICE);
-        } else if outcome
-            .store()
-            .is_credit_rate_assumed(tariff, offer.type_id)?
-        {
+        } else if store.is_credit_rate_assumed(tariff, offer.type_id)? {
             add(ASSUMED_CREDIT_PRICE);
         }
     }
-    let notes = types
-        .values()
-        .map(|(code, names)| notes::uncertain(*code, names));
-    Ok(notes.collect())
+    let note = |(code, names)| notes::on_each(code, &Vec::from_iter(names));
+    Ok(types.into_values().map(note).collect())
 }
 
 fn on_macs(outcome: &Outcome, matches: &[Match]) -> Option<Note> {
@@ -174,7 +190,9 @@ fn on_macs(outcome: &Outcome, matches: &[Match]) -> Option<Note> {
         return Some(MAC_HOSTS.note(format!("{start}; `{refresh}` loads the hosts")));
     }
     let is_usual_market = pricing.market(Capacity::OnDemand) == Market::default();
-    (pricing.as_of.is_some() || !is_usual_market).then(notes::mac_has_one_price)
+    let [os, tenancy, as_of] = ["os", "tenancy", "as-of"].map(flag);
+    let message = format!("{start}, at today's price only; leave out {os}, {tenancy} and {as_of}");
+    (pricing.as_of.is_some() || !is_usual_market).then(|| MAC_HOSTS.note(message))
 }
 
 fn on_the_prices(outcome: &Outcome, matches: &[Match]) -> Vec<Note> {
@@ -207,11 +225,10 @@ fn on_the_spot_column(outcome: &Outcome) -> Option<Note> {
     let spot = pricing.market(Capacity::Spot);
     let tariffs = outcome.passes.list.iter().map(|pass| &pass.search.tariff);
     let lacking = tariffs.filter(|it| it.region.grain_in_use(spot, it.currency).is_none());
-    let refresh = pricing.refresh(BTreeSet::from_iter(
-        lacking.map(|it| it.region.code.as_str()),
-    ));
-    (!refresh.regions.is_empty())
-        .then(|| notes::on_regions(NO_SPOT_PRICES, &refresh, pricing.as_of))
+    let regions = BTreeSet::from_iter(lacking.map(|it| it.region.code.as_str()));
+    let note =
+        |regions| notes::on_regions(NO_SPOT_PRICES, &pricing.refresh(regions), pricing.as_of);
+    Some(regions).filter(|it| !it.is_empty()).map(note)
 }
 
 fn on_borrowed_names(outcome: &Outcome, matches: &[Match]) -> Vec<Note> {
@@ -221,64 +238,48 @@ fn on_borrowed_names(outcome: &Outcome, matches: &[Match]) -> Vec<Note> {
     let mut lacking = BTreeMap::<_, BTreeSet<_>>::new();
     for found in matches {
         for zone in &found.missing_zones {
-            lacking
-                .entry(zone)
-                .or_default()
-                .insert(&found.instance_type);
+            let names = lacking.entry(zone).or_default();
+            names.insert(&found.instance_type);
         }
     }
     if !lacking.is_empty() {
-        notes.push(notes::missing_from_some_zones(&lacking));
+        let gap = |(zone, names)| format!("{zone} lacks {}", some_of(names));
+        let gaps = Vec::from_iter(lacking.iter().map(gap)).join("; ");
+        let message = format!(
+            "the marked types fail to launch if your account gives one of these names to a zone \
+             that lacks them: {gaps}"
+        );
+        notes.push(MISSING_FROM_SOME_ZONES.note(message).about(lacking.keys()));
     }
     notes
 }
 
 /// Whether a condition asks for hardware or names that lie outside the Standard quota.
 fn calls_for_a_class(Constraint { origin, test }: &Constraint) -> bool {
-    use Attribute::*;
-    let is_chip = |attribute: &Attribute| {
-        matches!(
-            attribute,
-            Gpus | GpuModel
-                | GpuMaker
-                | GpuMemoryGb
-                | GpuMemoryMib
-                | GpuMemoryTotalGb
-                | GpuMemoryTotalMib
-                | Accelerator
-                | AcceleratorMaker
-                | Accelerators
-                | NeuronDevices
-                | NeuronCores
-                | InferenceChips
-                | Chips
-                | ChipMemoryMib
-                | ChipModel
-                | ChipMaker
-                | ChipType
-        )
-    };
-    let chooses_hardware = |Label(column): &Label| {
-        matches!(*column, "family" | "category")
-            || column.starts_with("gpu_")
-            || column.starts_with("accelerator_")
+    let is_about_chips = |column: &str| {
+        let stems = ["gpu", "accelerator", "neuron", "inference", "chip"];
+        stems.iter().any(|stem| column.starts_with(stem))
     };
     match test {
-        Test::OneOf(Quota, _) | Test::Accelerator(_) | Test::Accelerated(true) => true,
-        Test::Between(attribute, Range { min, .. }) => is_chip(attribute) && *min > Some(0.0),
-        Test::OneOf(attribute, _)
-        | Test::OneOfUnlessUnsaid(attribute, _)
-        | Test::Has(attribute, true) => is_chip(attribute),
-        Test::Label(label, LabelTest::In(_) | LabelTest::Exists, true) => chooses_hardware(label),
-        Test::Label(label, LabelTest::Between(range), true) => {
-            chooses_hardware(label) && range.min > Some(0.0)
+        _ if test.is_negated() => false,
+        Test::NoneOf(..) => false,
+        Test::Between(_, range) | Test::Label(_, LabelTest::Between(range), _)
+            if range.min <= Some(0.0) =>
+        {
+            false
+        }
+        Test::OneOf(Attribute::Quota, _) => true,
+        Test::Label(Label(column), ..) => {
+            matches!(*column, "family" | "category") || is_about_chips(column)
         }
         // `*.xlarge` chooses a size, and no family.
         Test::Include(globs) => {
             *origin == Origin::Rule(Rule::DefaultType)
                 || globs.iter().all(|glob| !glob.starts_with('*'))
         }
-        _ => false,
+        _ => test
+            .attribute()
+            .is_some_and(|it| is_about_chips(it.column())),
     }
 }
 
@@ -289,14 +290,8 @@ fn on_the_quota(outcome: &Outcome) -> Result<Option<Note>> {
         return Ok(None);
     };
     let quota = first.facts.quota.as_deref().unwrap_or(STANDARD_QUOTA);
-    if quota == STANDARD_QUOTA
-        || first
-            .pass
-            .constraints
-            .iter()
-            .copied()
-            .any(calls_for_a_class)
-    {
+    let mut constraints = first.pass.constraints.iter().copied();
+    if quota == STANDARD_QUOTA || constraints.any(calls_for_a_class) {
         return Ok(None);
     }
     let replaced = request.pricing.replace.iter().map(|it| &it.instance_type);
@@ -326,6 +321,12 @@ fn on_arm(outcome: &Outcome, listed: &[Candidate]) -> Result<Option<Note>> {
     };
     let on_amd64 = listed.iter().filter_map(|it| it.offer.cost).min();
     let is_cheaper = |cost: &_| on_amd64.is_none_or(|on_amd64| *cost < on_amd64);
-    let cost = on_arm.cost.filter(is_cheaper);
-    Ok(cost.map(|cost| notes::cheaper_on_arm(&on_arm.facts.name, cost, on_amd64.is_none())))
+    let Some(cost) = on_arm.cost.filter(is_cheaper) else {
+        return Ok(None);
+    };
+    let (name, verb) = (&on_arm.facts.name, on_amd64.map_or("fit", |_| "be cheaper"));
+    let message = format!(
+        "arm64 would {verb}: {name} at {cost}; select it with kubernetes.io/arch if the images allow"
+    );
+    Ok(Some(CHEAPER_ON_ARM.note(message).about([name])))
 }

@@ -35,16 +35,16 @@ codes! {
     );
     REGION_WIDE_SPOT = Code::info("region-wide-spot", "Spot prices are not by zone");
     OUTDATED_ZONAL_SPOT =
-        Code::info("outdated-zonal-spot", "Old spot prices by zone give way to region-wide ones");
+        Code::info("outdated-zonal-spot", "Spot prices by zone give way to far newer region-wide ones");
     NEWER_REGION_WIDE_SPOT =
-        Code::info("newer-region-wide-spot", "Spot prices by zone are used, though not the newest");
+        Code::info("newer-region-wide-spot", "Spot prices by zone are used, though region-wide are newer");
     NO_COMMITMENT_RATES = shortfall("no-commitment-rates", "A region lacks the commitment's rates");
     NO_BANDS = Code::info("no-interruption-bands", "A region has no interruption bands");
     EDGE_ZONES = Code::info(
         "edge-zone-prices",
         "Local and Wavelength Zones have prices of their own, which the catalog lacks"
     );
-    OUTSIDE_ZONES = Code::info("outside-zones", "A region has none of the zones asked for");
+    OUTSIDE_ZONES = Code::info("outside-zones", "None of the zones asked for is there");
     CURRENCY_LEFT_OUT = Code::info("currency-left-out", "Prices in another currency are left out");
     BORROWED_ZONE_NAMES =
         Code::assumption("borrowed-zone-names", "Zone names are the baked-in ones, not yours");
@@ -80,11 +80,11 @@ codes! {
     TOO_MANY_TYPES = Code::info("too-many-types", "More types match than eksctl takes");
     SEVERAL_ARCHITECTURES = Code::info("several-architectures", "A set spans architectures");
     UNKNOWN_BASELINE =
-        Code::assumption("unknown-baseline", "A burst baseline is unknown, and taken as zero");
+        Code::assumption("unknown-baseline", "The burst baseline is unknown, so all CPU is surcharged");
     ASSUMED_CREDIT_PRICE =
-        Code::assumption("assumed-credit-price", "The highest known CPU-credit price is taken");
-    UNKNOWN_CREDIT_PRICE = Code::info("unknown-credit-price", "CPU credits have no known price");
-    UNCONFIRMED_TYPES = Code::info("unconfirmed-types", "Matches are not known to be offered");
+        Code::assumption("assumed-credit-price", "The CPU-credit price is unknown, so the highest counts");
+    UNKNOWN_CREDIT_PRICE = Code::info("unknown-credit-price", "The CPU-credit price is unknown, and so is the cost");
+    UNCONFIRMED_TYPES = Code::info("unconfirmed-types", "Not known to be offered, and may not launch");
     MISSING_FROM_SOME_ZONES =
         Code::info("missing-from-some-zones", "The zones that lack the marked types");
     CHEAPER_ON_ARM = Code::info("cheaper-on-arm", "A pod would cost less on arm64");

@@ -1,11 +1,8 @@
-//! The notes of a selection: their codes, and their wording.
+//! The codes of a selection's notes, and the notes that other commands give too. The rest are
+//! worded where they arise.
 
 mod codes;
-mod matches;
 mod prices;
-mod request;
 
 pub use codes::*;
-pub(super) use matches::*;
 pub use prices::*;
-pub(super) use request::*;

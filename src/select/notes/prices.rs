@@ -9,6 +9,12 @@ pub fn amount(cost: Option<Money>) -> String {
     cost.map_or("an unknown price".into(), |cost| cost.to_string())
 }
 
+/// A note that says of these types or regions what its code means.
+pub fn on_each(code: Code, subjects: &[impl AsRef<str>]) -> Note {
+    let message = format!("{}: {}", some_of(subjects), code.meaning);
+    code.note(message).about(subjects.iter().map(AsRef::as_ref))
+}
+
 /// One note for all the regions of `refresh`. `as_of` is the past day that was asked for.
 pub fn on_regions(code: Code, refresh: &Refresh, as_of: Option<Moment>) -> Note {
     let (regions, os) = (some_of(&refresh.regions), refresh.os);
@@ -40,21 +46,13 @@ pub fn on_regions(code: Code, refresh: &Refresh, as_of: Option<Moment>) -> Note 
         ),
         REGION_WIDE_SPOT => format!(
             "spot prices in {regions} are region-wide figures, \
-             not by zone: a zone may be dearer or have no offer"
-        ),
-        OUTDATED_ZONAL_SPOT => format!(
-            "spot prices by zone in {regions} are not used: they are over 30 days older than \
-             the region-wide ones"
-        ),
-        NEWER_REGION_WIDE_SPOT => format!(
-            "spot prices by zone are used in {regions}, although its region-wide ones are newer"
+             not by zone: a zone may cost more or have no offer"
         ),
         NO_BANDS => format!(
             "the catalog has no interruption bands for {regions}; `{}` loads them",
             refresh.of_bands()
         ),
-        OUTSIDE_ZONES => format!("none of the zones asked for is in {regions}"),
-        _ => code.meaning.into(),
+        _ => return on_each(code, &refresh.regions),
     };
     code.note(message).about(&refresh.regions)
 }

@@ -12,10 +12,8 @@ pub fn heading(field: Field) -> String {
         Field::Attribute(attribute) => attribute_heading(attribute),
         Field::Key(key) => key_heading(key),
     };
-    short.map_or_else(
-        || field.name().to_uppercase().replace('_', "-"),
-        String::from,
-    )
+    let name = short.unwrap_or(field.name());
+    name.to_uppercase().replace('_', "-")
 }
 
 /// Where the column's own name is too long, or names a unit that its cells do not have.

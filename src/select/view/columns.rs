@@ -37,16 +37,19 @@ impl Shown {
         self.wording.unwrap_or(cell)(self.field, found)
     }
 
-    /// Whether the column is aligned to the right.
-    pub fn is_number(&self) -> bool {
-        self.wording.is_none() && is_number(self.field)
+    pub fn column(&self) -> Column {
+        match self.field {
+            Field::Key(MatchKey::Loses) => Column::prose(heading(self.field)),
+            _ => self.unwrapped_column(heading(self.field)),
+        }
     }
 
-    pub(super) fn column(&self) -> Column {
-        let column = match self.field {
-            Field::Key(MatchKey::Loses) => Column::prose(heading(self.field)),
-            field if self.is_number() => Column::number(heading(field)),
-            field => Column::text(heading(field)),
+    /// A column whose cells take one line each.
+    pub fn unwrapped_column(&self, title: String) -> Column {
+        let column = if self.wording.is_none() && is_number(self.field) {
+            Column::number(title)
+        } else {
+            Column::text(title)
         };
         self.priority.into_iter().fold(column, Column::optional)
     }
@@ -62,19 +65,19 @@ pub fn shown<'a>(
     if columns.replaces_usual {
         return named.collect();
     }
-    let mut choice = ColumnPicker {
+    let mut picker = ColumnPicker {
         matches: Vec::from_iter(matches),
         columns,
         shown: vec![Shown::new(Field::TYPE, None)],
     };
     if has_several_regions {
-        choice.add(MatchKey::Region, None);
+        picker.add(MatchKey::Region, None);
     }
-    choice.add_hardware();
-    choice.add_offer();
-    choice.add_money();
-    choice.add_the_rest();
-    choice.shown
+    picker.add_hardware();
+    picker.add_offer();
+    picker.add_money();
+    picker.add_the_rest();
+    picker.shown
 }
 
 struct ColumnPicker<'a> {

@@ -6,9 +6,9 @@ mod digest;
 mod overview;
 mod paste;
 mod printer;
-mod sizes;
 mod table;
 mod title;
 
-pub use printer::{BatchPrinter, Output, SelectionPrinter};
+pub use paste::Output;
+pub use printer::SelectionPrinter;
 pub use title::Title;

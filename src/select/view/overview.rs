@@ -1,8 +1,9 @@
 //! Several requests in one table: a row each, with what was asked and the best match.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 
 use super::columns::{Shown, shown};
+use super::paste::first_of_each_type;
 use super::table::{MISSING_ZONES, in_place_of_matches};
 use super::title::Title;
 use crate::error::Result;
@@ -32,11 +33,11 @@ struct Row {
     name: String,
     os: String,
     asks: String,
-    is_set: bool,
+    /// The number of types, where the answer is a set.
+    set_size: Option<usize>,
     /// In place of the type, if there is no match.
     verdict: &'static str,
     best: Option<Box<Match>>,
-    types: usize,
     is_satisfied: bool,
     why: Option<String>,
 }
@@ -44,8 +45,7 @@ struct Row {
 impl Overview {
     pub fn add(&mut self, mut selection: Selection, asks: String) {
         let verdict = in_place_of_matches(&selection);
-        let names = selection.matches.iter().map(|found| &found.instance_type);
-        let types = BTreeSet::from_iter(names).len();
+        let types = first_of_each_type(&selection).len();
         selection.matches.truncate(1);
         selection.trade_offs.clear();
         self.title.add(&selection);
@@ -59,10 +59,9 @@ impl Overview {
             },
             os: selection.os,
             asks,
-            is_set: selection.context.is_set,
+            set_size: selection.context.is_set.then_some(types),
             verdict,
             best: selection.matches.pop().map(Box::new),
-            types,
             is_satisfied: selection.satisfied,
             why: selection.why,
         });
@@ -72,16 +71,13 @@ impl Overview {
         self.rows.is_empty()
     }
 
-    /// `limit` is the name of the setting that lists more.
-    pub fn write(&self, page: &mut Page, limit: &str) -> Result<()> {
+    pub fn write(&self, page: &mut Page) -> Result<()> {
         page.title(&self.title.to_string())?;
         page.table(&self.table())?;
         if self.best_matches().any(|it| !it.missing_zones.is_empty()) {
             page.paragraph(MISSING_ZONES)?;
         }
-        page.paragraph(&format!(
-            "The best match of each; {limit} N lists more, and {limit} 0 all."
-        ))?;
+        page.paragraph("The best match of each; --limit N lists more, and --limit 0 all.")?;
         for row in &self.rows {
             if let Some(why) = &row.why {
                 page.paragraph(&format!("{} {}: {why}", row.kind, row.name))?;
@@ -92,10 +88,6 @@ impl Overview {
 
     fn best_matches(&self) -> impl Iterator<Item = &Match> {
         self.rows.iter().filter_map(|row| row.best.as_deref())
-    }
-
-    fn has_sets(&self) -> bool {
-        self.rows.iter().any(|row| row.is_set)
     }
 
     /// Whether two rows would look like one request without their kinds.
@@ -114,18 +106,13 @@ impl Overview {
             minor.contains(&it.field) && it.priority.is_some()
         };
         shown.retain(|it| !is_minor(it) || self.columns.asked.contains(&it.field));
-        let monthly = shown
-            .iter_mut()
-            .find(|it| it.field == MatchKey::Monthly.into());
-        if let Some(priority) = monthly.and_then(|it| it.priority.as_mut()) {
-            *priority = (*priority).max(MONTHLY_PRIORITY);
-        }
-        // Names wrap before the reader loses what was asked about.
-        for asked in shown
-            .iter_mut()
-            .filter(|it| self.columns.asked.contains(&it.field))
-        {
-            asked.priority = asked.priority.map(|_| LAST_RESORT);
+        for column in &mut shown {
+            if self.columns.asked.contains(&column.field) {
+                // Names wrap before the reader loses what was asked about.
+                column.priority = column.priority.and(Some(LAST_RESORT));
+            } else if column.field == MatchKey::Monthly.into() {
+                column.priority = column.priority.and(Some(MONTHLY_PRIORITY));
+            }
         }
         shown
     }
@@ -148,10 +135,9 @@ impl Overview {
         if self.title.has_several_systems() {
             add(Column::text("OS"), &|row| (&row.os).into());
         }
-        if self.has_sets() {
-            add(Column::number("TYPES"), &|row| {
-                or_unknown(row.is_set.then_some(row.types)).into()
-            });
+        if self.rows.iter().any(|row| row.set_size.is_some()) {
+            let size = |row: &Row| or_unknown(row.set_size).into();
+            add(Column::number("TYPES"), &size);
         }
         for shown in self.match_columns() {
             add(shown.column(), &|row| row.cell(&shown));

@@ -6,52 +6,13 @@ use serde_json::json;
 
 use super::digest::Digest;
 use super::overview::Overview;
-use super::paste::{self, Target};
+use super::paste::{self, Output};
 use super::table;
 use crate::error::{Error, Result};
 use crate::model::note::{Note, messages};
-use crate::output::{Exit, Format, Printer, clean, csv_row, json_line};
+use crate::output::{Exit, Printer, clean, csv_row, json_line};
 use crate::select::Selection;
-use crate::select::notes::{STALE_PRICES, STRICT_FAILED, WHY};
-
-#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub enum Output {
-    Table,
-    Json,
-    Csv,
-    #[value(alias = "md")]
-    Markdown,
-    Names,
-    Eksctl,
-    Asg,
-    #[value(skip)]
-    WeightedAsg,
-    Karpenter,
-}
-
-impl Output {
-    fn target(self) -> Option<Target> {
-        match self {
-            Self::Eksctl => Some(Target::Eksctl),
-            Self::Asg => Some(Target::Asg),
-            Self::WeightedAsg => Some(Target::WeightedAsg),
-            Self::Karpenter => Some(Target::Karpenter),
-            _ => None,
-        }
-    }
-
-    pub fn is_for_pasting(self) -> bool {
-        self.target().is_some()
-    }
-
-    pub fn page_format(self) -> Option<Format> {
-        match self {
-            Self::Table => Some(Format::Table),
-            Self::Markdown => Some(Format::Markdown),
-            _ => None,
-        }
-    }
-}
+use crate::select::notes::{STRICT_FAILED, WHY};
 
 /// Keys of a match, or else of its selection.
 const CSV_COLUMNS: &str = "instance_type,region,arch,vcpus,memory_mib,gpus,clock_mhz,capacity_type,\
@@ -70,7 +31,7 @@ pub struct SelectionPrinter<'a> {
     notes: Digest,
     overview: Overview,
     /// Text to paste is short, and is held back until all of it is known to be good.
-    snippets: Vec<Vec<u8>>,
+    snippets: Vec<u8>,
     has_csv_header: bool,
     /// A shortfall of the files fails the strict check.
     files_fail: bool,
@@ -116,26 +77,21 @@ impl<'a> SelectionPrinter<'a> {
             return Ok(());
         }
         if let Some(format) = self.output.page_format() {
-            return self
-                .printer
-                .page(format, |page| table::write(&selection, page));
+            return self.printer.page(format, |it| table::write(&selection, it));
         }
         let mut notes = Vec::new();
-        match (self.output, self.output.target()) {
-            (Output::Json, _) => return self.write_json(selection),
-            (Output::Csv, _) => self.write_csv(&selection)?,
-            (_, Some(target)) => {
-                let blame = |error| selection.context.subject.iter().fold(error, Error::at);
-                let snippet = paste::snippet(target, &selection).map_err(blame)?;
-                self.snippets.push(snippet.text);
-                if !selection.context.is_quiet {
-                    notes = snippet.notes;
+        match self.output {
+            Output::Json => return self.write_json(selection),
+            Output::Csv => self.write_csv(&selection)?,
+            Output::Names => {
+                for found in paste::first_of_each_type(&selection) {
+                    writeln!(self.printer.out(), "{}", clean(&found.instance_type))?;
                 }
             }
-            (_, None) => {
-                for name in paste::type_names(&selection) {
-                    writeln!(self.printer.out(), "{}", clean(name))?;
-                }
+            output => {
+                let blame = |error| selection.context.subject.iter().fold(error, Error::at);
+                notes = paste::write(&mut self.snippets, output, &selection).map_err(blame)?;
+                notes.retain(|_| !selection.context.is_quiet);
             }
         }
         notes.extend(selection.why.iter().map(|why| WHY.note(why)));
@@ -148,13 +104,11 @@ impl<'a> SelectionPrinter<'a> {
     /// The first line has all the notes on the files, and the others repeat their shortfalls.
     fn write_json(&mut self, mut selection: Selection) -> Result<()> {
         if !self.file_notes.is_empty() {
-            selection
-                .note_details
-                .retain(|it| !self.file_notes.contains(it));
-            selection.note_details.splice(..0, self.file_notes.clone());
-            selection.notes = messages(&selection.note_details);
-            self.file_notes
-                .retain(|it| it.is_shortfall() || it.is(STRICT_FAILED));
+            let (own, shared) = (&mut selection.note_details, &mut self.file_notes);
+            own.retain(|it| !shared.contains(it));
+            own.splice(..0, shared.clone());
+            shared.retain(|it| it.is_shortfall() || it.is(STRICT_FAILED));
+            selection.notes = messages(own);
         }
         selection.satisfied &= !self.files_fail;
         json_line(self.printer.out(), &selection)
@@ -169,19 +123,9 @@ impl<'a> SelectionPrinter<'a> {
         if let Some(format) = self.output.page_format()
             && !self.overview.is_empty()
         {
-            let limit = self.printer.spelling().of("limit");
-            let overview = &self.overview;
-            self.printer
-                .page(format, |page| overview.write(page, &limit))?;
+            self.printer.page(format, |it| self.overview.write(it))?;
         }
-        let separator: &[u8] = if matches!(self.output, Output::Asg | Output::WeightedAsg) {
-            b""
-        } else {
-            b"---\n"
-        };
-        self.snippets.retain(|text| !text.is_empty());
-        let text = self.snippets.join(separator);
-        self.printer.out().write_all(&text)?;
+        self.printer.out().write_all(&self.snippets)?;
         self.say_notes()?;
         let notice = self.notes.stale_notice();
         notice.map_or(Ok(()), |note| self.printer.note(note))
@@ -189,15 +133,9 @@ impl<'a> SelectionPrinter<'a> {
 
     fn write_csv(&mut self, selection: &Selection) -> Result<()> {
         let mut columns = Vec::from_iter(CSV_COLUMNS.split(','));
-        for name in selection
-            .context
-            .columns
-            .named
-            .iter()
-            .map(|field| field.name())
-        {
-            if !columns.contains(&name) {
-                columns.push(name);
+        for field in &selection.context.columns.named {
+            if !columns.contains(&field.name()) {
+                columns.push(field.name());
             }
         }
         let out = self.printer.out();
@@ -217,45 +155,5 @@ impl<'a> SelectionPrinter<'a> {
             csv_row(out, &Vec::from_iter(columns.iter().map(value)))?;
         }
         Ok(())
-    }
-}
-
-/// One line of JSON for each request. Notes stay in it, but for one notice of stale prices.
-pub struct BatchPrinter<'a> {
-    printer: &'a mut Printer,
-    has_warned_of_age: bool,
-}
-
-impl<'a> BatchPrinter<'a> {
-    pub fn new(printer: &'a mut Printer) -> Self {
-        Self {
-            printer,
-            has_warned_of_age: false,
-        }
-    }
-
-    pub fn print(&mut self, selection: &Selection) -> Result<()> {
-        if !self.has_warned_of_age
-            && let Some(notice) = selection.note_details.iter().find(|it| it.is(STALE_PRICES))
-        {
-            self.printer.note(notice)?;
-            self.has_warned_of_age = true;
-        }
-        if !selection.satisfied {
-            self.printer.end_with(Exit::NoMatch);
-        }
-        json_line(self.printer.out(), selection)
-    }
-
-    pub fn print_error(&mut self, name: Option<String>, error: &Error) -> Result<()> {
-        let error = error.worded(self.printer.spelling());
-        json_line(
-            self.printer.out(),
-            &json!({"name": name, "notes": [], "note_details": [], "matches": [], "error": error}),
-        )
-    }
-
-    pub fn flush(&mut self) -> Result<()> {
-        self.printer.flush()
     }
 }

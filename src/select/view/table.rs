@@ -34,11 +34,8 @@ pub(super) fn write(selection: &Selection, page: &mut Page) -> Result<()> {
         page.paragraph("Trade-offs: cheaper, but each loses something")?;
         page.table(&table(selection, trade_offs, anstyle::Style::new()))?;
     }
-    if matches
-        .iter()
-        .chain(trade_offs)
-        .any(|it| !it.missing_zones.is_empty())
-    {
+    let mut all = matches.iter().chain(trade_offs);
+    if all.any(|it| !it.missing_zones.is_empty()) {
         page.paragraph(MISSING_ZONES)?;
     }
     if let Some(node) = &selection.template_node {

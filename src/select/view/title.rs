@@ -7,7 +7,6 @@ use super::columns::is_spot;
 use crate::model::{Tenancy, Value};
 use crate::output::numbers::span;
 use crate::request::{MatchKey, Rules};
-use crate::select::Match;
 use crate::select::Selection;
 
 /// More regions than this are counted.
@@ -51,7 +50,18 @@ impl Title {
             self.rules = Some(if is_kip { "KIP's" } else { "Kubernetes'" });
         }
         for found in selection.matches.iter().chain(&selection.trade_offs) {
-            self.add_match(found);
+            let purchase = found.commitment.as_ref().unwrap_or(&found.capacity_type);
+            self.purchases.insert(purchase.clone());
+            self.currencies.extend(found.currency.clone());
+            self.days.extend(found.price_as_of.clone());
+            let (key, days) = if is_spot(found) {
+                (MatchKey::OnDemandAsOf, &mut self.on_demand_days)
+            } else {
+                (MatchKey::SpotAsOf, &mut self.spot_days)
+            };
+            if let Some(Value::Text(day)) = found.value(key.into()) {
+                days.insert(day);
+            }
         }
     }
 
@@ -61,21 +71,6 @@ impl Title {
 
     pub fn has_several_systems(&self) -> bool {
         self.systems.len() > 1
-    }
-
-    fn add_match(&mut self, found: &Match) {
-        let purchase = found.commitment.as_ref().unwrap_or(&found.capacity_type);
-        self.purchases.insert(purchase.clone());
-        self.currencies.extend(found.currency.clone());
-        self.days.extend(found.price_as_of.clone());
-        let (key, days) = if is_spot(found) {
-            (MatchKey::OnDemandAsOf, &mut self.on_demand_days)
-        } else {
-            (MatchKey::SpotAsOf, &mut self.spot_days)
-        };
-        if let Some(Value::Text(day)) = found.value(key.into()) {
-            days.insert(day);
-        }
     }
 
     fn dates(&self) -> Vec<String> {

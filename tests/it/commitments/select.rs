@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::expected::EVERYTHING;
 use super::{offers, plans};
-use crate::select::message;
+use crate::select::{message, unmet};
 use crate::support::{Sandbox, names, pick};
 
 /// The baked-in hardware, with the made-up prices in place of us-east-1's.
@@ -130,20 +130,23 @@ fn a_mac_costs_its_host() {
         names(&sandbox.select("--include mac2.metal")),
         ["mac2.metal"]
     );
-    let dedicated = sandbox.run("select --arch arm64_mac --tenancy dedicated");
-    dedicated.exits(1).says("only today's price of its host");
+    let dedicated = unmet(&sandbox, "--arch arm64_mac --tenancy dedicated");
+    assert!(message(&dedicated, "mac-hosts").contains("--tenancy"));
 }
 
 #[test]
-fn a_document_with_dedicated_tenancy_is_strictly_met_only_at_dedicated_prices() {
+fn a_document_with_dedicated_tenancy_gets_the_dedicated_price() {
     let sandbox = priced();
     let template = json!({"LaunchTemplateData": {
         "InstanceType": "m5.large",
         "Placement": {"Tenancy": "dedicated"},
     }});
     sandbox.write("template.json", template.to_string());
-    let shared = sandbox.run("select -f template.json --strict");
-    shared.exits(1).says("--tenancy dedicated");
-    let answer = sandbox.select("-f template.json --strict --tenancy dedicated");
-    assert_eq!(columns(&answer, &["cost"]), json!([[0.102]]));
+    for flags in ["", "--tenancy dedicated"] {
+        let answer = sandbox.select(&format!("-f template.json --strict {flags}"));
+        assert_eq!(columns(&answer, &["cost"]), json!([[0.102]]));
+    }
+    sandbox
+        .run("select -f template.json --tenancy shared")
+        .exits(2);
 }

@@ -13,7 +13,7 @@ fn two_vcpus_and_eight_gib_are_38_types_without_price_protection() {
         answer["template_node"],
         json!({"vcpus": 2, "memory_mib": 8192, "gpus": 0})
     );
-    assert!(notes(&answer).contains("spans several"));
+    assert!(crate::support::codes(&answer).contains(&"several-architectures"));
 }
 
 #[test]

@@ -323,5 +323,5 @@ fn like_where_and_sort() {
     assert_eq!(sorted("-cost"), "c5.xlarge r5.large m5.large");
     assert_eq!(sorted("cost-per-vcpu"), "c5.xlarge m5.large r5.large");
     assert_eq!(sorted("cost-per-gib"), "r5.large m5.large c5.xlarge");
-    assert_eq!(best("--cpu 64 --cpu 1").0, "c6g.medium");
+    sandbox.run("select --cpu 64 --cpu 1").exits(2);
 }

@@ -74,7 +74,7 @@ const FILTERS: &[(&str, &str, &str)] = &[
     ("scores", "scores.csv", ""),
     ("limit", "2", ""),
     ("include-unpriced", "", "--include 'm8a.*'"),
-    ("include-unconfirmed", "", "--include 'a1.*,m1.*,c1.*'"),
+    ("include-unconfirmed", "", "--include m9z.xlarge"),
     ("why", "m5.large", ""),
     ("strict", "", "--exclude m5.larg"),
     ("quiet", "", ""),
@@ -101,15 +101,25 @@ fn refused_by(command: &str) -> Vec<&'static str> {
     sandbox.write("scores.csv", "instance_type,score\n*,1\n");
     let spot = "zone_id,instance_type,capacity_type,price\nuse1-az1,m5.xlarge,spot,0.01\n";
     sandbox.pipe("import -", spot).ok();
+    // A made-up type, which has a price and which no zone offers.
+    let unconfirmed = json!({"InstanceTypes": [{"InstanceType": "m9z.xlarge",
+        "VCpuInfo": {"DefaultVCpus": 4}, "MemoryInfo": {"SizeInMiB": 16384},
+        "InstanceStorageSupported": false,
+        "ProcessorInfo": {"SupportedArchitectures": ["x86_64"]}}]});
+    sandbox.pipe("import -", unconfirmed.to_string()).ok();
+    let price = "instance_type,price\nm9z.xlarge,0.001\n";
+    sandbox.pipe("import -r us-east-1 -", price).ok();
     let run = |flags: &str| {
         let output = sandbox.run(&format!("{command} {flags}"));
         (output.code, output.stdout, output.stderr)
     };
     let mut without = BTreeMap::new();
     let (mut refused, mut ignored) = (Vec::new(), Vec::new());
-    for (name, value, beside) in FILTERS {
+    // The `--limit` of a bill is no filter: it shortens tables, and JSON has every line.
+    let is_filter = |it: &&(&str, _, _)| it.0 != "limit" || !command.starts_with("cost");
+    for (name, value, beside) in FILTERS.iter().filter(is_filter) {
         let (_, _, said) = &run(&format!("--{name} {value} --no-such-flag"));
-        if said.contains(&format!("'--{name}'")) {
+        if said.contains(&format!("unexpected argument '--{name}'")) {
             refused.push(*name);
             continue;
         }

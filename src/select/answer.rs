@@ -1,50 +1,32 @@
 //! One request, from start to answer.
 
-use super::bind::{Bound, bind};
+use super::bind::Bound;
 use super::candidate::Candidate;
 use super::explain::{Outcome, checks, empty, rows, why};
-use super::notes::{self, LEFT_OUT_UNPRICED, NO_PRICES, ONLY_UNPRICED, STALE_PRICES};
+use super::losses::loss_words;
+use super::notes::{self, LEFT_OUT_UNPRICED, NO_PRICES, ONLY_UNPRICED, STALE_PRICES, TRADE_OFFS};
 use super::passes::Passes;
 use super::rank::Limit;
-use super::row::MatchCount;
+use super::row::{Match, MatchCount};
 use super::scope::{self, Dated};
 use super::selection::{Context, Selection};
 use super::selector::Selector;
-use super::{flexible, matches, summary};
+use super::{matches, summary};
 use crate::catalog::Store;
 use crate::error::{Result, Spelling};
-use crate::model::note::{Note, messages, spell};
+use crate::model::note::{Note, flag, messages, spell};
 use crate::model::{Arch, Moment};
 use crate::request::Request;
 
+/// `spelling` is how the reader of the notes writes a setting.
 pub fn select(
     store: &Store,
-    request: Request,
-    default_region: &str,
-    spelling: Spelling,
-) -> Result<Selection> {
-    answer(store, bind(store, request)?, default_region, spelling)
-}
-
-pub fn answer(
-    store: &Store,
-    bound: Bound,
+    Bound { request, notes }: Bound,
     default_region: &str,
     spelling: Spelling,
 ) -> Result<Selection> {
     let selector = Selector::new(store, default_region);
-    let mut selection = search(selector, bound)?;
-    let notes = selection.note_details.drain(..);
-    selection.note_details = notes.map(|note| note.spelled(spelling)).collect();
-    selection.notes = messages(&selection.note_details);
-    selection.why = selection.why.map(|why| spell(why, spelling));
-    Ok(selection)
-}
-
-/// The answer, with the settings in its notes not yet spelled.
-pub(super) fn search(selector: Selector, Bound { request, notes }: Bound) -> Result<Selection> {
-    let found = run(selector, &request, notes.into_vec());
-    found.map_err(|error| request.blame(error))
+    run(selector, &request, notes.into_vec(), spelling).map_err(|error| request.blame(error))
 }
 
 /// How many matches settle the answer; `None` where something looks at all of them.
@@ -61,7 +43,12 @@ fn within_limit<'a, 'b>(request: &Request, all: &'b [Candidate<'a>]) -> &'b [Can
     &all[..request.row_limit().unwrap_or(usize::MAX).min(all.len())]
 }
 
-fn run(selector: Selector, asked: &Request, mut notes: Vec<Note>) -> Result<Selection> {
+fn run(
+    selector: Selector,
+    asked: &Request,
+    mut notes: Vec<Note>,
+    spelling: Spelling,
+) -> Result<Selection> {
     let store = selector.store;
     let resolved = selector.resolve(asked, Arch::X86_64)?;
     let (request, regions) = (&*resolved.request, &resolved.regions);
@@ -98,7 +85,7 @@ fn run(selector: Selector, asked: &Request, mut notes: Vec<Note>) -> Result<Sele
     }
     // Every shortfall is found even where no note is shown, so that quiet disarms no check.
     if wants_notes || listing.is_strict {
-        notes.extend(rows::on_the_search(&outcome)?);
+        notes.extend(rows::on_the_search(&outcome));
         if wants_notes && candidates.is_empty() {
             notes.extend(empty::explain(&outcome)?);
         }
@@ -113,9 +100,8 @@ fn run(selector: Selector, asked: &Request, mut notes: Vec<Note>) -> Result<Sele
     let stale = stale.map(|oldest| (oldest, scope::refresh(pricing, regions)));
     if wants_notes {
         notes.extend(resolved.note.clone());
-        notes.extend(flexible::on_architectures(request, &found.matches));
         notes.extend(too_few_values);
-        notes.extend(notes::trade_offs(&trade_offs));
+        notes.extend(on_trade_offs(&trade_offs));
         notes.extend(rows::on_the_matches(&outcome, listed, &found.matches)?);
         notes.extend(found.note);
         if let Some((oldest, refresh)) = &stale {
@@ -131,17 +117,16 @@ fn run(selector: Selector, asked: &Request, mut notes: Vec<Note>) -> Result<Sele
 
     let subject = asked.subject.as_ref();
     let rules = subject.and_then(|subject| subject.sized_by);
-    let why = listing
-        .why
-        .as_ref()
-        .map(|name| why::verdict(&outcome, name));
+    let verdict = |name| Ok(spell(why::verdict(&outcome, name)?, spelling));
+    let why: Option<Result<String>> = listing.why.as_deref().map(verdict);
+    let notes = Vec::from_iter(notes.into_iter().map(|note| note.spelled(spelling)));
     let has_cost = candidates.iter().map(|it| it.offer.cost.is_some());
     Ok(Selection {
         name: subject.and_then(|subject| subject.name.clone()),
         kind: subject.map(|subject| subject.kind.clone()),
         namespace: subject.and_then(|subject| subject.namespace.clone()),
         rules: rules.map(|rules| <&str>::from(rules).into()),
-        notes: Vec::new(),
+        notes: messages(&notes),
         note_details: notes,
         matches: found.matches,
         trade_offs,
@@ -164,13 +149,27 @@ fn run(selector: Selector, asked: &Request, mut notes: Vec<Note>) -> Result<Sele
     })
 }
 
+/// Lists of names and CSV leave the trade-offs out, so a note tells of them.
+fn on_trade_offs(trade_offs: &[Match]) -> Option<Note> {
+    let first = trade_offs.first()?;
+    let (name, losses) = (&first.instance_type, loss_words(first.loses.as_ref()?));
+    let message = format!(
+        "cheaper types that lose something are no matches, such as {name} ({losses}); \
+         {} with the running type ranks them too",
+        flag("like")
+    );
+    let names = trade_offs.iter().map(|it| &it.instance_type);
+    Some(TRADE_OFFS.note(message).about(names))
+}
+
 /// Where only prices are lacking, one note says so, with one command.
 fn drop_repeats(notes: &mut Vec<Note>) {
     let lacks_only_prices = notes.iter().any(|note| note.is(ONLY_UNPRICED));
     for note in std::mem::take(notes) {
         let is_on_prices =
             note.is(LEFT_OUT_UNPRICED) || note.is(NO_PRICES) || note.is(STALE_PRICES);
-        if !(lacks_only_prices && is_on_prices) && !notes.contains(&note) {
+        let is_said = notes.contains(&note) || (lacks_only_prices && is_on_prices);
+        if !is_said {
             notes.push(note);
         }
     }
