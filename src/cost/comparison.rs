@@ -156,7 +156,7 @@ pub fn lack_the_same(before: &[Charge], after: &[Charge]) -> bool {
 /// The resources of both sides. Those that are new, altered or gone are marked as changed.
 pub fn changes_not_covered(before: &[NotCovered], after: &[NotCovered]) -> Vec<NotCovered> {
     fn contents(resources: &[NotCovered]) -> BTreeSet<(&str, &str, u64)> {
-        let content = resources.iter().map(|it| (&*it.name, &*it.kind, 0));
+        let content = resources.iter().map(|it| (&*it.name, &*it.kind, it.digest));
         content.collect()
     }
     let (earlier, later) = (contents(before), contents(after));

@@ -16,7 +16,7 @@ use crate::catalog::Store;
 use crate::error::{Result, Spelling, invalid};
 use crate::input::Fleet;
 use crate::input::machines::notes::MACHINES_CUT_OFF;
-use crate::input::machines::{Lot, NotCovered, Stage, Types};
+use crate::input::machines::{Lot, Machines, NotCovered, Types};
 use crate::input::notes::LIST_CUT_OFF;
 use crate::model::note::{Note, messages};
 use crate::model::words::closest;
@@ -33,10 +33,10 @@ struct Side<'a> {
     notes: Vec<Note>,
 }
 
-/// All that a fleet is charged for. Of a Terraform plan's two stages, one is `left_out`.
-fn charges(pricer: &mut LinePricer, fleet: &Fleet, left_out: Stage) -> Result<Vec<Charge>> {
+/// All that a fleet is charged for, with its machines either before a plan or after it.
+fn charges(pricer: &mut LinePricer, fleet: &Fleet, machines: &[Machines]) -> Result<Vec<Charge>> {
     let mut charges = Vec::new();
-    for machines in fleet.machines.iter().filter(|it| it.stage != left_out) {
+    for machines in machines {
         pricer.machines(machines, &mut charges)?;
     }
     for pods in &fleet.pods {
@@ -46,8 +46,8 @@ fn charges(pricer: &mut LinePricer, fleet: &Fleet, left_out: Stage) -> Result<Ve
 }
 
 impl<'a> Side<'a> {
-    fn new(pricer: &mut LinePricer, fleet: &'a Fleet, left_out: Stage) -> Result<Self> {
-        let charges = charges(pricer, fleet, left_out)?.into_iter();
+    fn new(pricer: &mut LinePricer, fleet: &'a Fleet, machines: &[Machines]) -> Result<Self> {
+        let charges = charges(pricer, fleet, machines)?.into_iter();
         let (empty, charges): (Vec<_>, Vec<_>) = charges.partition(|it| it.count == Some(0));
         let own_notes = charges
             .iter()
@@ -88,11 +88,11 @@ pub fn estimate(
 ) -> Result<Bill> {
     let (pricing, listing) = (&settings.asked.pricing, &settings.asked.listing);
     let mut pricer = LinePricer::new(store, settings);
-    let now = Side::new(&mut pricer, fleet, Stage::Prior)?;
-    let before = match earlier {
-        Some(earlier) => Some(Side::new(&mut pricer, earlier, Stage::Prior)?),
-        None if fleet.has_plan => Some(Side::new(&mut pricer, fleet, Stage::Planned)?),
-        None => None,
+    let now = Side::new(&mut pricer, fleet, &fleet.machines)?;
+    let before = match (earlier, &fleet.prior_machines) {
+        (Some(earlier), _) => Some(Side::new(&mut pricer, earlier, &earlier.machines)?),
+        (None, Some(prior)) => Some(Side::new(&mut pricer, fleet, prior)?),
+        (None, None) => None,
     };
     let not_covered = match earlier {
         Some(earlier) => comparison::changes_not_covered(&earlier.not_covered, &fleet.not_covered),

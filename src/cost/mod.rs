@@ -16,7 +16,6 @@ mod options;
 mod pools;
 mod price_notes;
 mod prices;
-mod reasons;
 mod settings;
 mod suggestions;
 mod total;

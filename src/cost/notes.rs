@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::charge::{Charge, Gap};
 use super::limits::{LimitCheck, LimitKind};
-use super::reasons::Wording;
 use crate::catalog::{NoPrice, Store};
 use crate::error::Result;
 use crate::input::machines::NotCovered;

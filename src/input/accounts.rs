@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::document::Object;
-use super::kubernetes::{digest, known_kinds};
+use super::document::{Object, digest};
+use super::kubernetes::known_kinds;
 use super::notes::{self, on_all};
 use super::source::InputFile;
 use crate::error::{Error, Result, invalid};

@@ -12,8 +12,7 @@ use super::kubernetes::{
     Device, Host, Neighbour, NoDevice, Objects, PodCount, PodSet, count_pods, namespace_or_default,
     request_for,
 };
-use super::machine_reader::MachineReader;
-use super::machines::Machines;
+use super::machines::{Machines, count_once};
 use super::notes::{self, on_all};
 use crate::error::{Result, bail};
 use crate::limits::PLANNED_PODS;
@@ -88,11 +87,8 @@ impl Inventory {
 
 /// Fargate's pods are not planned, so its nodes are no part of what a plan replaces.
 fn todays_nodes(objects: &Objects) -> Result<Option<Vec<Machines>>> {
-    let mut reader = MachineReader::new(&[]);
-    for node in objects.nodes.iter().filter(|node| !node.is_fargate) {
-        reader.node(node.machine.clone());
-    }
-    let machines = reader.finish().into_machines()?.machines;
+    let nodes = objects.nodes.iter().filter(|node| !node.is_fargate);
+    let machines = count_once(nodes.map(|node| node.machine.clone()).collect(), &[])?.machines;
     Ok(Some(machines).filter(|machines| !machines.is_empty()))
 }
 
@@ -103,7 +99,7 @@ impl Cluster {
             .filter(|set| set.pod.spec.scheduling.host == Host::AnyNode)
         {
             let mut pods = Pods::of(set, objects);
-            let mut of_pod = std::mem::take(&mut pods.request.input_notes);
+            let mut of_pod = std::mem::take(&mut pods.request.notes);
             of_pod.retain(|note| note.is(notes::TINY_MEMORY));
             for mut note in of_pod.into_iter().chain(set.workload.repeated_keys.clone()) {
                 note.message = format!("{}: {note}", set.subject);
@@ -167,7 +163,7 @@ impl Cluster {
             // A plan applies the pool's taints, labels, limits and class, which a set of types cannot.
             let is_applied =
                 |note: &Note| note.is(notes::FIELD_NOT_APPLIED) || note.is(notes::HARDWARE_LABEL);
-            pool.request.input_notes.retain(|note| !is_applied(note));
+            pool.request.notes.retain(|note| !is_applied(note));
             if !std::mem::take(&mut pool.request.need.min_values).is_empty() {
                 pool.unhonoured.push(Unhonoured::MinValues);
             }

@@ -8,9 +8,11 @@ use super::kubernetes::{
     Host, LaunchType, Objects, PodCount, PodSet, Workload, count_pods, namespace_or_default,
     request_for,
 };
-use super::machines::{Machines, NotCovered, Unpriced};
+use super::machine_reader::MachineInput;
+use super::machines::notes::MACHINES_CUT_OFF;
+use super::machines::{Counted, Instance, Machines, NotCovered, Stage, Unpriced, count_once};
 use super::notes::{self, on_all};
-use crate::error::{Error, Result, invalid};
+use crate::error::{Error, Result, bail, invalid};
 use crate::model::note::Note;
 use crate::model::words::count;
 use crate::request::{Request, Rules};
@@ -21,8 +23,8 @@ pub struct Fleet {
     pub machines: Vec<Machines>,
     pub pods: Vec<PodGroup>,
     pub not_covered: Vec<NotCovered>,
-    /// Whether any input is a Terraform plan, whose prior state is an earlier bill.
-    pub has_plan: bool,
+    /// The machines before the input's Terraform plans are applied, if it has any.
+    pub prior_machines: Option<Vec<Machines>>,
     /// Keys of the input's tags and labels, if one was asked for.
     pub tag_keys: BTreeSet<String>,
     pub notes: Vec<Note>,
@@ -49,7 +51,8 @@ impl Inventory {
         files.iter().try_for_each(FileAccount::check_not_blank)?;
         let seen = summary(files);
         let has_workloads = self.kubernetes.has_workloads();
-        let (fleet, has_listing) = self.into_fleet(rules)?;
+        let has_listing = self.machines.has_listing;
+        let fleet = self.fleet_or_nothing(rules)?;
         if !has_workloads && !has_listing {
             return Err(nothing_to_cost(&seen));
         }
@@ -58,13 +61,15 @@ impl Inventory {
 
     /// As [`Self::fleet`], for an earlier state. Before a first deployment there is nothing.
     pub fn fleet_or_nothing(self, rules: Rules) -> Result<Fleet> {
-        Ok(self.into_fleet(rules)?.0)
-    }
-
-    /// With whether any input is of a kind that lists machines.
-    fn into_fleet(self, rules: Rules) -> Result<(Fleet, bool)> {
         reject_foreign_files(&self.accounts)?;
-        let list = self.machines.into_machines()?;
+        let mut input = self.machines;
+        let (mut counted, prior_machines) = before_and_after(&mut input)?;
+        counted.notes.extend(on_all(
+            MACHINES_CUT_OFF,
+            "a list ends at a NextToken, so machines are missing; save it again without \
+             --max-items or --no-paginate",
+            input.cut_off,
+        ));
         let census = count_pods(&self.kubernetes);
         let mut irrelevant = Vec::from(IRRELEVANT);
         if rules == Rules::Kip {
@@ -72,17 +77,17 @@ impl Inventory {
         }
         let is_unseen = |it: &FileAccount| it.is_cut_off || it.failure.is_some();
         let is_all_seen = !self.accounts.files.iter().any(is_unseen)
-            && !list.notes.iter().any(Note::may_hide_cost);
+            && !counted.notes.iter().any(Note::may_hide_cost);
         let mut unread = [census.unread, self.accounts.mistyped.clone()].concat();
         unread.sort_unstable();
 
         let mut fleet = Fleet {
-            machines: list.machines,
+            machines: counted.machines,
             pods: Vec::new(),
-            not_covered: list.not_covered,
-            has_plan: list.has_plan,
-            tag_keys: list.tag_keys,
-            notes: [list.notes, census.notes].concat(),
+            not_covered: input.not_covered,
+            prior_machines,
+            tag_keys: input.tag_keys,
+            notes: [counted.notes, census.notes].concat(),
             unread: is_all_seen.then_some(unread),
         };
         fleet.add_pods(&census.sets, &self.kubernetes, rules, self.tag.as_deref());
@@ -93,8 +98,32 @@ impl Inventory {
             self.accounts
                 .notes(&irrelevant, FileAccount::has_other_documents),
         );
-        Ok((fleet, list.has_listing))
+        Ok(fleet)
     }
+}
+
+/// The machines that the input leaves and, if it has a Terraform plan, those that it starts from.
+fn before_and_after(input: &mut MachineInput) -> Result<(Counted, Option<Vec<Machines>>)> {
+    let count_without = |left_out: Stage, mut instances: Vec<_>| {
+        instances.retain(|it: &Instance| it.description.stage != left_out);
+        let groups = input.groups.iter().filter(|it| it.description.stage != left_out);
+        count_once(instances, &Vec::from_iter(groups))
+    };
+    let instances = std::mem::take(&mut input.instances);
+    if !input.has_plan {
+        return Ok((count_without(Stage::Prior, instances)?, None));
+    }
+    let before = count_without(Stage::Planned, instances.clone())?;
+    let after = count_without(Stage::Prior, instances)?;
+    // Machines that are listed as they run count on both sides, and would hide a change to them.
+    let mut changed = before.planned_and_listed.symmetric_difference(&after.planned_and_listed);
+    if let Some((name, ..)) = changed.next() {
+        bail!(
+            "the plan changes {name}, which another input lists as it runs today; cost the plan \
+             by itself"
+        );
+    }
+    Ok((after, Some(before.machines)))
 }
 
 impl Fleet {
@@ -125,10 +154,10 @@ impl Fleet {
                 request_for(&set.subject, &set.pod.spec, rules, &objects.limit_ranges);
             // Taints, spread and the like change where a pod runs, not what its machine costs.
             request
-                .input_notes
+                .notes
                 .retain(|note| !note.is(notes::FIELD_NOT_APPLIED));
             request
-                .input_notes
+                .notes
                 .extend(set.workload.repeated_keys.iter().cloned());
             let tag = tag.and_then(|key| self.label(set, key));
             self.pods.push(PodGroup {

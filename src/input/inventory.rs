@@ -2,11 +2,12 @@
 //! in `requests.rs`, `fleet.rs` and `cluster.rs`.
 
 use super::accounts::{Accounts, Content, FileAccount};
+use super::aws::instances;
 use super::document::{Object, Part, Source, walk};
 use super::kubernetes::Objects;
 use super::machine_reader::{MachineInput, MachineReader};
 use super::source::{Input, InputFile};
-use super::table::is_table;
+use super::table::{self, is_table};
 use crate::error::{At, Result};
 use crate::io::text::Text;
 
@@ -28,7 +29,7 @@ impl Inventory {
         let tag = tag.map(String::from);
         let mut reader = Reader {
             kubernetes: Objects::default(),
-            machines: MachineReader::new(tag.as_slice()),
+            machines: MachineReader::new(tag.clone()),
             accounts: Accounts::default(),
         };
         let mut next = Source::default();
@@ -37,11 +38,11 @@ impl Inventory {
             reader.read_file(file, text, &mut next)
         })?;
         for machine in reader.kubernetes.machines() {
-            reader.machines.node(machine.clone());
+            reader.machines.add_instance(machine.clone());
         }
         Ok(Self {
             kubernetes: reader.kubernetes,
-            machines: reader.machines.finish(),
+            machines: reader.machines.finish()?,
             accounts: reader.accounts,
             part_names: input.part_names(),
             tag,
@@ -57,13 +58,13 @@ struct Reader {
 
 impl Reader {
     fn read_file(&mut self, file: InputFile, text: Text, next: &mut Source) -> Result<()> {
-        self.machines.start_file(&file.name);
         let mut account = FileAccount::new(file);
         if text.is_blank() {
             account.is_blank = true;
         } else if is_table(&account.file.name, &text) {
             account.add(Content::Machines);
-            match self.machines.table(text) {
+            self.machines.add_listing();
+            match table::read(text, &mut |row| self.machines.add_instance(row)) {
                 // One bad table must not hide the rest of a folder's bill.
                 Err(error) if account.file.is_from_folder => account.failure = Some(error),
                 outcome => outcome.at(&account.file.name)?,
@@ -74,6 +75,7 @@ impl Reader {
             let outcome = walk(text, next, &mut |part| self.take(part, &mut account));
             outcome.at(&account.file.name)?;
         }
+        self.machines.end_file(&account.file.name);
         self.accounts.files.push(account);
         Ok(())
     }
@@ -85,14 +87,14 @@ impl Reader {
                 self.accounts.add_object(account, &object, is_read);
             }
             Part::Document(document, source) => {
-                if self.machines.document(&document, source.position)? {
+                if self.machines.add_document(&document, &source)? {
                     account.add(Content::Machines);
                 } else {
                     account.add(Content::Other(document.outline()));
                 }
             }
             Part::Instance(instance) => {
-                self.machines.record(&instance)?;
+                self.machines.add_instance(instances::read(&instance)?);
                 account.add(Content::Machines);
             }
             Part::CutOff => account.is_cut_off = true,
@@ -102,7 +104,8 @@ impl Reader {
 
     fn take_object(&mut self, object: &Object) -> Result<bool> {
         if object.kind() == "ClusterConfig" && object.is_in(&["eksctl.io"]) {
-            return self.machines.document(&object.node, object.source.position);
+            self.machines.add_eksctl(&object.node, &object.source);
+            return Ok(true);
         }
         self.kubernetes.add(object)
     }

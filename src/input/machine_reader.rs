@@ -1,176 +1,147 @@
-//! The one reader of machines and groups. It takes the parts of every file of a run.
+//! The one reader of machines and groups. A group's template may stand in any file, so resources
+//! wait until all files are read.
 
-use std::cell::RefCell;
+use std::collections::{BTreeSet, HashSet};
 
-use super::document::{Field, Tree};
-use super::groups::{self, Findings, Survey, launcher};
-use super::machines::{Instance, MachineList, Machines, Roster, notes};
+use super::aws::{self, Links, Resource, instances};
+use super::document::{Field, Source, Tree, digest};
+use super::machines::{Description, Group, Instance, NotCovered, is_identifying};
+use super::{eksctl, terraform};
 use crate::error::{At, Result};
-use crate::model::note::Note;
-use crate::request::{self, Request};
 
-/// Where a group stands in the input.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Position {
-    pub file: String,
-    /// The number that the caller gave its document.
-    pub document: usize,
+/// The lists of AWS's replies, which may be empty or may go on in another page.
+const LISTS: [&str; 3] = ["Reservations", "AutoScalingGroups", "Fleets"];
+
+/// The machines and groups of an input, as its files give them. Some may be given twice.
+#[derive(Default)]
+pub struct MachineInput {
+    pub instances: Vec<Instance>,
+    pub groups: Vec<Group>,
+    pub not_covered: Vec<NotCovered>,
+    /// The keys of all tags and labels, if one was asked for.
+    pub tag_keys: BTreeSet<String>,
+    /// The files whose last page points to another.
+    pub cut_off: Vec<String>,
+    /// Whether any input is of a kind that lists machines, even if it lists none.
+    pub has_listing: bool,
+    pub has_plan: bool,
 }
 
 #[derive(Default)]
 pub struct MachineReader {
-    roster: Roster,
-    tags: Vec<String>,
-    file: String,
-    machines: Vec<request::Machines>,
-    found: Vec<(Position, Findings)>,
-    held: Vec<(Position, Tree)>,
-}
-
-pub struct MachineInput(RefCell<MachineReader>);
-
-/// What `select -f` is asked by the groups and templates of an input.
-#[derive(Default)]
-pub struct GroupRequests {
-    pub requests: Vec<(Position, Request)>,
-    /// One for each group or configuration that asks for nothing.
-    pub passed_over: Vec<(Position, Note)>,
+    input: MachineInput,
+    /// The key of the tag or label that was asked for.
+    tag: Option<String>,
+    resources: Vec<Resource>,
+    eksctl: Vec<(Tree, Source)>,
+    /// The digest of each document of resources, so that a copy is read once.
+    seen: HashSet<u64>,
+    /// The lists of this file whose last page so far points to another.
+    unfinished: BTreeSet<&'static str>,
 }
 
 impl MachineReader {
-    /// Of the machines' tags and labels, only those with these keys are kept.
-    pub fn new(tags: &[String]) -> Self {
-        Self {
-            tags: tags.to_vec(),
-            ..Self::default()
+    pub fn new(tag: Option<String>) -> Self {
+        Self { tag, ..Self::default() }
+    }
+
+    pub fn end_file(&mut self, name: &str) {
+        if !std::mem::take(&mut self.unfinished).is_empty() {
+            self.input.cut_off.push(name.into());
         }
     }
 
-    pub fn start_file(&mut self, name: &str) {
-        self.file = name.into();
-        self.roster.start_file(name);
-    }
-
-    fn position(&self, document: usize) -> Position {
-        Position {
-            file: self.file.clone(),
-            document,
-        }
-    }
-
-    /// A document that is no Kubernetes object, or is eksctl's `ClusterConfig`. `false` if it says
-    /// nothing of machines.
-    pub fn document(&mut self, node: &Field, number: usize) -> Result<bool> {
-        let tree = || Tree {
-            value: node.value.clone(),
-            path: node.path.clone(),
-            size: 0,
-            repeats: Default::default(),
-        };
-        let position = self.position(number);
-        if node.has("kind") || groups::eksctl::recognises(node) {
-            let mut found = Findings::default();
-            groups::eksctl::read(node, &mut found)?;
-            self.found.push((position, found));
-            return self.roster.object(&node.clone(), "ClusterConfig");
-        }
-        let has_groups = !launcher::find_all(node)?.is_empty();
-        if has_groups {
-            self.held.push((position, tree()));
-        }
-        let rest = self
-            .roster
-            .document(tree(), &mut keep(&mut self.machines))?;
-        Ok(has_groups || rest.is_none())
-    }
-
-    /// One streamed instance of `aws ec2 describe-instances`.
-    pub fn record(&mut self, record: &Field) -> Result<()> {
-        self.roster.record(record, &mut keep(&mut self.machines))
-    }
-
-    /// A Kubernetes node, or a KIP cell.
-    pub fn node(&mut self, node: Instance) {
-        self.roster.node(node);
-    }
-
-    pub fn row(&mut self, row: Instance) {
-        let _ = self.roster.row(row, &mut keep(&mut self.machines));
-    }
-
-    pub fn table(&mut self, text: crate::io::text::Text) -> Result<()> {
-        self.roster.start_table();
-        super::table::read(text, &mut |row| self.row(row))
-    }
-
-    pub fn finish(self) -> MachineInput {
-        MachineInput(RefCell::new(self))
-    }
-}
-
-fn keep(machines: &mut Vec<request::Machines>) -> impl FnMut(request::Machines) -> Result<()> {
-    |more| {
-        machines.push(more);
-        Ok(())
-    }
-}
-
-impl MachineInput {
-    pub fn requests(&self) -> Result<GroupRequests> {
-        let reader = self.0.borrow();
-        let mut all = GroupRequests::default();
-        let mut add = |position: &Position, found: &Findings| {
-            all.requests.extend(
-                found
-                    .requests
-                    .iter()
-                    .map(|it| (position.clone(), it.clone())),
-            );
-            let note = |note| {
-                let text =
-                    crate::model::voice::Voice(crate::error::Spelling::BARE).document_note(note);
-                (position.clone(), notes::NOT_RUNNING.note(text))
-            };
-            all.passed_over.extend(found.notes.iter().map(note));
-        };
-        reader
-            .found
-            .iter()
-            .for_each(|(position, found)| add(position, found));
-        let mut survey = Survey::default();
-        for (position, tree) in &reader.held {
-            survey.add(&Field::of(tree)).at(&position.file)?;
-        }
-        for (index, (position, _)) in reader.held.iter().enumerate() {
-            add(
-                position,
-                &survey.read(index).at(&position.file)?.unwrap_or_default(),
-            );
-        }
-        Ok(all)
-    }
-
-    pub fn into_machines(self) -> Result<MachineList> {
-        let mut reader = self.0.into_inner();
-        let tally = reader.roster.finish(&mut keep(&mut reader.machines))?;
-        let mut list = MachineList {
-            notes: notes::of_tally(&tally),
-            has_listing: tally.has_listing,
-            has_plan: tally.has_plan,
-            ..MachineList::default()
-        };
-        for mut machines in reader.machines.into_iter().map(Machines::from) {
-            let all = std::mem::take(&mut machines.tags);
-            for key in &reader.tags {
-                list.tag_keys.extend(all.keys().cloned());
-                let alike = all.iter().find(|(own, _)| own.eq_ignore_ascii_case(key));
-                let value = all.get(key).or(alike.map(|(_, value)| value));
-                machines
-                    .tags
-                    .extend(value.map(|value| (key.clone(), value.clone())));
+    /// Takes a document that is no Kubernetes object. Returns whether it says anything of machines.
+    pub fn add_document(&mut self, document: &Field, source: &Source) -> Result<bool> {
+        let has_list = self.note_pages(document);
+        if instances::recognises(document) {
+            let mut found = Vec::new();
+            instances::find(document, &mut found)?;
+            for instance in found {
+                self.add_instance(instances::read(&instance)?);
             }
-            list.machines.push(machines);
+            self.add_listing();
+            return Ok(true);
         }
-        Ok(list)
+        if eksctl::recognises(document) {
+            self.add_eksctl(document, source);
+            return Ok(true);
+        }
+        let mut found = match terraform::read(document, source)? {
+            Some(found) => found,
+            None => aws::find_resources(document, source)?,
+        };
+        let is_listing = has_list || found.is_listing;
+        let is_of_use = is_listing || !found.resources.is_empty();
+        self.input.has_listing |= is_listing;
+        self.input.has_plan |= terraform::is_plan(document);
+        if is_of_use && self.seen.insert(digest(document.value)) {
+            self.resources.append(&mut found.resources);
+            self.input.not_covered.append(&mut found.not_covered);
+        }
+        Ok(is_of_use)
+    }
+
+    pub fn add_eksctl(&mut self, document: &Field, source: &Source) {
+        self.add_listing();
+        if self.seen.insert(digest(document.value)) {
+            let tree = document.detach(document.value.clone());
+            self.eksctl.push((tree, source.clone()));
+        }
+    }
+
+    pub fn add_listing(&mut self) {
+        self.input.has_listing = true;
+    }
+
+    pub fn add_instance(&mut self, mut instance: Instance) {
+        self.add_listing();
+        self.drop_unused_tags(&mut instance.description);
+        self.input.instances.push(instance);
+    }
+
+    /// Tags would otherwise be most of the memory that a large account takes.
+    fn drop_unused_tags(&mut self, description: &mut Description) {
+        let keys = description.tags.keys().filter(|_| self.tag.is_some());
+        let new_keys = Vec::from_iter(keys.filter(|key| !self.input.tag_keys.contains(*key)).cloned());
+        self.input.tag_keys.extend(new_keys);
+        let is_asked = |key: &str| self.tag.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(key));
+        description.tags.retain(|key, _| is_asked(key) || is_identifying(key));
+    }
+
+    /// Returns whether the document has one of AWS's lists.
+    fn note_pages(&mut self, document: &Field) -> bool {
+        let mut has_list = false;
+        for page in document.items().unwrap_or_else(|_| vec![document.clone()]) {
+            let Some(list) = LISTS.into_iter().find(|key| page.has(key)) else {
+                continue;
+            };
+            has_list = true;
+            if page.find("NextToken").is_empty() {
+                self.unfinished.remove(list);
+            } else {
+                self.unfinished.insert(list);
+            }
+        }
+        has_list
+    }
+
+    pub fn finish(mut self) -> Result<MachineInput> {
+        let resources = std::mem::take(&mut self.resources);
+        let configurations = std::mem::take(&mut self.eksctl);
+        let links = Links::new(&resources);
+        let (mut groups, instances) = aws::read_all(&resources, &links)?;
+        for (tree, source) in &configurations {
+            groups.extend(eksctl::read(&Field::of(tree), source, &links).at(&source.file)?);
+        }
+        for instance in instances {
+            self.add_instance(instance);
+        }
+        for mut group in groups {
+            self.drop_unused_tags(&mut group.description);
+            self.input.groups.push(group);
+        }
+        self.input.not_covered.sort_unstable();
+        Ok(self.input)
     }
 }

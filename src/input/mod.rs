@@ -1,10 +1,11 @@
 //! From files to one [`Inventory`]. Each kind of input is known by its content.
 
 mod accounts;
+mod aws;
 pub mod cluster;
 mod document;
+mod eksctl;
 mod fleet;
-mod groups;
 mod inventory;
 mod kubernetes;
 mod labels;
@@ -14,8 +15,8 @@ pub mod notes;
 mod requests;
 mod source;
 mod table;
+mod terraform;
 mod type_list;
-mod wording;
 
 pub use fleet::{Fleet, PodGroup};
 pub use inventory::Inventory;

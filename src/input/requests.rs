@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use super::accounts::{FileAccount, summary};
 use super::inventory::Inventory;
 use super::kubernetes::request_for;
+use super::machines::Stage;
 use crate::error::{Result, invalid};
 use crate::model::note::Note;
 use crate::model::words::some_of;
@@ -41,7 +42,7 @@ impl Inventory {
                 &objects.limit_ranges,
             );
             request
-                .input_notes
+                .notes
                 .extend(workload.repeated_keys.iter().cloned());
             requests.push((workload.source.position, request));
             used_files.insert(&workload.source.file);
@@ -50,10 +51,19 @@ impl Inventory {
             requests.push((source.position, pool.request.clone()));
             used_files.insert(&source.file);
         }
-        let groups = self.machines.requests()?;
-        let (sources, of_groups): (Vec<_>, Vec<_>) = groups.requests.into_iter().unzip();
-        used_files.extend(sources.iter().map(|source| source.file.as_str()));
-        requests.extend(sources.iter().map(|source| source.document).zip(of_groups));
+        let mut passed_over = Vec::new();
+        for group in &self.machines.groups {
+            if group.description.stage == Stage::Prior {
+                continue;
+            }
+            let (source, own) = (&group.source, group.requests());
+            if own.is_empty() {
+                passed_over.extend(group.why_no_request().map(|note| (source, note)));
+                continue;
+            }
+            requests.extend(own.into_iter().map(|request| (source.position, request)));
+            used_files.insert(&source.file);
+        }
         requests.sort_by_key(|(position, _)| *position);
 
         let mut irrelevant = Vec::from(IRRELEVANT);
@@ -67,7 +77,6 @@ impl Inventory {
             irrelevant.push("LimitRange");
         }
         let has_request = |account: &FileAccount| used_files.contains(account.file.name.as_str());
-        let passed_over = groups.passed_over;
         for (part, name) in self.part_names.iter().enumerate() {
             let files =
                 Vec::from_iter(self.accounts.files.iter().filter(|it| it.file.part == part));
@@ -98,7 +107,7 @@ impl Inventory {
         let is_explained = |it: &FileAccount| {
             passed_over
                 .iter()
-                .any(|(source, _)| source.file == it.file.name)
+                .any(|(source, _)| *source.file == it.file.name)
         };
         let mut notes = self.accounts.notes(&irrelevant, |it| {
             it.has_other_documents() || it.has_machines() && !has_request(it) && !is_explained(it)

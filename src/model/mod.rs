@@ -9,7 +9,6 @@ mod instance;
 mod location;
 mod market;
 mod money;
-#[allow(dead_code, unused)]
 pub mod note;
 mod os;
 mod refresh;
@@ -18,7 +17,6 @@ mod scores;
 mod slice;
 mod time;
 mod units;
-pub mod voice;
 pub mod words;
 mod workload;
 mod zone_set;

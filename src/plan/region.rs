@@ -32,7 +32,7 @@ pub fn region(
 
 fn named_region(store: &Store, cluster: &Cluster) -> Result<Option<String>> {
     let mut nodes = cluster.nodes.iter().flatten();
-    if let Some(region) = nodes.find_map(|group| group.region.as_ref()) {
+    if let Some(region) = nodes.find_map(|group| group.description.region.as_ref()) {
         return Ok(Some(region.to_string()));
     }
     let of_pools = cluster.pools.iter().map(|pool| &pool.request.need.common);

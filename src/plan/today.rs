@@ -29,13 +29,12 @@ pub fn cost_today(
     let mut assumptions = MachineNotes::default();
     let mut hourly = None;
     let (mut priced, mut unpriced) = (0, 0);
-    for machines in nodes {
-        let (instance_type, count, capacity) = match &machines.lot {
+    for Machines { description, lot } in nodes {
+        let (instance_type, count) = match lot {
             Lot::Fixed {
                 instance_type,
                 count,
-                capacity,
-            } => (instance_type.as_str(), *count, *capacity),
+            } => (instance_type.as_str(), *count),
             Lot::Unpriced { count, .. } => {
                 unpriced += count.unwrap_or(1);
                 continue;
@@ -47,27 +46,27 @@ pub fn cost_today(
             }
         };
         let market = Market {
-            purchase: capacity.unwrap_or(Capacity::OnDemand).into(),
-            tenancy: machines.tenancy.unwrap_or(pricing.tenancy),
-            os: machines.os.or(pricing.os).unwrap_or_default(),
+            purchase: description.capacity.unwrap_or(Capacity::OnDemand).into(),
+            tenancy: description.tenancy.unwrap_or(pricing.tenancy),
+            os: description.os.or(pricing.os).unwrap_or_default(),
         };
-        let own_region = machines.region.as_ref().map(ToString::to_string);
+        let own_region = description.region.as_ref().map(ToString::to_string);
         let region = own_region.as_deref().unwrap_or(region);
-        let zones = machines.zones.iter().map(|zone| zone.as_str());
+        let zones = description.zones.iter().map(|zone| zone.as_str());
         let Quote::Priced(price) = book.price(instance_type, region, market, zones)? else {
             unpriced += count;
             continue;
         };
         // Spot prices differ by zone. A node that names none is priced as `select` would.
-        let rate = if machines.zones.is_empty() {
+        let rate = if description.zones.is_empty() {
             price.lowest
         } else {
             price.highest
         };
         priced += count;
         hourly = Some(hourly.unwrap_or(Expense::ZERO) + Expense::of(rate.cost, count));
-        let name = machines.subject.name.as_deref().unwrap_or(instance_type);
-        for note in &machines.notes {
+        let name = description.subject.name.as_deref().unwrap_or(instance_type);
+        for note in &description.notes {
             assumptions.add(note.clone(), count, name.into());
         }
     }

@@ -1,12 +1,10 @@
 //! The one form of a question. Flags, pods, groups and node pools all become a [`Request`].
 
 mod condition;
-mod document_note;
 mod field;
 mod filter_value;
 mod filters;
 mod listing;
-mod machines;
 mod need;
 mod origin;
 mod pricing;
@@ -15,14 +13,10 @@ mod question;
 mod settings;
 
 pub use condition::{Conditions, Constraint, Label, LabelTest, PlaceRule, Quantifier, Test};
-pub use document_note::{Bearing, DocumentNote, Omission, PassedOver, Unfixed};
 pub use field::{Field, MatchKey};
 pub use filter_value::percent;
 pub use filters::{Command, FILTERS, Filter, Takes};
 pub use listing::{Columns, Sort};
-pub use machines::{
-    Lot, MachineCaveat, Machines, MonthlyHours, Stage, Tally, TypeOption, Unpriced,
-};
 pub use need::{Load, MinValues, NamedType, Need, Rules, Spread};
 pub use origin::{Origin, Rule};
 pub use pricing::{CapacityUnit, Credits, Discount, Pricing, Protection, RunningNode, SpotLimit};

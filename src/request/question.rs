@@ -2,7 +2,6 @@
 
 use std::fmt::{self, Display};
 
-use super::document_note::DocumentNote;
 use super::listing::Listing;
 use super::need::{Need, Rules};
 use super::origin::Origin;
@@ -16,9 +15,8 @@ pub struct Request {
     pub need: Need,
     pub pricing: Pricing,
     pub listing: Listing,
-    pub notes: Vec<DocumentNote>,
     /// What its document says that the answer does not show.
-    pub input_notes: Vec<Note>,
+    pub notes: Vec<Note>,
 }
 
 /// The object in a document that a request stands for.

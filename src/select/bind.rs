@@ -72,8 +72,7 @@ impl Binder<'_> {
         if request.need.constraints().count() > CONDITIONS {
             bail!("the request has more conditions than the limit of {CONDITIONS}");
         }
-        self.notes.extend(request.notes.drain(..).map(Note::from));
-        self.notes.extend(request.input_notes.drain(..));
+        self.notes.extend(request.notes.drain(..));
         for conditions in request.need.all_conditions_mut() {
             for constraint in &mut conditions.constraints {
                 self.constraint(constraint)?;

@@ -4,8 +4,10 @@ mod groups;
 mod pods;
 
 use std::collections::BTreeSet;
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::charge::{Charge, Gap, Item, Machine, Product};
+use super::grouping::GroupBy;
 use super::notes;
 use super::pools;
 use super::prices::{Basis, Candidate, Prices};
@@ -37,52 +39,43 @@ impl<'a> LinePricer<'a> {
     /// Adds the charges for some machines, which is one unless their records conflict.
     pub fn machines(&mut self, machines: &Machines, charges: &mut Vec<Charge>) -> Result<()> {
         let settings = self.settings;
-        let region = machines.region.as_ref();
+        let Machines { description, lot } = machines;
+        let region = description.region.as_ref();
         let region = region.map_or(settings.region.as_str(), |region| region.as_str());
-        let mut candidate = self.candidate(region, &machines.zones, machines.os, machines.tenancy);
-        let tag = machines.tags.values().next().cloned();
-        let mut charge = blank(Some(&machines.subject), &candidate, tag);
-        charge.item.hours = machines.hours;
-        match &machines.lot {
-            Lot::Fixed {
-                instance_type,
-                count,
-                capacity,
-            } => {
+        let mut candidate = self.candidate(region, &description.zones, description.os, description.tenancy);
+        candidate.machine.capacity = description.capacity.or(candidate.machine.capacity);
+        let key = settings.options.group_by.as_ref().and_then(GroupBy::tag);
+        let tag = key.and_then(|key| description.tag_in_any_case(key)).cloned();
+        let mut charge = blank(Some(&description.subject), &candidate, tag);
+        charge.item.hours = description.hours;
+        match lot {
+            Lot::Fixed { instance_type, count } => {
                 candidate.machine.instance_type = Some(instance_type.to_string());
-                candidate.machine.capacity = capacity.or(candidate.machine.capacity);
                 candidate.count = *count;
                 let is_offered = self.price(&mut charge, &[&candidate])?;
                 // Zone names differ by account, so a machine that runs there outweighs the catalog.
-                let has_zone_name = machines
-                    .zones
-                    .iter()
-                    .any(|it| matches!(it, ZoneRef::Name(_)));
-                if !is_offered && (machines.stage == Stage::Planned || !has_zone_name) {
+                let has_zone_name = description.zones.iter().any(|it| matches!(it, ZoneRef::Name(_)));
+                if !is_offered && (description.stage == Stage::Planned || !has_zone_name) {
                     charge.notes.push(notes::not_offered());
                 }
             }
-            Lot::Choice {
-                options,
-                units,
-                capacity,
-                allocation,
-            } => {
-                candidate.machine.capacity = Some(*capacity);
+            Lot::Choice { options, units, allocation } => {
                 candidate.count = *units;
                 self.group(&mut charge, &candidate, options, *allocation)?;
+                let names = lot.named_types();
+                charge.digest = if names.len() == options.len() {
+                    digest_of(names.iter().map(|name| name.as_str()))
+                } else {
+                    description.digest
+                };
             }
-            Lot::Unpriced {
-                reason,
-                instance_type,
-                count,
-                capacity,
-            } => {
+            Lot::Unpriced { reason, instance_type, count } => {
                 candidate.machine.instance_type = instance_type.as_ref().map(ToString::to_string);
-                candidate.machine.capacity = *capacity;
+                candidate.machine.capacity = description.capacity;
                 charge.item.product = Product::Machine(candidate.machine);
                 charge.count = *count;
                 charge.price = Err(Gap::Input(reason.clone()));
+                charge.digest = description.digest;
             }
             Lot::Conflict { records } => {
                 charges.extend(self.most_expensive(records)?);
@@ -94,9 +87,9 @@ impl<'a> LinePricer<'a> {
             (note.is(SYSTEM_ASSUMED) && settings.asked.pricing.os.is_some())
                 || (note.is(CAPACITY_ASSUMED) && settings.default_capacity().is_some())
         };
-        let unsettled = machines.notes.iter().filter(|note| !is_settled(note));
+        let unsettled = description.notes.iter().filter(|note| !is_settled(note));
         charge.notes.extend(unsettled.cloned());
-        if machines.region.is_none() && !settings.names_region() {
+        if description.region.is_none() && !settings.names_region() {
             charge.notes.push(notes::region_assumed(region));
         }
         if charge.price.is_err() {
@@ -202,6 +195,12 @@ impl<'a> LinePricer<'a> {
         let choices = select::offers(self.store, &bound.request, &self.settings.region, wanted);
         choices.map_err(|error| bound.request.blame(error))
     }
+}
+
+fn digest_of(parts: impl IntoIterator<Item = impl Hash>) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    parts.into_iter().for_each(|part| part.hash(&mut hasher));
+    hasher.finish()
 }
 
 /// A charge with no count and no price yet.

@@ -1,9 +1,8 @@
 //! Pods as KIP runs them: each on a machine of its own.
 
 use std::collections::BTreeSet;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
-use super::{LinePricer, blank, describe};
+use super::{LinePricer, blank, describe, digest_of};
 use crate::catalog::NoPrice;
 use crate::cost::charge::{Charge, Gap};
 use crate::cost::notes;
@@ -18,7 +17,8 @@ impl LinePricer<'_> {
     pub fn pods(&mut self, group: &PodGroup) -> Result<Charge> {
         let mut charge = self.price_pods(group)?;
         if charge.lacks_cost() {
-            charge.digest = digest(&group.request.need);
+            let constraints = group.request.need.constraints();
+            charge.digest = digest_of(constraints.map(|it| format!("{:?}", it.test)));
         }
         Ok(charge)
     }
@@ -94,15 +94,6 @@ impl LinePricer<'_> {
         }
         Ok(zones)
     }
-}
-
-/// Changes with what a pod asks for.
-fn digest(need: &Need) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    for constraint in need.constraints() {
-        format!("{:?}", constraint.test).hash(&mut hasher);
-    }
-    hasher.finish()
 }
 
 /// Whether a selector or an annotation narrows the pod's types. The architecture does not count,

@@ -10,7 +10,6 @@ use crate::input::notes::{NotApplied, REPEATED_KEY};
 use crate::limits::LIST_LENGTH;
 use crate::model::note::Note;
 use crate::model::words::{closest, fold_alike, quoted, some_of, unknown};
-use crate::request::{DocumentNote, Omission};
 
 /// Null stands for a field that is absent, and reads as an empty list or mapping.
 #[derive(Clone)]
@@ -59,12 +58,11 @@ impl<'a> Field<'a> {
         self
     }
 
-    /// A note for each repeated key of the document that was read since the last call.
-    pub fn take_repeats(&self) -> Vec<DocumentNote> {
-        let paths = self.repeats.into_iter().flat_map(Repeats::take_read);
-        paths
-            .map(|path| DocumentNote::RepeatedKey { path })
-            .collect()
+    /// A tree of its own for this place, holding what its value stands for.
+    pub fn detach(&self, value: Value) -> Tree {
+        let mut tree = Tree::new(value, self.path.clone());
+        tree.repeats = self.repeats.map(|it| it.below(&self.path)).unwrap_or_default();
+        tree
     }
 
     /// A note for each repeated key of the document that was read since the last call.
@@ -117,11 +115,14 @@ impl<'a> Field<'a> {
 
     /// As `get`, whatever the key's case and punctuation, and absent where this is no mapping.
     pub fn find(&self, key: &str) -> Self {
-        let mut fields = self.value.as_object().into_iter().flatten();
-        match fields.find(|(own, _)| fold_alike(own, key)) {
-            Some((key, value)) => self.child(key, Some(value)).mark_read(),
-            None => self.child(key, None),
-        }
+        self.try_find(key).unwrap_or_else(|| self.child(key, None))
+    }
+
+    /// As `find`, where the key is there.
+    pub fn try_find(&self, key: &str) -> Option<Self> {
+        let mut fields = self.value.as_object()?.iter();
+        let (key, value) = fields.find(|(own, _)| fold_alike(own, key))?;
+        Some(self.child(key, Some(value)).mark_read())
     }
 
     /// The value, if it is text and not empty.
@@ -223,10 +224,6 @@ impl<'a> Field<'a> {
         }
     }
 
-    pub fn reject_slips(&self, known: &[&str]) -> Result<()> {
-        self.reject_typos(known)
-    }
-
     /// For a mapping that gains fields with each release: only a near miss of a known key is an
     /// error.
     pub fn reject_typos(&self, known: &[&str]) -> Result<()> {
@@ -235,21 +232,6 @@ impl<'a> Field<'a> {
             let is_near = |word: &&str| word.len().abs_diff(key.len()) <= 3;
             if closest(key, known.iter().copied().filter(is_near)).is_some() {
                 return self.blame(Err(unknown("field", key, known.iter().copied())));
-            }
-        }
-        Ok(())
-    }
-
-    /// A note for each of these fields that is set.
-    pub fn report(
-        &self,
-        omitted: &[(&str, Omission)],
-        notes: &mut Vec<DocumentNote>,
-    ) -> Result<()> {
-        for (key, why) in omitted {
-            let field = self.get(key)?;
-            if !field.is_empty() && *field.value != Value::Bool(false) {
-                notes.push(DocumentNote::not_applied(*key, *why));
             }
         }
         Ok(())

@@ -7,5 +7,5 @@ mod tree;
 mod walk;
 
 pub use field::Field;
-pub use tree::Tree;
+pub use tree::{Tree, digest};
 pub use walk::{Object, Part, Source, walk};

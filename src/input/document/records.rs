@@ -18,6 +18,8 @@ fn is_in_reservation(list: &str) -> bool {
 pub fn is_record(path: &str, value: &Value) -> bool {
     match list_of(path) {
         Some(list) if is_in_reservation(list) => true,
+        // A group must keep the instances that it lists.
+        Some(list) if list.contains("AutoScalingGroups") => false,
         Some(list) if list.is_empty() || list.ends_with("Instances") => is_instance(value),
         _ => false,
     }

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::fmt::{self, Write};
+use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
@@ -15,9 +16,21 @@ pub struct Tree {
     pub value: Value,
     /// Where it stands in its document; empty for a whole one.
     pub path: String,
-    /// Its keys and values.
-    pub size: usize,
     pub repeats: Repeats,
+}
+
+impl Tree {
+    pub fn new(value: Value, path: String) -> Self {
+        let repeats = Repeats::default();
+        Self { value, path, repeats }
+    }
+}
+
+/// Equal for equal values, whatever the order of their keys.
+pub fn digest(value: &Value) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
 }
 
 /// The paths of the keys that a mapping gives twice, with different values. The last one counts,
@@ -33,6 +46,13 @@ impl Repeats {
         if self.all.contains(path) {
             self.read.borrow_mut().insert(path.into());
         }
+    }
+
+    /// Those at or below a path.
+    pub fn below(&self, path: &str) -> Self {
+        let from_path = self.all.range(path.to_string()..);
+        let all = from_path.take_while(|it| it.starts_with(path)).cloned().collect();
+        Self { all, read: RefCell::default() }
     }
 
     /// Those that were read since the last call.
@@ -172,7 +192,6 @@ fn tree(value: Value, path: String, size: usize, all: BTreeSet<String>) -> Resul
     Ok(Tree {
         value,
         path,
-        size,
         repeats: Repeats { all, read },
     })
 }
@@ -278,10 +297,10 @@ impl<'de> Visitor<'de> for &mut Builder<'_> {
                 .get(&key)
                 .is_some_and(|earlier| self.starts_another_object(&key, earlier))
             {
-                return Err(de::Error::custom(format_args!(
-                    "two objects run together; put `---` between documents, or `-` before each \
-                     item of a list: {key} comes again"
-                )));
+                // The YAML parser adds the line to this kind of error, and not to a custom one.
+                let found = format!("a second {key}, so two objects run together");
+                let expected = "`---` between documents, or `-` before each item of a list";
+                return Err(de::Error::invalid_value(de::Unexpected::Other(&found), &expected));
             }
             self.size += 1;
             push_key(&mut self.path, &key);

@@ -1,8 +1,9 @@
 //! A HorizontalPodAutoscaler, or KEDA's ScaledObject.
 
-use super::id::{Id, digest};
+use super::id::Id;
 use super::workload::pod_count;
 use crate::error::Result;
+use crate::input::document::digest;
 use crate::input::document::Object;
 use crate::request::Subject;
 

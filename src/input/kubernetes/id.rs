@@ -1,9 +1,5 @@
 //! Which object is which, and who owns it.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
-use serde_json::Value;
-
 use crate::error::Result;
 use crate::input::document::{Field, Object};
 
@@ -77,11 +73,4 @@ pub fn owner(object: &Object) -> Result<Option<Id>> {
     }
     // A static pod names its node as its owner, but a node makes no pods.
     Ok((kind != "Node").then(|| Id::beside(object, &kind, &name)))
-}
-
-/// Equal for equal values, whatever the order of their keys.
-pub fn digest(value: &Value) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
 }

@@ -22,7 +22,7 @@ mod workload;
 
 pub use affinity::{SpreadRule, Topology};
 pub use devices::{Device, NoDevice};
-pub use id::{digest, namespace_or_default};
+pub use id::namespace_or_default;
 pub use label_selector::{Labels, Neighbour};
 pub use node_class::{DEFAULT_VOLUME_GIB, Disk, Kubelet};
 pub use node_pool::{NodePool, POOL_LABEL};

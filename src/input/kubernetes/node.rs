@@ -5,7 +5,7 @@ use super::purchase::{read_capacity, read_tenancy};
 use super::scheduling::COMPUTE_TYPE;
 use crate::error::Result;
 use crate::input::document::Object;
-use crate::input::machines::{Description, Instance, State, Unpriced, group_name, notes, stated};
+use crate::input::machines::{Description, Instance, State, Tool, Unpriced, group_name, notes, stated};
 use crate::model::{Os, TypeName};
 
 // In each list of labels, the first that a node has counts.
@@ -53,7 +53,7 @@ fn label(node: &Description, keys: &[&str]) -> Option<String> {
 impl Node {
     pub fn read(object: &Object) -> Result<Self> {
         let labels = object.node.get("metadata")?.get("labels")?;
-        let mut description = Description::new("Node", None);
+        let mut description = Description::new(Tool::Kubernetes, "Node", None);
         description.add_tags(&labels)?;
         let group = group_name(&description).map(String::from);
         description.subject.name = group.or(label(&description, POOL_LABELS));
@@ -142,7 +142,7 @@ impl Cell {
         let status = object.node.get("status")?;
         let word = |key| stated(&status.get(key)?, |text| Ok(text.to_string()));
         let (pod_name, namespace) = (word("podName")?, word("podNamespace")?);
-        let mut description = Description::new("Cell", pod_name.clone());
+        let mut description = Description::new(Tool::Kubernetes, "Cell", pod_name.clone());
         description.subject.namespace = namespace.clone();
         description.add_tags(&object.node.get("metadata")?.get("labels")?)?;
         match word("launchType")? {

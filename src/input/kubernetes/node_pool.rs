@@ -113,12 +113,12 @@ impl NodePool {
         request.listing.is_set = true;
         request.subject = Some(object.subject.clone());
         request
-            .input_notes
+            .notes
             .extend(node_spec.not_applied(NOT_APPLIED)?);
         request
-            .input_notes
+            .notes
             .extend(spec.not_applied(&[("limits", LIMITS)])?);
-        request.input_notes.extend(object.node.repeated_keys());
+        request.notes.extend(object.node.repeated_keys());
         Ok(pool)
     }
 

@@ -1,7 +1,7 @@
 //! Custom resources for which an operator makes pods that the input may not show.
 
-use super::id::{Id, digest};
-use crate::input::document::Object;
+use super::id::Id;
+use crate::input::document::{Object, digest};
 use crate::request::Subject;
 
 /// By API group, the well-known custom resources for which an operator makes pods.

@@ -33,7 +33,7 @@ pub fn request_for(
         sized_by: Some(rules),
         ..subject.clone()
     });
-    request.input_notes.extend(pod.notes.iter().cloned());
+    request.notes.extend(pod.notes.iter().cloned());
     match pod.launch_type {
         Some(LaunchType::Capacity(capacity)) => {
             let origin = Origin::field(LAUNCH_TYPE, capacity.as_str());
@@ -41,13 +41,13 @@ pub fn request_for(
         }
         Some(LaunchType::DedicatedHost) => {
             let field = format!("{LAUNCH_TYPE} dedicated");
-            request.input_notes.push(DEDICATED_HOST.note(&field));
+            request.notes.push(DEDICATED_HOST.note(&field));
         }
         None => {}
     }
     let mut defaults = Amounts::default();
     match rules {
-        Rules::Kip => request.input_notes.extend(pod.kip_notes.iter().cloned()),
+        Rules::Kip => request.notes.extend(pod.kip_notes.iter().cloned()),
         Rules::Kubernetes => defaults = limit_ranges.defaults_for(subject, pod.is_admitted),
     }
     let sizing = Sizing {
@@ -60,7 +60,7 @@ pub fn request_for(
     // A cluster's dump holds all its requests at once.
     request.need.common.constraints.shrink_to_fit();
     request.need.loads.shrink_to_fit();
-    request.input_notes.shrink_to_fit();
+    request.notes.shrink_to_fit();
     request
 }
 
@@ -118,7 +118,7 @@ impl Sizing<'_> {
         let mut totals = Vec::new();
         for resource in self.resources.resources(defaults) {
             let total = match self.rules {
-                Rules::Kip => self.kip_total(resource, &mut request.input_notes),
+                Rules::Kip => self.kip_total(resource, &mut request.notes),
                 Rules::Kubernetes => self.scheduled_total(resource, defaults, request),
             };
             if total > 0 {
@@ -128,7 +128,7 @@ impl Sizing<'_> {
         // CPU and memory lead, since explanations follow this order.
         totals.sort_by_key(|(resource, _)| matches!(resource, Resource::Named(_)));
         if self.rules == Rules::Kip {
-            self.report_init_containers(&mut request.input_notes);
+            self.report_init_containers(&mut request.notes);
         }
 
         if let Some(TypeChoice::Name(name)) = self.type_choice {
@@ -139,7 +139,7 @@ impl Sizing<'_> {
                         "{INSTANCE_TYPE} names {name}, so KIP takes it whatever the resources"
                     );
                     request
-                        .input_notes
+                        .notes
                         .push(notes::TYPE_ANNOTATION.note(message).about([name]));
                 }
                 return;
@@ -153,7 +153,7 @@ impl Sizing<'_> {
         let is_gpu = |resource: &Resource| Device::named(resource.name()) == Ok(Device::NvidiaGpu);
         if !totals.iter().any(|(resource, _)| is_gpu(resource)) {
             for GpuModel { key, .. } in &self.gpu_models {
-                request.input_notes.push(NO_GPU_LIMIT.note(key));
+                request.notes.push(NO_GPU_LIMIT.note(key));
             }
         }
     }
@@ -188,7 +188,7 @@ impl Sizing<'_> {
                 "the namespace's LimitRange sets {name} for the containers that state none"
             );
             request
-                .input_notes
+                .notes
                 .push(notes::LIMIT_RANGE.note(message).about([name]));
         }
         // What the pod would get if it stated none of this resource.
@@ -300,7 +300,7 @@ impl Sizing<'_> {
                 Ok(device) => self.require_device(resource, device, total, request),
                 Err(why) => {
                     let field = format!("the resource {name}");
-                    request.input_notes.push(why.reason().note(&field));
+                    request.notes.push(why.reason().note(&field));
                 }
             },
         }
@@ -336,7 +336,7 @@ impl Sizing<'_> {
         }
         if device == Device::PodEni && count > 1 {
             let message = "these types give pods network interfaces, but EC2 does not say how many";
-            request.input_notes.push(notes::POD_ENI_COUNT.note(message));
+            request.notes.push(notes::POD_ENI_COUNT.note(message));
         }
     }
 

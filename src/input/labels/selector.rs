@@ -184,7 +184,7 @@ impl Selector {
             self.rule_out_everything(origin);
         }
         request.need.named_types.append(&mut self.named_types);
-        request.input_notes.append(&mut self.notes);
+        request.notes.append(&mut self.notes);
         self.conditions
     }
 }

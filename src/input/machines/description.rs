@@ -2,40 +2,91 @@
 
 use std::collections::BTreeMap;
 
+use super::unpriced::Unpriced;
 use crate::error::{Result, bail};
 use crate::input::document::Field;
 use crate::model::note::Note;
 use crate::model::words::{fold, quoted};
-use crate::model::{Capacity, Os, Place, Region, Tenancy, TypeName, ZoneKind, ZoneRef};
+use crate::model::{Capacity, HOURS_PER_MONTH, Os, Place, Region, Tenancy, ZoneKind, ZoneRef};
+use crate::request::Subject;
 use crate::request::quantity::number;
-use crate::request::{Lot, MachineCaveat, Machines, MonthlyHours, Stage, Subject, Unpriced};
-
-pub type Sink<'a> = &'a mut dyn FnMut(Machines) -> Result<()>;
 
 /// AWS's counts are 32-bit numbers.
 const MAX_COUNT: f64 = u32::MAX as f64;
 
-#[derive(Clone)]
+/// A field that is `None` or empty is one that the input does not state.
+#[derive(Clone, Debug)]
 pub struct Description {
+    pub tool: Tool,
+    pub stage: Stage,
+    /// The name is one that like machines share, such as their group's. It is never an id.
     pub subject: Subject,
+    /// AWS's tags, Kubernetes' labels, or a table's other columns.
     pub tags: BTreeMap<String, String>,
     pub region: Option<Region>,
     /// The EKS cluster that a node group says it belongs to.
     pub cluster: Option<String>,
+    /// A running machine's one zone, or those that a group may use.
     pub zones: Vec<ZoneRef>,
     pub os: Option<Os>,
     pub tenancy: Option<Tenancy>,
     pub capacity: Option<Capacity>,
-    pub caveats: Vec<MachineCaveat>,
-    pub notes: Vec<Note>,
     pub hours: MonthlyHours,
-    pub stage: Stage,
-    unpriced: Option<Unpriced>,
+    /// What the price assumes or leaves out. The messages do not name the machines.
+    pub notes: Vec<Note>,
+    pub unpriced: Option<Unpriced>,
+    /// A hash of the resource, which shows a change where no price does.
+    pub digest: u64,
+}
+
+/// Where a description comes from. Of two that agree on a machine, the earlier here is the fuller.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Tool {
+    AwsCli,
+    Kubernetes,
+    Table,
+    Terraform,
+    CloudFormation,
+    Eksctl,
+    /// The short list of instances inside an Auto Scaling group.
+    GroupListing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stage {
+    /// Outside any Terraform plan, and so there both before and after one.
+    Current,
+    /// What a plan starts from.
+    Prior,
+    /// What a plan leaves.
+    Planned,
+}
+
+/// How long a machine runs in a month.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct MonthlyHours {
+    milliseconds: u32,
+}
+
+impl MonthlyHours {
+    const MILLISECONDS_AN_HOUR: f64 = 3_600_000.0;
+    pub const ALWAYS: Self = Self::new(HOURS_PER_MONTH);
+
+    pub const fn new(hours: f64) -> Self {
+        let milliseconds = (hours * Self::MILLISECONDS_AN_HOUR).round() as u32;
+        Self { milliseconds }
+    }
+
+    pub fn hours(self) -> f64 {
+        f64::from(self.milliseconds) / Self::MILLISECONDS_AN_HOUR
+    }
 }
 
 impl Description {
-    pub fn new(kind: &str, name: Option<String>) -> Self {
+    pub fn new(tool: Tool, kind: &str, name: Option<String>) -> Self {
         Self {
+            tool,
+            stage: Stage::Current,
             subject: Subject {
                 kind: kind.into(),
                 name,
@@ -49,24 +100,16 @@ impl Description {
             os: None,
             tenancy: None,
             capacity: None,
-            caveats: Vec::new(),
-            notes: Vec::new(),
             hours: MonthlyHours::ALWAYS,
-            stage: Stage::Current,
+            notes: Vec::new(),
             unpriced: None,
+            digest: 0,
         }
     }
 
     /// The first reason stands.
     pub fn has_no_price(&mut self, reason: Unpriced) {
         self.unpriced.get_or_insert(reason);
-    }
-
-    pub fn note(&mut self, caveat: MachineCaveat) {
-        if !self.caveats.contains(&caveat) {
-            self.caveats.push(caveat);
-            self.add_note(caveat.into());
-        }
     }
 
     pub fn add_note(&mut self, note: Note) {
@@ -78,6 +121,13 @@ impl Description {
     pub fn tag(&self, key: &str) -> Option<&str> {
         let value = self.tags.get(key).map(String::as_str);
         value.filter(|value| !value.is_empty())
+    }
+
+    /// The key as it is written wins over the same in another letter case.
+    pub fn tag_in_any_case(&self, key: &str) -> Option<&String> {
+        let mut tags = self.tags.iter();
+        let alike = tags.find(|(own, _)| own.eq_ignore_ascii_case(key));
+        self.tags.get(key).or(alike.map(|(_, value)| value))
     }
 
     /// Takes a mapping, or AWS's list of keys and values.
@@ -164,47 +214,6 @@ impl Description {
             self.has_no_price(Unpriced::UsageOperation(operation.into()));
         }
     }
-
-    pub fn machines(mut self, instance_type: Option<TypeName>, count: Option<u64>) -> Machines {
-        let capacity = self.capacity;
-        let lot = match (self.unpriced.take(), instance_type, count) {
-            (None, Some(instance_type), Some(count)) => Lot::Fixed {
-                instance_type,
-                count,
-                capacity,
-            },
-            (reason, instance_type, count) => Lot::Unpriced {
-                reason: reason.unwrap_or(match instance_type {
-                    Some(_) => Unpriced::NoCount,
-                    None => Unpriced::NoType,
-                }),
-                instance_type,
-                count,
-                capacity,
-            },
-        };
-        self.with_lot(lot)
-    }
-
-    pub fn may_have_price(&self) -> bool {
-        self.unpriced.is_none()
-    }
-
-    pub fn with_lot(self, lot: Lot) -> Machines {
-        Machines {
-            subject: self.subject,
-            tags: self.tags,
-            region: self.region,
-            zones: self.zones,
-            os: self.os,
-            tenancy: self.tenancy,
-            lot,
-            caveats: self.caveats,
-            notes: self.notes,
-            hours: self.hours,
-            stage: self.stage,
-        }
-    }
 }
 
 pub fn capacity_of(word: &str) -> Option<Capacity> {
@@ -216,12 +225,12 @@ pub fn capacity_of(word: &str) -> Option<Capacity> {
     }
 }
 
-/// As [`Node::parse`], for a field that AWS and Terraform leave empty where it is not set.
+/// As [`Field::parse`], for a field that AWS and Terraform leave empty where it is not set.
 pub fn stated<T>(field: &Field, parse: impl FnOnce(&str) -> Result<T>) -> Result<Option<T>> {
-    match field.is_empty() {
-        true => Ok(None),
-        false => field.parse(parse),
+    if field.is_empty() {
+        return Ok(None);
     }
+    field.parse(parse)
 }
 
 pub fn whole_number(text: &str) -> Result<u64> {

@@ -1,51 +1,172 @@
-//! A group at its desired capacity, and the machines that this comes to.
+//! Whatever launches machines: a group, a fleet, or a template that no group uses.
 
-use super::description::{Description, Sink, whole_number};
+use super::description::{Description, whole_number};
+use super::lot::Allocation;
+use super::size::{ScheduledAction, Size};
+use super::unpriced::Unpriced;
 use crate::error::{Result, bail};
+use crate::input::document::Source;
+use crate::model::TypeName;
 use crate::model::words::quoted;
-use crate::model::{Capacity, TypeName};
-use crate::request::{CapacityUnit, Lot, Machines, TypeOption, Unpriced};
+use crate::request::{CapacityUnit, Origin, Request};
 
-/// Their names are apart: EKS names the Auto Scaling group of a node group itself.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
-    AutoScaling,
-    NodeGroup,
-}
-
+#[derive(Clone)]
 pub struct Group {
-    pub description: Description,
-    pub level: Level,
-    /// As its machines' tags and labels give it.
+    pub kind: GroupKind,
+    pub source: Source,
+    /// What a selection calls it.
+    pub title: Option<String>,
+    /// Its name in AWS, by which its machines' tags and other inputs know it.
     pub name: Option<String>,
     pub arn: Option<String>,
-    /// The id and weight of each machine that it lists.
-    pub members: Vec<(String, u64)>,
-    pub options: Vec<TypeOption>,
-    /// In units of weight.
-    pub desired: Option<u64>,
+    /// What holds for all its machines.
+    pub description: Description,
+    /// At least one, in the order of their priority.
+    pub overrides: Vec<Override>,
     pub on_demand: OnDemandShare,
+    /// How its on-demand capacity is filled.
+    pub allocation: Allocation,
+    /// `None` where it is unknown.
+    pub size: Option<Size>,
+    pub schedule: Vec<ScheduledAction>,
+    pub warm_pool: Option<WarmPool>,
+    pub members: Vec<Member>,
 }
 
-/// Auto Scaling's `InstancesDistribution`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum GroupKind {
+    AutoScaling,
+    NodeGroup,
+    /// All the nodes that EKS Auto Mode launches for one cluster.
+    AutoMode,
+    Fleet,
+    /// A launch template, or bare requirements. It chooses types, and launches nothing itself.
+    Template,
+    /// It runs machines in a way that is not read, and so has no types to choose.
+    Unread,
+}
+
+/// One choice of types, with its launch template applied.
+#[derive(Clone)]
+pub struct Override {
+    pub types: TypeChoice,
+    /// The zones, system and tenancy of its machines, and what their price assumes.
+    pub description: Description,
+    /// What a selection asks for it, besides the listed types, the zones and the capacity types.
+    pub request: Request,
+    /// It launches in whichever of these offers the type. They are as the document writes them.
+    pub zones: Vec<String>,
+    /// Overrides with different images may have different architectures.
+    pub image: String,
+}
+
+#[derive(Clone)]
+pub enum TypeChoice {
+    Listed {
+        /// The document's name for the list.
+        field: &'static str,
+        /// Any text, so that a selection can say which is mistyped.
+        names: Vec<String>,
+        weight: u64,
+    },
+    /// Any type that the override's request matches.
+    Matching(CapacityUnit),
+    Unknown(Unpriced),
+}
+
+/// A warm pool whose instances are kept running. Stopped ones cost no compute.
 #[derive(Clone, Copy)]
-pub struct OnDemandShare {
-    base: u64,
-    percent_above_base: u64,
+pub struct WarmPool {
+    pub min: u64,
+    /// The pool fills the group up to this. `None` is the group's maximum.
+    pub prepared: Option<u64>,
+}
+
+/// An instance that a described Auto Scaling group lists.
+#[derive(Clone)]
+pub struct Member {
+    pub id: String,
+    pub instance_type: Option<TypeName>,
+    pub zone: Option<String>,
+    pub weight: u64,
+    /// It runs on top of the desired capacity, as one on standby does.
+    pub is_extra: bool,
+}
+
+/// How much of a group is on demand, in the terms of Auto Scaling's `InstancesDistribution`.
+#[derive(Clone, Default)]
+pub enum OnDemandShare {
+    #[default]
+    All,
+    Part {
+        /// The field that asks for spot.
+        origin: Origin,
+        base: u64,
+        percent_above_base: u64,
+    },
+}
+
+impl Group {
+    pub fn new(kind: GroupKind, source: Source, description: Description) -> Self {
+        Self {
+            kind,
+            source,
+            title: description.subject.name.clone(),
+            name: None,
+            arn: None,
+            description,
+            overrides: Vec::new(),
+            on_demand: OnDemandShare::All,
+            allocation: Allocation::Prioritized,
+            size: None,
+            schedule: Vec::new(),
+            warm_pool: None,
+            members: Vec::new(),
+        }
+    }
+
+    /// Something that runs machines which have no price, and whose number is unknown.
+    pub fn unread(source: Source, mut description: Description, reason: Unpriced) -> Self {
+        let is_auto_mode = reason == Unpriced::AutoMode;
+        description.has_no_price(reason);
+        let mut group = Self::new(GroupKind::Unread, source, description);
+        if is_auto_mode {
+            // Its nodes all have this value for their compute type.
+            (group.kind, group.name) = (GroupKind::AutoMode, Some("auto".into()));
+        }
+        group
+    }
 }
 
 impl OnDemandShare {
-    pub fn new(base: Option<u64>, percent_above_base: Option<u64>) -> Self {
-        Self {
-            base: base.unwrap_or(0),
-            percent_above_base: percent_above_base.unwrap_or(100),
+    pub fn none(origin: Origin) -> Self {
+        Self::new(origin, None, Some(0))
+    }
+
+    /// AWS's defaults are a base of 0, and 100 percent.
+    pub fn new(origin: Origin, base: Option<u64>, percent_above_base: Option<u64>) -> Self {
+        match percent_above_base {
+            None | Some(100) => Self::All,
+            Some(percent_above_base) => Self::Part {
+                origin,
+                base: base.unwrap_or(0),
+                percent_above_base,
+            },
         }
     }
 
     /// Auto Scaling rounds in favour of on-demand.
-    fn of(self, units: u64) -> u64 {
-        let base = self.base.min(units);
-        base + ((units - base) * self.percent_above_base).div_ceil(100)
+    pub fn of(&self, units: u64) -> u64 {
+        let Self::Part {
+            base,
+            percent_above_base,
+            ..
+        } = self
+        else {
+            return units;
+        };
+        let base = units.min(*base);
+        base + ((units - base) * percent_above_base).div_ceil(100)
     }
 }
 
@@ -56,92 +177,11 @@ pub fn percentage(text: &str) -> Result<u64> {
     }
 }
 
-impl Group {
-    pub fn new(description: Description, level: Level) -> Self {
-        Self {
-            name: description.subject.name.clone(),
-            description,
-            level,
-            arn: None,
-            members: Vec::new(),
-            options: Vec::new(),
-            desired: None,
-            on_demand: OnDemandShare::new(None, None),
-        }
-    }
-
-    /// A type that is listed again, as for another zone, is one option.
-    pub fn add_type(&mut self, instance_type: TypeName, weight: u64) {
-        let is_same = |option: &TypeOption| match option {
-            TypeOption::Named {
-                instance_type: listed,
-                ..
-            } => *listed == instance_type,
-            TypeOption::Matching { .. } => false,
-        };
-        if !self.options.iter().any(is_same) {
-            self.options.push(TypeOption::Named {
-                instance_type,
-                weight,
-            });
-        }
-    }
-
-    pub fn has_weights(&self) -> bool {
-        self.options.iter().any(|option| match option {
-            TypeOption::Named { weight, .. } => *weight > 1,
-            TypeOption::Matching { unit, .. } => !matches!(unit, CapacityUnit::Instance),
-        })
-    }
-
-    /// Hands over all but the first `counted` units.
-    pub fn hand_over(self, counted: u64, sink: Sink) -> Result<()> {
-        let Some(desired) = self.desired else {
-            let instance_type = self.only_type().map(|(name, _)| name);
-            let mut description = self.description;
-            description.has_no_price(Unpriced::NoCount);
-            return sink(description.machines(instance_type, None));
-        };
-        let counted = counted.min(desired);
-        let on_demand = match self.description.capacity {
-            Some(Capacity::Spot) => 0,
-            _ => self.on_demand.of(desired) - self.on_demand.of(counted),
-        };
-        let spot = desired - counted - on_demand;
-        let mut shares = [self.description.clone(), self.description.clone()];
-        shares[1].capacity = Some(Capacity::Spot);
-        for (description, units) in shares.into_iter().zip([on_demand, spot]) {
-            if units > 0 {
-                sink(self.share(description, units))?;
-            }
-        }
-        Ok(())
-    }
-
-    pub fn only_type(&self) -> Option<(TypeName, u64)> {
-        match self.options.as_slice() {
-            [
-                TypeOption::Named {
-                    instance_type,
-                    weight,
-                },
-            ] => Some((instance_type.clone(), *weight)),
-            _ => None,
-        }
-    }
-
-    fn share(&self, description: Description, units: u64) -> Machines {
-        if let Some((name, weight)) = self.only_type() {
-            return description.machines(Some(name), Some(units.div_ceil(weight)));
-        }
-        if self.options.is_empty() || !description.may_have_price() {
-            return description.machines(None, (!self.has_weights()).then_some(units));
-        }
-        let capacity = description.capacity.unwrap_or(Capacity::OnDemand);
-        description.with_lot(Lot::Choice {
-            options: self.options.clone(),
-            units,
-            capacity,
-        })
-    }
+/// A group's answer is all its types, and the node that an autoscaler can count on.
+pub fn group_request() -> Request {
+    let mut request = Request::default();
+    request.need.boots_one_image = true;
+    request.listing.is_set = true;
+    request.listing.has_template_node = true;
+    request
 }

@@ -1,8 +1,30 @@
 //! Machines that an input lists one by one: instances, nodes, cells and the rows of a table.
 
 use super::description::Description;
-pub use super::ledger::{State, group_name};
+use super::group::GroupKind;
+use crate::error::Result;
 use crate::model::TypeName;
+use crate::model::words::choose;
+
+/// It has the value `auto` on the nodes of EKS Auto Mode.
+pub const AUTO_MODE_LABEL: &str = "eks.amazonaws.com/compute-type";
+pub const AUTO_SCALING_TAG: &str = "aws:autoscaling:groupName";
+
+/// The tags and labels that name a machine's group, the best known name first.
+const GROUP_TAGS: [(&str, GroupKind); 5] = [
+    ("eks:nodegroup-name", GroupKind::NodeGroup),
+    ("eks.amazonaws.com/nodegroup", GroupKind::NodeGroup),
+    ("alpha.eksctl.io/nodegroup-name", GroupKind::NodeGroup),
+    (AUTO_SCALING_TAG, GroupKind::AutoScaling),
+    (AUTO_MODE_LABEL, GroupKind::AutoMode),
+];
+
+const CLUSTER_TAGS: [&str; 4] = [
+    "eks:cluster-name",
+    "eks:eks-cluster-name",
+    "aws:eks:cluster-name",
+    "alpha.eksctl.io/cluster-name",
+];
 
 #[derive(Clone)]
 pub struct Instance {
@@ -15,14 +37,47 @@ pub struct Instance {
     pub description: Description,
 }
 
-impl From<super::ledger::Single> for Instance {
-    fn from(single: super::ledger::Single) -> Self {
-        Self {
-            id: single.id,
-            state: single.state,
-            instance_type: single.instance_type,
-            count: Some(1),
-            description: single.description,
-        }
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum State {
+    #[default]
+    Running,
+    Stopped,
+    Terminated,
+}
+
+impl State {
+    /// A machine that is on its way counts as what it is about to be.
+    pub fn parse(word: &str) -> Result<Self> {
+        let states = [
+            ("running", Self::Running),
+            ("pending", Self::Running),
+            ("stopped", Self::Stopped),
+            ("stopping", Self::Stopped),
+            ("terminated", Self::Terminated),
+            ("shutting-down", Self::Terminated),
+        ];
+        choose("instance state", word, &states)
     }
+}
+
+/// The groups that a machine's tags put it in. A managed node is in a node group, and also in the
+/// Auto Scaling group that EKS made for that.
+pub fn groups_of(machine: &Description) -> impl Iterator<Item = (GroupKind, &str)> {
+    let named = |(key, kind): &(&str, GroupKind)| Some((*kind, machine.tag(key)?));
+    GROUP_TAGS.iter().filter_map(named)
+}
+
+pub fn group_name(machine: &Description) -> Option<&str> {
+    let mut groups = groups_of(machine).filter(|(kind, _)| *kind != GroupKind::AutoMode);
+    groups.next().map(|(_, name)| name)
+}
+
+pub fn cluster_of(machine: &Description) -> Option<&str> {
+    let tagged = || CLUSTER_TAGS.iter().find_map(|key| machine.tag(key));
+    machine.cluster.as_deref().or_else(tagged)
+}
+
+/// Whether a tag tells which group or cluster a machine is in.
+pub fn is_identifying(key: &str) -> bool {
+    CLUSTER_TAGS.contains(&key) || GROUP_TAGS.iter().any(|(own, _)| *own == key)
 }

@@ -1,56 +1,34 @@
-//! Machines that run or are about to, as an input describes them.
+//! What a bill prices: so many like machines.
 
-use std::collections::BTreeMap;
+use super::description::Description;
+use super::unpriced::Unpriced;
+use crate::model::{Os, Tenancy, TypeName, ZoneRef};
+use crate::request::{CapacityUnit, Request};
 
-use crate::model::note::Note;
-use crate::model::{Capacity, Os, Region, Tenancy, TypeName, ZoneRef};
-use crate::request::{self, CapacityUnit, MonthlyHours, Request, Stage, Subject, Unpriced};
-
-/// So many like machines.
 #[derive(Clone, Debug)]
 pub struct Machines {
-    /// The name is one that like machines share, such as their group's. It is never an id.
-    pub subject: Subject,
-    /// Their values of the tags or labels that were asked for, by the key as it was asked.
-    pub tags: BTreeMap<String, String>,
-    /// Set whenever the input gives it away, if only through a zone.
-    pub region: Option<Region>,
-    /// A running machine's one zone, or those that a group may use. Empty where unknown.
-    pub zones: Vec<ZoneRef>,
-    /// `None` where the input does not say.
-    pub os: Option<Os>,
-    pub tenancy: Option<Tenancy>,
+    pub description: Description,
     pub lot: Lot,
-    pub hours: MonthlyHours,
-    /// What their price assumes or leaves out. [`MachineNotes`](super::notes::MachineNotes) adds
-    /// the machines that each is about.
-    pub notes: Vec<Note>,
-    pub stage: Stage,
 }
 
-/// Which types, how many, and how they are bought.
+/// Which types, and how many.
 #[derive(Clone, Debug)]
 pub enum Lot {
     Fixed {
         instance_type: TypeName,
         count: u64,
-        /// `None` where the input does not say.
-        capacity: Option<Capacity>,
     },
-    /// A group's capacity of one capacity type, which any one of the options may fill. A group
-    /// that mixes on-demand and spot yields one of these for each.
+    /// A group's capacity of one capacity type, which any one of the options may fill.
     Choice {
         options: Vec<TypeOption>,
         /// An option of weight `w` takes `units.div_ceil(w)` machines.
         units: u64,
-        capacity: Capacity,
         allocation: Allocation,
     },
     Unpriced {
         reason: Unpriced,
         instance_type: Option<TypeName>,
         count: Option<u64>,
-        capacity: Option<Capacity>,
     },
     /// Records of one instance or group that contradict each other. The costliest counts, and one
     /// that lacks a price is the costliest. A record is empty where it says that nothing runs.
@@ -58,7 +36,7 @@ pub enum Lot {
 }
 
 /// How AWS chooses among a group's types.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Allocation {
     /// The first that its zones offer.
     Prioritized,
@@ -68,7 +46,7 @@ pub enum Allocation {
     Open,
 }
 
-/// One override of a group. Its place, system and tenancy count instead of the group's.
+/// One choice of a group. Its zones, system and tenancy count instead of the group's.
 #[derive(Clone, Debug)]
 pub struct TypeOption {
     pub types: Types,
@@ -99,90 +77,62 @@ pub struct NotCovered {
     pub name: String,
     /// Such as `aws_db_instance`.
     pub kind: String,
-    /// Whether a Terraform plan creates, alters or destroys it.
+    /// Whether it is new, altered or gone, by a Terraform plan or beside an earlier input.
     pub changed: bool,
+    #[serde(skip)]
+    pub(crate) digest: u64,
 }
 
-/// All the machines of an input, each once.
-#[derive(Clone, Debug, Default)]
-pub struct MachineList {
-    pub machines: Vec<Machines>,
-    pub not_covered: Vec<NotCovered>,
-    /// About the input as a whole, such as that a list lacks its last page.
-    pub notes: Vec<Note>,
-    /// The first few hundred keys of tags and labels, if any was asked for.
-    pub tag_keys: std::collections::BTreeSet<String>,
-    /// Whether any input was of a kind that lists machines, even if it listed none.
-    pub has_listing: bool,
-    /// Whether any input was a Terraform plan. One without prior machines starts from nothing.
-    pub has_plan: bool,
+impl Machines {
+    pub fn new(
+        description: Description,
+        instance_type: Option<TypeName>,
+        count: Option<u64>,
+    ) -> Self {
+        let lot = match (description.unpriced.clone(), instance_type, count) {
+            (None, Some(instance_type), Some(count)) => Lot::Fixed {
+                instance_type,
+                count,
+            },
+            (reason, instance_type, count) => Lot::Unpriced {
+                reason: reason.unwrap_or(match instance_type {
+                    Some(_) => Unpriced::NoCount,
+                    None => Unpriced::NoType,
+                }),
+                instance_type,
+                count,
+            },
+        };
+        Self { description, lot }
+    }
 }
 
-impl From<request::Machines> for Machines {
-    fn from(old: request::Machines) -> Self {
-        let option = |option| TypeOption {
-            types: match option {
-                request::TypeOption::Named {
-                    instance_type,
-                    weight,
-                } => Types::Named {
-                    instance_type,
-                    weight,
-                },
-                request::TypeOption::Matching { request, unit } => {
-                    Types::Matching { request, unit }
-                }
-            },
-            zones: old.zones.clone(),
-            os: old.os,
-            tenancy: old.tenancy,
-        };
-        let lot = match old.lot.clone() {
-            request::Lot::Fixed {
-                instance_type,
-                count,
-                capacity,
-            } => Lot::Fixed {
-                instance_type,
-                count,
-                capacity,
-            },
-            request::Lot::Unpriced {
-                reason,
-                instance_type,
-                count,
-                capacity,
-            } => Lot::Unpriced {
-                reason,
-                instance_type,
-                count,
-                capacity,
-            },
-            request::Lot::Choice {
-                options,
-                units,
-                capacity,
-            } => Lot::Choice {
-                options: options.into_iter().map(option).collect(),
-                units,
-                capacity,
-                allocation: match capacity {
-                    Capacity::Spot => Allocation::Open,
-                    Capacity::OnDemand => Allocation::LowestPrice,
-                },
-            },
-        };
-        Self {
-            subject: old.subject,
-            tags: old.tags,
-            region: old.region,
-            zones: old.zones,
-            os: old.os,
-            tenancy: old.tenancy,
-            lot,
-            hours: old.hours,
-            notes: old.notes,
-            stage: old.stage,
+impl Lot {
+    /// How many machines, or for a choice how many units. `None` where that is unknown.
+    pub fn size(&self) -> Option<u64> {
+        match self {
+            Self::Fixed { count, .. } | Self::Choice { units: count, .. } => Some(*count),
+            Self::Unpriced { count, .. } => *count,
+            Self::Conflict { .. } => None,
+        }
+    }
+
+    /// The types that it names, in their order.
+    pub fn named_types(&self) -> Vec<&TypeName> {
+        match self {
+            Self::Fixed { instance_type, .. } => vec![instance_type],
+            Self::Unpriced { instance_type, .. } => instance_type.iter().collect(),
+            Self::Choice { options, .. } => options.iter().filter_map(TypeOption::name).collect(),
+            Self::Conflict { .. } => Vec::new(),
+        }
+    }
+}
+
+impl TypeOption {
+    fn name(&self) -> Option<&TypeName> {
+        match &self.types {
+            Types::Named { instance_type, .. } => Some(instance_type),
+            Types::Matching { .. } => None,
         }
     }
 }

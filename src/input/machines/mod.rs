@@ -1,19 +1,21 @@
-//! The machines that an account, a cluster or a plan runs, as `cost` reads them.
+//! Machines and groups in one typed form, whichever tool described them.
 
+mod count_once;
 mod description;
-mod eksctl;
 mod group;
 mod instance;
-mod instances;
-mod launchers;
-mod ledger;
+mod launch;
 mod lot;
 pub mod notes;
-mod roster;
-mod terraform;
+mod requests;
+mod size;
+mod unpriced;
 
-pub use crate::request::{MonthlyHours, Stage, Unpriced};
-pub use description::{Description, capacity_of, stated, whole_number};
-pub use instance::{Instance, State, group_name};
-pub use lot::{Allocation, Lot, MachineList, Machines, NotCovered, TypeOption, Types};
-pub use roster::Roster;
+pub use count_once::{Counted, count_once};
+pub use description::{Description, MonthlyHours, Stage, Tool, capacity_of, stated, whole_number};
+pub use group::{Group, GroupKind, Member, OnDemandShare, Override, TypeChoice, WarmPool};
+pub use group::{group_request, percentage};
+pub use instance::{AUTO_MODE_LABEL, Instance, State, group_name, is_identifying};
+pub use lot::{Allocation, Lot, Machines, NotCovered, TypeOption, Types};
+pub use size::{ScheduledAction, Size, minutes_of_week};
+pub use unpriced::Unpriced;

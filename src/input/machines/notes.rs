@@ -3,25 +3,34 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::note::{Code, Note, codes, flag};
-use crate::model::words::{count, first_of, some_of};
-use crate::request::{MachineCaveat, Tally};
+use crate::model::words::{count, first_of};
 
 codes! {
+    // What a machine's price assumes or leaves out.
     SYSTEM_ASSUMED = Code::assumption("system-assumed", "The input does not show a machine's system, so Linux is priced");
     CAPACITY_ASSUMED = Code::assumption("capacity-assumed", "The input does not show whether a machine is spot, so on-demand is priced");
-    DEFAULT_GROUP_TYPE = Code::assumption("default-group-type", "A group names no type, so its tool's default applies");
-    DEFAULT_GROUP_SIZE = Code::assumption("default-group-size", "A group states no desired capacity, so its minimum or its tool's default is counted");
-    TEMPLATE_UNSEEN = Code::shortfall("template-unseen", "A group's launch template is in no input").hiding_no_cost();
     MARKETPLACE_FEE = Code::info("marketplace-fee", "An image may draw a Marketplace fee, which is not counted");
     AUTO_MODE_FEE = Code::info("auto-mode-fee", "EKS Auto Mode's fee is not counted");
+
+    // Groups.
+    DEFAULT_GROUP_TYPE = Code::assumption("default-group-type", "A group names no type, so its tool's default applies");
+    DEFAULT_GROUP_SIZE = Code::assumption("default-group-size", "A group states no desired capacity, so its minimum or its tool's default is counted");
+    TEMPLATE_UNSEEN = Code::assumption("template-unseen", "No input shows a group's launch template, so shared tenancy is priced, and spot only where the group asks for it");
+    PARAMETER_DEFAULTS = Code::assumption("parameter-defaults", "A CloudFormation resource is read at the defaults of its parameters");
+    SPOT_MEMBERS = Code::assumption("spot-members", "A mixed group does not show which of its instances are spot, so those of its first types count as on-demand");
+    SCHEDULED = Code::info("scheduled-group", "A group's scheduled actions set its size");
+    WARM_POOL = Code::info("warm-pool", "A group's running warm pool is counted");
+    TYPES_FROM_TEMPLATE = Code::info("types-from-template", "A group takes its types from a launch template or configuration");
+    ONE_OF_OVERRIDES = Code::info("one-of-overrides", "The answer is for one of a group's several sets of requirements");
+    UNKNOWN_ZONES = Code::assumption("group-zones-unknown", "The input does not show a group's zones");
+    NO_TYPES = Code::info("group-without-types", "The input does not show a group's types, so it gets no answer");
+
+    // The list of machines as a whole.
     NOT_RUNNING = Code::info("not-running", "Stopped and terminated instances are not counted");
     COUNTED_ONCE = Code::info("counted-once", "Machines that the input lists more than once are counted once");
     GROUP_ITEMISED = Code::info("group-itemised", "A group's machines are also listed one by one, and are counted once");
+    RECORDS_CONFLICT = Code::shortfall("records-conflict", "Two records of an instance or group disagree, and the costlier counts").hiding_no_cost();
     MACHINES_CUT_OFF = Code::shortfall("machines-cut-off", "A list of instances or groups lacks its last page");
-    UNREAD_COLUMN = Code::shortfall("column-read-as-tag", "A column that is read as a tag seems to bear on the price");
-    OTHER_MEMBERS = Code::info("other-members", "A group's instances may be of other types");
-    OLDER_TEMPLATE = Code::shortfall("older-template", "A group pins an older version of its template");
-    WARM_POOL = Code::info("warm-pool", "A warm pool is not counted");
 }
 
 /// Gathers the notes of machines, so that each is said once, with the machines that it is about.
@@ -60,60 +69,28 @@ pub fn auto_mode_fee() -> Note {
     AUTO_MODE_FEE.note("EKS Auto Mode adds a fee, which is not counted")
 }
 
-impl From<MachineCaveat> for Note {
-    fn from(caveat: MachineCaveat) -> Self {
-        match caveat {
-            MachineCaveat::SystemUnknown => system_assumed(),
-            MachineCaveat::CapacityUnknown => capacity_assumed(),
-            MachineCaveat::AutoModeFee => auto_mode_fee(),
-            MachineCaveat::DefaultType => DEFAULT_GROUP_TYPE.note("no type is named, so the tool's default is priced"),
-            MachineCaveat::DefaultCount => DEFAULT_GROUP_SIZE.note("no desired capacity is stated, so the minimum or the tool's default is counted"),
-            MachineCaveat::TemplateUnseen => TEMPLATE_UNSEEN.note("the launch template is in no input, and may ask for spot or dedicated tenancy"),
-            MachineCaveat::UnreadColumn => UNREAD_COLUMN.note("a column that is read as a tag seems to bear on the price; if so, head it capacity_type, os, tenancy or state"),
-            MachineCaveat::OtherMembers => OTHER_MEMBERS.note("the group's instances may be of other types"),
-            MachineCaveat::OlderTemplate => OLDER_TEMPLATE.note("the group pins an older version of its launch template, and is priced by the latest"),
-            MachineCaveat::MarketplaceFee => MARKETPLACE_FEE.note("the image may draw a Marketplace fee, which is not counted"),
-            MachineCaveat::WarmPool => WARM_POOL.note("the group's warm pool is not counted"),
-        }
-    }
+pub fn default_type(name: &str) -> Note {
+    DEFAULT_GROUP_TYPE.note(format!(
+        "the group names no type, so its default applies: {name}"
+    ))
 }
 
-pub fn of_tally(tally: &Tally) -> Vec<Note> {
-    let mut notes = Vec::new();
-    if !tally.cut_off.is_empty() {
-        let message = format!(
-            "{}: the list ends at a NextToken or continue token, so machines are missing; save \
-             it again without --max-items, --no-paginate or --raw",
-            some_of(&tally.cut_off)
-        );
-        notes.push(MACHINES_CUT_OFF.note(message).about(&tally.cut_off));
-    }
-    if tally.stopped + tally.terminated > 0 {
-        let states = [(tally.stopped, "stopped"), (tally.terminated, "terminated")];
-        let states = states.iter().filter(|(number, _)| *number > 0);
-        let states = Vec::from_iter(states.map(|(number, state)| format!("{number} {state}")));
-        let plural = if tally.stopped + tally.terminated == 1 {
-            ""
-        } else {
-            "s"
-        };
-        notes.push(NOT_RUNNING.note(format!(
-            "not counted: {} instance{plural}",
-            states.join(" and ")
-        )));
-    }
-    if tally.repeated > 0 {
-        let machines = count(tally.repeated, "machine");
-        notes.push(COUNTED_ONCE.note(format!(
-            "listed more than once, and counted once: {machines}"
-        )));
-    }
-    if !tally.itemised_groups.is_empty() {
-        let message = format!(
-            "listed both as a group and one by one, and counted once: the machines of {}",
-            some_of(&tally.itemised_groups)
-        );
-        notes.push(GROUP_ITEMISED.note(message).about(&tally.itemised_groups));
-    }
-    notes
+pub fn default_size() -> Note {
+    DEFAULT_GROUP_SIZE
+        .note("no desired capacity is stated, so the minimum or the tool's default is counted")
+}
+
+pub fn template_unseen() -> Note {
+    TEMPLATE_UNSEEN.note(
+        "no input shows the launch template, so it is taken to ask for neither spot nor \
+         dedicated tenancy",
+    )
+}
+
+/// `what` is such as `its subnets`.
+pub fn unknown_zones(what: &str) -> Note {
+    let setting = flag("zones");
+    UNKNOWN_ZONES.note(format!(
+        "the zones of {what} are not in the file; give them with {setting}"
+    ))
 }

@@ -8,7 +8,7 @@ use super::header::{self, Heading, Layout};
 use super::number;
 use crate::error::{At, Error, Result, bail, invalid};
 use crate::input::document::Field;
-use crate::input::machines::{Description, Instance, State, capacity_of};
+use crate::input::machines::{Description, Instance, State, Tool, capacity_of};
 use crate::io::delimited::read_rows;
 use crate::io::text::Text;
 use crate::model::clue::{Clue, swallowed_type, type_in};
@@ -217,7 +217,7 @@ impl Table {
 
     fn description(&self, cells: &StringRecord) -> Result<Description> {
         let cell = |heading| self.cell(cells, heading);
-        let mut description = Description::new("Row", cell(Heading::Name).map(String::from));
+        let mut description = Description::new(Tool::Table, "Row", cell(Heading::Name).map(String::from));
         description.subject.namespace = cell(Heading::Namespace).map(String::from);
         let name_column = self.layout.columns.get(&Heading::Name);
         for (column, (heading, value)) in self.layout.headings.iter().zip(cells).enumerate() {

@@ -68,10 +68,7 @@ fn suggestions_and_trade_offs_are_what_replace_finds() {
         let selected = sandbox
             .run(&format!("select --replace {name} --limit 0 -o json"))
             .json();
-        let matches = selected["matches"].as_array().unwrap();
-        let is_lossless = |found: &&Value| found["loses"] == json!([]);
-        let lossless = matches.iter().find(is_lossless);
-        let cheapest = matches.first().filter(|found| !is_lossless(found));
+        let (lossless, cheapest) = (&selected["matches"][0], &selected["trade_offs"][0]);
         let line = line(&sandbox, "", &format!("{name},"));
         for (key, expected) in [("suggestion", lossless), ("trade_off", cheapest)] {
             let both = json!([line[key], expected]);
@@ -107,7 +104,7 @@ fn a_standard_machine_stays_in_its_quota() {
         format!("region,instance_type,price\n{prices}"),
     );
     sandbox.run("import --force prices.csv").ok();
-    let cheapest = &sandbox.select("--replace m5.xlarge")["matches"][0];
+    let cheapest = &sandbox.select("--replace m5.xlarge")["trade_offs"][0];
     assert_eq!(cheapest["instance_type"], "inf1.2xlarge");
     assert_eq!(
         line(&sandbox, "", "m5.xlarge,")["trade_off"]["instance_type"],

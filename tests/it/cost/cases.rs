@@ -30,6 +30,42 @@ fn a_scheduled_group_pays_for_its_share_of_the_week() {
 }
 
 #[test]
+fn standby_instances_and_a_running_warm_pool_count() {
+    assert_eq!(bill("asg-warm-pool.json")["total"]["count"], 6);
+}
+
+#[test]
+fn what_terraform_does_not_show_has_no_price() {
+    for file in ["tf-default-version", "tf-template-by-key", "tf-auto-mode"] {
+        let bill = cost(&format!("{file}.json -o json --budget 1000000")).exits(1).json();
+        assert_eq!(pick(&json!([bill["total"]]), &["monthly", "complete"]), json!([[0.0, false]]));
+    }
+}
+
+#[test]
+fn a_forgotten_instance_saves_nothing() {
+    let bill = bill("tf-forget.json");
+    assert_eq!([&bill["total"]["monthly"], &bill["monthly_increase"]], [735.84, 0.0]);
+}
+
+#[test]
+fn one_group_from_two_tools_counts_once() {
+    for files in ["group-twice.yaml group-twice.json", "group-twice.json group-twice.yaml"] {
+        assert_eq!(bill(&format!("{files} --strict"))["total"]["count"], 4);
+    }
+}
+
+#[test]
+fn a_selection_reads_ubuntu_pro_as_a_bill_does() {
+    let file = project("tests/fixtures/cases/eksctl-ubuntu-pro.yaml");
+    let sandbox = Sandbox::new();
+    let prices = "region,instance_type,os,price\nus-east-1,m5.large,ubuntu-pro,0.0995\n";
+    sandbox.pipe("import -", prices).ok();
+    let answer = sandbox.select(&format!("-f '{}'", file.display()));
+    assert_eq!(answer["matches"][0]["cost"], 0.0995);
+}
+
+#[test]
 fn a_row_pays_for_its_hours_a_month() {
     assert_eq!(
         bill("table-hours.csv --budget 4154.88")["total"]["monthly"],

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{answer, open, run, two_by_eight};
-use crate::support::{Sandbox, names, notes};
+use crate::support::{Sandbox, names, note, subjects};
 
 #[test]
 fn a_described_group_gives_its_name_zones_and_one_answer_for_each_override() {
@@ -44,7 +44,7 @@ fn launch_templates_fleets_and_the_preview_call_are_read() {
     );
     let fleet = json!({"LaunchTemplateConfigs": [{"Overrides": [data]}],
                        "TargetCapacitySpecification": {"DefaultTargetCapacityType": "spot"}});
-    assert!(notes(&answer(fleet, "")).contains("spot usage class"));
+    note(&answer(fleet, ""), "spot-at-on-demand-prices");
     let preview = json!({"ArchitectureTypes": ["x86_64"], "VirtualizationTypes": ["hvm"],
         "InstanceRequirements": two_by_eight()});
     assert_eq!(names(&answer(preview, ""))[0], "m5a.large");
@@ -125,8 +125,8 @@ Resources:
         (&answer["name"], names(&answer)),
         (&json!("Workers"), vec!["c5a.xlarge", "m5a.xlarge"])
     );
-    assert!(notes(&answer).contains("VCpuCount.Min is the default of the parameter Cpus, 4"));
-    assert!(notes(&answer).contains("MemoryMiB.Max is not applied"));
+    assert_eq!(subjects(&answer, "parameter-defaults"), ["Cpus", "Families"].into());
+    assert_eq!(subjects(&answer, "requirement-not-applied"), ["MemoryMiB.Max"].into());
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{assert_hourly, bill, instance, lines, page, run, tagged, with};
-use crate::support::notes;
+use crate::support::{codes, note, subjects};
 
 const COUNTS: &str = "instance_type capacity_type count";
 
@@ -41,14 +41,15 @@ fn on_demand_takes_its_base_and_then_its_share_rounded_up() {
 }
 
 #[test]
-fn the_cheapest_way_to_fill_the_capacity_counts_weights() {
+fn the_lowest_price_counts_weights() {
     let overrides = json!([
         {"InstanceType": "m5.large", "WeightedCapacity": "2"},
         {"InstanceType": "c5.xlarge", "WeightedCapacity": "4"},
     ]);
+    let strategy = json!({"OnDemandAllocationStrategy": "lowest-price"});
     let filled = |units| {
         lines(
-            &bill(described(units, mixed(overrides.clone(), json!({})))),
+            &bill(described(units, mixed(overrides.clone(), strategy.clone()))),
             COUNTS,
         )
     };
@@ -132,13 +133,13 @@ nodeGroups:
     instanceTypes: [m5.large]
     onDemandPercentageAboveBaseCapacity: 50
 managedNodeGroups:
-- {name: cheapest, instanceTypes: [m5.large, m5a.large], desiredCapacity: 1}
+- {name: first, instanceTypes: [m5.large, m5a.large], desiredCapacity: 1}
 - {name: selected, instanceSelector: {vCPUs: 2, memory: 4GiB, allow: '^c5\\.'}, desiredCapacity: 3}
 - {name: spot, instanceType: c5.large, spot: true}
 ";
     let expected = [
         "bare m5.large on-demand 2",
-        "cheapest m5a.large on-demand 1",
+        "first m5.large on-demand 1",
         "least c5.large on-demand 4",
         "mix m5.large on-demand 2",
         "mix m5.large spot 2",
@@ -202,21 +203,209 @@ fn node_groups_of_one_name_in_two_clusters_are_both_billed() {
     }
 }
 
+fn member(number: usize, instance_type: &str, state: &str) -> Value {
+    let id = &instance(number, json!({}))["InstanceId"];
+    json!({"InstanceId": id, "InstanceType": instance_type, "LifecycleState": state})
+}
+
+fn one_type(name: &str) -> Value {
+    mixed(json!([{"InstanceType": name}]), json!({}))
+}
+
 #[test]
-fn a_group_that_runs_another_type_than_it_is_priced_at_says_so() {
-    for (running, is_noted) in [("m5.4xlarge", true), ("m5.large", false)] {
-        let policy = mixed(json!([{"InstanceType": "m5.large"}]), json!({}));
-        let member =
-            json!({"InstanceId": "i-1", "InstanceType": running, "LifecycleState": "InService"});
-        let members = json!({"Instances": [member]});
-        let said = notes(&bill(described(1, with(policy, members))));
-        assert_eq!(said.contains("of other types"), is_noted, "{said}");
+fn a_group_pays_for_the_types_that_it_lists_and_launches_the_rest() {
+    let members = [
+        member(1, "m5.4xlarge", "InService"),
+        member(2, "c5.large", "Standby"),
+        member(3, "r5.large", "Terminating"),
+    ];
+    let group = described(3, with(one_type("m5.large"), json!({"Instances": members})));
+    assert_eq!(
+        lines(&bill(group), "instance_type count"),
+        ["c5.large 1", "m5.4xlarge 1", "m5.large 2"]
+    );
+}
+
+#[test]
+fn only_a_running_warm_pool_is_billed() {
+    let template = |pool: &str| {
+        format!(
+            "
+Resources:
+  Config: {{Type: 'AWS::AutoScaling::LaunchConfiguration', Properties: {{InstanceType: m5.large}}}}
+  Web:
+    Type: AWS::AutoScaling::AutoScalingGroup
+    Properties: {{DesiredCapacity: 2, MinSize: 0, MaxSize: 10, LaunchConfigurationName: !Ref Config}}
+  Pool:
+    Type: AWS::AutoScaling::WarmPool
+    Properties: {{AutoScalingGroupName: !Ref Web, {pool}}}"
+        )
+    };
+    for (pool, machines) in [
+        ("PoolState: Running", 10),
+        ("PoolState: Running, MaxGroupPreparedCapacity: 5", 5),
+        ("PoolState: Running, MaxGroupPreparedCapacity: 1, MinSize: 1", 3),
+        ("PoolState: Hibernated", 2),
+        ("MinSize: 4", 2),
+    ] {
+        let bill = run(&[&template(pool)]).ok().json();
+        assert_eq!(bill["total"]["count"], machines, "{pool}");
     }
 }
 
 #[test]
-fn ubuntu_pro_is_not_priced_as_linux() {
-    let config = json!({"managedNodeGroups": [{"name": "pro", "amiFamily": "UbuntuPro2204"}]});
-    let bill = run(&[&config]).exits(1).json();
-    assert_eq!(lines(&bill, "os cost"), ["ubuntu-pro null"]);
+fn each_override_has_its_own_template() {
+    let template = |name: &str, data| json!({"LaunchTemplateName": name, "LaunchTemplateData": data});
+    let templates = json!({"LaunchTemplateVersions": [
+        template("base", json!({"InstanceType": "m5.large"})),
+        template("apart", json!({"InstanceType": "c5.large", "Placement": {"Tenancy": "dedicated"}})),
+    ]});
+    let link = |name| json!({"LaunchTemplateSpecification": {"LaunchTemplateName": name}});
+    let group = |overrides| {
+        let template = with(link("base"), json!({"Overrides": overrides}));
+        described(1, json!({"MixedInstancesPolicy": {"LaunchTemplate": template}}))
+    };
+    let plain = json!({"InstanceType": "r5.large"});
+    for (overrides, expected) in [
+        (json!([link("apart"), plain]), "c5.large dedicated"),
+        (json!([plain, link("apart")]), "r5.large shared"),
+    ] {
+        let bill = run(&[&group(overrides), &templates]).json();
+        assert_eq!(lines(&bill, "instance_type tenancy"), [expected]);
+    }
+}
+
+#[test]
+fn a_group_launches_the_version_that_it_names() {
+    let version = |number: u32, name| {
+        json!({"LaunchTemplateId": "lt-1", "VersionNumber": number, "DefaultVersion": number == 2,
+               "LaunchTemplateData": {"InstanceType": name}})
+    };
+    let versions = [version(3, "r5.large"), version(2, "c5.large")];
+    let versions = json!({"LaunchTemplateVersions": versions});
+    for (wanted, expected) in [
+        (json!("$Latest"), "r5.large"),
+        (json!("$Default"), "c5.large"),
+        (json!(null), "c5.large"),
+        (json!(3), "r5.large"),
+        (json!("1"), "null"),
+    ] {
+        let link = json!({"LaunchTemplate": {"LaunchTemplateId": "lt-1", "Version": wanted}});
+        let eksctl = json!({"managedNodeGroups": [
+            {"name": "ng", "launchTemplate": {"id": "lt-1", "version": wanted}},
+        ]});
+        for group in [described(1, link), eksctl] {
+            let bill = run(&[&group, &versions]).json();
+            assert_eq!(lines(&bill, "instance_type"), [expected], "{group}");
+        }
+    }
+}
+
+#[test]
+fn spot_options_alone_ask_for_spot() {
+    let market = json!({"SpotOptions": {"SpotInstanceType": "one-time"}});
+    let data = json!({"InstanceType": "m5.large", "InstanceMarketOptions": market});
+    let template = json!({"LaunchTemplateId": "lt-1", "LaunchTemplateData": data});
+    let bill = run(&[&described(2, by_template()), &template]).json();
+    assert_eq!(lines(&bill, COUNTS), ["m5.large spot 2"]);
+}
+
+#[test]
+fn of_two_records_of_a_group_the_costlier_counts_in_any_order() {
+    let config = |size: u32| {
+        json!({"kind": "ClusterConfig", "metadata": {"name": "prod", "region": "us-east-1"},
+               "managedNodeGroups": [{"name": "workers", "desiredCapacity": size}]})
+    };
+    let live = json!({"nodegroup": {
+        "nodegroupName": "workers", "clusterName": "prod",
+        "instanceTypes": ["m5.large"], "scalingConfig": {"desiredSize": 4},
+    }});
+    for (size, machines) in [(2, 4), (4, 4), (6, 6)] {
+        let config = config(size);
+        for bill in [run(&[&config, &live]), run(&[&live, &config])] {
+            let bill = bill.ok().json();
+            assert_eq!(bill["total"]["count"], machines);
+            assert_eq!(codes(&bill).contains(&"records-conflict"), size != 4);
+        }
+    }
+}
+
+#[test]
+fn groups_of_one_name_in_two_accounts_are_both_billed() {
+    let in_account = |account: u32| {
+        let arn = format!("arn:aws:autoscaling:us-east-1:{account}:autoScalingGroup:web");
+        described(2, with(one_type("m5.large"), json!({"AutoScalingGroupARN": arn})))
+    };
+    let members = [1, 2].map(|it| instance(it, tagged("aws:autoscaling:groupName", "web")));
+    let bill = run(&[&in_account(1), &in_account(2), &page(members)]).ok().json();
+    assert_eq!(bill["total"]["count"], 4);
+}
+
+#[test]
+fn a_copy_of_a_template_counts_once() {
+    let template = "Resources: {Db: {Type: 'AWS::EC2::Instance', Properties: {InstanceType: m5.large}}}";
+    assert_eq!(run(&[&template, &template]).ok().json()["total"]["count"], 1);
+}
+
+const CONDITIONAL: &str = "
+Parameters:
+  Stage: {Type: String, Default: STAGE}
+  Open: {Type: String}
+Mappings:
+  Sizes: {prod: {Type: m5.xlarge}, test: {Type: t3.nano}}
+Conditions:
+  IsProd: !Equals [!Ref Stage, prod]
+  IsTest: !Not [!Condition IsProd]
+  IsOpen: !And [!Condition IsProd, !Equals [!Ref Open, 'yes']]
+Resources:
+  Web:
+    Type: AWS::EC2::Instance
+    Properties: {InstanceType: !FindInMap [Sizes, !Ref Stage, Type]}
+  Db:
+    Type: AWS::EC2::Instance
+    Properties: {InstanceType: !If [IsTest, t3.micro, r5.large]}
+  Spare: {Type: 'AWS::EC2::Instance', Condition: IsOpen, Properties: {InstanceType: c5.large}}
+  Cache: {Type: 'AWS::ElastiCache::CacheCluster', Condition: IsProd}
+  Role: {Type: 'AWS::IAM::Role'}
+";
+
+#[test]
+fn conditions_and_mappings_follow_the_parameters_defaults() {
+    let test = run(&[&CONDITIONAL.replace("STAGE", "test")]).ok().json();
+    assert_eq!(lines(&test, "name instance_type"), ["Db t3.micro", "Web t3.nano"]);
+    assert_eq!(test["not_covered"], json!([]));
+    assert!(subjects(&test, "parameter-defaults").contains("Stage"));
+
+    // Whether Spare is made hangs on a parameter without a default.
+    let prod = run(&[&CONDITIONAL.replace("STAGE", "prod")]).exits(1).json();
+    assert_eq!(lines(&prod, "name cost"), ["Db 0.126", "Spare null", "Web 0.192"]);
+    assert_eq!(note(&prod, "not-covered")["subjects"], json!(["Cache"]));
+}
+
+#[test]
+fn what_cloudformation_settles_when_it_deploys_has_no_price() {
+    for properties in [
+        "CapacityType: !Ref Open, ScalingConfig: {DesiredSize: 1}",
+        "ScalingConfig: {DesiredSize: !Ref Open, MinSize: 1}",
+        "InstanceTypes: [!Ref Open, m5.large], ScalingConfig: {DesiredSize: 1}",
+    ] {
+        let template = format!(
+            "Resources: {{Nodes: {{Type: 'AWS::EKS::Nodegroup', Properties: {{{properties}}}}}}}"
+        );
+        let bill = run(&[&template]).exits(1).json();
+        assert_eq!(lines(&bill, "reason"), ["known at deploy"], "{properties}");
+    }
+}
+
+#[test]
+fn a_licensed_family_is_not_priced_as_linux_in_any_letter_case() {
+    for (family, os) in [
+        ("UbuntuPro2204", "ubuntu-pro"),
+        ("ubuntupro2404", "ubuntu-pro"),
+        ("windowsserver2022fullcontainer", "windows"),
+    ] {
+        let config = json!({"managedNodeGroups": [{"name": "pro", "amiFamily": family}]});
+        let bill = run(&[&config]).exits(1).json();
+        assert_eq!(lines(&bill, "os cost"), [format!("{os} null")]);
+    }
 }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{assert_hourly, bill, instance, lines, page, run, tagged, with};
-use crate::support::notes;
+use crate::support::{codes, note, subjects};
 
 #[test]
 fn every_shape_of_the_listing_gives_the_same_total() {
@@ -44,7 +44,7 @@ fn only_machines_that_run_or_are_starting_are_billed() {
     let in_state = |(number, name)| instance(number, json!({"State": {"Name": name}}));
     let bill = bill(page(states.into_iter().enumerate().map(in_state)));
     assert_hourly(&bill["total"], 0.192);
-    assert!(notes(&bill).contains("2 stopped"), "{bill}");
+    note(&bill, "not-running");
 }
 
 #[test]
@@ -93,7 +93,8 @@ fn what_has_a_price_of_its_own_is_not_priced_as_the_rest() {
 #[test]
 fn a_listing_that_is_cut_off_does_not_pass_for_a_whole_one() {
     let first = with(page([instance(1, json!({}))]), json!({"NextToken": "more"}));
-    assert!(notes(&run(&[&first]).exits(1).json()).contains("input0"));
+    let bill = run(&[&first]).exits(1).json();
+    assert!(subjects(&bill, "machines-cut-off").contains("input0"));
 }
 
 #[test]
@@ -101,6 +102,23 @@ fn an_instance_in_two_files_counts_once() {
     let listing = |numbers: [usize; 2]| page(numbers.map(|number| instance(number, json!({}))));
     let bill = run(&[&listing([1, 2]), &listing([2, 3])]).ok().json();
     assert_eq!(lines(&bill, "count"), ["3"]);
+}
+
+#[test]
+fn records_conflict_only_in_what_both_know() {
+    let rhel = page([instance(1, json!({"UsageOperation": "RunInstances:0010"}))]);
+    let node = |name: &str| {
+        let labels = json!({"node.kubernetes.io/instance-type": name, "kubernetes.io/os": "linux"});
+        json!({"kind": "Node", "metadata": {"name": "a", "labels": labels},
+               "spec": {"providerID": "aws:///us-east-1a/i-00000000000000001"}})
+    };
+    let bill = run(&[&node("m5.large"), &rhel]).json();
+    assert_eq!(lines(&bill, "os count"), ["rhel 1"]);
+    assert!(!codes(&bill).contains(&"records-conflict"));
+
+    let bill = run(&[&page([instance(1, json!({}))]), &node("m5.xlarge")]).json();
+    assert_eq!(lines(&bill, "instance_type count"), ["m5.xlarge 1"]);
+    note(&bill, "records-conflict");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{assert_hourly, bill, instance, lines, page, run, with};
-use crate::support::notes;
+use crate::support::{Sandbox, pick};
 
 /// The type is the last name but one of the address.
 fn resource(address: &str, values: Value) -> Value {
@@ -277,17 +277,241 @@ fn running_instances_do_not_hide_what_a_plan_does_to_them() {
 }
 
 #[test]
-fn a_planned_group_grows_to_its_minimum_and_minds_its_templates_version() {
-    let template = json!({"id": "lt-1", "instance_type": "m5.large", "latest_version": 7});
-    for (version, is_noted) in [("3", true), ("7", false)] {
+fn a_planned_group_grows_to_its_minimum() {
+    let template = json!({"id": "lt-1", "instance_type": "m5.large"});
+    let group = json!({"desired_capacity": 2, "min_size": 20, "launch_template": [{"id": "lt-1"}]});
+    let resources = [
+        resource("aws_launch_template.web", template),
+        resource("aws_autoscaling_group.web", group),
+    ];
+    assert_hourly(&bill(plan(&resources, json!({})))["total"], 1.92);
+}
+
+/// A plan from these resources to those, with these actions by address.
+fn change_plan(prior: &[Value], planned: &[Value], actions: &[(&str, &[&str])]) -> Value {
+    let change = |(address, actions): &(&str, &[&str])| {
+        let side = |all: &[Value]| {
+            let found = all.iter().find(|it| it["address"] == *address);
+            found.map(|it| it["values"].clone())
+        };
+        let change = json!({"actions": actions, "before": side(prior), "after": side(planned)});
+        with(resource(address, json!(null)), json!({"change": change}))
+    };
+    let changes = Vec::from_iter(actions.iter().map(change));
+    let rest = json!({"prior_state": {"values": values(prior)}, "resource_changes": changes});
+    with(plan(planned, json!({})), rest)
+}
+
+#[test]
+fn an_updated_template_changes_only_the_groups_that_follow_its_latest_version() {
+    let old = json!({"id": "lt-1", "instance_type": "m5.large", "latest_version": 7, "default_version": 7});
+    let new = json!({"id": "lt-1", "instance_type": "c5.large", "default_version": 7});
+    for (version, expected) in [
+        ("$Latest", "c5.large"),
+        ("8", "c5.large"),
+        ("$Default", "m5.large"),
+        ("7", "m5.large"),
+        ("3", "null"),
+    ] {
         let link = json!([{"id": "lt-1", "version": version}]);
-        let group = json!({"desired_capacity": 2, "min_size": 20, "launch_template": link});
-        let resources = [
-            resource("aws_launch_template.web", template.clone()),
-            resource("aws_autoscaling_group.web", group),
+        let group = json!({"desired_capacity": 1, "launch_template": link});
+        let side = |template: &Value| {
+            [
+                resource("aws_launch_template.web", template.clone()),
+                resource("aws_autoscaling_group.web", group.clone()),
+            ]
+        };
+        let actions: [(&str, &[&str]); 2] = [
+            ("aws_launch_template.web", &["update"]),
+            ("aws_autoscaling_group.web", &["no-op"]),
         ];
-        let bill = bill(plan(&resources, json!({})));
-        assert_hourly(&bill["total"], 1.92);
-        assert_eq!(notes(&bill).contains("older version"), is_noted);
+        let bill = bill(change_plan(&side(&old), &side(&new), &actions));
+        assert_eq!(lines(&bill, "instance_type"), [expected], "{version}");
+    }
+}
+
+#[test]
+fn a_template_is_paired_with_a_group_only_by_the_groups_own_key() {
+    let outcome = |keys: [&str; 2], groups: &[&str], index: &[&str]| {
+        let template = |key, name| typed(&format!("aws_launch_template.this[{key}]"), name);
+        let mut resources = vec![template(keys[0], "m5.large"), template(keys[1], "c5.large")];
+        let group = |key| new_group(&format!("aws_autoscaling_group.this[{key}]"), 1);
+        resources.extend(groups.iter().map(group));
+        let block = group_block(&[&["aws_launch_template.this"], index].concat());
+        lines(&bill(plan(&resources, json!({"resources": [block]}))), "instance_type")
+    };
+    let (names, numbers) = (["\"a\"", "\"b\""], ["0", "1"]);
+    assert_eq!(outcome(names, &names[1..], &["each.key"]), ["c5.large"]);
+    assert_eq!(outcome(numbers, &numbers, &["count.index"]), ["c5.large", "m5.large"]);
+    for index in [
+        &["each.value"][..],
+        &["local.sizes", "each.key"],
+        &["var.size"],
+    ] {
+        assert_eq!(outcome(names, &names[..1], index), ["null"], "{index:?}");
+    }
+    // With one group for two templates, the index may well be `count.index + 1`.
+    assert_eq!(outcome(numbers, &numbers[..1], &["count.index"]), ["null"]);
+}
+
+#[test]
+fn each_override_follows_its_own_reference() {
+    let link = json!({"launch_template_specification": [{"version": "$Latest"}]});
+    let template = with(link.clone(), json!({"override": [link]}));
+    let group = json!({"desired_capacity": 1, "mixed_instances_policy": [{"launch_template": [template]}]});
+    let resources = [
+        typed("aws_launch_template.base", "m5.large"),
+        typed("aws_launch_template.own", "c5.large"),
+        resource("aws_autoscaling_group.this", group),
+    ];
+    let to = |name| json!({"launch_template_specification": [{"launch_template_id": refers(&[name])}]});
+    let template = with(to("aws_launch_template.base"), json!({"override": [to("aws_launch_template.own")]}));
+    let expressions = json!({"mixed_instances_policy": [{"launch_template": [template]}]});
+    let block = json!({"address": "aws_autoscaling_group.this", "expressions": expressions});
+    let bill = bill(plan(&resources, json!({"resources": [block]})));
+    assert_eq!(lines(&bill, "instance_type"), ["c5.large"]);
+}
+
+#[test]
+fn an_omitted_percentage_is_the_zero_that_the_provider_sends() {
+    for (distribution, expected) in [
+        (json!([]), &["on-demand 4"][..]),
+        (json!([{"on_demand_base_capacity": 1}]), &["on-demand 1", "spot 3"]),
+    ] {
+        let policy = json!([{"instances_distribution": distribution,
+            "launch_template": [{"override": [{"instance_type": "m5.large"}]}]}]);
+        let group = json!({"desired_capacity": 4, "mixed_instances_policy": policy});
+        let bill = bill(plan(&[resource("aws_autoscaling_group.this", group)], json!({})));
+        assert_eq!(lines(&bill, "capacity_type count"), expected);
+    }
+}
+
+/// A group of 2 to 30 m5.large, with scheduled actions.
+fn scheduled(actions: &[Value]) -> Value {
+    let group = json!({"name": "web", "desired_capacity": 2, "min_size": 2, "max_size": 30,
+                       "launch_configuration": "base"});
+    let mut resources = vec![
+        resource("aws_autoscaling_group.web", group),
+        resource("aws_launch_configuration.base", json!({"name": "base", "instance_type": "m5.large"})),
+    ];
+    for (number, action) in actions.iter().enumerate() {
+        let unchanged = json!({"autoscaling_group_name": "web", "min_size": -1, "max_size": -1});
+        let address = format!("aws_autoscaling_schedule.at[{number}]");
+        resources.push(resource(&address, with(unchanged, action.clone())));
+    }
+    bill(plan(&resources, json!({})))
+}
+
+#[test]
+fn each_scheduled_size_counts_for_its_share_of_the_week() {
+    let at = |recurrence: &str, size: u32| json!({"recurrence": recurrence, "desired_capacity": size});
+    // Ten for half of each day, and otherwise the minimum of two.
+    let bill = scheduled(&[at("0 6 * * *", 10), at("0 18 * * *", 0)]);
+    assert_eq!(lines(&bill, "count hours"), ["2 730.0", "8 365.0"]);
+    assert_hourly(&bill["total"], 6.0 * 0.096);
+
+    for irregular in [
+        at("0 6 1 * *", 10),
+        json!({"start_time": "2031-01-01T00:00:00Z", "desired_capacity": 10}),
+        with(at("0 6 * * *", 10), json!({"time_zone": "Asia/Tokyo"})),
+    ] {
+        let bill = scheduled(&[irregular, at("0 18 * * *", 0)]);
+        assert_eq!(lines(&bill, "reason"), ["schedule not weekly"]);
+    }
+    let elsewhere = with(at("0 6 * * *", 10), json!({"autoscaling_group_name": "theirs"}));
+    assert_eq!(scheduled(&[elsewhere])["total"]["complete"], false);
+}
+
+#[test]
+fn a_resource_sets_an_instances_state() {
+    let outcome = |own: Value, setter: Value| {
+        let resources = [
+            resource("aws_instance.db", with(json!({"instance_type": "m5.large"}), own)),
+            resource("aws_ec2_instance_state.db", setter),
+        ];
+        let id = refers(&["aws_instance.db.id", "aws_instance.db"]);
+        let block = json!({"address": "aws_ec2_instance_state.db", "expressions": {"instance_id": id}});
+        run(&[&plan(&resources, json!({"resources": [block]}))]).ok().json()["total"]["count"].clone()
+    };
+    assert_eq!(outcome(json!({}), json!({"state": "stopped"})), 0);
+    let stopped = json!({"id": "i-1", "instance_state": "stopped"});
+    assert_eq!(outcome(stopped, json!({"instance_id": "i-1", "state": "running"})), 1);
+}
+
+#[test]
+fn a_forgotten_instance_runs_on_beside_its_replacement() {
+    let side = |name| [typed("aws_instance.db", name)];
+    let actions: [(&str, &[&str]); 1] = [("aws_instance.db", &["create", "forget"])];
+    let bill = bill(change_plan(&side("m5.large"), &side("c5.large"), &actions));
+    assert_hourly(&bill["total"], 0.096 + 0.085);
+}
+
+#[test]
+fn the_prior_state_of_terraform_0_12_lacks_module_and_index() {
+    let old = |index| with(typed("aws_instance.web", "m5.large"), json!({"index": index}));
+    let module = json!({"address": "module.app", "resources": [old(0), old(1)]});
+    let kept = "module.app.aws_instance.web[0]";
+    let actions: [(&str, &[&str]); 2] = [(kept, &["no-op"]), ("module.app.aws_instance.web[1]", &["delete"])];
+    let mut plan = change_plan(&[], &[typed(kept, "m5.large")], &actions);
+    plan["prior_state"]["values"]["root_module"]["child_modules"] = json!([module]);
+    let bill = run(&[&plan]).ok().json();
+    assert_eq!([&bill["before"]["count"], &bill["total"]["count"]], [2, 1]);
+}
+
+#[test]
+fn a_plan_whose_changes_and_values_disagree_passes_no_limit() {
+    let small = [typed("aws_instance.db", "t3.nano")];
+    let whole = |action| change_plan(&small, &small, &[("aws_instance.db", &[action])]);
+    let limited = |plan: &Value| Sandbox::new().pipe("cost - --max-increase 1000", plan.to_string());
+    limited(&whole("update")).ok();
+
+    let mut resized = whole("update");
+    resized["resource_changes"][0]["change"]["after"]["instance_type"] = json!("m5.large");
+    let mut without_values = change_plan(&[], &small, &[("aws_instance.db", &["create"])]);
+    without_values["planned_values"] = json!({});
+    let without_change = change_plan(&[], &small, &[]);
+    for plan in [resized, without_values, without_change, whole("delete")] {
+        limited(&plan).exits(1);
+        assert_eq!(lines(&bill(&plan), "reason"), ["plan disagrees"]);
+    }
+}
+
+#[test]
+fn auto_modes_nodes_complete_the_bill_of_its_cluster() {
+    let cluster = |enabled| {
+        let cluster = json!({"name": "main", "compute_config": [{"enabled": enabled}]});
+        json!({"values": values(&[resource("aws_eks_cluster.main", cluster)])})
+    };
+    run(&[&cluster(false)]).ok();
+    assert_eq!(run(&[&cluster(true)]).exits(1).json()["total"]["complete"], false);
+    let managed = json!({"Operator": {"Managed": true, "Principal": "eks.amazonaws.com"}});
+    let bill = run(&[&cluster(true), &page([instance(1, managed)])]).ok().json();
+    assert_hourly(&bill["total"], 0.096);
+}
+
+#[test]
+fn billable_resources_of_other_services_are_not_covered() {
+    let all = |kinds: &str| Vec::from_iter(kinds.split(' ').map(|it| resource(&format!("{it}.x"), json!({}))));
+    let free = all("aws_iam_role aws_vpc aws_db_subnet_group aws_lb_listener aws_security_group random_id");
+    let prior = [free.clone(), all("aws_db_instance aws_lb")].concat();
+    let planned = [free, all("aws_ec2_transit_gateway_vpc_attachment aws_lb")].concat();
+    let actions: [(&str, &[&str]); 3] = [
+        ("aws_db_instance.x", &["delete"]),
+        ("aws_ec2_transit_gateway_vpc_attachment.x", &["create"]),
+        ("aws_lb.x", &["no-op"]),
+    ];
+    let bill = bill(change_plan(&prior, &planned, &actions));
+    assert_eq!(
+        pick(&bill["not_covered"], &["kind", "changed"]),
+        json!([["aws_db_instance", true], ["aws_ec2_transit_gateway_vpc_attachment", true], ["aws_lb", false]])
+    );
+}
+
+#[test]
+fn a_change_to_what_has_no_price_passes_no_limit() {
+    let side = |size: u32| [resource("aws_emr_instance_group.core", json!({"instance_count": size}))];
+    for (size, action, code) in [(2, "no-op", 0), (200, "update", 1)] {
+        let plan = change_plan(&side(2), &side(size), &[("aws_emr_instance_group.core", &[action])]);
+        Sandbox::new().pipe("cost - --max-increase 10", plan.to_string()).exits(code);
     }
 }

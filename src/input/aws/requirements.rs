@@ -1,16 +1,16 @@
 //! The fields of `InstanceRequirements`, in the API's spelling or Terraform's, with AWS's defaults.
 
-use super::cloudformation::{Resolver, function};
-use super::findings::group_request;
+use serde_json::Value;
+
+use super::unknown::{Bearing, Unknowns, function};
 use crate::error::{Error, Result, bail, invalid};
 use crate::input::document::Field;
-use crate::model::words::{choose, closest, fold, kebab, quoted, some_of, unknown};
+use crate::input::machines::group_request;
+use crate::input::notes::NotApplied;
+use crate::model::words::{choose, closest, fold, fold_alike, kebab, quoted, some_of, unknown};
 use crate::model::{Attribute, MIB};
 use crate::request::quantity::number;
-use crate::request::{
-    Bearing, CapacityUnit, Conditions, DocumentNote, Omission, Origin, Protection, Range, Request,
-    SpotLimit, Test,
-};
+use crate::request::{CapacityUnit, Conditions, Origin, Protection, Range, Request, SpotLimit, Test};
 
 pub const KEY: &str = "InstanceRequirements";
 const ON_DEMAND_OVER_LOWEST: &str = "OnDemandMaxPricePercentageOverLowestPrice";
@@ -19,9 +19,11 @@ const SPOT_OF_ON_DEMAND: &str = "MaxSpotPriceAsPercentageOfOptimalOnDemandPrice"
 const DEFAULT_PERCENT_OVER: f64 = 20.0;
 const PROTECTION_OFF: f64 = 999_999.0;
 const MAX_PATTERNS: usize = 400;
+const CPU_RANKING: NotApplied = NotApplied::shortfall("AWS does not publish its ranking of CPUs");
 
+/// What a field holds.
 #[derive(Clone, Copy)]
-enum RequirementKey {
+enum Form {
     /// With the attribute's units in one of the field's.
     Bounds(Attribute, f64),
     /// `included`, `excluded` or `required`.
@@ -37,101 +39,97 @@ enum RequirementKey {
     Performance,
 }
 
-const FIELDS: &[(&str, RequirementKey)] = &[
-    ("VCpuCount", RequirementKey::Bounds(Attribute::Vcpus, 1.0)),
+const FIELDS: &[(&str, Form)] = &[
+    ("VCpuCount", Form::Bounds(Attribute::Vcpus, 1.0)),
     (
         "MemoryMiB",
-        RequirementKey::Bounds(Attribute::MemoryBytes, MIB as f64),
+        Form::Bounds(Attribute::MemoryBytes, MIB as f64),
     ),
     (
         "MemoryGiBPerVCpu",
-        RequirementKey::Bounds(Attribute::MemoryGibPerVcpu, 1.0),
+        Form::Bounds(Attribute::MemoryGibPerVcpu, 1.0),
     ),
     (
         "CpuManufacturers",
-        RequirementKey::Words(
+        Form::Words(
             Attribute::CpuMaker,
             &["intel", "amd", "amazon-web-services", "apple"],
         ),
     ),
-    ("InstanceGenerations", RequirementKey::Generations),
+    ("InstanceGenerations", Form::Generations),
     (
         "AllowedInstanceTypes",
-        RequirementKey::Patterns(Test::Include),
+        Form::Patterns(Test::Include),
     ),
     (
         "ExcludedInstanceTypes",
-        RequirementKey::Patterns(Test::Exclude),
+        Form::Patterns(Test::Exclude),
     ),
-    ("BareMetal", RequirementKey::Presence(Attribute::Metal)),
+    ("BareMetal", Form::Presence(Attribute::Metal)),
     (
         "BurstablePerformance",
-        RequirementKey::Presence(Attribute::Burstable),
+        Form::Presence(Attribute::Burstable),
     ),
     (
         "LocalStorage",
-        RequirementKey::Presence(Attribute::LocalStorageGb),
+        Form::Presence(Attribute::LocalStorageGb),
     ),
-    ("LocalStorageTypes", RequirementKey::StorageTypes),
+    ("LocalStorageTypes", Form::StorageTypes),
     (
         "TotalLocalStorageGB",
-        RequirementKey::Bounds(Attribute::LocalStorageGb, 1.0),
+        Form::Bounds(Attribute::LocalStorageGb, 1.0),
     ),
     (
         "RequireHibernateSupport",
-        RequirementKey::Demand(Attribute::Hibernation),
+        Form::Demand(Attribute::Hibernation),
     ),
     (
         "RequireEncryptionInTransit",
-        RequirementKey::Demand(Attribute::EncryptionInTransit),
+        Form::Demand(Attribute::EncryptionInTransit),
     ),
     (
         "NetworkInterfaceCount",
-        RequirementKey::Bounds(Attribute::NetworkInterfaces, 1.0),
+        Form::Bounds(Attribute::NetworkInterfaces, 1.0),
     ),
     (
         "NetworkBandwidthGbps",
-        RequirementKey::Bounds(Attribute::NetworkGbps, 1.0),
+        Form::Bounds(Attribute::NetworkGbps, 1.0),
     ),
     (
         "BaselineEbsBandwidthMbps",
-        RequirementKey::Bounds(Attribute::EbsBaselineMbps, 1.0),
+        Form::Bounds(Attribute::EbsBaselineMbps, 1.0),
     ),
     (
         "AcceleratorCount",
-        RequirementKey::Bounds(Attribute::Chips, 1.0),
+        Form::Bounds(Attribute::Chips, 1.0),
     ),
     (
         "AcceleratorTotalMemoryMiB",
-        RequirementKey::Bounds(Attribute::ChipMemoryMib, 1.0),
+        Form::Bounds(Attribute::ChipMemoryMib, 1.0),
     ),
     (
         "AcceleratorTypes",
-        RequirementKey::Words(Attribute::ChipType, &["gpu", "fpga", "inference", "media"]),
+        Form::Words(Attribute::ChipType, &["gpu", "fpga", "inference", "media"]),
     ),
     (
         "AcceleratorManufacturers",
-        RequirementKey::Words(
+        Form::Words(
             Attribute::ChipMaker,
             &["nvidia", "amd", "amazon-web-services", "xilinx", "habana"],
         ),
     ),
-    ("AcceleratorNames", RequirementKey::AcceleratorNames),
-    (ON_DEMAND_OVER_LOWEST, RequirementKey::Percentage),
-    (SPOT_OVER_LOWEST, RequirementKey::Percentage),
-    (SPOT_OF_ON_DEMAND, RequirementKey::Percentage),
-    ("BaselinePerformanceFactors", RequirementKey::Performance),
+    ("AcceleratorNames", Form::AcceleratorNames),
+    (ON_DEMAND_OVER_LOWEST, Form::Percentage),
+    (SPOT_OVER_LOWEST, Form::Percentage),
+    (SPOT_OF_ON_DEMAND, Form::Percentage),
+    ("BaselinePerformanceFactors", Form::Performance),
 ];
 
 const ACCELERATOR_NAMES: &str = "a100 a10g gaudi-hl-205 h100 inferentia inferentia2 k520 k80 l4 \
     l40s m60 radeon-pro-v520 t4 t4g trainium trainium2 u30 v100 vu9p";
 
-fn field(key: &str) -> Option<(&'static str, RequirementKey)> {
-    let folded = fold(key);
-    FIELDS
-        .iter()
-        .find(|(name, _)| fold(name) == folded)
-        .copied()
+fn field(key: &str) -> Option<(&'static str, Form)> {
+    FIELDS.iter().find(|(name, _)| fold_alike(name, key)).copied()
 }
 
 /// Whether `node` is the requirements themselves, with nothing around them.
@@ -139,6 +137,19 @@ pub fn is_bare(node: &Field) -> bool {
     node.value
         .as_object()
         .is_some_and(|fields| fields.keys().any(|key| field(key).is_some()))
+}
+
+/// The first mapping in or below `node` that holds requirements.
+pub fn holder<'a>(node: &Field<'a>) -> Option<Field<'a>> {
+    if node.try_find(KEY).is_some_and(|field| !field.is_empty()) {
+        return Some(node.clone());
+    }
+    let children = match node.value {
+        Value::Array(_) => node.items().ok()?,
+        Value::Object(_) => node.fields().ok()?.into_iter().map(|(_, it)| it).collect(),
+        _ => return None,
+    };
+    children.iter().find_map(holder)
 }
 
 /// Refuses requirements that stand under a near miss of their key.
@@ -155,17 +166,13 @@ pub fn reject_misspelt(holder: &Field) -> Result<()> {
     Ok(())
 }
 
-pub fn read<'a>(
-    node: &Field<'a>,
-    unit: CapacityUnit,
-    resolver: &mut Resolver<'a>,
-) -> Result<Request> {
+pub fn read(node: &Field, unit: CapacityUnit, unknowns: &mut Unknowns) -> Result<Request> {
     let fields = node.fields()?;
     let is_terraform = fields
         .iter()
         .any(|(key, _)| matches!(*key, "vcpu_count" | "memory_mib"));
     let mut reader = FieldReader {
-        resolver,
+        unknowns,
         is_terraform,
         conditions: Conditions::default(),
         given: Vec::new(),
@@ -174,9 +181,7 @@ pub fn read<'a>(
         let Some((name, field)) = field(key) else {
             return node.blame(Err(unknown_field(key)));
         };
-        let value = reader
-            .resolver
-            .resolve(&value.clone().mark_read(), Bearing::Types);
+        let value = reader.unknowns.known(value.clone().mark_read(), Bearing::Types);
         if !value.is_empty() {
             reader.given.push(name);
             reader.field(key, field, value)?;
@@ -184,7 +189,7 @@ pub fn read<'a>(
     }
     for name in ["VCpuCount", "MemoryMiB"] {
         let bounds = node.find(name).block();
-        if function(&bounds).is_none() && bounds.find("Min").is_absent() {
+        if function(bounds.value).is_none() && bounds.find("Min").is_absent() {
             return Err(node.error(format_args!(
                 "AWS requires {name} with a Min; 0 sets no lower bound"
             )));
@@ -231,18 +236,18 @@ fn unknown_field(key: &str) -> Error {
     }
 }
 
-struct FieldReader<'a, 'b> {
-    resolver: &'b mut Resolver<'a>,
+struct FieldReader<'a> {
+    unknowns: &'a mut Unknowns,
     /// Terraform shows a number that is not set as 0.
     is_terraform: bool,
     conditions: Conditions,
     given: Vec<&'static str>,
 }
 
-impl<'a> FieldReader<'a, '_> {
-    fn field(&mut self, key: &str, field: RequirementKey, value: Field<'a>) -> Result<()> {
+impl FieldReader<'_> {
+    fn field(&mut self, key: &str, field: Form, value: Field) -> Result<()> {
         let (asked, test) = match field {
-            RequirementKey::Bounds(attribute, factor) => {
+            Form::Bounds(attribute, factor) => {
                 let range = self.bounds(&value.block(), attribute)?;
                 let asked = match (range.min, range.max) {
                     (None, None) => return Ok(()),
@@ -256,7 +261,7 @@ impl<'a> FieldReader<'a, '_> {
                     Test::Between(attribute, range.map(|bound| bound * factor)),
                 )
             }
-            RequirementKey::Presence(attribute) => {
+            Form::Presence(attribute) => {
                 let choices = [
                     ("included", None),
                     ("excluded", Some(false)),
@@ -273,17 +278,16 @@ impl<'a> FieldReader<'a, '_> {
                     presence(attribute, wanted),
                 )
             }
-            RequirementKey::Demand(attribute) if value.flag()? => {
+            Form::Demand(attribute) if value.flag()? => {
                 ("true".into(), Test::Has(attribute, true))
             }
-            RequirementKey::Performance => {
-                let note = DocumentNote::not_applied(key, Omission::CpuRanking);
-                self.resolver.notes.push(note);
+            Form::Performance => {
+                self.unknowns.notes.push(CPU_RANKING.note(key));
                 return Ok(());
             }
-            RequirementKey::Demand(_) | RequirementKey::Percentage => return Ok(()),
+            Form::Demand(_) | Form::Percentage => return Ok(()),
             _ => {
-                let words = self.resolver.words(&value, Bearing::Types)?;
+                let words = self.unknowns.words(value.clone(), Bearing::Types)?;
                 let Some(test) = value.blame(list(field, &words))? else {
                     return Ok(());
                 };
@@ -294,7 +298,7 @@ impl<'a> FieldReader<'a, '_> {
         Ok(())
     }
 
-    fn bounds(&mut self, node: &Field<'a>, attribute: Attribute) -> Result<Range> {
+    fn bounds(&mut self, node: &Field, attribute: Attribute) -> Result<Range> {
         if let Some((key, _)) = node
             .fields()?
             .iter()
@@ -303,8 +307,7 @@ impl<'a> FieldReader<'a, '_> {
             return node.blame(Err(unknown("field", key, ["Min", "Max"])));
         }
         let mut bound = |key| {
-            self.resolver
-                .resolve(&node.find(key), Bearing::Types)
+            self.unknowns.known(node.find(key), Bearing::Types)
                 .parse(number)
         };
         // A minimum of 0 asks for nothing, not even that the figure be known.
@@ -321,9 +324,9 @@ impl<'a> FieldReader<'a, '_> {
         }
     }
 
-    fn protection(&mut self, node: &Field<'a>, unit: CapacityUnit) -> Result<Protection> {
+    fn protection(&mut self, node: &Field, unit: CapacityUnit) -> Result<Protection> {
         let mut percent = |name| -> Result<Option<f64>> {
-            let value = self.resolver.resolve(&node.find(name), Bearing::Price);
+            let value = self.unknowns.known(node.find(name), Bearing::Limits);
             let percent = if value.is_empty() {
                 None
             } else {
@@ -352,7 +355,7 @@ impl<'a> FieldReader<'a, '_> {
 }
 
 /// The test for a field that holds a list; `None` if the list allows everything.
-fn list(field: RequirementKey, words: &[String]) -> Result<Option<Test>> {
+fn list(field: Form, words: &[String]) -> Result<Option<Test>> {
     let among = |known: &[&str]| -> Result<Vec<String>> {
         let choices: Vec<(&str, &str)> = known.iter().map(|word| (*word, *word)).collect();
         let in_catalog = |word: &str| {
@@ -375,24 +378,24 @@ fn list(field: RequirementKey, words: &[String]) -> Result<Option<Test>> {
     };
     Ok(match field {
         _ if words.is_empty() => None,
-        RequirementKey::Words(attribute, known) => Some(Test::OneOf(attribute, among(known)?)),
-        RequirementKey::AcceleratorNames => Some(Test::OneOf(
+        Form::Words(attribute, known) => Some(Test::OneOf(attribute, among(known)?)),
+        Form::AcceleratorNames => Some(Test::OneOf(
             Attribute::ChipModel,
             among(&ACCELERATOR_NAMES.split(' ').collect::<Vec<_>>())?,
         )),
-        RequirementKey::Generations => only_of(["current", "previous"])?
+        Form::Generations => only_of(["current", "previous"])?
             .map(|only| Test::Has(Attribute::CurrentGeneration, only == "current")),
         // A type without disks has none of the wrong kind.
-        RequirementKey::StorageTypes => only_of(["hdd", "ssd"])?.map(|only| {
+        Form::StorageTypes => only_of(["hdd", "ssd"])?.map(|only| {
             Test::NoneOf(
                 Attribute::LocalStorageType,
                 vec![if only == "hdd" { "ssd" } else { "hdd" }.into()],
             )
         }),
-        RequirementKey::Patterns(_) if words.len() > MAX_PATTERNS => {
+        Form::Patterns(_) if words.len() > MAX_PATTERNS => {
             bail!("AWS takes at most {MAX_PATTERNS} patterns")
         }
-        RequirementKey::Patterns(test) => Some(test(
+        Form::Patterns(test) => Some(test(
             words
                 .iter()
                 .map(|word| pattern(word))

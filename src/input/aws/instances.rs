@@ -1,11 +1,10 @@
 //! `aws ec2 describe-instances`.
 
-use super::description::{Description, stated};
-use super::ledger::{Single, State, group_name};
 use crate::error::Result;
 use crate::input::document::{Field, records};
+use crate::input::machines::notes::{MARKETPLACE_FEE, auto_mode_fee, capacity_assumed, system_assumed};
+use crate::input::machines::{AUTO_MODE_LABEL, Description, Instance, State, Tool, Unpriced, group_name, stated};
 use crate::model::{Capacity, Os, TypeName};
-use crate::request::{MachineCaveat, Unpriced};
 
 /// A page, or whatever `--query` has left of one.
 pub fn recognises(node: &Field) -> bool {
@@ -28,16 +27,16 @@ pub fn find<'a>(node: &Field<'a>, found: &mut Vec<Field<'a>>) -> Result<()> {
         let reservations = node.get("Reservations")?.items()?;
         return reservations.iter().try_for_each(|item| find(item, found));
     }
-    match node.has("Instances") {
-        true => found.extend(node.get("Instances")?.items()?),
-        false if node.has("ReservationId") || node.is_absent() => {}
-        false => found.push(node.clone()),
+    if node.has("Instances") {
+        found.extend(node.get("Instances")?.items()?);
+    } else if !node.has("ReservationId") && !node.is_absent() {
+        found.push(node.clone());
     }
     Ok(())
 }
 
-pub fn read(instance: &Field) -> Result<Single> {
-    let mut description = Description::new("Instance", None);
+pub fn read(instance: &Field) -> Result<Instance> {
+    let mut description = Description::new(Tool::AwsCli, "Instance", None);
     description.add_tags(&instance.get("Tags")?)?;
     let name = group_name(&description).or(description.tag("Name").map(unnumbered));
     description.subject.name = name.map(String::from);
@@ -48,22 +47,28 @@ pub fn read(instance: &Field) -> Result<Single> {
         Some(word) => description.set_lifecycle(word),
         // A `--query` that picks fields may have left the lifecycle out.
         None if !instance.has("Placement") && !instance.has("InstanceLifecycle") => {
-            description.note(MachineCaveat::CapacityUnknown);
+            description.add_note(capacity_assumed());
         }
         None => description.capacity = Some(Capacity::OnDemand),
     }
     if !instance.get("ProductCodes")?.is_empty() {
-        description.note(MachineCaveat::MarketplaceFee);
+        let message = "the image may draw a Marketplace fee, which is not counted";
+        description.add_note(MARKETPLACE_FEE.note(message));
+    }
+    if instance.value["Operator"]["Principal"] == "eks.amazonaws.com" {
+        description.tags.insert(AUTO_MODE_LABEL.into(), "auto".into());
+        description.add_note(auto_mode_fee());
     }
 
     let mut state = instance.get("State")?;
     if state.value.is_object() {
         state = state.get("Name")?;
     }
-    Ok(Single {
+    Ok(Instance {
         id: instance.get("InstanceId")?.as_word().map(String::from),
         state: stated(&state, State::parse)?.unwrap_or_default(),
         instance_type: stated(&instance.get("InstanceType")?, TypeName::parse)?,
+        count: Some(1),
         description,
     })
 }
@@ -115,7 +120,7 @@ fn read_system(instance: &Field, description: &mut Description) -> Result<()> {
     } else {
         description.os = stated(&instance.get("Platform")?, Os::parse)?;
         if description.os.is_none() {
-            description.note(MachineCaveat::SystemUnknown);
+            description.add_note(system_assumed());
         }
     }
     Ok(())

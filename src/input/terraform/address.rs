@@ -1,14 +1,14 @@
 //! Terraform's addresses, such as `module.eks["a"].aws_launch_template.this[0]`.
 
 /// A name, and the key that `count` or `for_each` gives it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Step<'a> {
     pub name: &'a str,
     pub key: Option<&'a str>,
 }
 
 /// A resource, or a reference to one.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Address<'a>(pub Vec<Step<'a>>);
 
 impl<'a> Address<'a> {
@@ -37,38 +37,30 @@ impl<'a> Address<'a> {
         &self.0[..2 * self.0.chunks(2).take_while(is_call).count()]
     }
 
-    /// The address of its block within its module.
-    pub fn local(&self) -> String {
-        unkeyed(&self.0[self.modules().len()..])
-    }
-
     /// The same for all that one block makes.
     pub fn unkeyed(&self) -> String {
-        unkeyed(&self.0)
+        Vec::from_iter(self.0.iter().map(|step| step.name)).join(".")
     }
 
-    /// The innermost key that tells it from its siblings. A module's `count = 1` does not.
-    pub fn last_key(&self) -> Option<&'a str> {
-        let mut keys = self.0.iter().rev().filter_map(|step| step.key);
-        keys.find(|key| *key != "0")
+    /// The key of the resource itself.
+    pub fn key(&self) -> Option<&'a str> {
+        self.0.last()?.key
     }
 
-    /// Whether this reference is to the block that makes `resource`.
-    pub fn is_block_of(&self, resource: &Self) -> bool {
-        let mut pairs = self.0.iter().zip(&resource.0);
-        self.0.len() == resource.0.len() && pairs.all(|(own, other)| own.name == other.name)
+    /// The references that may mean this resource: it, with any of its keys left out.
+    pub fn spellings(&self) -> Vec<Self> {
+        // Modules are not nested so deep, and each key doubles the number.
+        const MOST_KEYS: usize = 6;
+        let mut all = vec![self.clone()];
+        let keyed = (0..self.0.len()).rev().filter(|at| self.0[*at].key.is_some());
+        for at in keyed.take(MOST_KEYS) {
+            for mut shorter in all.clone() {
+                shorter.0[at].key = None;
+                all.push(shorter);
+            }
+        }
+        all
     }
-
-    /// As [`Self::is_block_of`], and no key that the reference gives says otherwise.
-    pub fn admits(&self, resource: &Self) -> bool {
-        let agrees = |(own, other): (&Step, &Step)| own.key.is_none() || own.key == other.key;
-        self.is_block_of(resource) && self.0.iter().zip(&resource.0).all(agrees)
-    }
-}
-
-fn unkeyed(steps: &[Step]) -> String {
-    let names: Vec<&str> = steps.iter().map(|step| step.name).collect();
-    names.join(".")
 }
 
 #[cfg(test)]
@@ -79,7 +71,7 @@ mod tests {
     fn a_key_may_hold_dots_and_brackets() {
         let address = Address::parse(r#"module.a["x.y[1]"].module.b.aws_instance.web[0]"#);
         assert_eq!(address.unkeyed(), "module.a.module.b.aws_instance.web");
-        assert_eq!(address.local(), "aws_instance.web");
+        assert_eq!(address.spellings().len(), 4);
         assert_eq!(address.modules().len(), 4);
     }
 }

@@ -1,0 +1,205 @@
+//! Which resources belong together: a group and its launch template, its schedules and its warm
+//! pool, or an instance and the resource that sets its state.
+
+use std::cell::RefCell;
+use std::collections::{HashMap, HashSet};
+
+use super::entry::{Entry, nearest};
+use super::resource::{Resource, Role};
+use super::unknown::{self, function, referent};
+use crate::input::document::{Field, Source};
+use crate::input::machines::{Description, Stage, Tool, Unpriced};
+
+const LINKS: [&str; 4] = [
+    "LaunchTemplateSpecification",
+    "LaunchTemplate",
+    "LaunchConfigurationName",
+    "LaunchConfiguration",
+];
+const IDS: [&str; 2] = ["LaunchTemplateId", "Id"];
+const NAMES: [&str; 3] = ["LaunchTemplateName", "LaunchConfigurationName", "Name"];
+
+/// How one resource names another.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Key<'a> {
+    /// By its name or id in AWS.
+    Word(&'a str),
+    /// By its logical id or address, in the document at this position.
+    Reference(usize, &'a str),
+}
+
+impl<'a> Key<'a> {
+    fn of(field: &Field<'a>, source: &Source) -> Option<Self> {
+        let reference = || Some(Self::Reference(source.position, referent(field.value)?));
+        field.as_word().map(Self::Word).or_else(reference)
+    }
+
+    /// The keys that a resource answers to. `fields` hold its names and ids.
+    fn all_of(resource: &'a Resource, fields: &[&str]) -> Vec<Self> {
+        let body = [resource.body()];
+        let words = fields.iter().filter_map(|it| nearest(&body, &[it]).as_word());
+        let reference = |id: &'a String| Self::Reference(resource.source.position, id);
+        words.map(Self::Word).chain(resource.id.iter().map(reference)).collect()
+    }
+}
+
+pub struct Links<'a> {
+    templates: HashMap<(Role, Key<'a>), Vec<&'a Resource>>,
+    /// Schedules, warm pools and instances' states, by what they act on.
+    modifiers: HashMap<Key<'a>, Vec<&'a Resource>>,
+    /// The templates and modifiers that are part of some group or instance.
+    used: RefCell<HashSet<*const Resource>>,
+}
+
+impl<'a> Links<'a> {
+    pub fn new(resources: &'a [Resource]) -> Self {
+        let mut templates = HashMap::<_, Vec<_>>::new();
+        let mut modifiers = HashMap::<_, Vec<_>>::new();
+        for resource in resources {
+            if resource.role.is_template() {
+                for key in Key::all_of(resource, &[&IDS[..], &NAMES].concat()) {
+                    templates.entry((resource.role, key)).or_default().push(resource);
+                }
+            } else if let Role::Schedule | Role::WarmPool | Role::InstanceState = resource.role {
+                let target = nearest(&[resource.body()], &["AutoScalingGroupName", "InstanceId"]);
+                if let Some(key) = Key::of(&target, &resource.source) {
+                    modifiers.entry(key).or_default().push(resource);
+                }
+            }
+        }
+        Self {
+            templates,
+            modifiers,
+            used: RefCell::default(),
+        }
+    }
+
+    pub(super) fn mark_used(&self, resource: &Resource) {
+        self.used.borrow_mut().insert(resource);
+    }
+
+    pub(super) fn is_used(&self, resource: &Resource) -> bool {
+        self.used.borrow().contains(&std::ptr::from_ref(resource))
+    }
+
+    /// The resources of this role that act on a group or an instance.
+    pub(super) fn modifiers_of(&self, target: &'a Resource, role: Role) -> Vec<&'a Resource> {
+        let names = [
+            "AutoScalingGroupName",
+            "Name",
+            "Id",
+            "SpotInstanceId",
+            "Resources.AutoScalingGroups.Name",
+        ];
+        let own = &target.description;
+        let mut found: Vec<&Resource> = Vec::new();
+        for key in Key::all_of(target, &names) {
+            for modifier in self.modifiers.get(&key).into_iter().flatten() {
+                let other = &modifier.description;
+                // Another plan or template may declare a group of the same name.
+                let is_beside = modifier.shares_document(target) || other.tool == Tool::AwsCli;
+                let is_in_stage = other.stage == own.stage || other.stage == Stage::Current;
+                let is_new = !found.iter().any(|it| std::ptr::eq(*it, *modifier));
+                if modifier.role == role && is_beside && is_in_stage && is_new {
+                    self.mark_used(modifier);
+                    found.push(modifier);
+                }
+            }
+        }
+        found
+    }
+
+    /// The version of a template that a link names, or why no input shows it.
+    pub fn template(
+        &self,
+        link: &Field<'a>,
+        source: &Source,
+        user: &Description,
+    ) -> Result<&'a Resource, Unpriced> {
+        let is_specification = link.value.is_object() && function(link.value).is_none();
+        let specification = std::slice::from_ref(link);
+        let (role, id, name) = if is_specification {
+            (Role::Template, nearest(specification, &IDS), nearest(specification, &NAMES))
+        } else {
+            (Role::Configuration, Field::absent(), link.clone())
+        };
+        let named = |field| self.templates.get(&(role, Key::of(field, source)?));
+        let candidates = named(&id).or(named(&name)).into_iter().flatten();
+        // A name is unique only within an account and a region, and an id tells those apart.
+        let has_id = |it: &&Resource| {
+            let own = nearest(&[it.body()], &IDS).as_word();
+            own.zip(id.as_word()).is_none_or(|(own, id)| own == id)
+        };
+        let candidates = Vec::from_iter(candidates.copied().filter(has_id));
+
+        let left_out = if user.stage == Stage::Prior { Stage::Planned } else { Stage::Prior };
+        let mut current = candidates.clone();
+        current.retain(|it| it.description.stage != left_out);
+        narrow(&mut current, |it| it.source.position == source.position && it.id.is_some());
+        narrow(&mut current, |it| it.description.region == user.region);
+        let Some(label) = name.as_word().or(id.as_word()).or(current.first().and_then(|it| it.id.as_deref())) else {
+            let hidden = [id, name].into_iter().find(|it| !it.is_absent());
+            return Err(unknown::reason(user.tool, hidden.as_ref().unwrap_or(link)));
+        };
+        if current.is_empty() {
+            return Err(Unpriced::MissingTemplate(label.into()));
+        }
+
+        let version = link.find("Version").text().ok().flatten().filter(|it| !it.is_empty());
+        // A function here reads the template's own latest or default version, both of which
+        // change only to the version that the document makes.
+        let is_function = function(link.find("Version").value).is_some();
+        let version = version.as_deref().unwrap_or(if is_function { "$Latest" } else { "$Default" });
+        let mut meant = current.clone();
+        if current.iter().any(|it| version_number(it).is_some()) {
+            let wanted = wanted_number(version, &current);
+            // Terraform shows the latest version only. A plan's prior state may show another.
+            meant = candidates;
+            meant.retain(|it| wanted.is_some() && version_number(it) == wanted);
+            narrow(&mut meant, |it| current.iter().any(|own| std::ptr::eq(*own, *it)));
+        }
+        // Templates of one name in several files may be of different accounts.
+        let type_of = |it: &&'a Resource| {
+            nearest(&[it.body()], &["InstanceType", "LaunchTemplateData.InstanceType"]).value
+        };
+        let is_clear = meant.iter().all(|it| type_of(it) == type_of(&meant[0]));
+        let first = meant.into_iter().min_by_key(|it| it.description.digest);
+        let missing = || Unpriced::MissingVersion(format!("version {version} of {label}"));
+        first.filter(|_| is_clear).ok_or_else(missing)
+    }
+}
+
+/// The field by which an entry names its template, if it has one.
+pub fn link<'a>(entry: &Entry<'a>) -> Option<Field<'a>> {
+    let names_template = |node: &&Field| node.has(IDS[0]) || node.has(NAMES[0]);
+    let itself = entry.chain.last().filter(names_template).cloned();
+    let link = itself.unwrap_or_else(|| nearest(&entry.chain, &LINKS).block());
+    // A mixed policy's `LaunchTemplate` may hold nothing but overrides.
+    let is_holder = link.try_find("Overrides").or(link.try_find("Override")).is_some();
+    (!link.is_absent() && !is_holder).then_some(link)
+}
+
+/// Keeps those that pass, if any does.
+fn narrow<T>(candidates: &mut Vec<T>, passes: impl Fn(&T) -> bool) {
+    if candidates.iter().any(&passes) {
+        candidates.retain(passes);
+    }
+}
+
+fn version_number(template: &Resource) -> Option<u64> {
+    let number = nearest(&[template.body()], &["VersionNumber", "LatestVersion"]);
+    number.value.as_u64()
+}
+
+fn wanted_number(version: &str, versions: &[&Resource]) -> Option<u64> {
+    // The AWS CLI marks the default version, and Terraform gives its number.
+    let default = |it: &&Resource| match it.body().find("DefaultVersion").value {
+        serde_json::Value::Bool(false) => None,
+        stated => stated.as_u64().or(version_number(it)),
+    };
+    match version {
+        "$Latest" => versions.iter().filter_map(|it| version_number(it)).max(),
+        "$Default" => versions.iter().filter_map(default).max(),
+        number => number.parse().ok(),
+    }
+}

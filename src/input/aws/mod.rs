@@ -1,0 +1,24 @@
+//! AWS's own resources, as the AWS CLI, CloudFormation or Terraform writes them. Keys match
+//! whatever their case and punctuation, so one reader serves all three.
+
+mod cloudformation;
+mod entry;
+mod find;
+mod group;
+pub mod instances;
+mod links;
+mod other_services;
+mod overrides;
+mod requirements;
+mod resource;
+mod size;
+mod unknown;
+
+pub use find::find_resources;
+pub use group::read_all;
+pub use links::Links;
+pub use other_services::is_billable;
+pub use overrides::TemplateSettings;
+pub use requirements::holder;
+pub use resource::{Found, Resource, Role};
+pub use unknown::KNOWN_AFTER_APPLY;

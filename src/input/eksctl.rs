@@ -1,0 +1,391 @@
+//! eksctl's node groups: in a `ClusterConfig`, under their list's key alone, or as a bare list.
+
+use regex::Regex;
+
+use super::aws::{Links, TemplateSettings};
+use super::document::{Field, Source, digest};
+use super::machines::{
+    Description, Group, GroupKind, OnDemandShare, Override, Size, Tool, TypeChoice, Unpriced,
+    group_request, notes, percentage, stated, whole_number,
+};
+use super::notes::{NotApplied, OPTIONAL_RESERVATION};
+use crate::error::{At, Result, invalid};
+use crate::model::note::Note;
+use crate::model::words::{fold, quoted, some_of};
+use crate::model::{Arch, Attribute, Os, Region, Tenancy};
+use crate::request::quantity::memory_bytes;
+use crate::request::{
+    CapacityUnit, Conditions, Constraint, Origin, PlaceRule, Quantifier, Range, Request, Rule, Test,
+};
+
+const DEFAULT_TYPE: &str = "m5.large";
+/// For a group with neither `desiredCapacity` nor `minSize`.
+const DEFAULT_COUNT: u64 = 2;
+const MAX_TYPES: usize = 40;
+const LISTS: [&str; 2] = ["nodeGroups", "managedNodeGroups"];
+/// Any of these makes a mapping a node group.
+const CHOICES: [&str; 4] = [
+    "instanceSelector",
+    "instanceTypes",
+    "instanceType",
+    "instancesDistribution",
+];
+/// The rest of what is read, and real fields that look like a typo for one of them.
+const FIELDS: [&str; 10] = [
+    "efaEnabled",
+    "availabilityZones",
+    "subnets",
+    "spot",
+    "amiFamily",
+    "instanceName",
+    "instancePrefix",
+    "desiredCapacity",
+    "minSize",
+    "maxSize",
+];
+#[rustfmt::skip]
+const NOT_APPLIED: &[(&str, NotApplied)] = &[
+    ("capacityReservation", NotApplied::new(OPTIONAL_RESERVATION, "the catalog does not know your reservations")),
+    ("instanceMarketOptions", NotApplied::shortfall("Capacity Blocks have prices of their own")),
+    ("launchTemplate", NotApplied::harmless("its image and settings may rule out more types")),
+    ("placement", NotApplied::harmless("a placement group may rule out more types")),
+    ("outpostARN", NotApplied::shortfall("the catalog does not know what an Outpost holds")),
+];
+const PRICE_CEILING: NotApplied = NotApplied::harmless("give it as {max-price}");
+const ZONE_PLACEHOLDER: NotApplied =
+    NotApplied::harmless("it stands for a zone that is filled in later; give it with {zones}");
+
+fn is_group(node: &Field) -> bool {
+    // EKS's own API spells `instanceTypes` the same.
+    CHOICES.iter().any(|key| node.has(key)) && !node.has("nodegroupName")
+}
+
+pub fn recognises(document: &Field) -> bool {
+    let items = document.items().unwrap_or_default();
+    LISTS.iter().any(|key| document.has(key)) || is_group(document) || items.iter().any(is_group)
+}
+
+/// `links` has the launch templates that a group may name.
+pub fn read<'a>(document: &Field<'a>, source: &Source, links: &Links<'a>) -> Result<Vec<Group>> {
+    let (cluster, listed) = if document.value.is_array() {
+        (Field::absent(), document.items()?)
+    } else if is_group(document) {
+        (Field::absent(), vec![document.clone()])
+    } else {
+        (document.clone(), groups_of(document)?)
+    };
+    let mut groups = Vec::new();
+    for node in listed {
+        let name = node.get("name")?.text()?;
+        let place = format!("node group {}", name.as_ref().unwrap_or(&node.path));
+        let description = describe("NodeGroup", name, &node, &cluster)?;
+        let group = Group::new(GroupKind::NodeGroup, source.clone(), description);
+        groups.push(read_group(group, &node, &cluster, links).at(place.trim_end())?);
+    }
+    let repeated_keys = document.repeated_keys();
+    for own in groups.iter_mut().flat_map(|group| &mut group.overrides) {
+        // Past a few, the paths say nothing new, and every group would carry them all.
+        own.request.notes.extend(repeated_keys.iter().take(20).cloned());
+    }
+
+    for profile in cluster.get("fargateProfiles")?.items()? {
+        let name = profile.get("name")?.text()?;
+        let description = describe("FargateProfile", name, &profile, &cluster)?;
+        groups.push(Group::unread(source.clone(), description, Unpriced::Fargate));
+    }
+    let auto_mode = cluster.get("autoModeConfig")?;
+    if auto_mode.get("enabled")?.flag()? {
+        let name = cluster.get("metadata")?.get("name")?.text()?;
+        let description = describe("Cluster", name, &auto_mode, &cluster)?;
+        groups.push(Group::unread(source.clone(), description, Unpriced::AutoMode));
+    }
+    Ok(groups)
+}
+
+fn groups_of<'a>(cluster: &Field<'a>) -> Result<Vec<Field<'a>>> {
+    cluster.reject_typos(&[LISTS[0], LISTS[1], "metadata", "availabilityZones"])?;
+    cluster.get("metadata")?.reject_typos(&["region", "version"])?;
+    let mut groups = Vec::new();
+    for (key, list) in cluster.fields()? {
+        if LISTS.contains(&key) {
+            groups.extend(list.mark_read().items()?);
+        }
+    }
+    Ok(groups)
+}
+
+/// Such a file goes through `envsubst` or the like first.
+fn is_placeholder(text: &str) -> bool {
+    text.contains(['$', '{', '<'])
+}
+
+fn describe(kind: &str, name: Option<String>, node: &Field, cluster: &Field) -> Result<Description> {
+    let metadata = cluster.get("metadata")?;
+    let mut description = Description::new(Tool::Eksctl, kind, name);
+    description.digest = digest(node.value);
+    description.cluster = metadata.get("name")?.text()?;
+    for tags in [metadata.get("tags")?, node.get("tags")?, node.get("labels")?] {
+        description.add_tags(&tags)?;
+    }
+    let region = metadata.get("region")?;
+    if !region.as_word().is_some_and(is_placeholder) {
+        stated(&region, |code| description.set_region(code))?;
+    }
+    Ok(description)
+}
+
+fn read_group<'a>(mut group: Group, node: &Field<'a>, cluster: &Field, links: &Links<'a>) -> Result<Group> {
+    node.reject_typos(&[CHOICES.as_slice(), &FIELDS].concat())?;
+    let distribution = node.get("instancesDistribution")?;
+    distribution.reject_typos(&[
+        "instanceTypes",
+        "onDemandBaseCapacity",
+        "onDemandPercentageAboveBaseCapacity",
+    ])?;
+    group.name.clone_from(&group.title);
+
+    let desired = stated(&node.get("desiredCapacity")?, whole_number)?;
+    let min = stated(&node.get("minSize")?, whole_number)?;
+    if desired.is_none() {
+        group.description.add_note(notes::default_size());
+    }
+    let desired = desired.or(min).unwrap_or(DEFAULT_COUNT);
+    let max = stated(&node.get("maxSize")?, whole_number)?.unwrap_or(desired);
+    group.size = Some(Size { desired, min: min.unwrap_or(desired), max });
+
+    let base = stated(&distribution.get("onDemandBaseCapacity")?, whole_number)?;
+    let percent = stated(&distribution.get("onDemandPercentageAboveBaseCapacity")?, percentage)?;
+    group.on_demand = if node.get("spot")?.flag()? {
+        OnDemandShare::none(Origin::field("spot:", "true"))
+    } else {
+        OnDemandShare::new(Origin::field("instancesDistribution", ""), base, percent)
+    };
+    if let Some(market) = node.get("instanceMarketOptions")?.get("marketType")?.as_word() {
+        group.description.set_lifecycle(market);
+    }
+    if !node.get("outpostARN")?.is_empty() || !cluster.get("outpost")?.is_empty() {
+        group.description.has_no_price(Unpriced::Outpost);
+    }
+
+    let mut description = Description::new(Tool::Eksctl, "", None);
+    let mut request = base_request(node, cluster, &mut description)?;
+    request.notes.extend(distribution.not_applied(&[("maxPrice", PRICE_CEILING)])?);
+    let link = node.get("launchTemplate")?;
+    let template = (!link.is_empty()).then(|| links.template(&link, &group.source, &group.description));
+    let mut names = listed_types(node, &distribution)?;
+    let mut missing_template = None;
+    match template {
+        Some(Ok(template)) => {
+            let inherited = TemplateSettings::of(template)?;
+            names.extend(inherited.instance_type.filter(|_| names.is_empty()));
+            inherited.tenancy.map(|word| description.set_tenancy(&word)).transpose()?;
+            request.pricing.tenancy = description.tenancy.unwrap_or(Tenancy::Shared);
+        }
+        Some(Err(reason)) => {
+            description.add_note(notes::template_unseen());
+            missing_template = Some(reason);
+        }
+        None => {}
+    }
+
+    let has_selector = !node.get("instanceSelector")?.is_empty();
+    let listed = |names| TypeChoice::Listed { field: "instanceTypes", names, weight: 1 };
+    let types = match missing_template {
+        _ if !names.is_empty() => listed(names),
+        // eksctl lists a selector's matches by name, and on-demand capacity takes the first.
+        _ if has_selector => TypeChoice::Matching(CapacityUnit::Instance),
+        Some(reason) => TypeChoice::Unknown(reason),
+        None => {
+            description.add_note(notes::default_type(DEFAULT_TYPE));
+            request.notes.push(notes::default_type(DEFAULT_TYPE));
+            listed(vec![DEFAULT_TYPE.into()])
+        }
+    };
+    let (zones, image) = (Vec::new(), String::new());
+    group.overrides.push(Override { types, description, request, zones, image });
+    Ok(group)
+}
+
+/// All that a group asks of its types, but for their list.
+fn base_request(node: &Field, cluster: &Field, description: &mut Description) -> Result<Request> {
+    let mut request = group_request();
+    request.listing.max_types = Some(MAX_TYPES);
+    let conditions = &mut request.need.common;
+    let selector = node.get("instanceSelector")?;
+    if !selector.is_empty() {
+        select(&selector, conditions)?;
+    }
+    if node.get("efaEnabled")?.flag()? {
+        let origin = Origin::field("efaEnabled", "true");
+        conditions.require(origin, Test::Has(Attribute::Efa, true));
+    }
+    if let Some(region) = cluster.get("metadata")?.get("region")?.text()? {
+        conditions.regions.push(PlaceRule {
+            origin: Origin::field("metadata.region", &region),
+            quantifier: Quantifier::Any,
+            names: vec![region],
+        });
+    }
+    if let Some(rule) = zones(node, cluster, &mut request.notes)? {
+        description.set_zones(&rule.names)?;
+        conditions.zones.push(rule);
+    }
+    // eksctl takes the family in any letter case.
+    let family = fold(&node.get("amiFamily")?.text()?.unwrap_or_default());
+    let systems = [("windows", Os::Windows), ("ubuntupro", Os::UbuntuPro)];
+    let licensed = systems.into_iter().find(|(start, _)| family.starts_with(start));
+    request.pricing.os = licensed.map(|(_, os)| os);
+    description.os = request.pricing.os.or(Some(Os::Linux));
+    request.notes.extend(node.not_applied(NOT_APPLIED)?);
+    Ok(request)
+}
+
+fn listed_types(group: &Field, distribution: &Field) -> Result<Vec<String>> {
+    let mut names = group.get("instanceTypes")?.texts()?;
+    names.extend(distribution.get("instanceTypes")?.texts()?);
+    // eksctl writes `mixed` where the distribution holds the list.
+    let single = group.get("instanceType")?.text()?;
+    names.extend(single.filter(|name| !matches!(name.as_str(), "" | "mixed")));
+    Ok(names)
+}
+
+fn select(selector: &Field, conditions: &mut Conditions) -> Result<()> {
+    selector.allow_only(&[
+        "vCPUs",
+        "memory",
+        "gpus",
+        "neuron_devices",
+        "cpuArchitecture",
+        "allow",
+        "deny",
+    ])?;
+    for (key, field) in selector.fields()? {
+        let field = field.mark_read();
+        let text = field.text()?.unwrap_or_default();
+        if let Some(test) = field.blame(selector_test(key, &text))? {
+            conditions.require(Origin::field(format!("instanceSelector.{key}"), text), test);
+        }
+    }
+    if let [Constraint { origin, .. }] = conditions.constraints.as_slice() {
+        // Without its last field the selector is empty, and the group has the default type. A
+        // test that every name passes holds that default off for as long as the field stands.
+        conditions.require(origin.clone(), Test::NoneOf(Attribute::Name, Vec::new()));
+        conditions.defaults.push(Constraint {
+            origin: Origin::Rule(Rule::DefaultType),
+            test: Test::OneOf(Attribute::Name, vec![DEFAULT_TYPE.into()]),
+        });
+    }
+    let x86 = Test::arch(&[Arch::X86_64]);
+    conditions.require_by_default("instanceSelector.cpuArchitecture", "x86_64", x86);
+    Ok(())
+}
+
+/// `None` for a value that eksctl takes as not set.
+fn selector_test(key: &str, text: &str) -> Result<Option<Test>> {
+    let whole = || {
+        let number = text.parse::<u32>().map(f64::from);
+        number.map_err(|_| invalid!("{} is not a whole number", quoted(text)))
+    };
+    let exactly = |attribute, amount| Test::Between(attribute, Range::exactly(amount));
+    Ok(Some(match key {
+        _ if text.is_empty() => return Ok(None),
+        "vCPUs" if whole()? == 0.0 => return Ok(None),
+        "vCPUs" => exactly(Attribute::Vcpus, whole()?),
+        "memory" => exactly(Attribute::MemoryBytes, memory(text)? as f64),
+        "gpus" => exactly(Attribute::Gpus, whole()?),
+        // eksctl counts inference chips alone, so Trainium has none.
+        "neuron_devices" => exactly(Attribute::InferenceChips, whole()?),
+        "cpuArchitecture" => Test::arch(&[Arch::parse(text)?]),
+        _ => {
+            let regex = Regex::new(text).map_err(|_| {
+                let advice = "check its brackets, and write `.*` for any text";
+                invalid!("{} is not a regular expression; {advice}", quoted(text))
+            })?;
+            Test::Regex(regex, key == "allow")
+        }
+    }))
+}
+
+/// eksctl reads `16G` as GiB too.
+fn memory(text: &str) -> Result<i64> {
+    if text.ends_with(['g', 'G', 'm', 'M', 't', 'T']) {
+        return memory_bytes(&format!("{text}iB")).or_else(|_| memory_bytes(text));
+    }
+    memory_bytes(text)
+}
+
+/// The group's own zones, else those of its subnets, else the cluster's.
+fn zones(
+    group: &Field,
+    cluster: &Field,
+    notes: &mut Vec<Note>,
+) -> Result<Option<PlaceRule>> {
+    let mut sources = Vec::new();
+    for field in ["availabilityZones", "localZones"] {
+        sources.push((field, group.get(field)?.texts()?));
+    }
+    let has_own = sources.iter().any(|(_, names)| !names.is_empty());
+    let (of_subnets, unplaced) = subnet_zones(group, cluster)?;
+    if !has_own && !unplaced.is_empty() {
+        notes.push(notes::unknown_zones(&format!("subnets {}", some_of(unplaced))));
+    }
+    sources.push(("vpc.subnets", of_subnets));
+    sources.push((
+        "availabilityZones",
+        cluster.get("availabilityZones")?.texts()?,
+    ));
+    sources.retain(|(_, names)| !names.is_empty());
+
+    let has_fallback = sources.len() > 1;
+    let Some((field, mut names)) = sources.into_iter().next() else {
+        notes.push(notes::unknown_zones("this group"));
+        return Ok(None);
+    };
+    for placeholder in names.extract_if(.., |name| is_placeholder(name)) {
+        notes.push(ZONE_PLACEHOLDER.note(&placeholder));
+    }
+    let origin = if has_fallback {
+        Origin::Rule(Rule::GroupZones)
+    } else {
+        Origin::field(field, format!("[{}]", some_of(&names)))
+    };
+    Ok((!names.is_empty()).then_some(PlaceRule {
+        origin,
+        quantifier: Quantifier::Every,
+        names,
+    }))
+}
+
+/// The zones of the group's subnets, and the subnets whose zones the file does not give.
+fn subnet_zones(group: &Field, cluster: &Field) -> Result<(Vec<String>, Vec<String>)> {
+    let is_private = group.get("privateNetworking")?.flag()?;
+    let side = if is_private { "private" } else { "public" };
+    let subnets = cluster.get("vpc")?.get("subnets")?.get(side)?;
+    let chosen = group.get("subnets")?.texts()?;
+    let mut unplaced = chosen.clone();
+    let mut zones = Vec::new();
+    for (key, subnet) in subnets.fields()? {
+        let id = subnet.get("id")?.text()?;
+        let is_this = |name: &String| name == key || Some(name) == id.as_ref();
+        if !chosen.is_empty() && !chosen.iter().any(is_this) {
+            continue;
+        }
+        unplaced.retain(|name| !is_this(name));
+        let stated = subnet.get("az")?.text()?;
+        match stated.or_else(|| is_zone_name(key).then(|| key.into())) {
+            Some(zone) if zones.contains(&zone) => {}
+            Some(zone) => zones.push(zone),
+            None => unplaced.push(key.into()),
+        }
+    }
+    Ok((zones, unplaced))
+}
+
+/// A subnet's key is its zone or any name that the author likes, such as `private-1a`.
+fn is_zone_name(key: &str) -> bool {
+    let is_in = |region| {
+        key.strip_prefix(region)
+            .is_some_and(|letter| letter.len() == 1)
+    };
+    Region::known().any(is_in)
+}

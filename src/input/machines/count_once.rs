@@ -1,0 +1,337 @@
+//! Counting each machine once, however many inputs show it and in whatever order.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use super::description::{Description, Stage, Tool};
+use super::group::{Group, GroupKind};
+use super::instance::{Instance, State, cluster_of, groups_of};
+use super::lot::{Lot, Machines};
+use super::notes::{CAPACITY_ASSUMED, COUNTED_ONCE, GROUP_ITEMISED, NOT_RUNNING};
+use super::notes::{RECORDS_CONFLICT, SYSTEM_ASSUMED};
+use crate::error::{At, Result};
+use crate::input::notes::on_all;
+use crate::model::note::Note;
+use crate::model::words::count;
+use crate::model::{Os, Region, TypeName};
+
+#[derive(Default)]
+pub struct Counted {
+    pub machines: Vec<Machines>,
+    pub notes: Vec<Note>,
+    /// What a plan says of each instance or group that another input lists as it runs: its name,
+    /// and its types and size.
+    pub planned_and_listed: BTreeSet<(String, Vec<TypeName>, Option<u64>)>,
+}
+
+/// Instances come first, since they show what really runs. A group adds what it has beyond them.
+pub fn count_once(mut instances: Vec<Instance>, groups: &[&Group]) -> Result<Counted> {
+    let mut counter = Counter::default();
+    for group in groups {
+        instances.extend(group.listed_instances().at(&group.source.file)?);
+    }
+    let (mut with_id, without_id): (Vec<_>, Vec<_>) =
+        instances.into_iter().partition(|it| it.id.is_some());
+    with_id.sort_by(|one, other| instance_order(one).cmp(&instance_order(other)));
+    for records in with_id.chunk_by(|one, next| one.id == next.id) {
+        counter.add_instance(records);
+    }
+    for instance in without_id {
+        counter.add_instance(&[instance]);
+    }
+    for records in records_of_each_group(groups) {
+        counter.add_group(&records)?;
+    }
+    Ok(counter.finish())
+}
+
+/// Puts the records of an instance together, the fullest first.
+fn instance_order(instance: &Instance) -> impl Ord {
+    let it = &instance.description;
+    let terms = (it.os, it.tenancy, it.capacity, &it.zones, &it.tags);
+    let fullest = (it.tool, it.notes.len(), &it.subject);
+    (&instance.id, fullest, instance.state, &instance.instance_type, terms)
+}
+
+/// The records of each group. Auto Scaling groups come before the node groups that own them.
+fn records_of_each_group<'a>(groups: &[&'a Group]) -> Vec<Vec<&'a Group>> {
+    let mut groups = groups.to_vec();
+    groups.retain(|group| group.kind != GroupKind::Template);
+    groups.sort_by_key(|group| {
+        let it = &group.description;
+        let vagueness = (group.arn.is_none(), it.region.is_none(), it.cluster.is_none());
+        (group.kind, &group.name, vagueness, it.tool, it.digest)
+    });
+    let mut all = Vec::new();
+    for namesakes in groups.chunk_by(|a, b| (a.kind, &a.name) == (b.kind, &b.name) && a.name.is_some()) {
+        let mut distinct: Vec<Vec<&Group>> = Vec::new();
+        for group in namesakes {
+            let has_it = |records: &&mut Vec<&Group>| records.iter().all(|it| is_same(it, group));
+            match distinct.iter_mut().find(has_it) {
+                Some(records) => records.push(group),
+                None => distinct.push(vec![group]),
+            }
+        }
+        all.append(&mut distinct);
+    }
+    all
+}
+
+/// Whether two groups of one name are the same group.
+fn is_same(one: &Group, other: &Group) -> bool {
+    if one.arn.is_some() && other.arn.is_some() {
+        return one.arn == other.arn;
+    }
+    let (one, other) = (&one.description, &other.description);
+    // A tool that declares a name twice makes two groups, such as one in each account.
+    let is_declared_twice = one.tool == other.tool
+        && match one.tool {
+            Tool::Terraform | Tool::CloudFormation => true,
+            Tool::Eksctl => one.cluster.is_none(),
+            _ => false,
+        };
+    !is_declared_twice && Home::of(one).may_be(&Home::of(other))
+}
+
+/// Where a group's name is unique, as far as an input shows it.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Home {
+    region: Option<Region>,
+    cluster: Option<String>,
+}
+
+impl Home {
+    fn of(description: &Description) -> Self {
+        Self {
+            region: description.region.clone(),
+            cluster: cluster_of(description).map(String::from),
+        }
+    }
+
+    fn may_be(&self, other: &Self) -> bool {
+        may_agree(&self.region, &other.region) && may_agree(&self.cluster, &other.cluster)
+    }
+}
+
+fn may_agree<T: PartialEq>(one: &Option<T>, other: &Option<T>) -> bool {
+    one == other || one.is_none() || other.is_none()
+}
+
+/// How many machines of each home and type are counted already.
+type Members = BTreeMap<(Home, Option<TypeName>), u64>;
+
+#[derive(Default)]
+struct Counter {
+    counted: Counted,
+    /// By the kind and name of their group.
+    members: HashMap<(GroupKind, String), Members>,
+    stopped: u64,
+    terminated: u64,
+    repeated: u64,
+    itemised_groups: Vec<String>,
+    conflicts: Vec<String>,
+}
+
+impl Counter {
+    fn add_instance(&mut self, records: &[Instance]) {
+        let fullest = &records[0];
+        let is_listed = |it: &&Instance| it.description.tool != Tool::GroupListing;
+        let listed = records.iter().filter(is_listed).count() as u64;
+        // An id alone adds nothing to what its group says.
+        if listed == 0 && fullest.instance_type.is_none() {
+            return;
+        }
+        self.repeated += listed.saturating_sub(1);
+        let running = || records.iter().filter(|it| it.state == State::Running);
+        let machines = fullest.count.unwrap_or(0);
+        match running().next() {
+            Some(first) => {
+                let descriptions = Vec::from_iter(running().map(|it| &it.description));
+                self.add_members(&descriptions, first.instance_type.as_ref(), machines);
+            }
+            None if fullest.state == State::Stopped => self.stopped += machines,
+            None => self.terminated += machines,
+        }
+        let version = |it: &Instance| {
+            let runs = it.state == State::Running && it.count != Some(0);
+            let machines = || Machines::new(it.description.clone(), it.instance_type.clone(), it.count);
+            (it.description.stage, Vec::from_iter(runs.then(machines)))
+        };
+        let name = fullest.id.as_deref().unwrap_or_default();
+        self.add_versions(name, records.iter().map(version).collect());
+    }
+
+    /// Enters so many machines in each group that any of their descriptions names.
+    fn add_members(&mut self, all: &[&Description], name: Option<&TypeName>, machines: u64) {
+        let mut homes = BTreeMap::new();
+        for description in all {
+            for group in groups_of(description) {
+                homes.entry(group).or_insert_with(|| Home::of(description));
+            }
+        }
+        for ((kind, group), home) in homes {
+            let members = self.members.entry((kind, group.into())).or_default();
+            *members.entry((home, name.cloned())).or_default() += machines;
+        }
+    }
+
+    fn add_group(&mut self, records: &[&Group]) -> Result<()> {
+        let fullest = records[0];
+        let name = fullest.name.clone().unwrap_or_default();
+        let peak = records.iter().map(|it| it.peak().unwrap_or(u64::MAX)).max();
+        let counted = self.take_members(fullest, peak.unwrap_or(0));
+        if counted > fullest.members.iter().map(|it| it.weight).sum() {
+            self.itemised_groups.extend(fullest.title.clone());
+        }
+        if records.len() > 1 {
+            self.repeated += fullest.peak().unwrap_or(1);
+        }
+
+        let mut versions = Vec::new();
+        for group in records {
+            let (stage, file) = (group.description.stage, &group.source.file);
+            let place = || format!("{file}: {}", group.description.subject);
+            versions.push((stage, group.launched(counted).map_err(|it| it.at(place()))?));
+            if stage != Stage::Current && counted > 0 {
+                let whole = group.launched(0)?;
+                let types = whole.iter().flat_map(|it| it.lot.named_types()).cloned();
+                let units = group.peak().map(|peak| peak.min(counted));
+                self.counted.planned_and_listed.insert((name.clone(), types.collect(), units));
+            }
+        }
+        if fullest.kind == GroupKind::AutoScaling {
+            let descriptions = Vec::from_iter(records.iter().map(|it| &it.description));
+            let added = fullest.peak().unwrap_or(0).saturating_sub(counted);
+            self.add_members(&descriptions, None, added);
+        }
+        self.add_versions(&name, versions);
+        Ok(())
+    }
+
+    /// How many of the group's units its counted machines fill. A machine serves one group only,
+    /// as two accounts may each have a group of this name.
+    fn take_members(&mut self, group: &Group, wanted: u64) -> u64 {
+        let key = group.name.clone().map(|name| (group.kind, name));
+        let members = key.and_then(|key| self.members.get_mut(&key));
+        let own_home = Home::of(&group.description);
+        let mut units: u64 = 0;
+        for ((home, instance_type), machines) in members.into_iter().flatten() {
+            if *machines == 0 || !home.may_be(&own_home) {
+                continue;
+            }
+            // Machines of unknown weight are taken to fill the group.
+            let weight = group.weight_of(instance_type.as_ref()).unwrap_or(wanted).max(1);
+            let taken = wanted.saturating_sub(units).div_ceil(weight).min(*machines);
+            *machines -= taken;
+            units = units.saturating_add(taken.saturating_mul(weight));
+        }
+        units
+    }
+
+    /// Adds one instance or group, given what each of its records says that it runs.
+    fn add_versions(&mut self, name: &str, versions: Vec<(Stage, Vec<Machines>)>) {
+        let is_listed = versions.iter().any(|(stage, _)| *stage == Stage::Current);
+        let mut distinct: Vec<Vec<Machines>> = Vec::new();
+        for (stage, version) in versions {
+            if is_listed && stage != Stage::Current {
+                let types = version.iter().flat_map(|it| it.lot.named_types()).cloned();
+                let size = version.iter().map(|it| it.lot.size()).sum();
+                self.counted.planned_and_listed.insert((name.into(), types.collect(), size));
+            }
+            match distinct.iter_mut().find(|known| all_agree(known, &version)) {
+                Some(known) => known.iter_mut().zip(version).for_each(|(it, more)| complete(it, more)),
+                None => distinct.push(version),
+            }
+        }
+        let Some(first) = distinct.iter().flatten().next() else {
+            return;
+        };
+        if distinct.len() == 1 {
+            self.counted.machines.append(&mut distinct[0]);
+            return;
+        }
+        self.conflicts.push(name.into());
+        let description = first.description.clone();
+        let lot = Lot::Conflict { records: distinct };
+        self.counted.machines.push(Machines { description, lot });
+    }
+
+    fn finish(mut self) -> Counted {
+        let notes = &mut self.counted.notes;
+        notes.extend(on_all(
+            RECORDS_CONFLICT,
+            "records disagree, so the costlier counts, for",
+            self.conflicts,
+        ));
+        for (number, state) in [(self.stopped, "stopped"), (self.terminated, "terminated")] {
+            if number > 0 {
+                let instances = count(number, &format!("{state} instance"));
+                notes.push(NOT_RUNNING.note(format!("not counted: {instances}")));
+            }
+        }
+        if self.repeated > 0 {
+            let machines = count(self.repeated, "machine");
+            let message = format!("listed more than once, and counted once: {machines}");
+            notes.push(COUNTED_ONCE.note(message));
+        }
+        notes.extend(on_all(
+            GROUP_ITEMISED,
+            "counted once, though listed both as a group and one by one",
+            self.itemised_groups,
+        ));
+        self.counted
+    }
+}
+
+fn all_agree(one: &[Machines], other: &[Machines]) -> bool {
+    one.len() == other.len() && one.iter().zip(other).all(|(one, other)| agree(one, other))
+}
+
+/// Whether two records differ in nothing that both know and that bears on the price.
+fn agree(one: &Machines, other: &Machines) -> bool {
+    let types = |it: &Machines| {
+        let names = Vec::from_iter(it.lot.named_types().into_iter().cloned());
+        (!names.is_empty()).then_some(names)
+    };
+    let has_same_lot =
+        may_agree(&types(one), &types(other)) && may_agree(&one.lot.size(), &other.lot.size());
+    let (one, other) = (&one.description, &other.description);
+    // Only EC2 itself tells RHEL from Linux, or shows SQL Server.
+    let has_same_system = if one.tool == other.tool {
+        may_agree(&one.os, &other.os)
+    } else {
+        may_agree(&one.os.map(Os::is_windows), &other.os.map(Os::is_windows))
+    };
+    let has_same_terms = has_same_system
+        && may_agree(&one.tenancy, &other.tenancy)
+        && may_agree(&one.capacity, &other.capacity)
+        && may_agree(&one.region, &other.region)
+        && one.hours == other.hours
+        && (one.tool != other.tool || one.unpriced == other.unpriced);
+    // A group's list gives its instances the group's terms, which they need not have.
+    has_same_lot && (has_same_terms || other.tool == Tool::GroupListing)
+}
+
+/// Fills what a record does not know from another that agrees with it.
+fn complete(machines: &mut Machines, other: Machines) {
+    let is_vague = |it: &Machines| {
+        matches!(it.lot, Lot::Unpriced { .. }) && (it.lot.named_types().is_empty() || it.lot.size().is_none())
+    };
+    if is_vague(machines) && !is_vague(&other) {
+        *machines = other;
+        return;
+    }
+    let (own, other) = (&mut machines.description, other.description);
+    if own.os.is_none() && other.os.is_some() {
+        own.os = other.os;
+        own.notes.retain(|note| !note.is(SYSTEM_ASSUMED));
+    }
+    if own.capacity.is_none() && other.capacity.is_some() {
+        own.capacity = other.capacity;
+        own.notes.retain(|note| !note.is(CAPACITY_ASSUMED));
+    }
+    own.tenancy = own.tenancy.or(other.tenancy);
+    own.region = own.region.take().or(other.region);
+    for (key, value) in other.tags {
+        own.tags.entry(key).or_insert(value);
+    }
+}

@@ -1,4 +1,0 @@
-//! The wording of what a reader finds.
-
-mod bridge;
-mod document;
