@@ -32,6 +32,8 @@ mod kip;
 mod library;
 mod limits;
 mod model;
+#[cfg(test)]
+mod note_codes;
 mod output;
 mod packing;
 mod plan;

@@ -191,7 +191,7 @@ pub fn not_covered(resources: &[NotCovered]) -> Vec<Note> {
         (
             false,
             NOT_COVERED,
-            "not covered, since other services bill them",
+            "billable, and not covered by the total",
         ),
     ] {
         let those = resources.iter().filter(|it| it.changed == changed);

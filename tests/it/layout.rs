@@ -40,7 +40,7 @@ fn sources() -> BTreeMap<Module, String> {
         };
         let parts = path.split(['/', '\\']).filter(|part| *part != "mod");
         let module = Module::from_iter(parts.map(String::from));
-        let is_test = |part: &String| part == "tests" || part == "fuzz";
+        let is_test = |part: &String| ["tests", "fuzz", "note_codes"].contains(&part.as_str());
         if module == ["lib"] || module == ["main"] || module.iter().any(is_test) {
             continue;
         }

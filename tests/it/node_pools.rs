@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Output, Sandbox, codes, names, notes, subjects};
+use crate::support::{Output, Sandbox, codes, names, subjects};
 
 /// `KEY OPERATOR VALUE,VALUE [MIN_VALUES]`; a key without a slash is one of
 /// `karpenter.k8s.aws/instance-`.
@@ -175,7 +175,7 @@ fn min_values_is_a_verdict_on_the_set_and_no_filter() {
         .exits(1)
         .json();
     assert!(names(&short).contains(&"m5.large"));
-    assert!(notes(&short).contains("needs 3 values, and the matches have 2"));
+    assert!(codes(&short).contains(&"too-few-values"));
 }
 
 #[test]

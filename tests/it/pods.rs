@@ -168,7 +168,7 @@ fn the_architecture_is_amd64_unless_a_selector_says_otherwise() {
     let only = "--include c6a.large,c6g.large";
     let plain = answer(sized(json!({})), only);
     assert_eq!(names(&plain), ["c6a.large"]);
-    assert!(notes(&plain).contains("arm64 would be cheaper: c6g.large at 0.068"));
+    assert!(subjects(&plain, "cheaper-on-arm").contains("c6g.large"));
     let on = |spec| answer(sized(spec), only);
     assert_eq!(
         names(&on(
@@ -211,9 +211,7 @@ fn zone_and_type_selectors_are_honoured() {
         (names(&offered), &offered["matches"][0]["zones"]),
         (vec!["d3en.xlarge"], &json!(["use1-az1"]))
     );
-    assert!(
-        notes(&run(in_zone("use1-az5"), "").exits(1).json()).contains("not offered in use1-az5")
-    );
+    note(&run(in_zone("use1-az5"), "").exits(1).json(), "named-type-ruled-out");
     let abroad = answer(
         sized(json!({"nodeSelector": {"topology.kubernetes.io/zone": "eu-west-1a"}})),
         "",
@@ -258,7 +256,7 @@ fn a_spot_pod_gets_spot_prices_or_is_told_that_there_are_none() {
     sandbox.write("pod.json", manifest);
     let before = sandbox.select("-f pod.json");
     assert_eq!(before["matches"][0]["capacity_type"], "on-demand");
-    assert!(notes(&before).contains("at on-demand prices"));
+    note(&before, "spot-at-on-demand-prices");
     sandbox.write(
         "spot.csv",
         "zone_id,instance_type,capacity_type,price\nuse1-az1,m5.xlarge,spot,0.05\n",

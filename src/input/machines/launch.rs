@@ -59,7 +59,7 @@ impl Group {
             if units <= below {
                 continue;
             }
-            let on_demand = self.on_demand.of(units) - self.on_demand.of(below);
+            let on_demand = self.on_demand_units(units) - self.on_demand_units(below);
             let spot = units - below - on_demand;
             for (capacity, units) in [(Capacity::OnDemand, on_demand), (Capacity::Spot, spot)] {
                 if units > 0 {
@@ -71,6 +71,15 @@ impl Group {
             below = units;
         }
         Ok(all)
+    }
+
+    /// On-demand machines come whole, and what they have beyond their share leaves less for spot.
+    fn on_demand_units(&self, units: u64) -> u64 {
+        let weight = match self.overrides.first().map(|own| &own.types) {
+            Some(TypeChoice::Listed { weight, .. }) if self.allocation == Allocation::Prioritized => *weight,
+            _ => 1,
+        };
+        self.on_demand.of(units).next_multiple_of(weight).min(units)
     }
 
     /// The group's description, with what the override says of its machines.

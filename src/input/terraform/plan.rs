@@ -184,7 +184,13 @@ impl<'a> Reader<'a> {
             let listed = listed.filter_map(|change| change.side(side));
             Vec::from_iter(listed.filter(|it| !known.contains_key(it.address.as_str())))
         };
-        let (more_prior, more_planned) = (only_in_changes("before", &before), only_in_changes("after", &after));
+        let more_prior = only_in_changes("before", &before);
+        let mut more_planned = only_in_changes("after", &after);
+        // Where the two give one resource different keys, it has no price, but counts once.
+        let unkeyed = |address: &str| Address::parse(address).unkeyed();
+        let unmatched = after.keys().filter(|it| !changes.contains_key(*it));
+        let unmatched = HashSet::<String>::from_iter(unmatched.map(|it| unkeyed(it)));
+        more_planned.retain(|it| !unmatched.contains(&unkeyed(&it.address)));
 
         for resource in managed(prior).chain(&more_prior) {
             self.add(resource, resource.values.clone(), Stage::Prior);

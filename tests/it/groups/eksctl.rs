@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{THREE_ZONES, answer, run};
-use crate::support::{Sandbox, names, notes};
+use crate::support::{Sandbox, codes, names, note, subjects};
 
 #[test]
 fn a_selector_holds_in_every_zone_under_the_accounts_own_names() {
@@ -34,7 +34,7 @@ fn a_selector_holds_in_every_zone_under_the_accounts_own_names() {
             .unwrap()
             .contains("not offered in use1-az5 (us-east-1a)")
     );
-    assert!(!notes(&answer).contains("baked-in names"));
+    assert!(!codes(&answer).contains(&"borrowed-zone-names"));
 }
 
 #[test]
@@ -49,7 +49,7 @@ fn under_the_baked_in_names_a_type_that_some_zone_lacks_is_marked() {
         d3en.unwrap()["missing_zones"],
         json!(["use1-az3", "use1-az5"])
     );
-    assert!(notes(&answer).contains("zone names differ by account"));
+    note(&answer, "borrowed-zone-names");
 }
 
 #[test]
@@ -72,11 +72,8 @@ managedNodeGroups:
         [names(&answers[0]), names(&answers[1]), names(&answers[2])],
         [["m5.xlarge"], ["m5.large"], ["d3en.xlarge"]]
     );
-    assert!(
-        notes(&answers[0])
-            .contains("d3en.xlarge is listed but ruled out: it is not offered in use1-az5")
-    );
-    assert!(notes(&answers[0]).contains("did you mean 'm5.xlarge'"));
+    assert!(subjects(&answers[0], "named-type-ruled-out").contains("d3en.xlarge"));
+    assert!(subjects(&answers[0], "unknown-named-type").contains("m5.xlrage"));
 }
 
 #[test]
@@ -101,7 +98,7 @@ fn selector_fields_are_exact_and_patterns_unanchored() {
             "{selector}"
         );
     }
-    assert!(notes(&answer(group("vCPUs: 4"), "")).contains("eksctl refuses more than 40"));
+    note(&answer(group("vCPUs: 4"), ""), "too-many-types");
     run(group("vcpus: 2"), "")
         .exits(2)
         .says("node group g")

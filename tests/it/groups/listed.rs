@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{answer, run};
-use crate::support::{Sandbox, names, notes};
+use crate::support::{Sandbox, names, notes, subjects};
 
 /// Under the baked-in names, us-east-1e offers m4.large and not m5.large.
 const ZONES: [&str; 2] = ["us-east-1a", "us-east-1e"];
@@ -143,8 +143,8 @@ fn a_fleets_override_is_checked_against_its_own_zone() {
         json!({"LaunchTemplateConfigs": [{"Overrides": overrides}]})
     };
     run(fleet("m4.large"), "--strict").ok();
-    let said = notes(&run(fleet("m5.large"), "--strict").exits(1).json());
-    assert!(said.contains("m5.large is listed but cannot launch in"));
+    let answer = run(fleet("m5.large"), "--strict").exits(1).json();
+    assert!(subjects(&answer, "named-type-lacks-zones").contains("m5.large"));
 }
 
 #[test]

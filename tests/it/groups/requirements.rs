@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::{answer, open, priced, run, two_by_eight};
-use crate::support::{names, notes};
+use crate::support::{codes, names, note, subjects};
 
 #[test]
 fn two_vcpus_and_eight_gib_are_38_types_without_price_protection() {
@@ -13,7 +13,7 @@ fn two_vcpus_and_eight_gib_are_38_types_without_price_protection() {
         answer["template_node"],
         json!({"vcpus": 2, "memory_mib": 8192, "gpus": 0})
     );
-    assert!(crate::support::codes(&answer).contains(&"several-architectures"));
+    note(&answer, "several-architectures");
 }
 
 #[test]
@@ -32,11 +32,11 @@ fn price_protection_is_20_percent_and_keeps_unpriced_types() {
             "m6gd.large"
         ]
     );
-    assert!(notes(&all).contains("keeps 16 unpriced types"));
+    note(&all, "price-protection");
     // 0.086 x 1.2 = 0.1032.
     let x86 = answer(two_by_eight(), "--arch amd64");
     assert_eq!(priced(&x86).last(), Some(&"m5ad.large"));
-    assert!(!notes(&x86).contains("spans several"));
+    assert!(!codes(&x86).contains(&"several-architectures"));
 }
 
 #[test]
@@ -205,6 +205,6 @@ fn what_aws_rejects_is_an_error_and_what_it_alone_knows_is_a_note() {
     let factors =
         json!({"BaselinePerformanceFactors": {"Cpu": {"References": [{"InstanceFamily": "c6i"}]}}});
     assert!(
-        notes(&answer(open(factors), "")).contains("BaselinePerformanceFactors is not applied")
+        subjects(&answer(open(factors), ""), "requirement-not-applied").contains("BaselinePerformanceFactors")
     );
 }

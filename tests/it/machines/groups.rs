@@ -59,6 +59,14 @@ fn the_lowest_price_counts_weights() {
 }
 
 #[test]
+fn what_an_on_demand_machine_has_beyond_its_share_leaves_less_for_spot() {
+    let overrides = json!([{"InstanceType": "m5.large", "WeightedCapacity": "3"}]);
+    let shares = json!({"OnDemandBaseCapacity": 2, "OnDemandPercentageAboveBaseCapacity": 0});
+    let found = lines(&bill(described(6, mixed(overrides, shares))), COUNTS);
+    assert_eq!(found, ["m5.large on-demand 1", "m5.large spot 1"]);
+}
+
+#[test]
 fn requirements_may_count_capacity_in_vcpus() {
     let requirements = json!({
         "VCpuCount": {"Min": 4, "Max": 4}, "MemoryMiB": {"Min": 1},

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{Output, Sandbox, names, notes, project};
+use crate::support::{Output, Sandbox, codes, names, note, project, subjects};
 
 fn path(name: &str) -> String {
     format!("'{}'", project("tests/fixtures/cases").join(name).display())
@@ -57,7 +57,7 @@ fn each_document_gets_its_best_type() {
 fn what_does_not_bear_on_the_choice_is_no_refusal() {
     for name in ["deployment-repeated-label.yaml", "pool-new-label.yaml"] {
         let answer = answer(name, "--strict");
-        assert!(!names(&answer).is_empty() && !notes(&answer).contains("more than once"));
+        assert!(!names(&answer).is_empty() && !codes(&answer).contains(&"repeated-key"));
     }
 }
 
@@ -65,18 +65,17 @@ fn what_does_not_bear_on_the_choice_is_no_refusal() {
 fn a_gpu_selector_without_a_limit_is_ignored() {
     let answer = answer("pod-gpu-selector-only.yaml", "");
     assert_eq!(answer["matches"][0]["gpus"], 0);
-    assert!(notes(&answer).contains("node.elotl.co/gpu-t4 is not applied"));
+    assert!(subjects(&answer, "field-not-applied").contains("node.elotl.co/gpu-t4"));
 }
 
 #[test]
 fn a_stranger_beside_a_known_name_is_a_note() {
     let types = answer("pod-sagemaker-names.yaml", "");
     assert_eq!(names(&types), ["inf2.xlarge"]);
-    assert!(notes(&types).contains("'ml.inf2.xlarge'"));
+    assert!(subjects(&types, "unknown-named-type").contains("ml.inf2.xlarge"));
     let zones = answer("pool-mixed-zones.yaml", "");
     assert_eq!(names(&zones), ["r5d.4xlarge"]);
-    assert!(notes(&zones).contains("'us-east-1-dfw-1a' is left out"));
-    assert!(notes(&zones).contains("ec2db update"));
+    assert!(subjects(&zones, "unknown-zone").contains("us-east-1-dfw-1a"));
 }
 
 #[test]
@@ -113,11 +112,10 @@ fn a_windows_pool_lists_small_x86_types_first() {
 
 #[test]
 fn a_retired_type_gets_its_true_reason() {
-    let said = notes(&run("pool-retired.yaml", "").exits(1).json());
-    let reason = said
-        .lines()
-        .find(|note| note.starts_with("a1.large is listed"));
-    assert!(reason.unwrap().contains("no zone"), "{said}");
+    let answer = run("pool-retired.yaml", "").exits(1).json();
+    let reason = note(&answer, "named-type-ruled-out");
+    assert_eq!(reason["subjects"][0], "a1.large");
+    assert!(reason["message"].as_str().unwrap().contains("no zone"));
 }
 
 #[test]
@@ -135,8 +133,9 @@ fn a_group_with_listed_types_has_a_template_node() {
 
 #[test]
 fn a_conditional_market_is_noted() {
-    let said = notes(&answer("cfn-conditional-market.yaml", ""));
-    assert!(said.contains("the capacity type is conditional"), "{said}");
+    let answer = answer("cfn-conditional-market.yaml", "");
+    let fields = subjects(&answer, "field-not-applied");
+    assert!(fields.contains("LaunchTemplateData.InstanceMarketOptions"), "{fields:?}");
 }
 
 #[test]
@@ -152,18 +151,18 @@ fn a_base_capacity_shows_both_capacity_types() {
 
 #[test]
 fn an_eksctl_group_without_a_type_is_m5_large() {
-    let said = notes(&run("eksctl-default-type.yaml", "").exits(1).json());
-    assert!(said.contains("m5.large is listed but ruled out: it is not offered"));
+    let answer = run("eksctl-default-type.yaml", "").exits(1).json();
+    assert!(subjects(&answer, "named-type-ruled-out").contains("m5.large"));
 }
 
 #[test]
 fn strict_fails_a_list_that_cannot_launch_whole() {
     let cases = [
-        ("eksctl-listed-types.yaml", "m7i.xlarge is listed but"),
-        ("eksctl-mixed-arch.yaml", "mix architectures"),
+        ("eksctl-listed-types.yaml", "named-type-ruled-out"),
+        ("eksctl-mixed-arch.yaml", "mixed-architectures"),
     ];
-    for (name, note) in cases {
-        assert!(notes(&answer(name, "")).contains(note), "{name}");
+    for (name, code) in cases {
+        note(&answer(name, ""), code);
         assert_eq!(run(name, "--strict").exits(1).json()["satisfied"], false);
     }
 }
