@@ -11,7 +11,10 @@ const TABLES: &[(&str, &[Code])] = &[
     ("`select`, and prices in any command", select::notes::CODES),
     ("`cost`", cost::notes::CODES),
     ("`plan`", plan::notes::CODES),
-    ("`show`, `history`, `diff`, `info` and `sql`", inspect::notes::CODES),
+    (
+        "`show`, `history`, `diff`, `info` and `sql`",
+        inspect::notes::CODES,
+    ),
     ("`export`", kip::notes::CODES),
     ("Loaded files", ingest::notes::CODES),
     ("Writing a catalog", catalog::notes::CODES),
@@ -36,7 +39,10 @@ fn the_manual_lists_every_code() {
             let severity = serde_json::json!(code.severity);
             let severity = severity.as_str().unwrap();
             let mark = if code.may_hide_cost { " *" } else { "" };
-            list += &format!("| `{}` | {severity}{mark} | {} |\n", code.name, code.meaning);
+            list += &format!(
+                "| `{}` | {severity}{mark} | {} |\n",
+                code.name, code.meaning
+            );
         }
     }
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/notes.md");

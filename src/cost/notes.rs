@@ -188,11 +188,7 @@ pub fn not_covered(resources: &[NotCovered]) -> Vec<Note> {
             NOT_COVERED_CHANGED,
             "changed, and not covered by the total or by any limit",
         ),
-        (
-            false,
-            NOT_COVERED,
-            "billable, and not covered by the total",
-        ),
+        (false, NOT_COVERED, "billable, and not covered by the total"),
     ] {
         let those = resources.iter().filter(|it| it.changed == changed);
         let names = Vec::from_iter(those.map(|it| &it.name));

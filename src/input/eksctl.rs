@@ -85,26 +85,38 @@ pub fn read<'a>(document: &Field<'a>, source: &Source, links: &Links<'a>) -> Res
     let repeated_keys = document.repeated_keys();
     for own in groups.iter_mut().flat_map(|group| &mut group.overrides) {
         // Past a few, the paths say nothing new, and every group would carry them all.
-        own.request.notes.extend(repeated_keys.iter().take(20).cloned());
+        own.request
+            .notes
+            .extend(repeated_keys.iter().take(20).cloned());
     }
 
     for profile in cluster.get("fargateProfiles")?.items()? {
         let name = profile.get("name")?.text()?;
         let description = describe("FargateProfile", name, &profile, &cluster)?;
-        groups.push(Group::unread(source.clone(), description, Unpriced::Fargate));
+        groups.push(Group::unread(
+            source.clone(),
+            description,
+            Unpriced::Fargate,
+        ));
     }
     let auto_mode = cluster.get("autoModeConfig")?;
     if auto_mode.get("enabled")?.flag()? {
         let name = cluster.get("metadata")?.get("name")?.text()?;
         let description = describe("Cluster", name, &auto_mode, &cluster)?;
-        groups.push(Group::unread(source.clone(), description, Unpriced::AutoMode));
+        groups.push(Group::unread(
+            source.clone(),
+            description,
+            Unpriced::AutoMode,
+        ));
     }
     Ok(groups)
 }
 
 fn groups_of<'a>(cluster: &Field<'a>) -> Result<Vec<Field<'a>>> {
     cluster.reject_typos(&[LISTS[0], LISTS[1], "metadata", "availabilityZones"])?;
-    cluster.get("metadata")?.reject_typos(&["region", "version"])?;
+    cluster
+        .get("metadata")?
+        .reject_typos(&["region", "version"])?;
     let mut groups = Vec::new();
     for (key, list) in cluster.fields()? {
         if LISTS.contains(&key) {
@@ -119,12 +131,21 @@ fn is_placeholder(text: &str) -> bool {
     text.contains(['$', '{', '<'])
 }
 
-fn describe(kind: &str, name: Option<String>, node: &Field, cluster: &Field) -> Result<Description> {
+fn describe(
+    kind: &str,
+    name: Option<String>,
+    node: &Field,
+    cluster: &Field,
+) -> Result<Description> {
     let metadata = cluster.get("metadata")?;
     let mut description = Description::new(Tool::Eksctl, kind, name);
     description.digest = digest(node.value);
     description.cluster = metadata.get("name")?.text()?;
-    for tags in [metadata.get("tags")?, node.get("tags")?, node.get("labels")?] {
+    for tags in [
+        metadata.get("tags")?,
+        node.get("tags")?,
+        node.get("labels")?,
+    ] {
         description.add_tags(&tags)?;
     }
     let region = metadata.get("region")?;
@@ -134,7 +155,12 @@ fn describe(kind: &str, name: Option<String>, node: &Field, cluster: &Field) -> 
     Ok(description)
 }
 
-fn read_group<'a>(mut group: Group, node: &Field<'a>, cluster: &Field, links: &Links<'a>) -> Result<Group> {
+fn read_group<'a>(
+    mut group: Group,
+    node: &Field<'a>,
+    cluster: &Field,
+    links: &Links<'a>,
+) -> Result<Group> {
     node.reject_typos(&[CHOICES.as_slice(), &FIELDS].concat())?;
     let distribution = node.get("instancesDistribution")?;
     distribution.reject_typos(&[
@@ -151,16 +177,27 @@ fn read_group<'a>(mut group: Group, node: &Field<'a>, cluster: &Field, links: &L
     }
     let desired = desired.or(min).unwrap_or(DEFAULT_COUNT);
     let max = stated(&node.get("maxSize")?, whole_number)?.unwrap_or(desired);
-    group.size = Some(Size { desired, min: min.unwrap_or(desired), max });
+    group.size = Some(Size {
+        desired,
+        min: min.unwrap_or(desired),
+        max,
+    });
 
     let base = stated(&distribution.get("onDemandBaseCapacity")?, whole_number)?;
-    let percent = stated(&distribution.get("onDemandPercentageAboveBaseCapacity")?, percentage)?;
+    let percent = stated(
+        &distribution.get("onDemandPercentageAboveBaseCapacity")?,
+        percentage,
+    )?;
     group.on_demand = if node.get("spot")?.flag()? {
         OnDemandShare::none(Origin::field("spot:", "true"))
     } else {
         OnDemandShare::new(Origin::field("instancesDistribution", ""), base, percent)
     };
-    if let Some(market) = node.get("instanceMarketOptions")?.get("marketType")?.as_word() {
+    if let Some(market) = node
+        .get("instanceMarketOptions")?
+        .get("marketType")?
+        .as_word()
+    {
         group.description.set_lifecycle(market);
     }
     if !node.get("outpostARN")?.is_empty() || !cluster.get("outpost")?.is_empty() {
@@ -169,16 +206,22 @@ fn read_group<'a>(mut group: Group, node: &Field<'a>, cluster: &Field, links: &L
 
     let mut description = Description::new(Tool::Eksctl, "", None);
     let mut request = base_request(node, cluster, &mut description)?;
-    request.notes.extend(distribution.not_applied(&[("maxPrice", PRICE_CEILING)])?);
+    request
+        .notes
+        .extend(distribution.not_applied(&[("maxPrice", PRICE_CEILING)])?);
     let link = node.get("launchTemplate")?;
-    let template = (!link.is_empty()).then(|| links.template(&link, &group.source, &group.description));
+    let template =
+        (!link.is_empty()).then(|| links.template(&link, &group.source, &group.description));
     let mut names = listed_types(node, &distribution)?;
     let mut missing_template = None;
     match template {
         Some(Ok(template)) => {
             let inherited = TemplateSettings::of(template)?;
             names.extend(inherited.instance_type.filter(|_| names.is_empty()));
-            inherited.tenancy.map(|word| description.set_tenancy(&word)).transpose()?;
+            inherited
+                .tenancy
+                .map(|word| description.set_tenancy(&word))
+                .transpose()?;
             request.pricing.tenancy = description.tenancy.unwrap_or(Tenancy::Shared);
         }
         Some(Err(reason)) => {
@@ -189,7 +232,11 @@ fn read_group<'a>(mut group: Group, node: &Field<'a>, cluster: &Field, links: &L
     }
 
     let has_selector = !node.get("instanceSelector")?.is_empty();
-    let listed = |names| TypeChoice::Listed { field: "instanceTypes", names, weight: 1 };
+    let listed = |names| TypeChoice::Listed {
+        field: "instanceTypes",
+        names,
+        weight: 1,
+    };
     let types = match missing_template {
         _ if !names.is_empty() => listed(names),
         // eksctl lists a selector's matches by name, and on-demand capacity takes the first.
@@ -202,7 +249,13 @@ fn read_group<'a>(mut group: Group, node: &Field<'a>, cluster: &Field, links: &L
         }
     };
     let (zones, image) = (Vec::new(), String::new());
-    group.overrides.push(Override { types, description, request, zones, image });
+    group.overrides.push(Override {
+        types,
+        description,
+        request,
+        zones,
+        image,
+    });
     Ok(group)
 }
 
@@ -233,7 +286,9 @@ fn base_request(node: &Field, cluster: &Field, description: &mut Description) ->
     // eksctl takes the family in any letter case.
     let family = fold(&node.get("amiFamily")?.text()?.unwrap_or_default());
     let systems = [("windows", Os::Windows), ("ubuntupro", Os::UbuntuPro)];
-    let licensed = systems.into_iter().find(|(start, _)| family.starts_with(start));
+    let licensed = systems
+        .into_iter()
+        .find(|(start, _)| family.starts_with(start));
     request.pricing.os = licensed.map(|(_, os)| os);
     description.os = request.pricing.os.or(Some(Os::Linux));
     request.notes.extend(node.not_applied(NOT_APPLIED)?);
@@ -315,11 +370,7 @@ fn memory(text: &str) -> Result<i64> {
 }
 
 /// The group's own zones, else those of its subnets, else the cluster's.
-fn zones(
-    group: &Field,
-    cluster: &Field,
-    notes: &mut Vec<Note>,
-) -> Result<Option<PlaceRule>> {
+fn zones(group: &Field, cluster: &Field, notes: &mut Vec<Note>) -> Result<Option<PlaceRule>> {
     let mut sources = Vec::new();
     for field in ["availabilityZones", "localZones"] {
         sources.push((field, group.get(field)?.texts()?));
@@ -327,7 +378,10 @@ fn zones(
     let has_own = sources.iter().any(|(_, names)| !names.is_empty());
     let (of_subnets, unplaced) = subnet_zones(group, cluster)?;
     if !has_own && !unplaced.is_empty() {
-        notes.push(notes::unknown_zones(&format!("subnets {}", some_of(unplaced))));
+        notes.push(notes::unknown_zones(&format!(
+            "subnets {}",
+            some_of(unplaced)
+        )));
     }
     sources.push(("vpc.subnets", of_subnets));
     sources.push((

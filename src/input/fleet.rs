@@ -106,7 +106,10 @@ impl Inventory {
 fn before_and_after(input: &mut MachineInput) -> Result<(Counted, Option<Vec<Machines>>)> {
     let count_without = |left_out: Stage, mut instances: Vec<_>| {
         instances.retain(|it: &Instance| it.description.stage != left_out);
-        let groups = input.groups.iter().filter(|it| it.description.stage != left_out);
+        let groups = input
+            .groups
+            .iter()
+            .filter(|it| it.description.stage != left_out);
         count_once(instances, &Vec::from_iter(groups))
     };
     let instances = std::mem::take(&mut input.instances);
@@ -116,7 +119,9 @@ fn before_and_after(input: &mut MachineInput) -> Result<(Counted, Option<Vec<Mac
     let before = count_without(Stage::Planned, instances.clone())?;
     let after = count_without(Stage::Prior, instances)?;
     // Machines that are listed as they run count on both sides, and would hide a change to them.
-    let mut changed = before.planned_and_listed.symmetric_difference(&after.planned_and_listed);
+    let mut changed = before
+        .planned_and_listed
+        .symmetric_difference(&after.planned_and_listed);
     if let Some((name, ..)) = changed.next() {
         bail!(
             "the plan changes {name}, which another input lists as it runs today; cost the plan \

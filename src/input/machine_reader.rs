@@ -42,7 +42,10 @@ pub struct MachineReader {
 
 impl MachineReader {
     pub fn new(tag: Option<String>) -> Self {
-        Self { tag, ..Self::default() }
+        Self {
+            tag,
+            ..Self::default()
+        }
     }
 
     pub fn end_file(&mut self, name: &str) {
@@ -103,10 +106,19 @@ impl MachineReader {
     /// Tags would otherwise be most of the memory that a large account takes.
     fn drop_unused_tags(&mut self, description: &mut Description) {
         let keys = description.tags.keys().filter(|_| self.tag.is_some());
-        let new_keys = Vec::from_iter(keys.filter(|key| !self.input.tag_keys.contains(*key)).cloned());
+        let new_keys = Vec::from_iter(
+            keys.filter(|key| !self.input.tag_keys.contains(*key))
+                .cloned(),
+        );
         self.input.tag_keys.extend(new_keys);
-        let is_asked = |key: &str| self.tag.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(key));
-        description.tags.retain(|key, _| is_asked(key) || is_identifying(key));
+        let is_asked = |key: &str| {
+            self.tag
+                .as_ref()
+                .is_some_and(|it| it.eq_ignore_ascii_case(key))
+        };
+        description
+            .tags
+            .retain(|key, _| is_asked(key) || is_identifying(key));
     }
 
     /// Returns whether the document has one of AWS's lists.

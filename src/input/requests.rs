@@ -41,9 +41,7 @@ impl Inventory {
                 rules,
                 &objects.limit_ranges,
             );
-            request
-                .notes
-                .extend(workload.repeated_keys.iter().cloned());
+            request.notes.extend(workload.repeated_keys.iter().cloned());
             requests.push((workload.source.position, request));
             used_files.insert(&workload.source.file);
         }

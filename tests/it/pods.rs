@@ -211,7 +211,10 @@ fn zone_and_type_selectors_are_honoured() {
         (names(&offered), &offered["matches"][0]["zones"]),
         (vec!["d3en.xlarge"], &json!(["use1-az1"]))
     );
-    note(&run(in_zone("use1-az5"), "").exits(1).json(), "named-type-ruled-out");
+    note(
+        &run(in_zone("use1-az5"), "").exits(1).json(),
+        "named-type-ruled-out",
+    );
     let abroad = answer(
         sized(json!({"nodeSelector": {"topology.kubernetes.io/zone": "eu-west-1a"}})),
         "",

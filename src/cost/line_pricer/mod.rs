@@ -42,24 +42,41 @@ impl<'a> LinePricer<'a> {
         let Machines { description, lot } = machines;
         let region = description.region.as_ref();
         let region = region.map_or(settings.region.as_str(), |region| region.as_str());
-        let mut candidate = self.candidate(region, &description.zones, description.os, description.tenancy);
+        let mut candidate = self.candidate(
+            region,
+            &description.zones,
+            description.os,
+            description.tenancy,
+        );
         candidate.machine.capacity = description.capacity.or(candidate.machine.capacity);
         let key = settings.options.group_by.as_ref().and_then(GroupBy::tag);
-        let tag = key.and_then(|key| description.tag_in_any_case(key)).cloned();
+        let tag = key
+            .and_then(|key| description.tag_in_any_case(key))
+            .cloned();
         let mut charge = blank(Some(&description.subject), &candidate, tag);
         charge.item.hours = description.hours;
         match lot {
-            Lot::Fixed { instance_type, count } => {
+            Lot::Fixed {
+                instance_type,
+                count,
+            } => {
                 candidate.machine.instance_type = Some(instance_type.to_string());
                 candidate.count = *count;
                 let is_offered = self.price(&mut charge, &[&candidate])?;
                 // Zone names differ by account, so a machine that runs there outweighs the catalog.
-                let has_zone_name = description.zones.iter().any(|it| matches!(it, ZoneRef::Name(_)));
+                let has_zone_name = description
+                    .zones
+                    .iter()
+                    .any(|it| matches!(it, ZoneRef::Name(_)));
                 if !is_offered && (description.stage == Stage::Planned || !has_zone_name) {
                     charge.notes.push(notes::not_offered());
                 }
             }
-            Lot::Choice { options, units, allocation } => {
+            Lot::Choice {
+                options,
+                units,
+                allocation,
+            } => {
                 candidate.count = *units;
                 self.group(&mut charge, &candidate, options, *allocation)?;
                 let names = lot.named_types();
@@ -69,7 +86,11 @@ impl<'a> LinePricer<'a> {
                     description.digest
                 };
             }
-            Lot::Unpriced { reason, instance_type, count } => {
+            Lot::Unpriced {
+                reason,
+                instance_type,
+                count,
+            } => {
                 candidate.machine.instance_type = instance_type.as_ref().map(ToString::to_string);
                 candidate.machine.capacity = description.capacity;
                 charge.item.product = Product::Machine(candidate.machine);

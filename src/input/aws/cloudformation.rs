@@ -63,7 +63,11 @@ impl<'a> Evaluator<'a> {
             ("Condition", _) => self.condition(argument)?.into(),
             ("If", [condition, then, otherwise]) => {
                 self.lookups = 0;
-                let branch = if self.condition(condition)? { then } else { otherwise };
+                let branch = if self.condition(condition)? {
+                    then
+                } else {
+                    otherwise
+                };
                 self.evaluate(branch)
             }
             ("Equals", [one, other]) => json!(self.text(one)? == self.text(other)?),
@@ -113,7 +117,10 @@ impl<'a> Evaluator<'a> {
 
     /// Names the parameters whose defaults were used.
     pub fn into_note(self) -> Option<Note> {
-        let stated = self.defaults.iter().map(|(name, it)| format!("{name}={it}"));
+        let stated = self
+            .defaults
+            .iter()
+            .map(|(name, it)| format!("{name}={it}"));
         let message = format!("read at its parameters' defaults: {}", some_of(stated));
         let note = PARAMETER_DEFAULTS.note(message);
         (!self.defaults.is_empty()).then(|| note.about(self.defaults.keys()))

@@ -50,7 +50,11 @@ pub fn nearest<'a>(chain: &[Field<'a>], paths: &[&str]) -> Field<'a> {
         (!field.is_empty()).then_some(field)
     };
     let in_node = |node| paths.iter().find_map(|path| follow(node, path));
-    chain.iter().rev().find_map(in_node).unwrap_or_else(Field::absent)
+    chain
+        .iter()
+        .rev()
+        .find_map(in_node)
+        .unwrap_or_else(Field::absent)
 }
 
 impl<'a> Entry<'a> {

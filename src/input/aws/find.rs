@@ -57,7 +57,10 @@ struct Walk<'a> {
 impl<'a> Walk<'a> {
     fn descend(&mut self, node: &Field<'a>, key: &str) -> Result<()> {
         if node.value.is_array() {
-            return node.items()?.iter().try_for_each(|it| self.descend(it, key));
+            return node
+                .items()?
+                .iter()
+                .try_for_each(|it| self.descend(it, key));
         }
         if !node.value.is_object() {
             return Ok(());

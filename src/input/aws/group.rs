@@ -17,19 +17,33 @@ use crate::model::words::choose;
 use crate::request::Origin;
 use crate::request::quantity::number;
 
-const CAPACITY_TYPES: [&str; 3] = ["CapacityType", "InstanceLifecycle", "InstanceMarketOptions.MarketType"];
+const CAPACITY_TYPES: [&str; 3] = [
+    "CapacityType",
+    "InstanceLifecycle",
+    "InstanceMarketOptions.MarketType",
+];
 const TARGET: &str = "TargetCapacitySpecification";
 const OWN_PRICES: NotApplied = NotApplied::shortfall("such capacity has prices of its own");
 
 /// All the groups and single instances that the resources make.
-pub fn read_all<'a>(resources: &'a [Resource], links: &Links<'a>) -> Result<(Vec<Group>, Vec<Instance>)> {
+pub fn read_all<'a>(
+    resources: &'a [Resource],
+    links: &Links<'a>,
+) -> Result<(Vec<Group>, Vec<Instance>)> {
     let (mut groups, mut instances) = (Vec::new(), Vec::new());
     // Only once the rest are read is it known which templates and modifiers nothing uses.
     let may_be_used = |it: &&Resource| {
-        it.role.is_template() || matches!(it.role, Role::Schedule | Role::WarmPool | Role::InstanceState)
+        it.role.is_template()
+            || matches!(
+                it.role,
+                Role::Schedule | Role::WarmPool | Role::InstanceState
+            )
     };
     let users = resources.iter().filter(|it| !may_be_used(it));
-    let unused = resources.iter().filter(may_be_used).filter(|it| !links.is_used(it));
+    let unused = resources
+        .iter()
+        .filter(may_be_used)
+        .filter(|it| !links.is_used(it));
     for resource in users.chain(unused) {
         let Some(group) = read(resource, links).at(&resource.source.file)? else {
             continue;
@@ -118,7 +132,9 @@ fn read_overrides<'a>(group: &mut Group, resource: &'a Resource, links: &Links<'
             unknowns.unpriced = unknowns.unpriced.or(settings.unknowns.unpriced);
         }
     }
-    unknowns.notes.extend(resource.description.notes.iter().cloned());
+    unknowns
+        .notes
+        .extend(resource.description.notes.iter().cloned());
     unknowns.notes.extend(resource.body().repeated_keys());
     for own in &mut group.overrides {
         own.request.notes.extend_from_slice(&unknowns.notes);
@@ -135,15 +151,24 @@ fn allocation(group: &Group, settings: &mut Settings) -> Result<Allocation> {
         ("prioritized", Allocation::Prioritized),
         ("lowest-price", Allocation::LowestPrice),
     ];
-    let strategy = settings.value(&["InstancesDistribution.OnDemandAllocationStrategy"], Bearing::Size);
-    let strategy = stated(&strategy, |word| choose("allocation strategy", word, &strategies))?;
+    let strategy = settings.value(
+        &["InstancesDistribution.OnDemandAllocationStrategy"],
+        Bearing::Size,
+    );
+    let strategy = stated(&strategy, |word| {
+        choose("allocation strategy", word, &strategies)
+    })?;
     Ok(match group.overrides[0].types {
         TypeChoice::Matching(_) => Allocation::LowestPrice,
         _ => strategy.unwrap_or(Allocation::Prioritized),
     })
 }
 
-fn on_demand_share(group: &mut Group, role: Role, settings: &mut Settings) -> Result<OnDemandShare> {
+fn on_demand_share(
+    group: &mut Group,
+    role: Role,
+    settings: &mut Settings,
+) -> Result<OnDemandShare> {
     if group.kind == GroupKind::Fleet {
         return fleet_share(role, settings);
     }
@@ -154,7 +179,11 @@ fn on_demand_share(group: &mut Group, role: Role, settings: &mut Settings) -> Re
     let origin = |field| Origin::field(field, "");
     if let Some(percent) = stated(&percent, percentage)? {
         let base = stated(&base, whole_number)?;
-        return Ok(OnDemandShare::new(origin("InstancesDistribution"), base, Some(percent)));
+        return Ok(OnDemandShare::new(
+            origin("InstancesDistribution"),
+            base,
+            Some(percent),
+        ));
     }
 
     let field = settings.value(&CAPACITY_TYPES, Bearing::Price);
@@ -167,21 +196,26 @@ fn on_demand_share(group: &mut Group, role: Role, settings: &mut Settings) -> Re
         ("scheduled", None),
     ];
     let name = field.path.rsplit('.').next().unwrap_or_default();
-    Ok(match stated(&field, |word| choose("capacity type", word, &choices))? {
-        Some(Some(Capacity::OnDemand)) => OnDemandShare::All,
-        Some(Some(Capacity::Spot)) => OnDemandShare::none(Origin::field(name, "spot")),
-        Some(None) => {
-            let word = field.as_word().unwrap_or_default();
-            group.description.set_lifecycle(word);
-            settings.unknowns.notes.push(OWN_PRICES.note(&format!("{name} {word}")));
-            OnDemandShare::All
-        }
-        None if has_spot_options => OnDemandShare::none(origin("SpotOptions")),
-        None if role == Role::SpotInstance || settings.has_spot_configuration() => {
-            OnDemandShare::none(origin("SpotPrice"))
-        }
-        None => OnDemandShare::All,
-    })
+    Ok(
+        match stated(&field, |word| choose("capacity type", word, &choices))? {
+            Some(Some(Capacity::OnDemand)) => OnDemandShare::All,
+            Some(Some(Capacity::Spot)) => OnDemandShare::none(Origin::field(name, "spot")),
+            Some(None) => {
+                let word = field.as_word().unwrap_or_default();
+                group.description.set_lifecycle(word);
+                settings
+                    .unknowns
+                    .notes
+                    .push(OWN_PRICES.note(&format!("{name} {word}")));
+                OnDemandShare::All
+            }
+            None if has_spot_options => OnDemandShare::none(origin("SpotOptions")),
+            None if role == Role::SpotInstance || settings.has_spot_configuration() => {
+                OnDemandShare::none(origin("SpotPrice"))
+            }
+            None => OnDemandShare::All,
+        },
+    )
 }
 
 /// No fleet is priced, so this shows only which capacity types it launches.
@@ -196,24 +230,50 @@ fn fleet_share(role: Role, settings: &mut Settings) -> Result<OnDemandShare> {
 
     // What the two stated capacities leave of the total goes to the default type.
     let has_rest = on_demand + spot == 0.0 || total.is_none_or(|total| total > on_demand + spot);
-    let default = settings.value(&[&format!("{TARGET}.DefaultTargetCapacityType")], Bearing::Price);
-    let choices = [("spot", true), ("on-demand", false), ("capacity-block", false)];
+    let default = settings.value(
+        &[&format!("{TARGET}.DefaultTargetCapacityType")],
+        Bearing::Price,
+    );
+    let choices = [
+        ("spot", true),
+        ("on-demand", false),
+        ("capacity-block", false),
+    ];
     let default_is_spot = stated(&default, |word| choose("capacity type", word, &choices))?;
     let rest_is_spot = default_is_spot.unwrap_or(role == Role::SpotFleet);
     if default.value == "capacity-block" {
-        settings.unknowns.notes.push(OWN_PRICES.note("DefaultTargetCapacityType capacity-block"));
+        settings
+            .unknowns
+            .notes
+            .push(OWN_PRICES.note("DefaultTargetCapacityType capacity-block"));
     }
     let has_spot = spot > 0.0 || has_rest && rest_is_spot;
     let has_on_demand = on_demand > 0.0 || has_rest && !rest_is_spot;
-    let field = if role == Role::Fleet { TARGET } else { "SpotFleetRequestConfig" };
+    let field = if role == Role::Fleet {
+        TARGET
+    } else {
+        "SpotFleetRequestConfig"
+    };
     let percent = has_spot.then_some(0);
-    Ok(OnDemandShare::new(Origin::field(field, ""), Some(has_on_demand.into()), percent))
+    Ok(OnDemandShare::new(
+        Origin::field(field, ""),
+        Some(has_on_demand.into()),
+        percent,
+    ))
 }
 
 fn instance<'a>(resource: &'a Resource, group: Group, links: &Links<'a>) -> Result<Instance> {
-    let capacity = if group.on_demand.of(1) > 0 { Capacity::OnDemand } else { Capacity::Spot };
+    let capacity = if group.on_demand.of(1) > 0 {
+        Capacity::OnDemand
+    } else {
+        Capacity::Spot
+    };
     let mut machine = resource.body().blame(group.lot(capacity, Some(1)))?;
-    let instance_type = machine.lot.named_types().first().map(|name| (*name).clone());
+    let instance_type = machine
+        .lot
+        .named_types()
+        .first()
+        .map(|name| (*name).clone());
     if let Lot::Unpriced { reason, .. } = machine.lot {
         machine.description.has_no_price(reason);
     }
@@ -231,7 +291,9 @@ fn instance<'a>(resource: &'a Resource, group: Group, links: &Links<'a>) -> Resu
     let is_in_doubt = description.unpriced == Some(Unpriced::PlanDisagrees);
     let state = stated(&state, State::parse)?.filter(|_| !is_in_doubt);
     Ok(Instance {
-        id: nearest(&body, &["SpotInstanceId", "Id"]).as_word().map(String::from),
+        id: nearest(&body, &["SpotInstanceId", "Id"])
+            .as_word()
+            .map(String::from),
         state: state.unwrap_or_default(),
         instance_type,
         count: Some(1),

@@ -2,8 +2,12 @@
 
 use crate::error::Result;
 use crate::input::document::{Field, records};
-use crate::input::machines::notes::{MARKETPLACE_FEE, auto_mode_fee, capacity_assumed, system_assumed};
-use crate::input::machines::{AUTO_MODE_LABEL, Description, Instance, State, Tool, Unpriced, group_name, stated};
+use crate::input::machines::notes::{
+    MARKETPLACE_FEE, auto_mode_fee, capacity_assumed, system_assumed,
+};
+use crate::input::machines::{
+    AUTO_MODE_LABEL, Description, Instance, State, Tool, Unpriced, group_name, stated,
+};
 use crate::model::{Capacity, Os, TypeName};
 
 /// A page, or whatever `--query` has left of one.
@@ -56,7 +60,9 @@ pub fn read(instance: &Field) -> Result<Instance> {
         description.add_note(MARKETPLACE_FEE.note(message));
     }
     if instance.value["Operator"]["Principal"] == "eks.amazonaws.com" {
-        description.tags.insert(AUTO_MODE_LABEL.into(), "auto".into());
+        description
+            .tags
+            .insert(AUTO_MODE_LABEL.into(), "auto".into());
         description.add_note(auto_mode_fee());
     }
 

@@ -37,9 +37,14 @@ impl<'a> Key<'a> {
     /// The keys that a resource answers to. `fields` hold its names and ids.
     fn all_of(resource: &'a Resource, fields: &[&str]) -> Vec<Self> {
         let body = [resource.body()];
-        let words = fields.iter().filter_map(|it| nearest(&body, &[it]).as_word());
+        let words = fields
+            .iter()
+            .filter_map(|it| nearest(&body, &[it]).as_word());
         let reference = |id: &'a String| Self::Reference(resource.source.position, id);
-        words.map(Self::Word).chain(resource.id.iter().map(reference)).collect()
+        words
+            .map(Self::Word)
+            .chain(resource.id.iter().map(reference))
+            .collect()
     }
 }
 
@@ -58,7 +63,10 @@ impl<'a> Links<'a> {
         for resource in resources {
             if resource.role.is_template() {
                 for key in Key::all_of(resource, &[&IDS[..], &NAMES].concat()) {
-                    templates.entry((resource.role, key)).or_default().push(resource);
+                    templates
+                        .entry((resource.role, key))
+                        .or_default()
+                        .push(resource);
                 }
             } else if let Role::Schedule | Role::WarmPool | Role::InstanceState = resource.role {
                 let target = nearest(&[resource.body()], &["AutoScalingGroupName", "InstanceId"]);
@@ -119,7 +127,11 @@ impl<'a> Links<'a> {
         let is_specification = link.value.is_object() && function(link.value).is_none();
         let specification = std::slice::from_ref(link);
         let (role, id, name) = if is_specification {
-            (Role::Template, nearest(specification, &IDS), nearest(specification, &NAMES))
+            (
+                Role::Template,
+                nearest(specification, &IDS),
+                nearest(specification, &NAMES),
+            )
         } else {
             (Role::Configuration, Field::absent(), link.clone())
         };
@@ -132,12 +144,22 @@ impl<'a> Links<'a> {
         };
         let candidates = Vec::from_iter(candidates.copied().filter(has_id));
 
-        let left_out = if user.stage == Stage::Prior { Stage::Planned } else { Stage::Prior };
+        let left_out = if user.stage == Stage::Prior {
+            Stage::Planned
+        } else {
+            Stage::Prior
+        };
         let mut current = candidates.clone();
         current.retain(|it| it.description.stage != left_out);
-        narrow(&mut current, |it| it.source.position == source.position && it.id.is_some());
+        narrow(&mut current, |it| {
+            it.source.position == source.position && it.id.is_some()
+        });
         narrow(&mut current, |it| it.description.region == user.region);
-        let Some(label) = name.as_word().or(id.as_word()).or(current.first().and_then(|it| it.id.as_deref())) else {
+        let Some(label) = name
+            .as_word()
+            .or(id.as_word())
+            .or(current.first().and_then(|it| it.id.as_deref()))
+        else {
             let hidden = [id, name].into_iter().find(|it| !it.is_absent());
             return Err(unknown::reason(user.tool, hidden.as_ref().unwrap_or(link)));
         };
@@ -145,22 +167,36 @@ impl<'a> Links<'a> {
             return Err(Unpriced::MissingTemplate(label.into()));
         }
 
-        let version = link.find("Version").text().ok().flatten().filter(|it| !it.is_empty());
+        let version = link
+            .find("Version")
+            .text()
+            .ok()
+            .flatten()
+            .filter(|it| !it.is_empty());
         // A function here reads the template's own latest or default version, both of which
         // change only to the version that the document makes.
         let is_function = function(link.find("Version").value).is_some();
-        let version = version.as_deref().unwrap_or(if is_function { "$Latest" } else { "$Default" });
+        let version =
+            version
+                .as_deref()
+                .unwrap_or(if is_function { "$Latest" } else { "$Default" });
         let mut meant = current.clone();
         if current.iter().any(|it| version_number(it).is_some()) {
             let wanted = wanted_number(version, &current);
             // Terraform shows the latest version only. A plan's prior state may show another.
             meant = candidates;
             meant.retain(|it| wanted.is_some() && version_number(it) == wanted);
-            narrow(&mut meant, |it| current.iter().any(|own| std::ptr::eq(*own, *it)));
+            narrow(&mut meant, |it| {
+                current.iter().any(|own| std::ptr::eq(*own, *it))
+            });
         }
         // Templates of one name in several files may be of different accounts.
         let type_of = |it: &&'a Resource| {
-            nearest(&[it.body()], &["InstanceType", "LaunchTemplateData.InstanceType"]).value
+            nearest(
+                &[it.body()],
+                &["InstanceType", "LaunchTemplateData.InstanceType"],
+            )
+            .value
         };
         let is_clear = meant.iter().all(|it| type_of(it) == type_of(&meant[0]));
         let first = meant.into_iter().min_by_key(|it| it.description.digest);
@@ -175,7 +211,10 @@ pub fn link<'a>(entry: &Entry<'a>) -> Option<Field<'a>> {
     let itself = entry.chain.last().filter(names_template).cloned();
     let link = itself.unwrap_or_else(|| nearest(&entry.chain, &LINKS).block());
     // A mixed policy's `LaunchTemplate` may hold nothing but overrides.
-    let is_holder = link.try_find("Overrides").or(link.try_find("Override")).is_some();
+    let is_holder = link
+        .try_find("Overrides")
+        .or(link.try_find("Override"))
+        .is_some();
     (!link.is_absent() && !is_holder).then_some(link)
 }
 

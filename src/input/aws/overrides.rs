@@ -27,7 +27,12 @@ const ZONES: [&str; 5] = [
     "Placement.AvailabilityZone",
 ];
 const SUBNETS: [&str; 4] = ["VPCZoneIdentifier", "SubnetId", "SubnetIds", "Subnets"];
-pub const ARNS: [&str; 4] = ["AutoScalingGroupARN", "LaunchConfigurationARN", "NodegroupArn", "Arn"];
+pub const ARNS: [&str; 4] = [
+    "AutoScalingGroupARN",
+    "LaunchConfigurationARN",
+    "NodegroupArn",
+    "Arn",
+];
 const TENANCIES: [&str; 3] = ["Placement.Tenancy", "PlacementTenancy", "Tenancy"];
 const HOSTS: [&str; 4] = [
     "HostId",
@@ -101,7 +106,9 @@ impl<'a> Settings<'a> {
 
     /// A launch configuration asks for spot by naming a price.
     pub fn has_spot_configuration(&mut self) -> bool {
-        let role = self.known_template().map_or(self.resource.role, |(it, _)| it.role);
+        let role = self
+            .known_template()
+            .map_or(self.resource.role, |(it, _)| it.role);
         role == Role::Configuration && !self.value(&["SpotPrice"], Bearing::Price).is_empty()
     }
 
@@ -133,16 +140,30 @@ impl<'a> Settings<'a> {
         request.notes.append(&mut notes);
         request.notes.append(&mut self.unknowns.notes);
         description.unpriced = description.unpriced.or(self.unknowns.unpriced.take());
-        Ok(Override { types, description, request, zones, image: self.image() })
+        Ok(Override {
+            types,
+            description,
+            request,
+            zones,
+            image: self.image(),
+        })
     }
 
-    fn types(&mut self, request: &mut Request, description: &mut Description) -> Result<TypeChoice> {
+    fn types(
+        &mut self,
+        request: &mut Request,
+        description: &mut Description,
+    ) -> Result<TypeChoice> {
         let role = self.resource.role;
         let mut choice = self.own.choice(role);
         if let (None, Some((template, inherited))) = (&choice, self.known_template()) {
             choice = inherited.choice(template.role);
-            let name = template.name().or(template.id.as_deref()).unwrap_or_default();
-            let note = TYPES_FROM_TEMPLATE.note(format!("it takes its types from the template {name}"));
+            let name = template
+                .name()
+                .or(template.id.as_deref())
+                .unwrap_or_default();
+            let note =
+                TYPES_FROM_TEMPLATE.note(format!("it takes its types from the template {name}"));
             self.unknowns.notes.extend(choice.is_some().then_some(note));
         }
         let names = match (choice, &self.template) {
@@ -155,7 +176,9 @@ impl<'a> Settings<'a> {
             (None, Some(Err(reason))) => return Ok(TypeChoice::Unknown(reason.clone())),
             (None, _) if role == Role::NodeGroup && self.unknowns.unpriced.is_none() => {
                 description.add_note(notes::default_type(EKS_DEFAULT_TYPE));
-                self.unknowns.notes.push(notes::default_type(EKS_DEFAULT_TYPE));
+                self.unknowns
+                    .notes
+                    .push(notes::default_type(EKS_DEFAULT_TYPE));
                 vec![EKS_DEFAULT_TYPE.into()]
             }
             (None, _) => Vec::new(),
@@ -169,7 +192,11 @@ impl<'a> Settings<'a> {
         if role == Role::Group {
             weight = read_weight(&self.value(&["WeightedCapacity"], Bearing::Size))?;
         }
-        Ok(TypeChoice::Listed { field: role.type_field(), names, weight })
+        Ok(TypeChoice::Listed {
+            field: role.type_field(),
+            names,
+            weight,
+        })
     }
 
     fn requirements(&mut self, field: &Field, request: &mut Request) -> Result<TypeChoice> {
@@ -189,21 +216,43 @@ impl<'a> Settings<'a> {
     }
 
     /// Returns the zones, which are empty where the document does not say.
-    fn place(&mut self, request: &mut Request, description: &mut Description) -> Result<Vec<String>> {
+    fn place(
+        &mut self,
+        request: &mut Request,
+        description: &mut Description,
+    ) -> Result<Vec<String>> {
         let own = &self.own.chain;
         let has_subnets = !nearest(own, &SUBNETS).is_absent();
         // Auto Scaling ignores a template's zone, and a fleet's subnet overrides it.
         let is_group = matches!(self.resource.role, Role::Group | Role::NodeGroup);
-        let field = nearest(if is_group || has_subnets { own } else { &self.all }, &ZONES);
+        let field = nearest(
+            if is_group || has_subnets {
+                own
+            } else {
+                &self.all
+            },
+            &ZONES,
+        );
         let mut zones = self.unknowns.words(field.clone(), Bearing::Limits)?;
         zones.dedup();
         if zones.is_empty() && has_subnets {
-            self.unknowns.notes.push(notes::unknown_zones("its subnets"));
+            self.unknowns
+                .notes
+                .push(notes::unknown_zones("its subnets"));
         }
 
-        let of_arn = nearest(own, &ARNS).as_word().and_then(|arn| arn.split(':').nth(3));
-        let stated = of_arn.filter(|it| !it.is_empty()).or(nearest(own, &["Region"]).as_word());
-        let of_provider = self.resource.description.region.as_ref().filter(|_| zones.is_empty());
+        let of_arn = nearest(own, &ARNS)
+            .as_word()
+            .and_then(|arn| arn.split(':').nth(3));
+        let stated = of_arn
+            .filter(|it| !it.is_empty())
+            .or(nearest(own, &["Region"]).as_word());
+        let of_provider = self
+            .resource
+            .description
+            .region
+            .as_ref()
+            .filter(|_| zones.is_empty());
         if let Some(region) = stated.or(of_provider.map(|it| it.as_str())) {
             self.resource.body().blame(description.set_region(region))?;
             request.need.common.regions.push(PlaceRule {
@@ -223,17 +272,26 @@ impl<'a> Settings<'a> {
         let tenancy = self.value(&TENANCIES, Bearing::Price);
         stated(&tenancy, |word| description.set_tenancy(word))?;
         request.pricing.tenancy = description.tenancy.unwrap_or(Tenancy::Shared);
-        let host = if tenancy.value == "host" { tenancy } else { nearest(&self.all, &HOSTS) };
+        let host = if tenancy.value == "host" {
+            tenancy
+        } else {
+            nearest(&self.all, &HOSTS)
+        };
         if !host.is_absent() {
             description.has_no_price(Unpriced::DedicatedHost);
-            self.unknowns.notes.push(DEDICATED_HOST.note(short_name(&host.path)));
+            self.unknowns
+                .notes
+                .push(DEDICATED_HOST.note(short_name(&host.path)));
         }
         Ok(())
     }
 
     fn system(&mut self, request: &mut Request, description: &mut Description) -> Result<()> {
         // EKS's image is such as `AL2023_ARM_64_STANDARD` or `WINDOWS_CORE_2022_x86_64`.
-        let eks_image = self.value(&["AmiType"], Bearing::Types).as_word().unwrap_or_default();
+        let eks_image = self
+            .value(&["AmiType"], Bearing::Types)
+            .as_word()
+            .unwrap_or_default();
         for (mark, arch) in [("_x86_64", Arch::X86_64), ("_ARM_64", Arch::Arm64)] {
             if eks_image.contains(mark) {
                 let origin = Origin::field("AmiType", eks_image);
@@ -262,7 +320,11 @@ impl<'a> Settings<'a> {
 
     /// The fields of AWS's preview calls, which also apply no price protection.
     fn preview_fields(&mut self, request: &mut Request) -> Result<()> {
-        let marks = ["ArchitectureTypes", "VirtualizationTypes", "InstanceRequirementsWithMetadata"];
+        let marks = [
+            "ArchitectureTypes",
+            "VirtualizationTypes",
+            "InstanceRequirementsWithMetadata",
+        ];
         if nearest(&self.own.chain, &marks).is_absent() {
             return Ok(());
         }
@@ -282,7 +344,10 @@ impl<'a> Settings<'a> {
             conditions.require(origin, Test::Has(Attribute::I386, true));
         }
 
-        let kinds = [("hvm", Attribute::Hvm), ("paravirtual", Attribute::Paravirtual)];
+        let kinds = [
+            ("hvm", Attribute::Hvm),
+            ("paravirtual", Attribute::Paravirtual),
+        ];
         let field = nearest(&self.all, &["VirtualizationTypes"]);
         let words = self.unknowns.words(field.clone(), Bearing::Types)?;
         let kind = |word: &String| choose("value", word, &kinds);
@@ -297,7 +362,9 @@ impl<'a> Settings<'a> {
     /// What tells this entry's image from that of another: its own, or else its template's.
     fn image(&self) -> String {
         let image = Some(nearest(&self.own.chain, &["ImageId"])).filter(|it| !it.is_absent());
-        let field = image.or_else(|| link(&self.own)).unwrap_or_else(Field::absent);
+        let field = image
+            .or_else(|| link(&self.own))
+            .unwrap_or_else(Field::absent);
         format!("{} {}", self.own.branch, field.value)
     }
 }

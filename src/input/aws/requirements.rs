@@ -10,7 +10,9 @@ use crate::input::notes::NotApplied;
 use crate::model::words::{choose, closest, fold, fold_alike, kebab, quoted, some_of, unknown};
 use crate::model::{Attribute, MIB};
 use crate::request::quantity::number;
-use crate::request::{CapacityUnit, Conditions, Origin, Protection, Range, Request, SpotLimit, Test};
+use crate::request::{
+    CapacityUnit, Conditions, Origin, Protection, Range, Request, SpotLimit, Test,
+};
 
 pub const KEY: &str = "InstanceRequirements";
 const ON_DEMAND_OVER_LOWEST: &str = "OnDemandMaxPricePercentageOverLowestPrice";
@@ -57,23 +59,11 @@ const FIELDS: &[(&str, Form)] = &[
         ),
     ),
     ("InstanceGenerations", Form::Generations),
-    (
-        "AllowedInstanceTypes",
-        Form::Patterns(Test::Include),
-    ),
-    (
-        "ExcludedInstanceTypes",
-        Form::Patterns(Test::Exclude),
-    ),
+    ("AllowedInstanceTypes", Form::Patterns(Test::Include)),
+    ("ExcludedInstanceTypes", Form::Patterns(Test::Exclude)),
     ("BareMetal", Form::Presence(Attribute::Metal)),
-    (
-        "BurstablePerformance",
-        Form::Presence(Attribute::Burstable),
-    ),
-    (
-        "LocalStorage",
-        Form::Presence(Attribute::LocalStorageGb),
-    ),
+    ("BurstablePerformance", Form::Presence(Attribute::Burstable)),
+    ("LocalStorage", Form::Presence(Attribute::LocalStorageGb)),
     ("LocalStorageTypes", Form::StorageTypes),
     (
         "TotalLocalStorageGB",
@@ -99,10 +89,7 @@ const FIELDS: &[(&str, Form)] = &[
         "BaselineEbsBandwidthMbps",
         Form::Bounds(Attribute::EbsBaselineMbps, 1.0),
     ),
-    (
-        "AcceleratorCount",
-        Form::Bounds(Attribute::Chips, 1.0),
-    ),
+    ("AcceleratorCount", Form::Bounds(Attribute::Chips, 1.0)),
     (
         "AcceleratorTotalMemoryMiB",
         Form::Bounds(Attribute::ChipMemoryMib, 1.0),
@@ -129,7 +116,10 @@ const ACCELERATOR_NAMES: &str = "a100 a10g gaudi-hl-205 h100 inferentia inferent
     l40s m60 radeon-pro-v520 t4 t4g trainium trainium2 u30 v100 vu9p";
 
 fn field(key: &str) -> Option<(&'static str, Form)> {
-    FIELDS.iter().find(|(name, _)| fold_alike(name, key)).copied()
+    FIELDS
+        .iter()
+        .find(|(name, _)| fold_alike(name, key))
+        .copied()
 }
 
 /// Whether `node` is the requirements themselves, with nothing around them.
@@ -181,7 +171,9 @@ pub fn read(node: &Field, unit: CapacityUnit, unknowns: &mut Unknowns) -> Result
         let Some((name, field)) = field(key) else {
             return node.blame(Err(unknown_field(key)));
         };
-        let value = reader.unknowns.known(value.clone().mark_read(), Bearing::Types);
+        let value = reader
+            .unknowns
+            .known(value.clone().mark_read(), Bearing::Types);
         if !value.is_empty() {
             reader.given.push(name);
             reader.field(key, field, value)?;
@@ -278,9 +270,7 @@ impl FieldReader<'_> {
                     presence(attribute, wanted),
                 )
             }
-            Form::Demand(attribute) if value.flag()? => {
-                ("true".into(), Test::Has(attribute, true))
-            }
+            Form::Demand(attribute) if value.flag()? => ("true".into(), Test::Has(attribute, true)),
             Form::Performance => {
                 self.unknowns.notes.push(CPU_RANKING.note(key));
                 return Ok(());
@@ -307,7 +297,8 @@ impl FieldReader<'_> {
             return node.blame(Err(unknown("field", key, ["Min", "Max"])));
         }
         let mut bound = |key| {
-            self.unknowns.known(node.find(key), Bearing::Types)
+            self.unknowns
+                .known(node.find(key), Bearing::Types)
                 .parse(number)
         };
         // A minimum of 0 asks for nothing, not even that the figure be known.

@@ -78,7 +78,9 @@ const RESOURCE_TYPES: &[(Role, &[&str])] = &[
 
 impl Role {
     pub fn of(kind: &str) -> Option<Self> {
-        let found = RESOURCE_TYPES.iter().find(|(_, kinds)| kinds.contains(&kind));
+        let found = RESOURCE_TYPES
+            .iter()
+            .find(|(_, kinds)| kinds.contains(&kind));
         found.map(|(role, _)| *role)
     }
 

@@ -64,8 +64,14 @@ impl SizeReader<'_> {
         let desired = self.number(body, &["DesiredCapacity", "ScalingConfig.DesiredSize"])?;
         let min = self.number(body, &["MinSize", "ScalingConfig.MinSize"])?;
         // A maximum that is unknown can only make the group smaller.
-        let max = nearest(std::slice::from_ref(body), &["MaxSize", "ScalingConfig.MaxSize"]);
-        let max = stated(&Unknowns::new(Tool::AwsCli).known(max, Bearing::Size), whole_number)?;
+        let max = nearest(
+            std::slice::from_ref(body),
+            &["MaxSize", "ScalingConfig.MaxSize"],
+        );
+        let max = stated(
+            &Unknowns::new(Tool::AwsCli).known(max, Bearing::Size),
+            whole_number,
+        )?;
         if desired.is_none() {
             self.group.description.add_note(notes::default_size());
         }
@@ -101,12 +107,17 @@ impl SizeReader<'_> {
             self.group.schedule.push(action);
         }
         if !is_weekly || time_zones.len() > 1 {
-            self.unknowns.unpriced.get_or_insert(Unpriced::IrregularSchedule);
+            self.unknowns
+                .unpriced
+                .get_or_insert(Unpriced::IrregularSchedule);
         }
         if !actions.is_empty() {
             let description = &mut self.group.description;
-            description.notes.retain(|note| !note.is(notes::DEFAULT_GROUP_SIZE));
-            let message = "scheduled actions set the size, and each size counts for its share of the week";
+            description
+                .notes
+                .retain(|note| !note.is(notes::DEFAULT_GROUP_SIZE));
+            let message =
+                "scheduled actions set the size, and each size counts for its share of the week";
             description.add_note(SCHEDULED.note(message));
         }
         Ok(())
@@ -115,7 +126,9 @@ impl SizeReader<'_> {
     /// CloudFormation makes the pool a resource of its own.
     fn warm_pool(&mut self, group: &Resource, separate: &[&Resource]) -> Result<()> {
         separate.iter().for_each(|pool| self.include(pool));
-        let inline = self.field(&group.body(), &["WarmPoolConfiguration", "WarmPool"]).block();
+        let inline = self
+            .field(&group.body(), &["WarmPoolConfiguration", "WarmPool"])
+            .block();
         let pool = separate.first().map_or(inline, |pool| pool.body());
         let state = self.field(&pool, &["PoolState"]).as_word();
         if !state.is_some_and(|state| state.eq_ignore_ascii_case("running")) {
@@ -133,7 +146,10 @@ impl SizeReader<'_> {
         if group.description.tool == Tool::AwsCli
             && let Some(size) = self.number(&group.body(), &["WarmPoolSize"])?
         {
-            warm_pool = WarmPool { min: size, prepared: Some(0) };
+            warm_pool = WarmPool {
+                min: size,
+                prepared: Some(0),
+            };
         }
         self.group.warm_pool = Some(warm_pool);
         let message = "the running instances of the warm pool are counted";
@@ -145,7 +161,9 @@ impl SizeReader<'_> {
         for member in body.find("Instances").items()? {
             let state = member.get("LifecycleState")?.as_word().unwrap_or_default();
             // A warm pool's instances are counted by its size.
-            let is_left_out = ["Terminat", "Detached", "Warmed"].iter().any(|it| state.starts_with(it));
+            let is_left_out = ["Terminat", "Detached", "Warmed"]
+                .iter()
+                .any(|it| state.starts_with(it));
             let Some(id) = member.get("InstanceId")?.text()?.filter(|_| !is_left_out) else {
                 continue;
             };

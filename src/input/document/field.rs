@@ -61,7 +61,10 @@ impl<'a> Field<'a> {
     /// A tree of its own for this place, holding what its value stands for.
     pub fn detach(&self, value: Value) -> Tree {
         let mut tree = Tree::new(value, self.path.clone());
-        tree.repeats = self.repeats.map(|it| it.below(&self.path)).unwrap_or_default();
+        tree.repeats = self
+            .repeats
+            .map(|it| it.below(&self.path))
+            .unwrap_or_default();
         tree
     }
 

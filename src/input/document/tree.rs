@@ -22,7 +22,11 @@ pub struct Tree {
 impl Tree {
     pub fn new(value: Value, path: String) -> Self {
         let repeats = Repeats::default();
-        Self { value, path, repeats }
+        Self {
+            value,
+            path,
+            repeats,
+        }
     }
 }
 
@@ -51,8 +55,14 @@ impl Repeats {
     /// Those at or below a path.
     pub fn below(&self, path: &str) -> Self {
         let from_path = self.all.range(path.to_string()..);
-        let all = from_path.take_while(|it| it.starts_with(path)).cloned().collect();
-        Self { all, read: RefCell::default() }
+        let all = from_path
+            .take_while(|it| it.starts_with(path))
+            .cloned()
+            .collect();
+        Self {
+            all,
+            read: RefCell::default(),
+        }
     }
 
     /// Those that were read since the last call.
@@ -300,7 +310,10 @@ impl<'de> Visitor<'de> for &mut Builder<'_> {
                 // The YAML parser adds the line to this kind of error, and not to a custom one.
                 let found = format!("a second {key}, so two objects run together");
                 let expected = "`---` between documents, or `-` before each item of a list";
-                return Err(de::Error::invalid_value(de::Unexpected::Other(&found), &expected));
+                return Err(de::Error::invalid_value(
+                    de::Unexpected::Other(&found),
+                    &expected,
+                ));
             }
             self.size += 1;
             push_key(&mut self.path, &key);

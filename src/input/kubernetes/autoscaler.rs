@@ -3,8 +3,8 @@
 use super::id::Id;
 use super::workload::pod_count;
 use crate::error::Result;
-use crate::input::document::digest;
 use crate::input::document::Object;
+use crate::input::document::digest;
 use crate::request::Subject;
 
 const KEDA_DEFAULT_MAX: u32 = 100;

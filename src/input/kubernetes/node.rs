@@ -5,7 +5,9 @@ use super::purchase::{read_capacity, read_tenancy};
 use super::scheduling::COMPUTE_TYPE;
 use crate::error::Result;
 use crate::input::document::Object;
-use crate::input::machines::{Description, Instance, State, Tool, Unpriced, group_name, notes, stated};
+use crate::input::machines::{
+    Description, Instance, State, Tool, Unpriced, group_name, notes, stated,
+};
 use crate::model::{Os, TypeName};
 
 // In each list of labels, the first that a node has counts.

@@ -112,9 +112,7 @@ impl NodePool {
             .allow(Origin::Rule(Rule::KarpenterCapacity), &either);
         request.listing.is_set = true;
         request.subject = Some(object.subject.clone());
-        request
-            .notes
-            .extend(node_spec.not_applied(NOT_APPLIED)?);
+        request.notes.extend(node_spec.not_applied(NOT_APPLIED)?);
         request
             .notes
             .extend(spec.not_applied(&[("limits", LIMITS)])?);

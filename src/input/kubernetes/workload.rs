@@ -6,7 +6,7 @@ use super::id::{Id, owner};
 use super::label_selector::{Labels, read_labels};
 use super::pod::Pod;
 use crate::error::{Result, invalid};
-use crate::input::document::{digest, Field, Object, Source};
+use crate::input::document::{Field, Object, Source, digest};
 use crate::model::note::Note;
 use crate::model::words::quoted;
 use crate::request::Subject;

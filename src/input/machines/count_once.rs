@@ -49,7 +49,13 @@ fn instance_order(instance: &Instance) -> impl Ord {
     let it = &instance.description;
     let terms = (it.os, it.tenancy, it.capacity, &it.zones, &it.tags);
     let fullest = (it.tool, it.notes.len(), &it.subject);
-    (&instance.id, fullest, instance.state, &instance.instance_type, terms)
+    (
+        &instance.id,
+        fullest,
+        instance.state,
+        &instance.instance_type,
+        terms,
+    )
 }
 
 /// The records of each group. Auto Scaling groups come before the node groups that own them.
@@ -58,11 +64,17 @@ fn records_of_each_group<'a>(groups: &[&'a Group]) -> Vec<Vec<&'a Group>> {
     groups.retain(|group| group.kind != GroupKind::Template);
     groups.sort_by_key(|group| {
         let it = &group.description;
-        let vagueness = (group.arn.is_none(), it.region.is_none(), it.cluster.is_none());
+        let vagueness = (
+            group.arn.is_none(),
+            it.region.is_none(),
+            it.cluster.is_none(),
+        );
         (group.kind, &group.name, vagueness, it.tool, it.digest)
     });
     let mut all = Vec::new();
-    for namesakes in groups.chunk_by(|a, b| (a.kind, &a.name) == (b.kind, &b.name) && a.name.is_some()) {
+    for namesakes in
+        groups.chunk_by(|a, b| (a.kind, &a.name) == (b.kind, &b.name) && a.name.is_some())
+    {
         let mut distinct: Vec<Vec<&Group>> = Vec::new();
         for group in namesakes {
             let has_it = |records: &&mut Vec<&Group>| records.iter().all(|it| is_same(it, group));
@@ -153,7 +165,8 @@ impl Counter {
         }
         let version = |it: &Instance| {
             let runs = it.state == State::Running && it.count != Some(0);
-            let machines = || Machines::new(it.description.clone(), it.instance_type.clone(), it.count);
+            let machines =
+                || Machines::new(it.description.clone(), it.instance_type.clone(), it.count);
             (it.description.stage, Vec::from_iter(runs.then(machines)))
         };
         let name = fullest.id.as_deref().unwrap_or_default();
@@ -195,7 +208,9 @@ impl Counter {
                 let whole = group.launched(0)?;
                 let types = whole.iter().flat_map(|it| it.lot.named_types()).cloned();
                 let units = group.peak().map(|peak| peak.min(counted));
-                self.counted.planned_and_listed.insert((name.clone(), types.collect(), units));
+                self.counted
+                    .planned_and_listed
+                    .insert((name.clone(), types.collect(), units));
             }
         }
         if fullest.kind == GroupKind::AutoScaling {
@@ -219,7 +234,10 @@ impl Counter {
                 continue;
             }
             // Machines of unknown weight are taken to fill the group.
-            let weight = group.weight_of(instance_type.as_ref()).unwrap_or(wanted).max(1);
+            let weight = group
+                .weight_of(instance_type.as_ref())
+                .unwrap_or(wanted)
+                .max(1);
             let taken = wanted.saturating_sub(units).div_ceil(weight).min(*machines);
             *machines -= taken;
             units = units.saturating_add(taken.saturating_mul(weight));
@@ -235,10 +253,15 @@ impl Counter {
             if is_listed && stage != Stage::Current {
                 let types = version.iter().flat_map(|it| it.lot.named_types()).cloned();
                 let size = version.iter().map(|it| it.lot.size()).sum();
-                self.counted.planned_and_listed.insert((name.into(), types.collect(), size));
+                self.counted
+                    .planned_and_listed
+                    .insert((name.into(), types.collect(), size));
             }
             match distinct.iter_mut().find(|known| all_agree(known, &version)) {
-                Some(known) => known.iter_mut().zip(version).for_each(|(it, more)| complete(it, more)),
+                Some(known) => known
+                    .iter_mut()
+                    .zip(version)
+                    .for_each(|(it, more)| complete(it, more)),
                 None => distinct.push(version),
             }
         }
@@ -314,7 +337,8 @@ fn agree(one: &Machines, other: &Machines) -> bool {
 /// Fills what a record does not know from another that agrees with it.
 fn complete(machines: &mut Machines, other: Machines) {
     let is_vague = |it: &Machines| {
-        matches!(it.lot, Lot::Unpriced { .. }) && (it.lot.named_types().is_empty() || it.lot.size().is_none())
+        matches!(it.lot, Lot::Unpriced { .. })
+            && (it.lot.named_types().is_empty() || it.lot.size().is_none())
     };
     if is_vague(machines) && !is_vague(&other) {
         *machines = other;

@@ -76,7 +76,11 @@ impl Group {
     /// On-demand machines come whole, and what they have beyond their share leaves less for spot.
     fn on_demand_units(&self, units: u64) -> u64 {
         let weight = match self.overrides.first().map(|own| &own.types) {
-            Some(TypeChoice::Listed { weight, .. }) if self.allocation == Allocation::Prioritized => *weight,
+            Some(TypeChoice::Listed { weight, .. })
+                if self.allocation == Allocation::Prioritized =>
+            {
+                *weight
+            }
             _ => 1,
         };
         self.on_demand.of(units).next_multiple_of(weight).min(units)
@@ -85,7 +89,10 @@ impl Group {
     /// The group's description, with what the override says of its machines.
     fn describe(&self, own: Option<&Override>) -> Description {
         let mut description = self.description.clone();
-        let Some(Override { description: own, .. }) = own else {
+        let Some(Override {
+            description: own, ..
+        }) = own
+        else {
             return description;
         };
         description.region = own.region.clone().or(description.region);
@@ -113,7 +120,11 @@ impl Group {
             let mut types = own.type_options()?;
             if let TypeChoice::Unknown(why) = &own.types {
                 types = self.members_types(own);
-                allocation = if types.len() > 1 { Allocation::Open } else { allocation };
+                allocation = if types.len() > 1 {
+                    Allocation::Open
+                } else {
+                    allocation
+                };
                 reason = reason.or(types.is_empty().then(|| why.clone()));
             }
             // What follows the first type in a list by priority launches only if that cannot.
@@ -127,12 +138,28 @@ impl Group {
         }
 
         let (instance_type, count) = match (&options[..], units) {
-            ([TypeOption { types: Types::Named { instance_type, weight }, .. }], _) => {
+            (
+                [
+                    TypeOption {
+                        types:
+                            Types::Named {
+                                instance_type,
+                                weight,
+                            },
+                        ..
+                    },
+                ],
+                _,
+            ) => {
                 let count = units.map(|units| units.div_ceil(*weight));
                 (Some(instance_type.clone()), count)
             }
             ([_, ..], Some(units)) if description.unpriced.is_none() => {
-                let lot = Lot::Choice { options, units, allocation };
+                let lot = Lot::Choice {
+                    options,
+                    units,
+                    allocation,
+                };
                 return Ok(Machines { description, lot });
             }
             ([], _) | (_, Some(_)) => (None, units.filter(|it| *it == 0 || !self.has_weights())),
@@ -171,20 +198,25 @@ impl Group {
 
     /// How many units a running machine fills. `None` where the group does not show it.
     pub(super) fn weight_of(&self, instance_type: Option<&TypeName>) -> Option<u64> {
-        let own = self.position_of(instance_type).map(|at| &self.overrides[at].types);
+        let own = self
+            .position_of(instance_type)
+            .map(|at| &self.overrides[at].types);
         if let Some(TypeChoice::Listed { weight, .. }) = own {
             return Some(*weight);
         }
         let mut members = self.members.iter();
         let member = members.find(|it| it.instance_type.as_ref() == instance_type);
-        member.map(|it| it.weight).or((!self.has_weights()).then_some(1))
+        member
+            .map(|it| it.weight)
+            .or((!self.has_weights()).then_some(1))
     }
 
     /// The instances that it lists, which are of the types that really run.
     pub(super) fn listed_instances(&self) -> Result<Vec<Instance>> {
         let mut members = Vec::from_iter(&self.members);
         let position = |name: &Option<TypeName>| self.position_of(name.as_ref());
-        members.sort_by_cached_key(|it| (position(&it.instance_type).unwrap_or(usize::MAX), &it.id));
+        members
+            .sort_by_cached_key(|it| (position(&it.instance_type).unwrap_or(usize::MAX), &it.id));
         let units: u64 = members.iter().map(|member| member.weight).sum();
         let on_demand = self.on_demand.of(units);
         let is_mixed = matches!(self.on_demand, OnDemandShare::Part { .. });
@@ -192,7 +224,9 @@ impl Group {
         let mut instances = Vec::new();
         let mut units_before = 0;
         for member in members {
-            let own = self.overrides.get(position(&member.instance_type).unwrap_or(0));
+            let own = self
+                .overrides
+                .get(position(&member.instance_type).unwrap_or(0));
             let mut description = self.describe(own);
             description.tool = Tool::GroupListing;
             let name = self.name.clone().unwrap_or_default();
@@ -234,7 +268,10 @@ impl Override {
     }
 
     fn named(&self, instance_type: TypeName, weight: u64) -> TypeOption {
-        self.option(Types::Named { instance_type, weight })
+        self.option(Types::Named {
+            instance_type,
+            weight,
+        })
     }
 
     fn type_options(&self) -> Result<Vec<TypeOption>> {
@@ -245,7 +282,10 @@ impl Override {
             }
             TypeChoice::Matching(unit) => {
                 let request = Box::new(self.request_in(&self.zones));
-                Ok(vec![self.option(Types::Matching { request, unit: *unit })])
+                Ok(vec![self.option(Types::Matching {
+                    request,
+                    unit: *unit,
+                })])
             }
             TypeChoice::Unknown(_) => Ok(Vec::new()),
         }

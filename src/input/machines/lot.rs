@@ -32,7 +32,9 @@ pub enum Lot {
     },
     /// Records of one instance or group that contradict each other. The costliest counts, and one
     /// that lacks a price is the costliest. A record is empty where it says that nothing runs.
-    Conflict { records: Vec<Vec<Machines>> },
+    Conflict {
+        records: Vec<Vec<Machines>>,
+    },
 }
 
 /// How AWS chooses among a group's types.

@@ -6,9 +6,9 @@ use super::group::{Group, GroupKind, OnDemandShare, Override, TypeChoice};
 use super::notes::{NO_TYPES, ONE_OF_OVERRIDES};
 use crate::input::notes::NotApplied;
 use crate::input::type_list::TypeList;
+use crate::model::Capacity;
 use crate::model::note::Note;
 use crate::model::words::some_of;
-use crate::model::Capacity;
 use crate::request::{Origin, PlaceRule, Quantifier, Request, Rule, Subject};
 
 const TYPES_UNSEEN: NotApplied =
@@ -49,10 +49,15 @@ impl Group {
         let listed = || self.overrides.iter().filter(is_listed);
         let images = BTreeSet::from_iter(listed().map(|own| &own.image));
         for set in self.type_sets() {
-            let mut request = set.first.request_in(&Vec::from_iter(set.zones.into_iter().cloned()));
+            let mut request = set
+                .first
+                .request_in(&Vec::from_iter(set.zones.into_iter().cloned()));
             // Without its list a group has a default type or none, so no relaxation drops it.
             let list = TypeList::new(&set.names);
-            request.need.common.require(Origin::Rule(Rule::GroupTypes), list.only_these());
+            request
+                .need
+                .common
+                .require(Origin::Rule(Rule::GroupTypes), list.only_these());
             request.need.named_types = list.named_in(set.field);
             request.need.boots_one_image = images.len() == 1;
             let notes = BTreeSet::from_iter(listed().flat_map(|own| &own.request.notes));
@@ -66,7 +71,10 @@ impl Group {
                 request.notes.push(TYPES_UNSEEN.note("LaunchTemplate"));
             }
             self.allow_capacities(request);
-            let kind = request.subject.take().unwrap_or(self.description.subject.clone());
+            let kind = request
+                .subject
+                .take()
+                .unwrap_or(self.description.subject.clone());
             let name = self.title.clone();
             request.subject = Some(Subject { name, ..kind });
         }
@@ -104,7 +112,12 @@ impl Group {
                 let position = *position.or_insert(singles.len());
                 if position == singles.len() {
                     let (names, zones) = (vec![name.clone()], BTreeSet::new());
-                    singles.push(TypeSet { field, names, zones, first });
+                    singles.push(TypeSet {
+                        field,
+                        names,
+                        zones,
+                        first,
+                    });
                 }
                 singles[position].zones.extend(&first.zones);
             }

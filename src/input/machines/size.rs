@@ -121,7 +121,14 @@ mod tests {
 
     #[test]
     fn any_other_expression_gives_none() {
-        for text in ["0 8 1 * *", "0 8 * 6 *", "0 24 * * *", "0 8 * *", "*/0 8 * * *", ""] {
+        for text in [
+            "0 8 1 * *",
+            "0 8 * 6 *",
+            "0 24 * * *",
+            "0 8 * *",
+            "*/0 8 * * *",
+            "",
+        ] {
             assert_eq!(minutes_of_week(text), None, "{text}");
         }
     }

@@ -217,7 +217,8 @@ impl Table {
 
     fn description(&self, cells: &StringRecord) -> Result<Description> {
         let cell = |heading| self.cell(cells, heading);
-        let mut description = Description::new(Tool::Table, "Row", cell(Heading::Name).map(String::from));
+        let mut description =
+            Description::new(Tool::Table, "Row", cell(Heading::Name).map(String::from));
         description.subject.namespace = cell(Heading::Namespace).map(String::from);
         let name_column = self.layout.columns.get(&Heading::Name);
         for (column, (heading, value)) in self.layout.headings.iter().zip(cells).enumerate() {

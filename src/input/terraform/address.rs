@@ -52,7 +52,9 @@ impl<'a> Address<'a> {
         // Modules are not nested so deep, and each key doubles the number.
         const MOST_KEYS: usize = 6;
         let mut all = vec![self.clone()];
-        let keyed = (0..self.0.len()).rev().filter(|at| self.0[*at].key.is_some());
+        let keyed = (0..self.0.len())
+            .rev()
+            .filter(|at| self.0[*at].key.is_some());
         for at in keyed.take(MOST_KEYS) {
             for mut shorter in all.clone() {
                 shorter.0[at].key = None;

@@ -53,12 +53,16 @@ impl<'a> Configuration<'a> {
 
     /// Null where the plan has none for the resource.
     pub fn block(&self, resource: &Address) -> &'a Value {
-        self.blocks.get(&resource.unkeyed()).unwrap_or(&&Value::Null)
+        self.blocks
+            .get(&resource.unkeyed())
+            .unwrap_or(&&Value::Null)
     }
 
     /// The region of the resource's provider, where it is a literal or a variable of the root.
     pub fn region(&self, resource: &Address) -> Option<Region> {
-        let key = self.block(resource)["provider_config_key"].as_str().unwrap_or("aws");
+        let key = self.block(resource)["provider_config_key"]
+            .as_str()
+            .unwrap_or("aws");
         let providers = &self.plan["configuration"]["provider_config"];
         // Older plans give a module's inherited provider a key of its own, such as `eks:aws`.
         let keys = [key, key.rsplit(':').next()?];
@@ -71,7 +75,9 @@ impl<'a> Configuration<'a> {
             };
             let name = only.as_str()?.strip_prefix("var.")?;
             let is_in_root = provider.get("module_address").is_none();
-            self.plan["variables"][name]["value"].as_str().filter(|_| is_in_root)
+            self.plan["variables"][name]["value"]
+                .as_str()
+                .filter(|_| is_in_root)
         };
         Region::parse(region["constant_value"].as_str().or_else(of_variable)?).ok()
     }
@@ -109,7 +115,8 @@ impl<'a> Configuration<'a> {
     }
 
     fn module_at(&self, modules: &[Step]) -> &'a Value {
-        let called = |module: &'a Value, call: &[Step]| &module["module_calls"][call[1].name]["module"];
+        let called =
+            |module: &'a Value, call: &[Step]| &module["module_calls"][call[1].name]["module"];
         let root = &self.plan["configuration"]["root_module"];
         modules.chunks_exact(2).fold(root, called)
     }
@@ -133,7 +140,13 @@ impl<'a> Configuration<'a> {
                 let owner = &self.module_at(outer)["module_calls"][call.name];
                 let expression = &owner["expressions"][second.name];
                 let (modules, own_key) = (outer.to_vec(), call.key);
-                leads.push(Lead { expression, modules, owner, own_key, index });
+                leads.push(Lead {
+                    expression,
+                    modules,
+                    owner,
+                    own_key,
+                    index,
+                });
             }
             "module" => {
                 // `module.x[each.key].id` is listed without its key and its output.
@@ -145,7 +158,13 @@ impl<'a> Configuration<'a> {
                 for (name, owner) in outputs.into_iter().flatten() {
                     if rest.first().is_none_or(|step| step.name == name) {
                         let (expression, modules) = (&owner["expression"], modules.clone());
-                        leads.push(Lead { expression, modules, owner, own_key: None, index });
+                        leads.push(Lead {
+                            expression,
+                            modules,
+                            owner,
+                            own_key: None,
+                            index,
+                        });
                     }
                 }
             }
@@ -159,7 +178,9 @@ impl<'a> Configuration<'a> {
             "count" | "path" | "terraform" => {}
             _ => {
                 let address = Address([&from.modules[..], &[first, second]].concat());
-                found.resources.push((address, index.filter(|_| second.key.is_none())));
+                found
+                    .resources
+                    .push((address, index.filter(|_| second.key.is_none())));
             }
         }
     }

@@ -113,7 +113,9 @@ impl<'a> Change<'a> {
 }
 
 fn is_priced_alike(one: &Value, other: &Value) -> bool {
-    PRICED_ARGUMENTS.split(' ').all(|key| may_agree(&one[key], &other[key]))
+    PRICED_ARGUMENTS
+        .split(' ')
+        .all(|key| may_agree(&one[key], &other[key]))
 }
 
 /// Whether two values are the same wherever both are known.
@@ -149,13 +151,17 @@ impl<'a> Reader<'a> {
             configuration,
             images: HashMap::new(),
             has_dedicated_vpc: false,
-            found: Found { is_listing: true, ..Found::default() },
+            found: Found {
+                is_listing: true,
+                ..Found::default()
+            },
         };
         for Listed { kind, values, .. } in all {
             if let ("aws_ami", Some(id)) = (*kind, values["id"].as_str()) {
                 reader.images.insert(id, &values["usage_operation"]);
             }
-            reader.has_dedicated_vpc |= *kind == "aws_vpc" && values["instance_tenancy"] == "dedicated";
+            reader.has_dedicated_vpc |=
+                *kind == "aws_vpc" && values["instance_tenancy"] == "dedicated";
         }
         reader
     }
@@ -180,7 +186,9 @@ impl<'a> Reader<'a> {
 
         // The changes may show a resource that the values lack.
         let only_in_changes = |side, known: &HashMap<&str, &Value>| {
-            let listed = in_order.iter().filter(|it| it.0["previous_address"].is_null());
+            let listed = in_order
+                .iter()
+                .filter(|it| it.0["previous_address"].is_null());
             let listed = listed.filter_map(|change| change.side(side));
             Vec::from_iter(listed.filter(|it| !known.contains_key(it.address.as_str())))
         };
@@ -285,7 +293,9 @@ impl<'a> Reader<'a> {
                 zero_if_unset(values, key);
             }
         }
-        if let Some(block) = values.pointer_mut("/mixed_instances_policy/0/instances_distribution/0") {
+        if let Some(block) =
+            values.pointer_mut("/mixed_instances_policy/0/instances_distribution/0")
+        {
             zero_if_unset(block, "on_demand_percentage_above_base_capacity");
         }
 

@@ -49,7 +49,11 @@ impl<'a> Planned<'a> {
             };
             let address = Address::parse(&resource.address);
             for reference in address.spellings() {
-                planned.by_reference.entry(reference).or_default().push(&resource.address);
+                planned
+                    .by_reference
+                    .entry(reference)
+                    .or_default()
+                    .push(&resource.address);
             }
             *planned.sizes.entry(address.unkeyed()).or_default() += 1;
             if role.is_template() {
@@ -57,7 +61,11 @@ impl<'a> Planned<'a> {
             }
             if role.is_template() && resource.values.get("id").is_none() {
                 let key = (address.modules().to_vec(), role);
-                planned.new_templates.entry(key).or_default().push(&resource.address);
+                planned
+                    .new_templates
+                    .entry(key)
+                    .or_default()
+                    .push(&resource.address);
             }
         }
         planned.unknown = json!({KNOWN_AFTER_APPLY: of_templates});
@@ -96,13 +104,19 @@ impl<'a> Planned<'a> {
                 continue;
             };
             // The configuration leaves dynamic blocks out, and then its blocks are not these.
-            let is_aligned = expressions.as_array().is_some_and(|it| it.len() == items.len());
+            let is_aligned = expressions
+                .as_array()
+                .is_some_and(|it| it.len() == items.len());
             for (at, item) in items.iter_mut().enumerate() {
                 if marks[at] == true {
                     item.clone_from(&self.unknown);
                     continue;
                 }
-                let expressions = if is_aligned { &expressions[at] } else { &Value::Null };
+                let expressions = if is_aligned {
+                    &expressions[at]
+                } else {
+                    &Value::Null
+                };
                 self.fill_block(address, key, item, &marks[at], expressions);
             }
         }
@@ -118,10 +132,14 @@ impl<'a> Planned<'a> {
         marks: &Value,
         expressions: &'a Value,
     ) {
-        let keys = [marks, expressions].into_iter().filter_map(Value::as_object);
+        let keys = [marks, expressions]
+            .into_iter()
+            .filter_map(Value::as_object);
         let mut keys = BTreeSet::from_iter(keys.flat_map(|it| it.keys()).map(String::as_str));
         let has = |key: &&str| values.get(*key).is_some_and(|it| !it.is_null());
-        let is_in_mixed_policy = ["launch_template_specification", "override"].iter().any(has);
+        let is_in_mixed_policy = ["launch_template_specification", "override"]
+            .iter()
+            .any(has);
         let link_keys: &[&str] = match block_name {
             "launch_template_specification" => &["launch_template_id", "launch_template_name"],
             "launch_template" if !is_in_mixed_policy => &["id", "name"],
@@ -137,7 +155,9 @@ impl<'a> Planned<'a> {
             let mut references = self.configuration.references(address, &expressions[key]);
             let mut template = (key == "launch_configuration").then_some(Role::Configuration);
             if new_link == Some(&key) {
-                let by_name = self.configuration.references(address, &expressions[link_keys[1]]);
+                let by_name = self
+                    .configuration
+                    .references(address, &expressions[link_keys[1]]);
                 references.resources.extend(by_name.resources);
                 template = Some(Role::Template);
             }
@@ -157,7 +177,12 @@ impl<'a> Planned<'a> {
     }
 
     /// The one resource that an unknown value can stand for. `template` is set if it is one.
-    fn target(&self, user: &Address<'a>, references: &References<'a>, template: Option<Role>) -> Option<&'a str> {
+    fn target(
+        &self,
+        user: &Address<'a>,
+        references: &References<'a>,
+        template: Option<Role>,
+    ) -> Option<&'a str> {
         let mut meant: Vec<&str> = Vec::new();
         for (reference, index) in &references.resources {
             let mut indexed = reference.clone();
@@ -175,7 +200,9 @@ impl<'a> Planned<'a> {
         // A plan shows neither locals nor dynamic blocks, through which the common modules name
         // the template that they make.
         if meant.is_empty() && (references.has_local || references.resources.is_empty()) {
-            let in_module = self.new_templates.get(&(user.modules().to_vec(), template?))?;
+            let in_module = self
+                .new_templates
+                .get(&(user.modules().to_vec(), template?))?;
             meant.extend(in_module.iter().take(2));
         }
         let first = *meant.first()?;

@@ -26,7 +26,10 @@ pub fn in_module(root: &Value) -> Vec<Listed<'_>> {
             let local = resource["address"].as_str().unwrap_or_default();
             all.push(Listed {
                 address: full_address(&module["address"], local, &resource["index"]),
-                kind: resource["type"].as_str().or(local.rsplit('.').nth(1)).unwrap_or_default(),
+                kind: resource["type"]
+                    .as_str()
+                    .or(local.rsplit('.').nth(1))
+                    .unwrap_or_default(),
                 values: &resource["values"],
                 is_data: resource["mode"] == "data",
                 is_deposed: resource["deposed_key"].is_string(),

@@ -37,20 +37,31 @@ fn standby_instances_and_a_running_warm_pool_count() {
 #[test]
 fn what_terraform_does_not_show_has_no_price() {
     for file in ["tf-default-version", "tf-template-by-key", "tf-auto-mode"] {
-        let bill = cost(&format!("{file}.json -o json --budget 1000000")).exits(1).json();
-        assert_eq!(pick(&json!([bill["total"]]), &["monthly", "complete"]), json!([[0.0, false]]));
+        let bill = cost(&format!("{file}.json -o json --budget 1000000"))
+            .exits(1)
+            .json();
+        assert_eq!(
+            pick(&json!([bill["total"]]), &["monthly", "complete"]),
+            json!([[0.0, false]])
+        );
     }
 }
 
 #[test]
 fn a_forgotten_instance_saves_nothing() {
     let bill = bill("tf-forget.json");
-    assert_eq!([&bill["total"]["monthly"], &bill["monthly_increase"]], [735.84, 0.0]);
+    assert_eq!(
+        [&bill["total"]["monthly"], &bill["monthly_increase"]],
+        [735.84, 0.0]
+    );
 }
 
 #[test]
 fn one_group_from_two_tools_counts_once() {
-    for files in ["group-twice.yaml group-twice.json", "group-twice.json group-twice.yaml"] {
+    for files in [
+        "group-twice.yaml group-twice.json",
+        "group-twice.json group-twice.yaml",
+    ] {
         assert_eq!(bill(&format!("{files} --strict"))["total"]["count"], 4);
     }
 }

@@ -125,8 +125,14 @@ Resources:
         (&answer["name"], names(&answer)),
         (&json!("Workers"), vec!["c5a.xlarge", "m5a.xlarge"])
     );
-    assert_eq!(subjects(&answer, "parameter-defaults"), ["Cpus", "Families"].into());
-    assert_eq!(subjects(&answer, "requirement-not-applied"), ["MemoryMiB.Max"].into());
+    assert_eq!(
+        subjects(&answer, "parameter-defaults"),
+        ["Cpus", "Families"].into()
+    );
+    assert_eq!(
+        subjects(&answer, "requirement-not-applied"),
+        ["MemoryMiB.Max"].into()
+    );
 }
 
 #[test]

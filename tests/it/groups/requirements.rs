@@ -205,6 +205,7 @@ fn what_aws_rejects_is_an_error_and_what_it_alone_knows_is_a_note() {
     let factors =
         json!({"BaselinePerformanceFactors": {"Cpu": {"References": [{"InstanceFamily": "c6i"}]}}});
     assert!(
-        subjects(&answer(open(factors), ""), "requirement-not-applied").contains("BaselinePerformanceFactors")
+        subjects(&answer(open(factors), ""), "requirement-not-applied")
+            .contains("BaselinePerformanceFactors")
     );
 }

@@ -252,7 +252,10 @@ Resources:
     for (pool, machines) in [
         ("PoolState: Running", 10),
         ("PoolState: Running, MaxGroupPreparedCapacity: 5", 5),
-        ("PoolState: Running, MaxGroupPreparedCapacity: 1, MinSize: 1", 3),
+        (
+            "PoolState: Running, MaxGroupPreparedCapacity: 1, MinSize: 1",
+            3,
+        ),
         ("PoolState: Hibernated", 2),
         ("MinSize: 4", 2),
     ] {
@@ -263,7 +266,8 @@ Resources:
 
 #[test]
 fn each_override_has_its_own_template() {
-    let template = |name: &str, data| json!({"LaunchTemplateName": name, "LaunchTemplateData": data});
+    let template =
+        |name: &str, data| json!({"LaunchTemplateName": name, "LaunchTemplateData": data});
     let templates = json!({"LaunchTemplateVersions": [
         template("base", json!({"InstanceType": "m5.large"})),
         template("apart", json!({"InstanceType": "c5.large", "Placement": {"Tenancy": "dedicated"}})),
@@ -271,7 +275,10 @@ fn each_override_has_its_own_template() {
     let link = |name| json!({"LaunchTemplateSpecification": {"LaunchTemplateName": name}});
     let group = |overrides| {
         let template = with(link("base"), json!({"Overrides": overrides}));
-        described(1, json!({"MixedInstancesPolicy": {"LaunchTemplate": template}}))
+        described(
+            1,
+            json!({"MixedInstancesPolicy": {"LaunchTemplate": template}}),
+        )
     };
     let plain = json!({"InstanceType": "r5.large"});
     for (overrides, expected) in [
@@ -342,17 +349,26 @@ fn of_two_records_of_a_group_the_costlier_counts_in_any_order() {
 fn groups_of_one_name_in_two_accounts_are_both_billed() {
     let in_account = |account: u32| {
         let arn = format!("arn:aws:autoscaling:us-east-1:{account}:autoScalingGroup:web");
-        described(2, with(one_type("m5.large"), json!({"AutoScalingGroupARN": arn})))
+        described(
+            2,
+            with(one_type("m5.large"), json!({"AutoScalingGroupARN": arn})),
+        )
     };
     let members = [1, 2].map(|it| instance(it, tagged("aws:autoscaling:groupName", "web")));
-    let bill = run(&[&in_account(1), &in_account(2), &page(members)]).ok().json();
+    let bill = run(&[&in_account(1), &in_account(2), &page(members)])
+        .ok()
+        .json();
     assert_eq!(bill["total"]["count"], 4);
 }
 
 #[test]
 fn a_copy_of_a_template_counts_once() {
-    let template = "Resources: {Db: {Type: 'AWS::EC2::Instance', Properties: {InstanceType: m5.large}}}";
-    assert_eq!(run(&[&template, &template]).ok().json()["total"]["count"], 1);
+    let template =
+        "Resources: {Db: {Type: 'AWS::EC2::Instance', Properties: {InstanceType: m5.large}}}";
+    assert_eq!(
+        run(&[&template, &template]).ok().json()["total"]["count"],
+        1
+    );
 }
 
 const CONDITIONAL: &str = "
@@ -380,13 +396,21 @@ Resources:
 #[test]
 fn conditions_and_mappings_follow_the_parameters_defaults() {
     let test = run(&[&CONDITIONAL.replace("STAGE", "test")]).ok().json();
-    assert_eq!(lines(&test, "name instance_type"), ["Db t3.micro", "Web t3.nano"]);
+    assert_eq!(
+        lines(&test, "name instance_type"),
+        ["Db t3.micro", "Web t3.nano"]
+    );
     assert_eq!(test["not_covered"], json!([]));
     assert!(subjects(&test, "parameter-defaults").contains("Stage"));
 
     // Whether Spare is made hangs on a parameter without a default.
-    let prod = run(&[&CONDITIONAL.replace("STAGE", "prod")]).exits(1).json();
-    assert_eq!(lines(&prod, "name cost"), ["Db 0.126", "Spare null", "Web 0.192"]);
+    let prod = run(&[&CONDITIONAL.replace("STAGE", "prod")])
+        .exits(1)
+        .json();
+    assert_eq!(
+        lines(&prod, "name cost"),
+        ["Db 0.126", "Spare null", "Web 0.192"]
+    );
     assert_eq!(note(&prod, "not-covered")["subjects"], json!(["Cache"]));
 }
 

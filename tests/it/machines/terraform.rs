@@ -338,11 +338,17 @@ fn a_template_is_paired_with_a_group_only_by_the_groups_own_key() {
         let group = |key| new_group(&format!("aws_autoscaling_group.this[{key}]"), 1);
         resources.extend(groups.iter().map(group));
         let block = group_block(&[&["aws_launch_template.this"], index].concat());
-        lines(&bill(plan(&resources, json!({"resources": [block]}))), "instance_type")
+        lines(
+            &bill(plan(&resources, json!({"resources": [block]}))),
+            "instance_type",
+        )
     };
     let (names, numbers) = (["\"a\"", "\"b\""], ["0", "1"]);
     assert_eq!(outcome(names, &names[1..], &["each.key"]), ["c5.large"]);
-    assert_eq!(outcome(numbers, &numbers, &["count.index"]), ["c5.large", "m5.large"]);
+    assert_eq!(
+        outcome(numbers, &numbers, &["count.index"]),
+        ["c5.large", "m5.large"]
+    );
     for index in [
         &["each.value"][..],
         &["local.sizes", "each.key"],
@@ -358,14 +364,19 @@ fn a_template_is_paired_with_a_group_only_by_the_groups_own_key() {
 fn each_override_follows_its_own_reference() {
     let link = json!({"launch_template_specification": [{"version": "$Latest"}]});
     let template = with(link.clone(), json!({"override": [link]}));
-    let group = json!({"desired_capacity": 1, "mixed_instances_policy": [{"launch_template": [template]}]});
+    let group =
+        json!({"desired_capacity": 1, "mixed_instances_policy": [{"launch_template": [template]}]});
     let resources = [
         typed("aws_launch_template.base", "m5.large"),
         typed("aws_launch_template.own", "c5.large"),
         resource("aws_autoscaling_group.this", group),
     ];
-    let to = |name| json!({"launch_template_specification": [{"launch_template_id": refers(&[name])}]});
-    let template = with(to("aws_launch_template.base"), json!({"override": [to("aws_launch_template.own")]}));
+    let to =
+        |name| json!({"launch_template_specification": [{"launch_template_id": refers(&[name])}]});
+    let template = with(
+        to("aws_launch_template.base"),
+        json!({"override": [to("aws_launch_template.own")]}),
+    );
     let expressions = json!({"mixed_instances_policy": [{"launch_template": [template]}]});
     let block = json!({"address": "aws_autoscaling_group.this", "expressions": expressions});
     let bill = bill(plan(&resources, json!({"resources": [block]})));
@@ -376,12 +387,18 @@ fn each_override_follows_its_own_reference() {
 fn an_omitted_percentage_is_the_zero_that_the_provider_sends() {
     for (distribution, expected) in [
         (json!([]), &["on-demand 4"][..]),
-        (json!([{"on_demand_base_capacity": 1}]), &["on-demand 1", "spot 3"]),
+        (
+            json!([{"on_demand_base_capacity": 1}]),
+            &["on-demand 1", "spot 3"],
+        ),
     ] {
         let policy = json!([{"instances_distribution": distribution,
             "launch_template": [{"override": [{"instance_type": "m5.large"}]}]}]);
         let group = json!({"desired_capacity": 4, "mixed_instances_policy": policy});
-        let bill = bill(plan(&[resource("aws_autoscaling_group.this", group)], json!({})));
+        let bill = bill(plan(
+            &[resource("aws_autoscaling_group.this", group)],
+            json!({}),
+        ));
         assert_eq!(lines(&bill, "capacity_type count"), expected);
     }
 }
@@ -392,7 +409,10 @@ fn scheduled(actions: &[Value]) -> Value {
                        "launch_configuration": "base"});
     let mut resources = vec![
         resource("aws_autoscaling_group.web", group),
-        resource("aws_launch_configuration.base", json!({"name": "base", "instance_type": "m5.large"})),
+        resource(
+            "aws_launch_configuration.base",
+            json!({"name": "base", "instance_type": "m5.large"}),
+        ),
     ];
     for (number, action) in actions.iter().enumerate() {
         let unchanged = json!({"autoscaling_group_name": "web", "min_size": -1, "max_size": -1});
@@ -404,7 +424,8 @@ fn scheduled(actions: &[Value]) -> Value {
 
 #[test]
 fn each_scheduled_size_counts_for_its_share_of_the_week() {
-    let at = |recurrence: &str, size: u32| json!({"recurrence": recurrence, "desired_capacity": size});
+    let at =
+        |recurrence: &str, size: u32| json!({"recurrence": recurrence, "desired_capacity": size});
     // Ten for half of each day, and otherwise the minimum of two.
     let bill = scheduled(&[at("0 6 * * *", 10), at("0 18 * * *", 0)]);
     assert_eq!(lines(&bill, "count hours"), ["2 730.0", "8 365.0"]);
@@ -418,7 +439,10 @@ fn each_scheduled_size_counts_for_its_share_of_the_week() {
         let bill = scheduled(&[irregular, at("0 18 * * *", 0)]);
         assert_eq!(lines(&bill, "reason"), ["schedule not weekly"]);
     }
-    let elsewhere = with(at("0 6 * * *", 10), json!({"autoscaling_group_name": "theirs"}));
+    let elsewhere = with(
+        at("0 6 * * *", 10),
+        json!({"autoscaling_group_name": "theirs"}),
+    );
     assert_eq!(scheduled(&[elsewhere])["total"]["complete"], false);
 }
 
@@ -426,16 +450,26 @@ fn each_scheduled_size_counts_for_its_share_of_the_week() {
 fn a_resource_sets_an_instances_state() {
     let outcome = |own: Value, setter: Value| {
         let resources = [
-            resource("aws_instance.db", with(json!({"instance_type": "m5.large"}), own)),
+            resource(
+                "aws_instance.db",
+                with(json!({"instance_type": "m5.large"}), own),
+            ),
             resource("aws_ec2_instance_state.db", setter),
         ];
         let id = refers(&["aws_instance.db.id", "aws_instance.db"]);
-        let block = json!({"address": "aws_ec2_instance_state.db", "expressions": {"instance_id": id}});
-        run(&[&plan(&resources, json!({"resources": [block]}))]).ok().json()["total"]["count"].clone()
+        let block =
+            json!({"address": "aws_ec2_instance_state.db", "expressions": {"instance_id": id}});
+        run(&[&plan(&resources, json!({"resources": [block]}))])
+            .ok()
+            .json()["total"]["count"]
+            .clone()
     };
     assert_eq!(outcome(json!({}), json!({"state": "stopped"})), 0);
     let stopped = json!({"id": "i-1", "instance_state": "stopped"});
-    assert_eq!(outcome(stopped, json!({"instance_id": "i-1", "state": "running"})), 1);
+    assert_eq!(
+        outcome(stopped, json!({"instance_id": "i-1", "state": "running"})),
+        1
+    );
 }
 
 #[test]
@@ -448,10 +482,18 @@ fn a_forgotten_instance_runs_on_beside_its_replacement() {
 
 #[test]
 fn the_prior_state_of_terraform_0_12_lacks_module_and_index() {
-    let old = |index| with(typed("aws_instance.web", "m5.large"), json!({"index": index}));
+    let old = |index| {
+        with(
+            typed("aws_instance.web", "m5.large"),
+            json!({"index": index}),
+        )
+    };
     let module = json!({"address": "module.app", "resources": [old(0), old(1)]});
     let kept = "module.app.aws_instance.web[0]";
-    let actions: [(&str, &[&str]); 2] = [(kept, &["no-op"]), ("module.app.aws_instance.web[1]", &["delete"])];
+    let actions: [(&str, &[&str]); 2] = [
+        (kept, &["no-op"]),
+        ("module.app.aws_instance.web[1]", &["delete"]),
+    ];
     let mut plan = change_plan(&[], &[typed(kept, "m5.large")], &actions);
     plan["prior_state"]["values"]["root_module"]["child_modules"] = json!([module]);
     let bill = run(&[&plan]).ok().json();
@@ -462,7 +504,8 @@ fn the_prior_state_of_terraform_0_12_lacks_module_and_index() {
 fn a_plan_whose_changes_and_values_disagree_passes_no_limit() {
     let small = [typed("aws_instance.db", "t3.nano")];
     let whole = |action| change_plan(&small, &small, &[("aws_instance.db", &[action])]);
-    let limited = |plan: &Value| Sandbox::new().pipe("cost - --max-increase 1000", plan.to_string());
+    let limited =
+        |plan: &Value| Sandbox::new().pipe("cost - --max-increase 1000", plan.to_string());
     limited(&whole("update")).ok();
 
     let mut resized = whole("update");
@@ -483,16 +526,29 @@ fn auto_modes_nodes_complete_the_bill_of_its_cluster() {
         json!({"values": values(&[resource("aws_eks_cluster.main", cluster)])})
     };
     run(&[&cluster(false)]).ok();
-    assert_eq!(run(&[&cluster(true)]).exits(1).json()["total"]["complete"], false);
+    assert_eq!(
+        run(&[&cluster(true)]).exits(1).json()["total"]["complete"],
+        false
+    );
     let managed = json!({"Operator": {"Managed": true, "Principal": "eks.amazonaws.com"}});
-    let bill = run(&[&cluster(true), &page([instance(1, managed)])]).ok().json();
+    let bill = run(&[&cluster(true), &page([instance(1, managed)])])
+        .ok()
+        .json();
     assert_hourly(&bill["total"], 0.096);
 }
 
 #[test]
 fn billable_resources_of_other_services_are_not_covered() {
-    let all = |kinds: &str| Vec::from_iter(kinds.split(' ').map(|it| resource(&format!("{it}.x"), json!({}))));
-    let free = all("aws_iam_role aws_vpc aws_db_subnet_group aws_lb_listener aws_security_group random_id");
+    let all = |kinds: &str| {
+        Vec::from_iter(
+            kinds
+                .split(' ')
+                .map(|it| resource(&format!("{it}.x"), json!({}))),
+        )
+    };
+    let free = all(
+        "aws_iam_role aws_vpc aws_db_subnet_group aws_lb_listener aws_security_group random_id",
+    );
     let prior = [free.clone(), all("aws_db_instance aws_lb")].concat();
     let planned = [free, all("aws_ec2_transit_gateway_vpc_attachment aws_lb")].concat();
     let actions: [(&str, &[&str]); 3] = [
@@ -503,15 +559,30 @@ fn billable_resources_of_other_services_are_not_covered() {
     let bill = bill(change_plan(&prior, &planned, &actions));
     assert_eq!(
         pick(&bill["not_covered"], &["kind", "changed"]),
-        json!([["aws_db_instance", true], ["aws_ec2_transit_gateway_vpc_attachment", true], ["aws_lb", false]])
+        json!([
+            ["aws_db_instance", true],
+            ["aws_ec2_transit_gateway_vpc_attachment", true],
+            ["aws_lb", false]
+        ])
     );
 }
 
 #[test]
 fn a_change_to_what_has_no_price_passes_no_limit() {
-    let side = |size: u32| [resource("aws_emr_instance_group.core", json!({"instance_count": size}))];
+    let side = |size: u32| {
+        [resource(
+            "aws_emr_instance_group.core",
+            json!({"instance_count": size}),
+        )]
+    };
     for (size, action, code) in [(2, "no-op", 0), (200, "update", 1)] {
-        let plan = change_plan(&side(2), &side(size), &[("aws_emr_instance_group.core", &[action])]);
-        Sandbox::new().pipe("cost - --max-increase 10", plan.to_string()).exits(code);
+        let plan = change_plan(
+            &side(2),
+            &side(size),
+            &[("aws_emr_instance_group.core", &[action])],
+        );
+        Sandbox::new()
+            .pipe("cost - --max-increase 10", plan.to_string())
+            .exits(code);
     }
 }

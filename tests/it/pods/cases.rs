@@ -135,7 +135,10 @@ fn a_group_with_listed_types_has_a_template_node() {
 fn a_conditional_market_is_noted() {
     let answer = answer("cfn-conditional-market.yaml", "");
     let fields = subjects(&answer, "field-not-applied");
-    assert!(fields.contains("LaunchTemplateData.InstanceMarketOptions"), "{fields:?}");
+    assert!(
+        fields.contains("LaunchTemplateData.InstanceMarketOptions"),
+        "{fields:?}"
+    );
 }
 
 #[test]
