@@ -1,4 +1,4 @@
-//! The bill of a large account, with suggestions.
+//! The bill of a large account with suggestions, and of many groups with their templates.
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
@@ -42,6 +42,73 @@ pub fn run(bench: &Bench) {
     let (small, large) = (measure(INSTANCES), measure(10 * INSTANCES));
     let [time, memory] = std::array::from_fn(|index| large[index] / small[index]);
     println!("  growth: time {time:.1}x, memory {memory:.1}x");
+}
+
+pub fn groups(bench: &Bench) {
+    println!("cost of groups with their templates (target: 5,000 take at most 12x as long as 500)");
+    let forms = [
+        ("AWS CLI", described_groups as fn(_) -> _),
+        ("Terraform", planned_groups),
+    ];
+    for (form, document) in forms {
+        let [small, large] = [500, 5_000].map(|count| {
+            std::fs::write(bench.path("groups.json"), document(count).to_string()).unwrap();
+            let [seconds] = bench.medians(5, ["ec2db cost - -o json"], Some("groups.json"));
+            let bill: Value = serde_json::from_str(&bench.read("out")).unwrap();
+            // Each group has two m5.large, at 0.096 an hour.
+            let hourly = bill["total"]["hourly"].as_f64().unwrap();
+            assert!((hourly / count as f64 - 0.192).abs() < 1e-9, "{hourly}");
+            seconds
+        });
+        println!(
+            "  {form}: {small:.3} s and {large:.3} s ({:.1}x)",
+            large / small
+        );
+    }
+}
+
+fn described_groups(count: usize) -> Value {
+    let group = |number| {
+        json!({
+            "AutoScalingGroupName": format!("group-{number}"),
+            "MinSize": 0, "MaxSize": 9, "DesiredCapacity": 2,
+            "AvailabilityZones": ["us-east-1a", "us-east-1b"],
+            "LaunchTemplate": {"LaunchTemplateId": format!("lt-{number}"), "Version": "$Latest"},
+        })
+    };
+    let template = |number| {
+        json!({
+            "LaunchTemplateId": format!("lt-{number}"), "VersionNumber": 1, "DefaultVersion": true,
+            "LaunchTemplateData": {"InstanceType": "m5.large", "ImageId": "ami-1"},
+        })
+    };
+    json!({
+        "AutoScalingGroups": Vec::from_iter((0..count).map(group)),
+        "LaunchTemplateVersions": Vec::from_iter((0..count).map(template)),
+    })
+}
+
+/// A plan that creates them with `for_each`, so that only its configuration pairs them.
+fn planned_groups(count: usize) -> Value {
+    let group = json!({"desired_capacity": 2, "launch_template": [{"version": "$Latest"}]});
+    let template = json!({"instance_type": "m5.large"});
+    let mut resources = Vec::new();
+    for number in 0..count {
+        for (kind, values) in [
+            ("aws_autoscaling_group", &group),
+            ("aws_launch_template", &template),
+        ] {
+            let address = format!("{kind}.this[\"{number}\"]");
+            resources.push(json!({"address": address, "type": kind, "values": values}));
+        }
+    }
+    let link = json!([{"id": {"references": ["aws_launch_template.this", "each.key"]}}]);
+    let block =
+        json!({"address": "aws_autoscaling_group.this", "expressions": {"launch_template": link}});
+    json!({
+        "planned_values": {"root_module": {"resources": resources}},
+        "configuration": {"root_module": {"resources": [block]}},
+    })
 }
 
 /// As the AWS CLI prints them. Returns what they cost an hour.

@@ -339,6 +339,7 @@ fn main() {
         ("scale", scale),
         ("commitments", commitments),
         ("cost", cost::run),
+        ("groups", cost::groups),
         ("browse", browse::run),
         ("plan", plan::run),
     ];

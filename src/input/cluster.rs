@@ -12,7 +12,7 @@ use super::kubernetes::{
     Device, Host, Neighbour, NoDevice, Objects, PodCount, PodSet, count_pods, namespace_or_default,
     request_for,
 };
-use super::machines::{Machines, count_once};
+use super::machines::{Instances, Machines, Stage, count_once};
 use super::notes::{self, on_all};
 use crate::error::{Result, bail};
 use crate::limits::PLANNED_PODS;
@@ -87,8 +87,11 @@ impl Inventory {
 
 /// Fargate's pods are not planned, so its nodes are no part of what a plan replaces.
 fn todays_nodes(objects: &Objects) -> Result<Option<Vec<Machines>>> {
-    let nodes = objects.nodes.iter().filter(|node| !node.is_fargate);
-    let machines = count_once(nodes.map(|node| node.machine.clone()).collect(), &[])?.machines;
+    let mut nodes = Instances::default();
+    for node in objects.nodes.iter().filter(|node| !node.is_fargate) {
+        nodes.add(node.machine.clone());
+    }
+    let machines = count_once(&nodes, &[], Stage::Prior)?.machines;
     Ok(Some(machines).filter(|machines| !machines.is_empty()))
 }
 

@@ -10,7 +10,7 @@ use super::kubernetes::{
 };
 use super::machine_reader::MachineInput;
 use super::machines::notes::MACHINES_CUT_OFF;
-use super::machines::{Counted, Instance, Machines, NotCovered, Stage, Unpriced, count_once};
+use super::machines::{Counted, Machines, NotCovered, Stage, Unpriced, count_once};
 use super::notes::{self, on_all};
 use crate::error::{Error, Result, bail, invalid};
 use crate::model::note::Note;
@@ -62,8 +62,8 @@ impl Inventory {
     /// As [`Self::fleet`], for an earlier state. Before a first deployment there is nothing.
     pub fn fleet_or_nothing(self, rules: Rules) -> Result<Fleet> {
         reject_foreign_files(&self.accounts)?;
-        let mut input = self.machines;
-        let (mut counted, prior_machines) = before_and_after(&mut input)?;
+        let input = self.machines;
+        let (mut counted, prior_machines) = before_and_after(&input)?;
         counted.notes.extend(on_all(
             MACHINES_CUT_OFF,
             "a list ends at a NextToken, so machines are missing; save it again without \
@@ -103,21 +103,12 @@ impl Inventory {
 }
 
 /// The machines that the input leaves and, if it has a Terraform plan, those that it starts from.
-fn before_and_after(input: &mut MachineInput) -> Result<(Counted, Option<Vec<Machines>>)> {
-    let count_without = |left_out: Stage, mut instances: Vec<_>| {
-        instances.retain(|it: &Instance| it.description.stage != left_out);
-        let groups = input
-            .groups
-            .iter()
-            .filter(|it| it.description.stage != left_out);
-        count_once(instances, &Vec::from_iter(groups))
-    };
-    let instances = std::mem::take(&mut input.instances);
+fn before_and_after(input: &MachineInput) -> Result<(Counted, Option<Vec<Machines>>)> {
+    let after = count_once(&input.instances, &input.groups, Stage::Prior)?;
     if !input.has_plan {
-        return Ok((count_without(Stage::Prior, instances)?, None));
+        return Ok((after, None));
     }
-    let before = count_without(Stage::Planned, instances.clone())?;
-    let after = count_without(Stage::Prior, instances)?;
+    let before = count_once(&input.instances, &input.groups, Stage::Planned)?;
     // Machines that are listed as they run count on both sides, and would hide a change to them.
     let mut changed = before
         .planned_and_listed

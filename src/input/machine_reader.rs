@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::aws::{self, Links, Resource, instances};
 use super::document::{Field, Source, Tree, digest};
-use super::machines::{Description, Group, Instance, NotCovered, is_identifying};
+use super::machines::{Description, Group, Instance, Instances, NotCovered, is_identifying};
 use super::{eksctl, terraform};
 use crate::error::{At, Result};
 
@@ -15,7 +15,7 @@ const LISTS: [&str; 3] = ["Reservations", "AutoScalingGroups", "Fleets"];
 /// The machines and groups of an input, as its files give them. Some may be given twice.
 #[derive(Default)]
 pub struct MachineInput {
-    pub instances: Vec<Instance>,
+    pub instances: Instances,
     pub groups: Vec<Group>,
     pub not_covered: Vec<NotCovered>,
     /// The keys of all tags and labels, if one was asked for.
@@ -100,7 +100,7 @@ impl MachineReader {
     pub fn add_instance(&mut self, mut instance: Instance) {
         self.add_listing();
         self.drop_unused_tags(&mut instance.description);
-        self.input.instances.push(instance);
+        self.input.instances.add(instance);
     }
 
     /// Tags would otherwise be most of the memory that a large account takes.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::description::{Description, Stage, Tool};
 use super::group::{Group, GroupKind};
-use super::instance::{Instance, State, cluster_of, groups_of};
+use super::instance::{Instance, Instances, State, cluster_of, groups_of};
 use super::lot::{Lot, Machines};
 use super::notes::{CAPACITY_ASSUMED, COUNTED_ONCE, GROUP_ITEMISED, NOT_RUNNING};
 use super::notes::{RECORDS_CONFLICT, SYSTEM_ASSUMED};
@@ -24,19 +24,22 @@ pub struct Counted {
 }
 
 /// Instances come first, since they show what really runs. A group adds what it has beyond them.
-pub fn count_once(mut instances: Vec<Instance>, groups: &[&Group]) -> Result<Counted> {
+/// Of a Terraform plan's two stages, one is `left_out`.
+pub fn count_once(instances: &Instances, groups: &[Group], left_out: Stage) -> Result<Counted> {
+    let groups = Vec::from_iter(groups.iter().filter(|it| it.description.stage != left_out));
+    let mut members = Instances::default();
+    for group in &groups {
+        for member in group.listed_instances().at(&group.source.file)? {
+            members.add(member);
+        }
+    }
+    let all = instances.0.iter().chain(&members.0);
+    let all = Vec::from_iter(all.filter(|(it, _)| it.description.stage != left_out));
+
     let mut counter = Counter::default();
-    for group in groups {
-        instances.extend(group.listed_instances().at(&group.source.file)?);
-    }
-    let (mut with_id, without_id): (Vec<_>, Vec<_>) =
-        instances.into_iter().partition(|it| it.id.is_some());
-    with_id.sort_by(|one, other| instance_order(one).cmp(&instance_order(other)));
-    for records in with_id.chunk_by(|one, next| one.id == next.id) {
-        counter.add_instance(records);
-    }
-    for instance in without_id {
-        counter.add_instance(&[instance]);
+    for (positions, ids) in ids_by_records(all.iter().map(|(_, ids)| *ids)) {
+        let records = Vec::from_iter(positions.iter().map(|at| all[*at].0));
+        counter.add_instances(&records, &ids);
     }
     for records in records_of_each_group(groups) {
         counter.add_group(&records)?;
@@ -44,23 +47,31 @@ pub fn count_once(mut instances: Vec<Instance>, groups: &[&Group]) -> Result<Cou
     Ok(counter.finish())
 }
 
-/// Puts the records of an instance together, the fullest first.
-fn instance_order(instance: &Instance) -> impl Ord {
-    let it = &instance.description;
-    let terms = (it.os, it.tenancy, it.capacity, &it.zones, &it.tags);
-    let fullest = (it.tool, it.notes.len(), &it.subject);
-    (
-        &instance.id,
-        fullest,
-        instance.state,
-        &instance.instance_type,
-        terms,
-    )
+/// Given the ids of each record, gathers the instances that have the same records. One without an
+/// id is known by no other record.
+fn ids_by_records<'a>(
+    records: impl Iterator<Item = &'a Vec<Option<String>>>,
+) -> BTreeMap<Vec<usize>, Vec<&'a str>> {
+    let mut gathered = BTreeMap::<_, Vec<&str>>::new();
+    let mut with_id = Vec::new();
+    for (position, ids) in records.enumerate() {
+        for id in ids {
+            match id {
+                Some(id) => with_id.push((id.as_str(), position)),
+                None => gathered.entry(vec![position]).or_default().push(""),
+            }
+        }
+    }
+    with_id.sort_unstable();
+    for of_one in with_id.chunk_by(|one, next| one.0 == next.0) {
+        let positions = of_one.iter().map(|(_, position)| *position).collect();
+        gathered.entry(positions).or_default().push(of_one[0].0);
+    }
+    gathered
 }
 
 /// The records of each group. Auto Scaling groups come before the node groups that own them.
-fn records_of_each_group<'a>(groups: &[&'a Group]) -> Vec<Vec<&'a Group>> {
-    let mut groups = groups.to_vec();
+fn records_of_each_group(mut groups: Vec<&Group>) -> Vec<Vec<&Group>> {
     groups.retain(|group| group.kind != GroupKind::Template);
     groups.sort_by_key(|group| {
         let it = &group.description;
@@ -144,17 +155,20 @@ struct Counter {
 }
 
 impl Counter {
-    fn add_instance(&mut self, records: &[Instance]) {
-        let fullest = &records[0];
-        let is_listed = |it: &&Instance| it.description.tool != Tool::GroupListing;
-        let listed = records.iter().filter(is_listed).count() as u64;
+    /// Adds the instances with these ids, each of which has all these records, the fullest first.
+    fn add_instances(&mut self, records: &[&Instance], ids: &[&str]) {
+        let (fullest, times) = (records[0], ids.len() as u64);
+        let listed = records
+            .iter()
+            .filter(|it| it.description.tool != Tool::GroupListing);
+        let listed = listed.count() as u64;
         // An id alone adds nothing to what its group says.
         if listed == 0 && fullest.instance_type.is_none() {
             return;
         }
-        self.repeated += listed.saturating_sub(1);
+        self.repeated += listed.saturating_sub(1) * times;
         let running = || records.iter().filter(|it| it.state == State::Running);
-        let machines = fullest.count.unwrap_or(0);
+        let machines = fullest.count.unwrap_or(0).saturating_mul(times);
         match running().next() {
             Some(first) => {
                 let descriptions = Vec::from_iter(running().map(|it| &it.description));
@@ -163,14 +177,18 @@ impl Counter {
             None if fullest.state == State::Stopped => self.stopped += machines,
             None => self.terminated += machines,
         }
-        let version = |it: &Instance| {
-            let runs = it.state == State::Running && it.count != Some(0);
-            let machines =
-                || Machines::new(it.description.clone(), it.instance_type.clone(), it.count);
-            (it.description.stage, Vec::from_iter(runs.then(machines)))
+        let version = |it: &&Instance| {
+            let count = it.count.map(|count| count.saturating_mul(times));
+            let machines = Machines::new(it.description.clone(), it.instance_type.clone(), count);
+            let lines = match count {
+                _ if it.state != State::Running => 0,
+                Some(count) => usize::from(count > 0),
+                // Rows of unknown size cannot be added up.
+                None => ids.len(),
+            };
+            (it.description.stage, vec![machines; lines])
         };
-        let name = fullest.id.as_deref().unwrap_or_default();
-        self.add_versions(name, records.iter().map(version).collect());
+        self.add_versions(ids, records.iter().map(version).collect());
     }
 
     /// Enters so many machines in each group that any of their descriptions names.
@@ -218,7 +236,7 @@ impl Counter {
             let added = fullest.peak().unwrap_or(0).saturating_sub(counted);
             self.add_members(&descriptions, None, added);
         }
-        self.add_versions(&name, versions);
+        self.add_versions(&[&name], versions);
         Ok(())
     }
 
@@ -245,17 +263,18 @@ impl Counter {
         units
     }
 
-    /// Adds one instance or group, given what each of its records says that it runs.
-    fn add_versions(&mut self, name: &str, versions: Vec<(Stage, Vec<Machines>)>) {
+    /// Adds like instances or one group, given what each record says that they run.
+    fn add_versions(&mut self, names: &[&str], versions: Vec<(Stage, Vec<Machines>)>) {
         let is_listed = versions.iter().any(|(stage, _)| *stage == Stage::Current);
         let mut distinct: Vec<Vec<Machines>> = Vec::new();
         for (stage, version) in versions {
             if is_listed && stage != Stage::Current {
-                let types = version.iter().flat_map(|it| it.lot.named_types()).cloned();
-                let size = version.iter().map(|it| it.lot.size()).sum();
-                self.counted
-                    .planned_and_listed
-                    .insert((name.into(), types.collect(), size));
+                let types = version.iter().flat_map(|it| it.lot.named_types());
+                let types = Vec::from_iter(types.cloned());
+                let size: Option<u64> = version.iter().map(|it| it.lot.size()).sum();
+                let each = size.map(|size| size / names.len() as u64);
+                let entries = names.iter().map(|it| (it.to_string(), types.clone(), each));
+                self.counted.planned_and_listed.extend(entries);
             }
             match distinct.iter_mut().find(|known| all_agree(known, &version)) {
                 Some(known) => known
@@ -272,7 +291,7 @@ impl Counter {
             self.counted.machines.append(&mut distinct[0]);
             return;
         }
-        self.conflicts.push(name.into());
+        self.conflicts.extend(names.iter().map(|it| it.to_string()));
         let description = first.description.clone();
         let lot = Lot::Conflict { records: distinct };
         self.counted.machines.push(Machines { description, lot });

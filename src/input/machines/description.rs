@@ -15,7 +15,7 @@ use crate::request::quantity::number;
 const MAX_COUNT: f64 = u32::MAX as f64;
 
 /// A field that is `None` or empty is one that the input does not state.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Description {
     pub tool: Tool,
     pub stage: Stage,

@@ -1,5 +1,7 @@
 //! Machines that an input lists one by one: instances, nodes, cells and the rows of a table.
 
+use std::collections::BTreeMap;
+
 use super::description::Description;
 use super::group::GroupKind;
 use crate::error::Result;
@@ -26,15 +28,26 @@ const CLUSTER_TAGS: [&str; 4] = [
     "alpha.eksctl.io/cluster-name",
 ];
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Instance {
+    pub description: Description,
     /// EC2's id, by which the same machine is known in other inputs.
     pub id: Option<String>,
     pub state: State,
     pub instance_type: Option<TypeName>,
     /// 1, except in a row of a table. `None` where the row does not say.
     pub count: Option<u64>,
-    pub description: Description,
+}
+
+/// Like instances are held once, with their ids, so that a large account takes little memory.
+#[derive(Default)]
+pub struct Instances(pub(super) BTreeMap<Instance, Vec<Option<String>>>);
+
+impl Instances {
+    pub fn add(&mut self, mut instance: Instance) {
+        let id = instance.id.take();
+        self.0.entry(instance).or_default().push(id);
+    }
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]

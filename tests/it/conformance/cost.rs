@@ -38,7 +38,7 @@ const FLEETS: &[Fleet] = &[
     fleet("nodes-eks-2026", "us-east-1", &[(2, "t3.small")], 0),
     fleet("nodes-eks-mixed-2023", "us-east-2", &[(1, "m5.8xlarge")], 4),
     fleet("nodes-eks-spot-2023", "us-east-2", &[], 8),
-    fleet("terraform-plan-0.12-deletes", "eu-west-1", &[(2, "t2.nano")], 0[(2, "t2.nano")], 0),
+    fleet("terraform-plan-0.12-deletes", "eu-west-1", &[(2, "t2.nano")], 0),
     fleet("terraform-plan-asg", "eu-west-1", &[], 6),
     fleet("terraform-plan-eks-node-group", "eu-west-1", &[(1, "t3.large")], 0),
     fleet("terraform-plan-instances", "eu-west-1",
