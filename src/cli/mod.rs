@@ -44,7 +44,7 @@ const AFTER_HELP: &str = "\
 Examples:
   ec2db select --cpu 2 --memory 4Gi
   ec2db select -f deployment.yaml
-  aws ec2 describe-instances | ec2db cost - --suggest
+  aws ec2 describe-instances --include-managed-resources | ec2db cost -
   ec2db plan manifests/
   ec2db show m6i.large m7g.large
   ec2db sql --run graviton-savings
