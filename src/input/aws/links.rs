@@ -7,6 +7,7 @@ use std::collections::{HashMap, HashSet};
 use super::entry::{Entry, nearest};
 use super::resource::{Resource, Role};
 use super::unknown::{self, function, referent};
+use super::versions::{narrow, version_named};
 use crate::input::document::{Field, Source};
 use crate::input::machines::{Description, Stage, Tool, Unpriced};
 
@@ -135,73 +136,48 @@ impl<'a> Links<'a> {
         } else {
             (Role::Configuration, Field::absent(), link.clone())
         };
-        let named = |field| self.templates.get(&(role, Key::of(field, source)?));
-        let candidates = named(&id).or(named(&name)).into_iter().flatten();
-        // A name is unique only within an account and a region, and an id tells those apart.
-        let has_id = |it: &&Resource| {
-            let own = nearest(&[it.body()], &IDS).as_word();
-            own.zip(id.as_word()).is_none_or(|(own, id)| own == id)
-        };
-        let candidates = Vec::from_iter(candidates.copied().filter(has_id));
+        let all = self.templates_named(role, &id, &name, source);
 
-        let left_out = if user.stage == Stage::Prior {
-            Stage::Planned
-        } else {
-            Stage::Prior
+        // A plan's templates count on their own side of it, and a document's own before any other.
+        let left_out = match user.stage {
+            Stage::Prior => Stage::Planned,
+            Stage::Current | Stage::Planned => Stage::Prior,
         };
-        let mut current = candidates.clone();
+        let mut current = all.clone();
         current.retain(|it| it.description.stage != left_out);
-        narrow(&mut current, |it| {
-            it.source.position == source.position && it.id.is_some()
-        });
+        let is_declared_here = |it: &&Resource| it.id.is_some() && it.source == *source;
+        narrow(&mut current, is_declared_here);
         narrow(&mut current, |it| it.description.region == user.region);
-        let Some(label) = name
-            .as_word()
-            .or(id.as_word())
-            .or(current.first().and_then(|it| it.id.as_deref()))
-        else {
-            let hidden = [id, name].into_iter().find(|it| !it.is_absent());
-            return Err(unknown::reason(user.tool, hidden.as_ref().unwrap_or(link)));
-        };
-        if current.is_empty() {
-            return Err(Unpriced::MissingTemplate(label.into()));
-        }
 
-        let version = link
-            .find("Version")
-            .text()
-            .ok()
-            .flatten()
-            .filter(|it| !it.is_empty());
-        // A function here reads the template's own latest or default version, both of which
-        // change only to the version that the document makes.
-        let is_function = function(link.find("Version").value).is_some();
-        let version =
-            version
-                .as_deref()
-                .unwrap_or(if is_function { "$Latest" } else { "$Default" });
-        let mut meant = current.clone();
-        if current.iter().any(|it| version_number(it).is_some()) {
-            let wanted = wanted_number(version, &current);
-            // Terraform shows the latest version only. A plan's prior state may show another.
-            meant = candidates;
-            meant.retain(|it| wanted.is_some() && version_number(it) == wanted);
-            narrow(&mut meant, |it| {
-                current.iter().any(|own| std::ptr::eq(*own, *it))
-            });
+        let stated = name.as_word().or(id.as_word());
+        match (current.first(), stated) {
+            (Some(first), _) => {
+                let label = stated.or(first.id.as_deref()).unwrap_or_default();
+                version_named(&link.find("Version"), user.tool, label, &current, &all)
+            }
+            (None, Some(label)) => Err(Unpriced::MissingTemplate(label.into())),
+            (None, None) => {
+                let hidden = [&id, &name].into_iter().find(|it| !it.is_absent());
+                Err(unknown::reason(user.tool, hidden.unwrap_or(link)))
+            }
         }
-        // Templates of one name in several files may be of different accounts.
-        let type_of = |it: &&'a Resource| {
-            nearest(
-                &[it.body()],
-                &["InstanceType", "LaunchTemplateData.InstanceType"],
-            )
-            .value
-        };
-        let is_clear = meant.iter().all(|it| type_of(it) == type_of(&meant[0]));
-        let first = meant.into_iter().min_by_key(|it| it.description.digest);
-        let missing = || Unpriced::MissingVersion(format!("version {version} of {label}"));
-        first.filter(|_| is_clear).ok_or_else(missing)
+    }
+
+    /// A name is unique only within an account and a region, so an id counts before it.
+    fn templates_named(
+        &self,
+        role: Role,
+        id: &Field<'a>,
+        name: &Field<'a>,
+        source: &Source,
+    ) -> Vec<&'a Resource> {
+        let named = |field| self.templates.get(&(role, Key::of(field, source)?));
+        let mut found = named(id).or(named(name)).cloned().unwrap_or_default();
+        found.retain(|template| {
+            let own = nearest(&[template.body()], &IDS).as_word();
+            own.zip(id.as_word()).is_none_or(|(own, id)| own == id)
+        });
+        found
     }
 }
 
@@ -216,29 +192,4 @@ pub fn link<'a>(entry: &Entry<'a>) -> Option<Field<'a>> {
         .or(link.try_find("Override"))
         .is_some();
     (!link.is_absent() && !is_holder).then_some(link)
-}
-
-/// Keeps those that pass, if any does.
-fn narrow<T>(candidates: &mut Vec<T>, passes: impl Fn(&T) -> bool) {
-    if candidates.iter().any(&passes) {
-        candidates.retain(passes);
-    }
-}
-
-fn version_number(template: &Resource) -> Option<u64> {
-    let number = nearest(&[template.body()], &["VersionNumber", "LatestVersion"]);
-    number.value.as_u64()
-}
-
-fn wanted_number(version: &str, versions: &[&Resource]) -> Option<u64> {
-    // The AWS CLI marks the default version, and Terraform gives its number.
-    let default = |it: &&Resource| match it.body().find("DefaultVersion").value {
-        serde_json::Value::Bool(false) => None,
-        stated => stated.as_u64().or(version_number(it)),
-    };
-    match version {
-        "$Latest" => versions.iter().filter_map(|it| version_number(it)).max(),
-        "$Default" => versions.iter().filter_map(default).max(),
-        number => number.parse().ok(),
-    }
 }

@@ -13,6 +13,7 @@ mod requirements;
 mod resource;
 mod size;
 mod unknown;
+mod versions;
 
 pub use find::find_resources;
 pub use group::read_all;

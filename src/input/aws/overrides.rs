@@ -162,9 +162,10 @@ impl<'a> Settings<'a> {
                 .name()
                 .or(template.id.as_deref())
                 .unwrap_or_default();
-            let note =
-                TYPES_FROM_TEMPLATE.note(format!("it takes its types from the template {name}"));
-            self.unknowns.notes.extend(choice.is_some().then_some(note));
+            let message = format!("it takes its types from the template {name}");
+            if choice.is_some() {
+                self.unknowns.notes.push(TYPES_FROM_TEMPLATE.note(message));
+            }
         }
         let names = match (choice, &self.template) {
             (Some(Choice::Requirements(field)), _) if function(field.value).is_none() => {
