@@ -89,7 +89,7 @@ fn requirements(mut defaults: Requirements, entries: Entries) -> Result<Requirem
             bail!("name is given twice; keep one");
         }
         let filter = Filter::named(&key)?;
-        defaults = defaults.unset(filter.name);
+        defaults.given.retain(|(name, _)| name != filter.name);
         let values = match value {
             Json::Null => Vec::new(),
             Json::Array(items) => items,

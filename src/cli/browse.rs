@@ -1,5 +1,6 @@
 //! `ec2db browse`
 
+use std::borrow::Cow;
 use std::io::Write;
 
 use super::context::Context;
@@ -64,7 +65,7 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     }))
 }
 
-fn clause((name, text): &(String, String)) -> Result<Clause> {
+fn clause((name, text): &(Cow<str>, String)) -> Result<Clause> {
     let filter = Filter::named(name)?;
     Ok(Clause {
         name: filter.name,

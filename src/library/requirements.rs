@@ -1,5 +1,6 @@
 //! A question, built step by step.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::path::Path;
 use std::sync::Arc;
@@ -15,7 +16,7 @@ use crate::request::{Command, Filter, Request, Settings};
 #[must_use]
 pub struct Requirements {
     /// The names of filters, each with a value as it would be typed.
-    pub(crate) given: Vec<(String, String)>,
+    pub(crate) given: Vec<(Cow<'static, str>, String)>,
     /// The path of a file of scores, and what it holds. It may be a pipe, so it is read only once.
     read_scores: Option<(String, Arc<Scores>)>,
 }
@@ -89,7 +90,8 @@ impl Requirements {
         if Filter::named(name).is_ok_and(|filter| !filter.takes_several()) {
             self = self.unset(name);
         }
-        self.given.push((name.replace('_', "-"), value.to_string()));
+        self.given
+            .push((name.replace('_', "-").into(), value.to_string()));
         self
     }
 

@@ -122,7 +122,7 @@ impl serde_json::ser::Formatter for Inert {
         out: &mut W,
         mut text: &str,
     ) -> io::Result<()> {
-        if text.bytes().any(|byte| byte >= 0x7f) {
+        if text.bytes().fold(0, u8::max) >= 0x7f {
             while let Some((at, c)) = text.char_indices().find(|(_, c)| is_active(*c)) {
                 write!(out, "{}\\u{:04x}", &text[..at], u32::from(c))?;
                 text = &text[at + c.len_utf8()..];

@@ -1,7 +1,8 @@
 //! Filters with the values that they were given, before they narrow a request.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::filter_value::FilterValue;
 use super::filters::{Command, FILTERS, Filter, Takes};
@@ -26,7 +27,7 @@ impl Filter {
     }
 
     pub fn named(name: &str) -> Result<&'static Self> {
-        find(&name.replace('_', "-")).map(|(_, filter)| filter)
+        find(name).map(|(_, filter)| filter)
     }
 
     pub fn is_for(&self, command: Command) -> bool {
@@ -47,7 +48,10 @@ impl Filter {
 }
 
 fn find(name: &str) -> Result<(usize, &'static Filter)> {
-    let found = Filter::all().enumerate().find(|(_, it)| it.name == name);
+    static ALL: LazyLock<Vec<&Filter>> = LazyLock::new(|| Filter::all().collect());
+    let position = |name: &str| ALL.iter().position(|filter| filter.name == name);
+    let found = position(name).or_else(|| position(&name.replace('_', "-")));
+    let found = found.map(|position| (position, ALL[position]));
     found.ok_or_else(|| unknown("filter", name, Filter::all().map(|filter| filter.name)))
 }
 
@@ -76,7 +80,7 @@ fn add_value(values: &mut Vec<String>, takes: Takes, text: &str) -> Result<()> {
 
 impl Settings {
     /// From names and values. It fails on a filter that the command does not act on.
-    pub fn new(command: Command, typed: &[(String, String)]) -> Result<Self> {
+    pub fn new(command: Command, typed: &[(Cow<str>, String)]) -> Result<Self> {
         let mut settings = Self::default();
         for (name, text) in typed {
             let (position, filter) = find(name)?;

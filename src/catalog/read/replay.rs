@@ -99,14 +99,7 @@ impl Store {
     /// The types that pass any of these searches, which are of one region.
     pub fn count_types(&self, searches: &[Search]) -> Result<usize> {
         if !searches.first().is_some_and(|it| self.is_asked_often(it)) {
-            let mut types = Vec::<i64>::new();
-            for search in searches {
-                let mut statement = self.prepare(Job::TypeIds, search)?;
-                for type_id in statement.raw_query().mapped(|row| row.get(0)) {
-                    types.push(type_id?);
-                }
-            }
-            return Ok(BTreeSet::from_iter(types).len());
+            return self.count_types_in_sql(searches);
         }
         let mut is_counted = vec![false; self.type_ids()?.len()];
         let mut count = 0;
@@ -117,6 +110,25 @@ impl Store {
             }
         }
         Ok(count)
+    }
+
+    fn count_types_in_sql(&self, searches: &[Search]) -> Result<usize> {
+        let numbers = |job, search| -> Result<Vec<u32>> {
+            let mut statement = self.prepare(job, search)?;
+            let rows = statement.raw_query().mapped(|row| row.get(0));
+            Ok(rows.collect::<Result<_, _>>()?)
+        };
+        // Without a price, a type has one offer, so SQLite can do the counting.
+        if let [search] = searches
+            && search.source != Source::Priced
+        {
+            return Ok(numbers(Job::Count, search)?.iter().sum::<u32>() as usize);
+        }
+        let mut types = BTreeSet::new();
+        for search in searches {
+            types.extend(numbers(Job::TypeIds, search)?);
+        }
+        Ok(types.len())
     }
 
     /// Every offer of the search's source, whether it passes or not.

@@ -25,6 +25,8 @@ pub struct Predicate {
     /// So many copies of the fragment are joined with OR, each with its own values.
     copies: usize,
     is_negated: bool,
+    /// It reads `instance_type AS t`, and not just the offers, `o`.
+    pub reads_types: bool,
 }
 
 /// The values behind the `:v0`, `:v1`, ... of a statement.
@@ -144,9 +146,11 @@ impl Predicate {
                 bail!("a condition was not turned into names before the search")
             }
         };
+        let column = column(test);
         Ok(Self {
             fragment,
-            column: column(test),
+            column,
+            reads_types: column.0 == "t." || matches!(test, Test::OneOfUnlessUnsaid(..)),
             copies,
             is_negated: test.is_negated(),
         })

@@ -41,7 +41,9 @@ pub enum Job {
     Walk,
     /// As `Walk`, but with the offers that hold in none of the zones too.
     WalkAnyZone,
+    /// The types behind them, perhaps with repeats.
     TypeIds,
+    Count,
 }
 
 /// Everything that decides a statement's text.
@@ -228,12 +230,18 @@ impl Shape {
         let committed = self.is_committed.then_some(committed.as_str());
         let template = match self.job {
             Job::Walk | Job::WalkAnyZone => query!("select/walk"),
-            Job::TypeIds => query!("select/type_ids"),
+            Job::TypeIds => "SELECT o.type_id FROM ({offers}) AS o {types} WHERE {conditions}",
+            Job::Count => "SELECT count(*) FROM ({offers}) AS o {types} WHERE {conditions}",
         };
+        let mut types = "";
+        if self.predicates.iter().any(|it| it.reads_types) {
+            types = "CROSS JOIN instance_type AS t ON t.id = o.type_id";
+        }
         let has_upfront = self.is_committed && self.offers == Offers::Priced;
         let slots = [
             ("upfront", if has_upfront { "o.upfront" } else { "NULL" }),
             ("offers", &*self.offers.sql(self.is_past, committed)),
+            ("types", types),
             ("conditions", &all_of(conditions)),
             ("offered_bits", OFFERED_BITS),
             ("zone_bits", &zone_bits),
