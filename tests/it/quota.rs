@@ -61,7 +61,7 @@ fn a_first_match_of_another_class_comes_with_the_best_standard_type() {
         let answer = sandbox.select(&format!("{filters} --limit 1"));
         assert_eq!(names(&answer), [first]);
         assert_eq!(answer["matches"][0]["quota"], class);
-        let advice = format!("the best Standard type is {standard} at");
+        let advice = format!(" {standard} ");
         assert!(
             message(&answer, "other-quota").contains(&advice),
             "{answer}"

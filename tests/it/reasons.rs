@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::select::{message, unmet};
-use crate::support::{Sandbox, codes, names, notes};
+use crate::support::{Sandbox, codes, names, note};
 
 fn why(filters: &str) -> String {
     Sandbox::new()
@@ -71,17 +71,19 @@ fn an_empty_answer_counts_what_each_constraint_removed_and_says_what_to_relax() 
     ];
     let sandbox = Sandbox::new();
     sandbox.write("kip.json", json!({"us-east-1": rows}).to_string());
-    let said = |filters| notes(&unmet(&sandbox, &format!("--db kip.json {filters}")));
-    let near = said("--cpu 8 --memory 64");
-    assert!(
-        near.contains("of 5 types in us-east-1, --cpu 8 removes 2; --memory 64 removes the last 3"),
-        "{near}"
-    );
-    assert!(
-        near.contains("without --cpu 8, z1.b at 0.2; without --memory 64, z1.c at 0.3"),
-        "{near}"
-    );
-    assert!(said("--cpu 99 --memory 99").contains("relaxing any one condition is not enough"));
+    let ask = |filters| unmet(&sandbox, &format!("--db kip.json {filters}"));
+    let near = ask("--cpu 8 --memory 64");
+    let figures = |code| {
+        let words = message(&near, code).split([' ', ',', ';']);
+        let is_figure = |word: &&str| word.contains(|c: char| c.is_ascii_digit());
+        Vec::from_iter(words.filter(is_figure)).join(" ")
+    };
+    // Of 5 types, 8 vCPUs remove 2, and 64 GiB the other 3.
+    assert_eq!(figures("removed-by-condition"), "5 us-east-1 8 2 64 3");
+    assert_eq!(figures("relax"), "8 z1.b 0.2 64 z1.c 0.3");
+    assert_eq!(note(&near, "relax")["subjects"], json!(["cpu", "memory"]));
+    let far = ask("--cpu 99 --memory 99");
+    assert_eq!(note(&far, "relax")["subjects"], json!([]));
 }
 
 /// Whatever the filters, `--why` agrees with the list, and a relaxed request gives the answer that

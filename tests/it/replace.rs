@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::select::{message, unmet};
+use crate::select::unmet;
 use crate::support::{Sandbox, codes, names, note};
 
 /// The first match's name, cost and losses.
@@ -224,7 +224,7 @@ fn a_cards_maker_and_its_memory_are_overridden_apart() {
     let sandbox = Sandbox::new();
     // No cheaper card than the L40S has its 48 GB.
     let same_maker = unmet(&sandbox, "--replace g6e.xlarge --gpu-maker nvidia");
-    assert!(message(&same_maker, "nothing-fits").contains("already the cheapest"));
+    assert!(codes(&same_maker).contains(&"no-cheaper-type"));
 
     let card = json!({"Name": "Radeon Pro V520", "Manufacturer": "AMD", "Count": 1,
         "MemoryInfo": {"SizeInMiB": 8192}});

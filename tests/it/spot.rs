@@ -49,7 +49,7 @@ fn a_node_that_is_already_the_cheapest_is_told_so() {
         .run("select -o json --include 'c5.*' --cpu 2 --replace c5.large")
         .exits(1)
         .json();
-    assert!(message(&answer, "nothing-fits").contains("already the cheapest"));
+    assert!(crate::support::codes(&answer).contains(&"no-cheaper-type"));
 }
 
 #[test]

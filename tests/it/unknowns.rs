@@ -174,10 +174,8 @@ fn a_zone_that_is_not_available_sells_nothing_even_when_named() {
     let either = sandbox.select("--include m5.large -z use1-az1,use1-az2 --any-zone");
     assert_eq!(either["matches"][0]["zones"], json!(["use1-az2"]));
     for zones in ["use1-az1", "us-east-1d", "use1-az1,use1-az2"] {
-        sandbox
-            .run(&format!("select -z {zones}"))
-            .exits(1)
-            .says("was not available");
+        let answer = crate::select::unmet(&sandbox, &format!("-z {zones}"));
+        assert!(codes(&answer).contains(&"unavailable-zone"), "{answer}");
         sandbox
             .run(&format!("export kip -r us-east-1 -z {zones}"))
             .exits(2)

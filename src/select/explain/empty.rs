@@ -15,7 +15,7 @@ use crate::output::escape::db_flag;
 use crate::request::{Constraint, Origin, Request, Test};
 use crate::select::bind::lacking;
 use crate::select::candidate::Candidate;
-use crate::select::notes::{NOTHING_FITS, ONLY_UNPRICED, RELAX, amount};
+use crate::select::notes::{NO_CHEAPER_TYPE, NOTHING_FITS, ONLY_UNPRICED, RELAX, amount};
 use crate::select::{macs, order};
 
 /// Each relaxation costs a search of its own, and nobody reads more than these.
@@ -77,21 +77,18 @@ fn on_the_dropped(outcome: &Outcome) -> Option<Note> {
     {
         let name = &node.instance_type;
         let reason = format!("no cheaper type has all that {name} has");
-        return Some(nothing_fits(&reason).about([name]));
+        return Some(NO_CHEAPER_TYPE.note(reason).about([name]));
     }
     let dropped = outcome.shortlist.dropped.iter();
     let (cheapest, ceiling) =
         dropped.min_by_key(|(it, _)| (it.offer.cost.is_none(), it.offer.cost, &it.facts.name))?;
     let (name, cost) = (&cheapest.facts.name, amount(cheapest.offer.cost));
     let reason = format!("{ceiling} rules out even the cheapest match, {name} at {cost}");
-    let note = match &outcome.request().pricing.replace {
-        Some(node) if cheapest.replaces.is_some() => NOTHING_FITS.note(format!(
-            "{} is already the cheapest: {reason}",
-            node.instance_type
-        )),
-        _ => nothing_fits(&reason),
-    };
-    Some(note.about([name]))
+    if cheapest.replaces.is_some() {
+        let message = format!("the running node is already the cheapest: {reason}");
+        return Some(NO_CHEAPER_TYPE.note(message).about([name]));
+    }
+    Some(nothing_fits(&reason).about([name]))
 }
 
 /// Where an update would price some of the types that fit.

@@ -54,6 +54,7 @@ codes! {
 
     // An empty answer.
     NOTHING_FITS = Code::info("nothing-fits", "What emptied the list");
+    NO_CHEAPER_TYPE = Code::info("no-cheaper-type", "Nothing cheaper can replace the running node");
     ONLY_UNPRICED = Code::info("only-unpriced", "Types fit, but none has a price");
     REMOVED_BY_CONDITION = Code::info("removed-by-condition", "How many types each one removes");
     RELAX = Code::info("relax", "What dropping one condition would give");
