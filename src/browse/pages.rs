@@ -13,7 +13,7 @@ use crate::error::{Result, Spelling};
 use crate::inspect::history::{History, HistoryOptions};
 use crate::inspect::profile::{Profiles, ShowOptions};
 use crate::inspect::view::history::HistoryView;
-use crate::inspect::view::profile::{Pane, ProfileView, write_comparison};
+use crate::inspect::view::profile::{Pane, write_comparison};
 use crate::output::{Page, View};
 use crate::request::{Command, FILTERS, Filter};
 use crate::select::Match;
@@ -112,7 +112,7 @@ fn write_keys(page: &mut Page) -> Result<()> {
 /// What `show` and `history` print.
 fn write_details(page: &mut Page, browser: &Browser, found: &Match) -> Result<()> {
     let name = found.instance_type.clone();
-    let profile = ProfileView(profiles(browser, vec![name], Coverage::Everywhere)?);
+    let profile = profiles(browser, vec![name], Coverage::Everywhere)?;
     let history = HistoryView {
         history: history(browser, found)?,
         limit: Some(HISTORY_ROWS),

@@ -18,15 +18,6 @@ pub fn baked_in() -> Result<Connection> {
     Ok(connection)
 }
 
-/// A copy of what `draft` holds, which can only be read.
-pub fn frozen(draft: &mut Connection) -> Result<Connection> {
-    let bytes = draft.serialize(MAIN_DB)?;
-    let mut connection = in_memory()?;
-    connection.deserialize_read_exact(MAIN_DB, &bytes[..], bytes.len(), true)?;
-    connection.execute_batch(query!("session/map"))?;
-    Ok(connection)
-}
-
 pub fn in_memory() -> Result<Connection> {
     configured(Connection::open_in_memory()?)
 }
@@ -36,10 +27,14 @@ pub fn scratch() -> Result<Connection> {
     configured(Connection::open("")?)
 }
 
-/// The file is not mapped into memory, because truncating a mapped file kills the process.
+/// It takes no lock and leaves no file beside the catalog, so a read-only mount works. The file is
+/// not mapped into memory, because truncating a mapped file kills the process.
 pub fn immutable(path: &Path) -> Result<Connection> {
+    let path = std::path::absolute(path)?;
+    let encoded = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
+    let uri = format!("file:{encoded}?mode=ro&immutable=1");
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-    configured(open(immutable_uri(path)?.as_ref(), flags)?)
+    configured(open(uri.as_ref(), flags)?)
 }
 
 pub fn writable(path: &Path) -> Result<Connection> {
@@ -49,13 +44,6 @@ pub fn writable(path: &Path) -> Result<Connection> {
 /// Never creates the file.
 pub fn open(path: &Path, flags: OpenFlags) -> rusqlite::Result<Connection> {
     Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)
-}
-
-/// `immutable` takes no lock and leaves no file beside the catalog, so a read-only mount works.
-fn immutable_uri(path: &Path) -> Result<String> {
-    let path = std::path::absolute(path)?;
-    let encoded = percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC);
-    Ok(format!("file:{encoded}?mode=ro&immutable=1"))
 }
 
 /// Copies every page of `from` into the empty database `to`.

@@ -173,7 +173,7 @@ impl Draft {
     pub fn into_store(mut self, name: String) -> Result<Store> {
         derive(&mut self.connection)?;
         seal::write(&self.connection)?;
-        Store::new(connection::frozen(&mut self.connection)?, name)
+        Store::new(self.connection, name)
     }
 
     /// Verifies the draft and, unless this is a dry run, makes it the catalog.

@@ -1,6 +1,5 @@
 //! Finding the regions that a user names.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::{RegionData, Store};
@@ -15,7 +14,7 @@ pub fn regions(store: &Store, typed: &[String]) -> Result<Vec<Arc<RegionData>>> 
     for text in typed {
         match RegionChoice::parse(text)? {
             RegionChoice::Code(code) => codes.push(code),
-            RegionChoice::Pattern(pattern) => codes.extend(matching(&[store], &pattern)?),
+            RegionChoice::Pattern(pattern) => codes.extend(matching(store, &pattern)?),
         }
     }
     with_codes(store, &codes)
@@ -38,14 +37,11 @@ pub fn with_codes(store: &Store, codes: &[String]) -> Result<Vec<Arc<RegionData>
     Ok(found)
 }
 
-/// The codes of the regions that match, among those that have data in any of the catalogs.
-pub fn matching(stores: &[&Store], pattern: &RegionPattern) -> Result<Vec<String>> {
-    let mut held = BTreeSet::new();
-    for store in stores {
-        let with_data = store.regions()?.into_iter().filter(|it| !it.is_empty());
-        held.extend(with_data.map(|region| region.code.clone()));
-    }
-    let codes = Vec::from_iter(held.iter().filter(|code| pattern.admits(code)).cloned());
+/// The codes of the regions that match, among those that have data.
+fn matching(store: &Store, pattern: &RegionPattern) -> Result<Vec<String>> {
+    let with_data = store.regions()?.into_iter().filter(|it| !it.is_empty());
+    let codes = with_data.map(|region| region.code.clone());
+    let codes = Vec::from_iter(codes.filter(|code| pattern.admits(code)));
     if !codes.is_empty() || pattern.is_all() {
         return Ok(codes);
     }

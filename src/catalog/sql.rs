@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use strum::VariantArray;
 
 use crate::error::Result;
-use crate::model::{Attribute, Capacity, Currency, Moment, Money, Os, Value, ZoneSet};
+use crate::model::{Capacity, Currency, Moment, Money, Os, Value, ZoneSet};
 
 /// The text of `queries/NAME.sql`.
 macro_rules! query {
@@ -116,12 +116,6 @@ pub fn fill(template: &str, slots: &[(&str, &str)]) -> String {
         rest = after;
     }
     text + rest
-}
-
-/// The fragment once for each attribute, with that attribute's `{column}`.
-pub fn fill_each(fragment: &str, attributes: impl IntoIterator<Item = Attribute>) -> Vec<String> {
-    let filled = |attribute: Attribute| fill(fragment, &[("column", attribute.column())]);
-    attributes.into_iter().map(filled).collect()
 }
 
 pub fn to_json(value: ValueRef) -> Json {

@@ -7,7 +7,7 @@ use super::notes;
 use super::schema::migrations::{self, SCHEMA_VERSION};
 use super::schema::objects::{self, Object};
 use super::schema::user_objects;
-use super::sql::{Run, fill, fill_each};
+use super::sql::{Run, fill};
 use crate::error::Result;
 use crate::model::Attribute;
 use crate::model::note::Note;
@@ -91,9 +91,10 @@ fn fill_new_attributes(copy: &mut Connection, mut old: Vec<Attribute>) -> Result
             BaselineMillicores | CurrentGeneration | FreeTier | SpotSupported
         )
     });
-    let assignments = fill_each("{column} = coalesce(t.{column}, b.{column})", new).join(", ");
-    let agreements =
-        fill_each("(t.{column} IS NULL OR t.{column} IS b.{column})", old).join(" AND ");
+    let assign = |it: Attribute| format!("{0} = coalesce(t.{0}, b.{0})", it.column());
+    let agree = |it: Attribute| format!("(t.{0} IS NULL OR t.{0} IS b.{0})", it.column());
+    let assignments = Vec::from_iter(new.into_iter().map(assign)).join(", ");
+    let agreements = Vec::from_iter(old.into_iter().map(agree)).join(" AND ");
     let slots = [("assignments", &*assignments), ("agreements", &*agreements)];
     copy.execute_batch("ATTACH ':memory:' AS baked_in")?;
     copy.deserialize_bytes("baked_in", BAKED_IN)?;

@@ -6,32 +6,25 @@ use std::path::{Path, PathBuf};
 
 use ini::{Ini, ParseOption};
 
-use super::environment::variable;
 use crate::error::{Result, invalid};
+use crate::io::environment::{PROFILE_VARIABLES, first_set, variable};
 use crate::io::text;
 use crate::limits;
 
-/// With `profile` in place of the environment's. The order is that of version 2 of the AWS CLI;
-/// version 1 and boto3 put `AWS_DEFAULT_PROFILE` first.
+/// With `profile` in place of the environment's.
 pub fn region(profile: Option<&str>) -> Result<Option<String>> {
-    let from_environment = variable("AWS_REGION").or_else(|| variable("AWS_DEFAULT_REGION"));
-    if from_environment.is_some() {
-        return Ok(from_environment);
+    if let Some((_, region)) = first_set(&["AWS_REGION", "AWS_DEFAULT_REGION"]) {
+        return Ok(Some(region));
     }
-    let profile = profile
-        .map(String::from)
-        .or_else(|| variable("AWS_PROFILE"))
-        .or_else(|| variable("AWS_DEFAULT_PROFILE"))
-        .unwrap_or("default".into());
+    let named = first_set(&PROFILE_VARIABLES).map(|(_, name)| name);
+    let profile = profile.or(named.as_deref()).unwrap_or("default");
     // botocore lays the credentials file over the config file.
     let credentials = read("AWS_SHARED_CREDENTIALS_FILE", "~/.aws/credentials")?;
     if let Some(region) = region_in(&credentials, |section| section == profile) {
         return Ok(Some(region));
     }
     let config = read("AWS_CONFIG_FILE", "~/.aws/config")?;
-    Ok(region_in(&config, |section| {
-        profile_of(section) == Some(&profile)
-    }))
+    Ok(region_in(&config, |it| profile_of(it) == Some(profile)))
 }
 
 /// A file that cannot be read counts as empty, as it does for botocore.
@@ -39,9 +32,7 @@ fn read(path_variable: &str, default_path: &str) -> Result<Ini> {
     let path = PathBuf::from(variable(path_variable).unwrap_or(default_path.into()));
     let text = text_of(&path).unwrap_or_default();
     // rust-ini knows only the comments that start a line; people indent and append them too.
-    let lines = text
-        .lines()
-        .filter_map(|line| line.split(['#', ';']).next());
+    let lines = text.lines().filter_map(|it| it.split(['#', ';']).next());
     let literally = ParseOption {
         enabled_quote: false,
         enabled_escape: false,

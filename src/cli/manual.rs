@@ -25,25 +25,16 @@ fn sections(parent: &mut Command, parent_title: &str, page: &mut Vec<u8>) -> Res
     for command in parent.get_subcommands_mut() {
         let title = format!("{parent_title} {}", command.get_name().to_uppercase());
         let usage = command.render_usage().to_string();
+        let about = command.get_about().cloned().unwrap_or_default();
         let mut heading = Roff::new();
         heading.control("SH", [title.as_str()]);
-        heading
-            .text([bold(usage.trim_start_matches("Usage: "))])
-            .control("PP", []);
-        heading.text([roman(
-            command
-                .get_about()
-                .map(ToString::to_string)
-                .unwrap_or_default(),
-        )]);
+        heading.text([bold(usage.trim_start_matches("Usage: "))]);
+        heading.control("PP", []).text([roman(about.to_string())]);
         heading.to_writer(page)?;
         let mut options = Vec::new();
         Man::new(command.clone()).render_options_section(&mut options)?;
-        page.extend(
-            String::from_utf8_lossy(&options)
-                .replace("\n.SH ", "\n.SS ")
-                .bytes(),
-        );
+        let subsections = String::from_utf8_lossy(&options).replace("\n.SH ", "\n.SS ");
+        page.extend(subsections.bytes());
         examples(command).to_writer(page)?;
         sections(command, &title, page)?;
     }
@@ -53,12 +44,8 @@ fn sections(parent: &mut Command, parent_title: &str, page: &mut Vec<u8>) -> Res
 fn examples(command: &Command) -> Roff {
     let mut roff = Roff::new();
     roff.control("PP", []).control("nf", []);
-    for line in command
-        .get_after_help()
-        .map(ToString::to_string)
-        .unwrap_or_default()
-        .lines()
-    {
+    let text = command.get_after_help().cloned().unwrap_or_default();
+    for line in text.to_string().lines() {
         roff.text([roman(line)]);
     }
     roff.control("fi", []);

@@ -9,7 +9,7 @@ mod context;
 mod cost;
 mod diff;
 mod documents;
-mod environment;
+
 mod export;
 mod filter_args;
 mod guesses;
@@ -141,12 +141,9 @@ pub fn main() -> ExitCode {
                 Context::new(None).error(&pointer);
                 return FAILURE.into();
             }
-            let text: String = usage
-                .to_string()
-                .lines()
-                .map(|line| format!("{}\n", clean(line)))
-                .collect();
-            io::stderr().write_all(text.as_bytes()).ok();
+            for line in usage.to_string().lines() {
+                writeln!(io::stderr(), "{}", clean(line)).ok();
+            }
             return FAILURE.into();
         }
         Err(help) => help.exit(),

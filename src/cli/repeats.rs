@@ -12,21 +12,28 @@ pub fn parse(command: fn() -> Command, args: &[OsString]) -> Result<ArgMatches, 
         Err(error) if error.kind() == ErrorKind::ArgumentConflict => {}
         parsed => return parsed,
     }
-    let lenient = || command().args_override_self(true);
-    let matches = lenient().try_get_matches_from(args)?;
-    let Some(name) = matches.subcommand_name() else {
-        return Ok(matches);
-    };
+    // A second parse, in which those flags keep every value, shows what would be overridden.
+    let mut lenient = command().args_override_self(true);
+    lenient.build();
+    let all = keeping_every_value(lenient.clone()).try_get_matches_from(args)?;
+    let mut level = (&lenient, &all);
+    while let Some((name, given)) = level.1.subcommand()
+        && let Some(subcommand) = level.0.find_subcommand(name)
+    {
+        for flag in subcommand.get_arguments().filter(|arg| takes_one(arg)) {
+            let values = given.get_raw(flag.get_id().as_str()).into_iter().flatten();
+            check_same(flag.get_long().unwrap_or_default(), values)?;
+        }
+        level = (subcommand, given);
+    }
+    lenient.try_get_matches_from(args)
+}
 
-    // A second parse, in which those flags keep every value, shows what was overridden.
-    let mut whole = lenient();
-    whole.build();
-    let takes_one = |arg: &Arg| matches!(arg.get_action(), ArgAction::Set) && !arg.is_positional();
-    let own = whole.find_subcommand(name).into_iter();
-    let flags = own
-        .flat_map(Command::get_arguments)
-        .filter(|it| takes_one(it));
-    let flags = Vec::from_iter(flags.cloned());
+fn takes_one(arg: &Arg) -> bool {
+    matches!(arg.get_action(), ArgAction::Set) && !arg.is_positional()
+}
+
+fn keeping_every_value(command: Command) -> Command {
     let keep_all = |arg: Arg| {
         if takes_one(&arg) {
             arg.action(ArgAction::Append)
@@ -34,17 +41,9 @@ pub fn parse(command: fn() -> Command, args: &[OsString]) -> Result<ArgMatches, 
             arg
         }
     };
-    let whole = whole.mut_subcommand(name, |subcommand| subcommand.mut_args(keep_all));
-    let all = whole.try_get_matches_from(args)?;
-    for flag in flags {
-        let own = all.subcommand_matches(name);
-        let values = own.and_then(|own| own.get_raw(flag.get_id().as_str()));
-        check_same(
-            flag.get_long().unwrap_or_default(),
-            values.into_iter().flatten(),
-        )?;
-    }
-    Ok(matches)
+    command
+        .mut_args(keep_all)
+        .mut_subcommands(keeping_every_value)
 }
 
 /// `--db` may stand on both sides of the command's name, where clap sees no repeat.

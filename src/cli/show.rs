@@ -3,7 +3,7 @@
 use super::context::Context;
 use super::output::{self, OutputArg};
 use crate::error::{At, Result};
-use crate::inspect::view::profile::ProfileView;
+
 use crate::library::ShowOptions;
 use crate::model::Os;
 use crate::output::{Format, Report};
@@ -40,5 +40,5 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
         side_by_side: matches!(args.output.format, Format::Table | Format::Markdown),
     };
     let profiles = catalog.show(&args.instance_types, &options)?;
-    Ok(Report::of(ProfileView(profiles), args.output.format))
+    Ok(Report::of(profiles, args.output.format))
 }

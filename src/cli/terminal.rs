@@ -4,21 +4,17 @@ use std::io::{self, IsTerminal};
 
 use terminal_size::{Height, Width, terminal_size_of};
 
-use super::environment::variable;
+use crate::io::environment::variable;
 use crate::output::Style;
 
 pub fn stdout_style() -> Style {
-    style(
-        io::stdout().is_terminal(),
-        || terminal_size_of(io::stdout()),
-    )
+    let size = || terminal_size_of(io::stdout());
+    style(io::stdout().is_terminal(), size)
 }
 
 pub fn stderr_style() -> Style {
-    style(
-        io::stderr().is_terminal(),
-        || terminal_size_of(io::stderr()),
-    )
+    let size = || terminal_size_of(io::stderr());
+    style(io::stderr().is_terminal(), size)
 }
 
 /// Such a terminal has neither colours nor a cursor that can be moved.

@@ -9,7 +9,8 @@ use super::notes;
 use crate::catalog::{ListedPrice, Offering, PriceKind, Record, Store, TypeState, places};
 use crate::error::Result;
 use crate::model::note::{Note, messages};
-use crate::model::{Currency, RegionChoice};
+use crate::model::words::kebab;
+use crate::model::{ALL, Currency};
 
 /// What `ec2db diff` prints.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -174,22 +175,17 @@ impl Diff {
 
 /// Empty for all. Only one of the catalogs needs to have a region.
 fn regions_of_either(old: &Store, new: &Store, typed: &[String]) -> Result<Vec<String>> {
-    let (mut codes, mut is_all) = (Vec::new(), false);
-    for text in typed {
-        match RegionChoice::parse(text)? {
-            RegionChoice::Code(code) => {
-                if old.region(&code)?.is_none() {
-                    places::with_codes(new, std::slice::from_ref(&code))?;
-                }
-                codes.push(code);
-            }
-            RegionChoice::Pattern(pattern) if pattern.is_all() => is_all = true,
-            RegionChoice::Pattern(pattern) => {
-                codes.extend(places::matching(&[old, new], &pattern)?)
-            }
+    let mut codes = BTreeSet::new();
+    for one in typed.chunks(1) {
+        match (places::codes(old, one), places::codes(new, one)) {
+            (Err(_), Err(error)) => return Err(error),
+            (before, after) => codes.extend(before.into_iter().chain(after).flatten()),
         }
     }
-    Ok(if is_all { Vec::new() } else { codes })
+    if typed.iter().any(|text| kebab(text) == ALL) {
+        codes.clear();
+    }
+    Ok(Vec::from_iter(codes))
 }
 
 impl PriceChanges {

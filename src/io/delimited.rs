@@ -60,10 +60,8 @@ pub fn header_candidates(head: &str) -> impl Iterator<Item = HeaderRow> {
 
 fn builder(delimiter: u8) -> csv::ReaderBuilder {
     let mut builder = csv::ReaderBuilder::new();
-    builder
-        .delimiter(delimiter)
-        .has_headers(false)
-        .flexible(true);
+    builder.delimiter(delimiter);
+    builder.has_headers(false).flexible(true);
     builder
 }
 
@@ -72,11 +70,8 @@ pub struct RowReader<R>(csv::Reader<Chain<R, &'static [u8]>>);
 impl<R: Read> RowReader<R> {
     pub fn new(source: R, delimiter: u8) -> Self {
         let source = source.chain(END_ROW.as_bytes());
-        Self(
-            builder(delimiter)
-                .buffer_capacity(1 << 17)
-                .from_reader(source),
-        )
+        let mut builder = builder(delimiter);
+        Self(builder.buffer_capacity(1 << 17).from_reader(source))
     }
 
     /// Returns `false` at the end.

@@ -34,13 +34,13 @@ impl NamedFile {
 
 /// With no file named, what is piped in. `verb` is what the command would do with it.
 pub fn or_stdin(paths: Vec<PathBuf>, verb: &str) -> Result<Vec<PathBuf>> {
-    match (paths.is_empty(), std::io::stdin().is_terminal()) {
-        (false, _) => Ok(paths),
-        (true, false) => Ok(vec![STDIN.into()]),
-        (true, true) => {
-            bail!("there is nothing to {verb}; name a file or a folder, or pipe one in")
-        }
+    if !paths.is_empty() {
+        return Ok(paths);
     }
+    if std::io::stdin().is_terminal() {
+        bail!("there is nothing to {verb}; name a file or a folder, or pipe one in");
+    }
+    Ok(vec![STDIN.into()])
 }
 
 pub fn check_stdin_once<'a>(paths: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {

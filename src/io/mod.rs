@@ -2,6 +2,7 @@
 
 pub mod atomic;
 pub mod delimited;
+pub mod environment;
 pub mod files;
 pub mod spool;
 pub mod text;

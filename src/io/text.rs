@@ -25,6 +25,7 @@ pub struct Text {
 }
 
 /// Counts what has been read, in all and since the last record.
+#[derive(Default)]
 pub struct Meter {
     limit: Cell<u64>,
     total: Cell<u64>,
@@ -106,18 +107,13 @@ impl Text {
         let (head, source) = peek(decoded(source), HEAD_BYTES)?;
         // The head may end in the middle of a character.
         let head = head.utf8_chunks().map(|chunk| chunk.valid()).collect();
-        let meter = Rc::new(Meter {
-            limit: limit.into(),
-            total: 0.into(),
-            record_start: 0.into(),
-        });
-        let reader = BufReader::with_capacity(
-            1 << 17,
-            Metered {
-                source,
-                meter: meter.clone(),
-            },
-        );
+        let meter = Rc::<Meter>::default();
+        meter.raise_limit(limit);
+        let metered = Metered {
+            source,
+            meter: meter.clone(),
+        };
+        let reader = BufReader::with_capacity(1 << 17, metered);
         Ok(Self {
             head,
             reader,
@@ -153,12 +149,9 @@ impl Text {
         self.head.trim_ascii_start().starts_with(['{', '['])
     }
 
-    pub fn skip(&mut self, bytes: usize) -> io::Result<()> {
-        io::copy(
-            &mut self.reader.by_ref().take(bytes as u64),
-            &mut io::sink(),
-        )
-        .map(drop)
+    pub fn skip(&mut self, bytes: usize) -> io::Result<u64> {
+        let mut skipped = self.reader.by_ref().take(bytes as u64);
+        io::copy(&mut skipped, &mut io::sink())
     }
 
     pub fn into_string(mut self) -> Result<String> {

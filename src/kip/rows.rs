@@ -63,10 +63,8 @@ fn take_arches(request: &mut Request) -> Result<Vec<Arch>> {
     let mut arches = Vec::new();
     for taken in constraints.extract_if(.., |it| it.test.attribute() == Some(Attribute::Arch)) {
         if let Test::OneOf(_, names) = taken.test {
-            arches = names
-                .iter()
-                .map(|it| Arch::parse(it))
-                .collect::<Result<_>>()?;
+            let parsed: Result<_> = names.iter().map(|name| Arch::parse(name)).collect();
+            arches = parsed?;
         }
     }
     if arches.iter().any(|arch| arch.is_mac()) {

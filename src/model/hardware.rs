@@ -80,6 +80,11 @@ impl Hardware {
         self.0.insert(attribute, None);
     }
 
+    /// Each attribute that the source speaks of. `None` says that the type has no such value.
+    pub fn stated(&self) -> impl Iterator<Item = (&Attribute, &Option<Value>)> {
+        self.0.iter()
+    }
+
     pub fn speaks_of(&self, attribute: Attribute) -> bool {
         self.0.contains_key(&attribute)
     }

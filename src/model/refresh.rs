@@ -33,19 +33,15 @@ impl Refresh {
     }
 
     /// The same command, loading Dedicated Hosts too.
-    pub fn with_hosts(self) -> Self {
-        Self {
-            hosts: true,
-            ..self
-        }
+    pub fn with_hosts(mut self) -> Self {
+        self.hosts = true;
+        self
     }
 
     /// The same command, loading Savings Plans and Reserved terms too.
-    pub fn with_commitments(self) -> Self {
-        Self {
-            commitments: true,
-            ..self
-        }
+    pub fn with_commitments(mut self) -> Self {
+        self.commitments = true;
+        self
     }
 
     pub fn loads_commitments(&self) -> bool {
@@ -54,10 +50,8 @@ impl Refresh {
 
     /// The first part of the regions' codes, such as `eu`, if they share it.
     fn area(&self) -> Option<&str> {
-        let mut areas = self
-            .regions
-            .iter()
-            .filter_map(|code| code.split('-').next());
+        let codes = self.regions.iter();
+        let mut areas = codes.filter_map(|code| code.split('-').next());
         let first = areas.next()?;
         areas.all(|area| area == first).then_some(first)
     }

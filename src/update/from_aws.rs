@@ -3,7 +3,7 @@
 use super::report::WriteReport;
 use super::writer::CatalogWriter;
 use crate::catalog::Store;
-use crate::error::{Result, bail};
+use crate::error::{Result, invalid};
 use crate::ingest::fetch::{self, UpdateOptions, UpdateRequest};
 use crate::ingest::notes::feed_missed;
 use crate::model::Slice;
@@ -48,10 +48,8 @@ impl CatalogWriter {
     /// What the write will start from. Opening it now refuses a wrong file before a long download.
     fn current_catalog(&self) -> Result<Option<Store>> {
         if self.path.is_dir() {
-            bail!(
-                "{}: this is a folder; name the catalog file",
-                self.path.display()
-            );
+            let error = invalid!("this is a folder; name the catalog file");
+            return Err(error.at(self.path.display()));
         }
         if self.has_catalog() {
             return Store::open(&self.path).map(Some);

@@ -25,19 +25,14 @@ struct Stamp {
 /// Seconds and nanoseconds. Anything done to a file moves it, and no program can set it back.
 type StatusTime = (i64, i64);
 
-#[cfg(unix)]
-fn inode_and_status_time(metadata: &Metadata) -> (u64, StatusTime) {
-    use std::os::unix::fs::MetadataExt;
-    (metadata.ino(), (metadata.ctime(), metadata.ctime_nsec()))
-}
-
-#[cfg(not(unix))]
-fn inode_and_status_time(_: &Metadata) -> (u64, StatusTime) {
-    (0, (0, 0))
-}
-
 fn stamp(metadata: &Metadata) -> (Stamp, StatusTime) {
-    let (inode, status_changed) = inode_and_status_time(metadata);
+    #[cfg(unix)]
+    let (inode, status_changed) = {
+        use std::os::unix::fs::MetadataExt;
+        (metadata.ino(), (metadata.ctime(), metadata.ctime_nsec()))
+    };
+    #[cfg(not(unix))]
+    let (inode, status_changed) = (0, (0, 0));
     let stamp = Stamp {
         inode,
         length: metadata.len(),

@@ -36,14 +36,14 @@ impl Writer<'_> {
         let mut changes = BTreeMap::<i64, ZoneChange>::new();
         let mut listed = BTreeMap::<i64, &ZoneRef>::new();
         for (zone, names) in by_zone {
-            let key = self.zone_key(zone)?;
-            if key.offered_at.is_some_and(|at| as_of.is_before(at)) && !is_whole {
+            let known = self.zone(zone)?;
+            if known.offered_at.is_some_and(|at| as_of.is_before(at)) && !is_whole {
                 self.outcome.ignored += names.len();
                 continue;
             }
-            listed.insert(key.bit, zone);
+            listed.insert(known.bit, zone);
             for name in names {
-                changes.entry(self.type_id(name)?).or_default().is |= key.bit;
+                changes.entry(self.type_id(name)?).or_default().is |= known.bit;
             }
         }
         let listed_bits: i64 = listed.keys().sum();

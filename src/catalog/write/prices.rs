@@ -124,7 +124,7 @@ impl Writer<'_> {
 
     fn timeline_key(&mut self, name: &TypeName, zone: Option<&ZoneRef>) -> Result<TimelineKey> {
         let zone_key = match zone {
-            Some(zone) => self.zone_key(zone)?.key,
+            Some(zone) => self.zone(zone)?.key,
             None => 0,
         };
         let type_id = self.type_id(name)?;

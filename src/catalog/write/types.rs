@@ -1,19 +1,13 @@
 //! Writing what a source says of instance types.
 
-use std::sync::LazyLock;
-
 use rusqlite::ToSql;
 use serde_json::json;
 
 use super::writer::Writer;
-use crate::catalog::sql::{Run, bind_by_name, fill, fill_each};
+use crate::catalog::sql::Run;
 use crate::catalog::{Record, notes};
 use crate::error::Result;
 use crate::model::{Attribute, AttributeSource, DescribedType, Hardware, Moment};
-
-fn stated_attributes() -> impl Iterator<Item = Attribute> {
-    Attribute::all().filter(|attribute| attribute.definition().is_stated)
-}
 
 /// What a description did to a type.
 #[derive(PartialEq)]
@@ -104,34 +98,17 @@ impl Writer<'_> {
         })
     }
 
+    /// An attribute that the source does not mention keeps its value.
     fn write_hardware(&self, id: i64, source: AttributeSource, hardware: &Hardware) -> Result<()> {
-        static STATEMENT: LazyLock<String> = LazyLock::new(|| {
-            // An attribute that the source does not mention keeps its value.
-            let assignment = "{column} = iif(:says_{column}, :{column}, {column})";
-            let assignments = fill_each(assignment, stated_attributes()).join(", ");
-            fill(
-                query!("write/type_attributes"),
-                &[("assignments", &assignments)],
-            )
-        });
         let source = source.as_str();
-        let mut statement = self.connection.prepare_cached(&STATEMENT)?;
-        let named =
-            |column: &str| stated_attributes().find(|attribute| attribute.column() == column);
-        bind_by_name(&mut statement, |name| match name {
-            "type" => Some(&id as &dyn ToSql),
-            "source" => Some(&source),
-            "described_at" => Some(&self.slice.as_of),
-            _ => match name.strip_prefix("says_") {
-                Some(column) if hardware.speaks_of(named(column)?) => Some(&true),
-                Some(_) => Some(&false),
-                None => match hardware.get(named(name)?) {
-                    Some(value) => Some(value),
-                    None => Some(&rusqlite::types::Null),
-                },
-            },
-        })?;
-        statement.raw_execute()?;
-        Ok(())
+        let mut columns = String::from("source = ?, described_at = ?");
+        let mut values: Vec<&dyn ToSql> = vec![&source, &self.slice.as_of];
+        for (attribute, value) in hardware.stated() {
+            columns += &format!(", {} = ?", attribute.column());
+            values.push(value);
+        }
+        values.push(&id);
+        let update = format!("UPDATE instance_type SET {columns} WHERE id = ?");
+        self.connection.run(&update, values.as_slice()).map(drop)
     }
 }

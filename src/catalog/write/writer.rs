@@ -1,9 +1,11 @@
 //! The state of one write: what it has changed, the keys that it uses, and what it refuses.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::rc::Rc;
 
 use rusqlite::Connection;
 
+use crate::catalog::ZoneData;
 use crate::catalog::sql::Run;
 use crate::error::{Error, Result, invalid};
 use crate::model::note::Note;
@@ -46,13 +48,6 @@ pub(super) enum Tolerance {
     Loose = 50,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct ZoneKey {
-    pub key: i64,
-    pub bit: i64,
-    pub offered_at: Option<Moment>,
-}
-
 pub struct Writer<'a> {
     pub(super) connection: &'a Connection,
     pub(super) slice: &'a Slice,
@@ -65,7 +60,7 @@ pub struct Writer<'a> {
     pub(super) looks_incomplete: bool,
     /// Names that this slice is the first to mention.
     pub(super) new_names: BTreeSet<TypeName>,
-    pub(super) zone_keys: BTreeMap<ZoneRef, ZoneKey>,
+    pub(super) zones: BTreeMap<ZoneRef, Rc<ZoneData>>,
     type_ids: HashMap<TypeName, i64>,
 }
 
@@ -85,7 +80,7 @@ impl<'a> Writer<'a> {
             outcome: Outcome::default(),
             looks_incomplete: false,
             new_names: BTreeSet::new(),
-            zone_keys: BTreeMap::new(),
+            zones: BTreeMap::new(),
             type_ids: HashMap::new(),
         })
     }

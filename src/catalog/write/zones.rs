@@ -1,8 +1,10 @@
 //! Writing zones, and finding the one that a row names.
 
+use std::rc::Rc;
+
 use rusqlite::named_params;
 
-use super::writer::{Writer, ZoneKey};
+use super::writer::Writer;
 use crate::catalog::ZoneData;
 use crate::catalog::notes;
 use crate::catalog::sql::Run;
@@ -66,9 +68,9 @@ impl Writer<'_> {
     }
 
     /// Finds a zone, or adds one that is given by id, and makes sure that it has a bit.
-    pub(super) fn zone_key(&mut self, zone: &ZoneRef) -> Result<ZoneKey> {
-        if let Some(key) = self.zone_keys.get(zone) {
-            return Ok(*key);
+    pub(super) fn zone(&mut self, zone: &ZoneRef) -> Result<Rc<ZoneData>> {
+        if let Some(found) = self.zones.get(zone) {
+            return Ok(found.clone());
         }
         let (region_id, region) = (self.region_id, self.region);
         let known = self.known_zones()?;
@@ -87,16 +89,14 @@ impl Writer<'_> {
         let params = named_params! {":region": region_id, ":code": code, ":kind": kind};
         self.connection.run(query!("write/zone_with_bit"), params)?;
         let zones = self.known_zones()?;
-        let Some(found) = zones.iter().find(|known| known.code == *code) else {
+        let Some(found) = zones.into_iter().find(|known| known.code == *code) else {
             bail!("zone {code} is not in {region}");
         };
-        let key = ZoneKey {
-            key: found.key,
-            bit: found.bit,
-            offered_at: found.offered_at,
-        };
-        self.zone_keys.insert(zone.clone(), key);
-        Ok(key)
+        Ok(self
+            .zones
+            .entry(zone.clone())
+            .or_insert(found.into())
+            .clone())
     }
 
     fn id_of_name<'z>(&mut self, name: &str, known: &'z [ZoneData]) -> Result<&'z String> {

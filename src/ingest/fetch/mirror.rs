@@ -4,23 +4,20 @@ use ureq::http::Uri;
 
 use crate::error::{Result, bail};
 
-/// What stands in for the scheme and host of every public file.
-pub struct Mirror(Address);
-
-pub(super) struct Address {
+pub struct Address {
     pub url: String,
     /// Without a user or password.
     pub shown: String,
 }
 
-impl Mirror {
+impl Address {
     /// The error never repeats `text`, which may hold a password.
-    pub fn parse(text: &str) -> Result<Self> {
+    pub fn of_mirror(text: &str) -> Result<Self> {
         let url = text.trim().trim_end_matches('/').to_string();
         let Some(shown) = without_user(&url) else {
             bail!("write it like https://mirror.example.com, with no query")
         };
-        Ok(Self(Address { url, shown }))
+        Ok(Self { url, shown })
     }
 }
 
@@ -32,17 +29,4 @@ fn without_user(url: &str) -> Option<String> {
     let is_plain = !url.contains(['?', '#']) && !uri.path().contains('@');
     let path = uri.path().trim_end_matches('/');
     (is_web && is_plain).then(|| format!("{scheme}://{host}{path}"))
-}
-
-impl Address {
-    pub fn new(mirror: Option<&Mirror>, host: &str, path: &str) -> Self {
-        let (url, shown) = match mirror {
-            Some(Mirror(base)) => (base.url.as_str(), base.shown.as_str()),
-            None => (host, host),
-        };
-        Self {
-            url: format!("{url}{path}"),
-            shown: format!("{shown}{path}"),
-        }
-    }
 }

@@ -2,12 +2,13 @@
 
 #[cfg(feature = "aws")]
 mod aws;
+mod failure;
 mod fetched;
 mod mirror;
 mod proxy;
 mod public;
 mod request;
-mod retry;
+
 mod route;
 
 pub use request::{UpdateOptions, UpdateRequest, UpdateSource};

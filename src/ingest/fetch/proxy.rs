@@ -5,19 +5,12 @@
 use ureq::Proxy;
 
 use crate::error::{Result, invalid};
+use crate::io::environment::first_set;
 
 const HTTPS: [&str; 2] = ["HTTPS_PROXY", "https_proxy"];
 const HTTP: [&str; 2] = ["HTTP_PROXY", "http_proxy"];
 const ALL: [&str; 2] = ["ALL_PROXY", "all_proxy"];
 const EXEMPT: [&str; 2] = ["NO_PROXY", "no_proxy"];
-
-/// The first of some variables that has a value.
-pub fn first_set(names: &[&'static str]) -> Option<(&'static str, String)> {
-    names.iter().find_map(|&name| {
-        let value = std::env::var(name).ok()?.trim().to_string();
-        (!value.is_empty()).then_some((name, value))
-    })
-}
 
 /// The variables of a URL's own scheme, and those of the other.
 fn by_scheme(url: &str) -> [[&'static str; 2]; 2] {
@@ -72,11 +65,7 @@ fn with_exemptions(url: &str) -> Result<Proxy, ureq::Error> {
         builder = builder.password(password);
     }
     let (_, hosts) = first_set(&EXEMPT).unwrap_or_default();
-    for host in hosts
-        .split(',')
-        .map(str::trim)
-        .filter(|host| !host.is_empty())
-    {
+    for host in hosts.split([',', ' ']).filter(|host| !host.is_empty()) {
         builder = builder.no_proxy(host);
     }
     builder.build()

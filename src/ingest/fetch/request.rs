@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use strum::{IntoStaticStr, VariantArray};
 
-use super::mirror::Mirror;
+use super::mirror::Address;
 
 use crate::error::{At, Result, bail, invalid};
 use crate::ingest::source_data::{ExtraPrices, Hints};
@@ -134,7 +134,8 @@ pub struct UpdateRequest<'a> {
         expect(dead_code, reason = "only the APIs use it")
     )]
     pub(super) pricing_region: Option<Region>,
-    pub(super) mirror: Option<Mirror>,
+    /// It stands in for the scheme and host of every public file.
+    mirror: Option<Address>,
     pub(super) force: bool,
 }
 
@@ -160,7 +161,7 @@ impl<'a> UpdateRequest<'a> {
             return Err(invalid!("it must be more than 0 and at most a day").at_setting("timeout"));
         }
         let pricing_region = options.pricing_region.as_deref().map(Region::typed);
-        let mirror = options.price_list_url.as_deref().map(Mirror::parse);
+        let mirror = options.price_list_url.as_deref().map(Address::of_mirror);
         let request = Self {
             options,
             regions,
@@ -207,6 +208,14 @@ impl<'a> UpdateRequest<'a> {
             }
         }
         extra
+    }
+
+    pub(super) fn address(&self, host: &str, path: &str) -> Address {
+        let mirror = self.mirror.as_ref();
+        Address {
+            url: format!("{}{path}", mirror.map_or(host, |it| &it.url)),
+            shown: format!("{}{path}", mirror.map_or(host, |it| &it.shown)),
+        }
     }
 
     /// How to read a source of one region, or of all.

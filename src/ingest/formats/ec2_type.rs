@@ -298,10 +298,8 @@ impl Processor {
         let ghz = self.sustained_clock_speed_in_ghz;
         let mhz = ghz.map(|ghz| (ghz * 1000.0).round());
         hardware.set_if_said(Attribute::Arch, arch.map(Arch::as_str));
-        hardware.set_if_said(
-            Attribute::I386,
-            lists(&self.supported_architectures, "i386"),
-        );
+        let has_i386 = lists(&self.supported_architectures, "i386");
+        hardware.set_if_said(Attribute::I386, has_i386);
         hardware.set_if_said(Attribute::ClockMhz, mhz.filter(|mhz| *mhz > 0.0));
         hardware.set_if_said(Attribute::CpuMaker, self.manufacturer.as_deref().map(kebab));
     }
@@ -326,16 +324,13 @@ impl Ebs {
         use Attribute::*;
         hardware.set_if_said(EbsOptimizedSupport, self.ebs_optimized_support.as_deref());
         hardware.set_if_said(EbsAttachments, self.maximum_ebs_attachments);
-        if let Some(bandwidth) = &self.ebs_optimized_info {
-            hardware.set_if_said(EbsBaselineMbps, bandwidth.baseline_bandwidth_in_mbps);
-            hardware.set_if_said(EbsMaxMbps, bandwidth.maximum_bandwidth_in_mbps);
-            hardware.set_if_said(EbsBaselineIops, bandwidth.baseline_iops);
-            hardware.set_if_said(EbsMaxIops, bandwidth.maximum_iops);
-            hardware.set_if_said(
-                EbsBaselineThroughputMbs,
-                bandwidth.baseline_throughput_in_m_bps,
-            );
-            hardware.set_if_said(EbsMaxThroughputMbs, bandwidth.maximum_throughput_in_m_bps);
+        if let Some(info) = &self.ebs_optimized_info {
+            hardware.set_if_said(EbsBaselineMbps, info.baseline_bandwidth_in_mbps);
+            hardware.set_if_said(EbsMaxMbps, info.maximum_bandwidth_in_mbps);
+            hardware.set_if_said(EbsBaselineIops, info.baseline_iops);
+            hardware.set_if_said(EbsMaxIops, info.maximum_iops);
+            hardware.set_if_said(EbsBaselineThroughputMbs, info.baseline_throughput_in_m_bps);
+            hardware.set_if_said(EbsMaxThroughputMbs, info.maximum_throughput_in_m_bps);
         }
     }
 }
@@ -348,21 +343,14 @@ impl Network {
             (_, efa) => efa.as_ref().and_then(|efa| efa.maximum_efa_interfaces),
         };
         // Pods use one card. If a trimmed record lacks the cards, its total may be that of several.
-        let card_interfaces = self
-            .default_card()
-            .and_then(|card| card.maximum_network_interfaces);
+        let card = self.default_card();
+        let card_interfaces = card.and_then(|card| card.maximum_network_interfaces);
         if is_whole || card_interfaces.is_some() {
             let interfaces = card_interfaces.or(self.maximum_network_interfaces);
             hardware.set_if_said(MaxPods, interfaces.and_then(|count| self.max_pods(count)));
         }
-        hardware.set_if_said(
-            NetworkGbps,
-            self.gbps(|card| card.baseline_bandwidth_in_gbps),
-        );
-        hardware.set_if_said(
-            NetworkMaxGbps,
-            self.gbps(|card| card.peak_bandwidth_in_gbps),
-        );
+        hardware.set_if_said(NetworkGbps, self.gbps(|it| it.baseline_bandwidth_in_gbps));
+        hardware.set_if_said(NetworkMaxGbps, self.gbps(|it| it.peak_bandwidth_in_gbps));
         hardware.set_if_said(NetworkCards, self.maximum_network_cards);
         hardware.set_if_said(Ipv4PerInterface, self.ipv4_addresses_per_interface);
         hardware.set_if_said(EnaExpress, self.ena_srd_supported);
@@ -377,20 +365,16 @@ impl Network {
 
     fn default_card(&self) -> Option<&NetworkCard> {
         let index = self.default_network_card_index.unwrap_or(0);
-        self.network_cards
-            .iter()
-            .flatten()
-            .find(|card| card.network_card_index.unwrap_or(0) == index)
+        let mut cards = self.network_cards.iter().flatten();
+        cards.find(|card| card.network_card_index.unwrap_or(0) == index)
     }
 
     /// Adding up several cards overstates some types and understates others,
     /// so there the stated total stands.
     fn gbps(&self, card_gbps: fn(&NetworkCard) -> Option<f64>) -> Option<f64> {
         let stated = || {
-            let figure = self
-                .network_performance
-                .as_deref()?
-                .strip_suffix(" Gigabit")?;
+            let performance = self.network_performance.as_deref()?;
+            let figure = performance.strip_suffix(" Gigabit")?;
             let (cards, each) = figure.split_once("x ").unwrap_or(("1", figure));
             Some(cards.parse::<f64>().ok()? * each.parse::<f64>().ok()?)
                 .filter(|gbps| gbps.is_finite())

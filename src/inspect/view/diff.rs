@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 
+use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use crate::catalog::{ListedPrice, Offering, PriceKind};
@@ -83,24 +84,27 @@ impl View for DiffView {
         if other_kinds(diff).next().is_some() {
             columns.extend(MORE_CSV_COLUMNS);
         }
-        let of_type = |name: &String| json!({"instance_type": name});
-        let of_offering = |offering: &Offering| json!(offering);
-        let rows = csv_rows("type", "added", &diff.types_added, of_type)
-            .chain(csv_rows("type", "retired", &diff.types_retired, of_type))
-            .chain(price_rows((PriceKind::Shared, &diff.prices)))
-            .chain(csv_rows(
-                "offering",
-                "gained",
-                &diff.offerings_gained,
-                of_offering,
-            ))
-            .chain(csv_rows(
-                "offering",
-                "lost",
-                &diff.offerings_lost,
-                of_offering,
-            ))
-            .chain(other_kinds(diff).flat_map(price_rows));
+        let mut named = Vec::new();
+        for (change, names) in [
+            ("type-added", &diff.types_added),
+            ("type-retired", &diff.types_retired),
+        ] {
+            named.extend(
+                names
+                    .iter()
+                    .map(|name| json!({"change": change, "instance_type": name})),
+            );
+        }
+        let gained = csv_rows("offering-gained".into(), &diff.offerings_gained);
+        let lost = csv_rows("offering-lost".into(), &diff.offerings_lost);
+        let shared = price_rows((PriceKind::Shared, &diff.prices));
+        let others = other_kinds(diff).flat_map(price_rows);
+        let rows = named
+            .into_iter()
+            .chain(shared)
+            .chain(gained)
+            .chain(lost)
+            .chain(others);
         write_csv(out, &columns, rows)
     }
 
@@ -215,14 +219,10 @@ fn offer(PriceMove { old, new, .. }: &PriceMove) -> String {
 }
 
 fn table(moves: &[PriceMove]) -> Table {
-    let amounts = PriceColumn::of(
-        moves
-            .iter()
-            .flat_map(|it| [it.old.amount(), it.new.amount()]),
-    );
-    let names_offers = moves
-        .iter()
-        .any(|it| offer(it) != Capacity::OnDemand.as_str());
+    let sides = moves.iter().flat_map(|it| [&it.old, &it.new]);
+    let amounts = PriceColumn::of(sides.map(ListedPrice::amount));
+    let plain = Capacity::OnDemand.as_str();
+    let names_offers = moves.iter().any(|it| offer(it) != plain);
     let mut columns = vec![Column::text("TYPE"), Column::text("WHERE")];
     if names_offers {
         columns.push(Column::prose("OFFER"));
@@ -292,16 +292,11 @@ fn by_zone(offerings: &[Offering]) -> Vec<ListItem> {
     grouped(offerings, |offering| &offering.zone_id, word)
 }
 
-/// One row for each item, whose `change` is such as `type-added`.
-fn csv_rows<T>(
-    noun: &str,
-    verb: &str,
-    items: &[T],
-    fields: impl Fn(&T) -> Json,
-) -> impl Iterator<Item = Json> {
+/// One row for each item, with this in its column `change`.
+fn csv_rows(change: String, items: &[impl Serialize]) -> impl Iterator<Item = Json> {
     items.iter().map(move |item| {
-        let mut row = fields(item);
-        row["change"] = format!("{noun}-{verb}").into();
+        let mut row = json!(item);
+        row["change"] = change.as_str().into();
         row
     })
 }
@@ -313,17 +308,15 @@ fn price_rows((kind, changes): (PriceKind, &PriceChanges)) -> impl Iterator<Item
         PriceKind::Dedicated => "dedicated",
         PriceKind::Host => "host",
     };
-    csv_rows(noun, "moved", &changes.moved, |change| json!(change))
-        .chain(csv_rows(noun, "added", &changes.added, |it| {
-            on_side("new", it)
-        }))
-        .chain(csv_rows(noun, "removed", &changes.removed, |it| {
-            on_side("old", it)
-        }))
+    let moved = csv_rows(format!("{noun}-moved"), &changes.moved);
+    let added = csv_rows(format!("{noun}-added"), &changes.added).map(|row| on_side("new", row));
+    let removed = csv_rows(format!("{noun}-removed"), &changes.removed);
+    moved
+        .chain(added)
+        .chain(removed.map(|row| on_side("old", row)))
 }
 
-fn on_side(side: &str, price: &ListedPrice) -> Json {
-    let mut row = json!(price);
+fn on_side(side: &str, mut row: Json) -> Json {
     for key in ["upfront", "hourly", "price", "currency"] {
         row[format!("{side}_{key}")] = row[key].take();
     }

@@ -14,6 +14,11 @@ fn two_values_of_one_flag_are_an_error() {
         ),
         ("select -ojson -o csv", "--output"),
         ("show m5.large --os linux --os windows", "--os"),
+        (
+            "export configmap --namespace a --namespace b",
+            "--namespace",
+        ),
+        ("export kip --out a --out b", "--out"),
         ("--db baked-in info --db other", "--db"),
         ("info --instance-data-path=baked-in --db other", "--db"),
     ] {

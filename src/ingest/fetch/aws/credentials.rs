@@ -14,16 +14,11 @@ use aws_credential_types::provider::error::CredentialsError;
 
 use super::failure::{causes, describe};
 use crate::error::{Error, Result, invalid};
-use crate::ingest::fetch::proxy::first_set;
 use crate::ingest::fetch::request::UpdateOptions;
+use crate::io::environment::{PROFILE_VARIABLES, first_set};
 
 /// Off EC2 nothing answers, and the fall-back should not wait for it.
 const METADATA_TIMEOUT: Duration = Duration::from_secs(1);
-
-/// The variable that names a profile, and its value. The SDK itself knows only the first.
-pub fn profile_variable() -> Option<(&'static str, String)> {
-    first_set(&["AWS_PROFILE", "AWS_DEFAULT_PROFILE"])
-}
 
 /// The settings of every client; `None` where there are no credentials.
 pub async fn configure(options: &UpdateOptions, home: &str) -> Result<Option<SdkConfig>> {
@@ -50,24 +45,18 @@ pub async fn configure(options: &UpdateOptions, home: &str) -> Result<Option<Sdk
         None => {
             let metadata = imds::Client::builder()
                 .configure(&providers)
-                .max_attempts(1);
-            let metadata = metadata
+                .max_attempts(1)
                 .connect_timeout(METADATA_TIMEOUT)
-                .read_timeout(METADATA_TIMEOUT)
-                .build();
+                .read_timeout(METADATA_TIMEOUT);
             let mut chain = DefaultCredentialsChain::builder()
                 .configure(providers)
-                .region(region.clone());
-            if let Some((_, name)) = profile_variable() {
+                .region(region.clone())
+                .imds_client(metadata.build());
+            if let Some((_, name)) = first_set(&PROFILE_VARIABLES) {
                 chain = chain.profile_name(&name);
                 loader = loader.profile_name(name);
             }
-            chain
-                .imds_client(metadata)
-                .build()
-                .await
-                .provide_credentials()
-                .await
+            chain.build().await.provide_credentials().await
         }
     };
     let credentials = match (found, &options.profile) {
@@ -76,19 +65,18 @@ pub async fn configure(options: &UpdateOptions, home: &str) -> Result<Option<Sdk
         (Err(error), None) if means_none(&error) => return Ok(None),
         (Err(error), None) => {
             let error = invalid!("AWS credentials: {}", describe(&error));
-            return Err(
-                error.advising("repair them, or read the public files with {no-credentials}")
-            );
+            let advice = "repair them, or read the public files with {no-credentials}";
+            return Err(error.advising(advice));
         }
     };
     // They are found once, so that a credential process prompts once.
     // Retries are ours, so that they are rate-limited.
     let loader = loader
         .credentials_provider(credentials)
-        .retry_config(RetryConfig::disabled());
-    Ok(Some(
-        loader.region(region).timeout_config(timeouts).load().await,
-    ))
+        .retry_config(RetryConfig::disabled())
+        .region(region)
+        .timeout_config(timeouts);
+    Ok(Some(loader.load().await))
 }
 
 fn profile_failure(name: &str, error: &CredentialsError) -> Error {

@@ -6,89 +6,34 @@ use std::time::Duration;
 use aws_sdk_ec2::error::{ProvideErrorMetadata, SdkError};
 
 use super::whole_reply::CutOff;
-use crate::error::Error;
-use crate::ingest::fetch::retry::{RetryCause, silence};
+use crate::ingest::fetch::failure::{Cause, Failure};
 
-const DENIED: &[&str] = &[
-    "UnauthorizedOperation",
-    "AccessDenied",
-    "AccessDeniedException",
-];
-const STALE_TOKEN: &[&str] = &[
-    "ExpiredNextTokenException",
-    "InvalidNextTokenException",
-    "InvalidNextToken",
-    "InvalidPaginationToken",
-];
-const UNRECOGNIZED: &str = "UnrecognizedClientException";
-
-/// Why a listing failed.
-pub struct ApiFailure {
-    /// AWS's error code, if it gave one.
-    code: String,
-    pub retry_cause: Option<RetryCause>,
-    pub error: Error,
-}
-
-impl From<Error> for ApiFailure {
-    fn from(error: Error) -> Self {
-        Self {
-            code: String::new(),
-            retry_cause: None,
-            error,
+/// `action` is as IAM names it.
+pub fn failure_of<E>(error: &SdkError<E>, action: &str, timeout: Duration) -> Failure
+where
+    E: ProvideErrorMetadata + StdError + 'static,
+{
+    let (cause, said) = (cause_of(error), what_was_said(error));
+    match (cause, error.code().unwrap_or_default()) {
+        (Cause::NoReply, _) => Failure::no_reply(timeout),
+        (Cause::Throttled, _) => {
+            let message = format!("still throttled after many attempts ({said}); try again later");
+            Failure::new(cause, message)
         }
-    }
-}
-
-impl ApiFailure {
-    pub fn new(cause: impl ToString) -> Self {
-        Error::failed(cause).into()
-    }
-
-    /// `action` is as IAM names it.
-    pub fn of<E>(error: &SdkError<E>, action: &str, timeout: Duration) -> Self
-    where
-        E: ProvideErrorMetadata + StdError + 'static,
-    {
-        let (code, retry_cause) = (error.code().unwrap_or_default(), retry_cause(error));
-        let said = what_was_said(error);
-        let error = match code {
-            _ if retry_cause == Some(RetryCause::Silence) => silence(timeout),
-            _ if retry_cause == Some(RetryCause::Throttled) => {
-                Error::failed(format_args!("still throttled after many attempts ({said})"))
-                    .advising("try again later")
-            }
-            _ if DENIED.contains(&code) => Error::failed(format_args!(
-                "refused ({said}); allow the IAM action {action}"
-            )),
-            "AuthFailure" | "OptInRequired" => Error::failed(said).advising(
-                "either the credentials are wrong, \
-                 or this is an opt-in region that the account has not enabled",
-            ),
-            UNRECOGNIZED
-            | "InvalidSignatureException"
-            | "ExpiredTokenException"
-            | "RequestExpired" => Error::failed(said)
-                .advising("renew the credentials, or read the public files with {no-credentials}"),
-            _ => Error::failed(said),
-        };
-        Self {
-            code: code.into(),
-            retry_cause,
-            error,
+        (Cause::Denied, _) => Failure::new(
+            cause,
+            format!("refused ({said}); allow the IAM action {action}"),
+        ),
+        (_, "AuthFailure" | "OptInRequired") => Failure::new(cause, said).advising(
+            "either the credentials are wrong, \
+             or this is an opt-in region that the account has not enabled",
+        ),
+        (Cause::UnknownCredentials, _)
+        | (_, "InvalidSignatureException" | "ExpiredTokenException" | "RequestExpired") => {
+            let advice = "renew the credentials, or read the public files with {no-credentials}";
+            Failure::new(cause, said).advising(advice)
         }
-    }
-
-    pub fn is_denied(&self) -> bool {
-        DENIED.contains(&self.code.as_str())
-    }
-
-    pub fn is_unrecognized(&self) -> bool {
-        self.code == UNRECOGNIZED
-    }
-
-    pub fn is_stale_token(&self) -> bool {
-        STALE_TOKEN.contains(&self.code.as_str())
+        _ => Failure::new(cause, said),
     }
 }
 
@@ -107,27 +52,26 @@ fn what_was_said<E: ProvideErrorMetadata + StdError + 'static>(error: &SdkError<
 
 /// EC2 appends a screenful of ciphertext to a refusal.
 fn abridged(message: &str) -> &str {
-    message
-        .split("Encoded authorization failure")
-        .next()
-        .unwrap_or(message)
-        .trim_end_matches(['.', ' '])
+    let start = message.split("Encoded authorization failure").next();
+    start.unwrap_or(message).trim_end_matches(['.', ' '])
 }
 
-fn retry_cause<E: ProvideErrorMetadata>(error: &SdkError<E>) -> Option<RetryCause> {
-    let code = error.code().unwrap_or_default();
-    let status = error
-        .raw_response()
-        .map(|response| response.status().as_u16());
+fn cause_of<E: ProvideErrorMetadata>(error: &SdkError<E>) -> Cause {
     match error {
-        SdkError::TimeoutError(_) => Some(RetryCause::Silence),
-        SdkError::DispatchFailure(failure) if failure.is_timeout() => Some(RetryCause::Silence),
-        SdkError::DispatchFailure(_) | SdkError::ResponseError(_) => Some(RetryCause::Fault),
-        _ if code.contains("Throttl") || code == "RequestLimitExceeded" || status == Some(429) => {
-            Some(RetryCause::Throttled)
-        }
-        _ if code.starts_with("Internal") || status >= Some(500) => Some(RetryCause::Fault),
-        _ => None,
+        SdkError::TimeoutError(_) => return Cause::NoReply,
+        SdkError::DispatchFailure(failure) if failure.is_timeout() => return Cause::NoReply,
+        SdkError::DispatchFailure(_) | SdkError::ResponseError(_) => return Cause::Transient,
+        _ => {}
+    }
+    let status = error.raw_response().map(|it| it.status().as_u16());
+    match error.code().unwrap_or_default() {
+        "UnauthorizedOperation" | "AccessDenied" | "AccessDeniedException" => Cause::Denied,
+        "UnrecognizedClientException" => Cause::UnknownCredentials,
+        code if code.contains("NextToken") || code == "InvalidPaginationToken" => Cause::StaleToken,
+        "RequestLimitExceeded" => Cause::Throttled,
+        code if code.contains("Throttl") || status == Some(429) => Cause::Throttled,
+        code if code.starts_with("Internal") || status >= Some(500) => Cause::Transient,
+        _ => Cause::Other,
     }
 }
 
@@ -139,9 +83,8 @@ pub fn causes<'a>(
 
 /// The SDK's outermost message says only which stage failed.
 pub fn describe(error: &(dyn StdError + 'static)) -> String {
-    let mut messages: Vec<String> = causes(error.source().unwrap_or(error))
-        .map(ToString::to_string)
-        .collect();
+    let inner = causes(error.source().unwrap_or(error));
+    let mut messages = Vec::from_iter(inner.map(ToString::to_string));
     messages.dedup();
     messages.join(": ")
 }

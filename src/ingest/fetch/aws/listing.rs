@@ -7,11 +7,12 @@ use aws_config::SdkConfig;
 use aws_sdk_ec2::types::LocationType;
 use aws_sdk_pricing::types::{Filter, FilterType};
 
-use super::failure::ApiFailure;
 use super::paging::{Limiter, Pager};
 use super::partition::pricing_endpoint;
 use super::rows;
 use super::whole_reply::{ec2_client, pricing_client};
+use crate::error::Error;
+use crate::ingest::fetch::failure::Failure;
 use crate::ingest::fetch::fetched::Fetched;
 use crate::ingest::fetch::request::{UpdateRequest, UpdateSource};
 use crate::ingest::formats::aws_cli::CliOutput;
@@ -119,7 +120,7 @@ impl<'a> RegionApi<'a> {
         }
     }
 
-    pub async fn fetch(&self, listing: &Listing) -> Result<Fetched, ApiFailure> {
+    pub async fn fetch(&self, listing: &Listing) -> Result<Fetched, Failure> {
         let Pages {
             ec2,
             pricing,
@@ -144,7 +145,7 @@ impl<'a> RegionApi<'a> {
             // Pricing answers for a region that does not exist, with an empty list.
             let is_known = Region::known().any(|code| code == self.region.as_str());
             if !is_known || matches!(listing.source, UpdateSource::Zones | UpdateSource::Types) {
-                return Err(ApiFailure::new("AWS listed none"));
+                return Err(Error::failed("AWS listed none").into());
             }
             if is_credits {
                 data.notes.add(none_listed(listing.action(), first));
@@ -154,7 +155,7 @@ impl<'a> RegionApi<'a> {
         Ok(Fetched::of(data, expected, now))
     }
 
-    async fn read_pages(&self, listing: &Listing) -> Result<Pages, ApiFailure> {
+    async fn read_pages(&self, listing: &Listing) -> Result<Pages, Failure> {
         let on_page = || {
             self.pages.set(self.pages.get() + 1);
             let message = format!("read {}", count(self.pages.get(), "page"));
@@ -228,7 +229,7 @@ impl<'a> RegionApi<'a> {
                 {
                     let filter = Filter::builder().r#type(FilterType::TermMatch);
                     let filter = filter.field(field).value(value).build();
-                    query = query.filters(filter.map_err(ApiFailure::new)?);
+                    query = query.filters(filter.map_err(Error::failed)?);
                 }
                 let call = |token| query.clone().set_next_token(token).send();
                 let add =

@@ -9,9 +9,9 @@ use aws_sdk_ec2::error::{ProvideErrorMetadata, SdkError};
 use backon::Retryable;
 use governor::Quota;
 
-use super::failure::ApiFailure;
-use crate::error::Result;
-use crate::ingest::fetch::retry::{Attempts, BACKOFF};
+use super::failure::failure_of;
+use crate::error::{Error, Result};
+use crate::ingest::fetch::failure::{BACKOFF, Cause, Failure, worth_retrying};
 
 /// The longest real listing has some tens of pages.
 const MAX_PAGES: usize = 2_000;
@@ -39,7 +39,7 @@ impl Pager<'_> {
         split: impl Fn(Reply) -> (Option<Vec<Row>>, Option<String>),
         start: impl Fn() -> State,
         add: impl Fn(&mut State, Row) -> Result<()>,
-    ) -> Result<State, ApiFailure>
+    ) -> Result<State, Failure>
     where
         Call: Future<Output = Result<Reply, SdkError<E>>> + Send + 'static,
         Reply: Send + 'static,
@@ -49,36 +49,34 @@ impl Pager<'_> {
         loop {
             let (rows, next) = match self.send(|| call(token.clone())).await {
                 Ok(reply) => split(reply),
-                Err(failure) if failure.is_stale_token() && restarts < MAX_RESTARTS => {
+                Err(failure) if failure.cause == Cause::StaleToken && restarts < MAX_RESTARTS => {
                     (state, token, seen, restarts) = (start(), None, HashSet::new(), restarts + 1);
                     continue;
                 }
                 Err(failure) => return Err(failure),
             };
             (self.on_page)();
-            rows.into_iter()
-                .flatten()
-                .try_for_each(|row| add(&mut state, row))?;
+            for row in rows.unwrap_or_default() {
+                add(&mut state, row)?;
+            }
             // An empty page does not end a listing, but an empty token does.
             let Some(next) = next.filter(|token| !token.is_empty()) else {
                 return Ok(state);
             };
             if !seen.insert(next.clone()) {
-                return Err(ApiFailure::new(
-                    "a page token was repeated, so the listing is incomplete; try again",
-                ));
+                let message = "a page token was repeated, so the listing is incomplete; try again";
+                return Err(Failure::new(Cause::Other, message));
             }
             if seen.len() >= MAX_PAGES {
-                return Err(ApiFailure::new(format!(
-                    "the listing has more pages than the limit of {MAX_PAGES}; \
-                     check the endpoint variables, or import saved AWS CLI output"
-                )));
+                let message = format!("the listing has more pages than the limit of {MAX_PAGES}");
+                let advice = "check the endpoint variables, or import saved AWS CLI output";
+                return Err(Failure::new(Cause::Other, message).advising(advice));
             }
             token = Some(next);
         }
     }
 
-    async fn send<Reply, E, Call>(&self, call: impl Fn() -> Call) -> Result<Reply, ApiFailure>
+    async fn send<Reply, E, Call>(&self, call: impl Fn() -> Call) -> Result<Reply, Failure>
     where
         Call: Future<Output = Result<Reply, SdkError<E>>> + Send + 'static,
         Reply: Send + 'static,
@@ -89,12 +87,10 @@ impl Pager<'_> {
                 limiter.until_ready().await;
             }
             // In a task of its own, so that parsing one reply runs down no other's timeout.
-            let reply = tokio::spawn(call()).await.map_err(ApiFailure::new)?;
-            reply.map_err(|error| ApiFailure::of(&error, self.action, self.timeout))
+            let reply = tokio::spawn(call()).await.map_err(Error::failed)?;
+            reply.map_err(|error| failure_of(&error, self.action, self.timeout))
         };
-        let mut attempts = Attempts::default();
-        let is_worth_another = |failure: &ApiFailure| attempts.survives(failure.retry_cause);
-        attempt.retry(BACKOFF).when(is_worth_another).await
+        attempt.retry(BACKOFF).when(worth_retrying()).await
     }
 }
 

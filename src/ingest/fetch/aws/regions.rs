@@ -6,18 +6,20 @@ use aws_config::SdkConfig;
 use futures_util::future::join_all;
 
 use super::credentials;
-use super::failure::ApiFailure;
+
 use super::listing::{Listing, RegionApi};
 use super::paging::{Limiter, PRICING_QUOTA, Pager};
 use super::partition::{GOVCLOUD, home};
 use super::whole_reply::ec2_client;
 use crate::error::{Error, Result, invalid};
+use crate::ingest::fetch::failure::{Cause, Failure};
 use crate::ingest::fetch::fetched::Fetched;
-use crate::ingest::fetch::proxy::{first_set, socks_variable};
+use crate::ingest::fetch::proxy::socks_variable;
 use crate::ingest::fetch::public::Wanted;
 use crate::ingest::fetch::request::{UpdateRequest, UpdateSource};
 use crate::ingest::notes::PUBLIC_FILES;
 use crate::ingest::progress::Reporter;
+use crate::io::environment::{PROFILE_VARIABLES, first_set};
 use crate::model::Region;
 use crate::model::words::some_of;
 
@@ -67,7 +69,7 @@ async fn fetch_regions(request: &UpdateRequest<'_>, progress: &Reporter) -> Resu
     let Some(config) = credentials::configure(request.options, home(request)).await? else {
         let mut cause = String::from("no AWS credentials were found");
         // The SDK passes over a profile that does not exist without a word.
-        if let Some((variable, profile)) = credentials::profile_variable() {
+        if let Some((variable, profile)) = first_set(&PROFILE_VARIABLES) {
             cause += &format!(" ({variable} is '{profile}')");
         }
         return Ok(ApiOutcome::Unavailable(cause));
@@ -116,16 +118,16 @@ async fn enabled_regions(request: &UpdateRequest<'_>, config: &SdkConfig) -> Res
     };
     let call = |_| client.describe_regions().send();
     let listed = pager.list(call, |reply| (reply.regions, None), Vec::new, add);
-    let failure = match listed.await {
+    let error = match listed.await {
         Ok(regions) if !regions.is_empty() => return Ok(regions),
-        Ok(_) => ApiFailure::new("AWS listed none"),
-        Err(failure) => failure,
+        Ok(_) => Error::failed("AWS listed none"),
+        Err(failure) => failure.error,
     };
     let task = format!("listing all regions in {}", home(request));
-    Err(failure.error.at(task).at_setting("region"))
+    Err(error.at(task).at_setting("region"))
 }
 
-type ListingResult = (Listing, Result<Fetched, ApiFailure>);
+type ListingResult = (Listing, Result<Fetched, Failure>);
 
 async fn fetch_region(
     region: &Region,
@@ -162,8 +164,9 @@ impl ApiResults {
                 Err(failure) => failure,
             };
             // GovCloud's credentials mean nothing at the commercial endpoint that has its prices.
-            let is_foreign = region.as_str().starts_with(GOVCLOUD) && failure.is_unrecognized();
-            if listing.asks_pricing() && (is_foreign || failure.is_denied()) {
+            let is_foreign =
+                region.as_str().starts_with(GOVCLOUD) && failure.cause == Cause::UnknownCredentials;
+            if listing.asks_pricing() && (is_foreign || failure.cause == Cause::Denied) {
                 self.rest.offer_files.insert(region.clone());
                 if !is_foreign {
                     self.denied.insert(region.clone());

@@ -9,11 +9,11 @@ use indicatif::HumanBytes;
 use ureq::http::{Response, StatusCode, header};
 use ureq::tls::{RootCerts, TlsConfig};
 
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::ingest::fetch::failure::{BACKOFF, Cause, Failure, worth_retrying};
 use crate::ingest::fetch::mirror::Address;
 use crate::ingest::fetch::proxy;
 use crate::ingest::fetch::request::UpdateRequest;
-use crate::ingest::fetch::retry::{Attempts, BACKOFF, RetryCause, silence};
 use crate::ingest::formats;
 
 use crate::ingest::progress::Reporter;
@@ -21,27 +21,6 @@ use crate::ingest::source_data::SourceData;
 use crate::io::text::Text;
 use crate::limits::IMPORTED_BYTES;
 use crate::model::Region;
-
-pub enum DownloadFailure {
-    /// This file cannot be had, though the same data in another format may be.
-    Unusable(Error),
-    Transient(RetryCause, Error),
-    Permanent(Error),
-}
-
-impl DownloadFailure {
-    pub fn at(self, address: &Address) -> Error {
-        let (Self::Unusable(error) | Self::Transient(_, error) | Self::Permanent(error)) = self;
-        error.at(&address.shown)
-    }
-
-    fn retry_cause(&self) -> Option<RetryCause> {
-        match self {
-            Self::Transient(retry_cause, _) => Some(*retry_cause),
-            Self::Unusable(_) | Self::Permanent(_) => None,
-        }
-    }
-}
 
 pub struct Downloader<'a> {
     agent: ureq::Agent,
@@ -52,7 +31,7 @@ pub struct Downloader<'a> {
 impl<'a> Downloader<'a> {
     pub fn new(request: &'a UpdateRequest<'a>, progress: &'a Reporter) -> Result<Self> {
         let timeout = Some(request.options.timeout);
-        let any_file = Address::new(request.mirror.as_ref(), "https://", "");
+        let any_file = request.address("https://", "");
         let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier);
         let config = ureq::Agent::config_builder()
             .proxy(proxy::for_download(&any_file.url)?)
@@ -69,16 +48,12 @@ impl<'a> Downloader<'a> {
         })
     }
 
-    pub fn address(&self, host: &str, path: &str) -> Address {
-        Address::new(self.request.mirror.as_ref(), host, path)
-    }
-
     pub fn read(
         &self,
         address: &Address,
         subject: &str,
         region: Option<&Region>,
-    ) -> Result<SourceData, DownloadFailure> {
+    ) -> Result<SourceData, Failure> {
         let hints = self.request.hints(&address.shown, region);
         self.download(address, subject, |text| formats::read(text, hints.clone()))
     }
@@ -89,16 +64,14 @@ impl<'a> Downloader<'a> {
         address: &Address,
         subject: &str,
         parse: impl Fn(Text) -> Result<T>,
-    ) -> Result<T, DownloadFailure> {
-        let mut attempts = Attempts::default();
-        (|| self.attempt(address, subject, &parse))
-            .retry(BACKOFF)
-            .when(|failure| attempts.survives(failure.retry_cause()))
-            .notify(|_, _| {
-                self.progress
-                    .step(subject, "the download failed; trying again")
-            })
-            .call()
+    ) -> Result<T, Failure> {
+        let attempt = || self.attempt(address, subject, &parse);
+        let retrying = "the download failed; trying again";
+        let attempts = attempt.retry(BACKOFF).when(worth_retrying());
+        let result = attempts
+            .notify(|_, _| self.progress.step(subject, retrying))
+            .call();
+        result.map_err(|failure| failure.at(&address.shown))
     }
 
     fn attempt<T>(
@@ -106,24 +79,18 @@ impl<'a> Downloader<'a> {
         address: &Address,
         subject: &str,
         parse: &impl Fn(Text) -> Result<T>,
-    ) -> Result<T, DownloadFailure> {
-        let response = self
-            .agent
-            .get(&address.url)
-            .call()
-            .map_err(|error| self.classify(error))?;
+    ) -> Result<T, Failure> {
+        let response = self.agent.get(&address.url).call();
+        let response = response.map_err(|error| self.classify(error))?;
         if response.status() != StatusCode::OK {
             let status = response.status().as_u16();
-            let cause = format!("the server answered HTTP {status}, not with the whole file");
-            return Err(DownloadFailure::Transient(
-                RetryCause::Fault,
-                Error::failed(cause),
-            ));
+            let message = format!("the server answered HTTP {status}, not with the whole file");
+            return Err(Failure::new(Cause::Transient, message));
         }
         // JSON shows where it ends, but a CSV that is cut between two rows is a sound one.
         if address.url.ends_with(".csv") && !marks_its_end(&response) {
-            let cause = "the server states no length, so a cut-off file would pass for whole";
-            return Err(DownloadFailure::Unusable(Error::failed(cause)));
+            let message = "the server states no length, so a cut-off file would pass for whole";
+            return Err(Failure::new(Cause::Unusable, message));
         }
         let body = response.into_body();
         let broken = Rc::default();
@@ -138,35 +105,30 @@ impl<'a> Downloader<'a> {
         let parsed = Text::new(body, IMPORTED_BYTES).and_then(parse);
         // A parser would blame the file for what the connection did.
         match broken.take().map(|error| self.classify(error.into())) {
-            Some(DownloadFailure::Transient(RetryCause::Fault, error)) => {
-                let error = error.at("the download was cut off");
-                Err(DownloadFailure::Transient(RetryCause::Fault, error))
-            }
-            Some(failure) => Err(failure),
-            None => parsed.map_err(DownloadFailure::Permanent),
+            Some(failure) => Err(failure.at("the download was cut off")),
+            None => Ok(parsed?),
         }
     }
 
-    fn classify(&self, error: ureq::Error) -> DownloadFailure {
-        use DownloadFailure::{Permanent, Transient, Unusable};
+    fn classify(&self, error: ureq::Error) -> Failure {
         use ureq::Error::{ConnectionFailed, Decompress, HostNotFound, Io, Protocol, Timeout};
         match error {
             ureq::Error::StatusCode(status) => {
-                let error = Error::failed(format_args!("the server answered HTTP {status}"));
-                match status {
+                let cause = match status {
                     // S3 says 403 of a file that it does not have.
-                    403 | 404 => Unusable(error),
-                    429 => Transient(RetryCause::Throttled, error),
-                    408 | 500.. => Transient(RetryCause::Fault, error),
-                    _ => Permanent(error),
-                }
+                    403 | 404 => Cause::Unusable,
+                    429 => Cause::Throttled,
+                    408 | 500.. => Cause::Transient,
+                    _ => Cause::Other,
+                };
+                Failure::new(cause, format!("the server answered HTTP {status}"))
             }
-            Timeout(_) => Transient(RetryCause::Silence, silence(self.request.options.timeout)),
-            Io(cause) => Transient(RetryCause::Fault, Error::failed(cause)),
+            Timeout(_) => Failure::no_reply(self.request.options.timeout),
+            Io(cause) => Failure::new(Cause::Transient, cause),
             HostNotFound | ConnectionFailed | Protocol(_) | Decompress(..) => {
-                Transient(RetryCause::Fault, Error::failed(error))
+                Failure::new(Cause::Transient, error)
             }
-            other => Permanent(Error::failed(other)),
+            other => Failure::new(Cause::Other, other),
         }
     }
 }

@@ -27,24 +27,21 @@ pub fn fetch(
         UpdateSource::SpotFeed => SPOT_FEED,
         _ => SPOT_ADVISOR,
     };
-    let (address, name) = (downloader.address(host, path), feed.name());
+    let (address, name) = (downloader.request.address(host, path), feed.name());
     let is_wanted = |Slice { key, .. }: &Slice| {
         key.kind == feed.kind() && key.region.as_ref().is_some_and(|it| regions.contains(it))
     };
     let mut slices = Vec::new();
     let problem = match downloader.read(&address, name, None) {
-        Err(failure) => Some(failure.at(&address)),
+        Err(failure) => Some(failure.error),
         Ok(data) => {
             slices.extend(data.slices.into_iter().filter(is_wanted));
             let gap = gap(&slices, regions, &downloader.request.spot_systems());
             gap.map(|error| error.at(&address.shown))
         }
     };
-    let outcome = if slices.is_empty() {
-        "unavailable"
-    } else {
-        "read"
-    };
+    let has_slices = !slices.is_empty();
+    let outcome = if has_slices { "read" } else { "unavailable" };
     downloader.progress.done(name, outcome);
     let problem = problem.map(|error| error.at(name));
     let mut fetched = Fetched::default();
@@ -60,10 +57,12 @@ pub fn fetch(
 
 /// Names the regions of which a feed said nothing.
 fn gap(slices: &[Slice], regions: &BTreeSet<Region>, systems: &[Os]) -> Option<Error> {
-    let mut lacking: BTreeSet<&Region> = regions.iter().collect();
-    for region in slices.iter().filter_map(|slice| slice.key.region.as_ref()) {
-        lacking.remove(region);
-    }
+    let is_listed = |region| {
+        slices
+            .iter()
+            .any(|it| it.key.region.as_ref() == Some(region))
+    };
+    let lacking = Vec::from_iter(regions.iter().filter(|region| !is_listed(*region)));
     if lacking.is_empty() {
         return None;
     }

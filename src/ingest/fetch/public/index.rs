@@ -71,8 +71,11 @@ impl OfferFile<'_> {
     /// The CSV comes first, as it is a third smaller. The index promises only the JSON.
     pub fn addresses(&self, downloader: &Downloader) -> [Address; 2] {
         let host = price_list_host(self.region);
-        ["csv", "json"]
-            .map(|extension| downloader.address(host, &format!("{}.{extension}", self.stem)))
+        ["csv", "json"].map(|extension| {
+            downloader
+                .request
+                .address(host, &format!("{}.{extension}", self.stem))
+        })
     }
 }
 
@@ -96,15 +99,15 @@ pub fn find_offers<'r>(
         let Some(first) = regions.first() else {
             continue;
         };
-        let (address, index) =
-            match region_index(downloader, list, price_list_host(first), partition) {
-                Ok(found) => found,
-                Err(error) => {
-                    let codes = some_of(regions.into_iter().map(Region::as_str));
-                    failures.push(error.at(list.name()).at(codes));
-                    continue;
-                }
-            };
+        let host = price_list_host(first);
+        let (address, index) = match region_index(downloader, list, host, partition) {
+            Ok(found) => found,
+            Err(error) => {
+                let codes = some_of(regions.into_iter().map(Region::as_str));
+                failures.push(error.at(list.name()).at(codes));
+                continue;
+            }
+        };
         for region in regions {
             match index.offer(list, region) {
                 Ok(offer) => offers.push(offer),
@@ -128,14 +131,16 @@ fn region_index(
         (PriceList::SavingsPlans, "aws") => PLANS_INDEX.into(),
         (PriceList::SavingsPlans, _) => plans_index_path(downloader, host, partition)?,
     };
-    let address = downloader.address(host, &path);
+    let address = downloader.request.address(host, &path);
     let index = read_index(downloader, &address)?;
     Ok((address, index))
 }
 
 /// AWS documents no path for China, so its index of services is asked.
 fn plans_index_path(downloader: &Downloader, host: &str, partition: &str) -> Result<String> {
-    let address = downloader.address(host, &format!("/offers/v1.0/{partition}/index.json"));
+    let address = downloader
+        .request
+        .address(host, &format!("/offers/v1.0/{partition}/index.json"));
     let services: serde_json::Value = read_index(downloader, &address)?;
     match services["offers"]["AmazonEC2"]["currentSavingsPlanIndexUrl"].as_str() {
         Some(path) if path.starts_with('/') => Ok(path.into()),
@@ -152,7 +157,7 @@ fn read_index<T: DeserializeOwned>(downloader: &Downloader, address: &Address) -
     progress.step(INDEX, &format!("downloading {}", address.shown));
     let index = downloader.download(address, INDEX, parse);
     progress.done(INDEX, if index.is_ok() { "read" } else { "unavailable" });
-    index.map_err(|failure| failure.at(address))
+    index.map_err(|failure| failure.error)
 }
 
 impl RegionIndex {

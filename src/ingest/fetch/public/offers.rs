@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::thread;
 
-use super::download::{DownloadFailure, Downloader};
+use super::download::Downloader;
 use super::index::{OfferFile, PriceList, find_offers};
 use crate::catalog::Store;
 use crate::error::Result;
+use crate::ingest::fetch::failure::{Cause, Failure};
 use crate::ingest::fetch::fetched::Fetched;
 use crate::ingest::fetch::mirror::Address;
 use crate::ingest::fetch::request::{UpdateRequest, UpdateSource};
@@ -27,10 +28,8 @@ pub fn fetch(
     let mut offers = Vec::new();
     for offer in find_offers(downloader, list, regions, &mut fetched.failures) {
         if is_loaded(downloader, &offer, store)? {
-            downloader.progress.done(
-                &subject(&offer),
-                "the catalog already has the latest price list",
-            );
+            let message = "the catalog already has the latest price list";
+            downloader.progress.done(&subject(&offer), message);
             fetched.is_partly_current = true;
         } else {
             offers.push(offer);
@@ -111,13 +110,14 @@ fn read_either_format(downloader: &Downloader, offer: &OfferFile) -> Result<Sour
         downloader.read(address, subject, Some(offer.region))
     };
     let [csv, json] = offer.addresses(downloader);
-    match read(&csv) {
-        Err(first @ DownloadFailure::Unusable(_)) => read(&json).map_err(|second| match second {
-            DownloadFailure::Unusable(_) => first.at(&csv),
-            _ => second.at(&json),
-        }),
-        other => other.map_err(|failure| failure.at(&csv)),
-    }
+    let is_unusable = |failure: &Failure| failure.cause == Cause::Unusable;
+    let result = match read(&csv) {
+        Err(first) if is_unusable(&first) => {
+            read(&json).map_err(|second| if is_unusable(&second) { first } else { second })
+        }
+        other => other,
+    };
+    result.map_err(|failure| failure.error)
 }
 
 fn read_offer(downloader: &Downloader, offer: &OfferFile) -> Result<Fetched> {

@@ -29,18 +29,10 @@ pub fn strip_period(price: &str) -> Result<&str> {
 
 /// Splits `$0.05` or `0,05 €` into its number and the currency that it shows.
 pub fn strip_symbol(price: &str) -> Result<(&str, Option<Currency>)> {
-    for (symbol, code) in [
-        ("$", "USD"),
-        ("USD", "USD"),
-        ("€", "EUR"),
-        ("EUR", "EUR"),
-        ("CNY", "CNY"),
-        ("£", "GBP"),
-    ] {
-        if let Some(number) = price
-            .strip_prefix(symbol)
-            .or_else(|| price.strip_suffix(symbol))
-        {
+    let symbols = [("$", "USD"), ("€", "EUR"), ("£", "GBP")];
+    let codes = ["USD", "EUR", "CNY"].map(|code| (code, code));
+    for (symbol, code) in symbols.into_iter().chain(codes) {
+        if let Some(number) = price.strip_prefix(symbol).or(price.strip_suffix(symbol)) {
             return Ok((number.trim(), Some(Currency::parse(code)?)));
         }
     }
@@ -77,35 +69,24 @@ impl DecimalMarks {
 
     /// The number with a decimal point and no grouping; unchanged if it is no such number.
     pub fn plain(&self, noun: &str, number: &str) -> Result<String> {
-        let mark = match (
-            Self::evident(number),
-            number.contains(','),
-            self.has_point,
-            self.has_comma,
-        ) {
-            (Some(mark), ..) => mark,
-            (None, false, _, false) => '.',
-            (None, false, ..) if !number.contains('.') => '.',
-            (None, true, false, true) => ',',
-            _ => bail!(
+        let mark = match Self::evident(number) {
+            Some(mark) => mark,
+            None if !number.contains([',', '.']) => '.',
+            None if number.contains('.') && !self.has_comma => '.',
+            None if number.contains(',') && self.has_comma && !self.has_point => ',',
+            None => bail!(
                 "the {noun} {} is ambiguous: its mark may be decimal or group thousands; \
                  write it like 1.2340",
                 quoted(number)
             ),
         };
         let (whole, fraction) = number.rsplit_once(mark).unwrap_or((number, ""));
-        let groups: Vec<&str> = whole
-            .split([
-                if mark == '.' { ',' } else { '.' },
-                ' ',
-                '\u{a0}',
-                '\u{202f}',
-            ])
-            .collect();
-        match (groups[1..].iter().all(|group| group.len() == 3), fraction) {
-            (true, "") => Ok(groups.concat()),
-            (true, _) => Ok(format!("{}.{fraction}", groups.concat())),
-            (false, _) => Ok(number.into()),
+        let other_mark = if mark == '.' { ',' } else { '.' };
+        let groups = Vec::from_iter(whole.split([other_mark, ' ', '\u{a0}', '\u{202f}']));
+        if groups[1..].iter().any(|group| group.len() != 3) {
+            return Ok(number.into());
         }
+        let point = if fraction.is_empty() { "" } else { "." };
+        Ok([&groups.concat(), point, fraction].concat())
     }
 }

@@ -157,11 +157,8 @@ impl PriceLayout {
             unread: Vec::new(),
         };
         let mut taken = BTreeSet::new();
-        for (index, cell) in header
-            .iter()
-            .enumerate()
-            .filter(|(_, cell)| !cell.is_empty())
-        {
+        let headings = header.iter().enumerate();
+        for (index, cell) in headings.filter(|(_, cell)| !cell.is_empty()) {
             layout.width = index + 1;
             let is_repeated = match PriceHeading::parse(&folded[index]) {
                 Some(price) => layout.prices.insert(price, index).is_some(),

@@ -9,4 +9,3 @@ mod view;
 
 pub use comparison::write_window as write_comparison;
 pub use pane::Pane;
-pub use view::ProfileView;

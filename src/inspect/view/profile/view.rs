@@ -27,29 +27,26 @@ const CSV_COLUMNS: &[&str] = &[
     "as_of",
 ];
 
-pub struct ProfileView(pub Profiles);
-
-impl View for ProfileView {
+impl View for Profiles {
     fn page(&self, page: &mut Page) -> Result<()> {
-        let profiles = &self.0;
-        let [only] = &profiles.types[..] else {
-            return comparison::write(page, &profiles.types, &profiles.regions);
+        let [only] = &self.types[..] else {
+            return comparison::write(page, &self.types, &self.regions);
         };
-        card::write(page, only, profiles.home.as_deref())?;
-        regions::write(page, only, &profiles.regions)?;
-        for region in &profiles.commitment_regions {
+        card::write(page, only, self.home.as_deref())?;
+        regions::write(page, only, &self.regions)?;
+        for region in &self.commitment_regions {
             commitments::write(page, only, &region.code)?;
         }
         Ok(())
     }
 
     fn json(&self, out: &mut impl Write) -> Result<()> {
-        let mut profiles = self.0.types.iter();
+        let mut profiles = self.types.iter();
         profiles.try_for_each(|profile| json_line(out, profile))
     }
 
     fn csv(&self, out: &mut impl Write) -> Result<()> {
-        let profiles = &self.0.types;
+        let profiles = &self.types;
         let mut columns = CSV_COLUMNS.to_vec();
         for column in profiles.iter().flat_map(|one| one.attributes.keys()) {
             if !columns.contains(&column.as_str()) {
@@ -60,7 +57,7 @@ impl View for ProfileView {
     }
 
     fn note_details(&self) -> &[Note] {
-        &self.0.note_details
+        &self.note_details
     }
 }
 
