@@ -10,7 +10,7 @@ use std::io::Write;
 
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, codes, names, note, notes, project, subjects};
+use crate::support::{Sandbox, codes, names, note, project, subjects};
 
 const PRICES: &str = "SELECT region, instance_type, price FROM on_demand_prices ORDER BY 1, 2";
 
@@ -243,11 +243,12 @@ fn a_price_in_another_currency_counts_as_none_and_is_mentioned() {
             "region,instance_type,price,currency\nus-east-1,m5.large,0.01,EUR",
         )
         .ok();
-    sandbox
-        .run("select --include m5.large")
+    let answer = sandbox
+        .run("select --include m5.large -o json")
         .exits(1)
-        .says("prices in EUR (us-east-1) are left out")
-        .says("1 type fits but has no price");
+        .json();
+    note(&answer, "currency-left-out");
+    note(&answer, "only-unpriced");
     let catalog = ec2db::Catalog::open(sandbox.catalog_path()).unwrap();
     let wanted = ec2db::Requirements::new().region("us-east-1");
     let export = catalog
@@ -273,10 +274,8 @@ fn a_kip_file_does_not_revive_a_retired_type() {
     sandbox
         .pipe("import -", json!({"us-gov-west-1": [row]}).to_string())
         .ok();
-    sandbox
-        .run("select -r us-gov-west-1 --include cc2.8xlarge")
-        .exits(1)
-        .says("lack of an offering");
+    let output = sandbox.run("select -r us-gov-west-1 --include cc2.8xlarge -o json");
+    note(&output.exits(1).json(), "left-out-unconfirmed");
 }
 
 #[test]
@@ -346,7 +345,7 @@ fn two_currencies_are_never_ranked_together() {
             .iter()
             .all(|found| found["currency"] == "USD")
     );
-    assert!(notes(&everywhere).contains("prices in CNY (cn-north-1) are left out"));
+    note(&everywhere, "currency-left-out");
     // A surcharge in dollars is never added to a price in yuan.
     assert_eq!(
         names(&sandbox.select("-r cn-north-1 --cpu 2")),

@@ -3,7 +3,7 @@
 use ec2db::Os;
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, names, notes, subjects};
+use crate::support::{Sandbox, names, note, subjects};
 
 /// A product's attributes, as changes to a plain Linux instance in Ohio, with its on-demand price.
 type Sku = (
@@ -176,7 +176,7 @@ fn an_offer_file_replaces_its_region_and_a_retired_type_never_wins() {
     // c5.large is disputed, so it keeps its earlier price.
     let answer = sandbox.select("-r us-east-2 --cpu 2");
     assert_eq!(names(&answer), ["c5.large", "m5.large", "m5.metal"]);
-    assert!(notes(&answer).contains("1 match left out for lack of an offering"));
+    note(&answer, "left-out-unconfirmed");
     assert_eq!(
         names(&sandbox.select("-r us-east-2 --cpu 2 --include-unconfirmed"))[0],
         "a1.large"
