@@ -71,7 +71,7 @@ impl Replay {
             return (Stage::Zones, zones);
         }
         for (_, blocked) in self.blocked.iter().filter(|(it, _)| it.passes(position)) {
-            zones = zones - *blocked;
+            zones -= *blocked;
         }
         if !self.suffices(zones) {
             return (Stage::Unavailable, zones);
