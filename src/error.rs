@@ -85,6 +85,11 @@ impl Error {
         Self::new(ErrorKind::Io, cause.to_string())
     }
 
+    pub(crate) fn of_kind(mut self, kind: ErrorKind) -> Self {
+        self.kind = kind;
+        self
+    }
+
     /// Puts the name of the input in front of the message.
     pub(crate) fn at(mut self, place: impl Display) -> Self {
         self.message = format!("{place}: {}", self.message);
@@ -110,11 +115,6 @@ impl Error {
     pub(crate) fn worded(&self, spelling: Spelling) -> String {
         self.message
             .replace(Spelling::LATER.prefix, spelling.prefix)
-    }
-
-    /// The text for a note's message, whose settings are spelled later, with the note's own.
-    pub(crate) fn for_note(&self) -> String {
-        self.worded(Spelling::LATER)
     }
 
     pub(crate) fn is_closed_pipe(&self) -> bool {

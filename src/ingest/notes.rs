@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::error::Error;
+use crate::error::{Error, Spelling};
 use crate::model::note::{Code, Note, codes, flag};
 use crate::model::words::{count, some_of};
 use crate::model::{Listed, Moment, PriceSet, Region, SourceKey};
@@ -121,8 +121,6 @@ pub fn none_listed(origin: &str, key: &SourceKey) -> Note {
 }
 
 pub fn feed_missed(cause: &Error) -> Note {
-    FEED_MISSED.note(format!(
-        "{}; the update goes on without it",
-        cause.for_note()
-    ))
+    let cause = cause.worded(Spelling::LATER);
+    FEED_MISSED.note(format!("{cause}; the update goes on without it"))
 }

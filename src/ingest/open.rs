@@ -7,7 +7,7 @@ use std::path::Path;
 use super::formats::read_json;
 use super::source_data::{Hints, SourceData};
 use crate::catalog::{Draft, Store, is_sqlite};
-use crate::error::{At, Error, ErrorKind, Result};
+use crate::error::{At, Error, ErrorKind, Result, bail};
 use crate::io::text::Text;
 use crate::limits::IMPORTED_BYTES;
 use crate::model::Moment;
@@ -18,7 +18,11 @@ pub fn open_catalog(path: &Path) -> Result<(Store, Vec<Note>)> {
     if is_sqlite_file(path).at(path.display())? {
         return Ok((Store::open(path)?, Vec::new()));
     }
-    open_kip_file(path).at(path.display())
+    let opened = open_kip_file(path).at(path.display());
+    opened.map_err(|error| match error.kind() {
+        ErrorKind::Invalid => error.of_kind(ErrorKind::NotACatalog),
+        _ => error,
+    })
 }
 
 /// False for a path that cannot be looked at, since something may well be there.
@@ -49,8 +53,7 @@ fn open_kip_file(path: &Path) -> Result<(Store, Vec<Note>)> {
     let origin = path.file_name().unwrap_or_default().to_string_lossy();
     let mut data = SourceData::new(Hints::new(origin, Moment::UNKNOWN));
     if !text.looks_like_json() || !read_json(text, &mut data)? {
-        let message = "not an ec2db catalog, nor KIP's JSON";
-        return Err(Error::new(ErrorKind::NotACatalog, message));
+        bail!("not an ec2db catalog, nor KIP's JSON");
     }
     let mut draft = Draft::in_memory()?;
     for slice in &data.slices {

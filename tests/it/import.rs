@@ -326,13 +326,11 @@ fn a_batch_may_be_utf16() {
 #[test]
 fn two_currencies_are_never_ranked_together() {
     let sandbox = Sandbox::new();
-    sandbox
-        .pipe(
-            "import -",
-            "region,instance_type,price\ncn-north-1,m5.large,0.001\ncn-north-1,t3.large,0.0001",
-        )
-        .ok()
-        .says("CNY");
+    let file = "region,instance_type,price\ncn-north-1,m5.large,0.001\ncn-north-1,t3.large,0.0001";
+    note(
+        &sandbox.import_notes(file, false, |_| {}),
+        "price-currency-assumed",
+    );
     sandbox
         .run("select -r cn-north-1,us-east-1")
         .exits(2)

@@ -1,16 +1,25 @@
 //! vCPU quota classes, and the filters of the KIP exports.
 
+use ec2db::{Catalog, KipFormat, Requirements};
 use serde_json::{Value, json};
 
 use crate::select::message;
-use crate::support::{Output, Sandbox, codes, names};
-
-const QUOTA_NOTE: &str = "vCPU quota";
+use crate::support::{Output, Sandbox, codes, names, note, subjects};
 
 fn export(sandbox: &Sandbox, flags: &str) -> Output {
     sandbox
         .run(&format!("export kip -r us-east-1 {flags}"))
         .ok()
+}
+
+/// The notes of an export, which the command prints without their codes.
+fn export_notes(catalog: &Catalog, filters: &[(&str, &str)]) -> Value {
+    let mut wanted = Requirements::new().region("us-east-1");
+    for (name, value) in filters {
+        wanted = wanted.filter(name, value);
+    }
+    let export = catalog.export_kip(&wanted, &KipFormat::Json).unwrap();
+    json!({"note_details": export.note_details})
 }
 
 /// One key of each exported row.
@@ -115,13 +124,17 @@ fn every_kip_export_takes_the_filters() {
 
 #[test]
 fn an_export_warns_of_a_type_that_beats_the_standard_ones() {
-    let sandbox = Sandbox::new();
+    let catalog = Catalog::baked_in().unwrap();
     // 122 GiB cost 0.834 as x1e.xlarge, and 1.008 as r5.4xlarge.
-    export(&sandbox, "--include 'r5.*,x1e.*'")
-        .says("x1e.xlarge counts against the 'x' vCPU quota")
-        .says("the best Standard type is r5.4xlarge at 1.008");
-    for flags in ["--quota standard", "--include 'm5.*'"] {
-        assert!(!export(&sandbox, flags).stderr.contains(QUOTA_NOTE));
+    let notes = export_notes(&catalog, &[("include", "r5.*,x1e.*")]);
+    assert_eq!(subjects(&notes, "kip-other-quota"), ["x1e.xlarge"].into());
+    let said = note(&notes, "kip-other-quota")["message"].to_string();
+    assert!(
+        said.contains("r5.4xlarge") && said.contains("1.008"),
+        "{said}"
+    );
+    for filter in [("quota", "standard"), ("include", "m5.*")] {
+        assert!(!codes(&export_notes(&catalog, &[filter])).contains(&"kip-other-quota"));
     }
 }
 
@@ -135,7 +148,10 @@ fn an_amd_card_is_never_exported_as_a_gpu() {
         "ProcessorInfo": {"SupportedArchitectures": ["x86_64"]}, "GpuInfo": {"Gpus": [card]}}]});
     sandbox.pipe("import -", types.to_string()).ok();
     let filters = "--include g4ad.xlarge,g4dn.xlarge --include-unconfirmed";
-    let output = export(&sandbox, filters).says("g4ad.xlarge: written with no GPU");
+    let output = export(&sandbox, filters);
+    let catalog = Catalog::open(sandbox.catalog_path()).unwrap();
+    let notes = export_notes(&catalog, &[("include-unconfirmed", "true")]);
+    assert!(subjects(&notes, "kip-amd-card").contains("g4ad.xlarge"));
     assert_eq!(values(&output, "gpu"), json!([0, 1]));
     assert_eq!(values(&output, "supportedGPUTypes"), json!([{}, {"t4": 1}]));
     // It is still a GPU to whoever asks the catalog.
@@ -149,7 +165,9 @@ fn an_amd_card_from_a_kip_file_is_no_gpu_either() {
         "gpu": 1, "burstable": false, "baseline": 4, "generation": "current"});
     let sandbox = Sandbox::new();
     sandbox.write("kip.json", json!({"us-east-1": [row]}).to_string());
-    let output = export(&sandbox, "--db kip.json").says("written with no GPU");
+    let output = export(&sandbox, "--db kip.json");
+    let catalog = Catalog::open(sandbox.path("kip.json")).unwrap();
+    note(&export_notes(&catalog, &[]), "kip-amd-card");
     assert_eq!(values(&output, "gpu"), json!([0]));
 }
 

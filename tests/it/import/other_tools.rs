@@ -192,3 +192,21 @@ fn a_platform_is_a_system() {
     ]);
     assert_eq!(sandbox.sql(ALL), expected);
 }
+
+#[test]
+fn a_title_that_names_another_kind_of_price_is_not_passed_over() {
+    let import = |file: String| Sandbox::new().pipe("import --empty -r us-east-1 -", file);
+    for (title, heading, value) in [
+        ("Windows prices", "os", "windows"),
+        ("Our dedicated instances", "tenancy", "dedicated"),
+        ("Spot, May 2026", "capacity_type", "spot"),
+    ] {
+        import(format!("{title}\ninstance_type,price\nm5.large,0.188\n"))
+            .exits(2)
+            .says(&format!("in a column headed {heading}"));
+        import(format!(
+            "{title}\ninstance_type,price,{heading}\nm5.large,0.188,{value}\n"
+        ))
+        .ok();
+    }
+}

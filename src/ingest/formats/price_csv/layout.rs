@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use csv::StringRecord;
 use strum::{IntoStaticStr, VariantArray};
 
 use crate::error::{Error, Result, bail, invalid};
@@ -47,9 +46,8 @@ impl Heading {
         }
     }
 
-    fn find(self, folded: &[String]) -> Option<usize> {
-        let position = |name: &&str| folded.iter().position(|heading| heading == name);
-        self.spellings().iter().find_map(position)
+    fn find(self, header: &HeaderRow) -> Option<usize> {
+        self.spellings().iter().find_map(|name| header.column(name))
     }
 }
 
@@ -89,12 +87,8 @@ fn known_headings() -> Vec<&'static str> {
     names
 }
 
-fn folded(cells: &StringRecord) -> Vec<String> {
-    cells.iter().map(fold).collect()
-}
-
 fn has_type(row: &HeaderRow) -> bool {
-    Heading::InstanceType.find(&folded(&row.cells)).is_some()
+    Heading::InstanceType.find(row).is_some()
 }
 
 fn has_price(row: &HeaderRow) -> bool {
@@ -139,17 +133,16 @@ pub struct PriceLayout {
 }
 
 impl PriceLayout {
-    pub fn of(header: &StringRecord, data: &mut SourceData) -> Result<Self> {
-        let folded = folded(header);
+    pub fn of(header: &HeaderRow, data: &mut SourceData) -> Result<Self> {
         // The `price` of the view `commitment_prices` would pass for an on-demand price.
-        let has = |name: &&str| folded.iter().any(|heading| heading == name);
+        let has = |name: &&str| header.column(name).is_some();
         if ["kind", "years", "payment"].iter().all(has) {
             bail!(
                 "these are commitment_prices, which a price CSV cannot hold; \
                  import AWS's offer or Savings Plans file"
             );
         }
-        let found = |&heading: &Heading| Some((heading, heading.find(&folded)?));
+        let found = |&heading: &Heading| Some((heading, heading.find(header)?));
         let mut layout = Self {
             columns: Heading::VARIANTS.iter().filter_map(found).collect(),
             prices: BTreeMap::new(),
@@ -157,19 +150,19 @@ impl PriceLayout {
             unread: Vec::new(),
         };
         let mut taken = BTreeSet::new();
-        let headings = header.iter().enumerate();
+        let headings = header.cells.iter().enumerate();
         for (index, cell) in headings.filter(|(_, cell)| !cell.is_empty()) {
             layout.width = index + 1;
-            let is_repeated = match PriceHeading::parse(&folded[index]) {
+            let is_repeated = match PriceHeading::parse(&fold(cell)) {
                 Some(price) => layout.prices.insert(price, index).is_some(),
-                None => taken.contains(&folded[index]),
+                None => taken.contains(&fold(cell)),
             };
             if is_repeated {
                 bail!("two columns mean the same as {}; keep one", quoted(cell));
             }
             let mut read = layout.columns.values().chain(layout.prices.values());
             if read.any(|column| *column == index) {
-                taken.insert(&folded[index]);
+                taken.insert(fold(cell));
             } else {
                 layout.check_for_typo(cell)?;
                 layout.unread.push((index, cell.into()));

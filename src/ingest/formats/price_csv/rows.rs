@@ -41,6 +41,8 @@ struct PriceLine<'a> {
     number: u64,
     cells: &'a StringRecord,
     layout: &'a PriceLayout,
+    /// What the lines above the header say of the prices.
+    title_clues: &'a [Clue],
 }
 
 impl PriceLine<'_> {
@@ -140,7 +142,7 @@ impl PriceLine<'_> {
         }))
     }
 
-    /// Refuses a price that an unread column shows to be of another kind than it is taken for.
+    /// Refuses a price that the title or an unread column shows to be of another kind than it is taken for.
     fn check_unread_columns(&self, heading: PriceHeading, key: &PriceKey) -> Result<()> {
         let states = |column| self.cell(column).is_some();
         let names_capacity = heading.capacity.is_some() || self.layout.has_spot_column();
@@ -154,6 +156,13 @@ impl PriceLine<'_> {
             Clue::Region(region) => *region != key.region && !states(Heading::Region),
             Clue::Stopped | Clue::PartTime => false,
         };
+        if let Some(clue) = self.title_clues.iter().find(|clue| contradicts(clue)) {
+            bail!(
+                "the title above the header may say what the price is for, and is not read; state \
+                 that in a column headed {}, or delete the title",
+                clue.heading()
+            );
+        }
         for (index, unread) in &self.layout.unread {
             let value = self.cells.get(*index).unwrap_or_default();
             if let Some(clue) = Clue::all_in(value).find(contradicts) {
@@ -215,7 +224,8 @@ impl PriceLine<'_> {
 }
 
 fn read_prices(text: Text, header: &HeaderRow, data: &mut SourceData) -> Result<Vec<WrittenPrice>> {
-    let layout = PriceLayout::of(&header.cells, data).at(format_args!("line {}", header.line))?;
+    let layout = PriceLayout::of(header, data).at(format_args!("line {}", header.line))?;
+    let title_clues = Vec::from_iter(Clue::all_in(&text.head[..header.offset]));
     let mut prices = Vec::new();
     read_rows(text, header, |number, cells| {
         let swallowed = |cell| swallowed_type(cell, header.delimiter);
@@ -230,6 +240,7 @@ fn read_prices(text: Text, header: &HeaderRow, data: &mut SourceData) -> Result<
             number,
             cells,
             layout: &layout,
+            title_clues: &title_clues,
         };
         line.read(&mut prices, data)
     })?;

@@ -81,10 +81,9 @@ pub fn hardware(profiles: &[Profile]) -> impl Iterator<Item = (&'static str, Att
 /// A card has room for the prices of one region.
 pub fn write(page: &mut Page, profile: &Profile, home: Option<&RegionData>) -> Result<()> {
     let mut facts = attributes(profile);
-    facts.extend(
-        home.into_iter()
-            .flat_map(|region| prices(profile, &region.code)),
-    );
+    if let Some(region) = home {
+        facts.extend(prices(profile, &region.code));
+    }
     page.heading(&profile.name)?;
     page.facts(facts)
 }
@@ -118,6 +117,15 @@ pub fn prices(profile: &Profile, region: &str) -> Vec<(&'static str, String)> {
     }
     facts.extend(minimum(profile, region).map(|text| ("Minimum", text)));
     facts
+}
+
+/// The ordinary zones that are known to offer the type, or known not to: `use1-az1,2,4`.
+pub fn zones(profile: &Profile, region: &RegionData, is_offered: bool) -> Option<String> {
+    let listed = region.zones_in(region.zones_with_offerings());
+    let mut zones = listed.filter(|zone| profile.is_offered_in(zone) == is_offered);
+    let mut parts = vec![zones.next()?.code.as_str()];
+    parts.extend(zones.filter_map(|zone| zone.code.rsplit("-az").next()));
+    Some(parts.join(","))
 }
 
 /// Such as `0.0960 USD/h`.

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::card::{Fact, features, hardware, minimum, per_hour};
+use super::card::{Fact, features, hardware, minimum, per_hour, zones};
 use crate::catalog::{ListedPrice, RegionData};
 use crate::error::Result;
 use crate::inspect::profile::{Profile, Profiles};
@@ -143,6 +143,7 @@ fn in_region(profiles: &[Profile], region: &RegionData) -> Vec<Line> {
     let per_month = |price: &ListedPrice| format!("{} {}", monthly(price.price), price.currency);
     let day = |price: &ListedPrice| price.day().map(String::from);
     let on_demand = |one: &Profile| one.on_demand_or_host_in(code).map(per_hour);
+    let nowhere = region.has_offerings().then(|| "in no zone".to_string());
     let line = |label, text: &dyn Fn(&Profile) -> Option<String>| Line::of(label, profiles, text);
     let mut lines = vec![
         line(code, &|one| on_demand(one).or(Some("no price".into()))).hourly(),
@@ -152,7 +153,9 @@ fn in_region(profiles: &[Profile], region: &RegionData) -> Vec<Line> {
         line("  priced on", &|one| day(one.on_demand_or_host_in(code)?)),
         line("  spot", &|one| one.spot_in(code).map(per_hour)).hourly(),
         line("  spot priced on", &|one| day(one.spot_in(code)?)),
-        line("  zones", &|one| zones(one, region)),
+        line("  zones", &|one| {
+            zones(one, region, true).or(nowhere.clone())
+        }),
         line("  dedicated", &|one| one.dedicated_in(code).map(per_hour)).hourly(),
         line("  Dedicated Host", &|one| one.host_in(code).map(per_hour)).hourly(),
         line("  minimum", &|one| minimum(one, code)),
@@ -176,23 +179,6 @@ fn committed(profile: &Profile, region: &str, commitment: &str) -> Option<String
         Some(saving) => format!("{} ({:+.1}%)", hourly(rate.price), -saving),
         None => per_hour(rate),
     })
-}
-
-/// `az1,2,4`, over the ordinary zones. `None` where the region's offerings are unknown.
-fn zones(profile: &Profile, region: &RegionData) -> Option<String> {
-    if !region.has_offerings() {
-        return None;
-    }
-    let mut numbers = Vec::new();
-    for zone in &region.zones {
-        if zone.is_ordinary() && profile.is_offered_in(zone) {
-            numbers.extend(zone.code.rsplit("-az").next());
-        }
-    }
-    if numbers.is_empty() {
-        return Some("in no zone".into());
-    }
-    Some(format!("az{}", numbers.join(",")))
 }
 
 fn table(lines: &[Line], profiles: &[Profile], shown: Range<usize>) -> Table {

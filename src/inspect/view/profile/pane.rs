@@ -53,12 +53,9 @@ impl Pane<'_> {
 
     fn offer(&self, columns: usize) -> Vec<(&'static str, String)> {
         let mut facts = vec![("Zones", self.zones())];
-        if self
-            .profile
-            .on_demand_or_host_in(&self.region.code)
-            .is_none()
-        {
-            let mut refresh = Refresh::of([self.region.code.as_str()], self.profile.os);
+        let code = self.region.code.as_str();
+        if self.profile.on_demand_or_host_in(code).is_none() {
+            let mut refresh = Refresh::of([code], self.profile.os);
             if self.profile.is_mac() {
                 refresh = refresh.with_hosts();
             }
@@ -71,16 +68,9 @@ impl Pane<'_> {
         facts
     }
 
-    /// `use1-az1,2,4; not az3`, over the ordinary zones.
     fn zones(&self) -> String {
-        let zones = self.region.zones.iter();
-        let listed = zones.filter(|zone| zone.is_ordinary() && zone.offered_at.is_some());
-        let (with, without): (Vec<_>, Vec<_>) =
-            listed.partition(|zone| self.profile.is_offered_in(zone));
-        let [with, without] = [with, without].map(|zones| {
-            let codes = zones.iter().map(|zone| zone.code.as_str());
-            abridged(&Vec::from_iter(codes))
-        });
+        let [with, without] =
+            [true, false].map(|is_offered| card::zones(self.profile, self.region, is_offered));
         match (with, without) {
             (None, None) => "unknown: no offerings are loaded".into(),
             (None, Some(_)) => "not known to be offered in any".into(),
@@ -93,11 +83,8 @@ impl Pane<'_> {
     fn best_commitment(&self) -> Option<String> {
         let commitments = self.profile.commitments_in(&self.region.code);
         let rate = &commitments.iter().find(|it| it.rate.is_shared())?.rate;
-        Some(format!(
-            "from {}, {}",
-            card::per_hour(rate),
-            rate.commitment.as_ref()?
-        ))
+        let commitment = rate.commitment.as_ref()?;
+        Some(format!("from {}, {commitment}", card::per_hour(rate)))
     }
 
     /// The trend of the offer's capacity type: in the offer's own zone, or else in the region.
@@ -117,11 +104,4 @@ impl Pane<'_> {
             Some(format!("one price, seen on {since}"))
         })
     }
-}
-
-/// The first id whole, and the others by their numbers.
-fn abridged(zone_ids: &[&str]) -> Option<String> {
-    let (first, others) = zone_ids.split_first()?;
-    let numbers = others.iter().filter_map(|id| id.rsplit("-az").next());
-    Some(Vec::from_iter([*first].into_iter().chain(numbers)).join(","))
 }

@@ -6,8 +6,8 @@ use std::sync::Arc;
 use crate::catalog::{ListedPrice, RegionData, ZoneData};
 use crate::error::Result;
 use crate::inspect::profile::Profile;
-use crate::model::Currency;
 use crate::model::words::some_of;
+use crate::model::{Currency, Money};
 use crate::output::charts::bar;
 use crate::output::numbers::{dated, hourly};
 use crate::output::page::Page;
@@ -30,18 +30,11 @@ impl RegionRow<'_> {
     }
 
     /// Dollars, then other currencies, then no price; and within each the cheapest first.
-    fn order(&self, other: &Self) -> std::cmp::Ordering {
-        let group = |line: &Self| {
-            let currency = line.currency();
-            (
-                currency.is_none(),
-                currency != Some(Currency::USD),
-                currency,
-            )
-        };
-        let amount = |line: &Self| line.on_demand.map_or(f64::INFINITY, |price| price.price);
-        let by_amount = amount(self).total_cmp(&amount(other));
-        group(self).cmp(&group(other)).then(by_amount)
+    fn order(&self) -> impl Ord + use<> {
+        let currency = self.currency();
+        let amount = self.on_demand.map(|price| Money::at_most(price.price));
+        let group = (currency.is_none(), currency != Some(Currency::USD));
+        (group, currency, amount.is_none(), amount)
     }
 
     /// The stem of the region's zone ids, and a mark under each of `numbers`.
@@ -79,7 +72,7 @@ pub fn write(page: &mut Page, profile: &Profile, regions: &[Arc<RegionData>]) ->
     });
     let (mut lines, absent): (Vec<RegionRow>, Vec<RegionRow>) =
         lines.partition(|line| !line.offered.is_empty() || line.currency().is_some());
-    lines.sort_by(RegionRow::order);
+    lines.sort_by_key(RegionRow::order);
 
     let (mut numbers, mut outlying) = (BTreeSet::new(), Vec::new());
     for zone in lines.iter().flat_map(|line| &line.region.zones) {
