@@ -12,6 +12,14 @@ pub fn fold(text: &str) -> String {
 
 /// Whether two texts [`fold`] to the same. Most differ in their first letter, where this stops.
 pub fn fold_alike(one: &str, other: &str) -> bool {
+    // This runs for every key of a large plan, and bytes are several times faster.
+    fn folded_ascii(text: &str) -> impl Iterator<Item = u8> {
+        let kept = text.bytes().filter(u8::is_ascii_alphanumeric);
+        kept.map(|byte| byte.to_ascii_lowercase())
+    }
+    if one.is_ascii() && other.is_ascii() {
+        return folded_ascii(one).eq(folded_ascii(other));
+    }
     folded(one).eq(folded(other))
 }
 

@@ -6,6 +6,7 @@ use std::fmt::{self, Write};
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::map::Entry;
 use serde_json::{Map, Value};
 
 use super::records;
@@ -131,16 +132,15 @@ impl<'a> Builder<'a> {
         tree(value, self.path, self.size, self.repeats)
     }
 
-    /// Whether the key, given again in the mapping that is being read, starts another object. The
-    /// later value would otherwise replace the earlier object, which would vanish.
-    fn starts_another_object(&self, key: &str, earlier: &Value) -> bool {
-        let is_document = self.path.is_empty();
-        let is_item = self.path.ends_with(']') && !self.path.contains('.');
-        let is_list_of_objects = earlier.get(0).is_some_and(Value::is_object);
+    /// Whether this key of a document, or of an item of its list, starts another object. The later
+    /// value would otherwise replace the earlier object, which would vanish.
+    fn starts_another_object(&self, key: &str, fields: &Map<String, Value>) -> bool {
+        let is_list_of_objects = |earlier: &Value| earlier.get(0).is_some_and(Value::is_object);
         match key {
-            "apiVersion" | "kind" => is_document || is_item,
-            "Resources" => is_document,
-            _ => is_document && is_list_of_objects,
+            "apiVersion" | "kind" => fields.contains_key(key),
+            _ if !self.path.is_empty() => false,
+            "Resources" => fields.contains_key(key),
+            _ => fields.get(key).is_some_and(is_list_of_objects),
         }
     }
 
@@ -295,6 +295,8 @@ impl<'de> Visitor<'de> for &mut Builder<'_> {
 
     fn visit_map<A: MapAccess<'de>>(self, mut mapping: A) -> Result<Value, A::Error> {
         let own_path = self.path.len();
+        let is_item = self.path.ends_with(']') && !self.path.contains('.');
+        let is_outermost = self.path.is_empty() || is_item;
         let mut fields = Map::new();
         // YAML's `null` is a key like any other.
         while let Some(key) = mapping.next_key::<Option<String>>()? {
@@ -303,10 +305,7 @@ impl<'de> Visitor<'de> for &mut Builder<'_> {
                 mapping.next_value::<IgnoredAny>()?;
                 continue;
             }
-            if fields
-                .get(&key)
-                .is_some_and(|earlier| self.starts_another_object(&key, earlier))
-            {
+            if is_outermost && self.starts_another_object(&key, &fields) {
                 // The YAML parser adds the line to this kind of error, and not to a custom one.
                 let found = format!("a second {key}, so two objects run together");
                 let expected = "`---` between documents, or `-` before each item of a list";
@@ -325,10 +324,14 @@ impl<'de> Visitor<'de> for &mut Builder<'_> {
             if self.path == "kind" {
                 self.document_kind = value.as_str().map(String::from);
             }
-            if fields.get(&key).is_some_and(|earlier| *earlier != value) {
-                self.repeats.insert(self.path.clone());
+            match fields.entry(key) {
+                Entry::Vacant(entry) => drop(entry.insert(value)),
+                Entry::Occupied(mut entry) => {
+                    if entry.insert(value) != *entry.get() {
+                        self.repeats.insert(self.path.clone());
+                    }
+                }
             }
-            fields.insert(key, value);
             self.path.truncate(own_path);
         }
         Ok(fields.into())
