@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::total::Monthly;
 use crate::catalog::NoPrice;
 use crate::input::machines::{MonthlyHours, Unpriced};
 use crate::model::note::Note;
-use crate::model::{Capacity, Commitment, Currency, Expense, Market, Moment, Money, Os, Tenancy};
+use crate::model::{
+    Capacity, Commitment, Currency, Expense, Market, Moment, Money, Os, Purchase, Tenancy,
+};
 
 /// So many of one thing, at one price.
 #[derive(Clone, Debug)]
@@ -25,6 +26,14 @@ pub struct Charge {
     pub notes: Vec<Note>,
     /// A hash of what the input says about it, which shows a change where no price does.
     pub digest: u64,
+}
+
+/// A month's cost, and its range where AWS picks the type or the zone.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Monthly {
+    pub likely: Expense,
+    pub low: Expense,
+    pub high: Expense,
 }
 
 /// What is charged for, and whose it is.
@@ -168,6 +177,11 @@ impl Charge {
     pub fn lacks_cost(&self) -> bool {
         self.price.is_err() || self.notes.iter().any(Note::may_hide_cost)
     }
+}
+
+pub fn is_on_demand(charge: &Charge) -> bool {
+    let market = charge.market();
+    market.is_some_and(|market| market.purchase == Purchase::OnDemand)
 }
 
 pub fn total_count<'a>(charges: impl IntoIterator<Item = &'a Charge>) -> u64 {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::charge::{Charge, Price};
+use super::charge::{Charge, Price, is_on_demand};
 use super::notes;
 use super::price_notes::check_age;
 use super::prices::{Basis, Candidate, Prices};
@@ -86,11 +86,6 @@ pub fn commitment_totals(
         price_as_of: sums.oldest.and_then(|oldest| oldest.date()),
     };
     Ok(totals.into_iter().map(total).collect())
-}
-
-pub fn is_on_demand(charge: &Charge) -> bool {
-    let market = charge.market();
-    market.is_some_and(|market| market.purchase == Purchase::OnDemand)
 }
 
 fn sums_under(

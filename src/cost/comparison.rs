@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::charge::{Charge, Item};
-use super::total::{BillTotal, Monthly, Total};
+use super::charge::{Charge, Item, Monthly};
+use super::total::{BillTotal, Total};
 use crate::input::machines::NotCovered;
 use crate::model::{Currency, Expense};
 

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::charge::Charge;
-use super::commitments::is_on_demand;
+use super::charge::{Charge, is_on_demand};
 use super::notes::{self, refresh};
 use crate::catalog::{RegionData, Store};
 use crate::error::Result;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::charge::Charge;
+use super::charge::{Charge, Monthly};
 use crate::model::{Currency, Expense, HOURS_PER_MONTH};
 
 /// The sum of some lines. The amounts are `None` where those are priced in several currencies.
@@ -27,14 +27,6 @@ pub struct BillTotal {
     pub count: u64,
     /// False where the amounts are only the least that it costs.
     pub complete: bool,
-}
-
-/// A month's cost, and its range where AWS picks the type or the zone.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Monthly {
-    pub likely: Expense,
-    pub low: Expense,
-    pub high: Expense,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -2,17 +2,17 @@
 
 use regex::Regex;
 
-use super::aws::{Links, TemplateSettings};
+use super::aws::{self, Links};
 use super::document::{Field, Source, digest};
 use super::machines::{
-    Description, Group, GroupKind, OnDemandShare, Override, Size, Tool, TypeChoice, Unpriced,
-    group_request, notes, percentage, stated, whole_number,
+    Description, Group, GroupKind, Machines, OnDemandShare, Override, Size, Tool, TypeChoice,
+    Unpriced, group_request, notes, percentage, stated, whole_number,
 };
 use super::notes::{NotApplied, OPTIONAL_RESERVATION};
 use crate::error::{At, Result, invalid};
 use crate::model::note::Note;
 use crate::model::words::{fold, quoted, some_of};
-use crate::model::{Arch, Attribute, Os, Region, Tenancy};
+use crate::model::{Arch, Attribute, Capacity, Os, Region, Tenancy};
 use crate::request::quantity::memory_bytes;
 use crate::request::{
     CapacityUnit, Conditions, Constraint, Origin, PlaceRule, Quantifier, Range, Request, Rule, Test,
@@ -83,12 +83,9 @@ pub fn read<'a>(document: &Field<'a>, source: &Source, links: &Links<'a>) -> Res
         groups.push(read_group(group, &node, &cluster, links).at(place.trim_end())?);
     }
     let repeated_keys = document.repeated_keys();
-    for own in groups.iter_mut().flat_map(|group| &mut group.overrides) {
-        // Past a few, the paths say nothing new, and every group would carry them all.
-        own.request
-            .notes
-            .extend(repeated_keys.iter().take(20).cloned());
-    }
+    groups
+        .iter_mut()
+        .for_each(|it| it.add_notes(&repeated_keys));
 
     for profile in cluster.get("fargateProfiles")?.items()? {
         let name = profile.get("name")?.text()?;
@@ -216,13 +213,22 @@ fn read_group<'a>(
     let mut missing_template = None;
     match template {
         Some(Ok(template)) => {
-            let inherited = TemplateSettings::of(template)?;
-            names.extend(inherited.instance_type.filter(|_| names.is_empty()));
-            inherited
-                .tenancy
-                .map(|word| description.set_tenancy(&word))
-                .transpose()?;
-            request.pricing.tenancy = description.tenancy.unwrap_or(Tenancy::Shared);
+            let inherited =
+                aws::read(template, links)?.map(|it| it.lot(Capacity::OnDemand, Some(1)));
+            if let Some(Machines {
+                description: inherited,
+                lot,
+            }) = inherited.transpose()?
+            {
+                if names.is_empty() {
+                    names.extend(lot.named_types().iter().map(ToString::to_string));
+                }
+                description.os = inherited.os.or(description.os);
+                description.tenancy = inherited.tenancy;
+                description.unpriced = inherited.unpriced.filter(|it| *it != Unpriced::NoType);
+                request.pricing.os = inherited.os.or(request.pricing.os);
+                request.pricing.tenancy = inherited.tenancy.unwrap_or(Tenancy::Shared);
+            }
         }
         Some(Err(reason)) => {
             description.add_note(notes::template_unseen());

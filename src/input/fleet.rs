@@ -9,7 +9,7 @@ use super::kubernetes::{
     request_for,
 };
 use super::machine_reader::MachineInput;
-use super::machines::notes::MACHINES_CUT_OFF;
+use super::machines::notes::{MACHINES_CUT_OFF, SAME_DOCUMENT};
 use super::machines::{Counted, Machines, NotCovered, Stage, Unpriced, count_once};
 use super::notes::{self, on_all};
 use crate::error::{Error, Result, bail, invalid};
@@ -70,6 +70,10 @@ impl Inventory {
              --max-items or --no-paginate",
             input.cut_off,
         ));
+        let copied = "counted once, for being the same as another document";
+        counted
+            .notes
+            .extend(on_all(SAME_DOCUMENT, copied, input.copies));
         let census = count_pods(&self.kubernetes);
         let mut irrelevant = Vec::from(IRRELEVANT);
         if rules == Rules::Kip {

@@ -4,7 +4,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::aws::{self, Links, Resource, instances};
-use super::document::{Field, Source, Tree, digest};
+use super::document::{Field, Record, Source, Tree, digest};
 use super::machines::{Description, Group, Instance, Instances, NotCovered, is_identifying};
 use super::{eksctl, terraform};
 use crate::error::{At, Result};
@@ -22,6 +22,8 @@ pub struct MachineInput {
     pub tag_keys: BTreeSet<String>,
     /// The files whose last page points to another.
     pub cut_off: Vec<String>,
+    /// The files that hold a copy of a document which was read already.
+    pub copies: Vec<String>,
     /// Whether any input is of a kind that lists machines, even if it lists none.
     pub has_listing: bool,
     pub has_plan: bool,
@@ -61,7 +63,7 @@ impl MachineReader {
             let mut found = Vec::new();
             instances::find(document, &mut found)?;
             for instance in found {
-                self.add_instance(instances::read(&instance)?);
+                self.add_instance(instances::read(&Record::new(instance))?);
             }
             self.add_listing();
             return Ok(true);
@@ -78,7 +80,7 @@ impl MachineReader {
         let is_of_use = is_listing || !found.resources.is_empty();
         self.input.has_listing |= is_listing;
         self.input.has_plan |= terraform::is_plan(document);
-        if is_of_use && self.seen.insert(digest(document.value)) {
+        if is_of_use && self.is_new(document, source) {
             self.resources.append(&mut found.resources);
             self.input.not_covered.append(&mut found.not_covered);
         }
@@ -87,10 +89,18 @@ impl MachineReader {
 
     pub fn add_eksctl(&mut self, document: &Field, source: &Source) {
         self.add_listing();
-        if self.seen.insert(digest(document.value)) {
+        if self.is_new(document, source) {
             let tree = document.detach(document.value.clone());
             self.eksctl.push((tree, source.clone()));
         }
+    }
+
+    fn is_new(&mut self, document: &Field, source: &Source) -> bool {
+        let is_new = self.seen.insert(digest(document.value));
+        if !is_new {
+            self.input.copies.push(source.file.to_string());
+        }
+        is_new
     }
 
     pub fn add_listing(&mut self) {

@@ -7,8 +7,8 @@ use crate::cost::notes;
 use crate::cost::prices::{Basis, Candidate, Lookup};
 use crate::error::Result;
 use crate::input::machines::{Allocation, TypeOption, Types};
-use crate::model::{Capacity, Expense};
-use crate::request::{CapacityUnit, Origin, Request, Rule};
+use crate::model::{Arch, Capacity, Expense};
+use crate::request::{CapacityUnit, Origin, Request, Rule, Test};
 use crate::select::{MatchingOffer, Wanted};
 
 /// One of the types that a group may launch.
@@ -43,6 +43,18 @@ impl Member<'_> {
     fn is_unknown(&self) -> bool {
         self.gap() == Some(&Gap::Catalog(NoPrice::UnknownType))
     }
+}
+
+/// AWS compares types by their price per unit, and may overshoot the group's size with a large one.
+fn overshooting<'a, 'r>(cheapest: &Member, members: &[&'a Member<'r>]) -> Option<&'a Member<'r>> {
+    // The margin keeps the rounding of a division from telling two sizes of a family apart.
+    let to_beat = cheapest.cost_per_unit() * (1.0 - 1e-9);
+    let better = members
+        .iter()
+        .copied()
+        .filter(|it| it.cost_per_unit() < to_beat);
+    let rank = |member: &Member| (member.cost_per_unit() as f32, member.hourly());
+    better.reduce(|best, next| if rank(next) < rank(best) { next } else { best })
 }
 
 impl LinePricer<'_> {
@@ -95,7 +107,11 @@ impl LinePricer<'_> {
         }
         if allocation == Allocation::LowestPrice && priced.len() > 1 {
             charge.notes.push(notes::cheapest_type());
-            self.allow_for_overshoot(charge, first, &priced)?;
+            self.allow_for(charge, first, overshooting(first, &priced))?;
+            // The charge has the notes on these requirements already.
+            let on_x86 = self.members_on_x86(&mut charge.clone(), group, options)?;
+            let on_x86 = on_x86.iter().filter(|it| it.gap().is_none());
+            self.allow_for(charge, first, on_x86.min_by_key(|it| it.hourly()))?;
         }
         for member in members.iter().filter(|member| member.gap().is_some()) {
             let name = member.candidate.machine.instance_type.as_deref();
@@ -109,19 +125,35 @@ impl LinePricer<'_> {
         Ok(())
     }
 
-    /// AWS compares types by their price per unit, and may overshoot the group's size with a large
-    /// one. What that would cost is the top of the range.
-    fn allow_for_overshoot(
+    /// Requirements name no architecture, since the image decides it. The cheapest match may be an
+    /// arm64 type that the image cannot boot.
+    fn members_on_x86<'r>(
+        &mut self,
+        charge: &mut Charge,
+        group: &Candidate<'r>,
+        options: &[TypeOption],
+    ) -> Result<Vec<Member<'r>>> {
+        let mut members = Vec::new();
+        for mut option in options.iter().cloned() {
+            if let Types::Matching { request, .. } = &mut option.types {
+                let origin = Origin::Rule(Rule::AssumedArch);
+                request
+                    .need
+                    .common
+                    .require(origin, Test::arch(&[Arch::X86_64]));
+                self.add_members(charge, group, &option, &mut members)?;
+            }
+        }
+        Ok(members)
+    }
+
+    /// Raises the top of the range to what another member would cost.
+    fn allow_for(
         &mut self,
         charge: &mut Charge,
         cheapest: &Member,
-        members: &[&Member],
+        best: Option<&Member>,
     ) -> Result<()> {
-        // The margin keeps the rounding of a division from telling two sizes of a family apart.
-        let to_beat = cheapest.cost_per_unit() * (1.0 - 1e-9);
-        let better = members.iter().filter(|it| it.cost_per_unit() < to_beat);
-        let rank = |member: &Member| (member.cost_per_unit() as f32, member.hourly());
-        let best = better.reduce(|best, next| if rank(next) < rank(best) { next } else { best });
         let Some(best) = best else {
             return Ok(());
         };

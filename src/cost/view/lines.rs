@@ -1,12 +1,12 @@
 //! The tables of a bill's lines, groups and changes.
 
 use super::facets::{Facets, split};
-use super::summary::{amount_cell, signed};
+use super::summary::{amount_cell, range, signed};
 use crate::cost::{Bill, BillGroup, BillLine, Comparison};
 use crate::error::Result;
 use crate::model::Capacity;
 use crate::model::words::count;
-use crate::output::numbers::{amount, or_unknown};
+use crate::output::numbers::or_unknown;
 use crate::output::widths::LAST_RESORT;
 use crate::output::{Column, Page, Table, hourly};
 
@@ -92,11 +92,6 @@ fn zones(line: &BillLine) -> String {
         ..=1 => or_unknown(line.zones.first()),
         several => count(several, "zone"),
     }
-}
-
-/// `None` where both ends are the same.
-pub fn range(low: Option<f64>, high: Option<f64>) -> Option<String> {
-    (low != high).then_some(format!("{} to {}", amount(low?), amount(high?)))
 }
 
 /// The sum of the amounts that are known, and its currency. `None` for several currencies or none.

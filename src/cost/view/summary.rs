@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use super::lines::range;
 use crate::cost::notes::excess;
 use crate::cost::{Bill, BillLine, BillTotal, Comparison, LimitCheck, LimitKind};
 use crate::model::Tenancy;
@@ -23,6 +22,11 @@ pub fn amount_cell(bill: &Bill, monthly: f64, currency: &str) -> String {
         return amount(monthly);
     }
     format!("{} {currency}", amount(monthly))
+}
+
+/// `None` where both ends are the same.
+pub fn range(low: Option<f64>, high: Option<f64>) -> Option<String> {
+    (low != high).then_some(format!("{} to {}", amount(low?), amount(high?)))
 }
 
 /// What all the lines share, and the dates of the prices.

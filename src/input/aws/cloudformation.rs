@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::{Value, json};
 
 use super::unknown::function;
+use crate::input::document::{Field, digest};
 use crate::input::machines::notes::PARAMETER_DEFAULTS;
 use crate::model::note::Note;
 use crate::model::words::some_of;
@@ -18,6 +19,9 @@ pub struct Evaluator<'a> {
     /// The default of each parameter that was used.
     defaults: BTreeMap<&'a str, &'a Value>,
     lookups: usize,
+    /// A digest of the conditions and mappings that were consulted, so that a change to one shows
+    /// even where it settles nothing.
+    pub consulted: u64,
 }
 
 impl<'a> Evaluator<'a> {
@@ -26,6 +30,7 @@ impl<'a> Evaluator<'a> {
             template,
             defaults: BTreeMap::new(),
             lookups: 0,
+            consulted: 0,
         }
     }
 
@@ -52,6 +57,7 @@ impl<'a> Evaluator<'a> {
             return None;
         }
         let condition = self.template["Conditions"].get(name.as_str()?)?;
+        self.consult(condition);
         self.truth(condition)
     }
 
@@ -70,7 +76,7 @@ impl<'a> Evaluator<'a> {
                 };
                 self.evaluate(branch)
             }
-            ("Equals", [one, other]) => json!(self.text(one)? == self.text(other)?),
+            ("Equals", [one, other]) => json!(are_equal(&self.text(one)?, &self.text(other)?)?),
             ("Not", [only]) => json!(!self.truth(only)?),
             ("And" | "Or", all) => {
                 // One true part settles an `Or`, and one false part an `And`.
@@ -83,10 +89,15 @@ impl<'a> Evaluator<'a> {
             }
             ("FindInMap", [map, first, second, ..]) => {
                 let map = self.template["Mappings"].get(self.text(map)?)?;
+                self.consult(map);
                 map.get(self.text(first)?)?.get(self.text(second)?)?.clone()
             }
             _ => return None,
         })
+    }
+
+    fn consult(&mut self, value: &Value) {
+        self.consulted = self.consulted.wrapping_add(digest(value));
     }
 
     /// CloudFormation compares everything as text.
@@ -125,4 +136,11 @@ impl<'a> Evaluator<'a> {
         let note = PARAMETER_DEFAULTS.note(message);
         (!self.defaults.is_empty()).then(|| note.about(self.defaults.keys()))
     }
+}
+
+/// CloudFormation reads an unquoted `yes` as `true`, and quotes are not seen here.
+fn are_equal(one: &str, other: &str) -> Option<bool> {
+    let as_flag = |text: &str| Field::absent().with_value(&text.into()).flag().ok();
+    let is_in_doubt = one != other && as_flag(one).is_some() && as_flag(one) == as_flag(other);
+    (!is_in_doubt).then_some(one == other)
 }

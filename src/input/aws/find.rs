@@ -67,6 +67,7 @@ impl<'a> Walk<'a> {
         }
         if node.value["Resources"].is_object() && role_by_shape(node).is_none() {
             self.template = node.value;
+            self.add_macros(node)?;
             return self.descend(&node.get("Resources")?, "");
         }
         if let Some(kind) = node.value["Type"].as_str().filter(|it| it.contains("::")) {
@@ -80,14 +81,30 @@ impl<'a> Walk<'a> {
         for (key, field) in node.fields()? {
             if key.starts_with("Fn::") && node.path.ends_with("Resources") {
                 // A loop or a macro among the resources makes others that are not seen.
-                let evaluator = Evaluator::new(self.template);
-                let unread = self.evaluated(Role::Unread, &field, key, key, evaluator);
-                self.found.resources.push(unread);
+                self.add_unread(&field, key);
             } else {
                 self.descend(&field, key)?;
             }
         }
         Ok(())
+    }
+
+    /// A macro other than AWS's own may turn any resource into many.
+    fn add_macros(&mut self, template: &Field<'a>) -> Result<()> {
+        let transform = template.get("Transform")?;
+        let names = transform.items().unwrap_or_else(|_| vec![transform]);
+        for name in names.iter().filter_map(Field::as_word) {
+            if !name.starts_with("AWS::") {
+                self.add_unread(template, &format!("Transform {name}"));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_unread(&mut self, body: &Field<'a>, name: &str) {
+        let evaluator = Evaluator::new(self.template);
+        let unread = self.evaluated(Role::Unread, body, name, name, evaluator);
+        self.found.resources.push(unread);
     }
 
     fn add(&mut self, role: Role, body: &Field) {
@@ -139,7 +156,9 @@ impl<'a> Walk<'a> {
         let body = body.detach(evaluator.evaluate(body.value));
         let mut resource = Resource::new(role, Tool::CloudFormation, body, self.source);
         (resource.id, resource.kind) = (Some(id.into()), kind.into());
-        resource.description.notes.extend(evaluator.into_note());
+        let description = &mut resource.description;
+        description.digest = description.digest.wrapping_add(evaluator.consulted);
+        description.notes.extend(evaluator.into_note());
         resource
     }
 }

@@ -58,7 +58,7 @@ pub fn read_all<'a>(
 }
 
 /// An instance is read as a group of one. `None` is for what runs no machines.
-fn read<'a>(resource: &'a Resource, links: &Links<'a>) -> Result<Option<Group>> {
+pub fn read<'a>(resource: &'a Resource, links: &Links<'a>) -> Result<Option<Group>> {
     let body = [resource.body()];
     let mut description = resource.description.clone();
     let title = resource.name().or(resource.id.as_deref()).map(String::from);
@@ -96,6 +96,7 @@ fn read<'a>(resource: &'a Resource, links: &Links<'a>) -> Result<Option<Group>> 
         }
         _ => {}
     }
+    group.add_notes(&resource.body().repeated_keys());
     if group.name.is_none() && !group.members.is_empty() {
         // Its instances are told from others by its name, which a `--query` may have left out.
         group.name = Some(group.members[0].id.clone());
@@ -113,6 +114,7 @@ fn why_unread(resource: &Resource) -> Option<Unpriced> {
         }
         Role::Unread if resource.kind.to_lowercase().contains("fargate") => Some(Unpriced::Fargate),
         Role::Unread => Some(Unpriced::Resource(resource.kind.clone())),
+        Role::Vpc => None,
         // What AWS describes acts on groups that exist, whether or not they are asked about.
         _ if resource.description.tool == Tool::AwsCli => None,
         _ => Some(Unpriced::MissingTarget),
@@ -135,7 +137,6 @@ fn read_overrides<'a>(group: &mut Group, resource: &'a Resource, links: &Links<'
     unknowns
         .notes
         .extend(resource.description.notes.iter().cloned());
-    unknowns.notes.extend(resource.body().repeated_keys());
     for own in &mut group.overrides {
         own.request.notes.extend_from_slice(&unknowns.notes);
     }

@@ -1,7 +1,8 @@
 //! `aws ec2 describe-instances`.
 
 use crate::error::Result;
-use crate::input::document::{Field, records};
+use crate::input::document::records::{self, InstanceField};
+use crate::input::document::{Field, Record};
 use crate::input::machines::notes::{
     MARKETPLACE_FEE, auto_mode_fee, capacity_assumed, system_assumed,
 };
@@ -39,41 +40,46 @@ pub fn find<'a>(node: &Field<'a>, found: &mut Vec<Field<'a>>) -> Result<()> {
     Ok(())
 }
 
-pub fn read(instance: &Field) -> Result<Instance> {
+pub fn read(instance: &Record) -> Result<Instance> {
     let mut description = Description::new(Tool::AwsCli, "Instance", None);
-    description.add_tags(&instance.get("Tags")?)?;
+    description.add_tags(&instance.get(InstanceField::Tags)?)?;
     let name = group_name(&description).or(description.tag("Name").map(unnumbered));
     description.subject.name = name.map(String::from);
 
     read_place(instance, &mut description)?;
     read_system(instance, &mut description)?;
-    match instance.get("InstanceLifecycle")?.as_word() {
+    match instance.get(InstanceField::InstanceLifecycle)?.as_word() {
         Some(word) => description.set_lifecycle(word),
         // A `--query` that picks fields may have left the lifecycle out.
-        None if !instance.has("Placement") && !instance.has("InstanceLifecycle") => {
+        None if !instance.has(InstanceField::Placement)
+            && !instance.has(InstanceField::InstanceLifecycle) =>
+        {
             description.add_note(capacity_assumed());
         }
         None => description.capacity = Some(Capacity::OnDemand),
     }
-    if !instance.get("ProductCodes")?.is_empty() {
+    if !instance.get(InstanceField::ProductCodes)?.is_empty() {
         let message = "the image may draw a Marketplace fee, which is not counted";
         description.add_note(MARKETPLACE_FEE.note(message));
     }
-    if instance.value["Operator"]["Principal"] == "eks.amazonaws.com" {
+    if instance.get(InstanceField::Operator)?.value["Principal"] == "eks.amazonaws.com" {
         description
             .tags
             .insert(AUTO_MODE_LABEL.into(), "auto".into());
         description.add_note(auto_mode_fee());
     }
 
-    let mut state = instance.get("State")?;
+    let mut state = instance.get(InstanceField::State)?;
     if state.value.is_object() {
         state = state.get("Name")?;
     }
     Ok(Instance {
-        id: instance.get("InstanceId")?.as_word().map(String::from),
+        id: instance
+            .get(InstanceField::InstanceId)?
+            .as_word()
+            .map(String::from),
         state: stated(&state, State::parse)?.unwrap_or_default(),
-        instance_type: stated(&instance.get("InstanceType")?, TypeName::parse)?,
+        instance_type: stated(&instance.get(InstanceField::InstanceType)?, TypeName::parse)?,
         count: Some(1),
         description,
     })
@@ -95,14 +101,14 @@ fn unnumbered(name: &str) -> &str {
     }
 }
 
-fn read_place(instance: &Field, description: &mut Description) -> Result<()> {
-    if !instance.get("OutpostArn")?.is_empty() {
+fn read_place(instance: &Record, description: &mut Description) -> Result<()> {
+    if !instance.get(InstanceField::OutpostArn)?.is_empty() {
         description.has_no_price(Unpriced::Outpost);
     }
-    let placement = instance.get("Placement")?;
+    let placement = instance.get(InstanceField::Placement)?;
     // The last stands, and an id is the same in every account.
     let zones = [
-        instance.get("AvailabilityZone")?,
+        instance.get(InstanceField::AvailabilityZone)?,
         placement.get("AvailabilityZone")?,
         placement.get("AvailabilityZoneId")?,
     ];
@@ -115,16 +121,16 @@ fn read_place(instance: &Field, description: &mut Description) -> Result<()> {
     Ok(())
 }
 
-fn read_system(instance: &Field, description: &mut Description) -> Result<()> {
-    if let Some(operation) = instance.get("UsageOperation")?.as_word() {
+fn read_system(instance: &Record, description: &mut Description) -> Result<()> {
+    if let Some(operation) = instance.get(InstanceField::UsageOperation)?.as_word() {
         description.set_operation(operation);
-    } else if let Some(details) = instance.get("PlatformDetails")?.as_word() {
+    } else if let Some(details) = instance.get(InstanceField::PlatformDetails)?.as_word() {
         description.os = Os::parse(details).ok();
         if description.os.is_none() {
             description.has_no_price(Unpriced::UsageOperation(details.into()));
         }
     } else {
-        description.os = stated(&instance.get("Platform")?, Os::parse)?;
+        description.os = stated(&instance.get(InstanceField::Platform)?, Os::parse)?;
         if description.os.is_none() {
             description.add_note(system_assumed());
         }

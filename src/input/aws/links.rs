@@ -53,6 +53,8 @@ pub struct Links<'a> {
     templates: HashMap<(Role, Key<'a>), Vec<&'a Resource>>,
     /// Schedules, warm pools and instances' states, by what they act on.
     modifiers: HashMap<Key<'a>, Vec<&'a Resource>>,
+    /// The positions of the documents that declare a VPC of dedicated tenancy.
+    pub(super) with_dedicated_vpc: HashSet<usize>,
     /// The templates and modifiers that are part of some group or instance.
     used: RefCell<HashSet<*const Resource>>,
 }
@@ -61,7 +63,13 @@ impl<'a> Links<'a> {
     pub fn new(resources: &'a [Resource]) -> Self {
         let mut templates = HashMap::<_, Vec<_>>::new();
         let mut modifiers = HashMap::<_, Vec<_>>::new();
+        let mut with_dedicated_vpc = HashSet::new();
         for resource in resources {
+            if resource.role == Role::Vpc
+                && resource.body().find("InstanceTenancy").value == "dedicated"
+            {
+                with_dedicated_vpc.insert(resource.source.position);
+            }
             if resource.role.is_template() {
                 for key in Key::all_of(resource, &[&IDS[..], &NAMES].concat()) {
                     templates
@@ -79,6 +87,7 @@ impl<'a> Links<'a> {
         Self {
             templates,
             modifiers,
+            with_dedicated_vpc,
             used: RefCell::default(),
         }
     }
@@ -105,8 +114,12 @@ impl<'a> Links<'a> {
         for key in Key::all_of(target, &names) {
             for modifier in self.modifiers.get(&key).into_iter().flatten() {
                 let other = &modifier.description;
-                // Another plan or template may declare a group of the same name.
-                let is_beside = modifier.shares_document(target) || other.tool == Tool::AwsCli;
+                // Another document may declare a group of the same name, and another region or
+                // account may have one.
+                let is_beside = match (account_of(modifier), account_of(target)) {
+                    (Some(one), Some(another)) => one == another,
+                    _ => other.tool == Tool::AwsCli,
+                } || modifier.shares_document(target) && other.tool != Tool::AwsCli;
                 let is_in_stage = other.stage == own.stage || other.stage == Stage::Current;
                 let is_new = !found.iter().any(|it| std::ptr::eq(*it, *modifier));
                 if modifier.role == role && is_beside && is_in_stage && is_new {
@@ -179,6 +192,16 @@ impl<'a> Links<'a> {
         });
         found
     }
+}
+
+/// The region and account in the ARN of a described group or scheduled action.
+fn account_of(resource: &Resource) -> Option<Vec<&str>> {
+    let arn = nearest(
+        &[resource.body()],
+        &["AutoScalingGroupARN", "ScheduledActionARN"],
+    )
+    .as_word()?;
+    Some(arn.split(':').skip(3).take(2).collect())
 }
 
 /// The field by which an entry names its template, if it has one.

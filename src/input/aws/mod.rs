@@ -16,10 +16,9 @@ mod unknown;
 mod versions;
 
 pub use find::find_resources;
-pub use group::read_all;
+pub use group::{read, read_all};
 pub use links::Links;
 pub use other_services::is_billable;
-pub use overrides::TemplateSettings;
 pub use requirements::holder;
 pub use resource::{Found, Resource, Role};
 pub use unknown::KNOWN_AFTER_APPLY;

@@ -20,8 +20,9 @@ const FREE_ENDS: &str = "accessblock acceptor accepter acl alias association att
     response route routetable rule securitygroup ssmdocument ssmparameter subnet subnetgroup \
     subscription tag targetgroup taskdefinition validation version versioning vpc";
 
-/// These end as a free one does, and yet are billed.
-const BILLED_PARTS: &str = "clientvpnnetworkassociation cloudwan networkmanager shieldsubscription \
+/// These start or end as a free one does, and yet are billed.
+const BILLED_PARTS: &str = "appautoscalingtarget scalabletarget \
+    clientvpnnetworkassociation cloudwan networkmanager shieldsubscription \
     transitgatewayattachment transitgatewaypeeringattachment transitgatewayvpcattachment webacl";
 
 pub fn is_billable(kind: &str) -> bool {

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::input::document::Field;
 use crate::input::machines::notes::{self, TYPES_FROM_TEMPLATE};
 use crate::input::machines::{
-    Description, Override, Tool, TypeChoice, Unpriced, group_request, stated, whole_number,
+    Description, Override, TypeChoice, Unpriced, group_request, stated, whole_number,
 };
 use crate::input::notes::NotApplied;
 use crate::model::words::{choose, some_of};
@@ -64,6 +64,7 @@ pub struct Settings<'a> {
     all: Vec<Field<'a>>,
     /// The template and its entry, or why no input shows it. `None` where the entry names none.
     template: Option<Result<(&'a Resource, Entry<'a>), Unpriced>>,
+    may_be_in_dedicated_vpc: bool,
     pub unknowns: Unknowns,
 }
 
@@ -74,6 +75,7 @@ impl<'a> Settings<'a> {
             all: own.chain.clone(),
             own,
             template: None,
+            may_be_in_dedicated_vpc: links.with_dedicated_vpc.contains(&resource.source.position),
             unknowns: Unknowns::new(resource.description.tool),
         };
         let Some(link) = link(&settings.own).filter(|_| resource.role.is_billed()) else {
@@ -272,6 +274,10 @@ impl<'a> Settings<'a> {
     fn tenancy(&mut self, request: &mut Request, description: &mut Description) -> Result<()> {
         let tenancy = self.value(&TENANCIES, Bearing::Price);
         stated(&tenancy, |word| description.set_tenancy(word))?;
+        // A document does not show which VPC a subnet is in, and the VPC's tenancy wins.
+        if self.may_be_in_dedicated_vpc && description.tenancy != Some(Tenancy::Dedicated) {
+            description.has_no_price(Unpriced::DedicatedVpc);
+        }
         request.pricing.tenancy = description.tenancy.unwrap_or(Tenancy::Shared);
         let host = if tenancy.value == "host" {
             tenancy
@@ -374,22 +380,5 @@ pub fn read_weight(field: &Field) -> Result<u64> {
     match stated(field, whole_number)? {
         Some(0) => Err(field.error("a weight must be at least 1")),
         weight => Ok(weight.unwrap_or(1)),
-    }
-}
-
-/// What an eksctl group takes from the launch template that it names.
-pub struct TemplateSettings {
-    pub instance_type: Option<String>,
-    pub tenancy: Option<String>,
-}
-
-impl TemplateSettings {
-    pub fn of(template: &Resource) -> Result<Self> {
-        let entry = entries(template, &mut Unknowns::new(Tool::AwsCli))?.swap_remove(0);
-        let word = |paths: &[&str]| nearest(&entry.chain, paths).as_word().map(String::from);
-        Ok(Self {
-            instance_type: word(&["InstanceType"]),
-            tenancy: word(&TENANCIES),
-        })
     }
 }

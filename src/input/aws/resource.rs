@@ -44,6 +44,8 @@ pub enum Role {
     Schedule,
     WarmPool,
     InstanceState,
+    /// All that launches in a dedicated one is dedicated.
+    Vpc,
     /// It runs machines in a way that is not read.
     Unread,
 }
@@ -63,10 +65,11 @@ const RESOURCE_TYPES: &[(Role, &[&str])] = &[
     (Role::Schedule, &["AWS::AutoScaling::ScheduledAction", "aws_autoscaling_schedule", "awscc_autoscaling_scheduled_action"]),
     (Role::WarmPool, &["AWS::AutoScaling::WarmPool", "awscc_autoscaling_warm_pool"]),
     (Role::InstanceState, &["aws_ec2_instance_state"]),
+    (Role::Vpc, &["AWS::EC2::VPC", "aws_vpc"]),
     (Role::Unread, &[
         "AWS::Batch::ComputeEnvironment", "aws_batch_compute_environment",
         "AWS::Cloud9::EnvironmentEC2", "aws_cloud9_environment_ec2",
-        "AWS::CloudFormation::Stack", "aws_cloudformation_stack",
+        "AWS::CloudFormation::Stack", "AWS::Serverless::Application", "aws_cloudformation_stack",
         "AWS::EC2::CapacityReservation", "aws_ec2_capacity_reservation", "aws_ec2_capacity_block_reservation",
         "AWS::EC2::Host", "aws_ec2_host",
         "AWS::EKS::FargateProfile", "aws_eks_fargate_profile",
@@ -81,7 +84,8 @@ impl Role {
         let found = RESOURCE_TYPES
             .iter()
             .find(|(_, kinds)| kinds.contains(&kind));
-        found.map(|(role, _)| *role)
+        let of_module = kind.ends_with("::MODULE").then_some(Self::Unread);
+        found.map(|(role, _)| *role).or(of_module)
     }
 
     /// As an answer's `kind`.
@@ -96,7 +100,7 @@ impl Role {
             Self::Configuration => "LaunchConfiguration",
             Self::Holder | Self::Bare => "InstanceRequirements",
             Self::Cluster => "Cluster",
-            Self::Schedule | Self::WarmPool | Self::InstanceState | Self::Unread => "Resource",
+            _ => "Resource",
         }
     }
 
@@ -130,7 +134,7 @@ impl Role {
 
     /// Whether it runs machines, or sets how many another resource runs.
     pub fn is_billed(self) -> bool {
-        !self.is_template() && !matches!(self, Self::Holder | Self::Bare)
+        !self.is_template() && !matches!(self, Self::Holder | Self::Bare | Self::Vpc)
     }
 }
 

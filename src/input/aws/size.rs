@@ -14,7 +14,7 @@ use crate::input::machines::{
     Group, Member, ScheduledAction, Size, Stage, Tool, Unpriced, WarmPool, minutes_of_week, stated,
     whole_number,
 };
-use crate::model::TypeName;
+use crate::model::{Moment, TypeName};
 
 pub fn read<'a>(group: &mut Group, resource: &'a Resource, links: &Links<'a>) -> Result<()> {
     let mut reader = SizeReader {
@@ -23,7 +23,11 @@ pub fn read<'a>(group: &mut Group, resource: &'a Resource, links: &Links<'a>) ->
     };
     reader.members(&resource.body())?;
     reader.bounds(&resource.body())?;
-    reader.schedule(&links.modifiers_of(resource, Role::Schedule))?;
+    let actions = links.modifiers_of(resource, Role::Schedule);
+    let suspended = resource.body().find("SuspendedProcesses").value.to_string();
+    if !suspended.contains("ScheduledActions") {
+        reader.schedule(&actions)?;
+    }
     reader.warm_pool(resource, &links.modifiers_of(resource, Role::WarmPool))?;
     if let Some(reason) = reader.unknowns.unpriced {
         group.description.has_no_price(reason);
@@ -95,7 +99,13 @@ impl SizeReader<'_> {
             let body = action.body();
             let recurrence = self.field(&body, &["Recurrence"]).as_word();
             let minutes = recurrence.and_then(minutes_of_week);
-            is_weekly &= minutes.is_some() && body.find("EndTime").as_word().is_none();
+            let start = body
+                .find("StartTime")
+                .as_word()
+                .and_then(|it| Moment::parse(it).ok());
+            let starts_later = start.is_some_and(|start| Moment::now().is_long_before(start));
+            let ends = body.find("EndTime").as_word().is_some();
+            is_weekly &= minutes.is_some() && !starts_later && !ends;
             let time_zone = body.find("TimeZone").as_word().unwrap_or("UTC");
             time_zones.insert(time_zone.trim_start_matches("Etc/"));
             let action = ScheduledAction {

@@ -6,7 +6,7 @@ use super::entry::nearest;
 use super::resource::Resource;
 use super::unknown::{self, function};
 use crate::input::document::Field;
-use crate::input::machines::{Tool, Unpriced};
+use crate::input::machines::{Stage, Tool, Unpriced};
 
 /// `current` are the versions of the template `label` as they stand. `all` also has those on the
 /// other side of a Terraform plan, which shows only the latest version on each.
@@ -19,12 +19,15 @@ pub fn version_named<'a>(
 ) -> Result<&'a Resource, Unpriced> {
     // A template that is yet to be made has no numbers, and only one version.
     let is_numbered = current.iter().any(|it| number(it).is_some());
+    let is_prior = |it: &&Resource| it.description.stage == Stage::Prior;
+    let is_replaced = |it: &Resource| current.iter().all(|own| number(own) != number(it));
+    let is_being_updated = all.iter().copied().filter(is_prior).any(is_replaced);
     let version = match field.text() {
         Ok(Some(text)) if !text.is_empty() => text,
         _ if function(field.value).is_none() => "$Default".into(),
-        _ if is_numbered && tool != Tool::Terraform => return Err(unknown::reason(tool, field)),
-        // The only number that a plan does not know is that of the version which it makes.
-        _ => "$Latest".into(),
+        // The one number that a document cannot know of its template is that of a new version.
+        _ if !is_numbered || is_being_updated => "$Latest".into(),
+        _ => return Err(unknown::reason(tool, field)),
     };
     let mut meant = current.to_vec();
     if is_numbered {

@@ -8,4 +8,4 @@ mod walk;
 
 pub use field::Field;
 pub use tree::{Tree, digest};
-pub use walk::{Object, Part, Source, walk};
+pub use walk::{Object, Part, Record, Source, walk};

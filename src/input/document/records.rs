@@ -1,6 +1,25 @@
 //! Telling an EC2 instance in a long list, so that it can be handed over as soon as it is parsed.
 
 use serde_json::Value;
+use strum::{EnumString, IntoStaticStr};
+
+/// The fields of an instance that are read. The parser skips the rest, which is most of it.
+#[derive(Clone, Copy, EnumString, IntoStaticStr)]
+pub enum InstanceField {
+    AvailabilityZone,
+    InstanceId,
+    InstanceLifecycle,
+    InstanceType,
+    Operator,
+    OutpostArn,
+    Placement,
+    Platform,
+    PlatformDetails,
+    ProductCodes,
+    State,
+    Tags,
+    UsageOperation,
+}
 
 /// The field whose list holds the item at `path`, through any lists between. Empty at the top.
 fn list_of(path: &str) -> Option<&str> {
@@ -12,6 +31,11 @@ fn is_in_reservation(list: &str) -> bool {
     list.strip_suffix(".Instances")
         .and_then(list_of)
         .is_some_and(|outer| outer.ends_with("Reservations"))
+}
+
+/// Whether the path is that of an instance in a whole reply.
+pub fn is_listed_instance(path: &str) -> bool {
+    list_of(path).is_some_and(is_in_reservation)
 }
 
 /// `--query` may have stripped the reservations, or the page around them.

@@ -9,7 +9,7 @@ use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqA
 use serde_json::map::Entry;
 use serde_json::{Map, Value};
 
-use super::records;
+use super::records::{self, InstanceField};
 use crate::error::{Error, Result, invalid};
 use crate::limits::DOCUMENT_NODES;
 
@@ -96,7 +96,7 @@ pub fn push_key(path: &mut String, key: &str) {
 }
 
 /// Kubernetes and Terraform keep records of their own under these keys, which make up to half of a
-/// document. They are dropped wherever they stand, and no other key is, so a field reads the same
+/// document. They are dropped wherever they stand, so a field reads the same
 /// in a list as it does alone.
 pub const BOOKKEEPING: [&str; 5] = [
     "managedFields",
@@ -132,13 +132,14 @@ impl<'a> Builder<'a> {
         tree(value, self.path, self.size, self.repeats)
     }
 
-    /// Whether this key of a document, or of an item of its list, starts another object. The later
-    /// value would otherwise replace the earlier object, which would vanish.
+    /// Whether this key of a document, an item of its list or its resources starts another object.
+    /// The later value would otherwise replace the earlier object, which would vanish.
     fn starts_another_object(&self, key: &str, fields: &Map<String, Value>) -> bool {
         let is_list_of_objects = |earlier: &Value| earlier.get(0).is_some_and(Value::is_object);
         match key {
             "apiVersion" | "kind" => fields.contains_key(key),
-            _ if !self.path.is_empty() => false,
+            "name" if self.path.contains("odeGroups[") => fields.contains_key(key),
+            _ if !self.path.is_empty() => self.path == "Resources" && fields.contains_key(key),
             "Resources" => fields.contains_key(key),
             _ => fields.get(key).is_some_and(is_list_of_objects),
         }
@@ -296,12 +297,14 @@ impl<'de> Visitor<'de> for &mut Builder<'_> {
     fn visit_map<A: MapAccess<'de>>(self, mut mapping: A) -> Result<Value, A::Error> {
         let own_path = self.path.len();
         let is_item = self.path.ends_with(']') && !self.path.contains('.');
-        let is_outermost = self.path.is_empty() || is_item;
+        let is_outermost = self.path.is_empty() || is_item || self.path == "Resources";
+        let is_instance = records::is_listed_instance(&self.path);
         let mut fields = Map::new();
         // YAML's `null` is a key like any other.
         while let Some(key) = mapping.next_key::<Option<String>>()? {
             let key = key.unwrap_or_default();
-            if self.size > DOCUMENT_NODES || BOOKKEEPING.contains(&key.as_str()) {
+            let is_unread = is_instance && key.parse::<InstanceField>().is_err();
+            if is_unread || self.size > DOCUMENT_NODES || BOOKKEEPING.contains(&key.as_str()) {
                 mapping.next_value::<IgnoredAny>()?;
                 continue;
             }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::field::Field;
+use super::records::InstanceField;
 use super::syntax;
 use super::tree::Piece;
 use crate::error::{At, Result, bail};
@@ -25,9 +26,26 @@ pub enum Part<'a> {
     /// A document that has no `kind`, and is not empty.
     Document(Field<'a>, Source),
     /// One EC2 instance of a long list.
-    Instance(Field<'a>),
+    Instance(Record<'a>),
     /// The file's last page of some kind has a `continue` token, so objects are missing.
     CutOff,
+}
+
+/// An instance. It gives only the fields that the parser keeps, so none can be skipped by mistake.
+pub struct Record<'a>(Field<'a>);
+
+impl<'a> Record<'a> {
+    pub fn new(instance: Field<'a>) -> Self {
+        Self(instance)
+    }
+
+    pub fn get(&self, field: InstanceField) -> Result<Field<'a>> {
+        self.0.get(field.into())
+    }
+
+    pub fn has(&self, field: InstanceField) -> bool {
+        self.0.has(field.into())
+    }
 }
 
 /// Whatever has a `kind`, and is no list.
@@ -82,7 +100,7 @@ impl Walk<'_> {
     fn piece(&mut self, piece: Piece) -> Result<()> {
         match piece {
             Piece::Item { tree, implied_kind } => self.object(Field::of(&tree), &implied_kind),
-            Piece::Record { tree } => (self.take)(Part::Instance(Field::of(&tree))),
+            Piece::Record { tree } => (self.take)(Part::Instance(Record::new(Field::of(&tree)))),
             Piece::Document { tree, has_siblings } => {
                 self.documents += 1;
                 let result = self.document(Field::of(&tree));

@@ -7,12 +7,12 @@ use super::group::{Group, GroupKind};
 use super::instance::{Instance, Instances, State, cluster_of, groups_of};
 use super::lot::{Lot, Machines};
 use super::notes::{CAPACITY_ASSUMED, COUNTED_ONCE, GROUP_ITEMISED, NOT_RUNNING};
-use super::notes::{RECORDS_CONFLICT, SYSTEM_ASSUMED};
+use super::notes::{OTHER_TYPES, RECORDS_CONFLICT, SYSTEM_ASSUMED};
 use crate::error::{At, Result};
 use crate::input::notes::on_all;
 use crate::model::note::Note;
 use crate::model::words::count;
-use crate::model::{Os, Region, TypeName};
+use crate::model::{Capacity, Os, Region, TypeName};
 
 #[derive(Default)]
 pub struct Counted {
@@ -152,6 +152,7 @@ struct Counter {
     repeated: u64,
     itemised_groups: Vec<String>,
     conflicts: Vec<String>,
+    of_other_types: Vec<String>,
 }
 
 impl Counter {
@@ -234,7 +235,12 @@ impl Counter {
         if fullest.kind == GroupKind::AutoScaling {
             let descriptions = Vec::from_iter(records.iter().map(|it| &it.description));
             let added = fullest.peak().unwrap_or(0).saturating_sub(counted);
-            self.add_members(&descriptions, None, added);
+            let launched = fullest.lot(Capacity::OnDemand, Some(added))?;
+            self.add_members(
+                &descriptions,
+                launched.lot.named_types().first().copied(),
+                added,
+            );
         }
         self.add_versions(&[&name], versions);
         Ok(())
@@ -258,6 +264,11 @@ impl Counter {
                 .max(1);
             let taken = wanted.saturating_sub(units).div_ceil(weight).min(*machines);
             *machines -= taken;
+            // What AWS describes is as it runs. What a file declares may be yet to come.
+            let is_declared = group.description.tool != Tool::AwsCli;
+            if is_declared && instance_type.as_ref().is_some_and(|it| group.rules_out(it)) {
+                self.of_other_types.extend(group.title.clone());
+            }
             units = units.saturating_add(taken.saturating_mul(weight));
         }
         units
@@ -303,6 +314,12 @@ impl Counter {
             RECORDS_CONFLICT,
             "records disagree, so the costlier counts, for",
             self.conflicts,
+        ));
+        notes.extend(on_all(
+            OTHER_TYPES,
+            "billed as they run, though their group is declared with other types; cost the \
+             declaration by itself",
+            self.of_other_types,
         ));
         for (number, state) in [(self.stopped, "stopped"), (self.terminated, "terminated")] {
             if number > 0 {

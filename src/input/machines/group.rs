@@ -7,6 +7,7 @@ use super::unpriced::Unpriced;
 use crate::error::{Result, bail};
 use crate::input::document::Source;
 use crate::model::TypeName;
+use crate::model::note::Note;
 use crate::model::words::quoted;
 use crate::request::{CapacityUnit, Origin, Request};
 
@@ -122,6 +123,16 @@ impl Group {
             schedule: Vec::new(),
             warm_pool: None,
             members: Vec::new(),
+        }
+    }
+
+    /// Notes for both a bill and a selection.
+    pub fn add_notes(&mut self, notes: &[Note]) {
+        // Past a few, the notes say nothing new, and every group of a document may carry them all.
+        let notes = &notes[..notes.len().min(20)];
+        self.description.notes.extend_from_slice(notes);
+        for own in &mut self.overrides {
+            own.request.notes.extend_from_slice(notes);
         }
     }
 

@@ -188,6 +188,13 @@ impl Group {
         })
     }
 
+    /// Whether it lists its types, and this is not among them.
+    pub(super) fn rules_out(&self, instance_type: &TypeName) -> bool {
+        let is_listed = |own: &Override| matches!(own.types, TypeChoice::Listed { .. });
+        let lists_all = !self.overrides.is_empty() && self.overrides.iter().all(is_listed);
+        lists_all && self.position_of(Some(instance_type)).is_none()
+    }
+
     fn position_of(&self, instance_type: Option<&TypeName>) -> Option<usize> {
         let name = instance_type?.as_str();
         self.overrides.iter().position(|own| match &own.types {
@@ -213,7 +220,8 @@ impl Group {
 
     /// The instances that it lists, which are of the types that really run.
     pub(super) fn listed_instances(&self) -> Result<Vec<Instance>> {
-        let mut members = Vec::from_iter(&self.members);
+        // Those of a scheduled group depend on the hour at which it was described.
+        let mut members = Vec::from_iter(self.members.iter().filter(|_| self.schedule.is_empty()));
         let position = |name: &Option<TypeName>| self.position_of(name.as_ref());
         members
             .sort_by_cached_key(|it| (position(&it.instance_type).unwrap_or(usize::MAX), &it.id));

@@ -30,6 +30,8 @@ codes! {
     COUNTED_ONCE = Code::info("counted-once", "Machines that the input lists more than once are counted once");
     GROUP_ITEMISED = Code::info("group-itemised", "A group's machines are also listed one by one, and are counted once");
     RECORDS_CONFLICT = Code::shortfall("records-conflict", "Two records of an instance or group disagree, and the costlier counts").hiding_no_cost();
+    OTHER_TYPES = Code::shortfall("group-declared-differently", "A group is declared with other types than its listed machines have");
+    SAME_DOCUMENT = Code::assumption("same-document", "A plan, template or configuration is a copy of another, and counts once");
     MACHINES_CUT_OFF = Code::shortfall("machines-cut-off", "A list of instances or groups lacks its last page");
 }
 

@@ -59,6 +59,11 @@ pub fn week(start: Size, actions: &[ScheduledAction]) -> Vec<(Size, u32)> {
         size = apply(size, action);
         phases.push((size, next.unwrap_or(first_minute + MINUTES_A_WEEK) - minute));
     }
+    // Actions that only ever lower a group leave it to something else to raise it again.
+    let is_steady = phases.iter().all(|(it, _)| it.desired == size.desired);
+    if is_steady && size.desired < start.desired {
+        return vec![(start, MINUTES_A_WEEK)];
+    }
     phases
 }
 

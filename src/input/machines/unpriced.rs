@@ -7,6 +7,7 @@ pub enum Unpriced {
     AutoMode,
     CapacityBlock,
     DedicatedHost,
+    DedicatedVpc,
     Outpost,
     EdgeZone(String),
     Lifecycle(String),
@@ -32,6 +33,7 @@ impl Unpriced {
             Self::AutoMode => "Auto Mode",
             Self::CapacityBlock => "Capacity Block",
             Self::DedicatedHost => "Dedicated Host",
+            Self::DedicatedVpc => "dedicated VPC",
             Self::Outpost => "Outpost",
             Self::EdgeZone(_) => "edge zone",
             Self::Lifecycle(_) => "other lifecycle",
@@ -75,6 +77,7 @@ impl Unpriced {
                 .into(),
             Self::CapacityBlock => "a Capacity Block has a price of its own".into(),
             Self::DedicatedHost => "a Dedicated Host is billed, and not its instances".into(),
+            Self::DedicatedVpc => "the input has a dedicated VPC, in which it may launch".into(),
             Self::Outpost => "an Outpost is billed, and not its instances".into(),
             Self::EdgeZone(_) => {
                 format!("the catalog lacks the prices of Local and Wavelength Zones: {names}")
@@ -95,7 +98,7 @@ impl Unpriced {
                 format!("CloudFormation settles {names} when it deploys")
             }
             Self::IrregularSchedule => {
-                "the group's scheduled actions are not the same every week".into()
+                "the group's scheduled actions are not the same every week from now on".into()
             }
             Self::MissingTarget => {
                 "it sets the size or state of something that the input does not show".into()

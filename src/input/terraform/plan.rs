@@ -9,14 +9,15 @@ use super::configuration::Configuration;
 use super::planned_values::Planned;
 use super::state::{self, Listed};
 use crate::error::{Result, bail};
-use crate::input::aws::{Found, KNOWN_AFTER_APPLY, Resource, Role, holder, is_billable};
+use crate::input::aws::{Found, Resource, Role, holder, is_billable};
 use crate::input::document::{Field, Source, Tree, digest};
 use crate::input::machines::{NotCovered, Stage, Tool, Unpriced};
 
 /// The arguments that bear on a price. A plan gives each twice, and the two must agree.
 const PRICED_ARGUMENTS: &str = "instance_type instance_types capacity_type tenancy placement \
     desired_capacity min_size max_size scaling_config instance_market_options launch_template \
-    mixed_instances_policy warm_pool recurrence state";
+    mixed_instances_policy warm_pool recurrence state launch_configuration instance_requirements \
+    ami image_id ami_type spot_price placement_tenancy";
 
 pub fn is_plan(document: &Field) -> bool {
     document.has("planned_values")
@@ -47,7 +48,10 @@ pub fn read(document: &Field, source: &Source) -> Result<Option<Found>> {
     let listed = if is_state_file {
         state::in_state_file(value)
     } else if is_plan(document) {
-        state::in_module(&value["planned_values"]["root_module"])
+        let mut planned = state::in_module(&value["planned_values"]["root_module"]);
+        // What a plan forgets is listed here too, without values.
+        planned.retain(|resource| !resource.values.is_null());
+        planned
     } else if is_empty_state || value["values"].get("root_module").is_some() {
         state::in_module(&value["values"]["root_module"])
     } else {
@@ -118,6 +122,22 @@ fn is_priced_alike(one: &Value, other: &Value) -> bool {
         .all(|key| may_agree(&one[key], &other[key]))
 }
 
+/// Of a resource that is read, only what bears on its price counts, and not such as its tags.
+fn priced_digest(kind: &str, values: &Value) -> u64 {
+    if !matches!(
+        Role::of(kind),
+        Some(Role::Group | Role::NodeGroup | Role::Instance)
+    ) {
+        return digest(values);
+    }
+    digest(
+        &PRICED_ARGUMENTS
+            .split(' ')
+            .map(|key| values[key].clone())
+            .collect(),
+    )
+}
+
 /// Whether two values are the same wherever both are known.
 fn may_agree(one: &Value, other: &Value) -> bool {
     match (one, other) {
@@ -135,8 +155,6 @@ struct Reader<'a> {
     configuration: &'a Configuration<'a>,
     /// The usage operation of each image that a data source has looked up, by its id.
     images: HashMap<&'a str, &'a Value>,
-    /// All that launches in such a VPC is dedicated, and a plan does not show where things launch.
-    has_dedicated_vpc: bool,
     found: Found,
 }
 
@@ -150,7 +168,6 @@ impl<'a> Reader<'a> {
             source,
             configuration,
             images: HashMap::new(),
-            has_dedicated_vpc: false,
             found: Found {
                 is_listing: true,
                 ..Found::default()
@@ -160,8 +177,6 @@ impl<'a> Reader<'a> {
             if let ("aws_ami", Some(id)) = (*kind, values["id"].as_str()) {
                 reader.images.insert(id, &values["usage_operation"]);
             }
-            reader.has_dedicated_vpc |=
-                *kind == "aws_vpc" && values["instance_tenancy"] == "dedicated";
         }
         reader
     }
@@ -245,16 +260,16 @@ impl<'a> Reader<'a> {
             if !is_consistent {
                 added.description.has_no_price(Unpriced::PlanDisagrees);
             } else if let Some(earlier) = earlier.filter(|_| !is_changed) {
-                added.description.digest = digest(earlier);
+                added.description.digest = priced_digest(resource.kind, earlier);
             }
         }
     }
 
     fn add(&mut self, listed: &Listed, mut values: Value, stage: Stage) -> Option<&mut Resource> {
-        let own_digest = digest(&values);
+        let own_digest = priced_digest(listed.kind, &values);
         let path = format!("{}.values", listed.address);
         let (role, body) = if let Some(role) = Role::of(listed.kind) {
-            self.apply_surroundings(listed.kind, role, &mut values);
+            self.apply_surroundings(listed.kind, &mut values);
             (role, Tree::new(values, path))
         } else {
             let tree = Tree::new(values, path);
@@ -278,7 +293,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Adds to a resource's values what the provider sends for it, and what other resources show.
-    fn apply_surroundings(&self, kind: &str, role: Role, values: &mut Value) {
+    fn apply_surroundings(&self, kind: &str, values: &mut Value) {
         if !values.is_object() {
             return;
         }
@@ -303,14 +318,10 @@ impl<'a> Reader<'a> {
         if let Some(&operation) = image.and_then(|id| self.images.get(id)) {
             values["usage_operation"] = operation.clone();
         }
-        let launches = role.is_instance() || matches!(role, Role::Group | Role::NodeGroup);
-        if self.has_dedicated_vpc && launches && values["tenancy"].is_null() {
-            values["tenancy"] = json!({KNOWN_AFTER_APPLY: null});
-        }
     }
 
     fn add_not_covered(&mut self, listed: &Listed, changed: bool) {
-        let is_other = matches!(Role::of(listed.kind), None | Some(Role::Cluster));
+        let is_other = Role::of(listed.kind).is_none_or(|role| role == Role::Cluster);
         if is_other && is_billable(listed.kind) {
             self.found.not_covered.push(NotCovered {
                 name: listed.address.clone(),

@@ -1,7 +1,7 @@
 //! Filling the gaps in a planned resource's values. A plan leaves a value out both where it is
 //! unknown and where AWS will pick its default, and only the first may not be guessed at.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{HashMap, HashSet};
 
 use serde_json::{Map, Value, json};
 
@@ -15,7 +15,7 @@ use crate::input::document::digest;
 /// `instance_type` is the exception, since its template may give it.
 const NEVER_COMPUTED: &str = "instance_type weighted_capacity min_size max_size desired_size \
     spot_price pool_state max_group_prepared_capacity state autoscaling_group_name instance_id \
-    launch_configuration";
+    launch_configuration override warm_pool";
 
 /// Behind a local, any of these may be unknown. Any other is far more likely to be null.
 const UNKNOWN_BEHIND_LOCAL: &str = "instance_type instance_types desired_capacity desired_size \
@@ -25,9 +25,11 @@ pub struct Planned<'a> {
     configuration: &'a Configuration<'a>,
     /// The addresses of the resources that bear on machines, by each reference that may mean them.
     by_reference: HashMap<Address<'a>, Vec<&'a str>>,
+    /// Those that have an id already.
+    existing: HashSet<Address<'a>>,
     /// How many resources each block makes.
     sizes: HashMap<String, usize>,
-    /// The launch templates and configurations that the plan creates, by module.
+    /// The launch templates and configurations that the plan creates, by each module around them.
     new_templates: HashMap<(Vec<Step<'a>>, Role), Vec<&'a str>>,
     /// Stands for an unknown value. It changes with the templates, which such a value may name.
     unknown: Value,
@@ -38,6 +40,7 @@ impl<'a> Planned<'a> {
         let mut planned = Self {
             configuration,
             by_reference: HashMap::new(),
+            existing: HashSet::new(),
             sizes: HashMap::new(),
             new_templates: HashMap::new(),
             unknown: Value::Null,
@@ -56,16 +59,22 @@ impl<'a> Planned<'a> {
                     .push(&resource.address);
             }
             *planned.sizes.entry(address.unkeyed()).or_default() += 1;
+            if resource.values["id"].is_string() {
+                planned.existing.insert(address.clone());
+            }
             if role.is_template() {
                 of_templates = of_templates.wrapping_add(digest(resource.values));
             }
             if role.is_template() && resource.values.get("id").is_none() {
-                let key = (address.modules().to_vec(), role);
-                planned
-                    .new_templates
-                    .entry(key)
-                    .or_default()
-                    .push(&resource.address);
+                let modules = address.modules();
+                for length in (0..=modules.len()).step_by(2) {
+                    let key = (modules[..length].to_vec(), role);
+                    planned
+                        .new_templates
+                        .entry(key)
+                        .or_default()
+                        .push(&resource.address);
+                }
             }
         }
         planned.unknown = json!({KNOWN_AFTER_APPLY: of_templates});
@@ -132,47 +141,78 @@ impl<'a> Planned<'a> {
         marks: &Value,
         expressions: &'a Value,
     ) {
-        let keys = [marks, expressions]
-            .into_iter()
-            .filter_map(Value::as_object);
-        let mut keys = BTreeSet::from_iter(keys.flat_map(|it| it.keys()).map(String::as_str));
         let has = |key: &&str| values.get(*key).is_some_and(|it| !it.is_null());
         let is_in_mixed_policy = ["launch_template_specification", "override"]
             .iter()
             .any(has);
-        let link_keys: &[&str] = match block_name {
-            "launch_template_specification" => &["launch_template_id", "launch_template_name"],
-            "launch_template" if !is_in_mixed_policy => &["id", "name"],
-            _ => &[],
-        };
-        // A link that shows neither an id nor a name is to a template that is yet to be made.
-        let new_link = link_keys.first().filter(|_| !link_keys.iter().any(has));
-        keys.extend(new_link);
-        for key in keys {
-            if values.contains_key(key) && new_link != Some(&key) {
+        match block_name {
+            "launch_template_specification" => {
+                let keys = ["launch_template_id", "launch_template_name"];
+                self.fill_link(address, keys, values, expressions);
+            }
+            "launch_template" if !is_in_mixed_policy => {
+                self.fill_link(address, ["id", "name"], values, expressions);
+            }
+            _ => {}
+        }
+
+        let keys = [marks, expressions]
+            .into_iter()
+            .filter_map(Value::as_object);
+        for key in keys.flat_map(Map::keys) {
+            if values.contains_key(key) {
                 continue;
             }
-            let mut references = self.configuration.references(address, &expressions[key]);
-            let mut template = (key == "launch_configuration").then_some(Role::Configuration);
-            if new_link == Some(&key) {
-                let by_name = self
-                    .configuration
-                    .references(address, &expressions[link_keys[1]]);
-                references.resources.extend(by_name.resources);
-                template = Some(Role::Template);
-            }
+            let references = self.configuration.references(address, &expressions[key]);
             let is_in = |list: &str| list.split(' ').any(|it| it == key);
+            // AWS fills in nothing of a template's placement. In a dynamic block, a version that
+            // is left out may be one that the plan makes.
+            let is_never_computed = is_in(NEVER_COMPUTED)
+                || block_name == "placement"
+                || key == "version" && expressions.is_null();
             let is_unknown = !references.resources.is_empty()
-                || new_link == Some(&key)
                 || references.has_local && is_in(UNKNOWN_BEHIND_LOCAL)
-                || marks[key] == true && is_in(NEVER_COMPUTED)
-                // In a dynamic block, an unknown version is that which the plan makes.
-                || marks[key] == true && key == "version" && expressions.is_null();
+                || marks[key] == true && is_never_computed;
             if is_unknown {
-                let target = self.target(address, &references, template);
-                let value = target.map_or(self.unknown.clone(), |it| json!({"Ref": it}));
-                values.insert(key.into(), value);
+                let template = (key == "launch_configuration").then_some(Role::Configuration);
+                values.insert(key.into(), self.gap(address, &references, template));
             }
+        }
+    }
+
+    /// A link without an id is to a template that is yet to be made, unless it goes by name.
+    fn fill_link(
+        &self,
+        address: &Address<'a>,
+        [id, name]: [&str; 2],
+        link: &mut Map<String, Value>,
+        expressions: &'a Value,
+    ) {
+        let has = |key| link.get(key).is_some_and(|it| !it.is_null());
+        // A group that moves to another template by its id keeps the old one's name in the plan.
+        let may_go_by_id = expressions.get(id).is_some()
+            || expressions.is_null() && self.existing.contains(address);
+        if has(id) || has(name) && !may_go_by_id {
+            return;
+        }
+        let mut references = self.configuration.references(address, &expressions[id]);
+        let by_name = self.configuration.references(address, &expressions[name]);
+        references.resources.extend(by_name.resources);
+        // If a hidden link has a name, that may be the template that is meant after all.
+        let template = (!has(name) || !expressions.is_null()).then_some(Role::Template);
+        link.insert(id.into(), self.gap(address, &references, template));
+        link.insert(name.into(), Value::Null);
+    }
+
+    fn gap(
+        &self,
+        user: &Address<'a>,
+        references: &References<'a>,
+        template: Option<Role>,
+    ) -> Value {
+        match self.target(user, references, template) {
+            Some(address) => json!({"Ref": address}),
+            None => self.unknown.clone(),
         }
     }
 
@@ -198,12 +238,12 @@ impl<'a> Planned<'a> {
             meant.extend(found.into_iter().flatten().take(2));
         }
         // A plan shows neither locals nor dynamic blocks, through which the common modules name
-        // the template that they make.
-        if meant.is_empty() && (references.has_local || references.resources.is_empty()) {
-            let in_module = self
-                .new_templates
-                .get(&(user.modules().to_vec(), template?))?;
-            meant.extend(in_module.iter().take(2));
+        // the template that they make. Any new one in the module, or below it, may be meant.
+        if let Some(role) =
+            template.filter(|_| references.has_local || references.resources.is_empty())
+        {
+            let in_module = self.new_templates.get(&(user.modules().to_vec(), role));
+            meant.extend(in_module.into_iter().flatten().take(2));
         }
         let first = *meant.first()?;
         meant.iter().all(|it| *it == first).then_some(first)

@@ -100,6 +100,23 @@ fn a_group_that_states_requirements_takes_its_cheapest_match() {
 }
 
 #[test]
+fn requirements_range_up_to_the_cheapest_x86_type_since_the_image_is_unknown() {
+    let requirements =
+        json!({"VCpuCount": {"Min": 2, "Max": 2}, "MemoryMiB": {"Min": 8192, "Max": 8192}});
+    let input = group(
+        1,
+        json!([{"InstanceRequirements": requirements}]),
+        json!({}),
+    );
+    let bill = cost(&Sandbox::new(), "", input).ok().json();
+    // m6g.large is 0.077 an hour, and m5a.large 0.086.
+    assert_eq!(
+        pick(&bill["lines"], &["monthly", "monthly_high"]),
+        json!([[56.21, 62.78]])
+    );
+}
+
+#[test]
 fn a_mixed_group_is_a_line_for_each_capacity_type() {
     let shares = json!({"OnDemandBaseCapacity": 2, "OnDemandPercentageAboveBaseCapacity": 25});
     let bill = cost(&with_pools(), "", group(11, types(THREE_TYPES), shares))

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{assert_hourly, bill, instance, lines, page, run, tagged, with};
-use crate::support::{codes, note, subjects};
+use crate::support::{Sandbox, codes, note, subjects};
 
 const COUNTS: &str = "instance_type capacity_type count";
 
@@ -365,10 +365,121 @@ fn groups_of_one_name_in_two_accounts_are_both_billed() {
 fn a_copy_of_a_template_counts_once() {
     let template =
         "Resources: {Db: {Type: 'AWS::EC2::Instance', Properties: {InstanceType: m5.large}}}";
-    assert_eq!(
-        run(&[&template, &template]).ok().json()["total"]["count"],
-        1
-    );
+    let bill = run(&[&template, &template]).ok().json();
+    assert_eq!(bill["total"]["count"], 1);
+    note(&bill, "same-document");
+}
+
+#[test]
+fn described_actions_size_only_the_group_that_they_act_on() {
+    let actions = |region: &str| {
+        let action = |recurrence: &str, size: u32| {
+            json!({"AutoScalingGroupName": "web", "ScheduledActionName": recurrence,
+                   "ScheduledActionARN": format!("arn:aws:autoscaling:{region}:1:action"),
+                   "Recurrence": recurrence, "DesiredCapacity": size})
+        };
+        json!({"ScheduledUpdateGroupActions": [action("0 6 * * *", 1), action("0 18 * * *", 0)]})
+    };
+    let by_day = json!({"Instances": [member(1, "m5.large", "InService")]});
+    let suspended = json!({"SuspendedProcesses": [{"ProcessName": "ScheduledActions"}]});
+    for (fields, region, hourly) in [
+        (json!({}), "us-east-1", 0.048),
+        (by_day, "us-east-1", 0.048),
+        (json!({}), "eu-west-1", 0.096),
+        (suspended, "us-east-1", 0.096),
+    ] {
+        let group = described(1, with(one_type("m5.large"), fields));
+        assert_hourly(
+            &run(&[&group, &actions(region)]).ok().json()["total"],
+            hourly,
+        );
+    }
+}
+
+#[test]
+fn a_group_that_is_declared_with_another_type_than_it_runs_is_incomplete() {
+    let running = page([instance(1, tagged("eks:nodegroup-name", "ng"))]);
+    for (declared, is_complete) in [("m5.large", true), ("m5.4xlarge", false)] {
+        let config =
+            json!({"nodeGroups": [{"name": "ng", "instanceType": declared, "desiredCapacity": 1}]});
+        assert_eq!(
+            run(&[&config, &running]).json()["total"]["complete"],
+            is_complete
+        );
+    }
+}
+
+#[test]
+fn an_eksctl_group_takes_its_market_and_system_from_its_template() {
+    let config = json!({"managedNodeGroups": [{"name": "ng", "launchTemplate": {"id": "lt-1"}}]});
+    for (data, expected) in [
+        (
+            json!({"InstanceMarketOptions": {"MarketType": "capacity-block"}}),
+            "linux null",
+        ),
+        (
+            json!({"ImageId": "resolve:ssm:/aws/service/ami-windows-latest/core"}),
+            "windows null",
+        ),
+    ] {
+        let data = with(data, json!({"InstanceType": "m5.large"}));
+        let template = json!({"LaunchTemplateId": "lt-1", "LaunchTemplateData": data});
+        assert_eq!(
+            lines(&run(&[&config, &template]).json(), "os cost"),
+            [expected]
+        );
+    }
+}
+
+#[test]
+fn a_group_or_resource_that_runs_into_the_next_is_an_error() {
+    let resource = "  Db: {Type: 'AWS::EC2::Instance', Properties: {InstanceType: m5.large}}\n";
+    for text in [
+        "nodeGroups:\n- name: a\n  desiredCapacity: 9\n  name: b\n".into(),
+        format!("Resources:\n{resource}{resource}"),
+    ] {
+        run(&[&text]).exits(2).says("run together");
+    }
+}
+
+#[test]
+fn what_may_multiply_or_move_a_templates_instances_leaves_it_incomplete() {
+    for (top, beside) in [
+        ("Transform: Count", ""),
+        ("", "Fleet: {Type: 'My::Org::Fleet::MODULE'}"),
+        (
+            "",
+            "Net: {Type: 'AWS::EC2::VPC', Properties: {InstanceTenancy: dedicated}}",
+        ),
+    ] {
+        let instance = "Db: {Type: 'AWS::EC2::Instance', Properties: {InstanceType: m5.large}}";
+        let template = format!("{top}\nResources:\n  {instance}\n  {beside}\n");
+        assert_eq!(
+            run(&[&template]).exits(1).json()["total"]["complete"],
+            false
+        );
+    }
+}
+
+#[test]
+fn a_change_to_a_mapping_that_settles_nothing_passes_no_limit() {
+    let template = |name: &str| {
+        format!(
+            "Mappings: {{Sizes: {{prod: {{Type: {name}}}}}}}
+Resources:
+  Db: {{Type: 'AWS::EC2::Instance', Properties: {{InstanceType: !FindInMap [Sizes, !Ref Stage, Type]}}}}"
+        )
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("before.yaml", template("m5.large"));
+    for (name, code) in [("m5.large", 0), ("m5.24xlarge", 1)] {
+        sandbox
+            .pipe(
+                "cost - --before before.yaml --max-increase 10",
+                template(name),
+            )
+            .exits(code);
+    }
 }
 
 const CONDITIONAL: &str = "

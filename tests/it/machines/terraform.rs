@@ -431,7 +431,15 @@ fn each_scheduled_size_counts_for_its_share_of_the_week() {
     assert_eq!(lines(&bill, "count hours"), ["2 730.0", "8 365.0"]);
     assert_hourly(&bill["total"], 6.0 * 0.096);
 
+    // Something else must raise a group that its actions only lower.
+    let lowered = with(at("0 18 * * 5", 0), json!({"min_size": 0}));
+    assert_eq!(lines(&scheduled(&[lowered]), "count hours"), ["2 730.0"]);
+
     for irregular in [
+        with(
+            at("0 6 * * *", 10),
+            json!({"start_time": "2999-01-01T00:00:00Z"}),
+        ),
         at("0 6 1 * *", 10),
         json!({"start_time": "2031-01-01T00:00:00Z", "desired_capacity": 10}),
         with(at("0 6 * * *", 10), json!({"time_zone": "Asia/Tokyo"})),
@@ -478,6 +486,109 @@ fn a_forgotten_instance_runs_on_beside_its_replacement() {
     let actions: [(&str, &[&str]); 1] = [("aws_instance.db", &["create", "forget"])];
     let bill = bill(change_plan(&side("m5.large"), &side("c5.large"), &actions));
     assert_hourly(&bill["total"], 0.096 + 0.085);
+}
+
+#[test]
+fn what_a_plan_forgets_is_planned_without_values() {
+    let prior = [
+        typed("aws_instance.db", "m5.large"),
+        resource("aws_nat_gateway.n", json!({})),
+    ];
+    let actions: [(&str, &[&str]); 2] = [
+        ("aws_instance.db", &["forget"]),
+        ("aws_nat_gateway.n", &["forget"]),
+    ];
+    let planned = actions.map(|(address, _)| resource(address, json!(null)));
+    let plan = change_plan(&prior, &planned, &actions).to_string();
+    let bill = Sandbox::new().pipe("cost - -o json --strict --max-increase 0", plan);
+    assert_hourly(&bill.ok().json()["total"], 0.096);
+}
+
+#[test]
+fn a_group_that_moves_to_a_new_template_keeps_the_old_name_in_the_plan() {
+    let link = json!([{"name": "old", "version": "$Latest"}]);
+    let resources = [
+        resource(
+            "aws_launch_template.old",
+            json!({"id": "lt-1", "name": "old", "instance_type": "t3.nano"}),
+        ),
+        typed("module.big.aws_launch_template.this", "m5.large"),
+        resource(
+            "aws_autoscaling_group.this",
+            json!({"id": "web", "desired_capacity": 1, "launch_template": link}),
+        ),
+    ];
+    // The link is behind a local, and then in a dynamic block.
+    for (blocks, expected) in [
+        (json!([group_block(&["local.id"])]), "m5.large"),
+        (json!([]), "null"),
+    ] {
+        let bill = bill(plan(&resources, json!({"resources": blocks})));
+        assert_eq!(lines(&bill, "instance_type"), [expected]);
+    }
+}
+
+#[test]
+fn a_local_may_name_a_template_of_a_module_below() {
+    let resources = [
+        typed("aws_launch_template.own", "t3.nano"),
+        typed("module.big.aws_launch_template.this", "m5.large"),
+        new_group("aws_autoscaling_group.this", 1),
+    ];
+    for references in [&["local.id"][..], &["local.id", "aws_launch_template.own"]] {
+        let bill = bill(plan(
+            &resources,
+            json!({"resources": [group_block(references)]}),
+        ));
+        assert_eq!(lines(&bill, "reason"), ["known after apply"]);
+    }
+}
+
+#[test]
+fn what_a_plan_marks_as_unknown_has_no_price() {
+    let template =
+        json!({"id": "lt-1", "instance_type": "m5.large", "latest_version": 4, "placement": [{}]});
+    let group = json!({"desired_capacity": 1, "launch_template": [{"id": "lt-1"}]});
+    let resources = [
+        resource("aws_launch_template.t", template),
+        resource("aws_autoscaling_group.g", group),
+    ];
+    let actions: [(&str, &[&str]); 2] = [
+        ("aws_launch_template.t", &["create"]),
+        ("aws_autoscaling_group.g", &["create"]),
+    ];
+    for (change, marks, code) in [
+        (
+            1,
+            json!({"mixed_instances_policy": true, "availability_zones": true}),
+            0,
+        ),
+        (0, json!({"placement": [{"tenancy": true}]}), 1),
+        (1, json!({"warm_pool": true}), 1),
+        (1, json!({"launch_template": [{"version": true}]}), 1),
+    ] {
+        let mut plan = change_plan(&[], &resources, &actions);
+        plan["resource_changes"][change]["change"]["after_unknown"] = marks;
+        run(&[&plan]).exits(code);
+    }
+}
+
+#[test]
+fn a_tag_is_no_change_to_a_group_without_a_price() {
+    let side = |tags| {
+        let group =
+            json!({"desired_capacity": 1, "launch_template": [{"id": "lt-1"}], "tag": tags});
+        [resource("aws_autoscaling_group.g", group)]
+    };
+    let tagged = side(json!([{"key": "team", "value": "shop"}]));
+    let plan = change_plan(
+        &side(json!([])),
+        &tagged,
+        &[("aws_autoscaling_group.g", &["update"])],
+    );
+    Sandbox::new()
+        .pipe("cost - --max-increase 0", plan.to_string())
+        .ok();
 }
 
 #[test]
