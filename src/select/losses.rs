@@ -32,6 +32,7 @@ const LOSSES: &[(Attribute, Comparison, &str)] = &[
     (Arch, Same, "arch"),
     (Gpus, AtLeast, "GPU"),
     (GpuMaker, Same, "GPU"),
+    (GpuModel, Same, "GPU model"),
     (GpuMemoryMib, AtLeast, "GPU memory"),
     (Accelerators, AtLeast, "accelerator"),
     (Accelerator, Same, "accelerator"),
@@ -63,7 +64,7 @@ pub const INSTRUCTION_SETS: &[Attribute] = &[Avx2, Avx512, Amx, Sve, Sve2];
 /// The attribute that says whether a type has the part that `detail` describes.
 fn part_of(detail: Attribute) -> Option<Attribute> {
     match detail {
-        GpuMaker | GpuMemoryMib => Some(Gpus),
+        GpuMaker | GpuModel | GpuMemoryMib => Some(Gpus),
         Accelerator => Some(Accelerators),
         LocalStorageType => Some(LocalStorageGb),
         EbsBaselineMbps | EbsMaxMbps | EbsBaselineIops | EbsMaxIops => Some(EbsOptimized),

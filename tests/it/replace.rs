@@ -37,7 +37,9 @@ fn cheaper_by_sql(sandbox: &Sandbox, model: &str) -> Vec<(String, f64, String)> 
         "WITH priced AS (
            SELECT * FROM instance_types JOIN on_demand_prices USING (instance_type)
            WHERE region = 'us-east-1' AND os = 'linux')
-         SELECT new.instance_type, new.price, trim(iif(new.flex > old.flex, 'flex ', '') || {losses})
+         SELECT new.instance_type, new.price,
+                trim(iif(old.gpus > 0 AND new.gpu_model IS NOT old.gpu_model, 'gpu_model ', '')
+                  || iif(new.flex > old.flex, 'flex ', '') || {losses})
          FROM priced new, priced old
          WHERE old.instance_type = '{model}' AND new.price < old.price AND NOT new.burstable
            AND {KEEPS_ESSENTIALS} ORDER BY 1"
@@ -170,7 +172,8 @@ fn a_looser_request_names_what_each_match_gives_up() {
     #[rustfmt::skip]
     let cases = [
         ("i3en.xlarge", "--like i3en.xlarge", "r5a.xlarge", 0.226, "local_storage_gb"),
-        ("g5.xlarge", "--like g5.xlarge", "g4dn.xlarge", 0.526, "gpu_memory_mib local_storage_gb"),
+        ("g5.xlarge", "--like g5.xlarge", "g4dn.xlarge", 0.526,
+            "gpu_model gpu_memory_mib local_storage_gb"),
         ("m5.2xlarge", "--like m5.2xlarge --arch arm64", "m6g.2xlarge", 0.308, "arch"),
         ("c5n.9xlarge", "--cpu 36 --include c5.9xlarge", "c5.9xlarge", 1.53, "memory_mib efa"),
         ("inf2.xlarge", "--like inf2.xlarge --accelerator inferentia --memory 16",
@@ -194,10 +197,10 @@ fn the_table_and_csv_show_the_losses() {
     let sandbox = Sandbox::new();
     let select = "select --like g5.xlarge --replace g5.xlarge --limit 1";
     let table = sandbox.run(select).ok().stdout;
-    assert!(table.contains("GPU memory, disk"), "{table}");
+    assert!(table.contains("GPU model, GPU memory,"), "{table}");
     let csv = sandbox.run(&format!("{select} -o csv")).ok().stdout;
     assert!(
-        csv.contains(",gpu_memory_mib local_storage_gb clock_mhz "),
+        csv.contains(",gpu_model gpu_memory_mib local_storage_gb clock_mhz "),
         "{csv}"
     );
 }
@@ -220,6 +223,15 @@ fn a_burstable_models_load_is_its_baseline_unless_cpu_says_otherwise() {
 }
 
 #[test]
+fn another_gpu_model_is_a_loss_unless_a_filter_asks_for_it() {
+    let answer = unmet(&Sandbox::new(), "--replace g5.xlarge");
+    assert_eq!(answer["trade_offs"][0]["instance_type"], "g6.xlarge");
+    assert_eq!(answer["trade_offs"][0]["loses"], json!(["gpu_model"]));
+    let asked = best("--replace g5.xlarge --gpu-model l4");
+    assert_eq!(asked, json!(["g6.xlarge", 0.8048, ["gpu_model"]]));
+}
+
+#[test]
 fn a_cards_maker_and_its_memory_are_overridden_apart() {
     let sandbox = Sandbox::new();
     // No cheaper card than the L40S has its 48 GB.
@@ -237,7 +249,7 @@ fn a_cards_maker_and_its_memory_are_overridden_apart() {
     assert_eq!(unmet(&sandbox, smaller)["trade_offs"], Value::Null);
     let on_amd = unmet(&sandbox, &format!("{smaller} --gpu-maker amd"));
     let loses = on_amd["trade_offs"][0]["loses"].as_array().unwrap();
-    assert_eq!(loses[..2], ["gpu_maker", "gpu_memory_mib"]);
+    assert_eq!(loses[..3], ["gpu_maker", "gpu_model", "gpu_memory_mib"]);
 }
 
 #[test]
