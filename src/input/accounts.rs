@@ -78,17 +78,11 @@ impl FileAccount {
     }
 
     pub fn has_other_documents(&self) -> bool {
-        self.contents
-            .iter()
-            .any(|it| matches!(it, Content::Other(_)))
+        self.contents.iter().any(is_other)
     }
 
     pub fn has_only_other_documents(&self) -> bool {
-        self.has_other_documents()
-            && self
-                .contents
-                .iter()
-                .all(|it| matches!(it, Content::Other(_)))
+        self.has_other_documents() && self.contents.iter().all(is_other)
     }
 
     /// An empty file that was named is more likely a command that failed.
@@ -134,10 +128,17 @@ impl Accounts {
         let mut notes = Vec::new();
         let mut ignored = Vec::new();
         for (kind, names) in &self.kinds {
+            let objects = in_brief(&kind.name, names);
             if let Some(meant) = kind.resembles {
-                notes.push(mistyped(&kind.name, meant, names));
+                let why = if kind.name == meant {
+                    ", for its apiVersion".into()
+                } else {
+                    did_you_mean(Some(meant))
+                };
+                let message = format!("{}: passed over {objects}{why}", self.files_of(&[kind]));
+                notes.push(notes::UNKNOWN_KIND.note(message).about([&kind.name]));
             } else if !kind.is_read || irrelevant.contains(&kind.name.as_str()) {
-                ignored.push((&kind.name, in_brief(&kind.name, names)));
+                ignored.push((kind, objects));
             }
         }
         notes.extend(on_all(
@@ -148,7 +149,12 @@ impl Accounts {
         notes.extend(self.repeated_keys.iter().cloned());
         if !ignored.is_empty() {
             let (kinds, words): (Vec<_>, Vec<_>) = ignored.into_iter().unzip();
-            let message = format!("passed over {}", words.join(", "));
+            let message = format!(
+                "{}: passed over {}",
+                self.files_of(&kinds),
+                words.join(", ")
+            );
+            let kinds = kinds.iter().map(|kind| &kind.name);
             notes.push(notes::IGNORED_OBJECTS.note(message).about(kinds));
         }
         notes.extend(on_all(
@@ -159,10 +165,23 @@ impl Accounts {
         notes
     }
 
+    /// The name of the file that holds these kinds, or the number of such files.
+    fn files_of(&self, kinds: &[&Kind]) -> String {
+        let is_wanted = |it: &Content| matches!(it, Content::Objects(own) if kinds.contains(&own));
+        match &self.names(|file| file.contents.iter().any(is_wanted))[..] {
+            [name] => name.clone(),
+            names => count(names.len(), "file"),
+        }
+    }
+
     fn names(&self, is_wanted: impl Fn(&FileAccount) -> bool) -> Vec<String> {
         let files = self.files.iter().filter(|file| is_wanted(file));
         files.map(|account| account.file.name.clone()).collect()
     }
+}
+
+fn is_other(content: &Content) -> bool {
+    matches!(content, Content::Other(_))
 }
 
 /// What the files hold, for the error of an input that has nothing to answer.
@@ -191,20 +210,4 @@ fn in_brief(kind: &str, names: &[Option<String>]) -> String {
         [Some(name)] => format!("{kind} {name}"),
         _ => format!("{kind} ({})", names.len()),
     }
-}
-
-fn mistyped(kind: &str, meant: &str, names: &[Option<String>]) -> Note {
-    let named = BTreeSet::from_iter(names.iter().flatten());
-    let which = if named.is_empty() {
-        format!("{} of kind {kind}", count(names.len(), "object"))
-    } else {
-        format!("{kind} {}", some_of(named))
-    };
-    let why = if kind == meant {
-        ", for its apiVersion".into()
-    } else {
-        did_you_mean(Some(meant))
-    };
-    let message = format!("passed over {which}{why}");
-    notes::UNKNOWN_KIND.note(message).about([kind])
 }
