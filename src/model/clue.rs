@@ -4,11 +4,13 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use csv::StringRecord;
 use regex::Regex;
 
 use super::instance::TypeName;
 use super::location::{Region, ZoneRef};
 use super::words::fold;
+use crate::error::{Result, bail};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Clue {
@@ -25,28 +27,45 @@ pub enum Clue {
 
 #[rustfmt::skip]
 const PATTERNS: [(Clue, &str); 7] = [
-    (Clue::Spot, "(?:ec2.?)?spot"),
+    (Clue::Spot, "(?:ec2.?)?spot|(?:\\w+-)?spotusage.*"),
     (Clue::Committed, "reserved|savings.?plans?|(?:no|partial|all).?upfront"),
     (Clue::Stopped, "stopped|stopping|terminated|shutting.?down|powered.?off"),
-    (Clue::PartTime, "(?:office|business|working).hours|weekdays|part.?time|[0-9]+ ?x ?5|\
+    (Clue::PartTime, "(?:office|business|working).hours|weekdays|mon.fri|part.?time|[0-9]+ ?x ?5|\
                       (?:[0-9]+ ?)?(?:h|hrs|hours) ?(?:/|per|a) ?(?:day|week|month)"),
-    (Clue::Dedicated, "dedicated(?:.?host)?"),
+    (Clue::Dedicated, "dedicated(?:.?host)?|(?:\\w+-)?(?:dedicated|host|hostbox)usage.*"),
     (Clue::SqlServer, "(?:(?:microsoft|windows|linux|rhel|with).){0,3}\
-                       (?:ms.?sql|sql.?(?:server|web|std|standard|ent|enterprise))"),
-    (Clue::System, "(?:microsoft.|ms.?)?win(?:dows)?(?:.?server)?|rhel|red.?hat|suse|sles|ubuntu.?pro"),
+                       (?:ms.?sql|sql.?(?:server|web|std|standard|ent|enterprise))|\
+                       runinstances:(?:.[12]..|...[46])"),
+    (Clue::System, "(?:microsoft.|ms.?)?win(?:dows)?(?:.?server)?|rhel|red.?hat|suse|sles|\
+                    ubuntu.?pro|runinstances:[0-9]..."),
 ];
 
+/// After a clue, these words and a version leave a cell a statement, as in `Windows Server 2022`.
+const QUALIFIERS: &str = "instances?|only|tenancy|server|linux|enterprise|standard|web|datacenter";
+
 impl Clue {
-    /// The clue that a text starts with. Further on, such a word is more likely part of a remark.
+    /// The clue that a text starts with.
     pub fn of(text: &str) -> Option<Self> {
-        static START: LazyLock<Regex> = LazyLock::new(|| {
-            let groups = PATTERNS.map(|(_, pattern)| format!("({pattern})"));
-            let pattern = format!("(?i)^(?:{})(?:[^a-z]|$)", groups.join("|"));
-            Regex::new(&pattern).expect("the patterns are compiled in")
+        static START: LazyLock<Regex> = LazyLock::new(|| followed_by("[^a-z]|$"));
+        Self::find(&START, text).or_else(|| region_in(text).map(Self::Region))
+    }
+
+    /// The clue that is all of a cell. A word in a name or a sentence is none, and nor is a city.
+    /// A region's code is one even inside a name or an ARN.
+    pub fn of_cell(cell: &str) -> Option<Self> {
+        static WHOLE: LazyLock<Regex> = LazyLock::new(|| {
+            followed_by(&format!("(?:[^a-z]*(?:{QUALIFIERS}))*[^a-z]*(?:[0-9]|$)"))
         });
-        let Some(found) = START.captures(text) else {
-            return region_in(text).map(Self::Region);
+        let region = if cell.contains(' ') {
+            region_in(cell).filter(|_| cell.ends_with(')'))
+        } else {
+            code_in(cell)
         };
+        Self::find(&WHOLE, cell).or(region.map(Self::Region))
+    }
+
+    fn find(patterns: &Regex, text: &str) -> Option<Self> {
+        let found = patterns.captures(text)?;
         let index = found.iter().skip(1).position(|group| group.is_some())?;
         Some(PATTERNS[index].0.clone())
     }
@@ -73,17 +92,21 @@ impl Clue {
     }
 }
 
+fn followed_by(ending: &str) -> Regex {
+    let groups = PATTERNS.map(|(_, pattern)| format!("({pattern})"));
+    let pattern = format!("(?i)^(?:{})(?:{ending})", groups.join("|"));
+    Regex::new(&pattern).expect("the patterns are compiled in")
+}
+
 fn is_in_word(c: char) -> bool {
     c.is_alphanumeric() || c == '-'
 }
 
 /// The known region whose name the text is, or with whose code, zone or city it starts.
-fn region_in(text: &str) -> Option<Region> {
-    const LONGEST_NAME: usize = 64;
+pub fn region_in(text: &str) -> Option<Region> {
     static BY_NAME: LazyLock<HashMap<String, Region>> = LazyLock::new(|| {
-        let codes = Region::known().map(String::from);
         let names = Region::known().filter_map(Region::name_of);
-        let all = codes.chain(names.map(String::from));
+        let all = Region::known().chain(names).map(String::from);
         // These short names are everyday words too.
         let is_telling = |name: &String| !["central", "us", "eu"].contains(&name.as_str());
         let cities = Region::short_names().into_iter().filter(is_telling);
@@ -92,12 +115,16 @@ fn region_in(text: &str) -> Option<Region> {
     });
     let word = text.split(|c| !is_in_word(c)).next()?;
     let named = |name: &str| BY_NAME.get(&fold(name)).cloned();
-    let of_zone = || named(ZoneRef::parse(word).ok()?.region()?.as_str());
-    let whole = Some(text).filter(|text| text.len() <= LONGEST_NAME);
-    whole
-        .and_then(|text| named(&text.replace("EU (", "Europe (")))
-        .or_else(|| named(word))
-        .or_else(of_zone)
+    // No region's name is longer.
+    let whole = (text.len() <= 64).then(|| named(&text.replace("EU (", "Europe (")));
+    whole.flatten().or(named(word)).or(code_in(word))
+}
+
+/// The known region whose code is part of the word, or whose zone the word is.
+fn code_in(word: &str) -> Option<Region> {
+    let of_zone = ZoneRef::parse(word).ok().and_then(|zone| zone.region());
+    let word = of_zone.as_ref().map_or(word, Region::as_str).to_lowercase();
+    Region::parse(Region::known().find(|code| word.contains(code))?).ok()
 }
 
 /// The first word that is surely an instance type, and not the name of a file or a host.
@@ -107,14 +134,15 @@ pub fn type_in(text: &str) -> Option<TypeName> {
     names.find(|name| name.size_rank().is_some() && name.category_and_generation().is_some())
 }
 
-/// A type in a row that a stray quote has drawn into this cell.
-pub fn swallowed_type(cell: &str, delimiter: u8) -> Option<TypeName> {
-    if !cell.contains(['\n', '\r']) {
-        return None;
-    }
-    let fields = cell.split(['\n', '\r', char::from(delimiter)]);
+/// Refuses a row into which a stray quote has drawn the type of a later one.
+pub fn check_quotes(cells: &StringRecord, delimiter: u8) -> Result<()> {
+    let long_cells = cells.iter().filter(|cell| cell.contains(['\n', '\r']));
+    let fields = long_cells.flat_map(|cell| cell.split(['\n', '\r', char::from(delimiter)]));
     let mut words = fields.map(str::trim).filter(|field| !field.contains(' '));
-    words.find_map(type_in)
+    if let Some(name) = words.find_map(type_in) {
+        bail!("a stray quote joins it with the next lines, and hides {name}; remove the quote");
+    }
+    Ok(())
 }
 
 #[cfg(test)]

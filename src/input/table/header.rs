@@ -9,7 +9,7 @@ use strum::{IntoStaticStr, VariantArray};
 use crate::error::{Result, bail};
 use crate::io::delimited::{HeaderRow, header_candidates};
 use crate::io::text::Text;
-use crate::model::clue::type_in;
+use crate::model::clue::{Clue, type_in};
 use crate::model::words::{fold, quoted, some_of};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, IntoStaticStr, VariantArray)]
@@ -47,7 +47,7 @@ impl Heading {
             ],
             Self::HoursPerMonth => &[
                 "hourspermonth", "hoursmonth", "hoursamonth", "monthlyhours", "hrspermonth",
-                "hrsmonth", "hoursmo", "hrsmo",
+                "hrsmonth", "hoursmo", "hrsmo", "hpermonth", "hmonth", "hmo",
             ],
             Self::Name => &["name", "instancename", "groupname", "group", "nodegroup", "service"],
             Self::Namespace => &["namespace"],
@@ -78,15 +78,17 @@ impl Heading {
 
 /// Words of headings whose columns hold numbers, or yes and no, so that their values give no clue.
 #[rustfmt::skip]
-const TELLING_WORDS: [(Heading, &str); 5] = [
-    (Heading::HoursPerMonth, "hours hrs daysper daysweek uptime schedule utiliz utilis duty"),
-    (Heading::CapacityType, "spot"),
-    (Heading::Tenancy, "dedicated"),
-    (Heading::Os, "windows rhel suse"),
-    (Heading::State, "running stopped"),
+const TELLING_WORDS: [(Clue, &str); 5] = [
+    (Clue::PartTime, "hours hrs daysper daysweek uptime schedule utiliz utilis duty"),
+    (Clue::Spot, "spot"),
+    (Clue::Dedicated, "dedicated"),
+    (Clue::System, "windows rhel suse"),
+    (Clue::Stopped, "running stopped"),
 ];
-/// Beside one of those, these show a figure that sets no price, as in `CPU utilization`.
+/// These show a figure that sets no price and counts no machines, as in `CPU utilization`.
 const HARMLESS_WORDS: &str = "price cost saving cpu memory disk request since";
+/// Under these headings even a city is a clue.
+const PLACES: [&str; 6] = ["site", "dc", "datacenter", "datacentre", "city", "where"];
 
 pub fn is_header(cells: &StringRecord) -> bool {
     let has = |heading: Heading| heading.find(cells).is_some();
@@ -122,10 +124,19 @@ pub fn is_table(name: &str, text: &Text) -> bool {
 pub struct Layout {
     pub headings: StringRecord,
     pub columns: BTreeMap<Heading, usize>,
-    /// The columns that are not read, and whose values may yet bear on the price.
-    pub unknown: Vec<usize>,
-    /// Further columns that are headed like a count.
-    pub other_counts: Vec<usize>,
+    pub unknown: Vec<UnknownColumn>,
+}
+
+/// A column that is not read, and whose values may yet bear on the price.
+pub struct UnknownColumn {
+    pub index: usize,
+    /// Its heading means the same as this one, whose column is read.
+    pub repeats: Option<Heading>,
+    /// What a number, or a yes or no, would tell here.
+    pub clue: Option<Clue>,
+    /// Its numbers count no machines.
+    pub is_harmless: bool,
+    pub is_place: bool,
 }
 
 impl Layout {
@@ -135,17 +146,12 @@ impl Layout {
             headings: headings.clone(),
             columns: Heading::VARIANTS.iter().filter_map(found).collect(),
             unknown: Vec::new(),
-            other_counts: Vec::new(),
         };
         for (index, cell) in headings.iter().enumerate() {
             if layout.is_read(index) || cell.to_lowercase().starts_with("tag:") {
                 continue;
             }
-            layout.check_unknown(cell)?;
-            layout.unknown.push(index);
-            if Heading::Count.spellings().contains(&fold(cell).as_str()) {
-                layout.other_counts.push(index);
-            }
+            layout.unknown.push(layout.unknown_column(index, cell)?);
         }
         if !layout.has(Heading::Count) && !layout.has(Heading::InstanceId) {
             bail!(
@@ -165,14 +171,10 @@ impl Layout {
         self.columns.values().any(|read| *read == column)
     }
 
-    /// Refuses a heading that it would change the price to pass over.
-    fn check_unknown(&self, cell: &str) -> Result<()> {
-        use Heading::{CapacityType, Count, HoursPerMonth, Region, Tenancy};
+    /// Refuses a heading that is mistyped.
+    fn unknown_column(&self, index: usize, cell: &str) -> Result<UnknownColumn> {
+        use Heading::{CapacityType, Count, HoursPerMonth, Os, Region, Tenancy};
         let folded = fold(cell);
-        let is_same = |column: &usize| fold(&self.headings[*column]) == folded;
-        if self.columns.values().any(is_same) {
-            bail!("two columns mean the same as {}; keep one", quoted(cell));
-        }
         for heading in [Count, HoursPerMonth, Region, CapacityType, Tenancy] {
             let meant: &str = heading.into();
             if !self.has(heading) && strsim::osa_distance(&folded, &fold(meant)) == 1 {
@@ -180,16 +182,18 @@ impl Layout {
             }
         }
         let has_word = |words: &str| words.split(' ').any(|word| folded.contains(word));
-        for (heading, words) in TELLING_WORDS {
-            if has_word(words) && !has_word(HARMLESS_WORDS) && !self.has(heading) {
-                bail!(
-                    "the column {} may bear on the price, and is not read; state that in a column \
-                     headed {}, or start its heading with tag:",
-                    quoted(cell),
-                    <&str>::from(heading)
-                );
-            }
-        }
-        Ok(())
+        let telling = TELLING_WORDS.into_iter().find(|(_, words)| has_word(words));
+        let clue = telling.map(|(clue, _)| clue).or(Clue::of(cell));
+        let is_harmless = has_word(HARMLESS_WORDS);
+        let is_meant = |heading: &Heading| {
+            heading.spellings().contains(&folded.as_str()) || *heading == Os && has_word("licen")
+        };
+        Ok(UnknownColumn {
+            index,
+            repeats: self.columns.keys().copied().find(is_meant),
+            clue: clue.filter(|_| !is_harmless),
+            is_harmless,
+            is_place: PLACES.contains(&folded.as_str()),
+        })
     }
 }

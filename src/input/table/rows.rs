@@ -4,14 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use csv::StringRecord;
 
-use super::header::{self, Heading, Layout};
+use super::header::{self, Heading, Layout, UnknownColumn};
 use super::number;
 use crate::error::{At, Error, Result, bail, invalid};
 use crate::input::document::Field;
 use crate::input::machines::{Description, Instance, State, Tool, capacity_of};
 use crate::io::delimited::read_rows;
 use crate::io::text::Text;
-use crate::model::clue::{Clue, swallowed_type, type_in};
+use crate::model::clue::{Clue, check_quotes, region_in, type_in};
 use crate::model::words::{fold, quoted, unknown};
 use crate::model::{Capacity, Os, Region, TypeName};
 
@@ -85,21 +85,20 @@ impl Table {
 
     /// Returns `None` for a row that lists no machines.
     fn row(&mut self, cells: &StringRecord) -> Result<Option<Instance>> {
-        let swallowed = |cell| swallowed_type(cell, self.delimiter);
-        if let Some(name) = cells.iter().find_map(swallowed) {
-            bail!("a stray quote joins it with the next lines, and hides {name}; remove the quote");
-        }
+        check_quotes(cells, self.delimiter)?;
         let type_cell = self.cell(cells, Heading::InstanceType);
-        let Some(Ok(instance_type)) = type_cell.map(TypeName::parse) else {
+        let has_hash = cells.get(0).is_some_and(|first| first.starts_with('#'));
+        let Some(Ok(instance_type)) = type_cell.filter(|_| !has_hash).map(TypeName::parse) else {
             self.check_lists_no_machines(cells)?;
             self.section_starts.insert(self.sum);
             return Ok(None);
         };
-        if is_comment(cells) {
-            bail!("it starts with # and yet names a type; delete the row, or the #");
-        }
         self.check_width(cells)?;
-        let count = self.machine_count(cells)?;
+        let is_one_a_row = !self.layout.has(Heading::Count);
+        let count = self.count(cells)?.or(is_one_a_row.then_some(1));
+        if let (Some(id), Some(count @ 2..)) = (self.id(cells), count) {
+            bail!("{id} is one machine, and its count is {count}; delete the ids or the counts");
+        }
         let of_type = self.sums_by_type.entry(instance_type.clone()).or_default();
         if count == Some(*of_type) && *of_type > 0 && cells.iter().any(is_total_label) {
             bail!("it may be machines, or the total of {instance_type}; rename or delete the row");
@@ -116,24 +115,6 @@ impl Table {
         }))
     }
 
-    fn machine_count(&self, cells: &StringRecord) -> Result<Option<u64>> {
-        let Some(&column) = self.layout.columns.get(&Heading::Count) else {
-            return Ok(Some(1));
-        };
-        let count = self.count(cells)?;
-        if let (Some(id), Some(count @ 2..)) = (self.id(cells), count) {
-            bail!("{id} is one machine, and its count is {count}; delete the ids or the counts");
-        }
-        for &other in &self.layout.other_counts {
-            let text = cells.get(other).unwrap_or_default();
-            if number::count(text, self.delimiter).is_ok_and(|other| Some(other) != count) {
-                let [one, other] = [column, other].map(|it| quoted(&self.layout.headings[it]));
-                bail!("{one} and {other} give two counts; start one of their headings with tag:");
-            }
-        }
-        Ok(count)
-    }
-
     /// A row without a type must be empty, the header again, a comment, a total or a remark.
     fn check_lists_no_machines(&self, cells: &StringRecord) -> Result<()> {
         let folded = |row: &StringRecord| Vec::from_iter(row.iter().take(self.width).map(fold));
@@ -144,14 +125,20 @@ impl Table {
         if header::is_header(cells) {
             bail!("it is a second header, and differs from the first; give each table a file");
         }
-        if is_comment(cells) {
+        if cells[0].starts_with('#') {
+            // A name such as `#1` starts so too.
+            if !cells[0].starts_with("# ") && filled.iter().any(|it| type_in(it).is_some()) {
+                bail!("it names a type after a #; delete the #, or put a space after it");
+            }
             return Ok(());
         }
         let type_cell = self.cell(cells, Heading::InstanceType);
         let is_total = is_total_label(type_cell.unwrap_or(filled[0]));
         let is_alone = filled.len() == 1;
         let is_prose = |text: &str| text.split_whitespace().count() > 2;
-        let is_remark = is_alone && self.id(cells).is_none() && type_cell.is_none_or(is_prose);
+        // A name with empty fields beside it is a row that was not filled in.
+        let is_section = cells.len() == 1 && type_cell.is_none() && self.id(cells).is_none();
+        let is_remark = is_alone && (is_section || is_prose(filled[0]));
         let has = |heading| self.layout.has(heading);
         match (self.count(cells), type_cell) {
             (Ok(Some(count)), _) if is_total => self.check_total(count),
@@ -160,7 +147,7 @@ impl Table {
             (Err(_), None) if is_alone && is_prose(filled[0]) => check_remark(filled[0], has),
             (Ok(None), _) if is_total || is_remark => check_remark(&filled.join(" "), has),
             (_, Some(text)) => TypeName::parse(text).map(drop),
-            (_, None) => bail!("it has no instance type; fill it in, or delete the row"),
+            (_, None) => bail!("it has no instance type; fill it in, or start the row with #"),
         }
     }
 
@@ -192,24 +179,65 @@ impl Table {
         Ok(())
     }
 
+    /// What a cell says, in one spelling. Plain Linux contradicts no system that is built on it.
+    fn meaning(&self, heading: Heading, text: &str) -> Option<String> {
+        Some(match heading {
+            Heading::InstanceType => type_in(text)?.to_string(),
+            Heading::Count => number::count(text, self.delimiter).ok()?.to_string(),
+            Heading::State => State::parse(text).is_ok().then(|| fold(text))?,
+            Heading::Region | Heading::Zone => region_in(text)?.to_string(),
+            Heading::CapacityType => capacity_of(text)?.to_string(),
+            Heading::Os => {
+                let os = system(text).ok().filter(|os| *os != Os::Linux)?;
+                os.system_and_software().0.into()
+            }
+            Heading::Name | Heading::Namespace => return None,
+            _ => is_filled(text).then(|| fold(text))?,
+        })
+    }
+
+    /// Refuses a cell that contradicts the column that is read, or lists further machines.
+    fn check_is_no_rival(&self, cells: &StringRecord, column: &UnknownColumn) -> Result<()> {
+        let text = |index| cells.get(index).unwrap_or_default();
+        let name = |index| quoted(&self.layout.headings[index]);
+        if let Some(heading) = column.repeats {
+            let read = self.layout.columns[&heading];
+            let [first, second] = [read, column.index].map(|it| self.meaning(heading, text(it)));
+            if second.is_some() && second != first {
+                let [one, other] = [read, column.index].map(name);
+                bail!("the two columns {one} and {other} disagree; start one heading with tag:");
+            }
+        }
+        let is_its_count = |other: &UnknownColumn| {
+            let is_beside = other.index.abs_diff(column.index) == 1;
+            is_beside && !other.is_harmless && text(other.index).parse::<u64>().is_ok()
+        };
+        let is_type = |cell: &str| !cell.contains(' ') && type_in(cell).is_some();
+        if is_type(text(column.index)) && self.layout.unknown.iter().any(is_its_count) {
+            let name = name(column.index);
+            bail!("{name} lists more machines; give them a row, or start its heading with tag:");
+        }
+        Ok(())
+    }
+
     /// Refuses a value such as `spot` in an unknown column, unless the row settles that matter.
     fn check_unknown_columns(&self, cells: &StringRecord, os: Option<Os>) -> Result<()> {
         let has = |heading| self.cell(cells, heading).is_some();
-        for &column in &self.layout.unknown {
-            let value = cells.get(column).unwrap_or_default();
+        for column in &self.layout.unknown {
+            self.check_is_no_rival(cells, column)?;
+            let value = cells.get(column.index).unwrap_or_default();
             let is_settled = |clue: &Clue| match clue {
                 Clue::SqlServer => os.is_some_and(Os::has_sql_server),
                 clue => is_stated(clue, has),
             };
-            let mut clues = value.split(SEPARATORS).filter_map(Clue::of);
-            if let Some(clue) = clues.find(|clue| !is_settled(clue)) {
-                bail!(
-                    "{} under {} may bear on the price, and is not read; state that in a column \
-                     headed {}, or start this heading with tag:",
-                    quoted(value),
-                    quoted(&self.layout.headings[column]),
-                    clue.heading()
-                );
+            let of_place = column.is_place.then(|| Clue::of(value)).flatten();
+            let of_heading = column.clue.clone().filter(|_| is_figure(value));
+            let fields = value.split(SEPARATORS).map(str::trim);
+            let of_value = fields.filter_map(Clue::of_cell).chain(of_place);
+            if let Some(clue) = of_value.chain(of_heading).find(|clue| !is_settled(clue)) {
+                let heading = &self.layout.headings[column.index];
+                let cell = format!("{} under {}", quoted(value), quoted(heading));
+                return Err(not_read(&cell, &clue, "start this heading with tag:"));
             }
         }
         Ok(())
@@ -228,11 +256,8 @@ impl Table {
             }
         }
         set_place(&mut description, cell(Heading::Region), cell(Heading::Zone))?;
-        set_capacity(
-            &mut description,
-            cell(Heading::CapacityType),
-            cell(Heading::Spot),
-        )?;
+        let (capacity_type, spot) = (cell(Heading::CapacityType), cell(Heading::Spot));
+        set_capacity(&mut description, capacity_type, spot)?;
         if let Some(word) = cell(Heading::Tenancy) {
             description.set_tenancy(word)?;
         }
@@ -250,8 +275,11 @@ fn is_filled(cell: &str) -> bool {
     !matches!(fold(cell).as_str(), "" | "na" | "null" | "none")
 }
 
-fn is_comment(cells: &StringRecord) -> bool {
-    cells.get(0).is_some_and(|first| first.starts_with('#'))
+/// A yes or no, or a number with any unit.
+fn is_figure(cell: &str) -> bool {
+    const FLAGS: [&str; 7] = ["yes", "no", "true", "false", "y", "n", "x"];
+    let number = cell.trim_end_matches(|c: char| !c.is_ascii_digit());
+    FLAGS.contains(&fold(cell).as_str()) || number.replace([',', '-'], ".").parse::<f64>().is_ok()
 }
 
 /// Whether one cell holds several fields, of which a later one is a number.
@@ -265,6 +293,14 @@ fn not_a_row(text: &str) -> Error {
         "{} looks like machines, and is no row of the table; give it the header's columns and \
          separator, with no quotes around it, or start it with #",
         quoted(text)
+    )
+}
+
+fn not_read(text: &str, clue: &Clue, other_way: &str) -> Error {
+    invalid!(
+        "{text} may bear on the price, and is not read; state that in a column headed {}, or \
+         {other_way}",
+        clue.heading()
     )
 }
 
@@ -283,12 +319,7 @@ fn check_remark(text: &str, has: impl Fn(Heading) -> bool) -> Result<()> {
         return Err(not_a_row(text));
     }
     if let Some(clue) = Clue::all_in(text).find(|clue| !is_stated(clue, &has)) {
-        bail!(
-            "{} may bear on the price, and is not read; state that in a column headed {}, or \
-             start the line with #",
-            quoted(text),
-            clue.heading()
-        );
+        return Err(not_read(&quoted(text), &clue, "start the line with #"));
     }
     Ok(())
 }

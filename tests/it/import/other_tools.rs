@@ -161,6 +161,11 @@ fn a_price_of_another_kind_is_never_loaded_as_shared_linux() {
         ("Dedicated", "tenancy"),
         ("$0.188 per On Demand Windows c5.large", "os"),
         ("SQL Std", "os"),
+        ("RunInstances:0002", "os"),
+        ("RunInstances:0004", "os"),
+        ("DedicatedUsage:c5.large", "tenancy"),
+        ("USE2-HostBoxUsage:c5.large", "tenancy"),
+        ("SpotUsage:c5.large", "capacity_type"),
         ("Spot", "capacity_type"),
         ("1yr No Upfront", "capacity_type"),
         ("EU (Ireland)", "region"),
@@ -176,6 +181,8 @@ fn a_price_of_another_kind_is_never_loaded_as_shared_linux() {
             .says("on line 2")
             .says("headed os, tenancy");
     }
+    import("instance_type,price,operation,usage\nm5.large,0.096,RunInstances,BoxUsage:m5.large\n")
+        .ok();
     import("note,instance_type,price\n\"a,m5.large,0.096\nb\",c5.large,0.085\n")
         .exits(2)
         .says("line 2: a stray quote");

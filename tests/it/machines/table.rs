@@ -194,6 +194,11 @@ fn what_bears_on_the_price_is_never_passed_over() {
         ("placement", "dedicated", "tenancy"),
         ("site", "sa-east-1", "region"),
         ("dc", "sae1-az1", "region"),
+        ("dc", "Frankfurt", "region"),
+        ("cluster", "prod-sa-east-1", "region"),
+        ("arn", "arn:aws:eks:sa-east-1:1:cluster/x", "region"),
+        ("h/week", "40", "hours_per_month"),
+        ("schedule", "Mon-Fri", "hours_per_month"),
         ("where", "South America (Sao Paulo)", "region"),
         ("when", "office hours", "hours_per_month"),
         ("hours", "8", "hours_per_month"),
@@ -210,12 +215,63 @@ fn what_bears_on_the_price_is_never_passed_over() {
     }
     for (table, message) in [
         ("Fleet in sa-east-1\ntype,count\nm5.large,2\n", "line 1"),
+        ("For prod-sa-east-1\ntype,count\nm5.large,2\n", "line 1"),
         ("name,type,count\nSpot,,\na,m5.large,2\n", "line 2"),
         ("type,count,team,region\nm5.large,2,sa-east-1\n", "line 2"),
-        ("type,count,desired\nm5.large,2,8\n", "two counts"),
+        ("type,count,desired\nm5.large,2,8\n", "disagree"),
         ("type,count,spot,market\nm5.large,2,no,spot\n", "disagree"),
     ] {
         run(&[&table]).exits(2).says(message);
+    }
+}
+
+#[test]
+fn a_second_column_of_one_meaning_must_agree_with_the_first() {
+    for (headings, at_odds, agreeing) in [
+        ("os,platform", "linux,windows", "Ubuntu,Linux/UNIX"),
+        ("os,license", "linux,RHEL", "linux,MIT"),
+        ("region,location", "us-east-1,sa-east-1", "us-east-1,HQ"),
+        ("market,lifecycle", "normal,spot", "normal,on-demand"),
+        ("tenancy,Tenancy", "shared,dedicated", "shared,Shared"),
+        ("type,number", "r5.4xlarge,3", "frontend,3"),
+    ] {
+        let table = |cells| format!("instance_type,count,{headings}\nm5.large,2,{cells}\n");
+        run(&[&table(at_odds)])
+            .exits(2)
+            .says("line 2: the two columns");
+        assert_hourly(&bill(table(agreeing))["total"], 0.192);
+    }
+}
+
+#[test]
+fn no_machines_vanish_beside_a_row_or_behind_a_hash() {
+    for (header, row) in [
+        ("type,count,worker_type,workers", "m5.large,1,r5.large,30"),
+        ("name,type,count", "db,,"),
+        ("name,type,count", "#old,m5.large,3"),
+        ("type,count,name", "#m5.large,3,old"),
+    ] {
+        run(&[&format!("{header}\n{row}\n")])
+            .exits(2)
+            .says("line 2");
+    }
+    let table = "name,type,count,h/month\n# old,m5.large,3,\nweb,m5.large,2,176\n";
+    assert_eq!(bill(table)["total"]["monthly"], 33.792);
+}
+
+#[test]
+fn a_word_in_a_name_or_a_sentence_says_nothing_of_the_price() {
+    for (heading, value) in [
+        ("backup_schedule", "daily"),
+        ("maintenance_windows", "sun:05:00"),
+        ("notes", "Dedicated to the payments team"),
+        ("notes", "a copy of what runs in eu-west-1"),
+        ("app", "spot-checker"),
+        ("Security group name", "windows-rdp"),
+        ("team", "London"),
+    ] {
+        let table = format!("instance_type,count,{heading}\nm5.large,2,{value}\n");
+        assert_hourly(&bill(table)["total"], 0.192);
     }
 }
 

@@ -12,7 +12,7 @@ use crate::ingest::source_data::{PriceSets, SourceData};
 use crate::io::delimited::{HeaderRow, read_rows};
 use crate::io::text::Text;
 use crate::limits::check_row_count;
-use crate::model::clue::{Clue, swallowed_type};
+use crate::model::clue::{Clue, check_quotes};
 use crate::model::words::{fold, quoted};
 use crate::model::{
     Capacity, Currency, ListPrice, Listed, Market, Moment, Os, Place, Region, Tenancy, TypeName,
@@ -156,23 +156,21 @@ impl PriceLine<'_> {
             Clue::Region(region) => *region != key.region && !states(Heading::Region),
             Clue::Stopped | Clue::PartTime => false,
         };
-        if let Some(clue) = self.title_clues.iter().find(|clue| contradicts(clue)) {
-            bail!(
-                "the title above the header may say what the price is for, and is not read; state \
-                 that in a column headed {}, or delete the title",
+        let refusal = |text: String, clue: &Clue| {
+            invalid!(
+                "{text} may say what the price is for, and is not read; state that in a column \
+                 headed {}, or delete it",
                 clue.heading()
-            );
+            )
+        };
+        if let Some(clue) = self.title_clues.iter().find(|clue| contradicts(clue)) {
+            return Err(refusal("the title above the header".into(), clue));
         }
         for (index, unread) in &self.layout.unread {
             let value = self.cells.get(*index).unwrap_or_default();
             if let Some(clue) = Clue::all_in(value).find(contradicts) {
-                bail!(
-                    "{} under {} may say what the price is for, and is not read; state that in a \
-                     column headed {}, or delete this one",
-                    quoted(value),
-                    quoted(unread),
-                    clue.heading()
-                );
+                let cell = format!("{} under {}", quoted(value), quoted(unread));
+                return Err(refusal(cell, &clue));
             }
         }
         Ok(())
@@ -228,10 +226,7 @@ fn read_prices(text: Text, header: &HeaderRow, data: &mut SourceData) -> Result<
     let title_clues = Vec::from_iter(Clue::all_in(&text.head[..header.offset]));
     let mut prices = Vec::new();
     read_rows(text, header, |number, cells| {
-        let swallowed = |cell| swallowed_type(cell, header.delimiter);
-        if let Some(name) = cells.iter().find_map(swallowed) {
-            bail!("a stray quote joins it with the next lines, and hides {name}; remove the quote");
-        }
+        check_quotes(cells, header.delimiter)?;
         let is_comment = cells.get(0).is_some_and(|first| first.starts_with('#'));
         if is_comment || *cells == header.cells || cells.as_slice().is_empty() {
             return Ok(());
@@ -253,14 +248,10 @@ pub fn read(text: Text, header: &HeaderRow, data: &mut SourceData) -> Result<()>
     prices.iter().for_each(|price| marks.observe(&price.number));
     let mut by_date = BTreeMap::<Option<Moment>, PriceSets>::new();
     let mut seen = BTreeMap::new();
-    for WrittenPrice {
-        line,
-        key,
-        number,
-        currency,
-    } in prices
-    {
-        let amount = marks.parse(&number).at(format_args!("line {line}"))?;
+    for written in prices {
+        let (line, key, currency) = (written.line, written.key, written.currency);
+        let amount = marks.parse(&written.number);
+        let amount = amount.at(format_args!("line {line}"))?;
         let Some(amount) = amount.nonzero() else {
             data.skip(Skip::NO_PRICE);
             continue;
@@ -284,12 +275,8 @@ pub fn read(text: Text, header: &HeaderRow, data: &mut SourceData) -> Result<()>
         }
         let sets = by_date.entry(key.date).or_default();
         sets.date = key.date;
-        sets.add(
-            &key.region,
-            key.market,
-            (key.name, key.zone),
-            Listed::At(price),
-        )?;
+        let offer = (key.name, key.zone);
+        sets.add(&key.region, key.market, offer, Listed::At(price))?;
     }
     by_date
         .into_values()
