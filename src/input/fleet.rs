@@ -82,8 +82,14 @@ impl Inventory {
         let is_unseen = |it: &FileAccount| it.is_cut_off || it.failure.is_some();
         let is_all_seen = !self.accounts.files.iter().any(is_unseen)
             && !counted.notes.iter().any(Note::may_hide_cost);
-        let mut unread = [census.unread, self.accounts.mistyped.clone()].concat();
+        let (makers, digests): (Vec<_>, _) = self.kubernetes.machine_makers.iter().cloned().unzip();
+        let mut unread = [census.unread, self.accounts.mistyped.clone(), digests].concat();
         unread.sort_unstable();
+        counted.notes.extend(on_all(
+            notes::HIDDEN_MACHINES,
+            "the machines of these are not counted; give the nodes or groups in their place",
+            makers,
+        ));
 
         let mut fleet = Fleet {
             machines: counted.machines,
@@ -95,13 +101,11 @@ impl Inventory {
             unread: is_all_seen.then_some(unread),
         };
         fleet.add_pods(&census.sets, &self.kubernetes, rules, self.tag.as_deref());
-        fleet
-            .notes
-            .extend(self.accounts.files.iter().filter_map(unreadable_table));
-        fleet.notes.extend(
-            self.accounts
-                .notes(&irrelevant, FileAccount::has_other_documents),
-        );
+        let unreadable = self.accounts.files.iter().filter_map(unreadable_table);
+        fleet.notes.extend(unreadable);
+        let has_unused = FileAccount::has_other_documents;
+        let passed_over = self.accounts.notes(&irrelevant, has_unused);
+        fleet.notes.extend(passed_over);
         Ok(fleet)
     }
 }
@@ -136,10 +140,8 @@ impl Fleet {
         let is_paid_for = |pod: &&&Workload| {
             let namespace = namespace_or_default(pod.subject.namespace.as_deref());
             let has_cell = |name| cell_pods.contains(&(namespace, name));
-            pod.node_name
-                .as_ref()
-                .is_some_and(|node| nodes.contains(node))
-                || pod.subject.name.as_deref().is_some_and(has_cell)
+            let has_node = pod.node_name.as_ref().is_some_and(|it| nodes.contains(it));
+            has_node || pod.subject.name.as_deref().is_some_and(has_cell)
         };
 
         let mut all_paid_for = 0;
@@ -153,12 +155,9 @@ impl Fleet {
             let mut request =
                 request_for(&set.subject, &set.pod.spec, rules, &objects.limit_ranges);
             // Taints, spread and the like change where a pod runs, not what its machine costs.
-            request
-                .notes
-                .retain(|note| !note.is(notes::FIELD_NOT_APPLIED));
-            request
-                .notes
-                .extend(set.workload.repeated_keys.iter().cloned());
+            let notes = &mut request.notes;
+            notes.retain(|note| !note.is(notes::FIELD_NOT_APPLIED));
+            notes.extend(set.workload.repeated_keys.iter().cloned());
             let tag = tag.and_then(|key| self.label(set, key));
             self.pods.push(PodGroup {
                 request,

@@ -28,7 +28,8 @@ codes! {
     NOT_A_TYPE_NAME = Code::info("not-a-type-name", "A value that a requirement rules out is no type's name");
 
     // How many pods there are.
-    HIDDEN_PODS = Code::shortfall("hidden-pods", "An operator makes pods that the input lacks");
+    HIDDEN_PODS = Code::shortfall("hidden-pods", "An operator or a tool makes pods that the input lacks");
+    HIDDEN_MACHINES = Code::shortfall("hidden-machines", "An object launches machines that are not counted");
     AUTOSCALER_WITHOUT_TARGET = Code::shortfall("autoscaler-without-target", "An autoscaler matches no workload in the input");
     COUNTED_BY_PODS = Code::info("counted-by-pods", "A workload's own pods are in the input, and count in its place");
     PODS_MISSING = Code::info("pods-missing", "A workload asks for more pods than the input holds, and its template stands for the rest");

@@ -116,6 +116,9 @@ impl Walk<'_> {
         if node.has("kind") {
             return self.object(node, "");
         }
+        if self.next.file.ends_with("kustomization.yaml") && node.value.is_object() {
+            return self.object(node, "Kustomization");
+        }
         // Helm's Chart.yaml has an apiVersion too, with its name at the top.
         let api = node.value["apiVersion"].as_str();
         if api.is_some_and(|api| !api.starts_with("eksctl.io")) && !node.has("name") {

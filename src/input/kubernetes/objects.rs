@@ -9,12 +9,12 @@ use super::label_selector::{Labels, read_labels};
 use super::node::{Cell, Node};
 use super::node_class::NodeClass;
 use super::node_pool::NodePool;
-use super::operators::CustomResource;
+use super::operators::{CustomResource, launches_machines};
 use super::pod::Pod;
 use super::resources::LimitRanges;
 use super::workload::{TEMPLATES, Workload};
 use crate::error::Result;
-use crate::input::document::{Object, Source};
+use crate::input::document::{Object, Source, digest};
 use crate::input::machines::Instance;
 
 /// Controllers set these labels to tell their pods or revisions apart.
@@ -45,6 +45,8 @@ pub struct Objects {
     pub workloads: Vec<Workload>,
     pub autoscalers: Vec<Autoscaler>,
     pub custom_resources: Vec<CustomResource>,
+    /// The name of each object that launches machines which are not priced, and its spec's digest.
+    pub machine_makers: Vec<(String, u64)>,
     pub limit_ranges: LimitRanges,
     /// The labels of each namespace.
     pub namespaces: BTreeMap<String, Labels>,
@@ -60,6 +62,10 @@ pub struct Objects {
 impl Objects {
     /// Returns whether the object is of a kind that is read.
     pub fn add(&mut self, object: &Object) -> Result<bool> {
+        if launches_machines(object) {
+            let spec = digest(&object.node.value["spec"]);
+            self.machine_makers.push((object.subject.to_string(), spec));
+        }
         let kind = object.kind();
         let name = || object.subject.name.clone().unwrap_or_default();
         let is_auto_mode = kind == "NodeClass" && object.is_in(&["eks.amazonaws.com"]);

@@ -1,7 +1,7 @@
 //! How many pods run. A cluster's dump may show one pod three times: as a Pod, in its ReplicaSet's
 //! replicas and in its Deployment's. The count does not depend on the order of the objects.
 
-use std::collections::hash_map::Entry;
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
@@ -61,7 +61,8 @@ type Finding = (Code, &'static str);
 
 const HIDDEN: Finding = (
     notes::HIDDEN_PODS,
-    "not counted, since an operator makes the pods; add them from `kubectl get pods -A -o json`",
+    "not counted, since an operator or a tool makes the pods; give those in their place, from \
+     `kubectl get pods -A -o json`, `helm template` or `kustomize build`",
 );
 const NO_TARGET: Finding = (
     notes::AUTOSCALER_WITHOUT_TARGET,
@@ -70,8 +71,8 @@ const NO_TARGET: Finding = (
 );
 const DIFFERENT: Finding = (
     notes::GIVEN_DIFFERENTLY,
-    "given in several versions, of which only the largest counts; give one environment at a \
-     time, and overlays after `kustomize build`",
+    "given in several versions or with smaller pods, and counted at the largest; give one \
+     environment at a time, and overlays after `kustomize build`",
 );
 const TWICE: Finding = (notes::GIVEN_TWICE, "given more than once, and counted once");
 const BY_PODS: Finding = (
@@ -82,13 +83,9 @@ const FILLED_UP: Finding = (
     notes::PODS_MISSING,
     "counted in full, though the input holds only some of the pods",
 );
-const AT_MINIMUM: Finding = (
+const AT_BOUND: Finding = (
     notes::AUTOSCALER_BOUND,
-    "counted at the autoscaler's minimum",
-);
-const AT_MAXIMUM: Finding = (
-    notes::AUTOSCALER_BOUND,
-    "counted at the autoscaler's maximum",
+    "counted at the autoscaler's maximum, or at the fewest that it keeps while there is work",
 );
 const PAUSED: Finding = (notes::AUTOSCALER_PAUSED, "counted as KEDA has paused them");
 const ALWAYS_RUNNING: Finding = (
@@ -96,10 +93,6 @@ const ALWAYS_RUNNING: Finding = (
     "counted as running all the time, at full parallelism",
 );
 const AT_ZERO: Finding = (notes::NOT_RUNNING, "not counted, for having 0 replicas");
-const SUSPENDED: Finding = (notes::NOT_RUNNING, "not counted, for being suspended");
-const FINISHED: Finding = (notes::NOT_RUNNING, "not counted, for having finished");
-const TEMPLATE: Finding = (notes::NOT_RUNNING, "not counted, for being only a template");
-const HOOK: Finding = (notes::HOOK, "not counted, for being a hook or a test");
 
 pub fn count_pods(objects: &Objects) -> Census<'_> {
     let mut counter = Counter::default();
@@ -113,12 +106,9 @@ pub fn count_pods(objects: &Objects) -> Census<'_> {
         workloads.into_iter().partition(|(_, it)| is_owned_pod(it));
     counter.add_live_pods(&pods);
 
-    let running_jobs = others
-        .iter()
-        .filter(|(_, it)| matches!(it.scale, Scale::Batch(_)));
-    counter.job_owners = running_jobs
-        .filter_map(|(_, job)| job.owner.as_ref())
-        .collect();
+    let is_running_job = |(_, it): &&(_, &Workload)| matches!(it.scale, Scale::Batch(_));
+    let running_jobs = others.iter().filter(is_running_job);
+    counter.job_owners = running_jobs.flat_map(|(_, job)| &job.owner).collect();
     // The ReplicaSets of one Deployment share its pods, so they are taken in a fixed order.
     others.sort_by_key(|(_, workload)| &workload.id);
     for (position, workload) in others {
@@ -131,7 +121,7 @@ pub fn count_pods(objects: &Objects) -> Census<'_> {
 #[derive(Default)]
 struct Counter<'a> {
     /// The version of each named object that counts.
-    named: HashMap<&'a Id, (usize, &'a Workload)>,
+    named: HashMap<&'a Id, &'a Workload>,
     /// By their target.
     autoscalers: HashMap<&'a Id, Vec<&'a Autoscaler>>,
     /// The CronJobs that have a running Job in the input.
@@ -154,34 +144,30 @@ impl<'a> Counter<'a> {
     /// Of several objects with one name, the largest counts. Each comes with its position.
     fn without_repeats(&mut self, workloads: &'a [Workload]) -> Vec<(usize, &'a Workload)> {
         let mut distinct = Vec::new();
-        let mut repeated = HashMap::<&Id, Vec<&Workload>>::new();
+        let mut by_name = HashMap::<&Id, (usize, Vec<&Workload>)>::new();
         for (position, workload) in workloads.iter().enumerate() {
-            let Some(id) = &workload.id else {
-                distinct.push((position, workload));
-                continue;
-            };
-            match self.named.entry(id) {
-                Entry::Vacant(first) => drop(first.insert((position, workload))),
-                Entry::Occupied(mut known) => {
-                    let (_, earlier) = known.get_mut();
-                    repeated.entry(id).or_insert(vec![*earlier]).push(workload);
-                    if size(workload) > size(earlier) {
-                        *earlier = workload;
-                    }
-                }
+            match &workload.id {
+                Some(id) => by_name
+                    .entry(id)
+                    .or_insert((position, Vec::new()))
+                    .1
+                    .push(workload),
+                None => distinct.push((position, workload)),
             }
         }
-        for (id, versions) in repeated {
-            let (_, kept) = self.named[id];
+        for (id, (position, mut versions)) in by_name {
+            versions.sort_by_key(|it| Reverse(size(it)));
+            let kept = versions[0];
+            self.named.insert(id, kept);
+            distinct.push((position, kept));
             let is_copy = |it: &&Workload| it.digest == kept.digest && it.pod.spec == kept.pod.spec;
-            if versions.iter().all(is_copy) {
-                self.report(TWICE, &kept.subject);
-            } else {
+            if !versions.iter().all(is_copy) {
                 self.report(DIFFERENT, &kept.subject);
                 self.unread.extend(versions.iter().map(|it| it.digest));
+            } else if versions.len() > 1 {
+                self.report(TWICE, &kept.subject);
             }
         }
-        distinct.extend(self.named.values());
         distinct.sort_by_key(|(position, _)| *position);
         distinct
     }
@@ -189,7 +175,7 @@ impl<'a> Counter<'a> {
     /// A ReplicaSet's Deployment, if that is known. Any other object is its own controller.
     fn controller(&self, id: &Id) -> Id {
         let deployment = match self.named.get(id) {
-            Some((_, object)) => object.owner.clone().filter(|_| id.kind == "ReplicaSet"),
+            Some(object) => object.owner.clone().filter(|_| id.kind == "ReplicaSet"),
             None => id
                 .likely_deployment()
                 .filter(|it| self.named.contains_key(it)),
@@ -198,6 +184,7 @@ impl<'a> Counter<'a> {
     }
 
     /// Pods show best what runs, since admission and resizing change them from their template.
+    /// A larger template counts instead, unless its status shows that the pods were made from it.
     fn add_live_pods(&mut self, pods: &[(usize, &'a Workload)]) {
         let mut groups = HashMap::<_, (usize, Vec<&Workload>)>::new();
         for &(position, pod) in pods {
@@ -212,7 +199,7 @@ impl<'a> Counter<'a> {
         for ((controller, _), (position, live_pods)) in groups {
             let count = u32::try_from(live_pods.len()).unwrap_or(u32::MAX);
             let first = live_pods[0];
-            let object = self.named.get(&controller).map(|(_, object)| *object);
+            let object = self.named.get(&controller).copied();
             let mut set = PodSet {
                 subject: first.subject.clone(),
                 workload: object.unwrap_or(first),
@@ -221,6 +208,12 @@ impl<'a> Counter<'a> {
                 live_pods,
                 position,
             };
+            let is_larger = |it: &&Workload| size_of(&it.pod, 1) > size_of(&first.pod, 1);
+            if let Some(newer) = object.filter(|it| it.may_replace_pods).filter(is_larger) {
+                set.pod = newer.pod.clone();
+                self.report(DIFFERENT, &newer.subject);
+                self.unread.push(newer.digest);
+            }
             if controller.kind == "DaemonSet" {
                 set.count = PodCount::PerNode { today: Some(count) };
                 // Its controller has replaced each pod's node affinity with the name of one node.
@@ -236,15 +229,14 @@ impl<'a> Counter<'a> {
     fn add_controller(&mut self, position: usize, workload: &'a Workload) {
         let id = workload.id.as_ref();
         let controller = id.map(|id| self.controller(id));
-        let is_revision = controller.as_ref() != id;
-        let has_deployment = controller
-            .as_ref()
-            .is_some_and(|it| self.named.contains_key(it));
+        let controller = controller.as_ref();
+        let is_revision = controller != id;
+        let has_deployment = controller.is_some_and(|it| self.named.contains_key(it));
         if is_revision && (has_deployment || workload.scale == Scale::Replicas(Some(0))) {
             return;
         }
         let mut subject = workload.subject.clone();
-        if let Some(controller) = &controller {
+        if let Some(controller) = controller {
             credit(&mut subject, controller);
         }
         if id.is_some_and(|id| self.job_owners.contains(id)) {
@@ -253,10 +245,8 @@ impl<'a> Counter<'a> {
 
         let (wanted, finding) = self.wanted(workload);
         let mut missing = wanted.at_least();
-        if let Some(live) = controller
-            .as_ref()
-            .and_then(|it| self.unclaimed_pods.get_mut(it))
-        {
+        let unclaimed = controller.and_then(|it| self.unclaimed_pods.get_mut(it));
+        if let Some(live) = unclaimed {
             let claimed = missing.min(*live);
             *live -= claimed;
             missing -= claimed;
@@ -283,7 +273,7 @@ impl<'a> Counter<'a> {
             live_pods: Vec::from_iter(Some(workload).filter(|it| it.is_pod())),
             position,
         };
-        self.add_set(set, controller.as_ref());
+        self.add_set(set, controller);
     }
 
     fn wanted(&self, workload: &Workload) -> (PodCount, Option<Finding>) {
@@ -297,8 +287,7 @@ impl<'a> Counter<'a> {
         let finding = match decided_by {
             DecidedBy::Workload if count == 0 => Some(AT_ZERO),
             DecidedBy::Workload => None,
-            DecidedBy::Minimum => Some(AT_MINIMUM),
-            DecidedBy::Maximum => Some(AT_MAXIMUM),
+            DecidedBy::Bound => Some(AT_BOUND),
             DecidedBy::Pause => Some(PAUSED),
         };
         (PodCount::Exactly(count), finding)
@@ -313,11 +302,8 @@ impl<'a> Counter<'a> {
         if let Some(controller) = controller {
             credit(&mut set.subject, controller);
         }
-        let owner = set
-            .workload
-            .owner
-            .as_ref()
-            .filter(|it| Some(*it) != controller);
+        let owner = set.workload.owner.as_ref();
+        let owner = owner.filter(|it| Some(*it) != controller);
         for id in controller.into_iter().chain(owner) {
             let total = self.totals.entry(id.clone()).or_default();
             *total = total.saturating_add(set.count.at_least());
@@ -328,30 +314,31 @@ impl<'a> Counter<'a> {
     /// Reports the custom resources and autoscalers that ask for more pods than were counted.
     fn find_missing_pods(&mut self, objects: &'a Objects) {
         let owners: HashSet<&Id> = objects.workloads.iter().flat_map(|it| &it.owner).collect();
+        let mut custom = HashSet::new();
         for resource in &objects.custom_resources {
             let id = resource.id.as_ref();
+            custom.extend(id);
             let counted = id.and_then(|id| self.totals.get(id)).copied().unwrap_or(0);
             let (wanted, _) = self.replicas(id, resource.replicas.or(Some(counted)));
             if counted < wanted || !id.is_some_and(|id| owners.contains(id)) {
                 self.report(HIDDEN, &resource.subject);
                 self.unread.push(resource.digest);
                 let autoscalers = id.and_then(|id| self.autoscalers.get(id)).into_iter();
-                self.unread
-                    .extend(autoscalers.flatten().map(|it| it.digest));
+                let digests = autoscalers.flatten().map(|it| it.digest);
+                self.unread.extend(digests);
             }
         }
-        let custom: HashSet<&Id> = objects
-            .custom_resources
-            .iter()
-            .flat_map(|it| &it.id)
-            .collect();
         for autoscaler in &objects.autoscalers {
             let target = &autoscaler.target;
-            let counted = self.totals.get(target).copied();
-            let (wanted, _) = self.replicas(Some(target), counted);
-            let has_its_pods = counted.is_some_and(|counted| counted >= wanted);
+            let (wanted, _) = self.replicas(Some(target), None);
+            let has_its_pods = self.totals.get(target) >= Some(&wanted);
             if !has_its_pods && !self.named.contains_key(target) && !custom.contains(target) {
                 self.report(NO_TARGET, &autoscaler.subject);
+                self.unread.push(autoscaler.digest);
+            }
+            let mut of_target = self.autoscalers[target].iter();
+            if of_target.any(|other| other.contradicts(autoscaler)) {
+                self.report(DIFFERENT, &autoscaler.subject);
                 self.unread.push(autoscaler.digest);
             }
         }
@@ -362,7 +349,7 @@ impl<'a> Counter<'a> {
         let findings = self.findings.into_iter();
         let notes = findings.filter_map(|(words, (code, objects))| on_all(code, words, objects));
         let mut notes = Vec::from_iter(notes);
-        notes.sort_by_key(|note| std::cmp::Reverse(note.severity));
+        notes.sort_by_key(|note| Reverse(note.severity));
         Census {
             sets: self.sets,
             notes,
@@ -373,10 +360,10 @@ impl<'a> Counter<'a> {
 
 fn finding_of(idle: Idle) -> Finding {
     match idle {
-        Idle::Finished => FINISHED,
-        Idle::Suspended => SUSPENDED,
-        Idle::Hook => HOOK,
-        Idle::OnlyATemplate => TEMPLATE,
+        Idle::Finished => (notes::NOT_RUNNING, "not counted, for having finished"),
+        Idle::Suspended => (notes::NOT_RUNNING, "not counted, for being suspended"),
+        Idle::Hook => (notes::HOOK, "not counted, for being a hook or a test"),
+        Idle::OnlyATemplate => (notes::NOT_RUNNING, "not counted, for being only a template"),
     }
 }
 
@@ -385,15 +372,19 @@ fn credit(subject: &mut Subject, controller: &Id) {
     subject.name = Some(controller.name.clone());
 }
 
-/// Orders the versions of an object by what they ask for in all. A vCPU costs about as much as
-/// 9 GiB of memory, and a device more than either. The digest breaks ties.
+/// Orders the versions of an object by what they ask for in all. The digest breaks ties.
 fn size(workload: &Workload) -> impl Ord + use<> {
     let pods = match workload.scale {
         Scale::Replicas(count) | Scale::PerNode(count) => count.unwrap_or(1),
         Scale::Batch(count) => count,
         Scale::Idle(_) => 0,
     };
-    let resources = &workload.pod.spec.resources;
+    (size_of(&workload.pod, pods), pods, workload.digest)
+}
+
+/// A vCPU costs about as much as 9 GiB of memory, and a device more than either.
+fn size_of(pod: &Pod, pods: u32) -> (i128, i128) {
+    let resources = &pod.spec.resources;
     let no_defaults = Amounts::default();
     let total = |resource: &Resource| {
         let scheduled = resources.as_scheduled(resource, &no_defaults);
@@ -402,10 +393,5 @@ fn size(workload: &Workload) -> impl Ord + use<> {
     let named = resources.resources(&no_defaults).into_iter();
     let devices = named.filter(|it| super::devices::Device::named(it.name()).is_ok());
     let as_memory = total(&Resource::Cpu) * i128::from(9 * GIB / 1000) + total(&Resource::Memory);
-    (
-        devices.map(total).sum::<i128>(),
-        as_memory,
-        pods,
-        workload.digest,
-    )
+    (devices.map(total).sum(), as_memory)
 }

@@ -39,6 +39,8 @@ pub struct Workload {
     /// Of a controller's whole spec, to tell a copy from another version.
     pub digest: u64,
     pub repeated_keys: Vec<Note>,
+    /// Its template may be newer than the pods that run.
+    pub may_replace_pods: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -81,6 +83,7 @@ impl Workload {
             node_name: None,
             digest: 0,
             repeated_keys: Vec::new(),
+            may_replace_pods: may_replace_pods(object),
         };
         if workload.is_pod() {
             workload.node_name = spec.get("nodeName")?.text()?;
@@ -143,6 +146,18 @@ impl Scale {
     }
 }
 
+/// Only the status of a finished rollout shows that every pod was made from the template.
+fn may_replace_pods(object: &Object) -> bool {
+    let (updated, all) = match object.kind() {
+        "Deployment" | "StatefulSet" => ("updatedReplicas", "replicas"),
+        "DaemonSet" => ("updatedNumberScheduled", "desiredNumberScheduled"),
+        _ => return false,
+    };
+    let status = &object.node.value["status"];
+    let is_current = status["observedGeneration"] == object.node.value["metadata"]["generation"];
+    !(is_current && status[updated].as_u64() > Some(0) && status[updated] == status[all])
+}
+
 fn has_ended(job_status: &Field) -> Result<bool> {
     for condition in job_status.get("conditions")?.list()? {
         let kind = condition.get("type")?.as_word();
@@ -157,37 +172,25 @@ fn has_ended(job_status: &Field) -> Result<bool> {
 /// Whether the object is a hook of Helm or Argo CD that is gone or done once a release runs.
 /// A Deployment that is a hook of an install stays, unless its policy deletes it.
 fn is_passing_hook(object: &Object) -> Result<bool> {
-    const OF_A_RELEASE: [&str; 7] = [
-        "pre-install",
-        "post-install",
-        "pre-upgrade",
-        "post-upgrade",
-        "presync",
-        "sync",
-        "postsync",
-    ];
+    const OF_A_RELEASE: [&str; 3] = ["-install", "-upgrade", "sync"];
     let annotations = object.node.get("metadata")?.get("annotations")?;
-    let words = |keys: [&str; 2]| -> Result<Vec<String>> {
+    let words = |key: &str| -> Result<Vec<String>> {
         let mut words = Vec::new();
-        for key in keys {
-            let list = annotations.get(key)?.as_word();
+        for tool in ["helm.sh", "argocd.argoproj.io"] {
+            let list = annotations.get(&format!("{tool}/{key}"))?.as_word();
             let listed = list.into_iter().flat_map(|list| list.split(','));
             words.extend(listed.map(|word| word.trim().to_lowercase()));
         }
         Ok(words)
     };
-    let events = words(["helm.sh/hook", "argocd.argoproj.io/hook"])?;
+    let events = words("hook")?;
     if events.is_empty() {
         return Ok(false);
     }
-    let policies = words([
-        "helm.sh/hook-delete-policy",
-        "argocd.argoproj.io/hook-delete-policy",
-    ])?;
-    let is_deleted = policies
-        .iter()
-        .any(|it| it == "hook-succeeded" || it == "hooksucceeded");
-    let is_installed = events.iter().any(|it| OF_A_RELEASE.contains(&it.as_str()));
+    let policies = words("hook-delete-policy")?;
+    let is_deleted = policies.iter().any(|it| it.ends_with("succeeded"));
+    let is_of_release = |event: &String| OF_A_RELEASE.iter().any(|it| event.ends_with(it));
+    let is_installed = events.iter().any(is_of_release);
     let runs_once = matches!(object.kind(), "Pod" | "Job");
     Ok(runs_once || is_deleted || !is_installed)
 }

@@ -45,6 +45,27 @@ fn pods_of_one_owner_that_differ_are_priced_apart() {
 }
 
 #[test]
+fn a_larger_template_counts_unless_its_pods_were_made_from_it() {
+    let status = |observed: u32, updated: u32| json!({"observedGeneration": observed, "updatedReplicas": updated, "replicas": 2});
+    for (status, instance_type) in [
+        (json!(null), "c6a.4xlarge"),
+        (status(6, 2), "c6a.4xlarge"),
+        (status(7, 1), "c6a.4xlarge"),
+        (status(7, 2), "c6a.large"),
+    ] {
+        let mut web = workload("Deployment", "web", json!({"replicas": 2}));
+        web["spec"]["template"]["spec"]["containers"][0]["resources"]["limits"]["cpu"] = json!(16);
+        web["metadata"]["generation"] = json!(7);
+        web["status"] = status;
+        let (_, bill) = counts([web, web_pod("a", "old"), web_pod("b", "old")]);
+        let lines = pick(&bill["lines"], &["instance_type", "count"]);
+        assert_eq!(lines, json!([[instance_type, 2]]));
+        let is_in_conflict = codes(&bill).contains(&"object-versions-differ");
+        assert_eq!(is_in_conflict, instance_type != "c6a.large");
+    }
+}
+
+#[test]
 fn pods_on_a_listed_node_or_cell_are_paid_for_by_it() {
     let on = |node: &str, mut pod: Value| {
         pod["spec"]["nodeName"] = json!(node);

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{autoscaler, case, cost, counts, owned, pod, workload};
-use crate::support::{Sandbox, codes, list, note, pick};
+use crate::support::{Sandbox, codes, list, note, pick, with};
 
 #[test]
 fn a_line_is_one_machine_a_pod_times_replicas() {
@@ -63,7 +63,115 @@ fn an_autoscaler_keeps_replicas_within_its_bounds() {
     assert_eq!(stated.map(hpa), [Some(4), Some(4), Some(6), Some(9), None]);
     let keda = |bounds| count(json!(null), "ScaledObject", bounds);
     assert_eq!(keda(json!({"minReplicaCount": 2})), Some(2));
-    assert_eq!(keda(json!({})), None);
+    assert_eq!(keda(json!({})), Some(1));
+    assert_eq!(keda(json!({"triggers": [{"type": "cpu"}]})), Some(1));
+    let cron = json!([{"type": "cron", "metadata": {"desiredReplicas": "20"}}]);
+    assert_eq!(keda(json!({"triggers": cron})), Some(20));
+    assert_eq!(
+        keda(json!({"triggers": cron, "maxReplicaCount": 8})),
+        Some(8)
+    );
+}
+
+#[test]
+fn an_autoscalers_status_counts_where_the_workload_states_no_replicas() {
+    for (stated, current, desired, expected) in [
+        (None, 30, 25, 30),
+        (None, 30, 40, 40),
+        (None, 0, 0, 2),
+        (Some(5), 30, 30, 5),
+    ] {
+        let web = workload("Deployment", "web", json!({"replicas": stated}));
+        let mut hpa = autoscaler("HorizontalPodAutoscaler", "web", json!({"minReplicas": 2}));
+        hpa["status"] = json!({"currentReplicas": current, "desiredReplicas": desired});
+        assert_eq!(counts([web, hpa]).0[0][2], expected);
+    }
+}
+
+#[test]
+fn of_two_versions_of_an_autoscaler_the_larger_counts() {
+    let hpa = |min| {
+        autoscaler(
+            "HorizontalPodAutoscaler",
+            "web",
+            json!({"minReplicas": min}),
+        )
+    };
+    let keda = autoscaler("ScaledObject", "web", json!({"minReplicaCount": 20}));
+    let mut paused = keda.clone();
+    paused["metadata"]["annotations"] = json!({"autoscaling.keda.sh/paused-replicas": "0"});
+    for (one, other, differ) in [
+        (hpa(5), hpa(20), true),
+        (paused, keda.clone(), true),
+        (hpa(20), hpa(20), false),
+        (hpa(1), keda, false),
+    ] {
+        let web = workload("Deployment", "web", json!({}));
+        let (lines, bill) = counts([web, one, other]);
+        assert_eq!(lines[0][2], 20);
+        assert_eq!(codes(&bill).contains(&"object-versions-differ"), differ);
+    }
+}
+
+#[test]
+fn an_unread_object_is_a_shortfall_only_if_it_runs_pods_or_machines() {
+    let (pods, machines) = (Some("hidden-pods"), Some("hidden-machines"));
+    let template = json!({"spec": {"containers": [{"name": "a", "image": "a"}]}});
+    let beside_web = |group: &str, kind: &str, spec: &Value| {
+        let head = json!({"apiVersion": format!("{group}/v1"), "kind": kind});
+        let object = with(head, json!({"metadata": {"name": "x"}, "spec": spec}));
+        [workload("Deployment", "web", json!({})), object]
+    };
+    #[rustfmt::skip]
+    let cases = [
+        ("jobset.x-k8s.io", "JobSet", json!({"jobs": [{"template": template}]}), pods),
+        ("http.keda.sh", "HTTPScaledObject", json!({"scaleTargetRef": {"name": "web"}}), pods),
+        ("mongodb.com", "MongoDB", json!({"members": 3}), pods),
+        ("victoriametrics.com", "VMCluster", json!({"vmstorage": {"replicaCount": 4}}), pods),
+        ("helm.toolkit.fluxcd.io", "HelmRelease", json!({"chart": {}}), pods),
+        ("argoproj.io", "Application", json!({"source": {"path": "x"}}), pods),
+        ("kops.k8s.io", "InstanceGroup", json!({"machineType": "m5.large"}), machines),
+        ("eks.services.k8s.aws", "Nodegroup", json!({"scalingConfig": {"minSize": 9}}), machines),
+        ("karpenter.sh", "NodePool", json!({"replicas": 9, "template": {"spec": {}}}), machines),
+        ("karpenter.sh", "NodePool", json!({"template": {"spec": {}}}), None),
+        ("kyverno.io", "ClusterPolicy", json!({"rules": [{"pattern": template}]}), None),
+        ("apiextensions.k8s.io", "CustomResourceDefinition", json!({"default": template}), None),
+        ("kafka.strimzi.io", "KafkaTopic", json!({"replicas": 3}), None),
+        ("monitoring.coreos.com", "ServiceMonitor", json!({"endpoints": [{"port": "a"}]}), None),
+    ];
+    for (group, kind, spec, code) in cases {
+        let objects = beside_web(group, kind, &spec);
+        let (_, bill) = counts(objects.clone());
+        assert_eq!(bill["total"]["complete"], code.is_none(), "{kind}");
+        let Some(code) = code else { continue };
+        assert!(codes(&bill).contains(&code), "{kind}");
+
+        // A rise is known only while the object stays as it is.
+        let sandbox = Sandbox::new();
+        sandbox.write("before.json", list(objects.clone()).to_string());
+        let gate = "--before before.json --max-increase 1000";
+        cost(&sandbox, gate, list(objects)).ok();
+        let changed = beside_web(group, kind, &with(spec, json!({"weight": 2})));
+        cost(&sandbox, gate, list(changed)).exits(1);
+    }
+}
+
+#[test]
+fn a_kustomization_is_a_shortfall_unless_it_only_lists_its_own_files() {
+    let sandbox = Sandbox::new();
+    let web = workload("Deployment", "web", json!({}));
+    sandbox.write("web.json", web.to_string());
+    for (text, hides_pods) in [
+        ("resources: [web.json]", false),
+        ("resources: [web.json, ../base]", true),
+        ("replicas: [{name: web, count: 30}]", true),
+        ("kind: Kustomization\npatches: [{path: a.yaml}]", true),
+    ] {
+        sandbox.write("kustomization.yaml", text);
+        let output = sandbox.run("cost web.json kustomization.yaml -o json");
+        let bill = output.ok().json();
+        assert_eq!(codes(&bill).contains(&"hidden-pods"), hides_pods, "{text}");
+    }
 }
 
 #[test]
