@@ -1,6 +1,6 @@
 //! The crate's one error type.
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 
 /// What went wrong, broadly.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,9 +21,10 @@ pub enum ErrorKind {
 }
 
 /// A failure. Its text names the input, the cause and, where there is one, the next step.
-#[derive(Debug)]
+#[derive(Debug, derive_more::Display)]
+#[display("{}", self.worded(Spelling::BARE))]
 pub struct Error {
-    kind: ErrorKind,
+    pub(crate) kind: ErrorKind,
     /// Each setting in it is marked as [`Spelling::LATER`] does.
     message: String,
     cause: Option<Box<dyn std::error::Error + Send + Sync>>,
@@ -37,7 +38,8 @@ pub(crate) struct Spelling {
 
 impl Spelling {
     pub const BARE: Self = Self { prefix: "" };
-    /// Marks each setting as `note::flag` does.
+    /// Marks each setting, to be spelled once its reader is known. Unicode reserves this
+    /// noncharacter for a program's own use.
     pub const LATER: Self = Self { prefix: "\u{FDD0}" };
 
     pub fn of(self, setting: &str) -> String {
@@ -85,11 +87,6 @@ impl Error {
         Self::new(ErrorKind::Io, cause.to_string())
     }
 
-    pub(crate) fn of_kind(mut self, kind: ErrorKind) -> Self {
-        self.kind = kind;
-        self
-    }
-
     /// Puts the name of the input in front of the message.
     pub(crate) fn at(mut self, place: impl Display) -> Self {
         self.message = format!("{place}: {}", self.message);
@@ -121,12 +118,6 @@ impl Error {
         let cause = self.cause.as_ref();
         let cause = cause.and_then(|cause| cause.downcast_ref::<std::io::Error>());
         cause.is_some_and(|cause| cause.kind() == std::io::ErrorKind::BrokenPipe)
-    }
-}
-
-impl Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.worded(Spelling::BARE))
     }
 }
 

@@ -47,7 +47,7 @@ impl Clause {
         let Some(value) = &self.value else {
             return format!("--{}", self.name);
         };
-        // Standing alone, such a value would be taken for a flag.
+        // Confirmation alone, such a value would be taken for a flag.
         let joint = if value.starts_with('-') { '=' } else { ' ' };
         format!("--{}{joint}{}", self.name, shell_word(value))
     }

@@ -108,10 +108,8 @@ fn is_plain_after_esc(key: KeyEvent) -> bool {
 
 /// Windows reports AltGr as Ctrl with Alt.
 fn is_alt_gr(key: KeyEvent) -> bool {
-    cfg!(windows)
-        && key
-            .modifiers
-            .contains(KeyModifiers::CONTROL | KeyModifiers::ALT)
+    let ctrl_alt = KeyModifiers::CONTROL | KeyModifiers::ALT;
+    cfg!(windows) && key.modifiers.contains(ctrl_alt)
 }
 
 fn action(browser: &Browser, key: KeyEvent) -> Option<Action> {
@@ -169,7 +167,7 @@ fn command(letter: char) -> Option<Action> {
 }
 
 fn character(browser: &Browser, letter: char) -> Action {
-    let is_quoting = || shlex::split(browser.line.before_caret()).is_none();
+    let is_quoting = || shlex::split(&browser.line.before_caret).is_none();
     match (&browser.focus, letter) {
         (Focus::Line, '?') if is_quoting() => Action::Type(letter.into()),
         (_, '?') => Action::Read(PageKind::Keys),

@@ -52,7 +52,8 @@ pub struct Menu {
     pub line: InputLine,
     /// Among the shown items.
     pub cursor: usize,
-    items: Vec<Item>,
+    /// With those that the typed line hides.
+    pub items: Vec<Item>,
 }
 
 impl Menu {
@@ -73,22 +74,14 @@ impl Menu {
     /// A label that is typed in full comes first, and one that starts so next.
     pub fn shown(&self) -> Vec<&Item> {
         let typed = fold(&self.line.text());
-        let holds = |item: &&Item| {
-            [&item.label, &item.detail]
-                .iter()
-                .any(|text| fold(text).contains(&typed))
-        };
+        let holds =
+            |it: &&Item| fold(&it.label).contains(&typed) || fold(&it.detail).contains(&typed);
         let mut shown = Vec::from_iter(self.items.iter().filter(holds));
         shown.sort_by_cached_key(|item| {
             let label = fold(&item.label);
             (label != typed, !label.starts_with(&typed))
         });
         shown
-    }
-
-    /// Counts the hidden items too.
-    pub fn item_count(&self) -> usize {
-        self.items.len()
     }
 
     pub fn narrow(&mut self, edit: impl FnOnce(&mut InputLine)) {

@@ -13,7 +13,7 @@ const ADVICE: &str = "a filter is written as in cpu=4 or arch=arm64";
 /// `m7g c7g large` is either family, in that size.
 #[derive(Clone, Default)]
 pub struct Names {
-    typed: Vec<String>,
+    pub typed: Vec<String>,
     patterns: Vec<String>,
     /// The endings of families, such as `-flex`.
     endings: Vec<String>,
@@ -66,10 +66,6 @@ impl Names {
             bail!("no type's name matches {}{advice}", quoted(typed));
         }
         Ok(())
-    }
-
-    pub fn as_typed(&self) -> impl Iterator<Item = String> {
-        self.typed.iter().cloned()
     }
 
     /// A type is meant if it matches any of them. Empty if no name was typed.

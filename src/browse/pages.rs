@@ -53,11 +53,13 @@ pub fn content(browser: &Browser, open: &OpenPage, width: usize) -> PageText {
                 write_notes(page, browser).map(|()| "Notes".into())?
             }
             (PageKind::Comparison, _) => {
-                let compared = profiles(browser, browser.compared(), Coverage::Home)?;
+                let compared = profiles(browser, &browser.compared(), home(browser))?;
                 let shown = write_comparison(page, &compared, open.first_type)?;
-                let title = comparison_title(&shown, compared.types.len());
-                content.types = Some(shown);
-                title
+                content.types = Some(shown.clone());
+                match compared.types.len() {
+                    all if all == shown.len() => format!("{all} types side by side"),
+                    all => format!("Types {} to {} of {all}", shown.start + 1, shown.end),
+                }
             }
         };
         Ok(())
@@ -70,7 +72,7 @@ pub fn write_pane(page: &mut Page, browser: &Browser, is_tall: bool) -> Result<(
     let Some(found) = browser.current() else {
         return Ok(());
     };
-    let profiles = profiles(browser, vec![found.instance_type.clone()], Coverage::Home)?;
+    let profiles = profiles(browser, &[&found.instance_type], home(browser))?;
     let ([profile], [region]) = (&profiles.types[..], &profiles.regions[..]) else {
         return Ok(());
     };
@@ -111,11 +113,10 @@ fn write_keys(page: &mut Page) -> Result<()> {
 
 /// What `show` and `history` print.
 fn write_details(page: &mut Page, browser: &Browser, found: &Match) -> Result<()> {
-    let name = found.instance_type.clone();
-    let profile = profiles(browser, vec![name], Coverage::Everywhere)?;
+    let profile = profiles(browser, &[&found.instance_type], None)?;
     let history = HistoryView {
         history: history(browser, found)?,
-        limit: Some(HISTORY_ROWS),
+        limit: HISTORY_ROWS,
     };
     profile.page(page)?;
     history.page(page)?;
@@ -125,36 +126,26 @@ fn write_details(page: &mut Page, browser: &Browser, found: &Match) -> Result<()
     notes.iter().try_for_each(|it| page.paragraph(&it.message))
 }
 
-fn comparison_title(shown: &Range<usize>, all: usize) -> String {
-    if shown.len() == all {
-        return format!("{all} types side by side");
-    }
-    format!("Types {} to {} of {all}", shown.start + 1, shown.end)
+/// The current row's region, or else the table's first.
+fn home<'a>(browser: &'a Browser) -> Option<&'a String> {
+    let of_row = browser.current().map(|found| &found.region);
+    of_row.or(browser.results.regions().first())
 }
 
-#[derive(PartialEq)]
-enum Coverage {
-    /// The current row's region.
-    Home,
-    Everywhere,
-}
-
+/// In `only` one region, or else in all.
 fn profiles(
     browser: &Browser,
-    instance_types: Vec<String>,
-    coverage: Coverage,
+    types: &[impl AsRef<str>],
+    only: Option<&String>,
 ) -> Result<Profiles> {
-    let of_row = browser.current().map(|found| &found.region);
-    let region = of_row.or(browser.results.regions().first());
-    let only = region.filter(|_| coverage == Coverage::Home);
     let options = ShowOptions {
         regions: Vec::from_iter(only.cloned()),
         os: browser.results.request.pricing.os.unwrap_or_default(),
         side_by_side: true,
     };
     let catalog = &browser.selector.catalog;
-    let home = region.unwrap_or(&catalog.default_region);
-    catalog.ask(|store| Profiles::of(store, &instance_types, &options, home))
+    let home = home(browser).unwrap_or(&catalog.default_region);
+    catalog.ask(|store| Profiles::of(store, types, &options, home))
 }
 
 fn history(browser: &Browser, found: &Match) -> Result<History> {

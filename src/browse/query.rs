@@ -1,5 +1,7 @@
 //! All that the table is asked for, as the filters of one `select`.
 
+use itertools::Itertools;
+
 use super::clause::Clause;
 use super::words::Words;
 
@@ -31,7 +33,9 @@ impl Query {
         if !globs.is_empty() {
             clauses.push(if is_typed(INCLUDE) {
                 // A name is typed to narrow the table, and a second `include` would widen it.
-                Clause::new("where", any_glob(&globs))
+                // A glob cannot hold a quote, so it is safe in SQL.
+                let mut tests = globs.iter().map(|it| format!("instance_type GLOB '{it}'"));
+                Clause::new("where", tests.join(" OR "))
             } else {
                 Clause::new(INCLUDE, globs.join(","))
             });
@@ -51,10 +55,4 @@ impl Query {
         query.picked.extend(clauses);
         query
     }
-}
-
-/// A glob cannot hold a quote, so it is safe in SQL.
-fn any_glob(globs: &[String]) -> String {
-    let tests = globs.iter().map(|it| format!("instance_type GLOB '{it}'"));
-    Vec::from_iter(tests).join(" OR ")
 }

@@ -50,7 +50,7 @@ impl Selector<'_> {
         let most_rows = asked_limit.filter(|limit| *limit > 0).unwrap_or(usize::MAX);
         listing.limit = Some(rows.min(most_rows));
         listing.includes_unpriced = true;
-        listing.counts_all = regions.len() <= COUNTED_REGIONS;
+        listing.counts_up_to = Some(most_rows).filter(|_| regions.len() <= COUNTED_REGIONS);
         request.follow_question();
 
         let bound = select::bind(store, request.clone())?;
@@ -58,8 +58,7 @@ impl Selector<'_> {
         let selection = select::select(store, bound, default_region, spelling)?;
         let has_more = rows < most_rows && selection.matches.len() == rows;
         let match_count = if has_more {
-            let all = selection.context.match_count;
-            all.map(|count| count.of_first(most_rows))
+            selection.context.match_count
         } else {
             let are_priced = selection.matches.iter().map(|it| it.cost.is_some());
             Some(MatchCount::of(are_priced))
@@ -106,10 +105,5 @@ impl Results {
 
     pub fn regions(&self) -> &[String] {
         &self.selection.regions
-    }
-
-    pub fn row_of(&self, instance_type: &str) -> Option<usize> {
-        let mut matches = self.matches().iter();
-        matches.position(|found| found.instance_type == instance_type)
     }
 }

@@ -51,7 +51,7 @@ pub struct Browser<'a> {
     pub(super) selector: Selector<'a>,
     pub(super) line: InputLine,
     pub(super) focus: Focus,
-    /// The last one that could be answered.
+    /// The last query that could be answered. The line may hold a later, wrong one.
     query: Query,
     pub(super) results: Results,
     pub(super) cursor: usize,
@@ -155,7 +155,9 @@ impl<'a> Browser<'a> {
                 _ => open.first_type = open.first_type.saturating_add_signed(step),
             },
             (Action::Mark, Focus::Page(open)) if open.kind == PageKind::Details => self.mark(),
-            (Action::Accept, Focus::Page(open)) if !open.kind.shows_types() => {
+            (Action::Accept, Focus::Page(open))
+                if matches!(open.kind, PageKind::Keys | PageKind::Notes) =>
+            {
                 self.focus = Focus::Table;
             }
             (Action::Accept, _) => return Ok(self.accept()),
@@ -242,8 +244,9 @@ impl<'a> Browser<'a> {
         // The cursor stays on its type, unless it is at the top or the order has changed.
         let is_followed = self.cursor > 0 && !filters.contains(&SORT);
         let followed = self.current().filter(|_| is_followed);
-        let row = followed.and_then(|found| results.row_of(&found.instance_type));
-        self.cursor = row.unwrap_or(0);
+        let name = followed.map(|found| &found.instance_type);
+        let is_it = |found: &Match| Some(&found.instance_type) == name;
+        self.cursor = results.matches().iter().position(is_it).unwrap_or(0);
         (self.query, self.results) = (query, results);
         if self.line_problem.is_some() {
             // What was wrong in one region may be right in this one.
@@ -284,7 +287,13 @@ impl<'a> Browser<'a> {
             PageKind::Comparison if self.compared().len() < 2 => {
                 self.hint("Mark two types or more with Tab, then compare them");
             }
-            _ => self.focus = Focus::Page(OpenPage::of(kind)),
+            _ => {
+                self.focus = Focus::Page(OpenPage {
+                    kind,
+                    first_line: 0,
+                    first_type: 0,
+                })
+            }
         }
     }
 

@@ -30,26 +30,10 @@ pub enum PageKind {
     Comparison,
 }
 
-impl PageKind {
-    pub fn shows_types(self) -> bool {
-        matches!(self, Self::Details | Self::Comparison)
-    }
-}
-
 /// An open page. Drawing it limits both positions to its content.
 pub struct OpenPage {
     pub kind: PageKind,
     pub first_line: usize,
     /// The leftmost type of a comparison.
     pub first_type: usize,
-}
-
-impl OpenPage {
-    pub fn of(kind: PageKind) -> Self {
-        Self {
-            kind,
-            first_line: 0,
-            first_type: 0,
-        }
-    }
 }

@@ -1,5 +1,7 @@
 //! Reading the typed line: `m7g cpu=4 --gpus 1` is a name and two of `select`'s filters.
 
+use itertools::Itertools;
+
 use super::clause::Clause;
 use super::names::Names;
 use crate::catalog::Store;
@@ -55,7 +57,7 @@ impl Words {
     /// A line that reads as these words.
     pub fn as_typed(&self) -> String {
         let clauses = self.clauses.iter().map(Clause::as_typed);
-        Vec::from_iter(self.names.as_typed().chain(clauses)).join(" ")
+        self.names.typed.iter().cloned().chain(clauses).join(" ")
     }
 
     fn add<'a>(

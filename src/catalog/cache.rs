@@ -30,8 +30,13 @@ pub struct Cache {
     pub type_ids: Memo<String, Option<i64>>,
     pub hardware: Memo<i64, Hardware>,
     pub facts: Memo<i64, Arc<TypeFacts>>,
-    pub memory: RefCell<Memory>,
     pub statements: RefCell<HashMap<Shape, String>>,
+
+    // What searches for notes are replayed from. Each list has an entry for each of `all_type_ids`.
+    pub all_type_ids: Memo<(), Arc<Vec<i64>>>,
+    /// An unknown value is NaN, which passes no bound.
+    pub numbers: Memo<Attribute, Arc<Vec<f64>>>,
+    pub memory: RefCell<Memory>,
 }
 
 /// Values that are read from the file at most once.

@@ -43,19 +43,38 @@ pub struct Draft {
     file: Option<Replacement>,
     /// The file that was copied, if the draft will replace it.
     source: Option<Watch>,
-    migration_notes: Vec<Note>,
+    /// What bringing the copy to the current format did to the user's own objects.
+    pub migration_notes: Vec<Note>,
 }
 
 impl Draft {
     /// Copies the catalog at `path`, once other writers are done. A missing one starts from the
-    /// baked-in data, or from nothing.
-    pub fn of(path: &Path, starts_empty: bool, waiting: &dyn Fn()) -> Result<Self> {
-        Self::of_path(path, starts_empty, Some(begin(path, waiting)?))
-    }
-
-    /// As [`Self::of`], but it takes no lock, makes nothing beside `path`, and is never written.
-    pub fn trial_of(path: &Path, starts_empty: bool) -> Result<Self> {
-        Self::of_path(path, starts_empty, None)
+    /// baked-in data, or from nothing. A dry run takes no lock, and makes nothing beside `path`.
+    pub fn of(
+        path: &Path,
+        starts_empty: bool,
+        is_dry_run: bool,
+        waiting: &dyn Fn(),
+    ) -> Result<Self> {
+        let file = (!is_dry_run).then(|| begin(path, waiting)).transpose()?;
+        // An empty file is what `mktemp` leaves; there is nothing in it to lose.
+        let exists = match path.metadata() {
+            Ok(metadata) if !metadata.is_file() => bail!("this is not a regular file"),
+            Ok(metadata) => metadata.len() > 0,
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => false,
+            Err(error) => return Err(error.into()),
+        };
+        if !exists && starts_empty {
+            return Self::new(None, file);
+        }
+        if !exists {
+            return Self::new(Some((&connection::baked_in()?, SCHEMA_VERSION)), file);
+        }
+        let old = CatalogFile::open(path)?;
+        check_seal(&old.connection, old.version)?;
+        let mut draft = Self::new(Some((&old.connection, old.version)), file)?;
+        draft.source = Some(old.watch);
+        Ok(draft)
     }
 
     /// As [`Self::of`], but takes the rows as they are. Also returns the tables that had changed.
@@ -90,27 +109,6 @@ impl Draft {
         })
     }
 
-    fn of_path(path: &Path, starts_empty: bool, file: Option<Replacement>) -> Result<Self> {
-        // An empty file is what `mktemp` leaves; there is nothing in it to lose.
-        let exists = match path.metadata() {
-            Ok(metadata) if !metadata.is_file() => bail!("this is not a regular file"),
-            Ok(metadata) => metadata.len() > 0,
-            Err(error) if error.kind() == std::io::ErrorKind::NotFound => false,
-            Err(error) => return Err(error.into()),
-        };
-        if !exists && starts_empty {
-            return Self::new(None, file);
-        }
-        if !exists {
-            return Self::new(Some((&connection::baked_in()?, SCHEMA_VERSION)), file);
-        }
-        let old = CatalogFile::open(path)?;
-        check_seal(&old.connection, old.version)?;
-        let mut draft = Self::new(Some((&old.connection, old.version)), file)?;
-        draft.source = Some(old.watch);
-        Ok(draft)
-    }
-
     /// A draft of the current format, which is empty or a copy of a catalog of some format.
     fn new(original: Option<(&Connection, u32)>, file: Option<Replacement>) -> Result<Self> {
         let mut connection = connect(file.as_ref())?;
@@ -134,11 +132,6 @@ impl Draft {
             source: None,
             migration_notes,
         })
-    }
-
-    /// What bringing the copy to the current format did to the user's own objects.
-    pub fn migration_notes(&self) -> &[Note] {
-        &self.migration_notes
     }
 
     /// Applies all of a slice or none of it. `force` accepts one that wipes much.
@@ -244,7 +237,7 @@ mod tests {
     fn a_row_that_another_client_commits_during_a_write_is_not_lost() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("c.sqlite");
-        let draft = || Draft::of(&path, true, &|| {}).unwrap();
+        let draft = || Draft::of(&path, true, false, &|| {}).unwrap();
         draft().publish(false).unwrap();
         let late = draft();
         let client = || Connection::open(&path).unwrap();

@@ -33,6 +33,6 @@ pub use price::{NoPrice, PriceBook, Quote, Rate};
 pub use raw::RowSink;
 pub use read::*;
 pub use region::{Ranking, RegionData, ZoneData};
-pub use search::{Interruption, Offer, Search, Source, Stage, Standing, Tariff, ZoneScope};
+pub use search::{Confirmation, Interruption, Offer, Search, Source, Stage, Tariff, ZoneScope};
 pub use store::{BAKED_IN_NAME, Store};
 pub use write::*;

@@ -1,9 +1,7 @@
 //! The notes of opening, migrating and writing a catalog.
 
 use super::schema::objects::Object;
-use crate::model::SourceKey;
 use crate::model::note::{Code, Note, codes};
-use crate::model::words::{quoted, some_of};
 
 codes! {
     OLD_FORMAT = Code::info("old-format", "The catalog is migrated at each opening, which is slow");
@@ -47,39 +45,4 @@ pub fn view_broken(Object { name, .. }: &Object) -> Note {
          `ec2db sql --schema` lists the views that stay"
     );
     VIEW_BROKEN.note(message).about([name])
-}
-
-pub fn described_by_price_list() -> Note {
-    DESCRIBED_BY_PRICE_LIST.note(
-        "types that only the price list knows take their attributes from it, \
-         and stay unconfirmed until offerings list them",
-    )
-}
-
-pub fn unknown_hardware(types: &[&str]) -> Note {
-    let names = some_of(types);
-    let message = format!("{names}: priced, but of unknown hardware; retired, new or misspelt");
-    UNKNOWN_HARDWARE.note(message).about(types)
-}
-
-pub fn baked_in_zone_names(region: &str) -> Note {
-    let message = format!(
-        "zone names in {region} were matched to ids by the baked-in names, which differ by \
-         account; to be sure of the zones, import \
-         `aws ec2 describe-availability-zones --region {region}` from that account with this file"
-    );
-    BAKED_IN_ZONE_NAMES.note(message).about([region])
-}
-
-pub fn zone_not_available(id: &str, state: &str) -> Note {
-    let state = quoted(state);
-    let message = format!("the state of {id} is {state}, so nothing counts as offered there");
-    ZONE_NOT_AVAILABLE.note(message).about([id])
-}
-
-pub fn prices_withdrawn(key: &SourceKey, types: &[String]) -> Note {
-    let (names, prices) = (some_of(types), key.describe());
-    let message =
-        format!("{names}: no longer priced among the {prices}, though not known to be retired");
-    PRICES_WITHDRAWN.note(message).about(types)
 }

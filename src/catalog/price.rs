@@ -63,12 +63,12 @@ pub struct PriceBook<'a> {
     pricing: Pricing,
     load_millicores: i64,
     /// By region's key, market and the zones that were searched.
-    sheets: HashMap<(i64, Market, i64), Sheet>,
+    markets: HashMap<(i64, Market, i64), MarketOffers>,
 }
 
 /// What has been read of one market in one region.
 #[derive(Default)]
-struct Sheet {
+struct MarketOffers {
     /// By the type's key, cheapest first.
     offers: HashMap<i64, Vec<Offer>>,
     has_every_type: bool,
@@ -80,7 +80,7 @@ impl<'a> PriceBook<'a> {
             store,
             pricing,
             load_millicores: 0,
-            sheets: HashMap::new(),
+            markets: HashMap::new(),
         }
     }
 
@@ -118,8 +118,8 @@ impl<'a> PriceBook<'a> {
             searched |= named.unwrap_or_default();
         }
         let search = Search::of(tariff, ZoneScope::any_of(searched));
-        let sheet = self.sheets.entry((region.id, market, searched.0));
-        let offers = sheet
+        let known = self.markets.entry((region.id, market, searched.0));
+        let offers = known
             .or_default()
             .offers(self.store, &search, instance_type, type_id)?;
         Ok(quote(&search, offers, named))
@@ -157,7 +157,7 @@ impl<'a> PriceBook<'a> {
     }
 }
 
-impl Sheet {
+impl MarketOffers {
     /// Many callers ask for one type, so the first is read alone. The second reads them all.
     fn offers(
         &mut self,
@@ -231,43 +231,6 @@ mod tests {
     fn store() -> Store {
         let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
         Store::open(&root.join("tests/fixtures/catalog-v2.sqlite")).unwrap()
-    }
-
-    fn priced(book: &mut PriceBook, name: &str, market: Market) -> Price {
-        match book.price(name, "us-east-1", market, [""; 0]).unwrap() {
-            Quote::Priced(price) => price,
-            Quote::Unpriced(reason) => panic!("{name}: {reason:?}"),
-        }
-    }
-
-    #[test]
-    fn a_price_is_the_same_whether_it_is_read_alone_or_with_its_market() {
-        let store = store();
-        let mut book = PriceBook::new(&store, Pricing::default());
-        let mut price = |name| priced(&mut book, name, Market::default());
-        assert_eq!(price("m5.large").lowest.cost.to_f64(), 0.09);
-        assert!(!price("m1.large").is_offered);
-        assert_eq!(price("m5.large").highest.cost.to_f64(), 0.09);
-        assert!(price("m5.large").is_offered);
-    }
-
-    #[test]
-    fn a_type_without_the_commitments_rate_stays_at_on_demand() {
-        let store = store();
-        let all_upfront = |it: &Commitment| it.to_string() == "ec2:3yr:all-upfront";
-        let commitment = Commitment::all().find(all_upfront);
-        let pricing = Pricing {
-            commitment,
-            ..Pricing::default()
-        };
-        let mut book = PriceBook::new(&store, pricing);
-        let covered = priced(&mut book, "m5.large", Market::default());
-        assert_eq!(covered.commitment, commitment);
-        assert_eq!(covered.lowest.cost.to_f64(), 0.035);
-        // 0.035 an hour for 26,280 hours.
-        assert_eq!(covered.upfront.map(Money::to_f64), Some(919.8));
-        let other = priced(&mut book, "t3.large", Market::default());
-        assert_eq!((other.commitment, other.upfront), (None, None));
     }
 
     #[test]

@@ -18,8 +18,8 @@ const WHERE_TIMEOUT: Duration = Duration::from_secs(10);
 pub trait RowSink {
     /// Called once, before any row.
     fn columns(&mut self, names: Vec<String>) -> Result<()>;
-    /// Takes one row, and returns whether it wants more.
-    fn row(&mut self, values: Vec<Json>) -> Result<bool>;
+    /// Takes one row. An error ends the query.
+    fn row(&mut self, values: Vec<Json>) -> Result<()>;
 }
 
 /// A number is bound as one only if it reads back the same, so `007` stays text.
@@ -86,9 +86,7 @@ impl Store {
             sink.columns(names)?;
             while let Some(current) = row {
                 let values = (0..width).map(|index| current.get_ref(index).map(to_json));
-                if !sink.row(values.collect::<Result<_, _>>()?)? {
-                    break;
-                }
+                sink.row(values.collect::<Result<_, _>>()?)?;
                 row = rows.next().map_err(failed)?;
             }
             Ok(has_rows)
@@ -115,9 +113,8 @@ impl Store {
     /// Makes a runaway sort end in an error. It caps SQLite's memory for the whole process, which
     /// is not for a library to decide.
     pub fn cap_memory(&self) -> Result<()> {
-        Ok(self
-            .connection
-            .execute_batch("PRAGMA hard_heap_limit = 1073741824")?)
+        let cap = "PRAGMA hard_heap_limit = 1073741824";
+        Ok(self.connection.execute_batch(cap)?)
     }
 
     fn sql_error(&self, error: rusqlite::Error, timeout: Option<Duration>) -> Error {

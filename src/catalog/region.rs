@@ -1,6 +1,6 @@
 //! What a catalog holds for one region.
 
-use crate::model::{Commitment, Currency, Grain, Market, Moment, Os, Purchase, ZoneKind, ZoneSet};
+use crate::model::{Commitment, Currency, Market, Moment, Os, Purchase, ZoneKind, ZoneSet};
 
 #[derive(Debug, Default)]
 pub struct RegionData {
@@ -32,7 +32,7 @@ record! {
 }
 
 record! {
-    /// The prices of one market, currency and grain.
+    /// A region's prices in one market and currency: those by zone, or the region-wide ones.
     #[derive(Clone, Copy, Debug)]
     pub struct Ranking {
         os: Os,
@@ -62,14 +62,6 @@ impl Ranking {
             let committed = market.bought(Purchase::Committed(commitment));
             self.is_of_market(committed)
         })
-    }
-
-    pub fn grain(&self) -> Grain {
-        if self.by_zone {
-            Grain::Zone
-        } else {
-            Grain::Region
-        }
     }
 }
 
@@ -136,10 +128,10 @@ impl RegionData {
             .all(|ranking| ranking.currency == currency)
     }
 
-    /// The grain of the prices that count in a market, if the region has any in this currency.
-    pub fn grain_in_use(&self, market: Market, currency: Currency) -> Option<Grain> {
-        let counts = |ranking: &&Ranking| ranking.in_use && ranking.is_of(market, currency);
-        self.rankings.iter().find(counts).map(Ranking::grain)
+    /// Whether the region has any prices in this market and currency.
+    pub fn has_prices(&self, market: Market, currency: Currency) -> bool {
+        let counts = |ranking: &Ranking| ranking.in_use && ranking.is_of(market, currency);
+        self.rankings.iter().any(counts)
     }
 
     /// The ordinary zones whose offerings are known.

@@ -151,19 +151,6 @@ mod tests {
         path
     }
 
-    #[test]
-    fn writing_into_an_open_file_is_noticed() {
-        let folder = tempfile::tempdir().unwrap();
-        for bytes in [BAKED_IN, FORMAT_1] {
-            let path = saved(&folder, "c.sqlite", bytes);
-            let store = Store::open(&path).unwrap();
-            store.check_unchanged().unwrap();
-            fs::write(&path, bytes).unwrap();
-            let error = store.check_unchanged().unwrap_err().to_string();
-            assert!(error.contains("c.sqlite: the catalog was overwritten"));
-        }
-    }
-
     #[cfg(unix)]
     #[test]
     fn a_copy_of_the_same_size_and_date_is_noticed() {

@@ -1,5 +1,6 @@
 //! Bringing a copy of an older catalog to the current format. Readers and writers both do this.
 
+use itertools::Itertools;
 use rusqlite::Connection;
 
 use super::connection::BAKED_IN;
@@ -85,16 +86,17 @@ fn fill_new_attributes(copy: &mut Connection, mut old: Vec<Attribute>) -> Result
         return Ok(());
     }
     // These vary with the region, the date or the source, while the hardware stays the same.
-    old.retain(|it| {
-        !matches!(
-            it,
-            BaselineMillicores | CurrentGeneration | FreeTier | SpotSupported
-        )
-    });
+    let varying = [
+        BaselineMillicores,
+        CurrentGeneration,
+        FreeTier,
+        SpotSupported,
+    ];
+    old.retain(|it| !varying.contains(it));
     let assign = |it: Attribute| format!("{0} = coalesce(t.{0}, b.{0})", it.column());
     let agree = |it: Attribute| format!("(t.{0} IS NULL OR t.{0} IS b.{0})", it.column());
-    let assignments = Vec::from_iter(new.into_iter().map(assign)).join(", ");
-    let agreements = Vec::from_iter(old.into_iter().map(agree)).join(" AND ");
+    let assignments = new.into_iter().map(assign).join(", ");
+    let agreements = old.into_iter().map(agree).join(" AND ");
     let slots = [("assignments", &*assignments), ("agreements", &*agreements)];
     copy.execute_batch("ATTACH ':memory:' AS baked_in")?;
     copy.deserialize_bytes("baked_in", BAKED_IN)?;

@@ -11,7 +11,7 @@ use crate::io::environment::{PROFILE_VARIABLES, first_set, variable};
 use crate::io::text;
 use crate::limits;
 
-/// With `profile` in place of the environment's.
+/// `profile`, if given, is used in place of the one that the environment names.
 pub fn region(profile: Option<&str>) -> Result<Option<String>> {
     if let Some((_, region)) = first_set(&["AWS_REGION", "AWS_DEFAULT_REGION"]) {
         return Ok(Some(region));

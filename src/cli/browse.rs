@@ -3,12 +3,14 @@
 use std::borrow::Cow;
 use std::io::Write;
 
+use itertools::Itertools;
+
 use super::context::Context;
 use super::filter_args::{FilterArgs, ForBrowse};
 use super::terminal::{is_dumb, wants_color};
 use crate::browse::{Browser, Clause, Ending, Selector, terminal};
 use crate::error::{Result, bail};
-use crate::output::{Exit, Report, clean};
+use crate::output::{Report, clean};
 use crate::request::Filter;
 
 const EXAMPLES: &str = "\
@@ -43,24 +45,25 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     let clauses = flags.given.iter().map(clause).collect::<Result<_>>()?;
     let selector = Selector { catalog, flags };
     let mut browser = Browser::new(selector, &args.words, clauses)?;
-    let Ending::Picked {
-        instance_types,
-        clauses,
-    } = terminal::run(&mut browser, wants_color())?
-    else {
-        return Ok(Exit::Done.into());
-    };
-
-    let catalog = context.named_catalog();
-    let catalog = catalog.map(|path| Clause::new("db", path.to_string_lossy()));
-    let flags = Vec::from_iter(catalog.iter().chain(&clauses).map(Clause::as_flag));
+    let ending = terminal::run(&mut browser, wants_color())?;
     Ok(Report::streamed(move |printer| {
+        let Ending::Picked {
+            instance_types,
+            clauses,
+        } = ending
+        else {
+            return Ok(());
+        };
         for name in instance_types {
             writeln!(printer.out(), "{}", clean(&name))?;
         }
         printer.flush()?;
-        let command = format!("ec2db select {}", flags.join(" "));
-        context.console().status(&command);
+        let db = context
+            .db
+            .as_ref()
+            .map(|it| Clause::new("db", it.to_string_lossy()));
+        let flags = db.iter().chain(&clauses).map(Clause::as_flag).join(" ");
+        context.console.status(&format!("ec2db select {flags}"));
         Ok(())
     }))
 }

@@ -9,7 +9,7 @@ use super::{aws_profile, terminal};
 use crate::catalog::BAKED_IN_NAME;
 
 use crate::catalog::notes::OLD_FORMAT;
-use crate::error::{Error, Result, Spelling, bail};
+use crate::error::{Result, Spelling, bail};
 use crate::ingest::is_absent;
 use crate::library::Catalog;
 use crate::model::DEFAULT_REGION;
@@ -19,8 +19,9 @@ use crate::output::Console;
 pub const FLAGS: Spelling = Spelling { prefix: "--" };
 
 pub struct Context {
-    db: Option<PathBuf>,
-    console: Console,
+    /// The catalog that `--db` or the environment names.
+    pub db: Option<PathBuf>,
+    pub console: Console,
 }
 
 impl Context {
@@ -67,11 +68,6 @@ impl Context {
         Ok(catalog)
     }
 
-    /// As `--db` or the environment gave it.
-    pub fn named_catalog(&self) -> Option<&Path> {
-        self.db.as_deref()
-    }
-
     /// Where `update` and `import` write. The file and its folder may not exist yet.
     pub fn catalog_path(&self) -> Result<PathBuf> {
         match &self.db {
@@ -102,16 +98,8 @@ impl Context {
         region.map_or(DEFAULT_REGION.into(), |region| region.trim().to_lowercase())
     }
 
-    pub fn console(&self) -> Console {
-        self.console
-    }
-
     pub fn note(&self, text: impl Display) {
         self.console.note(&text.to_string());
-    }
-
-    pub fn error(&self, error: &Error) {
-        self.console.error(error);
     }
 }
 

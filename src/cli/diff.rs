@@ -23,7 +23,7 @@ pub struct Args {
     #[arg(short, long, value_name = "LIST", value_delimiter = ',')]
     region: Vec<String>,
     /// Entries of each list in a table; 0 is all
-    #[arg(long, value_name = "N", default_value_t = 10)]
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = output::row_limit)]
     limit: usize,
     #[command(flatten)]
     output: OutputArg,
@@ -34,11 +34,7 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     let new = context.catalog_at(&args.new)?;
     let view = DiffView {
         diff: old.diff(&new, &args.region)?,
-        limit: if args.limit == 0 {
-            usize::MAX
-        } else {
-            args.limit
-        },
+        limit: args.limit,
     };
     Ok(Report::of(view, args.output.format))
 }

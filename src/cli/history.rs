@@ -23,13 +23,13 @@ pub struct Args {
     #[arg(short, long, value_name = "LIST", value_delimiter = ',')]
     region: Vec<String>,
     /// linux, windows, rhel, suse, rhel-ha, ubuntu-pro, windows-sql-std...
-    #[arg(long, value_name = "NAME", default_value = "linux")]
-    os: String,
+    #[arg(long, value_name = "NAME", default_value = "linux", value_parser = Os::parse)]
+    os: Os,
     /// on-demand, spot or any
     #[arg(long, value_name = "KIND", default_value = "any")]
     capacity: String,
     /// The latest prices of each offer that a table lists; 0 is all
-    #[arg(long, value_name = "N", default_value_t = 10)]
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = output::row_limit)]
     limit: usize,
     #[command(flatten)]
     output: OutputArg,
@@ -46,12 +46,12 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     };
     let options = HistoryOptions {
         regions: args.region,
-        os: Os::parse(&args.os).at_setting("os")?,
+        os: args.os,
         capacity,
     };
     let view = HistoryView {
         history: catalog.history(&args.instance_type, &options)?,
-        limit: Some(args.limit).filter(|limit| *limit > 0),
+        limit: args.limit,
     };
     Ok(Report::of(view, args.output.format))
 }

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 
 use super::context::Context;
-use super::writing::{self, WriteArgs};
+use super::writing::WriteArgs;
 use crate::error::Result;
 use crate::library::ImportOptions;
+use crate::model::Os;
 use crate::output::Report;
 
 const EXAMPLES: &str = "\
@@ -29,8 +30,8 @@ pub struct Args {
     #[arg(short, long)]
     region: Option<String>,
     /// Systems to load [default: linux from an offer or Savings Plans file, all from the rest]
-    #[arg(long, value_name = "LIST", value_delimiter = ',')]
-    os: Vec<String>,
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = Os::parse)]
+    os: Vec<Os>,
     /// The zone names in these files are not your account's
     #[arg(long)]
     other_account: bool,
@@ -42,9 +43,9 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'static>> {
     let options = ImportOptions {
         date: args.date,
         region: args.region,
-        os: writing::systems(&args.os)?,
+        os: args.os,
         other_account: args.other_account,
-        extra: args.write.extra_prices()?,
+        extra: args.write.extra_prices(),
     };
     args.write
         .run(context, |writer| writer.import(&args.files, &options))

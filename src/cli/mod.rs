@@ -138,7 +138,7 @@ pub fn main() -> ExitCode {
         Ok(cli) => cli,
         Err(usage) if usage.use_stderr() => {
             if let Some(pointer) = guesses::redirect(&usage, &args) {
-                Context::new(None).error(&pointer);
+                Context::new(None).console.error(&pointer);
                 return FAILURE.into();
             }
             for line in usage.to_string().lines() {
@@ -149,7 +149,7 @@ pub fn main() -> ExitCode {
         Err(help) => help.exit(),
     };
     let context = Context::new(cli.db);
-    render(cli.command.run(&context), context.console()).into()
+    render(cli.command.run(&context), context.console).into()
 }
 
 /// Turns `--memory -4Gi` into `--memory=-4Gi`. No flag starts with a digit,
@@ -191,19 +191,10 @@ mod tests {
     fn every_command_is_well_formed_and_has_an_example() {
         let mut cli = Cli::command();
         cli.build();
-        for command in cli
-            .get_subcommands()
-            .filter(|command| command.get_name() != "help")
-        {
-            let help = command
-                .get_after_help()
-                .map(ToString::to_string)
-                .unwrap_or_default();
-            assert!(
-                help.contains(&format!("ec2db {}", command.get_name())),
-                "{}",
-                command.get_name()
-            );
+        for command in cli.get_subcommands().filter(|it| it.get_name() != "help") {
+            let help = command.get_after_help().unwrap().to_string();
+            let name = command.get_name();
+            assert!(help.contains(&format!("ec2db {name}")), "{name}");
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The `-o` of every command that answers in a [`Format`].
 
+use std::num::ParseIntError;
+
 use clap::Arg;
 
 use crate::output::Format;
@@ -16,6 +18,12 @@ pub struct OutputArg {
         ignore_case = true
     )]
     pub format: Format,
+}
+
+/// The value of `--limit`, where 0 is all.
+pub fn row_limit(text: &str) -> Result<usize, ParseIntError> {
+    let rows = text.parse()?;
+    Ok(if rows == 0 { usize::MAX } else { rows })
 }
 
 /// A command's own help for `-o`: `#[command(mut_args(output::help("...")))]`.

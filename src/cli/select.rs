@@ -47,24 +47,19 @@ impl Args {
         match (self.output.unwrap_or(Output::Table), self.weighted) {
             (output, false) => Ok(output),
             (Output::Asg, true) => Ok(Output::WeightedAsg),
-            (Output::Eksctl, true) => bail!(
-                "--weighted: eksctl's node groups have no weights; \
-                 keep to one size with --flexible, or use -o asg"
+            (_, true) => bail!(
+                "--weighted: this format has no weights; \
+                 give -o asg, or keep to one size with --flexible"
             ),
-            (Output::Karpenter, true) => bail!(
-                "--weighted: a NodePool has no weights for types, \
-                 since Karpenter picks each node's size; leave it out"
-            ),
-            (_, true) => bail!("--weighted: only an Auto Scaling group has weights; give -o asg"),
         }
     }
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     let requirements = args.filters.requirements();
-    let is_quiet = requirements.given.iter().any(|(name, _)| name == "quiet");
+    let is_given = |filter| requirements.given.iter().any(|(name, _)| name == filter);
     let open = || {
-        let catalog = if is_quiet || args.batch {
+        let catalog = if is_given("quiet") || args.batch {
             context.catalog()
         } else {
             context.catalog_noting_format()
@@ -81,12 +76,15 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
         }));
     }
     let output = args.output()?;
-    let mut options = SelectOptions::new();
-    if output.page_format().is_some() {
-        options = options.for_a_table();
-    } else if output.is_for_pasting() {
-        options = options.all_matches();
+    if is_given("columns") && (output == Output::Names || output.is_for_pasting()) {
+        bail!(
+            "--columns: this format lists only names; leave it out, or give -o table, csv or json"
+        );
     }
+    let options = SelectOptions {
+        for_a_table: output.page_format().is_some(),
+        all_matches: output.is_for_pasting(),
+    };
     let catalog = open()?;
     Ok(Report::streamed(move |printer| {
         let Some(input) = args.documents.input() else {

@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::output::{self, OutputArg};
-use crate::error::{At, Result};
+use crate::error::Result;
 
 use crate::library::ShowOptions;
 use crate::model::Os;
@@ -25,8 +25,8 @@ pub struct Args {
     #[arg(short, long, value_name = "LIST", value_delimiter = ',')]
     region: Vec<String>,
     /// Whose prices to show: linux, windows, rhel, suse, rhel-ha, ubuntu-pro, windows-sql-std...
-    #[arg(long, value_name = "NAME", default_value = "linux")]
-    os: String,
+    #[arg(long, value_name = "NAME", default_value = "linux", value_parser = Os::parse)]
+    os: Os,
     #[command(flatten)]
     output: OutputArg,
 }
@@ -36,7 +36,7 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     let catalog = catalog.with_default_region(context.default_region());
     let options = ShowOptions {
         regions: args.region,
-        os: Os::parse(&args.os).at_setting("os")?,
+        os: args.os,
         side_by_side: matches!(args.output.format, Format::Table | Format::Markdown),
     };
     let profiles = catalog.show(&args.instance_types, &options)?;

@@ -6,13 +6,14 @@ use super::context::{Context, FLAGS};
 use super::output::{self, OutputArg};
 use crate::catalog::Store;
 use crate::error::{At, Error, Result, bail};
-use crate::inspect::view::sql::{CookbookView, SchemaView};
+use crate::inspect::view::sql::{print_recipes, print_schema};
 use crate::io::text;
 use crate::library::{Query, Recipe};
 use crate::limits;
 use crate::model::parse_duration;
 use crate::model::words::{quoted, unknown};
 use crate::output::Report;
+use crate::output::rows::Rows;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -57,17 +58,22 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
+    let format = args.output.format;
     if args.list {
-        return Ok(Report::of(CookbookView(Recipe::all()), args.output.format));
+        return Ok(Report::streamed(move |printer| {
+            print_recipes(printer, format)
+        }));
     }
     let Some(name) = &args.schema else {
         return run_query(args, context);
     };
-    let view = SchemaView {
-        descriptions: context.catalog_noting_format()?.schema(name.as_deref())?,
-        in_full: name.is_some(),
-    };
-    Ok(Report::of(view, args.output.format))
+    let (rows, in_full) = (
+        context.catalog_noting_format()?.schema(name.as_deref())?,
+        name.is_some(),
+    );
+    Ok(Report::streamed(move |printer| {
+        print_schema(printer, format, &rows, in_full)
+    }))
 }
 
 fn run_query(args: Args, context: &Context) -> Result<Report<'_>> {
@@ -78,11 +84,10 @@ fn run_query(args: Args, context: &Context) -> Result<Report<'_>> {
     }
     catalog.ask(Store::cap_memory)?;
     Ok(Report::streamed(move |printer| {
-        let mut notes = Vec::new();
-        printer.rows(args.output.format, |sink| {
-            notes = catalog.sql_into(&query, sink)?;
-            Ok(())
-        })?;
+        let style = printer.console.stdout_style;
+        let mut rows = Rows::new(printer.out(), args.output.format, style);
+        let notes = catalog.sql_into(&query, &mut rows)?;
+        rows.finish()?;
         printer.notes(notes)
     }))
 }
@@ -92,12 +97,9 @@ fn query(args: &Args) -> Result<Query> {
         Some(name) => Recipe::named(name)?.into(),
         None => Query::new(statement(args.query.as_deref().unwrap_or_default())?),
     };
-    if let Some(text) = &args.timeout {
-        query = query.timeout(parse_duration(text, "s").at_setting("timeout")?);
-    }
-    if let Some(region) = &args.region {
-        query = query.region(region);
-    }
+    let timeout = args.timeout.as_ref().map(|text| parse_duration(text, "s"));
+    query.timeout = timeout.transpose().at_setting("timeout")?;
+    query.region = args.region.clone();
     for param in &args.param {
         let Some((name, value)) = param.split_once('=') else {
             bail!("--param: {} is not NAME=VALUE", quoted(param));

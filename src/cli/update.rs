@@ -1,10 +1,10 @@
 //! `ec2db update`
 
 use super::context::Context;
-use super::writing::{self, WriteArgs};
+use super::writing::WriteArgs;
 use crate::error::{At, Result};
 use crate::library::{UpdateOptions, UpdateSource};
-use crate::model::parse_duration;
+use crate::model::{Os, parse_duration};
 use crate::output::Report;
 
 const EXAMPLES: &str = "\
@@ -27,17 +27,12 @@ pub struct Args {
     #[arg(short, long, value_name = "LIST", value_delimiter = ',')]
     region: Vec<String>,
     /// Systems to price: linux, windows, rhel, suse, rhel-ha, ubuntu-pro; with SQL Server,
-    /// windows-sql-std and the like
-    #[arg(
-        long,
-        value_name = "LIST",
-        value_delimiter = ',',
-        default_value = "linux"
-    )]
-    os: Vec<String>,
+    /// windows-sql-std and the like [default: linux]
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = Os::parse)]
+    os: Vec<Os>,
     /// Only these sources: zones, types, offerings, prices, credits, spot, spot-feed, spot-advisor
-    #[arg(long, value_name = "LIST", value_delimiter = ',')]
-    only: Vec<String>,
+    #[arg(long, value_name = "LIST", value_delimiter = ',', value_parser = UpdateSource::parse)]
+    only: Vec<UpdateSource>,
     /// The AWS profile to use
     #[arg(long, value_name = "NAME")]
     profile: Option<String>,
@@ -63,13 +58,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Report<'static>> {
-    let only: Result<_> = args.only.iter().map(|it| UpdateSource::parse(it)).collect();
     let options = UpdateOptions {
         regions: args.region,
         default_region: context.default_region_of(args.profile.as_deref()),
-        os: writing::systems(&args.os)?,
-        only: only.at_setting("only")?,
-        extra: args.write.extra_prices()?,
+        os: args.os,
+        only: args.only,
+        extra: args.write.extra_prices(),
         profile: args.profile,
         no_credentials: args.no_credentials,
         pricing_region: args.pricing_region,

@@ -4,6 +4,7 @@ use super::context::Context;
 use super::output::{self, OutputArg};
 use super::writing;
 use crate::error::Result;
+use crate::model::note::messages;
 use crate::output::Report;
 
 #[derive(clap::Args)]
@@ -24,13 +25,13 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Report<'static>> {
-    let resealed = args.reseal.then(|| writing::writer(context)?.reseal());
-    let resealed = resealed.transpose()?;
-    let mut verification = context.catalog()?.verify()?;
-    if let Some(resealed) = resealed {
-        verification.notes.extend(resealed.notes);
-        verification.note_details.extend(resealed.note_details);
+    let mut notes = Vec::new();
+    if args.reseal {
+        notes = writing::writer(context)?.reseal()?.note_details;
     }
+    let mut verification = context.catalog()?.verify()?;
+    verification.notes = messages(&notes);
+    verification.note_details = notes;
     Ok(Report::streamed(move |printer| {
         verification.print(printer, args.output.format)
     }))

@@ -1,10 +1,10 @@
 //! What `import` and `update` share: their flags, and what they print.
 
 use super::context::{Context, FLAGS};
-use super::progress::ProgressDisplay;
-use crate::error::{At, Result};
+use super::progress;
+use crate::error::Result;
 use crate::library::{CatalogWriter, ExtraPrices, WriteReport};
-use crate::model::{Os, Tenancy};
+use crate::model::Tenancy;
 use crate::output::{Exit, Report};
 
 // A doc comment here would replace the command's summary.
@@ -15,7 +15,8 @@ pub struct WriteArgs {
     commitments: bool,
     /// With `dedicated`, also load the prices of dedicated instances
     #[arg(long, value_name = "shared|dedicated", value_delimiter = ',')]
-    tenancy: Vec<String>,
+    #[arg(value_parser = Tenancy::parse)]
+    tenancy: Vec<Tenancy>,
     /// Also load the prices of Dedicated Hosts, which are those of Macs
     #[arg(long)]
     hosts: bool,
@@ -30,28 +31,20 @@ pub struct WriteArgs {
     dry_run: bool,
 }
 
-pub fn systems(names: &[String]) -> Result<Vec<Os>> {
-    let parse = |name: &String| Os::parse(name).at_setting("os");
-    names.iter().map(parse).collect()
-}
-
 /// A writer of the user's catalog, which shows its progress on standard error.
 pub fn writer(context: &Context) -> Result<CatalogWriter> {
-    let display = ProgressDisplay::new(context.console());
     let mut writer = CatalogWriter::new(context.catalog_path()?);
     writer.spelling = FLAGS;
-    Ok(writer.on_progress(move |event| display.show(event)))
+    Ok(writer.on_progress(progress::display(context.console)))
 }
 
 impl WriteArgs {
-    pub fn extra_prices(&self) -> Result<ExtraPrices> {
-        let tenancies: Result<Vec<_>> = self.tenancy.iter().map(|it| Tenancy::parse(it)).collect();
-        let tenancies = tenancies.at_setting("tenancy")?;
-        Ok(ExtraPrices {
+    pub fn extra_prices(&self) -> ExtraPrices {
+        ExtraPrices {
             commitments: self.commitments,
-            dedicated: tenancies.contains(&Tenancy::Dedicated),
+            dedicated: self.tenancy.contains(&Tenancy::Dedicated),
             hosts: self.hosts,
-        })
+        }
     }
 
     /// Runs `write`, and says what it changed.
@@ -63,18 +56,25 @@ impl WriteArgs {
         let writer = writer(context)?.empty(self.empty).force(self.force);
         let report = write(writer.dry_run(self.dry_run))?;
         let path = context.catalog_path()?;
-        let mut lines = Vec::from_iter(report.loaded.iter().map(ToString::to_string));
-        lines.push(if report.loaded.is_empty() {
+        let outcome = if report.loaded.is_empty() {
             "nothing to write".into()
         } else if self.dry_run {
             format!("dry run: {} is unchanged", path.display())
         } else {
             format!("wrote {}", path.display())
-        });
-        if report.failures.is_empty() {
-            return Ok(Report::status(lines, Exit::Done));
-        }
-        lines.push("updated in part; what failed is as it was".into());
-        Ok(Report::status(lines, Exit::Partial))
+        };
+        Ok(Report::streamed(move |printer| {
+            let console = printer.console;
+            report
+                .loaded
+                .iter()
+                .for_each(|it| console.status(&it.to_string()));
+            console.status(&outcome);
+            if !report.failures.is_empty() {
+                console.status("updated in part; what failed is as it was");
+                printer.end_with(Exit::Partial);
+            }
+            Ok(())
+        }))
     }
 }

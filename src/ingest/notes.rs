@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::error::{Error, Spelling};
 use crate::model::note::{Code, Note, codes, flag};
 use crate::model::words::{count, some_of};
-use crate::model::{Listed, Moment, PriceSet, Region, SourceKey};
+use crate::model::{Listed, PriceSet, SourceKey};
 
 codes! {
     OWN_DATE = Code::info("own-date", "A file states its date, so `--date` does not apply to it");
@@ -59,31 +59,6 @@ pub fn rows_skipped(reasons: &BTreeMap<Skip, usize>) -> Note {
     let total = count(reasons.values().sum::<usize>(), "row");
     let parts = Vec::from_iter(reasons.iter().map(part)).join(", ");
     ROWS_SKIPPED.note(format!("skipped {total}: {parts}"))
-}
-
-pub fn own_date() -> Note {
-    let date = flag("date");
-    OWN_DATE.note(format!("it carries its own date, so {date} does not apply"))
-}
-
-pub fn future_date(date: Moment) -> Note {
-    let message = format!("{date} is in the future, so these rows will outrank updates until then");
-    FUTURE_DATE.note(message)
-}
-
-pub fn new_region(region: &Region) -> Option<Note> {
-    let meant = region.likely_meant()?;
-    let message =
-        format!("{region} is no region that ec2db knows, but is loaded; did you mean '{meant}'?");
-    Some(NEW_REGION.note(message).about([region]))
-}
-
-pub fn trimmed_types(types: usize) -> Note {
-    TRIMMED_TYPES.note(format!(
-        "it describes {} only in part; GPUs, disks and whatever else it leaves out stay as they \
-         were, or unknown",
-        count(types, "type")
-    ))
 }
 
 pub fn prices_in_doubt(key: &SourceKey, set: &PriceSet) -> Vec<Note> {

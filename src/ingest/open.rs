@@ -18,10 +18,11 @@ pub fn open_catalog(path: &Path) -> Result<(Store, Vec<Note>)> {
     if is_sqlite_file(path).at(path.display())? {
         return Ok((Store::open(path)?, Vec::new()));
     }
-    let opened = open_kip_file(path).at(path.display());
-    opened.map_err(|error| match error.kind() {
-        ErrorKind::Invalid => error.of_kind(ErrorKind::NotACatalog),
-        _ => error,
+    open_kip_file(path).map_err(|mut error| {
+        if error.kind == ErrorKind::Invalid {
+            error.kind = ErrorKind::NotACatalog;
+        }
+        error.at(path.display())
     })
 }
 

@@ -82,8 +82,8 @@ impl Reporter {
         }
     }
 
-    pub fn note_all(&self, notes: &[Note]) {
-        notes.iter().for_each(|note| self.note(note.clone()));
+    pub fn note_all<'a>(&self, notes: impl IntoIterator<Item = &'a Note>) {
+        notes.into_iter().for_each(|note| self.note(note.clone()));
     }
 
     pub fn notes(&self) -> Vec<Note> {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::notes::{self, Skip};
+use super::notes::{self, FUTURE_DATE, NEW_REGION, OWN_DATE, Skip};
 use crate::error::Result;
 use crate::limits::check_row_count;
-use crate::model::note::Note;
+use crate::model::note::{Note, flag};
 use crate::model::words::Notes;
 use crate::model::{
     Content, Grain, Listed, Market, Moment, Os, PriceSet, Region, Slice, SourceKey, SourceKind,
@@ -109,10 +109,8 @@ impl PriceSets {
         listed: Listed,
     ) -> Result<()> {
         let grain = zone.as_ref().map_or(Grain::Region, |_| Grain::Zone);
-        let set = self
-            .sets
-            .entry(SourceKey::of_prices(region, market, grain))
-            .or_default();
+        let key = SourceKey::of_prices(region, market, grain);
+        let set = self.sets.entry(key).or_default();
         let prices = set.by_type.entry(market).or_default();
         let before = prices.len();
         prices.entry((name, zone)).or_default().merge(listed);
@@ -166,17 +164,29 @@ impl SourceData {
         let Hints { date, now, .. } = self.hints;
         match (stated, date) {
             (Some(stated), Some(given)) if stated.date() != given.date() => {
-                self.notes.add(notes::own_date())
+                let message = format!(
+                    "it carries its own date, so {} does not apply",
+                    flag("date")
+                );
+                self.notes.add(OWN_DATE.note(message))
             }
             (None, None) => self.is_dated_now = true,
             _ => {}
         }
         let as_of = stated.or(date).unwrap_or(now);
         if now.0.saturating_add(86_400) < as_of.0 {
-            self.notes.add(notes::future_date(as_of));
+            self.notes.add(FUTURE_DATE.note(format!(
+                "{as_of} is in the future, so these rows will outrank updates until then"
+            )));
         }
-        self.notes
-            .extend(key.region.as_ref().and_then(notes::new_region));
+        if let Some(region) = &key.region
+            && let Some(meant) = region.likely_meant()
+        {
+            let message = format!(
+                "{region} is no region that ec2db knows, but is loaded; did you mean '{meant}'?"
+            );
+            self.notes.add(NEW_REGION.note(message).about([region]));
+        }
         let index = self.slices.len();
         self.slices.push(Slice {
             key,

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
-use super::notes;
+use super::notes::ZONES_NOT_COMPARED;
 use crate::catalog::{ListedPrice, Offering, PriceKind, Record, Store, TypeState, places};
 use crate::error::Result;
 use crate::model::note::{Note, messages};
-use crate::model::words::kebab;
+use crate::model::words::{kebab, some_of};
 use crate::model::{ALL, Currency};
 
 /// What `ec2db diff` prints.
@@ -91,7 +91,11 @@ impl Diff {
         let one_sided = &before.zones() ^ &after.zones();
         diff.zones_not_compared = one_sided.into_iter().map(String::from).collect();
         if !diff.zones_not_compared.is_empty() {
-            diff.note_details = vec![notes::zones_not_compared(&diff.zones_not_compared)];
+            let zones = &diff.zones_not_compared;
+            let names = some_of(zones);
+            let message =
+                format!("offerings are not compared in {names}: only one side has any there");
+            diff.note_details = vec![ZONES_NOT_COMPARED.note(message).about(zones)];
             diff.notes = messages(&diff.note_details);
         }
         diff.summary = diff.counts();

@@ -1,11 +1,12 @@
 //! The prices of one type over time.
 
 use super::diff::change_percent;
-use super::notes;
+use super::notes::{self, NEVER_PRICED};
 use crate::catalog::{PricePeriod, Store, places};
 use crate::error::Result;
-use crate::model::note::{Note, messages};
-use crate::model::{Capacity, Os};
+use crate::model::note::Note;
+use crate::model::words::some_of;
+use crate::model::{Capacity, Os, Refresh};
 
 /// Which prices a history lists.
 #[derive(Clone, Debug, Default)]
@@ -24,8 +25,6 @@ pub struct HistoryOptions {
 pub struct History {
     /// One for each region, capacity type and zone, with its oldest price first. None is empty.
     pub timelines: Vec<Vec<PricePeriod>>,
-    /// The messages of `note_details`.
-    pub notes: Vec<String>,
     /// What the reader should know.
     pub note_details: Vec<Note>,
 }
@@ -55,11 +54,16 @@ impl History {
 
         let mut note_details = Vec::from_iter(notes::stale_prices(&Vec::from_iter(&current), os));
         if periods.is_empty() {
-            note_details.push(notes::never_priced(name, os, capacity, regions));
+            let market = capacity.map_or(os.to_string(), |capacity| format!("{os} {capacity}"));
+            let refresh = Refresh::of(regions.iter().map(String::as_str), os);
+            let message = format!(
+                "the catalog has no {market} price of {name} in {}; `{refresh}` loads today's",
+                some_of(regions)
+            );
+            note_details.push(NEVER_PRICED.note(message).about([name]));
         }
         Ok(Self {
             timelines: periods.chunk_by(share_a_timeline).map(timeline).collect(),
-            notes: messages(&note_details),
             note_details,
         })
     }

@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 
 use crate::catalog::ListedPrice;
-use crate::model::note::{Code, Note, codes, flag};
-use crate::model::words::some_of;
-use crate::model::{Capacity, Moment, Os, Refresh};
+use crate::model::note::{Code, Note, codes};
+use crate::model::{Moment, Os, Refresh};
 use crate::select;
 
 codes! {
@@ -27,63 +26,4 @@ pub fn stale_prices(prices: &[&ListedPrice], os: Os) -> Option<Note> {
     let regions = BTreeSet::from_iter(prices.iter().map(|price| price.region.as_str()));
     let refresh = Refresh::of(regions, os);
     Some(select::notes::stale_prices(oldest, &refresh))
-}
-
-pub fn undescribed_type(name: &str) -> Note {
-    let message =
-        format!("the catalog does not describe {name}; `ec2db update` loads its attributes");
-    UNDESCRIBED_TYPE.note(message).about([name])
-}
-
-pub fn never_priced(name: &str, os: Os, capacity: Option<Capacity>, regions: &[String]) -> Note {
-    let market = capacity.map_or(os.to_string(), |capacity| format!("{os} {capacity}"));
-    let refresh = Refresh::of(regions.iter().map(String::as_str), os);
-    let message = format!(
-        "the catalog has no {market} price of {name} in {}; `{refresh}` loads today's",
-        some_of(regions)
-    );
-    NEVER_PRICED.note(message).about([name])
-}
-
-pub fn commitments_not_loaded(regions: &[&str], os: Os) -> Note {
-    let refresh = Refresh::of(regions.iter().copied(), os).with_commitments();
-    let message = format!(
-        "no Savings Plans or Reserved terms are loaded for {os} in {}; `{refresh}` loads them",
-        some_of(regions)
-    );
-    COMMITMENTS_NOT_LOADED.note(message).about(regions)
-}
-
-pub fn types_without_commitments(types: &[&str], regions: &[&str], os: Os) -> Note {
-    let refresh = Refresh::of(regions.iter().copied(), os).with_commitments();
-    let message = format!(
-        "no loaded Savings Plan or Reserved term covers {} in {}; \
-         `{refresh}` loads all that AWS sells",
-        some_of(types),
-        some_of(regions)
-    );
-    TYPE_WITHOUT_COMMITMENTS.note(message).about(types)
-}
-
-pub fn host_not_loaded(regions: &[&str]) -> Note {
-    let refresh = Refresh::of(regions.iter().copied(), Os::Linux).with_hosts();
-    let message = format!(
-        "a Mac is sold only as a Dedicated Host, and no price for it is loaded in {}; \
-         `{refresh}` loads those that AWS lists",
-        some_of(regions)
-    );
-    HOST_NOT_LOADED.note(message).about(regions)
-}
-
-pub fn zones_not_compared(zones: &[String]) -> Note {
-    let names = some_of(zones);
-    let message = format!("offerings are not compared in {names}: only one side has any there");
-    ZONES_NOT_COMPARED.note(message).about(zones)
-}
-
-/// Each of `assignments` is `NAME=VALUE`.
-pub fn query_parameters(assignments: &[String]) -> Note {
-    let (given, param) = (assignments.join(", "), flag("param"));
-    let message = format!("ran with {given}; {param} changes that");
-    QUERY_PARAMETERS.note(message).about(assignments)
 }

@@ -1,19 +1,21 @@
 //! What `show` knows of a type: its attributes, and where it is offered at what price.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::BTreeMap;
 use std::slice;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use serde::Serialize;
 use serde_json::Value as Json;
 
-use super::notes;
+use super::notes::{self, *};
 use crate::catalog::{
     ListedPrice, Offering, PriceBook, PriceKind, Quote, Record, RegionData, Store, ZoneData, places,
 };
 use crate::error::Result;
 use crate::model::note::{Note, messages};
-use crate::model::{Attribute, Capacity, Currency, Market, Os, names_a_mac};
+use crate::model::words::some_of;
+use crate::model::{Attribute, Capacity, Currency, Market, Os, Refresh, names_a_mac};
 use crate::request::Pricing;
 use crate::request::quantity::{glob, is_literal};
 
@@ -34,8 +36,6 @@ pub struct ShowOptions {
 pub struct Profiles {
     /// In the order asked. A pattern's types go by family, and then from small to large.
     pub types: Vec<Profile>,
-    /// The messages of `note_details`.
-    pub notes: Vec<String>,
     /// The notes on all the types together.
     pub note_details: Vec<Note>,
     pub(crate) regions: Vec<Arc<RegionData>>,
@@ -134,7 +134,6 @@ impl Profiles {
         let note_details = notes_on(store, &types, &commitment_regions, options.os)?;
         Ok(Self {
             types,
-            notes: messages(&note_details),
             note_details,
             regions,
             home,
@@ -153,9 +152,7 @@ fn type_names(store: &Store, typed: &[impl AsRef<str>]) -> Result<Vec<String>> {
             names.extend(store.types_matching(&glob(text)?)?);
         }
     }
-    let mut seen = HashSet::new();
-    names.retain(|name| seen.insert(name.clone()));
-    Ok(names)
+    Ok(names.into_iter().unique().collect())
 }
 
 /// `regions` are those where commitments are compared.
@@ -165,8 +162,12 @@ fn notes_on(
     regions: &[Arc<RegionData>],
     os: Os,
 ) -> Result<Vec<Note>> {
-    let undescribed = types.iter().filter(|profile| !profile.is_described);
-    let mut found = Vec::from_iter(undescribed.map(|it| notes::undescribed_type(&it.name)));
+    let mut found = Vec::new();
+    for Profile { name, .. } in types.iter().filter(|profile| !profile.is_described) {
+        let message =
+            format!("the catalog does not describe {name}; `ec2db update` loads its attributes");
+        found.push(UNDESCRIBED_TYPE.note(message).about([name]));
+    }
 
     // A Mac's commitments belong to its host, so only the other types should have any.
     let (macs, mut others): (Vec<_>, Vec<_>) = types.iter().partition(|it| it.is_mac());
@@ -179,16 +180,34 @@ fn notes_on(
     }
     others.retain(|it| codes.iter().all(|code| it.commitments_in(code).is_empty()));
     if !unloaded.is_empty() {
-        found.push(notes::commitments_not_loaded(&unloaded, os));
+        let refresh = Refresh::of(unloaded.clone(), os).with_commitments();
+        let message = format!(
+            "no Savings Plans or Reserved terms are loaded for {os} in {}; `{refresh}` loads them",
+            some_of(&unloaded)
+        );
+        found.push(COMMITMENTS_NOT_LOADED.note(message).about(unloaded));
     } else if !others.is_empty() && !codes.is_empty() {
         let names = Vec::from_iter(others.iter().map(|profile| profile.name.as_str()));
-        found.push(notes::types_without_commitments(&names, &codes, os));
+        let refresh = Refresh::of(codes.clone(), os).with_commitments();
+        let message = format!(
+            "no loaded Savings Plan or Reserved term covers {} in {}; \
+             `{refresh}` loads all that AWS sells",
+            some_of(&names),
+            some_of(&codes)
+        );
+        found.push(TYPE_WITHOUT_COMMITMENTS.note(message).about(names));
     }
 
     let mut without_hosts = codes;
     without_hosts.retain(|code| macs.iter().any(|mac| mac.host_in(code).is_none()));
     if !without_hosts.is_empty() {
-        found.push(notes::host_not_loaded(&without_hosts));
+        let refresh = Refresh::of(without_hosts.clone(), Os::Linux).with_hosts();
+        let message = format!(
+            "a Mac is sold only as a Dedicated Host, and no price for it is loaded in {}; \
+             `{refresh}` loads those that AWS lists",
+            some_of(&without_hosts)
+        );
+        found.push(HOST_NOT_LOADED.note(message).about(without_hosts));
     }
 
     let mut prices = Vec::from_iter(types.iter().flat_map(|profile| &profile.prices));
@@ -264,10 +283,8 @@ impl Profile {
         let wanted = self.on_demand_in(&region.code).map(|price| price.currency);
         let listed = self.prices_in(&region.code, Capacity::Spot);
         let listed = Vec::from_iter(listed.filter(|it| wanted.is_none_or(|c| c == it.currency)));
-        let currencies = listed
-            .iter()
-            .map(|it| (it.currency != Currency::USD, it.currency));
-        for (_, currency) in BTreeSet::from_iter(currencies) {
+        let currencies = listed.iter().map(|it| it.currency).unique();
+        for currency in currencies.sorted_by_key(|it| (*it != Currency::USD, *it)) {
             let pricing = Pricing {
                 currency: Some(currency),
                 ..Pricing::default()

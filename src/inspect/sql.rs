@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use serde_json::Value as Json;
 
-use super::notes::{self, NO_ROWS};
+use super::notes::{NO_ROWS, QUERY_PARAMETERS};
 use crate::catalog::cookbook::Recipe;
 use crate::catalog::{Description, RowSink, Store, places};
 use crate::error::{At, Result, bail};
 use crate::model::RegionChoice;
-use crate::model::note::Note;
+use crate::model::note::{Note, flag};
 use crate::model::words::{quoted, unknown};
 
 /// One SQL statement that only reads.
@@ -19,9 +19,11 @@ use crate::model::words::{quoted, unknown};
 pub struct Query {
     sql: String,
     recipe: Option<Recipe>,
-    region: Option<String>,
     params: Vec<(String, String)>,
-    timeout: Option<Duration>,
+    /// The code or name of a region of the catalog. Its code is bound to `:region`.
+    pub region: Option<String>,
+    /// The query fails after this long.
+    pub timeout: Option<Duration>,
 }
 
 /// The result of a query.
@@ -32,8 +34,6 @@ pub struct QueryRows {
     pub columns: Vec<String>,
     /// Each row has a value for each column. A blob is hexadecimal text.
     pub rows: Vec<Vec<Json>>,
-    /// The messages of `note_details`.
-    pub notes: Vec<String>,
     /// What the reader should know.
     pub note_details: Vec<Note>,
 }
@@ -44,9 +44,9 @@ impl RowSink for QueryRows {
         Ok(())
     }
 
-    fn row(&mut self, values: Vec<Json>) -> Result<bool> {
+    fn row(&mut self, values: Vec<Json>) -> Result<()> {
         self.rows.push(values);
-        Ok(true)
+        Ok(())
     }
 }
 
@@ -74,18 +74,6 @@ impl Query {
         self
     }
 
-    /// Binds `:region` to a region's code, and checks that the catalog has it.
-    pub fn region(mut self, code_or_name: &str) -> Self {
-        self.region = Some(code_or_name.into());
-        self
-    }
-
-    /// Fails the query after this long.
-    pub fn timeout(mut self, timeout: Duration) -> Self {
-        self.timeout = Some(timeout);
-        self
-    }
-
     pub(crate) fn run(
         &self,
         store: &Store,
@@ -107,7 +95,9 @@ impl Query {
         let assignment = |(name, _)| Some(format!("{name}={}", value_of(name)?));
         let assignments = Vec::from_iter(recipe.defaults().filter_map(assignment));
         if !assignments.is_empty() {
-            found.push(notes::query_parameters(&assignments));
+            let (given, param) = (assignments.join(", "), flag("param"));
+            let message = format!("ran with {given}; {param} changes that");
+            found.push(QUERY_PARAMETERS.note(message).about(assignments));
         }
         if !has_rows {
             found.push(NO_ROWS.note("no rows; `ec2db info` shows what the catalog holds"));

@@ -8,7 +8,7 @@ use super::rows::instance_data;
 use super::wrappers::{config_map, go_source};
 use crate::catalog::Store;
 use crate::error::{Result, Spelling};
-use crate::model::note::{Note, messages};
+use crate::model::note::Note;
 use crate::request::Request;
 
 /// How KIP gets its instance data.
@@ -33,8 +33,6 @@ pub enum KipFormat {
 pub struct KipExport {
     /// The whole file.
     pub text: String,
-    /// The messages of `note_details`.
-    pub notes: Vec<String>,
     /// What the reader should know.
     pub note_details: Vec<Note>,
     catalog_name: String,
@@ -63,7 +61,6 @@ pub fn export(
     let note_details = Vec::from_iter(notes.into_iter().map(|note| note.spelled(spelling)));
     Ok(KipExport {
         text,
-        notes: messages(&note_details),
         note_details,
         catalog_name: store.name().into(),
     })

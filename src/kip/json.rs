@@ -6,6 +6,7 @@ use std::io;
 use serde::{Serialize, Serializer};
 
 use crate::error::Result;
+use crate::output::numbers::json_number;
 
 /// The rows of each region, in order of name.
 pub type InstanceData = BTreeMap<String, Vec<Row>>;
@@ -59,10 +60,5 @@ fn compact(value: &impl Serialize) -> Result<String> {
 
 /// `8` rather than `8.0`, as Go writes it.
 fn number<S: Serializer>(value: &f64, serializer: S) -> Result<S::Ok, S::Error> {
-    let whole = *value as i64;
-    if whole as f64 == *value {
-        serializer.serialize_i64(whole)
-    } else {
-        serializer.serialize_f64(*value)
-    }
+    json_number(*value).serialize(serializer)
 }

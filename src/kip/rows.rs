@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::json::{InstanceData, Row};
-use super::notes::{self, ListNote};
+use super::notes::*;
 use crate::catalog::places::ALL;
 use crate::catalog::{KipCandidate, Offer, PriceBook, Quote, RegionData, Search, Store, ZoneScope};
 use crate::error::{Result, bail, invalid};
-use crate::model::note::{Note, flag};
+use crate::model::note::{Code, Note, flag};
 use crate::model::words::{count, some_of};
 use crate::model::{
     Arch, Attribute, Currency, Market, Moment, Money, Os, STANDARD_QUOTA, ZoneSet, names_a_mac,
@@ -29,7 +29,7 @@ pub fn instance_data(store: &Store, mut request: Request) -> Result<(InstanceDat
         arches,
         spot_prices: PriceBook::new(store, in_dollars),
         notes: bound.notes.into_vec(),
-        lists: Vec::new(),
+        lists: BTreeMap::new(),
         omissions: BTreeMap::new(),
         unconfirmed_rows: 0,
         other_quota: None,
@@ -86,7 +86,7 @@ struct Export<'a> {
     spot_prices: PriceBook<'a>,
     notes: Vec<Note>,
     /// The regions or types that each of these notes is about.
-    lists: Vec<(ListNote, BTreeSet<String>)>,
+    lists: BTreeMap<Code, BTreeSet<String>>,
     /// The regions that lack each named type, by its name and the reason.
     omissions: BTreeMap<(String, String), Vec<String>>,
     unconfirmed_rows: usize,
@@ -103,22 +103,16 @@ struct Chosen<'a> {
 }
 
 impl Export<'_> {
-    fn list(&mut self, note: ListNote, name: &str) {
-        match self.lists.iter_mut().find(|(known, _)| *known == note) {
-            Some((_, names)) => names.extend([name.into()]),
-            None => self.lists.push((note, [name.into()].into())),
-        }
+    fn list(&mut self, code: Code, name: &str) {
+        self.lists.entry(code).or_default().insert(name.into());
     }
 
     /// Only a type that the user named gets a note of its own.
     fn omit(&mut self, name: &str, reason: &str, region: &str) {
         let named_types = &self.request.need.named_types;
         if named_types.iter().any(|named| named.name == name) {
-            let regions = self
-                .omissions
-                .entry((name.into(), reason.into()))
-                .or_default();
-            regions.push(region.into());
+            let key = (name.into(), reason.into());
+            self.omissions.entry(key).or_default().push(region.into());
         }
     }
 
@@ -137,21 +131,32 @@ impl Export<'_> {
     fn into_notes(self) -> Vec<Note> {
         let mut all = self.notes;
         for ((name, reason), regions) in self.omissions {
-            all.push(notes::named_type_left_out(&name, &reason, &regions));
-        }
-        for ((code, text), names) in self.lists {
-            all.push(
-                code.note(format!("{}: {text}", some_of(&names)))
-                    .about(names),
+            let message = format!(
+                "{name} is listed but left out of {}: {reason}",
+                some_of(regions)
             );
+            all.push(NAMED_TYPE_LEFT_OUT.note(message).about([name]));
         }
-        if self.unconfirmed_rows > 0 {
-            let are_kept = self.request.need.admits_unconfirmed;
-            all.push(notes::unconfirmed(self.unconfirmed_rows, are_kept));
+        for (code, names) in self.lists {
+            all.push(select::notes::on_each(code, &Vec::from_iter(names)));
+        }
+        let rows = count(self.unconfirmed_rows, "unconfirmed row");
+        match self.unconfirmed_rows {
+            0 => {}
+            _ if self.request.need.admits_unconfirmed => all.push(UNCONFIRMED_KEPT.note(format!(
+                "kept {rows}: priced, but not known to be offered, and may not launch"
+            ))),
+            _ => all.push(UNCONFIRMED_LEFT_OUT.note(format!(
+                "left out {rows}: priced, but not known to be offered; {} keeps them",
+                flag("include-unconfirmed")
+            ))),
         }
         all.extend(self.other_quota);
         if self.arches.contains(&Arch::Arm64) {
-            all.push(notes::arm_rows());
+            all.push(ARM_ROWS.note(
+                "an unmodified KIP ignores `architecture` and boots an x86 image, \
+                 which fails on the arm64 rows",
+            ));
         }
         all
     }
@@ -168,12 +173,12 @@ impl Export<'_> {
                      its old data; `ec2db update --region {code}` loads its prices"
                 );
             }
-            self.list(notes::UNPRICED_REGIONS, code);
+            self.list(UNPRICED_REGION, code);
             return Ok(None);
         }
         self.note_other_currencies(region)?;
         if !region.has_offerings() {
-            self.list(notes::UNCHECKED_REGIONS, code);
+            self.list(UNCHECKED_REGION, code);
         }
         self.omit_unpriced(&candidates, code)?;
 
@@ -232,7 +237,7 @@ impl Export<'_> {
         let market = Market::on_demand(Os::Linux);
         let tariff = self.store.tariff(pricing, region, market, Currency::USD)?;
         if tariff.commitment != pricing.commitment {
-            self.list(notes::REGIONS_AT_ON_DEMAND, &region.code);
+            self.list(REGION_AT_ON_DEMAND, &region.code);
         }
         let search = Search {
             tests: need.constraints().map(|it| &it.test).collect(),
@@ -246,8 +251,12 @@ impl Export<'_> {
         let on_demand = Market::on_demand(Os::Linux);
         for ranking in self.store.rankings(region, Os::Linux, None)?.iter() {
             if ranking.currency != Currency::USD && ranking.is_of_market(on_demand) {
-                let note = notes::other_currency(&region.code, ranking.currency, ranking.row_count);
-                self.notes.push(note);
+                let (code, types) = (&region.code, count(ranking.row_count, "type"));
+                let message = format!(
+                    "{code}: KIP's prices are in USD, so it goes without {types} priced in {}",
+                    ranking.currency
+                );
+                self.notes.push(OTHER_CURRENCY.note(message).about([code]));
             }
         }
         Ok(())
@@ -316,11 +325,11 @@ impl Export<'_> {
         let name = &candidate.name;
         let size = candidate.vcpus.zip(candidate.memory_gib);
         let (Some(_), Some((cpu, memory))) = (boot_arch(candidate), size) else {
-            self.list(notes::UNDESCRIBED_TYPES, name);
+            self.list(UNDESCRIBED_TYPE, name);
             return None;
         };
         if candidate.baseline.is_none() {
-            self.list(notes::UNKNOWN_BASELINES, name);
+            self.list(UNKNOWN_BASELINE, name);
         }
         let mut row = Row {
             instance_type: name.clone(),
@@ -340,7 +349,7 @@ impl Export<'_> {
         };
         // KIP never checks a card's maker.
         if candidate.has_amd_card {
-            self.list(notes::AMD_CARDS, name);
+            self.list(AMD_CARD, name);
             row.gpu = 0;
             row.supported_gpu_types.clear();
         }
@@ -370,7 +379,10 @@ fn cheaper_than_standard(chosen: &[Chosen]) -> Option<Note> {
         let best = rivals.min_by_key(|rival| rival.cost)?;
         let KipCandidate { name, quota, .. } = other.candidate;
         let quota = quota.as_ref().filter(|_| other.cost < best.cost)?;
-        let standard = &best.candidate.name;
-        Some(notes::other_quota(name, quota, standard, best.cost))
+        let standard = (&*best.candidate.name, Some(best.cost));
+        let why = select::notes::other_quota(name, quota, Some(standard));
+        let message =
+            format!("KIP may put pods that ask for no GPU outside the Standard quota: {why}");
+        Some(OTHER_QUOTA.note(message).about([name]))
     })
 }

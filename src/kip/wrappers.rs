@@ -1,7 +1,7 @@
 //! KIP's JSON inside a Kubernetes ConfigMap or a Go file.
 
-use super::notes::server_side_apply;
-use crate::error::{Result, invalid};
+use super::notes::SERVER_SIDE_APPLY;
+use crate::error::{Error, Result, invalid};
 use crate::model::note::Note;
 use crate::model::words::quoted;
 
@@ -11,24 +11,13 @@ const CONFIGMAP_BYTES: usize = 1024 * KIB;
 /// Its cap on annotations, where client-side `kubectl apply` keeps a copy of the object.
 const ANNOTATION_BYTES: usize = 256 * KIB;
 
-fn check_names(name: &str, namespace: &str) -> Result<()> {
-    if name.len() > 253 || !name.split('.').all(is_dns_label) {
-        let error = invalid!(
-            "Kubernetes would refuse {}; use up to 253 lower-case letters, digits, \
-                 '-' and '.', starting and ending with a letter or digit",
-            quoted(name)
-        );
-        return Err(error.at_setting("configmap-name"));
-    }
-    if namespace.len() > 63 || !is_dns_label(namespace) {
-        let error = invalid!(
-            "Kubernetes would refuse {}; use up to 63 lower-case letters, \
-                 digits and '-', starting and ending with a letter or digit",
-            quoted(namespace)
-        );
-        return Err(error.at_setting("namespace"));
-    }
-    Ok(())
+/// `marks` are those that may stand between the letters and digits.
+fn refused_name(name: &str, longest: usize, marks: &str) -> Error {
+    invalid!(
+        "Kubernetes would refuse {}; use up to {longest} lower-case letters, digits and {marks}, \
+         starting and ending with a letter or digit",
+        quoted(name)
+    )
 }
 
 pub fn config_map(
@@ -37,7 +26,12 @@ pub fn config_map(
     json: &str,
     notes: &mut Vec<Note>,
 ) -> Result<String> {
-    check_names(name, namespace)?;
+    if name.len() > 253 || !name.split('.').all(is_dns_label) {
+        return Err(refused_name(name, 253, "'-' or '.'").at_setting("configmap-name"));
+    }
+    if namespace.len() > 63 || !is_dns_label(namespace) {
+        return Err(refused_name(namespace, 63, "'-'").at_setting("namespace"));
+    }
     if json.len() > CONFIGMAP_BYTES {
         let error = invalid!(
             "the data comes to {} KiB, and Kubernetes caps a ConfigMap at 1 MiB",
@@ -55,7 +49,10 @@ pub fn config_map(
     // is enough for the rest of the object.
     let escapes = json.matches(['"', '\\', '\n']).count();
     if 2 * head.len() + json.len() + escapes > ANNOTATION_BYTES {
-        notes.push(server_side_apply());
+        notes.push(SERVER_SIDE_APPLY.note(
+            "this is past the 256 KiB that plain `kubectl apply` takes; \
+             use `kubectl apply --server-side`",
+        ));
     }
     Ok(json
         .lines()

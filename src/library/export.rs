@@ -7,9 +7,11 @@ use super::requirements::Requirements;
 pub use crate::catalog::SqliteOptions;
 use crate::catalog::{Draft, places};
 use crate::error::{At, Result};
+use crate::kip::notes::USER_OBJECTS_COPIED;
 use crate::kip::{self, Destination};
 pub use crate::kip::{KipExport, KipFormat};
 use crate::model::note::Note;
+use crate::model::words::some_of;
 use crate::request::{Command, Request};
 
 impl Catalog {
@@ -46,8 +48,13 @@ impl Catalog {
             let mut draft = self.ask(|store| Draft::copy_of(store, path))?;
             draft.trim(&options)?;
             if !options.no_user_tables && !user_objects.is_empty() {
-                notes = draft.migration_notes().to_vec();
-                notes.push(kip::notes::user_objects_copied(&user_objects).spelled(self.spelling));
+                notes = draft.migration_notes.clone();
+                let message = format!(
+                    "the copy also holds what you added to the catalog: {}; {} leaves that out",
+                    some_of(&user_objects),
+                    self.spelling.of("no-user-tables")
+                );
+                notes.push(USER_OBJECTS_COPIED.note(message).about(&user_objects));
             }
             draft.publish(false).at(path.display())
         })?;

@@ -17,17 +17,17 @@ pub use crate::inspect::profile::{ComparedCommitment, Profile, Profiles, ShowOpt
 use crate::inspect::sql;
 pub use crate::inspect::sql::{Query, QueryRows};
 pub use crate::model::Currency;
-use crate::model::note::{Note, messages};
+use crate::model::note::Note;
 
 impl Catalog {
     /// A type's attributes. A name that the catalog lacks is an error that suggests another.
     pub fn instance_type(&self, name: &str) -> Result<InstanceType> {
         let name = name.trim().to_lowercase();
-        let hardware = self.ask(|store| {
+        self.ask(|store| {
             store.known_type(&name)?;
-            store.hardware(&name)
-        })?;
-        Ok(InstanceType::new(name, hardware))
+            let hardware = store.hardware(&name)?;
+            Ok(InstanceType { name, hardware })
+        })
     }
 
     /// The attributes, offerings and list prices of types, by name or by a pattern such as `m7*`.
@@ -75,7 +75,6 @@ impl Catalog {
     pub fn sql(&self, query: &Query) -> Result<QueryRows> {
         let mut found = QueryRows::default();
         found.note_details = self.sql_into(query, &mut found)?;
-        found.notes = messages(&found.note_details);
         Ok(found)
     }
 
@@ -84,9 +83,8 @@ impl Catalog {
     /// The catalog is locked until the query ends, so `sink` must not ask it anything.
     pub fn sql_into(&self, query: &Query, sink: &mut dyn RowSink) -> Result<Vec<Note>> {
         let notes = self.ask(|store| query.run(store, &self.default_region, sink))?;
-        Ok(Vec::from_iter(
-            notes.into_iter().map(|it| it.spelled(self.spelling)),
-        ))
+        let spelled = notes.into_iter().map(|it| it.spelled(self.spelling));
+        Ok(spelled.collect())
     }
 
     /// Describes one view and its columns, or all views.

@@ -13,15 +13,11 @@ use crate::model::{Arch, Attribute, Hardware, Value};
 /// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct InstanceType {
-    name: String,
-    hardware: Hardware,
+    pub(super) name: String,
+    pub(super) hardware: Hardware,
 }
 
 impl InstanceType {
-    pub(super) fn new(name: String, hardware: Hardware) -> Self {
-        Self { name, hardware }
-    }
-
     /// Such as `m5.large`.
     pub fn name(&self) -> &str {
         &self.name
@@ -37,17 +33,17 @@ impl InstanceType {
 
     /// Default vCPUs.
     pub fn vcpus(&self) -> Option<u32> {
-        self.number(Attribute::Vcpus).map(|vcpus| vcpus as u32)
+        Some(self.hardware.number(Attribute::Vcpus)? as u32)
     }
 
     /// Advertised memory.
     pub fn memory_mib(&self) -> Option<u64> {
-        self.number(Attribute::MemoryMib).map(|mib| mib as u64)
+        Some(self.hardware.number(Attribute::MemoryMib)? as u64)
     }
 
     /// 0.125 is a share of a GPU.
     pub fn gpus(&self) -> Option<f64> {
-        self.number(Attribute::Gpus)
+        self.hardware.number(Attribute::Gpus)
     }
 
     /// Any attribute, by its column in the `instance_types` view.
@@ -59,12 +55,5 @@ impl InstanceType {
     pub fn attributes(&self) -> impl Iterator<Item = (&'static str, &Value)> {
         let public = Attribute::all().filter(|attribute| attribute.is_public());
         public.filter_map(|attribute| Some((attribute.column(), self.hardware.get(attribute)?)))
-    }
-
-    fn number(&self, attribute: Attribute) -> Option<f64> {
-        match self.hardware.get(attribute)? {
-            Value::Number(number) => Some(*number),
-            _ => None,
-        }
     }
 }

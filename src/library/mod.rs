@@ -1,4 +1,4 @@
-//! The library's face: a file for each command, which the command line calls too.
+//! The public methods of `Catalog`, in a file for each command, which the command line calls too.
 
 mod catalog;
 mod cost;
@@ -17,5 +17,4 @@ pub use inspect::*;
 pub use plan::*;
 pub use requirements::Requirements;
 pub use select::*;
-#[allow(unused_imports)]
 pub use update::*;

@@ -87,18 +87,11 @@ impl Requirements {
     ///
     /// Given again, a list grows and a single value is replaced.
     pub fn filter(mut self, name: &str, value: impl Display) -> Self {
-        if Filter::named(name).is_ok_and(|filter| !filter.takes_several()) {
-            self = self.unset(name);
-        }
-        self.given
-            .push((name.replace('_', "-").into(), value.to_string()));
-        self
-    }
-
-    /// Forgets a filter, so that its default holds again.
-    pub fn unset(mut self, name: &str) -> Self {
         let name = name.replace('_', "-");
-        self.given.retain(|(earlier, _)| *earlier != name);
+        if Filter::named(&name).is_ok_and(|filter| !filter.takes_several()) {
+            self.given.retain(|(earlier, _)| *earlier != name);
+        }
+        self.given.push((name.into(), value.to_string()));
         self
     }
 

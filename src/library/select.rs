@@ -11,38 +11,22 @@ pub use crate::select::{Match, Selection, TemplateNode};
 
 /// How selections will be shown, which decides what is looked up for them.
 #[derive(Clone, Copy, Debug, Default)]
-#[must_use]
 pub struct SelectOptions {
-    is_for_a_table: bool,
-    lists_all: bool,
+    /// Each match also has the columns that were filtered or sorted on, and its cost under the
+    /// other capacity type. Several requests get one match each, unless a limit is given.
+    pub for_a_table: bool,
+    /// Every match, and not ten, unless a limit is given.
+    pub all_matches: bool,
 }
 
 impl SelectOptions {
-    /// The usual keys of a match, and ten matches unless a limit is given.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    /// Each match also has the columns that were filtered or sorted on, and its cost under the
-    /// other capacity type. Several requests get one match each, unless a limit is given.
-    pub fn for_a_table(mut self) -> Self {
-        self.is_for_a_table = true;
-        self
-    }
-
-    /// Every match, unless a limit is given.
-    pub fn all_matches(mut self) -> Self {
-        self.lists_all = true;
-        self
-    }
-
     fn prepare(self, request: &mut Request, is_one_of_several: bool) {
-        if self.lists_all {
+        if self.all_matches {
             request.listing.limit.get_or_insert(0);
         }
-        if self.is_for_a_table && is_one_of_several && request.listing.limit.is_none() {
+        if self.for_a_table && is_one_of_several && request.listing.limit.is_none() {
             request.share_a_table();
-        } else if self.is_for_a_table {
+        } else if self.for_a_table {
             request.follow_question();
         }
     }
@@ -66,8 +50,6 @@ pub struct DocumentSelections {
 #[non_exhaustive]
 pub struct Selections<'a> {
     /// What there is to say about the input as a whole.
-    pub notes: Vec<String>,
-    /// The same notes, each with its code, severity and subjects.
     pub note_details: Vec<Note>,
     /// False if the input as a whole fails a strict check. Each selection is judged apart.
     pub satisfied: bool,
@@ -94,7 +76,7 @@ impl ExactSizeIterator for Selections<'_> {}
 impl Catalog {
     /// Ranks what fits, cheapest first. That nothing fits is no error: the notes say why.
     pub fn select(&self, requirements: &Requirements) -> Result<Selection> {
-        self.select_with(requirements, SelectOptions::new())
+        self.select_with(requirements, SelectOptions::default())
     }
 
     /// As [`Self::select`], with options.
@@ -118,7 +100,7 @@ impl Catalog {
     /// let pod = "{kind: Pod, spec: {containers: [{resources: {limits: {cpu: 2, memory: 8Gi}}}]}}";
     /// let catalog = Catalog::baked_in()?;
     /// let (input, any) = (Input::text(pod), Requirements::new());
-    /// for selection in catalog.select_each(&input, &any, SelectOptions::new())? {
+    /// for selection in catalog.select_each(&input, &any, SelectOptions::default())? {
     ///     assert_eq!(selection?.matches[0].instance_type, "m5a.large");
     /// }
     /// # Ok::<(), ec2db::Error>(())
@@ -156,7 +138,6 @@ impl Catalog {
             found.requests.into_iter().map(check).collect()
         })?;
         Ok(Selections {
-            notes: messages(&notes),
             note_details: notes,
             satisfied: !fails_strictly,
             catalog: self,
@@ -170,12 +151,13 @@ impl Catalog {
         text: &str,
         requirements: &Requirements,
     ) -> Result<DocumentSelections> {
-        let mut each = self.select_each(&Input::text(text), requirements, SelectOptions::new())?;
+        let mut each =
+            self.select_each(&Input::text(text), requirements, SelectOptions::default())?;
         let selections = each.by_ref().collect::<Result<Vec<_>>>()?;
         Ok(DocumentSelections {
             satisfied: each.satisfied && selections.iter().all(|it| it.satisfied),
             selections,
-            notes: each.notes,
+            notes: messages(&each.note_details),
             note_details: each.note_details,
         })
     }

@@ -6,44 +6,28 @@ use super::attribute::Attribute;
 use super::instance::TypeName;
 
 /// The value of an attribute.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, PartialOrd, derive_more::From)]
 #[non_exhaustive]
 pub enum Value {
     /// Whether the type has a feature.
+    #[from]
     Flag(bool),
     /// A count, or an amount in the unit that the attribute's name gives.
+    #[from(f64, u32)]
     Number(f64),
     /// A name, such as `nitro`.
+    #[from(String, &str)]
     Text(String),
 }
 
-impl From<bool> for Value {
-    fn from(flag: bool) -> Self {
-        Self::Flag(flag)
-    }
-}
-
-impl From<u32> for Value {
-    fn from(number: u32) -> Self {
-        Self::Number(number.into())
-    }
-}
-
-impl From<f64> for Value {
-    fn from(number: f64) -> Self {
-        Self::Number(number)
-    }
-}
-
-impl From<String> for Value {
-    fn from(text: String) -> Self {
-        Self::Text(text)
-    }
-}
-
-impl From<&str> for Value {
-    fn from(text: &str) -> Self {
-        Self::Text(text.into())
+impl Value {
+    /// A flag counts as 0 or 1, as it does in SQL.
+    pub(crate) fn as_number(&self) -> Option<f64> {
+        match self {
+            Self::Number(number) => Some(*number),
+            Self::Flag(flag) => Some(u8::from(*flag).into()),
+            Self::Text(_) => None,
+        }
     }
 }
 
@@ -87,6 +71,10 @@ impl Hardware {
 
     pub fn speaks_of(&self, attribute: Attribute) -> bool {
         self.0.contains_key(&attribute)
+    }
+
+    pub fn number(&self, attribute: Attribute) -> Option<f64> {
+        self.get(attribute)?.as_number()
     }
 
     pub fn get(&self, attribute: Attribute) -> Option<&Value> {

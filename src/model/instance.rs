@@ -1,7 +1,5 @@
 //! The names of instance types, and their architectures.
 
-use std::fmt::{self, Display};
-
 use super::words::{choose, quoted};
 use crate::error::{Result, bail};
 
@@ -26,7 +24,7 @@ pub fn names_a_mac(name: &str) -> bool {
 }
 
 /// `family.size`, in lower-case letters, digits and hyphens; so it is safe in any output.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display)]
 pub struct TypeName(String);
 
 impl TypeName {
@@ -101,12 +99,6 @@ impl TypeName {
     /// EC2 does not flag `t1.micro`, and the price list flags nothing, but every T family bursts.
     pub fn is_burstable(&self) -> bool {
         matches!(self.category_and_generation(), Some(("t", _)))
-    }
-}
-
-impl Display for TypeName {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
     }
 }
 

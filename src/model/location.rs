@@ -1,7 +1,5 @@
 //! Regions and zones, and what their codes give away.
 
-use std::fmt::{self, Display};
-
 use super::money::Currency;
 use super::words::{closest, quoted};
 use crate::error::{Error, Result, bail, invalid};
@@ -9,7 +7,7 @@ use crate::error::{Error, Result, bail, invalid};
 pub const DEFAULT_REGION: &str = "us-east-1";
 
 /// A well-formed region code. AWS adds regions, so it need not be one that we know.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, derive_more::Display)]
 pub struct Region(String);
 
 /// What a "region" code in a price source stands for.
@@ -53,10 +51,8 @@ impl Place {
 
 fn not_a_region(text: &str) -> Error {
     let names = Region::short_names();
-    match closest(
-        text,
-        Region::known().chain(names.iter().map(String::as_str)),
-    ) {
+    let known = Region::known().chain(names.iter().map(String::as_str));
+    match closest(text, known) {
         Some(code) => invalid!("{} is not a region; did you mean '{code}'?", quoted(text)),
         None => invalid!("{} is not a region code such as us-east-1", quoted(text)),
     }
@@ -117,12 +113,6 @@ impl Region {
             _ => part.to_string(),
         };
         spaced.split('-').enumerate().map(shorten).collect()
-    }
-}
-
-impl Display for Region {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
     }
 }
 

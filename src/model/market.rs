@@ -1,7 +1,6 @@
 //! What a price is for: how the machine is bought, whether its host is shared, and what it runs.
 
-use std::fmt::{self, Display};
-
+use itertools::{chain, iproduct};
 use serde::Serialize;
 use strum::{IntoStaticStr, VariantArray};
 
@@ -49,10 +48,10 @@ impl Market {
 
     /// Every market of one system.
     pub fn all_of(os: Os) -> impl Iterator<Item = Self> {
-        let on_demand = Tenancy::VARIANTS
-            .iter()
-            .map(move |&tenancy| Self::with_tenancy(os, tenancy));
-        on_demand.flat_map(|market| Purchase::all().map(move |purchase| market.bought(purchase)))
+        let committed = Commitment::all().map(Purchase::Committed);
+        let purchases = Vec::from_iter(chain!([Purchase::OnDemand, Purchase::Spot], committed));
+        iproduct!(Tenancy::VARIANTS, purchases)
+            .map(move |(&tenancy, purchase)| Self::with_tenancy(os, tenancy).bought(purchase))
     }
 
     /// The row of the `purchase` table. Catalogs hold these numbers, so they never change.
@@ -60,11 +59,9 @@ impl Market {
         let option = match self.purchase {
             Purchase::OnDemand => 0,
             Purchase::Spot => 1,
-            Purchase::Committed(Commitment {
-                kind,
-                term,
-                payment,
-            }) => 100 * kind as i64 + 10 * term as i64 + payment as i64,
+            Purchase::Committed(it) => {
+                100 * it.kind as i64 + 10 * it.term as i64 + it.payment as i64
+            }
         };
         1000 * self.tenancy as i64 + option
     }
@@ -79,11 +76,6 @@ pub enum Purchase {
 }
 
 impl Purchase {
-    fn all() -> impl Iterator<Item = Self> {
-        let committed = Commitment::all().map(Self::Committed);
-        [Self::OnDemand, Self::Spot].into_iter().chain(committed)
-    }
-
     pub fn commitment(self) -> Option<Commitment> {
         match self {
             Self::Committed(commitment) => Some(commitment),
@@ -111,7 +103,8 @@ impl From<Capacity> for Purchase {
 }
 
 /// A Savings Plan or a Reserved term.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display)]
+#[display("{}:{}yr:{}", <&str>::from(kind), *term as u8, <&str>::from(payment))]
 pub struct Commitment {
     pub kind: CommitmentKind,
     pub term: Term,
@@ -120,19 +113,12 @@ pub struct Commitment {
 
 impl Commitment {
     pub fn all() -> impl Iterator<Item = Self> {
-        let mut all = Vec::new();
-        for &kind in CommitmentKind::VARIANTS {
-            for &term in Term::VARIANTS {
-                for &payment in Payment::VARIANTS {
-                    all.push(Self {
-                        kind,
-                        term,
-                        payment,
-                    });
-                }
-            }
-        }
-        all.into_iter()
+        let parts = iproduct!(CommitmentKind::VARIANTS, Term::VARIANTS, Payment::VARIANTS);
+        parts.map(|(&kind, &term, &payment)| Self {
+            kind,
+            term,
+            payment,
+        })
     }
 
     /// Reads `KIND:TERM[:PAYMENT]`.
@@ -152,13 +138,6 @@ impl Commitment {
             term: Term::parse(term)?,
             payment: Payment::parse(payment)?,
         })
-    }
-}
-
-impl Display for Commitment {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (kind, payment): (&str, &str) = (self.kind.into(), self.payment.into());
-        write!(f, "{kind}:{}yr:{payment}", self.term as u8)
     }
 }
 

@@ -1,7 +1,8 @@
 //! Amounts of money.
 
-use std::fmt::{self, Display};
+use std::num::Saturating;
 
+use derive_more::{Add, Display, Sub};
 use serde::{Serialize, Serializer};
 
 use super::decimal;
@@ -11,8 +12,17 @@ use super::words::quoted;
 use crate::error::{Result, bail, invalid};
 
 /// An hourly amount in units of 1e-10, the precision of AWS's price list.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Display)]
+#[display("{}", self.to_f64())]
 pub struct Money(pub i64);
+
+impl std::ops::Sub for Money {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        Self(self.0.saturating_sub(other.0))
+    }
+}
 
 impl Money {
     pub const UNIT: i64 = 10_i64.pow(10);
@@ -58,20 +68,6 @@ impl Money {
     /// How far below `before` this is, in percent to one decimal.
     pub fn percent_below(self, before: Self) -> f64 {
         ((1.0 - self.0 as f64 / before.0 as f64) * 1000.0).round() / 10.0
-    }
-}
-
-impl std::ops::Sub for Money {
-    type Output = Self;
-
-    fn sub(self, other: Self) -> Self {
-        Self(self.0.saturating_sub(other.0))
-    }
-}
-
-impl Display for Money {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.to_f64().fmt(f)
     }
 }
 
@@ -134,7 +130,8 @@ impl ListPrice {
 }
 
 /// An ISO 4217 code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display)]
+#[display("{}", self.as_str())]
 pub struct Currency([u8; 3]);
 
 impl Currency {
@@ -163,59 +160,37 @@ impl Serialize for Currency {
     }
 }
 
-impl Display for Currency {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.as_str())
+/// What many machines cost together, in the units of [`Money`]. A difference may be negative.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Add, Sub)]
+pub struct Expense(Saturating<i128>);
+
+impl std::iter::Sum for Expense {
+    fn sum<I: Iterator<Item = Self>>(expenses: I) -> Self {
+        expenses.fold(Self::ZERO, |total, expense| total + expense)
     }
 }
 
-/// What many machines cost together, in the units of [`Money`]. A difference may be negative.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Expense(i128);
-
 impl Expense {
-    pub const ZERO: Self = Self(0);
+    pub const ZERO: Self = Self(Saturating(0));
 
     pub fn of(each: Money, count: u64) -> Self {
-        Self(i128::from(each.0) * i128::from(count))
+        Self(Saturating(i128::from(each.0) * i128::from(count)))
     }
 
     pub fn nearest(amount: f64) -> Self {
-        Self((amount * Money::UNIT as f64).round() as i128)
+        Self(Saturating((amount * Money::UNIT as f64).round() as i128))
     }
 
     /// What an hourly expense comes to in a month.
     pub fn monthly(self) -> Self {
-        Self(self.0.saturating_mul(HOURS_PER_MONTH as i128))
+        Self(self.0 * Saturating(HOURS_PER_MONTH as i128))
     }
 
     pub fn magnitude(self) -> Self {
-        Self(self.0.saturating_abs())
+        Self(self.0.abs())
     }
 
     pub fn to_f64(self) -> f64 {
-        self.0 as f64 / Money::UNIT as f64
-    }
-}
-
-impl std::ops::Add for Expense {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self(self.0.saturating_add(other.0))
-    }
-}
-
-impl std::ops::Sub for Expense {
-    type Output = Self;
-
-    fn sub(self, other: Self) -> Self {
-        Self(self.0.saturating_sub(other.0))
-    }
-}
-
-impl std::iter::Sum for Expense {
-    fn sum<I: Iterator<Item = Self>>(expenses: I) -> Self {
-        expenses.fold(Self::ZERO, std::ops::Add::add)
+        self.0.0 as f64 / Money::UNIT as f64
     }
 }

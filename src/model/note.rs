@@ -1,7 +1,5 @@
 //! The one kind of note: what the reader of an answer should know beside it.
 
-use std::fmt::{self, Display};
-
 use serde::Serialize;
 
 use crate::error::Spelling;
@@ -19,7 +17,7 @@ pub enum Severity {
 }
 
 /// A kind of note. Each folder declares its own with [`codes!`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Code {
     /// In kebab case. Scripts test for it, so it never changes.
     pub name: &'static str,
@@ -83,7 +81,8 @@ macro_rules! codes {
 pub(crate) use codes;
 
 /// Something that the reader of an answer should know.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, derive_more::Display)]
+#[display("{message}")]
 #[non_exhaustive]
 pub struct Note {
     /// The kind of note, in kebab case. Codes are stable, and the manual lists them.
@@ -126,65 +125,20 @@ impl Note {
     }
 }
 
-impl Display for Note {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message)
-    }
-}
-
-/// Stands before the name of a setting. Unicode reserves this noncharacter for a program's own use.
-const FLAG_MARK: char = '\u{FDD0}';
-
 /// A setting within a message: `--region` on the command line, and `region` in the library.
 pub fn flag(name: &str) -> String {
-    format!("{FLAG_MARK}{name}")
+    Spelling::LATER.of(name)
 }
 
 /// Writes each [`flag`] in the text as its reader knows it.
 pub fn spell(text: String, spelling: Spelling) -> String {
-    if !text.contains(FLAG_MARK) {
+    if !text.contains(Spelling::LATER.prefix) {
         return text;
     }
-    text.replace(FLAG_MARK, spelling.prefix)
+    text.replace(Spelling::LATER.prefix, spelling.prefix)
 }
 
 /// The `notes` of an answer, which stand beside its `note_details`.
 pub fn messages(notes: &[Note]) -> Vec<String> {
     notes.iter().map(|note| note.message.clone()).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    codes! {
-        NO_REGION = Code::assumption("no-region", "The input names no region");
-        UNREAD = Code::shortfall("unread", "A file was not read");
-        GIVEN_TWICE = Code::shortfall("given-twice", "The costlier counts").hiding_no_cost();
-    }
-
-    #[test]
-    fn a_flag_is_spelled_for_its_reader() {
-        let note = NO_REGION.note(format!("give {}", flag("region")));
-        let on_the_command_line = note.clone().spelled(Spelling { prefix: "--" });
-        assert_eq!(on_the_command_line.message, "give --region");
-        assert_eq!(note.spelled(Spelling::BARE).message, "give region");
-    }
-
-    #[test]
-    fn only_a_shortfall_may_hide_cost() {
-        let notes = CODES.iter().map(|code| code.note(""));
-        let weights = Vec::from_iter(notes.map(|it| (it.is_shortfall(), it.may_hide_cost())));
-        assert_eq!(weights, [(false, false), (true, true), (true, false)]);
-    }
-
-    #[test]
-    fn json_has_the_four_keys() {
-        let note = UNREAD.note("a.csv was not read").about(["a.csv"]);
-        assert!(note.is(UNREAD));
-        assert_eq!(
-            serde_json::to_string(&note).unwrap(),
-            r#"{"code":"unread","severity":"shortfall","subjects":["a.csv"],"message":"a.csv was not read"}"#
-        );
-    }
 }

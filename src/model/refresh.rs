@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display};
 
+use itertools::Itertools;
+
 use super::market::{Market, Tenancy};
 use super::os::Os;
 
@@ -13,7 +15,7 @@ pub struct Refresh {
     pub regions: Vec<String>,
     pub os: Os,
     pub tenancy: Tenancy,
-    commitments: bool,
+    pub commitments: bool,
     hosts: bool,
 }
 
@@ -44,18 +46,6 @@ impl Refresh {
         self
     }
 
-    pub fn loads_commitments(&self) -> bool {
-        self.commitments
-    }
-
-    /// The first part of the regions' codes, such as `eu`, if they share it.
-    fn area(&self) -> Option<&str> {
-        let codes = self.regions.iter();
-        let mut areas = codes.filter_map(|code| code.split('-').next());
-        let first = areas.next()?;
-        areas.all(|area| area == first).then_some(first)
-    }
-
     /// The command that refreshes the interruption bands instead.
     pub fn of_bands(&self) -> String {
         format!("{self} --only spot-advisor")
@@ -64,11 +54,12 @@ impl Refresh {
 
 impl Display for Refresh {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let regions = match self.regions.len() {
-            ..=NAMED_REGIONS => self.regions.join(","),
-            _ => self
-                .area()
-                .map_or("all".into(), |area| format!("'{area}-*'")),
+        // The first part of a code, such as `eu`, is its area.
+        let mut areas = self.regions.iter().filter_map(|it| it.split('-').next());
+        let regions = match areas.all_equal_value() {
+            _ if self.regions.len() <= NAMED_REGIONS => self.regions.join(","),
+            Ok(area) => format!("'{area}-*'"),
+            Err(_) => "all".into(),
         };
         write!(f, "ec2db update --region {regions}")?;
         if self.os != Os::Linux {

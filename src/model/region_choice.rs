@@ -1,8 +1,8 @@
 //! Regions as people type them: a code, a name, a pattern or `all`.
 
-use std::fmt::{self, Display};
 use std::sync::LazyLock;
 
+use itertools::Itertools;
 use regex::Regex;
 
 use super::location::{Region, known_regions};
@@ -20,7 +20,8 @@ pub enum RegionChoice {
 }
 
 /// A glob on whole codes, or `all`. Which regions it is held against is up to the command.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, derive_more::Display)]
+#[display("{}", quoted(typed))]
 pub struct RegionPattern {
     typed: String,
     /// `None` for `all`.
@@ -41,9 +42,8 @@ impl RegionChoice {
             [] => Ok(Self::Code(typed)),
             [(code, _)] => Ok(Self::Code(code.into())),
             ref several => {
-                let listed = several.iter().map(|(code, name)| format!("{code} {name}"));
-                let listed = Vec::from_iter(listed).join(", ");
-                let text = quoted(text);
+                let mut listed = several.iter().map(|(code, name)| format!("{code} {name}"));
+                let (text, listed) = (quoted(text), listed.join(", "));
                 bail!("{text} names several regions; give the code of one, or a pattern: {listed}")
             }
         }
@@ -87,12 +87,6 @@ impl RegionPattern {
     }
 }
 
-impl Display for RegionPattern {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&quoted(&self.typed))
-    }
-}
-
 impl Region {
     /// One region, by its code or its name.
     pub fn typed(text: &str) -> Result<Self> {
@@ -114,10 +108,8 @@ impl Region {
         static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
             let places = known_regions().filter_map(|(_, name)| name.split_once('('));
             let names = places.map(|(_, place)| words(place).join("-"));
-            let mut names = Vec::from_iter(names.filter(|name| regions_called(name).len() == 1));
-            names.sort_unstable();
-            names.dedup();
-            names
+            let unambiguous = names.filter(|name| regions_called(name).len() == 1);
+            unambiguous.sorted().dedup().collect()
         });
         NAMES.clone()
     }

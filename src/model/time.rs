@@ -14,7 +14,8 @@ const DAY: i64 = 86_400;
 const STALE_AFTER: i64 = 30 * DAY;
 
 /// Unix seconds. Midnight stands for "some time that day".
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, derive_more::Display)]
+#[display("{}", self.date().as_deref().unwrap_or("an unknown date"))]
 pub struct Moment(pub i64);
 
 impl Moment {
@@ -77,12 +78,6 @@ impl Moment {
             .ok()
             .filter(|_| self != Self::UNKNOWN)?;
         Some(Offset::UTC.to_datetime(at).date().to_string())
-    }
-}
-
-impl std::fmt::Display for Moment {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(self.date().as_deref().unwrap_or("an unknown date"))
     }
 }
 

@@ -5,16 +5,11 @@ use super::style::{GREEN, RED};
 
 /// A price's move. The sign tells the direction where there is no colour.
 pub fn change_cell(percent: Option<f64>) -> Cell {
-    let look = |percent: f64| {
-        if percent.is_sign_negative() {
-            GREEN
-        } else {
-            RED
-        }
-    };
-    percent.map_or_else(Cell::default, |percent| {
-        Cell::styled(format!("{percent:+.1}%"), look(percent))
-    })
+    match percent {
+        Some(fall) if fall.is_sign_negative() => Cell::styled(format!("{fall:+.1}%"), GREEN),
+        Some(rise) => Cell::styled(format!("{rise:+.1}%"), RED),
+        None => Cell::default(),
+    }
 }
 
 /// `share` of `columns`, in eighths of a column, and never nothing.

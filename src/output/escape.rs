@@ -114,9 +114,9 @@ pub fn csv_row(out: &mut dyn Write, values: &[Json]) -> Result<()> {
 }
 
 /// Compact JSON. serde_json itself escapes only the ASCII controls below the space.
-struct Inert;
+struct EscapingFormatter;
 
-impl serde_json::ser::Formatter for Inert {
+impl serde_json::ser::Formatter for EscapingFormatter {
     fn write_string_fragment<W: ?Sized + Write>(
         &mut self,
         out: &mut W,
@@ -133,7 +133,7 @@ impl serde_json::ser::Formatter for Inert {
 }
 
 pub(super) fn json<W: Write + ?Sized>(out: &mut W, value: &impl Serialize) -> Result<()> {
-    let mut serializer = serde_json::Serializer::with_formatter(out, Inert);
+    let mut serializer = serde_json::Serializer::with_formatter(out, EscapingFormatter);
     Ok(value.serialize(&mut serializer).map_err(io::Error::from)?)
 }
 

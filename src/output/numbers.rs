@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
-use crate::model::{Currency, Expense};
+use crate::model::Expense;
 
 /// Unknown is a dash, never a zero.
 pub const UNKNOWN: &str = "-";
@@ -15,48 +15,8 @@ pub fn or_unknown(value: Option<impl ToString>) -> String {
 /// An hourly amount: four decimals, or up to six where it has them.
 pub fn hourly(amount: f64) -> String {
     let text = format!("{amount:.6}");
-    let spare_zeros = text
-        .bytes()
-        .rev()
-        .take(2)
-        .take_while(|digit| *digit == b'0')
-        .count();
-    text[..text.len() - spare_zeros].into()
-}
-
-/// The hourly amounts that a table compares, in one precision. Its headings name the currency, if
-/// they share one.
-pub struct PriceColumn {
-    currency: Option<Currency>,
-    decimals: usize,
-}
-
-impl PriceColumn {
-    pub fn of(amounts: impl Iterator<Item = (f64, Currency)> + Clone) -> Self {
-        let currencies = BTreeSet::from_iter(amounts.clone().map(|(_, currency)| currency));
-        let precisions = amounts.map(|(amount, _)| decimals(&hourly(amount)));
-        Self {
-            currency: currencies
-                .first()
-                .copied()
-                .filter(|_| currencies.len() == 1),
-            decimals: precisions.max().unwrap_or(0),
-        }
-    }
-
-    pub fn heading(&self, word: &str) -> String {
-        match self.currency {
-            Some(currency) => format!("{word} {currency}/H"),
-            None => format!("{word}/H"),
-        }
-    }
-
-    pub fn cell(&self, amount: f64, currency: Currency) -> String {
-        match self.currency {
-            Some(_) => format!("{amount:.0$}", self.decimals),
-            None => format!("{amount:.0$} {currency}", self.decimals),
-        }
-    }
+    let shorter = text.strip_suffix("00").or(text.strip_suffix('0'));
+    shorter.unwrap_or(&text).into()
 }
 
 /// What an hourly amount comes to in a month.
@@ -78,6 +38,14 @@ pub fn figure(number: f64) -> String {
         .trim_end_matches('0')
         .trim_end_matches('.')
         .into()
+}
+
+/// `1`, not `1.0`, which Go and other decoders refuse for an integer.
+pub fn json_number(number: f64) -> serde_json::Value {
+    match number as i64 {
+        whole if whole as f64 == number => whole.into(),
+        _ => number.into(),
+    }
 }
 
 /// The number that `text` starts with, and the rest. An exponent has no decimals to line up.

@@ -2,11 +2,8 @@
 
 use std::io::Write;
 
-use serde::Serialize;
-
 use super::escape::{clean, markdown, markdown_block};
 use super::lines::{Cell, Lines};
-use super::rows;
 use super::style::{BOLD, Format, Style};
 use super::table::{Column, Table};
 use super::wrap::wrap;
@@ -87,16 +84,6 @@ impl<'a> Page<'a> {
         self.start(Block::Body)?;
         table.write(&mut self.out, self.format, self.style.width)?;
         Ok(())
-    }
-
-    /// A table of the named fields of structs or maps.
-    pub fn records(
-        &mut self,
-        names: &[&str],
-        records: impl IntoIterator<Item = impl Serialize>,
-    ) -> Result<()> {
-        let rows = records.into_iter().map(|it| rows::fields(names, it));
-        self.table(&rows::table(names, &rows.collect::<Result<Vec<_>>>()?))
     }
 
     /// Labels and their values.

@@ -8,9 +8,7 @@ use std::io::{self, BufWriter, StdoutLock, Write};
 
 use super::console::Console;
 use super::page::Page;
-use super::rows::Rows;
-use super::style::{Format, Style};
-use crate::catalog::RowSink;
+use super::style::Format;
 use crate::error::Result;
 use crate::model::note::Note;
 
@@ -64,27 +62,12 @@ impl<'a> Report<'a> {
     pub fn text(bytes: Vec<u8>) -> Self {
         Self::streamed(move |printer| Ok(printer.out().write_all(&bytes)?))
     }
-
-    /// Lines for standard error, and no data.
-    pub fn status(lines: Vec<String>, exit: Exit) -> Self {
-        Self::streamed(move |printer| {
-            lines.iter().for_each(|line| printer.console.status(line));
-            printer.end_with(exit);
-            Ok(())
-        })
-    }
-}
-
-impl From<Exit> for Report<'_> {
-    fn from(exit: Exit) -> Self {
-        Self::status(Vec::new(), exit)
-    }
 }
 
 /// Takes the pieces of a report as they come.
 pub struct Printer {
     out: BufWriter<StdoutLock<'static>>,
-    console: Console,
+    pub console: Console,
     has_page: bool,
     exit: Exit,
 }
@@ -113,30 +96,13 @@ impl Printer {
         if std::mem::replace(&mut self.has_page, true) {
             writeln!(self.out)?;
         }
-        let style = self.style();
+        let style = self.console.stdout_style;
         write(&mut Page::new(&mut self.out, format, style))
-    }
-
-    /// Rows that `source` yields one by one, however many. Returns their number.
-    pub fn rows(
-        &mut self,
-        format: Format,
-        source: impl FnOnce(&mut dyn RowSink) -> Result<()>,
-    ) -> Result<usize> {
-        let style = self.style();
-        let mut rows = Rows::new(&mut self.out, format, style);
-        source(&mut rows)?;
-        rows.finish()
     }
 
     /// Standard output, buffered, for output that is not a [`View`]: names, snippets, lines of JSON.
     pub fn out(&mut self) -> &mut impl Write {
         &mut self.out
-    }
-
-    /// What standard output can show.
-    pub fn style(&self) -> Style {
-        self.console.stdout_style
     }
 
     /// Flushes first, so that on a terminal the note follows what it is about.

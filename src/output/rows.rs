@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 
 use serde::Serialize;
-use serde_json::Value as Json;
+use serde_json::{Number, Value as Json};
 
 use super::escape::{cell_text, csv_row, json};
 use super::lines::{Cell, Lines};
@@ -41,8 +41,7 @@ impl<'a> Rows<'a> {
         }
     }
 
-    /// Returns the number of rows.
-    pub fn finish(mut self) -> Result<usize> {
+    pub fn finish(mut self) -> Result<()> {
         match self.format {
             Format::Json => writeln!(self.out, "{}]", if self.written == 0 { "[" } else { "\n" })?,
             Format::Table | Format::Markdown if self.layout.is_none() && !self.names.is_empty() => {
@@ -50,7 +49,7 @@ impl<'a> Rows<'a> {
             }
             _ => {}
         }
-        Ok(self.written)
+        Ok(())
     }
 
     /// Writes the rows that were held back to align the table.
@@ -63,15 +62,15 @@ impl<'a> Rows<'a> {
 }
 
 /// A column that holds only numbers is aligned to the right.
-pub(super) fn table(names: &[impl AsRef<str>], rows: &[Vec<Json>]) -> Table {
+fn table(names: &[String], rows: &[Vec<Json>]) -> Table {
     let mut columns = Vec::new();
     for (index, name) in names.iter().enumerate() {
         let values = rows.iter().map(|row| &row[index]);
         let mut values = values.filter(|value| !value.is_null()).peekable();
         if values.peek().is_some() && values.all(Json::is_number) {
-            columns.push(Column::number(name.as_ref()));
+            columns.push(Column::number(name));
         } else {
-            columns.push(Column::text(name.as_ref()));
+            columns.push(Column::text(name));
         }
     }
     let mut table = Table::new(columns);
@@ -79,23 +78,12 @@ pub(super) fn table(names: &[impl AsRef<str>], rows: &[Vec<Json>]) -> Table {
     table
 }
 
-/// The named fields of a struct or map. A field that it lacks is NULL.
-pub(super) fn fields(names: &[&str], record: impl Serialize) -> Result<Vec<Json>> {
-    let mut record = serde_json::to_value(record).map_err(io::Error::from)?;
-    let field = |name: &&str| record.get_mut(name).map(Json::take).unwrap_or_default();
-    Ok(names.iter().map(field).collect())
-}
-
 /// Rounds away the noise of binary arithmetic, so that 0.1 + 0.2 shows as 0.3.
 fn cells(values: &[Json]) -> Vec<Cell> {
-    let rounded = |number: f64| {
-        format!("{number:.14e}")
-            .parse::<f64>()
-            .map_or(Json::Null, Json::from)
-    };
-    let cell = |value: &Json| match value.as_f64().filter(|_| value.is_f64()).map(rounded) {
-        Some(number) if number.is_number() => Cell::from(number.to_string()),
-        _ => Cell::from(cell_text(value)),
+    let rounded = |number: f64| Number::from_f64(format!("{number:.14e}").parse().ok()?);
+    let cell = |value: &Json| match value.as_f64().filter(|_| value.is_f64()).and_then(rounded) {
+        Some(number) => Cell::from(number.to_string()),
+        None => Cell::from(cell_text(value)),
     };
     values.iter().map(cell).collect()
 }
@@ -129,7 +117,7 @@ impl RowSink for Rows<'_> {
         Ok(())
     }
 
-    fn row(&mut self, mut values: Vec<Json>) -> Result<bool> {
+    fn row(&mut self, mut values: Vec<Json>) -> Result<()> {
         values.resize(self.names.len(), Json::Null);
         match (self.format, &self.layout) {
             (Format::Csv, _) => csv_row(self.out, &values)?,
@@ -152,24 +140,25 @@ impl RowSink for Rows<'_> {
             }
         }
         self.written += 1;
-        Ok(true)
+        Ok(())
     }
 }
 
-/// The named fields of structs or maps, one record a row.
+/// The named fields of structs or maps, one record a row. A field that one lacks is NULL.
 pub fn write_records(
     out: &mut dyn Write,
     format: Format,
-    style: Style,
     names: &[&str],
     records: impl IntoIterator<Item = impl Serialize>,
 ) -> Result<()> {
-    let mut rows = Rows::new(out, format, style);
+    let mut rows = Rows::new(out, format, Style::PLAIN);
     rows.columns(names.iter().map(|name| name.to_string()).collect())?;
     for record in records {
-        rows.row(fields(names, record)?)?;
+        let mut record = serde_json::to_value(record).map_err(io::Error::from)?;
+        let field = |name: &&str| record.get_mut(name).map(Json::take).unwrap_or_default();
+        rows.row(names.iter().map(field).collect())?;
     }
-    rows.finish().map(drop)
+    rows.finish()
 }
 
 /// As [`write_records`], in CSV.
@@ -178,14 +167,5 @@ pub fn write_csv(
     names: &[&str],
     records: impl IntoIterator<Item = impl Serialize>,
 ) -> Result<()> {
-    write_records(out, Format::Csv, Style::PLAIN, names, records)
-}
-
-/// As [`write_records`], in JSON.
-pub fn write_json(
-    out: &mut dyn Write,
-    names: &[&str],
-    records: impl IntoIterator<Item = impl Serialize>,
-) -> Result<()> {
-    write_records(out, Format::Json, Style::PLAIN, names, records)
+    write_records(out, Format::Csv, names, records)
 }

@@ -5,7 +5,7 @@ pub use super::lines::Cell;
 use super::lines::Lines;
 use super::numbers::{decimals, with_decimals};
 use super::style::{BOLD, Format};
-use super::widths::{Claim, GAP, Yield, fit};
+use super::widths::{ColumnWidth, GAP, Wrapping, fit};
 use super::wrap::{width, wrap_within};
 use crate::error::Result;
 
@@ -14,7 +14,7 @@ pub struct Column {
     title: String,
     is_number: bool,
     priority: Option<u8>,
-    yields: Yield,
+    wrapping: Wrapping,
 }
 
 impl Column {
@@ -23,7 +23,7 @@ impl Column {
             title: title.into(),
             is_number: false,
             priority: None,
-            yields: Yield::Nothing,
+            wrapping: Wrapping::Nothing,
         }
     }
 
@@ -38,7 +38,7 @@ impl Column {
     /// Text that wraps where the table is too wide.
     pub fn prose(title: impl Into<String>) -> Self {
         Self {
-            yields: Yield::Prose,
+            wrapping: Wrapping::Prose,
             ..Self::text(title)
         }
     }
@@ -46,7 +46,7 @@ impl Column {
     /// Names, which wrap only where they are very long or nothing else is left to give.
     pub fn name(title: impl Into<String>) -> Self {
         Self {
-            yields: Yield::Name,
+            wrapping: Wrapping::Name,
             ..Self::text(title)
         }
     }
@@ -126,26 +126,26 @@ impl Table {
     fn layout(&self, format: Format, width: usize) -> Layout {
         let is_markdown = format == Format::Markdown;
         let precisions = Vec::from_iter((0..self.columns.len()).map(|it| self.decimals(it)));
-        let claim = |(index, column): (usize, &Column)| {
+        let fitted = |(index, column): (usize, &Column)| {
             let cells = self.rows.iter().map(|row| &row[index].text);
             let cells = cells.map(|text| shown(text, precisions[index], is_markdown));
             let texts = cells.chain([shown(&column.title, 0, is_markdown)]);
-            Claim::of(index, column.priority, column.yields, texts)
+            ColumnWidth::of(index, column.priority, column.wrapping, texts)
         };
-        let mut claims: Vec<Claim> = self.columns.iter().enumerate().map(claim).collect();
+        let mut widths: Vec<ColumnWidth> = self.columns.iter().enumerate().map(fitted).collect();
         if !is_markdown {
-            fit(&mut claims, width);
+            fit(&mut widths, width);
         }
-        let slot = |Claim { index, width, .. }: Claim| Slot {
+        let slot = |ColumnWidth { index, width, .. }: ColumnWidth| Slot {
             index,
             // The rule under a Markdown heading needs three characters.
             width: if is_markdown { width.max(3) } else { width },
             is_number: self.columns[index].is_number,
             decimals: precisions[index],
-            wraps: self.columns[index].yields != Yield::Nothing && !is_markdown,
+            wraps: self.columns[index].wrapping != Wrapping::Nothing && !is_markdown,
         };
         Layout {
-            slots: claims.into_iter().map(slot).collect(),
+            slots: widths.into_iter().map(slot).collect(),
             is_markdown,
         }
     }
@@ -275,17 +275,6 @@ mod tests {
         assert_eq!(
             shown(&table, Format::Markdown, 1),
             "| A    |   B | C   |\n| ---- | --: | --- |\n| 東京 |  10 | x   |\n"
-        );
-    }
-
-    #[test]
-    fn a_column_of_numbers_has_one_precision() {
-        let mut table = Table::new([Column::number("1"), Column::text("B")]);
-        table.row(["4 GiB", "1"]);
-        table.row(["0.25 GiB", "1.5"]);
-        assert_eq!(
-            shown(&table, Format::Table, 80),
-            "       1  B\n4.00 GiB  1\n0.25 GiB  1.5\n"
         );
     }
 

@@ -17,14 +17,14 @@ pub const LAST_RESORT: u8 = u8::MAX;
 
 /// What a column does where its table is too wide.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Yield {
+pub enum Wrapping {
     Nothing,
     Prose,
     Name,
 }
 
 /// The width of one column, and how far it can be narrowed.
-pub struct Claim {
+pub struct ColumnWidth {
     pub index: usize,
     pub width: usize,
     /// A lower one is dropped sooner, and `None` never.
@@ -36,27 +36,27 @@ pub struct Claim {
     cell_widths: Vec<usize>,
 }
 
-impl Claim {
+impl ColumnWidth {
     pub fn of(
         index: usize,
         priority: Option<u8>,
-        yields: Yield,
+        wrapping: Wrapping,
         texts: impl Iterator<Item = impl AsRef<str>>,
     ) -> Self {
         let (mut widest, mut longest_word, mut cell_widths) = (0, 0, Vec::new());
         for text in texts {
             let text = text.as_ref();
             widest = widest.max(width(text).min(WIDEST_PADDING));
-            if yields != Yield::Nothing {
+            if wrapping != Wrapping::Nothing {
                 cell_widths.push(width(text));
                 longest_word = text.split(' ').map(width).fold(longest_word, usize::max);
             }
         }
         cell_widths.sort_unstable();
-        let (comfortable, least) = match yields {
-            Yield::Nothing => (widest, widest),
-            Yield::Prose => (NARROWEST_PROSE, longest_word.min(NARROWEST_PROSE)),
-            Yield::Name => (NARROWEST_NAME, longest_word.min(NARROWEST_PROSE)),
+        let (comfortable, least) = match wrapping {
+            Wrapping::Nothing => (widest, widest),
+            Wrapping::Prose => (NARROWEST_PROSE, longest_word.min(NARROWEST_PROSE)),
+            Wrapping::Name => (NARROWEST_NAME, longest_word.min(NARROWEST_PROSE)),
         };
         Self {
             index,
@@ -84,37 +84,43 @@ impl Claim {
 
 /// Drops optional columns and narrows those that wrap, until all fit in `room` or nothing is left
 /// to give.
-pub fn fit(claims: &mut Vec<Claim>, room: usize) {
-    while total(claims, |claim| claim.comfortable) > room {
+pub fn fit(columns: &mut Vec<ColumnWidth>, room: usize) {
+    while total(columns, |column| column.comfortable) > room {
         // Of two with one priority, the later goes first.
-        let optional = claims.iter().rev().filter(|claim| claim.priority.is_some());
-        let Some(least) = optional.min_by_key(|claim| claim.priority) else {
+        let optional = columns
+            .iter()
+            .rev()
+            .filter(|column| column.priority.is_some());
+        let Some(least) = optional.min_by_key(|column| column.priority) else {
             break;
         };
-        let squeezed = total(claims, Claim::tightest);
+        let squeezed = total(columns, ColumnWidth::tightest);
         if least.priority == Some(LAST_RESORT) && squeezed <= room {
             break;
         }
         let dropped = least.index;
-        claims.retain(|claim| claim.index != dropped);
+        columns.retain(|column| column.index != dropped);
     }
-    narrow(claims, room, |claim| claim.comfortable);
-    narrow(claims, room, |claim| claim.least);
-    narrow(claims, room, Claim::tightest);
+    narrow(columns, room, |column| column.comfortable);
+    narrow(columns, room, |column| column.least);
+    narrow(columns, room, ColumnWidth::tightest);
 }
 
-fn total(claims: &[Claim], width: fn(&Claim) -> usize) -> usize {
-    let with_gaps: usize = claims.iter().map(|claim| width(claim) + GAP).sum();
+fn total(columns: &[ColumnWidth], width: fn(&ColumnWidth) -> usize) -> usize {
+    let with_gaps: usize = columns.iter().map(|column| width(column) + GAP).sum();
     with_gaps.saturating_sub(GAP)
 }
 
 /// Narrows one column at a time, always the one in which that wraps the fewest cells.
-fn narrow(claims: &mut [Claim], room: usize, floor: fn(&Claim) -> usize) {
-    while total(claims, |claim| claim.width) > room {
-        let roomy = claims.iter_mut().filter(|claim| claim.width > floor(claim));
-        let harm = |claim: &&mut Claim| (claim.crowded_cells(), std::cmp::Reverse(claim.width));
+fn narrow(columns: &mut [ColumnWidth], room: usize, floor: fn(&ColumnWidth) -> usize) {
+    while total(columns, |column| column.width) > room {
+        let roomy = columns
+            .iter_mut()
+            .filter(|column| column.width > floor(column));
+        let harm =
+            |column: &&mut ColumnWidth| (column.crowded_cells(), std::cmp::Reverse(column.width));
         match roomy.min_by_key(harm) {
-            Some(claim) => claim.width -= 1,
+            Some(column) => column.width -= 1,
             None => break,
         }
     }

@@ -20,8 +20,7 @@ fn block(out: &mut Vec<u8>, value: &Value, indent: usize) -> Result<()> {
     let entries: Vec<(Option<&str>, &Value)> = match value {
         Value::Object(fields) => {
             let set = fields.iter().filter(|(_, value)| !value.is_null());
-            set.map(|(key, value)| (Some(key.as_str()), value))
-                .collect()
+            set.map(|(key, value)| (Some(&**key), value)).collect()
         }
         Value::Array(items) => items.iter().map(|item| (None, item)).collect(),
         _ => Vec::new(),

@@ -7,14 +7,14 @@ use crate::model::Attribute;
 use crate::model::words::{closest, did_you_mean, fold, quoted};
 
 /// One column of an answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, derive_more::From)]
 pub enum Field {
     Key(MatchKey),
     Attribute(Attribute),
 }
 
 /// What belongs to an offer, and not to its type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "snake_case")]
 pub enum MatchKey {
     Region,
@@ -47,18 +47,6 @@ pub enum MatchKey {
     /// The same on demand, with no commitment.
     OnDemand,
     OnDemandAsOf,
-}
-
-impl From<MatchKey> for Field {
-    fn from(key: MatchKey) -> Self {
-        Self::Key(key)
-    }
-}
-
-impl From<Attribute> for Field {
-    fn from(attribute: Attribute) -> Self {
-        Self::Attribute(attribute)
-    }
 }
 
 /// The words of tables and of filters, which people type in place of a column's name.

@@ -158,11 +158,9 @@ impl FilterValue<'_> {
         // A note on one name repeats the setting's name, but not its whole list.
         let origin = Origin::setting(self.name, "");
         for name in globs.iter().filter(|glob| is_literal(glob)) {
-            let named = NamedType {
-                origin: origin.clone(),
-                name: name.clone(),
-            };
-            self.request.need.named_types.push(named);
+            let (origin, name) = (origin.clone(), name.clone());
+            let named_types = &mut self.request.need.named_types;
+            named_types.push(NamedType { origin, name });
         }
         self.require(Test::Include(globs))
     }
@@ -223,11 +221,6 @@ impl FilterValue<'_> {
         self.request.pricing.tenancy = tenancy;
         Ok(())
     }
-
-    pub fn row_count(&self) -> Result<usize> {
-        let refusal = |_| invalid!("{} is not a row count", quoted(self.text));
-        self.text.parse().map_err(refusal)
-    }
 }
 
 pub fn percent(text: &str) -> Result<f64> {
@@ -250,11 +243,7 @@ pub fn discount(text: &str) -> Result<Discount> {
 pub fn pool(text: &str) -> Result<Pool> {
     let mut parts = text.splitn(3, ':').map(str::trim);
     let glob = glob(parts.next().unwrap_or_default())?;
-    let mut specific = || {
-        parts
-            .next()
-            .filter(|part| !matches!(*part, "" | "*" | "any"))
-    };
+    let mut specific = || parts.next().filter(|it| !matches!(*it, "" | "*" | "any"));
     let zone = specific().map(str::to_lowercase);
     let capacity = specific().map(Capacity::parse).transpose()?;
     Ok(Pool {

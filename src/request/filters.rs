@@ -9,9 +9,9 @@ use super::condition::Test;
 use super::filter_value::{FilterValue, discount, features, percent, pool, running_node};
 use super::listing::{Columns, Sort};
 use super::quantity::{BARE, Units, glob};
-use crate::error::Result;
+use crate::error::{Result, invalid};
 use crate::model::Attribute::*;
-use crate::model::words::choose_variant;
+use crate::model::words::{choose_variant, quoted};
 use crate::model::{Commitment, Currency, Moment, Money, QUOTAS, RegionChoice, parse_duration};
 
 /// A command, or a form of one that acts on other filters.
@@ -100,16 +100,6 @@ const fn filter(name: &'static str, commands: Commands, takes: Takes, apply: App
     }
 }
 
-/// A filter whose value goes into one field of the request.
-macro_rules! field {
-    ($name:literal, $commands:expr, $takes:expr, $part:ident.$field:ident = |$it:ident| $value:expr) => {
-        filter($name, $commands, $takes, |$it| {
-            $it.request.$part.$field = $value;
-            Ok(())
-        })
-    };
-}
-
 /// A filter without a value. It cannot turn off what a document has turned on.
 macro_rules! switch {
     ($name:literal, $commands:expr, $part:ident.$field:ident) => {
@@ -183,38 +173,40 @@ const SIZE: &[Filter] = &[
         need.is_allocatable
     )
     .says("Fit {cpu} and {memory} to what a Kubernetes node leaves for pods"),
-    field!(
-        "like",
-        LISTS_AND_PLANS,
-        One("TYPE"),
-        need.like = |it| Some(it.text.to_lowercase())
-    )
+    filter("like", LISTS_AND_PLANS, One("TYPE"), |it| {
+        it.request.need.like = Some(it.text.to_lowercase());
+        Ok(())
+    })
     .says("Start from this type's size and architecture")
     .details("Other filters override its parts. A burstable type's load is its baseline"),
-    field!(
+    filter(
         "rules",
         &[Select, SelectFiles, Browse, Cost, Suggest],
         One("NAME"),
-        need.rules = |it| choose_variant("rules", it.text)?
+        |it| {
+            it.request.need.rules = choose_variant("rules", it.text)?;
+            Ok(())
+        },
     )
     .says("How a pod is sized: kip, or kubernetes for the scheduler's rule [default: kip]")
     .details("`kubernetes` implies {allocatable}"),
-    field!(
+    filter(
         "default-type",
         &[SelectFiles, Cost, Suggest],
         One("TYPE"),
-        need.default_type = |it| Some(it.text.to_lowercase())
+        |it| {
+            it.request.need.default_type = Some(it.text.to_lowercase());
+            Ok(())
+        },
     )
     .says("KIP's type for a pod that asks for no resources [default: t3.nano]"),
 ];
 
 const PLACE: &[Filter] = &[
-    field!(
-        "region",
-        ALL,
-        LIST,
-        need.regions = |it| it.each(RegionChoice::spell)?
-    )
+    filter("region", ALL, LIST, |it| {
+        it.request.need.regions = it.each(RegionChoice::spell)?;
+        Ok(())
+    })
     .short('r')
     .says(
         "eu-west-1, ireland, 'eu-*' or all \
@@ -224,11 +216,14 @@ const PLACE: &[Filter] = &[
         .short('z')
         .says("Zone ids or names, or all; the type must be offered in every one"),
     switch!("any-zone", LISTS, need.takes_any_zone).says("One of {zones} is enough"),
-    field!(
+    filter(
         "unavailable",
         SEARCHES,
         List("TYPE[:ZONE[:CAPACITY]]"),
-        need.unavailable = |it| it.each(pool)?
+        |it| {
+            it.request.need.unavailable = it.each(pool)?;
+            Ok(())
+        },
     )
     .says("Pools that just failed to launch; * is a wildcard"),
     filter("quota", ALL, LIST, |it| it.quotas())
@@ -329,23 +324,19 @@ const PRICE: &[Filter] = &[
     filter("capacity", SEARCHES, One("KIND"), |it| it.capacity())
         .says("on-demand, spot or any [default: on-demand]")
         .details("Spot needs a spot price, and over several zones ranks by the highest"),
-    field!(
-        "credits",
-        SEARCHES,
-        One("MODE"),
-        pricing.credits = |it| Some(choose_variant("credit mode", it.text)?)
-    )
+    filter("credits", SEARCHES, One("MODE"), |it| {
+        it.request.pricing.credits = Some(choose_variant("credit mode", it.text)?);
+        Ok(())
+    })
     .says(
         "Burstable types: unlimited (pay for the CPU asked for), baseline (it must cover it) \
              or ignore [default: unlimited]",
     )
     .details("An unknown baseline counts as zero"),
-    field!(
-        "commitment",
-        ALL,
-        One("KIND:TERM[:PAYMENT]"),
-        pricing.commitment = |it| Some(Commitment::parse(it.text)?)
-    )
+    filter("commitment", ALL, One("KIND:TERM[:PAYMENT]"), |it| {
+        it.request.pricing.commitment = Some(Commitment::parse(it.text)?);
+        Ok(())
+    })
     .says(
         "Cost on-demand offers by a plan: compute, ec2, standard or convertible; 1yr or 3yr; \
              no-upfront, partial-upfront or all-upfront",
@@ -359,79 +350,61 @@ const PRICE: &[Filter] = &[
         ),
     filter("tenancy", SEARCHES, One("KIND"), |it| it.tenancy())
         .says("shared or dedicated [default: shared]"),
-    field!(
-        "currency",
-        SEARCHES,
-        One("CODE"),
-        pricing.currency = |it| Some(Currency::parse(it.text)?)
-    )
+    filter("currency", SEARCHES, One("CODE"), |it| {
+        it.request.pricing.currency = Some(Currency::parse(it.text)?);
+        Ok(())
+    })
     .says("Rank only the prices in this currency"),
-    field!(
-        "max-price",
-        LISTS_AND_PLANS,
-        One("N"),
-        pricing.max_price = |it| Some(Money::parse(it.text)?)
-    )
+    filter("max-price", LISTS_AND_PLANS, One("N"), |it| {
+        it.request.pricing.max_price = Some(Money::parse(it.text)?);
+        Ok(())
+    })
     .says("At most this cost an hour"),
-    field!(
-        "max-interruption",
-        SEARCHES,
-        One("PERCENT"),
-        need.max_interruption_percent = |it| Some(percent(it.text)?)
-    )
+    filter("max-interruption", SEARCHES, One("PERCENT"), |it| {
+        it.request.need.max_interruption_percent = Some(percent(it.text)?);
+        Ok(())
+    })
     .says("At most this spot interruption band")
     .details("Types without a band are dropped, and counted"),
-    field!(
-        "discount",
-        ALL,
-        List("GLOB=PERCENT"),
-        pricing.discounts = |it| it.each(discount)?
-    )
+    filter("discount", ALL, List("GLOB=PERCENT"), |it| {
+        it.request.pricing.discounts = it.each(discount)?;
+        Ok(())
+    })
     .says("Your discount on on-demand prices; the last match wins"),
-    field!(
-        "replace",
-        LISTS,
-        One("TYPE[:CAPACITY]"),
-        pricing.replace = |it| Some(running_node(it.text)?)
-    )
+    filter("replace", LISTS, One("TYPE[:CAPACITY]"), |it| {
+        it.request.pricing.replace = Some(running_node(it.text)?);
+        Ok(())
+    })
     .says("Only what is cheaper than this running node")
     .details("With no size and no {like}, a match loses nothing of it"),
-    field!(
-        "as-of",
-        SEARCHES,
-        One("DATE"),
-        pricing.as_of = |it| Some(Moment::parse(it.text)?.latest())
-    )
+    filter("as-of", SEARCHES, One("DATE"), |it| {
+        it.request.pricing.as_of = Some(Moment::parse(it.text)?.latest());
+        Ok(())
+    })
     .says("Rank by the prices of that day"),
-    field!(
-        "max-age",
-        ALL,
-        One("AGE"),
-        pricing.max_age = |it| Some(parse_duration(it.text, "d")?)
-    )
+    filter("max-age", ALL, One("AGE"), |it| {
+        it.request.pricing.max_age = Some(parse_duration(it.text, "d")?);
+        Ok(())
+    })
     .says("Fail if the prices are older than this: 7d, 12h")
     .details("It judges the listed matches, and the bands that {max-interruption} reads"),
 ];
 
 const ANSWER: &[Filter] = &[
-    field!(
-        "sort",
-        LISTS,
-        One("KEY"),
-        listing.sort = |it| Sort::parse(it.text)?
-    )
+    filter("sort", LISTS, One("KEY"), |it| {
+        it.request.listing.sort = Sort::parse(it.text)?;
+        Ok(())
+    })
     .says(
         "The order, which KEY:desc reverses [default: cost]. Any column, such as: \
          cost, price, cost-per-vcpu, cost-per-core, cost-per-gib, cost-per-gpu, cost-per-score, \
          interruption, vcpus, memory, gpus, clock, network, generation, name",
     )
     .details("Unknown values come last"),
-    field!(
-        "columns",
-        LISTS,
-        LIST,
-        listing.columns = |it| Columns::parse(&it.words())?
-    )
+    filter("columns", LISTS, LIST, |it| {
+        it.request.listing.columns = Columns::parse(&it.words())?;
+        Ok(())
+    })
     .says("Keys of a match or columns of instance_types to show; +NAME adds to the usual ones")
     .details("CSV and JSON only ever gain columns"),
     // The library reads the file, once for all requests, and `Settings` hands it on.
@@ -440,23 +413,20 @@ const ANSWER: &[Filter] = &[
         .details(
             "A name or a glob; the last match wins. `cost-per-score` puts types without one last",
         ),
-    field!(
-        "limit",
-        LISTS,
-        One("N"),
-        listing.limit = |it| Some(it.row_count()?)
-    )
+    filter("limit", LISTS, One("N"), |it| {
+        let refusal = |_| invalid!("{} is not a row count", quoted(it.text));
+        it.request.listing.limit = Some(it.text.parse().map_err(refusal)?);
+        Ok(())
+    })
     .says("Rows to show; 0 is all [default: 10, or all of a set]"),
     switch!("include-unpriced", LISTS, listing.includes_unpriced)
         .says("Also list types without a price: last, and smallest first"),
     switch!("include-unconfirmed", ALL, need.admits_unconfirmed)
         .says("Also rank types that are not known to be offered"),
-    field!(
-        "why",
-        LISTS,
-        One("TYPE"),
-        listing.why = |it| Some(it.text.to_lowercase())
-    )
+    filter("why", LISTS, One("TYPE"), |it| {
+        it.request.listing.why = Some(it.text.to_lowercase());
+        Ok(())
+    })
     .says("Say why this type lost, or what ruled it out"),
     switch!(
         "strict",

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::field::Field;
 use crate::error::Result;
 use crate::model::Scores;
@@ -13,8 +15,8 @@ pub struct Listing {
     /// `Some(0)` is all.
     pub limit: Option<usize>,
     pub includes_unpriced: bool,
-    /// The answer tells how many match, also where it lists only some.
-    pub counts_all: bool,
+    /// The answer counts up to so many matches, however few it lists.
+    pub counts_up_to: Option<usize>,
     /// The answer is a set of types: every match, at list price, with the unpriced ones last.
     pub is_set: bool,
     /// The set is launched as a mix of capacity types, so each type is listed for each of them.
@@ -54,17 +56,13 @@ pub struct Columns {
 impl Columns {
     /// One `+` in front of any name keeps the usual columns.
     pub fn parse(names: &[String]) -> Result<Self> {
-        let mut columns = Self {
+        let field = |name: &String| Field::parse(name.trim_start_matches('+'));
+        let named: Vec<Field> = names.iter().map(field).try_collect()?;
+        Ok(Self {
+            named: named.into_iter().unique().collect(),
             replaces_usual: !names.iter().any(|name| name.starts_with('+')),
             ..Self::default()
-        };
-        for name in names {
-            let field = Field::parse(name.trim_start_matches('+'))?;
-            if !columns.named.contains(&field) {
-                columns.named.push(field);
-            }
-        }
-        Ok(columns)
+        })
     }
 }
 

@@ -16,7 +16,7 @@ pub struct Need {
     pub common: Conditions,
     /// Where there are any, a match must also meet one of these.
     pub alternatives: Vec<Conditions>,
-    /// The largest counts.
+    /// The steady CPU loads that were asked for. Only the largest is charged.
     pub loads: Vec<Load>,
     /// The type whose size and architecture are the starting point.
     pub like: Option<String>,

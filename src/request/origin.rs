@@ -38,24 +38,41 @@ pub enum Origin {
 }
 
 /// A condition that cannot be dropped: nobody wrote it, or another would take its place.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
 pub enum Rule {
+    #[strum(serialize = "the default architecture, amd64")]
     AssumedArch,
+    #[strum(serialize = "EKS Auto Mode's rule against the smallest sizes")]
     AutoModeSizes,
+    #[strum(serialize = "the default type")]
     DefaultType,
+    #[strum(serialize = "a flexible set's bounds on memory")]
     FlexibleMemory,
+    #[strum(serialize = "a flexible set's rule of C, M and R types without metal")]
     FlexibleTypes,
+    #[strum(serialize = "a flexible set's vCPU count")]
     FlexibleVcpus,
+    #[strum(serialize = "the list of types")]
     GroupTypes,
+    #[strum(serialize = "the group's choice of zones")]
     GroupZones,
+    #[strum(serialize = "Karpenter's capacity types")]
     KarpenterCapacity,
+    #[strum(serialize = "the LimitRange's default")]
     LimitRange,
+    #[strum(serialize = "the rule that a Mac must be asked for")]
     MacsOnRequest,
+    #[strum(serialize = "pod.elotl.co/instance-type")]
     TypeAnnotation,
+    #[strum(serialize = "KIP's rule against t1 and Macs")]
     KipExclusions,
+    #[strum(serialize = "Karpenter's rule against Macs")]
     KarpenterExclusions,
+    #[strum(serialize = "the spot usage class")]
     SpotUsageClass,
+    #[strum(serialize = "the Standard quota")]
     StandardQuota,
+    #[strum(serialize = "Windows' need for x86")]
     WindowsOnX86,
 }
 
@@ -85,7 +102,7 @@ impl Origin {
             Self::Setting { name, .. } | Self::Model { setting: name, .. } => name,
             Self::Field { name, .. } | Self::Resource { name, .. } => name,
             Self::Default { field, .. } => field,
-            Self::Rule(rule) => rule.name(),
+            Self::Rule(rule) => <&str>::from(rule),
         }
     }
 
@@ -127,30 +144,6 @@ impl Display for Origin {
             Self::Resource { amount, .. } => write!(f, " {amount} (the pod's total)"),
             Self::Default { value, .. } => write!(f, " {value} (the default)"),
             _ => Ok(()),
-        }
-    }
-}
-
-impl Rule {
-    fn name(self) -> &'static str {
-        match self {
-            Self::AssumedArch => "the default architecture, amd64",
-            Self::AutoModeSizes => "EKS Auto Mode's rule against the smallest sizes",
-            Self::FlexibleMemory => "a flexible set's bounds on memory",
-            Self::FlexibleTypes => "a flexible set's rule of C, M and R types without metal",
-            Self::FlexibleVcpus => "a flexible set's vCPU count",
-            Self::GroupTypes => "the list of types",
-            Self::GroupZones => "the group's choice of zones",
-            Self::KarpenterCapacity => "Karpenter's capacity types",
-            Self::LimitRange => "the LimitRange's default",
-            Self::TypeAnnotation => "pod.elotl.co/instance-type",
-            Self::DefaultType => "the default type",
-            Self::KipExclusions => "KIP's rule against t1 and Macs",
-            Self::KarpenterExclusions => "Karpenter's rule against Macs",
-            Self::MacsOnRequest => "the rule that a Mac must be asked for",
-            Self::SpotUsageClass => "the spot usage class",
-            Self::StandardQuota => "the Standard quota",
-            Self::WindowsOnX86 => "Windows' need for x86",
         }
     }
 }

@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display};
 
+use itertools::Itertools;
+
 use super::listing::Listing;
 use super::need::{Need, Rules};
 use super::origin::Origin;
@@ -111,9 +113,7 @@ impl Request {
         if need.max_interruption_percent.is_some() {
             origins.push(Origin::setting(MAX_INTERRUPTION, ""));
         }
-        origins.sort_unstable();
-        origins.dedup();
-        origins
+        origins.into_iter().sorted().dedup().collect()
     }
 
     /// The request as it would have been made without one of [`Self::droppable`].

@@ -6,12 +6,11 @@ use super::explain::{Outcome, checks, empty, rows, why};
 use super::losses::loss_words;
 use super::notes::{self, LEFT_OUT_UNPRICED, NO_PRICES, ONLY_UNPRICED, STALE_PRICES, TRADE_OFFS};
 use super::passes::Passes;
-use super::rank::Limit;
-use super::row::{Match, MatchCount};
+use super::row::Match;
 use super::scope::{self, Dated};
-use super::selection::{Context, Selection};
+use super::selection::{Context, MatchCount, Selection};
 use super::selector::Selector;
-use super::{matches, summary};
+use super::{fields, matches, summary};
 use crate::catalog::Store;
 use crate::error::{Result, Spelling};
 use crate::model::note::{Note, flag, messages, spell};
@@ -29,13 +28,15 @@ pub fn select(
     run(selector, &request, notes.into_vec(), spelling).map_err(|error| request.blame(error))
 }
 
-/// How many matches settle the answer; `None` where something looks at all of them.
+/// How many of the cheapest matches the search must find; `None` if the answer needs all of them.
 fn wanted(request: &Request) -> Option<usize> {
     let listing = &request.listing;
     let judges_named_types =
         !request.need.named_types.is_empty() && (listing.is_strict || !listing.is_quiet);
-    let needs_all =
-        listing.is_set || listing.counts_all || listing.why.is_some() || judges_named_types;
+    let needs_all = listing.is_set
+        || listing.counts_up_to.is_some()
+        || listing.why.is_some()
+        || judges_named_types;
     request.row_limit().filter(|_| !needs_all)
 }
 
@@ -55,7 +56,7 @@ fn run(
     let (pricing, listing) = (&request.pricing, &request.listing);
     scope::check_commitments(store, pricing, regions)?;
     let passes = Passes::of(store, request, regions)?;
-    let shortlist = selector.rank(request, &passes, Limit::rows(wanted(request)))?;
+    let shortlist = selector.rank(request, &passes, wanted(request), None)?;
 
     let candidates = shortlist.kept.as_slice();
     let listed = within_limit(request, candidates);
@@ -69,11 +70,17 @@ fn run(
     if let Some(oldest) = passes.oldest_bands {
         scope::check_age(pricing, regions, Dated::Bands, oldest)?;
     }
-    let found = matches::rows(store, request, listed)?;
-    let trade_offs = matches::rows(store, request, shown[1])?.matches;
+    let mut on_dates = None;
+    let mut found = matches::rows(store, request, listed, &mut on_dates)?;
+    let mut trade_offs = matches::rows(store, request, shown[1], &mut None)?;
+    fields::fill(store, request, listed, &mut found)?;
+    fields::fill(store, request, shown[1], &mut trade_offs)?;
 
     let outcome = Outcome {
-        selector: selector.for_notes(),
+        selector: Selector {
+            is_for_a_note: true,
+            ..selector
+        },
         asked,
         resolved: &resolved,
         passes: &passes,
@@ -102,8 +109,8 @@ fn run(
         notes.extend(resolved.note.clone());
         notes.extend(too_few_values);
         notes.extend(on_trade_offs(&trade_offs));
-        notes.extend(rows::on_the_matches(&outcome, listed, &found.matches)?);
-        notes.extend(found.note);
+        notes.extend(rows::on_the_matches(&outcome, listed, &found)?);
+        notes.extend(on_dates);
         if let Some((oldest, refresh)) = &stale {
             notes.push(notes::stale_prices(*oldest, refresh));
         }
@@ -128,7 +135,7 @@ fn run(
         rules: rules.map(|rules| <&str>::from(rules).into()),
         notes: messages(&notes),
         note_details: notes,
-        matches: found.matches,
+        matches: found,
         trade_offs,
         satisfied,
         regions: regions.iter().map(|region| region.code.clone()).collect(),
@@ -143,7 +150,9 @@ fn run(
             asks: listing.columns.is_one_row.then(|| summary::of(&asked.need)),
             is_set: asked.lists_all(),
             is_quiet: listing.is_quiet,
-            match_count: listing.counts_all.then(|| MatchCount::of(has_cost)),
+            match_count: listing
+                .counts_up_to
+                .map(|most| MatchCount::of(has_cost.take(most))),
             stale,
         },
     })
@@ -162,7 +171,8 @@ fn on_trade_offs(trade_offs: &[Match]) -> Option<Note> {
     Some(TRADE_OFFS.note(message).about(names))
 }
 
-/// Where only prices are lacking, one note says so, with one command.
+/// Drops repeated notes. If the only types that fit are unpriced, that note also replaces the
+/// others about prices, since one command mends them all.
 fn drop_repeats(notes: &mut Vec<Note>) {
     let lacks_only_prices = notes.iter().any(|note| note.is(ONLY_UNPRICED));
     for note in std::mem::take(notes) {

@@ -1,16 +1,18 @@
 //! The columns that a table shows because the request filters or sorts on them.
 
+use itertools::Itertools;
+
 use crate::model::Attribute;
 use crate::request::{Field, Label, MatchKey, Need, Origin, Request, Rules, Test};
 
 impl Request {
-    /// Has a table show what was filtered or sorted on. Call it before binding, which replaces the
+    /// Makes a table show what was filtered or sorted on. Call it before binding, which replaces the
     /// user's SQL by the names that it admits.
     pub fn follow_question(&mut self) {
         self.follow(|origin| !matches!(origin, Origin::Rule(_) | Origin::Default { .. }));
     }
 
-    /// Has the request fill one row of a table, whose columns follow the settings that all share.
+    /// Makes the request fill one row of a table, whose columns follow the settings that all share.
     pub fn share_a_table(&mut self) {
         self.listing.columns.is_one_row = true;
         // The row counts the types of a set, so a set is listed whole.
@@ -36,11 +38,7 @@ impl Request {
         }
         let columns = &mut self.listing.columns;
         columns.compares_capacities = true;
-        for field in fields {
-            if !columns.asked.contains(&field) {
-                columns.asked.push(field);
-            }
-        }
+        columns.asked = fields.into_iter().unique().collect();
     }
 }
 

@@ -43,7 +43,7 @@ impl<'a> Shortlist<'a> {
         self.drop_where(&ceiling, |it| it.offer.cost.is_none_or(|cost| cost > max));
     }
 
-    /// Each region has a running node of its own to beat.
+    /// Keeps the candidates that cost less than the running node would in their own region.
     pub fn keep_cheaper_than(
         &mut self,
         store: &Store,
@@ -75,7 +75,7 @@ impl<'a> Shortlist<'a> {
         Ok(())
     }
 
-    /// Where the request asks for all that the node has, a match loses only what a filter lets go.
+    /// Moves to `trade_offs` each candidate that loses something which no filter accepts losing.
     pub fn set_trade_offs_apart(
         &mut self,
         store: &Store,
@@ -106,7 +106,7 @@ impl<'a> Shortlist<'a> {
     }
 }
 
-/// Under the same credits and discounts as its replacements, in the cheapest of their zones.
+/// What the running node costs, with the request's credits and discounts, in its cheapest zone.
 fn running_rate(store: &Store, request: &Request, pass: &Pass, node: &RunningNode) -> Result<Rate> {
     let (name, capacity, region) = (&node.instance_type, node.capacity, pass.region());
     if capacity == Capacity::Spot && request.pricing.tenancy == Tenancy::Dedicated {

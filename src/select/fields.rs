@@ -1,6 +1,9 @@
 //! The columns that a match has only on request.
 
 use std::collections::BTreeMap;
+use std::ptr;
+
+use itertools::Itertools;
 
 use super::candidate::Candidate;
 use super::passes::Pass;
@@ -19,36 +22,33 @@ pub fn fill(
     candidates: &[Candidate],
     matches: &mut [Match],
 ) -> Result<()> {
+    if candidates.is_empty() {
+        return Ok(());
+    }
     let columns = &request.listing.columns;
-    let mut fields = columns.named.clone();
-    fields.extend(&columns.asked);
+    let mut fields = [&columns.named[..], &columns.asked].concat();
     if columns.compares_capacities {
         fields.extend(other_capacity(request, candidates));
     }
-    for (index, field) in fields.iter().copied().enumerate() {
-        if fields[..index].contains(&field) {
-            continue;
-        }
+    for field in fields.into_iter().unique() {
         match look_up(store, request, candidates, field)? {
             Some(values) => {
                 for (found, value) in matches.iter_mut().zip(values) {
                     found.extras.push((field, value));
                 }
             }
-            None => matches.iter_mut().for_each(|found| found.state(field)),
+            None => matches.iter_mut().for_each(|it| it.keep_in_json(field)),
         }
     }
     Ok(())
 }
 
-/// On-demand beside spot matches; else spot, where there may be such prices.
+/// The columns that compare capacity types: the on-demand cost if any match is spot, and otherwise
+/// the spot cost, if a region has spot prices.
 fn other_capacity(request: &Request, candidates: &[Candidate]) -> Vec<Field> {
     let passes = || candidates.iter().map(|candidate| candidate.pass);
     let spot = request.pricing.market(Capacity::Spot);
-    let has_spot = |pass: &Pass| {
-        let tariff = &pass.search.tariff;
-        tariff.region.grain_in_use(spot, tariff.currency).is_some()
-    };
+    let has_spot = |it: &Pass| it.region().has_prices(spot, it.search.tariff.currency);
     if passes().any(|pass| pass.capacity() == Capacity::Spot) {
         vec![MatchKey::OnDemand.into(), MatchKey::OnDemandAsOf.into()]
     } else if passes().any(has_spot) {
@@ -121,10 +121,7 @@ fn offers_as(
     candidates: &[Candidate],
     capacity: Capacity,
 ) -> Result<Vec<Option<Offer>>> {
-    let mut by_pass = BTreeMap::<*const Pass, Vec<usize>>::new();
-    for (index, candidate) in candidates.iter().enumerate() {
-        by_pass.entry(candidate.pass).or_default().push(index);
-    }
+    let by_pass = (0..candidates.len()).into_group_map_by(|at| ptr::from_ref(candidates[*at].pass));
     let mut found = vec![None; candidates.len()];
     for indices in by_pass.into_values() {
         let pass = candidates[indices[0]].pass;
@@ -139,7 +136,7 @@ fn offers_as(
         let listed = Test::Among(names.collect());
         let search = Search {
             tests: vec![&listed],
-            standing: pass.search.standing,
+            confirmation: pass.search.confirmation,
             ..Search::of(tariff, pass.search.zones)
         };
         // The cheapest comes first, and so is the last to be written.

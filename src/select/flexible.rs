@@ -27,7 +27,7 @@ pub fn narrow(
         by_cost.listing.sort = Sort::default();
         // If no type has a price, the smallest one gives the set its size.
         by_cost.listing.includes_unpriced = true;
-        first(&by_cost).map(|found| found.as_deref().and_then(Anchor::of))
+        first(&by_cost).map(|found| found.as_deref().and_then(name_and_size))
     };
     let of_any_size = of_ordinary_types(request);
     let mut narrowed = of_any_size.clone();
@@ -37,7 +37,7 @@ pub fn narrow(
     }
     let anchor = cheapest(&narrowed)?;
     let mut parts = Vec::new();
-    if let Some(Anchor { name, vcpus, bytes }) = &anchor {
+    if let Some((name, vcpus, bytes)) = &anchor {
         let least_bytes = asked_bytes.unwrap_or(*bytes);
         if asked_bytes.is_none() {
             limit_memory(&mut narrowed, least_bytes);
@@ -52,10 +52,10 @@ pub fn narrow(
             gib(least_bytes * f64::from(MEMORY_SPREAD)),
         ));
     }
-    let mut named = Vec::from_iter(anchor.map(|anchor| anchor.name));
+    let mut named = Vec::from_iter(anchor.map(|(name, ..)| name));
     if asked_bytes.is_some()
         && !request.listing.is_quiet
-        && let Some(Anchor { name, bytes, .. }) = cheapest(&of_any_size)?
+        && let Some((name, _, bytes)) = cheapest(&of_any_size)?
         && !named.contains(&name)
     {
         let (memory, size) = (flag("memory"), gib(bytes));
@@ -69,25 +69,14 @@ pub fn narrow(
     Ok((narrowed, note))
 }
 
+/// Its name, its vCPUs and its memory in bytes.
+fn name_and_size(facts: &TypeFacts) -> Option<(String, u32, f64)> {
+    let bytes = f64::from(facts.memory_mib?) * MIB as f64;
+    Some((facts.name.clone(), facts.vcpus?, bytes))
+}
+
 fn gib(bytes: f64) -> String {
     figure(bytes / GIB as f64)
-}
-
-/// The type that gives a set its size.
-struct Anchor {
-    name: String,
-    vcpus: u32,
-    bytes: f64,
-}
-
-impl Anchor {
-    fn of(facts: &TypeFacts) -> Option<Self> {
-        Some(Self {
-            name: facts.name.clone(),
-            vcpus: facts.vcpus?,
-            bytes: f64::from(facts.memory_mib?) * MIB as f64,
-        })
-    }
 }
 
 fn require(request: &mut Request, rule: Rule, test: Test) {

@@ -9,7 +9,7 @@ use Attribute::*;
 /// What starting from a type asks for.
 pub const SIZE: &[Attribute] = &[Vcpus, MemoryBytes, Gpus, Accelerators, Arch, Accelerator];
 
-/// What even a trade-off keeps of the node that it replaces.
+/// The attributes in which every replacement, even a trade-off, must match the running node.
 pub const ESSENTIALS: &[Attribute] = &[
     Vcpus,
     MemoryBytes,
@@ -46,13 +46,13 @@ pub fn overridden_by(attribute: Attribute) -> Vec<Attribute> {
     }
 }
 
-/// Whether a request that is spelt out takes the running node as its whole model.
+/// Whether the request's size came from `replace`, so that a match must have all that the node has.
 pub fn asks_for_all(need: &Need) -> bool {
     let mut origins = need.constraints().map(|constraint| &constraint.origin);
     origins.any(|origin| matches!(origin, Origin::Model { setting, .. } if *setting == "replace"))
 }
 
-/// Whether each of these losses is one that the request's own conditions let go.
+/// Whether the request has a filter of its own on each lost attribute, and so accepts the loss.
 pub fn accepts(need: &Need, lost: &[Attribute]) -> bool {
     lost.iter().all(|attribute| {
         // Another architecture has other instruction sets, and its clock is no measure of speed.

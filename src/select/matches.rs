@@ -1,7 +1,6 @@
 //! From candidates to the rows of an answer.
 
 use super::candidate::Candidate;
-use super::fields;
 use super::losses::RunningType;
 use super::notes::FAR_APART_PRICES;
 use super::row::{Match, TemplateNode};
@@ -11,30 +10,30 @@ use crate::model::note::Note;
 use crate::model::{Capacity, Moment, Money, ZoneSet};
 use crate::request::{Credits, Request};
 
-pub struct Listed {
-    pub matches: Vec<Match>,
-    /// Set where a saving compares prices of far-apart dates.
-    pub note: Option<Note>,
-}
-
-pub fn rows(store: &Store, request: &Request, candidates: &[Candidate]) -> Result<Listed> {
-    let mut rows = bare_rows(store, request, candidates)?;
-    if !candidates.is_empty() {
-        fields::fill(store, request, candidates, &mut rows.matches)?;
-    }
-    Ok(rows)
-}
-
-/// Without the columns that the request adds.
-pub fn bare_rows(store: &Store, request: &Request, candidates: &[Candidate]) -> Result<Listed> {
+/// Without the columns that the request adds. Where a saving compares prices of far-apart dates,
+/// `note` says so.
+pub fn rows(
+    store: &Store,
+    request: &Request,
+    candidates: &[Candidate],
+    note: &mut Option<Note>,
+) -> Result<Vec<Match>> {
+    let mut compare_dates = |one: Option<Moment>, other: Option<Moment>| {
+        let (older, newer) = (one.min(other), one.max(other));
+        if let (None, Some(older), Some(newer)) = (&note, older, newer)
+            && older != Moment::UNKNOWN
+            && older.is_long_before(newer)
+        {
+            let message =
+                format!("savings compare prices of {older} and {newer}, so they are rough");
+            *note = Some(FAR_APART_PRICES.note(message));
+        }
+    };
     let running = match &request.pricing.replace {
         Some(node) => Some(RunningType::of(store, &node.instance_type)?),
         None => None,
     };
-    let mut rows = Listed {
-        matches: Vec::with_capacity(candidates.len()),
-        note: None,
-    };
+    let mut rows = Vec::with_capacity(candidates.len());
     for candidate in candidates {
         let (offer, facts, pass) = (&candidate.offer, &candidate.facts, candidate.pass);
         let mut found = plain(request, candidate);
@@ -48,12 +47,12 @@ pub fn bare_rows(store: &Store, request: &Request, candidates: &[Candidate]) -> 
                 Some((price, on_demand)) => Some(price.percent_below(on_demand)),
                 None => context.saving_percent.map(f64::from),
             };
-            rows.compares(offer.as_of, context.on_demand_as_of);
+            compare_dates(offer.as_of, context.on_demand_as_of);
         }
         if let Some((cost, replaced)) = offer.cost.zip(candidate.replaces) {
             found.saving = Some((replaced.cost - cost).to_f64());
             found.saving_percent = Some(cost.percent_below(replaced.cost));
-            rows.compares(offer.as_of, Some(replaced.as_of));
+            compare_dates(offer.as_of, Some(replaced.as_of));
         }
         if let Some(running) = &running {
             let lost = running.losses(store, facts, request.charged_millicores())?;
@@ -62,7 +61,7 @@ pub fn bare_rows(store: &Store, request: &Request, candidates: &[Candidate]) -> 
                 found.loses = Some(lost.iter().map(|it| it.column().into()).collect());
             }
         }
-        rows.matches.push(found);
+        rows.push(found);
     }
     Ok(rows)
 }
@@ -75,20 +74,6 @@ pub fn list_price(store: &Store, candidate: &Candidate) -> Result<Option<Money>>
     }
     let context = store.spot_context(tariff, offer.type_id)?;
     Ok(context.and_then(|it| it.on_demand))
-}
-
-impl Listed {
-    fn compares(&mut self, one: Option<Moment>, other: Option<Moment>) {
-        let Some((one, other)) = one.zip(other) else {
-            return;
-        };
-        let (older, newer) = (one.min(other), one.max(other));
-        if self.note.is_none() && older != Moment::UNKNOWN && older.is_long_before(newer) {
-            let message =
-                format!("savings compare prices of {older} and {newer}, so they are rough");
-            self.note = Some(FAR_APART_PRICES.note(message));
-        }
-    }
 }
 
 /// The part of a row that needs no other price to compare with.
@@ -112,7 +97,6 @@ fn plain(request: &Request, candidate: &Candidate) -> Match {
         clock_mhz: facts.clock_mhz,
         capacity_type: pass.capacity().as_str().into(),
         zones: region.zone_ids(zones.unwrap_or_default()),
-        price: None,
         cost: offer.cost.map(Money::to_f64),
         currency: offer.price.map(|_| tariff.currency.as_str().into()),
         price_as_of: offer.as_of.and_then(Moment::date),
@@ -121,16 +105,11 @@ fn plain(request: &Request, candidate: &Candidate) -> Match {
         gpu_model: facts.gpu_model.clone(),
         network_gbps: facts.network_gbps,
         missing_zones: region.zone_ids(missing_zones),
-        interruption: None,
-        spot_saving_percent: None,
-        saving: None,
-        saving_percent: None,
-        loses: None,
         commitment: tariff.commitment_of(offer).map(|it| it.to_string()),
         upfront: offer.upfront.map(Money::to_f64),
         score: candidate.score,
         quota: facts.quota.clone(),
-        extras: Vec::new(),
+        ..Match::default()
     }
 }
 

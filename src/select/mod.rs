@@ -34,5 +34,5 @@ pub use losses::loss_words;
 pub use offers::{
     MatchingOffer, Wanted, as_replacement, can_be_replaced, losses, notes_on_offers, offers,
 };
-pub use row::{Match, MatchCount, TemplateNode};
-pub use selection::Selection;
+pub use row::{Match, TemplateNode};
+pub use selection::{MatchCount, Selection};

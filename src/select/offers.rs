@@ -9,7 +9,6 @@ use super::implied;
 use super::losses::RunningType;
 use super::notes::{self, *};
 use super::passes::Passes;
-use super::rank::Limit;
 use super::selector::Selector;
 use crate::catalog::{RegionData, Store, TypeFacts};
 use crate::error::{Result, Spelling};
@@ -52,7 +51,7 @@ pub struct MatchingOffer {
     pub is_default_type: bool,
 }
 
-/// The request must be bound.
+/// The request must have been through [`super::bind`].
 pub fn offers(
     store: &Store,
     request: &Request,
@@ -62,13 +61,10 @@ pub fn offers(
     let selector = Selector::new(store, default_region);
     let resolved = selector.resolve(request, Arch::X86_64)?;
     let passes = Passes::of(store, &resolved.request, &resolved.regions)?;
-    let limit = Limit {
-        rows: (wanted == Wanted::Best).then_some(1),
-        cost: request.pricing.max_price,
-    };
+    let max_cost = request.pricing.max_price;
     let mut candidates = Vec::new();
     if wanted == Wanted::EachPrice {
-        let is_affordable = |cost| limit.cost.is_none_or(|max| cost <= max);
+        let is_affordable = |cost| max_cost.is_none_or(|max| cost <= max);
         for pass in &passes.list {
             for offer in store.offers(&pass.search)? {
                 if offer.cost.is_some_and(is_affordable) {
@@ -77,8 +73,10 @@ pub fn offers(
             }
         }
     } else {
-        candidates = selector.rank(&resolved.request, &passes, limit)?.kept;
-        candidates.truncate(limit.rows.unwrap_or(usize::MAX));
+        let rows = (wanted == Wanted::Best).then_some(1);
+        let shortlist = selector.rank(&resolved.request, &passes, rows, max_cost)?;
+        candidates = shortlist.kept;
+        candidates.truncate(rows.unwrap_or(usize::MAX));
     }
     let matching = |candidate: Candidate| {
         let (offer, pass) = (candidate.offer, candidate.pass);
@@ -103,7 +101,7 @@ pub fn offers(
     Ok(candidates.into_iter().map(matching).collect())
 }
 
-/// Those of a selection's notes that hold whichever of its offers is chosen.
+/// The notes of a selection that stay true whichever of its offers the caller chooses.
 pub fn notes_on_offers(store: &Store, mut bound: Bound, default_region: &str) -> Result<Vec<Note>> {
     let mut notes = std::mem::take(&mut bound.notes).into_vec();
     bound.request.listing = Default::default();

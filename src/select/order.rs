@@ -4,7 +4,7 @@ use std::cmp::{Ordering, Reverse};
 
 use super::candidate::Candidate;
 use super::fields;
-use super::matches::{bare_rows, list_price};
+use super::matches::{list_price, rows};
 use crate::catalog::{Store, TypeFacts};
 use crate::error::Result;
 use crate::model::{Attribute, Capacity, Money, TypeName, Value};
@@ -55,14 +55,14 @@ fn sort_values(
         field => match fields::look_up(store, request, candidates, field)? {
             Some(values) => Ok(values),
             None => {
-                let rows = bare_rows(store, request, candidates)?.matches;
+                let rows = rows(store, request, candidates, &mut None)?;
                 Ok(rows.iter().map(|found| found.value(field)).collect())
             }
         },
     }
 }
 
-/// The top of the band, as its label would put `10-15%` before `5-10%`.
+/// The upper end of the band. Sorting by its label would put `10-15%` before `5-10%`.
 fn interruption_percent(store: &Store, candidate: &Candidate) -> Result<Option<f64>> {
     let Candidate { offer, pass, .. } = candidate;
     if pass.capacity() != Capacity::Spot {
@@ -74,16 +74,12 @@ fn interruption_percent(store: &Store, candidate: &Candidate) -> Result<Option<f
 
 /// Unknown values come last in either direction.
 fn by_value(one: Option<&Value>, other: Option<&Value>, sort: Sort) -> Ordering {
-    let ascending = match (one, other) {
-        (Some(Value::Number(one)), Some(Value::Number(other))) => one.total_cmp(other),
-        (Some(Value::Text(one)), Some(Value::Text(other))) => one.cmp(other),
-        (Some(Value::Flag(one)), Some(Value::Flag(other))) => one.cmp(other),
-        _ => return one.is_none().cmp(&other.is_none()),
-    };
-    if sort.is_descending {
-        return ascending.reverse();
+    match (one, other) {
+        (Some(one), Some(other)) if sort.is_descending => other.partial_cmp(one),
+        (Some(one), Some(other)) => one.partial_cmp(other),
+        _ => Some(one.is_none().cmp(&other.is_none())),
     }
-    ascending
+    .unwrap_or(Ordering::Equal)
 }
 
 pub fn by_cost(one: &Candidate, other: &Candidate) -> Ordering {

@@ -4,16 +4,19 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, LazyLock};
 
+use itertools::Itertools;
 use strum::VariantArray;
 
 use super::macs;
 use super::notes::{self, *};
 use super::scope::{self, Zones};
-use crate::catalog::{Interruption, Ranking, RegionData, Search, Source, Standing, Store, Tariff};
+use crate::catalog::{
+    Confirmation, Interruption, Ranking, RegionData, Search, Source, Store, Tariff,
+};
 use crate::error::{Result, bail};
 use crate::model::note::{Code, Note, flag};
 use crate::model::words::some_of;
-use crate::model::{Attribute, Capacity, Currency, Grain, Moment, RegionChoice, Tenancy, ZoneSet};
+use crate::model::{Attribute, Capacity, Currency, Moment, RegionChoice, Tenancy, ZoneSet};
 use crate::request::{Conditions, Constraint, Origin, PlaceRule, Quantifier, Request, Rule, Test};
 
 pub struct Pass<'a> {
@@ -49,7 +52,7 @@ impl<'a> Pass<'a> {
 
     /// The conditions on its zones, in words.
     pub fn zone_conditions(&self) -> String {
-        joined(self.zone_rules.iter().map(|rule| &rule.origin), " with ")
+        self.zone_rules.iter().map(|it| &it.origin).join(" with ")
     }
 
     /// The prices of the same region and currency, for another capacity type.
@@ -74,10 +77,6 @@ fn tariff<'a>(
     let market = request.pricing.market(capacity);
     let tariff = store.tariff(&request.pricing, region, market, currency)?;
     Ok(tariff.with_load(request.charged_millicores()))
-}
-
-fn joined<'a>(origins: impl Iterator<Item = &'a Origin>, separator: &str) -> String {
-    Vec::from_iter(origins.map(Origin::to_string)).join(separator)
 }
 
 pub struct Passes<'a> {
@@ -112,9 +111,7 @@ fn usual_currency(regions: &[PricedRegion]) -> Currency {
         let total = rows.entry(ranking.currency).or_default();
         *total = total.saturating_add(ranking.row_count);
     }
-    let most = rows
-        .into_iter()
-        .max_by_key(|&(currency, rows)| (rows, currency));
+    let most = rows.into_iter().max_by_key(|(_, rows)| *rows);
     most.map_or(Currency::USD, |(currency, _)| currency)
 }
 
@@ -221,7 +218,7 @@ impl<'a> Passes<'a> {
             if self.request.need.regions.len() > 1 {
                 self.note(OUTSIDE_ZONES, region);
             }
-            let origins = joined(rules().map(|rule| &rule.origin), " and ");
+            let origins = rules().map(|rule| &rule.origin).join(" and ");
             self.obstacle = format!("no zone of {code} passes {origins}");
         }
         zones
@@ -236,7 +233,7 @@ impl<'a> Passes<'a> {
         let mut capacities = Capacity::VARIANTS.to_vec();
         capacities.retain(|capacity| rules().all(|rule| rule.allowed.contains(capacity)));
         if capacities.is_empty() {
-            let origins = joined(rules().map(|rule| &rule.origin), " and ");
+            let origins = rules().map(|rule| &rule.origin).join(" and ");
             self.obstacle = format!("neither on-demand nor spot passes {origins}");
         }
         capacities
@@ -285,7 +282,7 @@ impl<'a> Passes<'a> {
             search.tests = constraints.iter().map(|it| &it.test).collect();
             search.interruption = self.interruption(store, &tariff)?;
             if !request.need.admits_unconfirmed {
-                search.standing = Standing::Confirmed;
+                search.confirmation = Confirmation::Confirmed;
             }
             let unpriced = if region.is_empty() {
                 Some(Source::Described)
@@ -327,17 +324,13 @@ impl<'a> Passes<'a> {
         let unused = rankings
             .iter()
             .find(|other| !other.in_use && other.is_of(tariff.market, tariff.currency));
-        match (used.grain(), unused) {
-            (Grain::Region, unused) => {
-                self.note(REGION_WIDE_SPOT, tariff.region);
-                if unused.is_some() {
-                    self.note(OUTDATED_ZONAL_SPOT, tariff.region);
-                }
+        if !used.by_zone {
+            self.note(REGION_WIDE_SPOT, tariff.region);
+            if unused.is_some() {
+                self.note(OUTDATED_ZONAL_SPOT, tariff.region);
             }
-            (Grain::Zone, Some(wide)) if used.newest.is_before(wide.newest) => {
-                self.note(NEWER_REGION_WIDE_SPOT, tariff.region);
-            }
-            (Grain::Zone, _) => {}
+        } else if unused.is_some_and(|region_wide| used.newest.is_before(region_wide.newest)) {
+            self.note(NEWER_REGION_WIDE_SPOT, tariff.region);
         }
     }
 
@@ -347,9 +340,7 @@ impl<'a> Passes<'a> {
             return Ok(Interruption::Any);
         };
         match store.bands_date(tariff.region, tariff.market.os)? {
-            Some(date) => {
-                self.oldest_bands = Some(self.oldest_bands.map_or(date, |oldest| oldest.min(date)))
-            }
+            Some(date) => self.oldest_bands = self.oldest_bands.into_iter().chain([date]).min(),
             None => self.note(NO_BANDS, tariff.region),
         }
         Ok(Interruption::AtMostPercent(percent))

@@ -13,15 +13,6 @@ use crate::request::{CapacityUnit, Protection, Request, SpotLimit};
 /// Keeps a price that lies exactly on the limit.
 const MARGIN: f64 = 1.0 + 1e-12;
 
-/// What protection does in one pass.
-enum Limit {
-    Off,
-    /// It is on, but cannot be applied for this reason.
-    Unknown(&'static str),
-    /// A percentage of the reference type's price in one capacity type.
-    Percent(f64, Capacity),
-}
-
 fn unit_price(offer: &Offer, facts: &TypeFacts, unit: CapacityUnit) -> Option<f64> {
     let units = match unit {
         CapacityUnit::Instance => 1,
@@ -55,25 +46,10 @@ fn reference(store: &Store, search: &Search, unit: CapacityUnit) -> Result<Optio
     Ok(best.map(|(_, unit_price, name)| (name, unit_price)))
 }
 
-fn limit(protection: &Protection, pass: &Pass) -> Limit {
-    match (pass.launched_as(), protection.spot) {
-        (Capacity::OnDemand, _) => match protection.on_demand_percent_over {
-            Some(percent) => Limit::Percent(100.0 + percent, Capacity::OnDemand),
-            None => Limit::Off,
-        },
-        (_, SpotLimit::Off) => Limit::Off,
-        _ if pass.stands_in_for_spot => {
-            Limit::Unknown("price protection is not applied: it needs spot prices here")
-        }
-        (_, SpotLimit::PercentOverLowest(percent)) => {
-            Limit::Percent(100.0 + percent, Capacity::Spot)
-        }
-        (_, SpotLimit::PercentOfOnDemand(percent)) => Limit::Percent(percent, Capacity::OnDemand),
-        (_, SpotLimit::Automatic) => Limit::Unknown(
-            "AWS applies a spot price protection that it does not publish, \
-             so it may drop the costlier of these types",
-        ),
-    }
+/// Keeps every match, and says why.
+fn skip(why: &str, shortlist: &mut Shortlist) -> Result<()> {
+    shortlist.notes.add(PRICE_PROTECTION.note(why));
+    Ok(())
 }
 
 pub fn apply<'a>(
@@ -83,12 +59,25 @@ pub fn apply<'a>(
     pass: &Pass<'a>,
     shortlist: &mut Shortlist<'a>,
 ) -> Result<()> {
-    let (percent, capacity) = match limit(protection, pass) {
-        Limit::Percent(percent, capacity) => (percent, capacity),
-        Limit::Off => return Ok(()),
-        Limit::Unknown(why) => {
-            shortlist.notes.add(PRICE_PROTECTION.note(why));
-            return Ok(());
+    // The limit is a percentage of the reference type's price in one capacity type.
+    let (percent, capacity) = match (pass.launched_as(), protection.spot) {
+        (Capacity::OnDemand, _) => match protection.on_demand_percent_over {
+            Some(percent) => (100.0 + percent, Capacity::OnDemand),
+            None => return Ok(()),
+        },
+        (_, SpotLimit::Off) => return Ok(()),
+        _ if pass.stands_in_for_spot => {
+            return skip(
+                "price protection is not applied: it needs spot prices here",
+                shortlist,
+            );
+        }
+        (_, SpotLimit::PercentOverLowest(percent)) => (100.0 + percent, Capacity::Spot),
+        (_, SpotLimit::PercentOfOnDemand(percent)) => (percent, Capacity::OnDemand),
+        (_, SpotLimit::Automatic) => {
+            let why = "AWS applies a spot price protection that it does not publish, \
+                       so it may drop the costlier of these types";
+            return skip(why, shortlist);
         }
     };
     let search = Search {
@@ -98,8 +87,7 @@ pub fn apply<'a>(
     };
     let Some((reference, price)) = reference(store, &search, protection.unit)? else {
         let why = "price protection is not applied: no match has a price to start from";
-        shortlist.notes.add(PRICE_PROTECTION.note(why));
-        return Ok(());
+        return skip(why, shortlist);
     };
 
     let highest = price * percent / 100.0 * MARGIN;

@@ -12,20 +12,6 @@ use crate::error::Result;
 use crate::model::{Capacity, Money};
 use crate::request::Request;
 
-/// Where a search may stop.
-#[derive(Clone, Copy)]
-pub struct Limit {
-    pub rows: Option<usize>,
-    /// For a caller that will not explain why the types above it were dropped.
-    pub cost: Option<Money>,
-}
-
-impl Limit {
-    pub fn rows(rows: Option<usize>) -> Self {
-        Self { rows, cost: None }
-    }
-}
-
 /// The cheapest offer of each region, type and capacity type.
 #[derive(Default)]
 struct Merged<'a>(BTreeMap<(i64, i64, Capacity), (Offer, &'a Pass<'a>)>);
@@ -52,12 +38,14 @@ impl<'a> Merged<'a> {
     }
 }
 
-/// At least the cheapest candidates within the limit, in no order.
+/// At least the cheapest `rows` candidates, in no order. The search also stops above `max_cost`,
+/// which suits a caller that will not explain why those types were dropped.
 pub fn collect<'a>(
     store: &Store,
     request: &Request,
     passes: &'a Passes<'a>,
-    limit: Limit,
+    rows: Option<usize>,
+    max_cost: Option<Money>,
     is_for_a_note: bool,
 ) -> Result<Shortlist<'a>> {
     let each_offer = |search: &Search, visit: &mut dyn FnMut(Offer) -> ControlFlow<()>| {
@@ -74,7 +62,7 @@ pub fn collect<'a>(
     let mut merged = Merged::default();
     // The lowest costs so far, as many as are wanted. No offer above the cutoff can be among them.
     let mut cheapest = BinaryHeap::new();
-    let mut cutoff = limit.cost;
+    let mut cutoff = max_cost;
     for pass in &passes.list {
         each_offer(&pass.search, &mut |offer| {
             if let Some((cutoff, price)) = cutoff.zip(offer.price)
@@ -88,7 +76,7 @@ pub fn collect<'a>(
                 Some(cost) if cutoff.is_some_and(|cutoff| cost > cutoff) => {}
                 Some(cost) => {
                     if merged.add(offer, pass)
-                        && let Some(rows) = limit.rows
+                        && let Some(rows) = rows
                     {
                         cheapest.push(cost);
                         if cheapest.len() > rows {

@@ -1,38 +1,15 @@
 //! One row of a selection, and what is worked out over all of them.
 
 use serde::{Serialize, Serializer};
-use serde_json::Value as Json;
 
 use crate::model::{Attribute, Value};
+use crate::output::numbers::json_number;
 use crate::request::{Field, MatchKey};
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct MatchCount {
-    pub all: usize,
-    pub unpriced: usize,
-}
-
-impl MatchCount {
-    /// Each item says whether one match has a cost.
-    pub fn of(has_cost: impl ExactSizeIterator<Item = bool>) -> Self {
-        Self {
-            all: has_cost.len(),
-            unpriced: has_cost.filter(|has_cost| !has_cost).count(),
-        }
-    }
-
-    /// Of the first `limit` matches, where the unpriced ones come last.
-    pub fn of_first(self, limit: usize) -> Self {
-        let all = self.all.min(limit);
-        let unpriced = all.saturating_sub(self.all - self.unpriced);
-        Self { all, unpriced }
-    }
-}
 
 type Extra = (Field, Option<Value>);
 
 /// One offer that fits. An attribute is `None` where the catalog does not know it.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Match {
     /// Such as `m5.large`.
@@ -133,8 +110,8 @@ impl Match {
         Self::reader(attribute).is_some()
     }
 
-    /// Has JSON say `null` for a key that it would leave out.
-    pub(super) fn state(&mut self, field: Field) {
+    /// Makes JSON write `null` for a key that it would otherwise leave out.
+    pub(super) fn keep_in_json(&mut self, field: Field) {
         let is_left_out = match field {
             Field::Attribute(Attribute::GpuModel) => self.gpu_model.is_none(),
             Field::Key(MatchKey::MissingZones) => self.missing_zones.is_empty(),
@@ -206,14 +183,6 @@ pub struct TemplateNode {
     /// The fewest GPUs.
     #[serde(serialize_with = "whole_if_possible")]
     pub gpus: Option<f64>,
-}
-
-/// `1`, not `1.0`, which some decoders refuse for an integer.
-fn json_number(number: f64) -> Json {
-    match number as i64 {
-        whole if whole as f64 == number => whole.into(),
-        _ => number.into(),
-    }
 }
 
 fn whole_if_possible<S: Serializer>(number: &Option<f64>, out: S) -> Result<S::Ok, S::Error> {

@@ -228,10 +228,7 @@ pub fn check_commitments(
         }
     }
     let refresh = refresh(pricing, regions);
-    let day = pricing
-        .as_of
-        .map(|day| format!(" on {day}"))
-        .unwrap_or_default();
+    let day = String::from_iter(pricing.as_of.map(|day| format!(" on {day}")));
     let error = invalid!(
         "{} has no Savings Plan or Reserved rates for {} in {}{day}; `{refresh}` loads them",
         store.name(),
@@ -241,7 +238,7 @@ pub fn check_commitments(
     Err(error.at_setting("commitment"))
 }
 
-/// What has an age.
+/// The data whose age `max-age` judges.
 #[derive(Clone, Copy)]
 pub enum Dated {
     Prices,
@@ -256,10 +253,8 @@ pub fn check_age(
     date: Moment,
 ) -> Result<()> {
     let today = || pricing.as_of.unwrap_or_else(Moment::now);
-    if pricing
-        .max_age
-        .is_none_or(|max_age| !date.is_before(today().minus(max_age)))
-    {
+    let is_too_old = |max_age| date.is_before(today().minus(max_age));
+    if !pricing.max_age.is_some_and(is_too_old) {
         return Ok(());
     }
     let refresh = refresh(pricing, regions);

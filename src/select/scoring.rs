@@ -22,9 +22,9 @@ pub fn score(store: &Store, Scores(scores): &Scores, candidates: &mut [Candidate
         }
     }
     let by_glob = store.last_matching_globs(&globs)?;
-    for found in &by_glob {
-        let row = last_match.entry(&found.name).or_default();
-        *row = glob_rows[found.place as usize].max(*row);
+    for (name, position) in &by_glob {
+        let row = last_match.entry(name).or_default();
+        *row = glob_rows[*position as usize].max(*row);
     }
     for candidate in candidates {
         let row = last_match.get(candidate.facts.name.as_str());

@@ -2,7 +2,7 @@
 
 use serde::Serialize;
 
-use super::row::{Match, MatchCount, TemplateNode};
+use super::row::{Match, TemplateNode};
 use crate::model::note::Note;
 use crate::model::{Moment, Refresh};
 use crate::request::{Columns, Subject};
@@ -52,7 +52,23 @@ pub struct Selection {
     pub(crate) context: Context,
 }
 
-/// What showing a selection needs to know besides.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct MatchCount {
+    pub all: usize,
+    pub unpriced: usize,
+}
+
+impl MatchCount {
+    /// Each item says whether one match has a cost.
+    pub fn of(has_cost: impl ExactSizeIterator<Item = bool>) -> Self {
+        Self {
+            all: has_cost.len(),
+            unpriced: has_cost.filter(|has_cost| !has_cost).count(),
+        }
+    }
+}
+
+/// What the views need in order to print a selection, and JSON leaves out.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Context {
     pub subject: Option<Subject>,
@@ -61,7 +77,7 @@ pub(crate) struct Context {
     pub asks: Option<String>,
     pub is_set: bool,
     pub is_quiet: bool,
-    /// Set if the request counts all its matches.
+    /// Set if the request counts more matches than it lists.
     pub match_count: Option<MatchCount>,
     /// The date of stale prices, and the command that refreshes them.
     pub stale: Option<(Moment, Refresh)>,

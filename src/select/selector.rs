@@ -7,7 +7,6 @@ use std::sync::Arc;
 use super::ceiling::Shortlist;
 use super::notes::UNKNOWN_ORDER;
 use super::passes::Passes;
-use super::rank::Limit;
 use super::{flexible, implied, order, protection, rank, scope, scoring};
 use crate::catalog::{RegionData, Store, TypeFacts};
 use crate::error::Result;
@@ -19,9 +18,9 @@ use crate::request::{Request, Sort};
 pub struct Selector<'a> {
     pub store: &'a Store,
     /// The region of a request that implies none.
-    default_region: &'a str,
+    pub default_region: &'a str,
     /// The search only serves a note, so it may use the offers that the store keeps in memory.
-    is_for_a_note: bool,
+    pub is_for_a_note: bool,
 }
 
 /// A request with everything that it implies spelt out.
@@ -47,11 +46,6 @@ impl<'s> Selector<'s> {
             default_region,
             is_for_a_note: false,
         }
-    }
-
-    pub fn for_notes(mut self) -> Self {
-        self.is_for_a_note = true;
-        self
     }
 
     /// A pod that names no architecture gets `arch`.
@@ -89,40 +83,42 @@ impl<'s> Selector<'s> {
         Ok(resolved)
     }
 
-    /// What would head the answer to a request as it was made.
+    /// The first match of a request that is not yet resolved.
     pub fn try_request(self, request: &Request, arch: Arch) -> Result<Option<FirstMatch>> {
         let resolved = self.resolve(request, arch)?;
         self.first_match(&resolved.request, &resolved.regions)
     }
 
-    /// What heads the answer to a request that is resolved.
+    /// The first match of a request that is resolved.
     pub fn first_match(
         self,
         request: &Request,
         regions: &[Arc<RegionData>],
     ) -> Result<Option<FirstMatch>> {
         let passes = Passes::of(self.store, request, regions)?;
-        let shortlist = self.rank(request, &passes, Limit::rows(Some(1)))?;
+        let shortlist = self.rank(request, &passes, Some(1), None)?;
         Ok(shortlist.kept.into_iter().next().map(|first| FirstMatch {
             facts: first.facts,
             cost: first.offer.cost,
         }))
     }
 
-    /// At least the matches within the limit, in order.
+    /// At least the first `rows` matches, in order. Those above `max_cost` are not looked at.
     pub fn rank<'a>(
         self,
         request: &'a Request,
         passes: &'a Passes<'a>,
-        mut limit: Limit,
+        mut rows: Option<usize>,
+        max_cost: Option<Money>,
     ) -> Result<Shortlist<'a>> {
         let (store, pricing, listing) = (self.store, &request.pricing, &request.listing);
         // Under any of these, the cheapest offers are not the ones that come first.
         let is_sorted = listing.sort != Sort::default();
         if is_sorted || pricing.replace.is_some() || pricing.protection.is_some() {
-            limit.rows = None;
+            rows = None;
         }
-        let mut shortlist = rank::collect(store, request, passes, limit, self.is_for_a_note)?;
+        let mut shortlist =
+            rank::collect(store, request, passes, rows, max_cost, self.is_for_a_note)?;
         if let Some(protection) = &pricing.protection {
             for pass in &passes.list {
                 protection::apply(store, request, protection, pass, &mut shortlist)?;

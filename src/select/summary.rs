@@ -1,5 +1,7 @@
 //! What a document asks for, in a few words.
 
+use itertools::Itertools;
+
 use crate::model::{Attribute, Capacity, GIB, Resource};
 use crate::output::figure;
 use crate::output::numbers::UNKNOWN;
@@ -49,11 +51,10 @@ fn narrows(test: &Test) -> bool {
 }
 
 fn of_conditions(conditions: &Conditions) -> Vec<String> {
-    let mut stated = Vec::from_iter(conditions.constraints.iter());
-    stated.retain(|constraint| is_stated(&constraint.origin) && narrows(&constraint.test));
-    stated.sort_by_key(|constraint| !matches!(constraint.origin, Origin::Resource { .. }));
-    let mut parts = Vec::from_iter(stated.into_iter().map(of_constraint));
-    parts.dedup();
+    let all = conditions.constraints.iter();
+    let stated = all.filter(|it| is_stated(&it.origin) && narrows(&it.test));
+    let resources_first = stated.sorted_by_key(|it| !matches!(it.origin, Origin::Resource { .. }));
+    let mut parts = Vec::from_iter(resources_first.map(of_constraint).dedup());
     for rule in conditions.zones.iter().filter(|it| is_stated(&it.origin)) {
         let is_wanted = rule.quantifier != Quantifier::NoneOf;
         parts.push(negated(is_wanted, listed(&rule.names, "zones")));

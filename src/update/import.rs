@@ -10,6 +10,7 @@ use crate::ingest::{self, ExtraPrices, Hints, Reporter};
 use crate::io::text::{Text, display_name};
 use crate::limits::IMPORTED_BYTES;
 use crate::model::note::{Note, flag};
+use crate::model::words::some_of;
 use crate::model::{Moment, Os, Region, Slice};
 
 /// What to assume where a file is silent, and what to load from it.
@@ -78,7 +79,10 @@ impl CatalogWriter {
             }
         }
         if !undated.is_empty() {
-            progress.note(notes::dated_now(&undated, hints.now));
+            let (files, now, date) = (some_of(&undated), hints.now, flag("date"));
+            let message =
+                format!("{files}: undated, so dated now ({now}); {date} gives the real date");
+            progress.note(notes::DATED_NOW.note(message).about(undated));
         }
         note_missing_extras(options.extra, &slices, &progress);
         let loaded = self.write(slices, &progress, |_, error| Err(error))?;

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 
 use crate::catalog::Outcome;
 use crate::error::Error;
-use crate::model::note::{Note, messages};
+use crate::model::note::Note;
 use crate::model::words::count;
 use crate::model::{Region, SourceKey};
 
@@ -17,8 +17,6 @@ pub struct WriteReport {
     pub loaded: Vec<LoadedData>,
     /// The sources of an update that failed while others loaded. Their data is as it was.
     pub failures: Vec<Error>,
-    /// The messages of `note_details`.
-    pub notes: Vec<String>,
     /// What was assumed, skipped or found in doubt.
     pub note_details: Vec<Note>,
 }
@@ -28,7 +26,6 @@ impl WriteReport {
         Self {
             loaded,
             failures,
-            notes: messages(&notes),
             note_details: notes,
         }
     }

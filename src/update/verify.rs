@@ -66,7 +66,6 @@ impl Verification {
     }
 
     fn write(&self, printer: &mut Printer, format: Format) -> Result<()> {
-        let style = printer.style();
         let out = printer.out();
         match format {
             Format::Json => json_line(out, self)?,
@@ -78,7 +77,7 @@ impl Verification {
             }
             format => {
                 let records = self.problems.iter().map(|it| json!({"problem": it}));
-                write_records(out, format, style, &["problem"], records)?;
+                write_records(out, format, &["problem"], records)?;
             }
         }
         printer.flush()

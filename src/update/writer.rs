@@ -1,6 +1,5 @@
 //! What every write shares: a draft beside the catalog, which is verified and renamed into place.
 
-use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -10,6 +9,7 @@ use crate::catalog::Draft;
 use crate::error::{At, Error, Result, Spelling};
 use crate::ingest::{self, Callback, Progress, Reporter};
 use crate::model::Slice;
+use crate::model::note::flag;
 
 /// Writes a catalog file, as `ec2db update` and `ec2db import` do. A missing file is created from
 /// the baked-in data. Readers see the old catalog or the new one, and writers take turns.
@@ -78,9 +78,13 @@ impl CatalogWriter {
         let progress = self.reporter();
         let unsealed = Draft::unsealed(&self.path, &|| note_waiting(&progress));
         let (draft, changed_tables) = unsealed.at(self.path.display())?;
-        progress.note_all(draft.migration_notes());
+        progress.note_all(&draft.migration_notes);
         draft.publish(self.is_dry_run).at(self.path.display())?;
-        progress.note(notes::resealed(&self.path, &changed_tables));
+        let mut message = format!("resealed {}", self.path.display());
+        if !changed_tables.is_empty() {
+            message += &format!(" with the changes to {}", changed_tables.join(", "));
+        }
+        progress.note(notes::RESEALED.note(message).about(changed_tables));
         Ok(WriteReport::new(Vec::new(), Vec::new(), progress.notes()))
     }
 
@@ -105,25 +109,22 @@ impl CatalogWriter {
         }
         let path = &self.path;
         if self.starts_empty && self.has_catalog() {
-            progress.note(notes::catalog_exists(path));
+            let (file, empty) = (path.display(), flag("empty"));
+            let message =
+                format!("{file} exists, so it is added to; {empty} applies to a missing catalog");
+            progress.note(notes::CATALOG_EXISTS.note(message).about([file]));
         }
-        let draft = if self.is_dry_run {
-            Draft::trial_of(path, self.starts_empty)
-        } else {
-            Draft::of(path, self.starts_empty, &|| note_waiting(progress))
-        };
+        let waiting = || note_waiting(progress);
+        let draft = Draft::of(path, self.starts_empty, self.is_dry_run, &waiting);
         let mut draft = draft.at(path.display())?;
-        progress.note_all(draft.migration_notes());
+        progress.note_all(&draft.migration_notes);
         let applied = ingest::apply(&mut draft, path, slices, self.is_forced, refused)?;
         if applied.is_empty() {
             return Ok(Vec::new());
         }
         draft.publish(self.is_dry_run).at(path.display())?;
         for (_, outcome) in &applied {
-            outcome
-                .notes
-                .iter()
-                .for_each(|note| progress.note(note.clone()));
+            progress.note_all(outcome.notes.iter());
         }
         Ok(LoadedData::of_each_kind(&applied))
     }
@@ -131,10 +132,4 @@ impl CatalogWriter {
 
 fn note_waiting(progress: &Reporter) {
     progress.note(notes::WAITING_FOR_WRITER.note("waiting for another ec2db to finish writing"));
-}
-
-impl fmt::Debug for CatalogWriter {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("CatalogWriter").field(&self.path).finish()
-    }
 }

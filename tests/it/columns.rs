@@ -115,6 +115,10 @@ fn named_columns_replace_those_of_a_table_and_add_to_the_other_formats() {
     let end = r#""score":null,"gpu_model":null,"efa":0,"monthly":140.16}]"#;
     assert!(json.stdout.contains(end), "{}", json.stdout);
     assert_eq!(json.stdout.matches("\"vcpus\"").count(), 1);
+    for format in ["names", "asg", "eksctl", "karpenter"] {
+        let refused = run(&format!("--columns cores -o {format}")).exits(2);
+        assert_eq!(refused.says("--columns").stdout, "");
+    }
     run("--columns coers").exits(2).says("did you mean 'cores'");
 }
 

@@ -65,7 +65,7 @@ pub fn draw_input(frame: &mut Frame, area: Rect, line: &InputLine, has_caret: bo
     if right.is_empty() {
         return;
     }
-    let caret = u16::try_from(width(line.before_caret())).unwrap_or(u16::MAX);
+    let caret = u16::try_from(width(&line.before_caret)).unwrap_or(u16::MAX);
     let hidden = caret.saturating_sub(right.width - 1);
     frame.render_widget(Paragraph::new(line.text()).scroll((0, hidden)), right);
     if has_caret {

@@ -17,7 +17,7 @@ const OWN_ROWS: u16 = 3;
 const MOST_ITEMS: usize = 24;
 
 pub fn draw(frame: &mut Frame, area: Rect, menu: &Menu) {
-    let height = menu.item_count().min(MOST_ITEMS) as u16 + OWN_ROWS;
+    let height = menu.items.len().min(MOST_ITEMS) as u16 + OWN_ROWS;
     let area = area.centered(Length(WIDTH), Length(height));
     let title = format!(" {} ", menu.topic.title()).bold();
     let block = Block::bordered()

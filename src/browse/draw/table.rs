@@ -14,7 +14,7 @@ use crate::output::Table;
 use crate::request::Field;
 use crate::select::Match;
 use crate::select::view::cells::heading;
-use crate::select::view::columns::{Shown, shown};
+use crate::select::view::columns::{TableColumn, shown};
 
 /// For the cursor, the mark and a space.
 const MARGIN: &str = "   ";
@@ -62,7 +62,7 @@ pub fn draw(frame: &mut Frame, area: Rect, browser: &mut Browser) {
 }
 
 /// Only `matches` choose the columns, so that a GPU type far below adds none to the screen.
-fn columns(results: &Results, matches: &[Match]) -> Vec<Shown> {
+fn columns(results: &Results, matches: &[Match]) -> Vec<TableColumn> {
     // Where the table mixes ways to pay, each row must say which is its own.
     let mut ways = BTreeSet::new();
     let mut one_of_each_way = Vec::from_iter(results.matches().iter().filter(|it| {
@@ -76,7 +76,7 @@ fn columns(results: &Results, matches: &[Match]) -> Vec<Shown> {
     shown(rows, wanted, results.regions().len() > 1)
 }
 
-fn table(results: &Results, matches: &[Match], columns: &[Shown]) -> Table {
+fn table(results: &Results, matches: &[Match], columns: &[TableColumn]) -> Table {
     let sort = results.request.listing.sort;
     let mut table = Table::new(columns.iter().map(|column| {
         let mut title = heading(column.field);

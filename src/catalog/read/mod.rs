@@ -14,4 +14,4 @@ pub use kip::KipCandidate;
 pub use listed_prices::{ListedPrice, PriceKind, PricePeriod};
 pub use listings::*;
 pub use nodes::NodeFacts;
-pub use replay::Progress;
+pub use replay::TracedOffer;

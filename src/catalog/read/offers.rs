@@ -126,10 +126,8 @@ impl Store {
             ":currency": tariff.currency,
             ":type": type_id,
         };
-        Ok(self
-            .connection
-            .values::<bool>(query!("read/credit_rate_assumed"), params)?
-            == [true])
+        let select = query!("read/credit_rate_assumed");
+        Ok(self.connection.values::<bool>(select, params)? == [true])
     }
 
     pub(super) fn prepare(&self, job: Job, search: &Search) -> Result<CachedStatement<'_>> {
@@ -176,10 +174,6 @@ fn tariff_value<'a>(tariff: &'a Tariff, name: &str) -> Option<&'a dyn ToSql> {
 }
 
 fn discounts_as_json(tariff: &Tariff) -> Option<String> {
-    let pairs: Vec<_> = tariff
-        .discounts
-        .iter()
-        .map(|discount| (&discount.glob, discount.factor))
-        .collect();
+    let pairs = Vec::from_iter(tariff.discounts.iter().map(|it| (&it.glob, it.factor)));
     (!pairs.is_empty()).then(|| serde_json::json!(pairs).to_string())
 }

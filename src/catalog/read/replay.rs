@@ -12,8 +12,8 @@ use crate::catalog::Store;
 use crate::catalog::cache::MAX_ENTRIES;
 use crate::catalog::search::memory::{ListKey, OfferList};
 use crate::catalog::search::shape::Job;
-use crate::catalog::search::{Interruption, Offer, Search, Source, Stage, Standing, ZoneScope};
-use crate::catalog::sql::FromRow;
+use crate::catalog::search::{Confirmation, Interruption, Offer, Search, Source, Stage, ZoneScope};
+use crate::catalog::sql::{FromRow, Run};
 use crate::error::Result;
 use crate::model::{Attribute, Value, ZoneSet};
 use crate::request::Test;
@@ -24,7 +24,7 @@ const SEARCHES_IN_SQL: u32 = 32;
 const MAX_OFFERS: usize = 300_000;
 
 /// How far one offer gets through a search's conditions.
-pub struct Progress {
+pub struct TracedOffer {
     pub type_id: i64,
     pub is_described: bool,
     pub is_priced: bool,
@@ -132,10 +132,14 @@ impl Store {
     }
 
     /// Every offer of the search's source, whether it passes or not.
-    pub fn each_progress(&self, search: &Search, mut visit: impl FnMut(Progress)) -> Result<()> {
+    pub fn each_traced_offer(
+        &self,
+        search: &Search,
+        mut visit: impl FnMut(TracedOffer),
+    ) -> Result<()> {
         let (replay, vcpus) = (self.replay(search)?, self.numbers(Attribute::Vcpus)?);
         for (position, offer) in replay.offers.iter() {
-            visit(Progress {
+            visit(TracedOffer {
                 type_id: offer.type_id,
                 is_described: !vcpus[*position].is_nan(),
                 is_priced: offer.price.is_some(),
@@ -193,7 +197,7 @@ impl Store {
         Ok(Replay {
             offers: self.offer_list(search, Interruption::Any)?,
             tests: tests.collect::<Result<_>>()?,
-            needs_offering: is_priced && search.standing == Standing::Confirmed,
+            needs_offering: is_priced && search.confirmation == Confirmation::Confirmed,
             zones: search.zones,
             blocked,
             interruption,
@@ -212,8 +216,8 @@ impl Store {
         let mut whole = Search::of(tariff, zones);
         whole.source = search.source;
         whole.interruption = interruption;
-        if search.standing == Standing::Unconfirmed {
-            whole.standing = Standing::Unconfirmed;
+        if search.confirmation == Confirmation::Unconfirmed {
+            whole.confirmation = Confirmation::Unconfirmed;
         }
         let key = list_key(&whole);
         if let Some(list) = self.cache.memory.borrow().offers.get(&key) {
@@ -261,28 +265,23 @@ impl Store {
     }
 
     fn numbers(&self, attribute: Attribute) -> Result<Arc<Vec<f64>>> {
-        if let Some(numbers) = self.cache.memory.borrow().numbers.get(&attribute) {
-            return Ok(numbers.clone());
-        }
-        let values = self.attribute_values(attribute)?;
-        let number = |type_id| match values.get(type_id) {
-            Some(Value::Number(number)) => *number,
-            Some(Value::Flag(flag)) => u8::from(*flag).into(),
-            _ => f64::NAN,
-        };
-        let type_ids = self.type_ids()?;
-        let numbers = Arc::new(Vec::from_iter(type_ids.iter().map(number)));
-        let mut memory = self.cache.memory.borrow_mut();
-        Ok(memory.numbers.entry(attribute).or_insert(numbers).clone())
+        self.cache.numbers.get(&attribute, || {
+            let values = self.attribute_values(attribute)?;
+            let number = |id| {
+                values
+                    .get(id)
+                    .and_then(Value::as_number)
+                    .unwrap_or(f64::NAN)
+            };
+            Ok(Arc::new(self.type_ids()?.iter().map(number).collect()))
+        })
     }
 
     fn type_ids(&self) -> Result<Arc<Vec<i64>>> {
-        if self.cache.memory.borrow().type_ids.is_empty() {
-            let mut all = self.types_passing(&[], usize::MAX)?;
-            all.sort_unstable();
-            self.cache.memory.borrow_mut().type_ids = all.into();
-        }
-        Ok(self.cache.memory.borrow().type_ids.clone())
+        self.cache.all_type_ids.get(&(), || {
+            let sorted = "SELECT id FROM instance_type ORDER BY id";
+            Ok(Arc::new(self.connection.values(sorted, [])?))
+        })
     }
 }
 
@@ -300,7 +299,7 @@ fn list_key(search: &Search) -> ListKey {
             .collect(),
         source: search.source as u8,
         zones: (search.zones.set.0, search.zones.needs_every),
-        standing: search.standing,
+        confirmation: search.confirmation,
         interruption: match search.interruption {
             Interruption::Any => None,
             Interruption::AtMostPercent(percent) => Some(percent.to_bits()),

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use itertools::Itertools;
 use rusqlite::Row;
 use rusqlite::types::ValueRef;
 use serde_json::json;
@@ -14,11 +15,6 @@ use crate::error::{Result, bail};
 use crate::model::words::{closest, did_you_mean, quoted};
 use crate::model::{Attribute, AttributeSource, Hardware, Unit, Value};
 use crate::request::Label;
-
-record! {
-    /// A type, and the place in a list of the last glob that matches it.
-    pub struct GlobMatch { name: String, place: u32 }
-}
 
 impl FromRow for Hardware {
     fn from_row(row: &Row) -> rusqlite::Result<Self> {
@@ -155,10 +151,10 @@ impl Store {
         Ok(names)
     }
 
-    pub fn last_matching_globs(&self, globs: &[&str]) -> Result<Vec<GlobMatch>> {
-        let globs = [json!(globs).to_string()];
-        self.connection
-            .records(query!("read/last_matching_glob"), globs)
+    /// Each type that some glob matches, with the position of the last one that does.
+    pub fn last_matching_globs(&self, globs: &[&str]) -> Result<Vec<(String, u32)>> {
+        let select = query!("read/last_matching_glob");
+        self.connection.pairs(select, [json!(globs).to_string()])
     }
 
     /// Every attribute that the catalog knows of a type.
@@ -167,13 +163,10 @@ impl Store {
             return Ok(Hardware::default());
         };
         self.cache.hardware.get(&id, || {
-            let columns = Vec::from_iter(Attribute::all().map(Attribute::column)).join(", ");
+            let columns = Attribute::all().map(Attribute::column).join(", ");
             let sql = format!("SELECT {columns} FROM instance_type WHERE id = ?");
-            Ok(self
-                .connection
-                .records(&sql, [id])?
-                .pop()
-                .unwrap_or_default())
+            let mut rows = self.connection.records(&sql, [id])?;
+            Ok(rows.pop().unwrap_or_default())
         })
     }
 }

@@ -62,28 +62,21 @@ pub fn check_history(connection: &Connection, version: u32) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
+    use itertools::Itertools;
+
     use super::*;
 
     #[test]
     fn the_embedded_migrations_are_the_folder_and_end_at_the_schema_version() {
         let runner = embedded::migrations::runner();
-        let mut embedded: Vec<String> = runner
-            .get_migrations()
-            .iter()
-            .map(|migration| format!("{migration}.sql"))
-            .collect();
-        let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/migrations")).unwrap();
-        let mut files: Vec<String> = folder
-            .map(|file| file.unwrap().file_name().into_string().unwrap())
-            .collect();
-        embedded.sort();
-        files.sort();
-        assert_eq!(embedded, files);
-        let last = runner
-            .get_migrations()
-            .iter()
-            .map(|migration| migration.version())
-            .max();
+        let embedded = runner.get_migrations().iter();
+        let last = embedded.clone().map(|it| it.version()).max();
         assert_eq!(last, Some(SCHEMA_VERSION as i32));
+        let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/migrations")).unwrap();
+        let files = folder.map(|file| file.unwrap().file_name().into_string().unwrap());
+        itertools::assert_equal(
+            embedded.map(|it| format!("{it}.sql")).sorted(),
+            files.sorted(),
+        );
     }
 }

@@ -3,8 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use super::query::{Offer, Standing};
-use crate::model::{Attribute, Commitment, Currency, Market};
+use super::query::{Confirmation, Offer};
+use crate::model::{Commitment, Currency, Market};
 
 /// Everything that decides the offers of a search before its tests and zones narrow them.
 #[derive(PartialEq, Eq, Hash)]
@@ -18,7 +18,7 @@ pub struct ListKey {
     pub discounts: Vec<(String, u64)>,
     pub source: u8,
     pub zones: (i64, bool),
-    pub standing: Standing,
+    pub confirmation: Confirmation,
     pub interruption: Option<u64>,
 }
 
@@ -29,10 +29,6 @@ pub type OfferList = Arc<Vec<(usize, Offer)>>;
 pub struct Memory {
     /// How often notes have searched each region, by its key.
     pub searches: HashMap<i64, u32>,
-    /// The keys of all types, in order. The lists below have an entry for each.
-    pub type_ids: Arc<Vec<i64>>,
-    /// An unknown value is NaN, which passes no bound.
-    pub numbers: HashMap<Attribute, Arc<Vec<f64>>>,
     /// Whether each type passes, by the test's debug text.
     pub passing: HashMap<String, Arc<Vec<bool>>>,
     pub offers: HashMap<ListKey, OfferList>,

@@ -8,4 +8,4 @@ pub(super) mod predicate;
 mod query;
 pub(super) mod shape;
 
-pub use query::{Interruption, Offer, Search, Source, Stage, Standing, Tariff, ZoneScope};
+pub use query::{Confirmation, Interruption, Offer, Search, Source, Stage, Tariff, ZoneScope};

@@ -1,7 +1,7 @@
 //! What a search asks, and what it finds.
 
 use crate::catalog::region::{Ranking, RegionData};
-use crate::model::{Commitment, Currency, Grain, Market, Moment, Money, Purchase, ZoneSet};
+use crate::model::{Commitment, Currency, Market, Moment, Money, Purchase, ZoneSet};
 use crate::request::{Discount, Test};
 
 /// Everything that decides what a type costs.
@@ -37,8 +37,7 @@ impl Tariff<'_> {
     }
 
     pub fn is_by_zone(&self) -> bool {
-        self.ranking
-            .is_some_and(|ranking| ranking.grain() == Grain::Zone)
+        self.ranking.is_some_and(|ranking| ranking.by_zone)
     }
 }
 
@@ -50,7 +49,7 @@ pub struct Search<'a> {
     pub zones: ZoneScope,
     /// Globs, each with the zones where its types cannot be had.
     pub blocked: Vec<(&'a str, ZoneSet)>,
-    pub standing: Standing,
+    pub confirmation: Confirmation,
     pub interruption: Interruption,
 }
 
@@ -63,7 +62,7 @@ impl<'a> Search<'a> {
             tests: Vec::new(),
             zones,
             blocked: Vec::new(),
-            standing: Standing::Any,
+            confirmation: Confirmation::Any,
             interruption: Interruption::Any,
         }
     }
@@ -89,7 +88,7 @@ pub enum Source {
 
 /// Whether a type is known to launch in the region.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Standing {
+pub enum Confirmation {
     Any,
     Confirmed,
     Unconfirmed,
@@ -140,7 +139,7 @@ record! {
 }
 
 /// The conditions of a search, in the order that an explanation replays them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Stage {
     Test(usize),
     Price,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::predicate::{Placeholders, Predicate, Values};
-use super::query::{Interruption, Search, Source, Standing};
+use super::query::{Confirmation, Interruption, Search, Source};
 use crate::catalog::sql::fill;
 use crate::error::Result;
 use crate::model::{Market, Purchase, ZoneSet};
@@ -54,7 +54,7 @@ pub struct Shape {
     is_past: bool,
     is_committed: bool,
     predicates: Vec<Predicate>,
-    standing: Standing,
+    confirmation: Confirmation,
     checks_zones: bool,
     blocked_groups: usize,
     /// The condition on the interruption band.
@@ -179,10 +179,10 @@ impl Shape {
             is_past: tariff.as_of.is_some(),
             is_committed: tariff.commitment.is_some(),
             predicates,
-            standing: if is_priced {
-                search.standing
+            confirmation: if is_priced {
+                search.confirmation
             } else {
-                Standing::Any
+                Confirmation::Any
             },
             // In the usual case the offers are already those of the region's ordinary zones.
             checks_zones: job != Job::WalkAnyZone
@@ -205,10 +205,10 @@ impl Shape {
         let mut placeholders = Placeholders::default();
         let tests = self.predicates.iter().map(|it| it.sql(&mut placeholders));
         let mut conditions = Vec::from_iter(tests);
-        match self.standing {
-            Standing::Any => {}
-            Standing::Confirmed => conditions.push(CONFIRMED.into()),
-            Standing::Unconfirmed => conditions.push(UNCONFIRMED.into()),
+        match self.confirmation {
+            Confirmation::Any => {}
+            Confirmation::Confirmed => conditions.push(CONFIRMED.into()),
+            Confirmation::Unconfirmed => conditions.push(UNCONFIRMED.into()),
         }
 
         // The zones of `:scope` where the offer can be bought. Unknown offerings rule out none.

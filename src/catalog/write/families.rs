@@ -32,13 +32,8 @@ impl Writer<'_> {
             }
         }
         let is_superseded = self.is_superseded(true)?;
-        for (
-            family,
-            ListPrice {
-                amount, currency, ..
-            },
-        ) in settled(prices)
-        {
+        for (family, price) in settled(prices) {
+            let (amount, currency) = (price.amount, price.currency);
             let known = current.iter().find(|host| host.family == *family);
             if is_superseded || known.is_some_and(|host| as_of.is_before(host.as_of)) {
                 self.outcome.ignored += 1;

@@ -3,11 +3,12 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::timeline::{Period, Sighting, StoredTimeline, TimelineKey, merge};
+use super::timeline::{Observation, Period, StoredTimeline, TimelineKey, merge};
 use super::writer::{RowCounts, Tolerance, Writer};
-use crate::catalog::notes;
+use crate::catalog::notes::PRICES_WITHDRAWN;
 use crate::catalog::sql::Run;
 use crate::error::{At, Result};
+use crate::model::words::some_of;
 use crate::model::{
     Capacity, Currency, Grain, ListPrice, Market, Moment, Money, PriceSet, Region, Tenancy,
     TypeName, ZoneRef,
@@ -64,15 +65,11 @@ impl Writer<'_> {
         }
         let current = BTreeMap::from_iter(current.iter().map(|now| (now.key(), *now)));
         let whole_lists = self.earlier_loads(true)?;
-        let currency = self
-            .slice
-            .key
-            .region
-            .as_ref()
-            .map_or(Currency::USD, Region::currency);
+        let region = self.slice.key.region.as_ref();
+        let currency = region.map_or(Currency::USD, Region::currency);
         for (key, mentions) in mentions {
             let stored = StoredTimeline::new(self.connection, region_id, market, key);
-            let mut new = sightings(set, &mentions, currency, as_of)?;
+            let mut new = observations(set, &mentions, currency, as_of)?;
             let now = current.get(&key).copied();
             let mut known = Vec::new();
             if now.is_none_or(|now| new[0].0.is_before(now.valid_from)) {
@@ -152,9 +149,11 @@ impl Writer<'_> {
         }
         self.check_withdrawals(&names)?;
         if !names.is_empty() {
-            self.outcome
-                .notes
-                .add(notes::prices_withdrawn(&self.slice.key, &names));
+            let (types, prices) = (some_of(&names), self.slice.key.describe());
+            let note = PRICES_WITHDRAWN.note(format!(
+                "{types}: no longer priced among the {prices}, though not known to be retired"
+            ));
+            self.outcome.notes.add(note.about(names));
         }
         Ok(())
     }
@@ -175,31 +174,31 @@ impl Writer<'_> {
 }
 
 /// What a set says of one timeline in order of time, the last price confirmed at `as_of`.
-fn sightings(
+fn observations(
     set: &PriceSet,
     mentions: &[Mention],
     currency: Currency,
     as_of: Moment,
-) -> Result<Vec<Sighting>> {
-    let mut sightings: Vec<Sighting> = Vec::new();
+) -> Result<Vec<Observation>> {
+    let mut observations: Vec<Observation> = Vec::new();
     for mention in mentions {
         match mention {
-            Mention::Price(price) => sightings.push((as_of, *price)),
+            Mention::Price(price) => observations.push((as_of, *price)),
             Mention::Changes(series) => {
                 for [since, amount] in set.changes.read(series)? {
                     let price = ListPrice::new(Money(amount), currency);
-                    sightings.push((Moment(since).min(as_of), Some(price)));
+                    observations.push((Moment(since).min(as_of), Some(price)));
                 }
             }
         }
     }
     // Of two prices with one timestamp, the higher is the safer.
-    sightings.sort_by_key(|&(at, price)| (at, Reverse(price)));
-    sightings.dedup_by_key(|(at, _)| *at);
-    if let Some(&(at, price)) = sightings.last()
+    observations.sort_by_key(|&(at, price)| (at, Reverse(price)));
+    observations.dedup_by_key(|(at, _)| *at);
+    if let Some(&(at, price)) = observations.last()
         && at < as_of
     {
-        sightings.push((as_of, price));
+        observations.push((as_of, price));
     }
-    Ok(sightings)
+    Ok(observations)
 }

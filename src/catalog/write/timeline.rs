@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::model::{Currency, ListPrice, Market, Moment, Money};
 
 /// What a source said of a pool at one time. `None` is "no such offer".
-pub type Sighting = (Moment, Option<ListPrice>);
+pub type Observation = (Moment, Option<ListPrice>);
 
 record! {
     /// A span of time at one price.
@@ -49,28 +49,28 @@ impl Period {
     }
 }
 
-/// Works new sightings into a timeline. A period remembers only its first and last sighting,
+/// Works new observations into a timeline. A period remembers only its first and last observation,
 /// so a price that is filled in between them holds until the last.
-pub fn merge(key: TimelineKey, known: &[Period], new: &[Sighting]) -> Vec<Period> {
-    let mut sightings: Vec<Sighting> = Vec::new();
+pub fn merge(key: TimelineKey, known: &[Period], new: &[Observation]) -> Vec<Period> {
+    let mut observations: Vec<Observation> = Vec::new();
     for (index, period) in known.iter().enumerate() {
-        sightings.extend([period.valid_from, period.as_of].map(|at| (at, Some(period.price()))));
+        observations.extend([period.valid_from, period.as_of].map(|at| (at, Some(period.price()))));
         let next_start = known.get(index + 1).map(|next| next.valid_from);
         if let Some(end) = period.valid_to
             && Some(end) != next_start
         {
-            sightings.push((end, None));
+            observations.push((end, None));
         }
     }
     for &(at, price) in new {
         // It goes after everything of the same date, so that the later import wins.
-        let index = sightings.partition_point(|(other, _)| !at.is_before(*other));
-        let previous = sightings[..index].last();
+        let index = observations.partition_point(|(other, _)| !at.is_before(*other));
+        let previous = observations[..index].last();
         let at = previous.map_or(at, |(previous, _)| at.max(*previous));
-        sightings.insert(index, (at, price));
+        observations.insert(index, (at, price));
     }
     let mut timeline: Vec<Period> = Vec::new();
-    for (at, price) in sightings {
+    for (at, price) in observations {
         if let Some(open) = timeline.last_mut().filter(|last| last.valid_to.is_none()) {
             if Some(open.price()) == price {
                 open.as_of = at;

@@ -4,30 +4,16 @@ use rusqlite::ToSql;
 use serde_json::json;
 
 use super::writer::Writer;
+use crate::catalog::Record;
+use crate::catalog::notes::{DESCRIBED_BY_PRICE_LIST, UNKNOWN_HARDWARE};
 use crate::catalog::sql::Run;
-use crate::catalog::{Record, notes};
 use crate::error::Result;
+use crate::model::words::some_of;
 use crate::model::{Attribute, AttributeSource, DescribedType, Hardware, Moment};
-
-/// What a description did to a type.
-#[derive(PartialEq)]
-enum Change {
-    Added,
-    Changed,
-    Ignored,
-}
 
 impl Writer<'_> {
     pub(super) fn types(&mut self, types: &[DescribedType]) -> Result<()> {
-        for described in types {
-            match self.describe(described)? {
-                Some(Change::Added) => self.outcome.added += 1,
-                Some(Change::Changed) => self.outcome.changed += 1,
-                Some(Change::Ignored) => self.outcome.ignored += 1,
-                None => {}
-            }
-        }
-        Ok(())
+        types.iter().try_for_each(|it| self.describe(it))
     }
 
     /// Takes what a price source says of its types, and points out those that nothing describes.
@@ -35,15 +21,27 @@ impl Writer<'_> {
         &mut self,
         types: impl Iterator<Item = &'t DescribedType>,
     ) -> Result<()> {
+        // The outcome counts the slice's prices, so the types are counted apart.
+        let of_prices = std::mem::take(&mut self.outcome);
         for described in types {
-            if self.describe(described)? == Some(Change::Added) {
-                self.outcome.notes.add(notes::described_by_price_list());
-            }
+            self.describe(described)?;
             self.new_names.remove(&described.name);
+        }
+        let of_types = std::mem::replace(&mut self.outcome, of_prices);
+        if of_types.added > 0 {
+            self.outcome.notes.add(DESCRIBED_BY_PRICE_LIST.note(
+                "types that only the price list knows take their attributes from it, \
+                 and stay unconfirmed until offerings list them",
+            ));
         }
         if !self.new_names.is_empty() {
             let names = Vec::from_iter(self.new_names.iter().map(|name| name.as_str()));
-            self.outcome.notes.add(notes::unknown_hardware(&names));
+            let listed = some_of(&names);
+            let message =
+                format!("{listed}: priced, but of unknown hardware; retired, new or misspelt");
+            self.outcome
+                .notes
+                .add(UNKNOWN_HARDWARE.note(message).about(names));
         }
         Ok(())
     }
@@ -58,7 +56,7 @@ impl Writer<'_> {
     }
 
     /// A better source wins, and of equal ones the later.
-    fn describe(&mut self, described: &DescribedType) -> Result<Option<Change>> {
+    fn describe(&mut self, described: &DescribedType) -> Result<()> {
         let (source, as_of) = (described.source, self.slice.as_of);
         let id = self.type_id(&described.name)?;
         let connection = self.connection;
@@ -74,7 +72,8 @@ impl Writer<'_> {
             )?;
         }
         if is_outdated || is_outranked {
-            return Ok(Some(Change::Ignored));
+            self.outcome.ignored += 1;
+            return Ok(());
         }
         let select = "SELECT * FROM instance_types WHERE instance_type = ?";
         let row = || connection.records::<Record>(select, [described.name.as_str()]);
@@ -92,10 +91,11 @@ impl Writer<'_> {
                 connection.run(insert, (id, self.region_id, is_current))?;
             }
         }
-        Ok(match before {
-            None => Some(Change::Added),
-            Some(before) => (row()? != before).then_some(Change::Changed),
-        })
+        match before {
+            None => self.outcome.added += 1,
+            Some(before) => self.outcome.changed += usize::from(row()? != before),
+        }
+        Ok(())
     }
 
     /// An attribute that the source does not mention keeps its value.

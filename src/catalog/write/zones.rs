@@ -6,9 +6,10 @@ use rusqlite::named_params;
 
 use super::writer::Writer;
 use crate::catalog::ZoneData;
-use crate::catalog::notes;
+use crate::catalog::notes::{BAKED_IN_ZONE_NAMES, ZONE_NOT_AVAILABLE};
 use crate::catalog::sql::Run;
 use crate::error::{Result, bail, invalid};
+use crate::model::words::quoted;
 use crate::model::{Zone, ZoneRef};
 
 /// The bits that `offering.zone_bits` has for one region's zones.
@@ -54,8 +55,12 @@ impl Writer<'_> {
             }
             let is_available = zone.state.as_ref().map(|state| state == "available");
             if let (Some(state), Some(false)) = (&zone.state, is_available) {
-                let note = notes::zone_not_available(&zone.id, state);
-                self.outcome.notes.add(note);
+                let (id, state) = (&zone.id, quoted(state));
+                let message =
+                    format!("the state of {id} is {state}, so nothing counts as offered there");
+                self.outcome
+                    .notes
+                    .add(ZONE_NOT_AVAILABLE.note(message).about([id]));
             }
             match known.iter().find(|old| old.code == zone.id) {
                 None => self.outcome.added += 1,
@@ -92,11 +97,9 @@ impl Writer<'_> {
         let Some(found) = zones.into_iter().find(|known| known.code == *code) else {
             bail!("zone {code} is not in {region}");
         };
-        Ok(self
-            .zones
-            .entry(zone.clone())
-            .or_insert(found.into())
-            .clone())
+        let found = Rc::new(found);
+        self.zones.insert(zone.clone(), found.clone());
+        Ok(found)
     }
 
     fn id_of_name<'z>(&mut self, name: &str, known: &'z [ZoneData]) -> Result<&'z String> {
@@ -109,7 +112,12 @@ impl Writer<'_> {
             )
         })?;
         if !named.own_name {
-            self.outcome.notes.add(notes::baked_in_zone_names(region));
+            let note = BAKED_IN_ZONE_NAMES.note(format!(
+                "zone names in {region} were matched to ids by the baked-in names, which differ by \
+                 account; to be sure of the zones, import `aws ec2 describe-availability-zones \
+                 --region {region}` from that account with this file"
+            ));
+            self.outcome.notes.add(note.about([region]));
         }
         Ok(&named.code)
     }

@@ -6,11 +6,11 @@ use serde::Deserialize;
 
 use super::ec2_type::Description;
 use crate::error::{Result, bail, invalid};
-use crate::ingest::notes::{self, Skip};
+use crate::ingest::notes::{Skip, TRIMMED_TYPES};
 use crate::ingest::source_data::{PriceSets, SourceData};
 use crate::limits::check_row_count;
 
-use crate::model::words::kebab;
+use crate::model::words::{count, kebab};
 use crate::model::{
     Content, DescribedType, Moment, Money, Offerings, Os, Region, SourceKey, SourceKind, TypeName,
     Zone, ZoneRef,
@@ -172,15 +172,16 @@ impl CliOutput {
 
     pub fn finish(self, data: &mut SourceData) {
         if self.trimmed_types > 0 {
-            data.notes.add(notes::trimmed_types(self.trimmed_types));
+            data.notes.add(TRIMMED_TYPES.note(format!(
+                "it describes {} only in part; GPUs, disks and whatever else it leaves out stay as \
+                 they were, or unknown",
+                count(self.trimmed_types, "type")
+            )));
         }
         if !self.types.is_empty() {
             let key = SourceKey::of_types(data.hints.region.clone());
-            data.push(
-                key,
-                Content::Types(self.types.into_values().collect()),
-                None,
-            );
+            let types = self.types.into_values().collect();
+            data.push(key, Content::Types(types), None);
         }
         let own_names = !data.hints.other_account;
         for (region, zones) in self.zones {

@@ -57,38 +57,32 @@ pub fn clear_chips(hardware: &mut Hardware) {
 /// A figure that a whole record lacks becomes unknown. One that a trimmed record lacks is kept.
 pub fn add_chips(hardware: &mut Hardware, block: &'static str, chips: &[Chip], is_whole: bool) {
     let Some(first) = chips.first() else { return };
-    let mut state = |attribute, value: Option<Value>| {
+    for (&attribute, value) in describe(block, first, chips, is_whole).stated() {
         if is_whole || value.is_some() {
-            hardware.set_or_erase(attribute, value);
+            hardware.set_or_erase(attribute, value.clone());
         }
-    };
+    }
+}
+
+fn describe(block: &'static str, first: &Chip, chips: &[Chip], is_whole: bool) -> Hardware {
+    use Attribute::*;
+    let mut said = Hardware::default();
     let name = first.name.as_deref().map(kebab);
-    let maker = first.manufacturer.as_deref().map(kebab);
-    let memory_mib = first
-        .memory_info
-        .as_ref()
-        .and_then(|memory| memory.size_in_mib);
-    let is_trainium = name
-        .as_deref()
-        .is_some_and(|name| name.starts_with("trainium"));
+    let mut maker = first.manufacturer.as_deref().map(kebab);
+    let memory_mib = first.memory_info.as_ref().and_then(|it| it.size_in_mib);
+    let is_trainium = name.as_ref().is_some_and(|it| it.starts_with("trainium"));
     if block == "gpu" && !is_trainium {
-        let gpus: Option<f64> = chips.iter().map(Chip::gpus).sum();
-        state(Attribute::Gpus, gpus.map(Value::from));
-        state(Attribute::GpuModel, name.map(Value::from));
-        state(Attribute::GpuMaker, maker.map(Value::from));
-        state(Attribute::GpuMemoryMib, memory_mib.map(Value::from));
-        state(
-            Attribute::GpuMemoryGb,
-            memory_mib.map(advertised_gb).map(Value::from),
-        );
-        return;
+        said.set_or_erase(Gpus, chips.iter().map(Chip::gpus).sum::<Option<f64>>());
+        said.set_or_erase(GpuModel, name);
+        said.set_or_erase(GpuMaker, maker);
+        said.set_or_erase(GpuMemoryMib, memory_mib);
+        said.set_or_erase(GpuMemoryGb, memory_mib.map(advertised_gb));
+        return said;
     }
     let count: Option<f64> = chips.iter().map(|chip| chip.count.map(f64::from)).sum();
-    let maker = if is_trainium || block == "neuron" {
-        Some("aws".into())
-    } else {
-        maker
-    };
+    if is_trainium || block == "neuron" {
+        maker = Some("aws".into());
+    }
     let kind = match block {
         _ if is_trainium => "training",
         "neuron" => "inference",
@@ -96,22 +90,19 @@ pub fn add_chips(hardware: &mut Hardware, block: &'static str, chips: &[Chip], i
     };
     if maker.as_deref() == Some("aws") {
         let cores: Option<f64> = chips.iter().map(Chip::neuron_cores).sum();
-        state(Attribute::NeuronCores, cores.map(Value::from));
+        said.set_or_erase(NeuronCores, cores);
     }
-    state(Attribute::Accelerators, count.map(Value::from));
-    state(Attribute::AcceleratorMaker, maker.map(Value::from));
+    said.set_or_erase(Accelerators, count);
+    said.set_or_erase(AcceleratorMaker, maker);
     // Without its name, a Neuron device may be of either kind.
-    let is_kind_known = is_whole || name.is_some();
-    state(
-        Attribute::AcceleratorType,
-        is_kind_known.then(|| kind.into()),
+    said.set_or_erase(
+        AcceleratorType,
+        (is_whole || name.is_some()).then_some(kind),
     );
-    state(Attribute::Accelerator, name.map(Value::from));
-    state(
-        Attribute::AcceleratorListedAs,
-        is_whole.then(|| block.into()),
-    );
-    state(Attribute::AcceleratorMemoryMib, memory_mib.map(Value::from));
+    said.set_or_erase(Accelerator, name);
+    said.set_or_erase(AcceleratorListedAs, is_whole.then_some(block));
+    said.set_or_erase(AcceleratorMemoryMib, memory_mib);
+    said
 }
 
 impl Chip {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 
+use itertools::{Itertools, chain};
 use serde::Serialize;
 use serde_json::{Value as Json, json};
 
@@ -13,7 +14,7 @@ use crate::model::note::Note;
 use crate::model::words::{count, some_of};
 use crate::model::{Capacity, Os};
 use crate::output::charts::change_cell;
-use crate::output::numbers::PriceColumn;
+use crate::output::numbers::hourly;
 use crate::output::rows::write_csv;
 use crate::output::{Cell, Column, Page, Table, View, json_line};
 
@@ -64,12 +65,15 @@ impl View for DiffView {
         self.write_moves(page, "Largest price moves", &diff.prices.moved)?;
         self.write_list(page, "Types added", by_family(&diff.types_added))?;
         self.write_list(page, "Types retired", by_family(&diff.types_retired))?;
-        self.write_added_and_removed(page, PriceKind::Shared, &diff.prices)?;
+        self.write_list(page, "Prices added", by_region(&diff.prices.added))?;
+        self.write_list(page, "Prices removed", by_region(&diff.prices.removed))?;
         self.write_list(page, "Offerings gained", by_zone(&diff.offerings_gained))?;
         self.write_list(page, "Offerings lost", by_zone(&diff.offerings_lost))?;
         for (kind, changes) in other_kinds(diff) {
-            self.write_moves(page, &format!("{} moved", label(kind)), &changes.moved)?;
-            self.write_added_and_removed(page, kind, changes)?;
+            let title = |change| format!("{} {change}", label(kind));
+            self.write_moves(page, &title("moved"), &changes.moved)?;
+            self.write_list(page, &title("added"), by_region(&changes.added))?;
+            self.write_list(page, &title("removed"), by_region(&changes.removed))?;
         }
         Ok(())
     }
@@ -84,27 +88,15 @@ impl View for DiffView {
         if other_kinds(diff).next().is_some() {
             columns.extend(MORE_CSV_COLUMNS);
         }
-        let mut named = Vec::new();
-        for (change, names) in [
-            ("type-added", &diff.types_added),
-            ("type-retired", &diff.types_retired),
-        ] {
-            named.extend(
-                names
-                    .iter()
-                    .map(|name| json!({"change": change, "instance_type": name})),
-            );
-        }
+        let of_type = |change, name| json!({"change": change, "instance_type": name});
+        let added = diff.types_added.iter().map(|it| of_type("type-added", it));
+        let retired = diff.types_retired.iter();
+        let retired = retired.map(|it| of_type("type-retired", it));
         let gained = csv_rows("offering-gained".into(), &diff.offerings_gained);
         let lost = csv_rows("offering-lost".into(), &diff.offerings_lost);
         let shared = price_rows((PriceKind::Shared, &diff.prices));
         let others = other_kinds(diff).flat_map(price_rows);
-        let rows = named
-            .into_iter()
-            .chain(shared)
-            .chain(gained)
-            .chain(lost)
-            .chain(others);
+        let rows = chain!(added, retired, shared, gained, lost, others);
         write_csv(out, &columns, rows)
     }
 
@@ -127,25 +119,13 @@ impl DiffView {
         page.table(&table(shown))
     }
 
-    fn write_added_and_removed(
-        &self,
-        page: &mut Page,
-        kind: PriceKind,
-        changes: &PriceChanges,
-    ) -> Result<()> {
-        let label = label(kind);
-        self.write_list(page, &format!("{label} added"), by_region(&changes.added))?;
-        let removed = by_region(&changes.removed);
-        self.write_list(page, &format!("{label} removed"), removed)
-    }
-
     fn write_list(&self, page: &mut Page, title: &str, mut items: Vec<ListItem>) -> Result<()> {
         if items.is_empty() {
             return Ok(());
         }
         items.sort_by_key(|item| std::cmp::Reverse(item.differences));
         let (shown, rest) = items.split_at(self.limit.min(items.len()));
-        let mut text = Vec::from_iter(shown.iter().map(|item| item.text.as_str())).join(", ");
+        let mut text = shown.iter().map(|item| &item.text).join(", ");
         let more: usize = rest.iter().map(|item| item.differences).sum();
         if more > 0 {
             text += &format!(" and {more} more");
@@ -220,24 +200,32 @@ fn offer(PriceMove { old, new, .. }: &PriceMove) -> String {
 
 fn table(moves: &[PriceMove]) -> Table {
     let sides = moves.iter().flat_map(|it| [&it.old, &it.new]);
-    let amounts = PriceColumn::of(sides.map(ListedPrice::amount));
+    // The headings name the currency, if there is only one.
+    let currency = sides.map(|it| it.currency).all_equal_value().ok();
+    let unit = String::from_iter(currency.map(|it| format!(" {it}")));
+    let amount = |side: &ListedPrice| match currency {
+        Some(_) => hourly(side.price),
+        None => format!("{} {}", hourly(side.price), side.currency),
+    };
     let plain = Capacity::OnDemand.as_str();
     let names_offers = moves.iter().any(|it| offer(it) != plain);
     let mut columns = vec![Column::text("TYPE"), Column::text("WHERE")];
     if names_offers {
         columns.push(Column::prose("OFFER"));
     }
-    columns.push(Column::number(amounts.heading("OLD")));
-    columns.push(Column::number(amounts.heading("NEW")));
-    columns.push(Column::number("CHANGE"));
+    let figures = [
+        format!("OLD{unit}/H"),
+        format!("NEW{unit}/H"),
+        "CHANGE".into(),
+    ];
+    columns.extend(figures.map(Column::number));
     let mut table = Table::new(columns);
     for change @ PriceMove { old, new, .. } in moves {
         let mut cells: Vec<Cell> = vec![new.name().into(), new.place().into()];
         if names_offers {
             cells.push(offer(change).into());
         }
-        cells.push(amounts.cell(old.price, old.currency).into());
-        cells.push(amounts.cell(new.price, new.currency).into());
+        cells.extend([amount(old).into(), amount(new).into()]);
         cells.push(change_cell(change.change_percent));
         table.row(cells);
     }
@@ -311,9 +299,7 @@ fn price_rows((kind, changes): (PriceKind, &PriceChanges)) -> impl Iterator<Item
     let moved = csv_rows(format!("{noun}-moved"), &changes.moved);
     let added = csv_rows(format!("{noun}-added"), &changes.added).map(|row| on_side("new", row));
     let removed = csv_rows(format!("{noun}-removed"), &changes.removed);
-    moved
-        .chain(added)
-        .chain(removed.map(|row| on_side("old", row)))
+    chain!(moved, added, removed.map(|row| on_side("old", row)))
 }
 
 fn on_side(side: &str, mut row: Json) -> Json {

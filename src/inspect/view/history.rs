@@ -9,11 +9,8 @@ use crate::model::note::Note;
 use crate::model::words::count;
 use crate::output::charts::{change_cell, sparkline};
 use crate::output::numbers::hourly;
-use crate::output::page::Page;
-use crate::output::report::{Exit, View};
-use crate::output::rows::{write_csv, write_json};
-use crate::output::table::{Column, Table};
-use crate::output::wrap::width;
+use crate::output::rows::{write_csv, write_records};
+use crate::output::{Column, Exit, Format, Page, Table, View, width};
 
 const COLUMNS: &[&str] = &[
     "region",
@@ -30,8 +27,8 @@ const COLUMNS: &[&str] = &[
 
 pub struct HistoryView {
     pub history: History,
-    /// How many of each timeline's latest periods a page lists; `None` is all.
-    pub limit: Option<usize>,
+    /// How many of each timeline's latest periods a page lists.
+    pub limit: usize,
 }
 
 impl View for HistoryView {
@@ -40,10 +37,7 @@ impl View for HistoryView {
             let Some(latest) = periods.last() else {
                 continue;
             };
-            let left_out = self
-                .limit
-                .map_or(0, |limit| periods.len().saturating_sub(limit));
-            let shown = &periods[left_out..];
+            let shown = &periods[periods.len().saturating_sub(self.limit)..];
             page.heading(&title(latest, shown.len(), periods.len()))?;
             page.table(&table(shown))?;
             let has_charts = page.style.is_terminal && !page.is_markdown();
@@ -55,7 +49,8 @@ impl View for HistoryView {
     }
 
     fn json(&self, out: &mut impl Write) -> Result<()> {
-        write_json(out, COLUMNS, self.history.timelines.iter().flatten())
+        let periods = self.history.timelines.iter().flatten();
+        write_records(out, Format::Json, COLUMNS, periods)
     }
 
     fn csv(&self, out: &mut impl Write) -> Result<()> {

@@ -9,11 +9,9 @@ use crate::inspect::info::CatalogInfo;
 use crate::model::Os;
 use crate::model::note::Note;
 use crate::model::words::count;
-use crate::output::escape::json_line;
-use crate::output::page::Page;
-use crate::output::report::View;
+use crate::output::numbers::span;
 use crate::output::rows::write_csv;
-use crate::output::table::{Column, Table};
+use crate::output::{Column, Page, Table, View, json_line};
 
 const SOURCE_COLUMNS: &[&str] = &["kind", "region", "os", "origin", "as_of", "row_count"];
 
@@ -107,7 +105,9 @@ impl InfoView {
             let rows = rows.fold(0, i64::saturating_add).to_string();
             let origins = distinct(group, |source| Some(&source.origin));
             let origin = one_or_count(&origins, "source");
-            table.row([kind(group), place, rows, days(group), origin]);
+            let days = distinct(group, |source| source.as_of.as_deref()?.split('T').next());
+            let days = span(&BTreeSet::from_iter(days)).unwrap_or("unknown".into());
+            table.row([kind(group), place, rows, days, origin]);
         }
         table
     }
@@ -136,13 +136,5 @@ fn kind(group: &[SourceListing]) -> String {
         _ if systems.iter().all(|os| *os == Os::Linux.as_str()) => kind.clone(),
         ..=NAMED_SYSTEMS => format!("{kind} ({})", systems.join(", ")),
         many => format!("{kind} ({})", count(many, "system")),
-    }
-}
-
-fn days(group: &[SourceListing]) -> String {
-    match distinct(group, |source| source.as_of.as_deref()?.split('T').next())[..] {
-        [] => "unknown".into(),
-        [day] => day.into(),
-        [first, .., last] => format!("{first} to {last}"),
     }
 }

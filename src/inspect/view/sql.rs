@@ -1,46 +1,32 @@
 //! The views of `sql --list` and `sql --schema`.
 
-use std::io::Write;
-
+use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
 use crate::catalog::Description;
 use crate::catalog::cookbook::Recipe;
 use crate::error::Result;
-use crate::output::page::Page;
-use crate::output::report::View;
-use crate::output::rows::{write_csv, write_json};
-use crate::output::table::{Column, Table};
+use crate::output::rows::write_records;
+use crate::output::{Column, Format, Printer, Table};
 
-const RECIPE_COLUMNS: &[&str] = &["name", "question", "parameters"];
-const SCHEMA_COLUMNS: &[&str] = &["view", "column", "unit", "description"];
-
-pub struct CookbookView(pub &'static [Recipe]);
-
-impl View for CookbookView {
-    fn page(&self, page: &mut Page) -> Result<()> {
-        if page.is_markdown() {
-            return page.records(RECIPE_COLUMNS, self.0.iter().map(record));
+pub fn print_recipes(printer: &mut Printer, format: Format) -> Result<()> {
+    if format != Format::Table {
+        let mut columns = vec!["name", "question", "parameters"];
+        if format == Format::Json {
+            columns.push("sql");
         }
-        let mut table = Table::new([Column::text("NAME"), Column::prose("QUESTION (PARAMETERS)")]);
-        for recipe in self.0 {
-            let question = match &defaults(recipe)[..] {
-                [] => recipe.title().into(),
-                defaults => format!("{} ({})", recipe.title(), defaults.join(", ")),
-            };
-            table.row([recipe.name, &question]);
-        }
-        page.table(&table)
+        let records = Recipe::all().iter().map(record);
+        return write_records(printer.out(), format, &columns, records);
     }
-
-    fn json(&self, out: &mut impl Write) -> Result<()> {
-        let columns = [RECIPE_COLUMNS, &["sql"]].concat();
-        write_json(out, &columns, self.0.iter().map(record))
+    let mut table = Table::new([Column::text("NAME"), Column::prose("QUESTION (PARAMETERS)")]);
+    for recipe in Recipe::all() {
+        let question = match &defaults(recipe)[..] {
+            [] => recipe.title().into(),
+            defaults => format!("{} ({})", recipe.title(), defaults.join(", ")),
+        };
+        table.row([recipe.name, &question]);
     }
-
-    fn csv(&self, out: &mut impl Write) -> Result<()> {
-        write_csv(out, RECIPE_COLUMNS, self.0.iter().map(record))
-    }
+    printer.page(format, |page| page.table(&table))
 }
 
 fn defaults(recipe: &Recipe) -> Vec<String> {
@@ -57,41 +43,32 @@ fn record(recipe: &Recipe) -> Json {
     })
 }
 
-pub struct SchemaView {
-    pub descriptions: Vec<Description>,
-    /// A table describes each column, in place of only naming it.
-    pub in_full: bool,
-}
-
-impl View for SchemaView {
-    fn page(&self, page: &mut Page) -> Result<()> {
-        if page.is_markdown() {
-            return page.records(SCHEMA_COLUMNS, &self.descriptions);
+/// A table only names each column, unless it is to be `in_full`.
+pub fn print_schema(
+    printer: &mut Printer,
+    format: Format,
+    rows: &[Description],
+    in_full: bool,
+) -> Result<()> {
+    if format != Format::Table {
+        let columns = ["view", "column", "unit", "description"];
+        return write_records(printer.out(), format, &columns, rows);
+    }
+    let mut table = Table::new([Column::text("NAME"), Column::prose("DESCRIPTION")]);
+    for rows in rows.chunk_by(|a, b| a.view == b.view) {
+        let (summary, columns): (Vec<_>, Vec<_>) =
+            rows.iter().partition(|row| row.column.is_none());
+        for row in summary {
+            table.row([&row.view, &row.description]);
         }
-        let mut table = Table::new([Column::text("NAME"), Column::prose("DESCRIPTION")]);
-        for rows in self.descriptions.chunk_by(|a, b| a.view == b.view) {
-            let (summary, columns): (Vec<_>, Vec<_>) =
-                rows.iter().partition(|row| row.column.is_none());
-            for row in summary {
-                table.row([&row.view, &row.description]);
-            }
-            if self.in_full {
-                columns.iter().for_each(|row| table.row(described(row)));
-            } else {
-                let names = Vec::from_iter(columns.iter().filter_map(|row| row.column.as_deref()));
-                table.row([String::new(), format!("({})", names.join(", "))]);
-            }
+        if in_full {
+            columns.iter().for_each(|row| table.row(described(row)));
+        } else {
+            let names = columns.iter().flat_map(|row| &row.column).join(", ");
+            table.row([String::new(), format!("({names})")]);
         }
-        page.table(&table)
     }
-
-    fn json(&self, out: &mut impl Write) -> Result<()> {
-        write_json(out, SCHEMA_COLUMNS, &self.descriptions)
-    }
-
-    fn csv(&self, out: &mut impl Write) -> Result<()> {
-        write_csv(out, SCHEMA_COLUMNS, &self.descriptions)
-    }
+    printer.page(format, |page| page.table(&table))
 }
 
 fn described(row: &Description) -> [String; 2] {

@@ -4,6 +4,8 @@
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
+use itertools::Itertools;
+
 use super::funnel::Funnel;
 use super::outcome::Outcome;
 use crate::catalog::{BAKED_IN_NAME, Source};
@@ -22,12 +24,12 @@ use crate::select::{macs, order};
 const MAX_CONDITIONS: usize = 40;
 const SHOWN_RELAXATIONS: usize = 4;
 const NAMED_UNPRICED_TYPES: usize = 3;
-/// The memory of a micro.
+/// The memory of a `micro` size. Suggesting so small a type helps nobody who asked for hardware.
 const TINY_MIB: u32 = 1024;
 /// Of one region's public price list. In 2026 us-east-1's CSV had 303 MB, and us-east-2's 281.
 const PRICE_LIST_MB: usize = 300;
 
-/// For a setting, data that the catalog lacks is an error: "nothing fits" would not be true.
+/// Fails if a filter reads an attribute that the catalog lacks, since "nothing fits" would be false.
 pub fn check_data(outcome: &Outcome) -> Result<()> {
     let store = outcome.store();
     let mut passes = outcome.passes.list.iter();
@@ -56,7 +58,7 @@ pub fn explain(outcome: &Outcome) -> Result<Vec<Note>> {
         return Ok(notes);
     }
     let funnels = outcome.passes.list.iter().map(|it| Funnel::of(outcome, it));
-    let funnels = funnels.collect::<Result<Vec<_>>>()?;
+    let funnels: Vec<Funnel> = funnels.try_collect()?;
     let Some(furthest) = funnels.iter().max_by_key(|funnel| funnel.last_stage) else {
         return Ok(vec![nothing_fits(&outcome.passes.obstacle)]);
     };
@@ -70,7 +72,7 @@ fn nothing_fits(reason: &str) -> Note {
     NOTHING_FITS.note(format!("nothing fits: {reason}"))
 }
 
-/// Where types fit, but cost too much or lose something.
+/// The note for when types fit, but each costs too much or loses something.
 fn on_the_dropped(outcome: &Outcome) -> Option<Note> {
     if let Some(node) = &outcome.request().pricing.replace
         && !outcome.shortlist.trade_offs.is_empty()
@@ -91,7 +93,7 @@ fn on_the_dropped(outcome: &Outcome) -> Option<Note> {
     Some(nothing_fits(&reason).about([name]))
 }
 
-/// Where an update would price some of the types that fit.
+/// The note for when types fit but have no price, which an update would load.
 fn on_the_unpriced(outcome: &Outcome) -> Result<Option<Note>> {
     let (store, request) = (outcome.store(), outcome.request());
     // An update loads today's prices, and none of the past.
@@ -112,8 +114,7 @@ fn on_the_unpriced(outcome: &Outcome) -> Result<Option<Note>> {
         return Ok(None);
     }
     fitting.sort_unstable_by(order::by_cost);
-    let mut names = Vec::from_iter(fitting.iter().map(|it| it.facts.name.as_str()));
-    names.dedup();
+    let names = Vec::from_iter(fitting.iter().map(|it| it.facts.name.as_str()).dedup());
     let smallest = &names[..names.len().min(NAMED_UNPRICED_TYPES)];
 
     let regions = fitting.iter().map(|it| it.pass.region().code.as_str());
@@ -144,7 +145,7 @@ fn on_the_unpriced(outcome: &Outcome) -> Result<Option<Note>> {
         ". `{command}` loads today's prices, with no account needed: \
          a download of about {PRICE_LIST_MB} MB a region"
     );
-    if refresh.loads_commitments() {
+    if refresh.commitments {
         message += ", and as much for Savings Plans";
     }
     Ok(Some(ONLY_UNPRICED.note(message).about(smallest)))

@@ -3,8 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+
 use super::outcome::Outcome;
-use crate::catalog::{Progress, Stage, ZoneScope};
+use crate::catalog::{Stage, TracedOffer, ZoneScope};
 use crate::error::Result;
 use crate::model::note::{Note, flag};
 use crate::model::words::{count, some_of};
@@ -26,13 +28,11 @@ impl<'a> Funnel<'a> {
     pub fn of(outcome: &Outcome, pass: &'a Pass<'a>) -> Result<Self> {
         let mut types = Vec::new();
         if !pass.region().is_empty() || outcome.request().listing.lists_unpriced() {
-            types = progress_of_types(outcome, pass)?;
+            types = trace_types(outcome, pass)?;
         }
-        let mut removed = BTreeMap::new();
-        for progress in types.iter().filter(|progress| progress.is_described) {
-            *removed.entry(progress.stage).or_default() += 1;
-        }
-        let last_stage = types.iter().map(|progress| progress.stage).max();
+        let described = types.iter().filter(|traced| traced.is_described);
+        let removed = BTreeMap::from_iter(described.counts_by(|traced| traced.stage));
+        let last_stage = types.iter().map(|traced| traced.stage).max();
         Ok(Self {
             pass,
             last_stage: last_stage.unwrap_or(Stage::Price),
@@ -108,9 +108,9 @@ impl<'a> Funnel<'a> {
 }
 
 /// How far each type gets.
-fn progress_of_types(outcome: &Outcome, pass: &Pass) -> Result<Vec<Progress>> {
+fn trace_types(outcome: &Outcome, pass: &Pass) -> Result<Vec<TracedOffer>> {
     let mut offers = Vec::new();
-    outcome.replay(pass, &pass.search, |progress| offers.push(progress))?;
+    outcome.replay(pass, &pass.search, |traced| offers.push(traced))?;
     if !pass.search.tariff.is_by_zone() {
         return Ok(offers);
     }
@@ -118,13 +118,13 @@ fn progress_of_types(outcome: &Outcome, pass: &Pass) -> Result<Vec<Progress>> {
         // That search sees only the types that are sold in some zone asked for.
         let mut in_any_zone = pass.search.clone();
         in_any_zone.zones = ZoneScope::any_of(pass.search.zones.set);
-        outcome.replay(pass, &in_any_zone, |mut progress| {
-            progress.stage = progress.stage.min(Stage::Zones);
-            offers.push(progress);
+        outcome.replay(pass, &in_any_zone, |mut traced| {
+            traced.stage = traced.stage.min(Stage::Zones);
+            offers.push(traced);
         })?;
     }
     // A type has an offer in each zone, and the one that gets furthest counts.
-    offers.sort_unstable_by_key(|progress| (progress.type_id, Reverse(progress.stage)));
-    offers.dedup_by_key(|progress| progress.type_id);
+    offers.sort_unstable_by_key(|traced| (traced.type_id, Reverse(traced.stage)));
+    offers.dedup_by_key(|traced| traced.type_id);
     Ok(offers)
 }

@@ -1,6 +1,6 @@
 //! A finished search, and replaying its conditions one at a time.
 
-use crate::catalog::{Progress, RegionData, Search, Stage, Store};
+use crate::catalog::{RegionData, Search, Stage, Store, TracedOffer};
 use crate::error::Result;
 use crate::model::words::some_of;
 use crate::model::{Capacity, ZoneSet};
@@ -38,19 +38,21 @@ impl<'a> Outcome<'a> {
         &self,
         pass: &Pass,
         search: &Search,
-        mut visit: impl FnMut(Progress),
+        mut visit: impl FnMut(TracedOffer),
     ) -> Result<()> {
         let lists_unpriced =
             self.request().listing.lists_unpriced() && pass.capacity() == Capacity::OnDemand;
-        let mut judge = |mut progress: Progress| {
-            if !progress.is_priced && !lists_unpriced {
-                progress.stage = progress.stage.min(Stage::Price);
+        let mut judge = |mut traced: TracedOffer| {
+            if !traced.is_priced && !lists_unpriced {
+                traced.stage = traced.stage.min(Stage::Price);
             }
-            visit(progress);
+            visit(traced);
         };
-        self.store().each_progress(search, &mut judge)?;
+        self.store().each_traced_offer(search, &mut judge)?;
         match pass.unpriced {
-            Some(source) => self.store().each_progress(&search.over(source), &mut judge),
+            Some(source) => self
+                .store()
+                .each_traced_offer(&search.over(source), &mut judge),
             None => Ok(()),
         }
     }

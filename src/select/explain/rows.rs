@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+
 use super::outcome::Outcome;
-use crate::catalog::{Interruption, Search, Source, Standing};
+use crate::catalog::{Confirmation, Interruption, Search, Source};
 use crate::error::Result;
 use crate::model::note::{Code, Note, flag};
 use crate::model::words::{count, some_of};
@@ -69,14 +71,14 @@ fn on_the_set(outcome: &Outcome) -> Vec<Note> {
     let request = outcome.request();
     let types = || outcome.candidates().iter().map(|it| &it.facts);
     let mut notes = Vec::new();
-    if let Some(max) = request.listing.max_types {
-        let types = BTreeSet::from_iter(types().map(|facts| &facts.name)).len();
-        if types > max {
-            notes.push(TOO_MANY_TYPES.note(format!(
-                "{types} types match, and eksctl refuses more than {max}; \
-                 narrow the group, or paste in the eksctl output"
-            )));
-        }
+    if let Some(max) = request.listing.max_types
+        && let types = types().unique_by(|facts| &facts.name).count()
+        && types > max
+    {
+        notes.push(TOO_MANY_TYPES.note(format!(
+            "{types} types match, and eksctl refuses more than {max}; \
+             narrow the group, or paste in the eksctl output"
+        )));
     }
     let need = &request.need;
     // The types that a group lists are held to one architecture by a check of their own.
@@ -100,7 +102,7 @@ fn left_out<'a>(outcome: &Outcome, pass: &Pass<'a>, reason: Code) -> Option<Sear
     let search = &pass.search;
     let lists_unpriced = outcome.request().listing.lists_unpriced();
     // Only a priced type can be unconfirmed.
-    let drops_unconfirmed = search.standing == Standing::Confirmed
+    let drops_unconfirmed = search.confirmation == Confirmation::Confirmed
         && search.source == Source::Priced
         && pass.region().has_unconfirmed_types;
     match (reason, pass.capacity()) {
@@ -109,7 +111,7 @@ fn left_out<'a>(outcome: &Outcome, pass: &Pass<'a>, reason: Code) -> Option<Sear
         }
         (LEFT_OUT_WITHOUT_SPOT, Capacity::Spot) => Some(search.over(pass.unpriced?)),
         (LEFT_OUT_UNCONFIRMED, _) if drops_unconfirmed => Some(Search {
-            standing: Standing::Unconfirmed,
+            confirmation: Confirmation::Unconfirmed,
             ..search.clone()
         }),
         (LEFT_OUT_WITHOUT_BAND, _) if search.interruption != Interruption::Any => Some(Search {
@@ -148,13 +150,10 @@ fn on_what_is_left_out(outcome: &Outcome) -> Result<Vec<Note>> {
 }
 
 fn on_what_is_uncertain(outcome: &Outcome, listed: &[Candidate]) -> Result<Vec<Note>> {
-    let mut types = BTreeMap::<&str, (Code, BTreeSet<&String>)>::new();
+    let mut types = BTreeMap::<Code, BTreeSet<&String>>::new();
     for candidate in listed {
         let (offer, facts) = (&candidate.offer, &candidate.facts);
-        let mut add = |code: Code| {
-            let (_, names) = types.entry(code.name).or_insert((code, BTreeSet::new()));
-            names.insert(&facts.name);
-        };
+        let mut add = |code| types.entry(code).or_default().insert(&facts.name);
         if !offer.is_confirmed {
             add(UNCONFIRMED_TYPES);
         }
@@ -172,7 +171,7 @@ fn on_what_is_uncertain(outcome: &Outcome, listed: &[Candidate]) -> Result<Vec<N
         }
     }
     let note = |(code, names)| notes::on_each(code, &Vec::from_iter(names));
-    Ok(types.into_values().map(note).collect())
+    Ok(types.into_iter().map(note).collect())
 }
 
 fn on_macs(outcome: &Outcome, matches: &[Match]) -> Option<Note> {
@@ -216,7 +215,7 @@ fn on_the_prices(outcome: &Outcome, matches: &[Match]) -> Vec<Note> {
     notes
 }
 
-/// A column that was asked for is not left empty in silence.
+/// Says why the `spot` column is empty, if it was asked for by name.
 fn on_the_spot_column(outcome: &Outcome) -> Option<Note> {
     let (pricing, listing) = (&outcome.request().pricing, &outcome.request().listing);
     if !listing.columns.named.contains(&MatchKey::Spot.into()) {
@@ -224,7 +223,7 @@ fn on_the_spot_column(outcome: &Outcome) -> Option<Note> {
     }
     let spot = pricing.market(Capacity::Spot);
     let tariffs = outcome.passes.list.iter().map(|pass| &pass.search.tariff);
-    let lacking = tariffs.filter(|it| it.region.grain_in_use(spot, it.currency).is_none());
+    let lacking = tariffs.filter(|it| !it.region.has_prices(spot, it.currency));
     let regions = BTreeSet::from_iter(lacking.map(|it| it.region.code.as_str()));
     let note =
         |regions| notes::on_regions(NO_SPOT_PRICES, &pricing.refresh(regions), pricing.as_of);
@@ -244,7 +243,7 @@ fn on_borrowed_names(outcome: &Outcome, matches: &[Match]) -> Vec<Note> {
     }
     if !lacking.is_empty() {
         let gap = |(zone, names)| format!("{zone} lacks {}", some_of(names));
-        let gaps = Vec::from_iter(lacking.iter().map(gap)).join("; ");
+        let gaps = lacking.iter().map(gap).join("; ");
         let message = format!(
             "the marked types fail to launch if your account gives one of these names to a zone \
              that lacks them: {gaps}"
@@ -283,7 +282,7 @@ fn calls_for_a_class(Constraint { origin, test }: &Constraint) -> bool {
     }
 }
 
-/// A new account may launch only Standard families.
+/// Warns if the best match is outside the Standard quota, which is the only one a new account has.
 fn on_the_quota(outcome: &Outcome) -> Result<Option<Note>> {
     let request = outcome.request();
     let Some(first) = outcome.candidates().first() else {

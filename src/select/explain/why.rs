@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::outcome::{Outcome, zone_labels};
-use crate::catalog::{Search, Source, Stage, Standing, ZoneScope};
+use crate::catalog::{Confirmation, Search, Source, Stage, ZoneScope};
 use crate::error::Result;
 use crate::model::note::flag;
 use crate::model::words::Notes;
@@ -68,10 +68,11 @@ pub fn reasons(outcome: &Outcome, name: &str) -> Result<String> {
     if outcome.passes.list.is_empty() {
         return Ok(outcome.passes.obstacle.clone());
     }
+    let only = Test::Include(vec![name.into()]);
     let rejected = RejectedType {
         outcome,
         name,
-        only: Test::Include(vec![name.into()]),
+        only,
     };
     let mut found = Notes::<String>::default();
     for pass in &outcome.passes.list {
@@ -167,7 +168,7 @@ impl RejectedType<'_> {
         let offerings = store.offers(&self.anywhere(pass).over(Source::Offered))?;
         let offered: ZoneSet = offerings.iter().filter_map(|it| it.offered).collect();
         if offered.is_empty() {
-            let needs_offering = pass.search.standing == Standing::Confirmed;
+            let needs_offering = pass.search.confirmation == Confirmation::Confirmed;
             return Ok(match store.offers(&self.anywhere(pass))?.first() {
                 Some(offer) if needs_offering && !offer.is_confirmed => Some(format!(
                     "no zone offers it: it has a price but is not known to be offered in {}; see {}",
@@ -197,8 +198,8 @@ impl RejectedType<'_> {
         let mut search = pass.search.clone();
         search.tests = vec![&self.only];
         let mut furthest = None;
-        self.outcome.replay(pass, &search, |progress| {
-            furthest = furthest.max(Some(progress.stage))
+        self.outcome.replay(pass, &search, |traced| {
+            furthest = furthest.max(Some(traced.stage))
         })?;
         let prices = self.outcome.store().offers(&self.anywhere(pass))?;
         let is_sold_elsewhere = pass.search.tariff.is_by_zone() && !prices.is_empty();

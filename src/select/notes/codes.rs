@@ -2,7 +2,7 @@
 
 use crate::model::note::{Code, Note, codes};
 
-/// What a selection fails to find or apply makes no bill higher.
+/// A selection's shortfalls fail `--strict`, but never make a bill's total "at least".
 const fn shortfall(name: &'static str, meaning: &'static str) -> Code {
     Code::shortfall(name, meaning).hiding_no_cost()
 }

@@ -91,7 +91,9 @@ pub fn known_cell(field: Field, found: &Match) -> Option<String> {
         Field::Key(MatchKey::Monthly) => found.cost.map(monthly),
         Field::Key(MatchKey::Zones) => zones(&found.zones),
         Field::Key(MatchKey::MissingZones) => zones(&found.missing_zones),
-        Field::Key(MatchKey::Loses) => losses(found),
+        Field::Key(MatchKey::Loses) => {
+            Some(loss_words(found.loses.as_ref()?)).filter(|it| !it.is_empty())
+        }
         _ => found.value(field).map(|value| match value {
             Value::Flag(flag) => if flag { "yes" } else { "no" }.into(),
             Value::Text(text) => text,
@@ -131,7 +133,7 @@ fn measure(attribute: Attribute, number: f64) -> String {
 }
 
 /// `use1-az1,2,4`: an id gives only its number where the one before has the same stem.
-fn zones(ids: &[String]) -> Option<String> {
+pub fn zones(ids: &[String]) -> Option<String> {
     let mut last_stem = None;
     let shortened = ids.iter().map(|id| {
         let (stem, number) = id.rsplit_once("-az").unwrap_or((id, id));
@@ -140,8 +142,4 @@ fn zones(ids: &[String]) -> Option<String> {
     });
     let text = Vec::from_iter(shortened).join(",");
     (!text.is_empty()).then_some(text)
-}
-
-fn losses(found: &Match) -> Option<String> {
-    Some(loss_words(found.loses.as_ref()?)).filter(|words| !words.is_empty())
 }

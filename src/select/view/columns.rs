@@ -14,7 +14,7 @@ const NAMED_ZONES: usize = 3;
 
 /// One column of a table of matches.
 #[derive(Clone, Copy)]
-pub struct Shown {
+pub struct TableColumn {
     pub field: Field,
     /// A lower one is dropped sooner, and `None` never.
     pub priority: Option<u8>,
@@ -24,7 +24,7 @@ pub struct Shown {
 
 type Wording = fn(Field, &Match) -> String;
 
-impl Shown {
+impl TableColumn {
     fn new(field: impl Into<Field>, priority: Option<u8>) -> Self {
         Self {
             field: field.into(),
@@ -60,15 +60,18 @@ pub fn shown<'a>(
     matches: impl IntoIterator<Item = &'a Match>,
     columns: &Columns,
     has_several_regions: bool,
-) -> Vec<Shown> {
-    let named = columns.named.iter().map(|field| Shown::new(*field, None));
+) -> Vec<TableColumn> {
+    let named = columns
+        .named
+        .iter()
+        .map(|field| TableColumn::new(*field, None));
     if columns.replaces_usual {
         return named.collect();
     }
     let mut picker = ColumnPicker {
         matches: Vec::from_iter(matches),
         columns,
-        shown: vec![Shown::new(Field::TYPE, None)],
+        shown: vec![TableColumn::new(Field::TYPE, None)],
     };
     if has_several_regions {
         picker.add(MatchKey::Region, None);
@@ -83,11 +86,11 @@ pub fn shown<'a>(
 struct ColumnPicker<'a> {
     matches: Vec<&'a Match>,
     columns: &'a Columns,
-    shown: Vec<Shown>,
+    shown: Vec<TableColumn>,
 }
 
 impl ColumnPicker<'_> {
-    /// `priority` is the column's own, which gives way to that of the request's interest in it.
+    /// `priority` is raised if the request filtered or sorted on the column.
     fn add(&mut self, field: impl Into<Field>, priority: Option<u8>) {
         self.add_as(field, priority, None);
     }
@@ -103,16 +106,16 @@ impl ColumnPicker<'_> {
             None => 0,
         };
         if self.columns.named.contains(&field) {
-            return self.shown.push(Shown::new(field, None));
+            return self.shown.push(TableColumn::new(field, None));
         }
-        self.shown.push(Shown {
+        self.shown.push(TableColumn {
             field,
             priority: priority.map(|own| own.max(interest)),
             wording,
         });
     }
 
-    /// Unless no match has a value.
+    /// Adds the column if some match has a value in it.
     fn add_known(&mut self, field: impl Into<Field>, priority: Option<u8>) {
         let field = field.into();
         if self.any(|found| known_cell(field, found).is_some()) {
@@ -222,7 +225,7 @@ pub(super) fn is_spot(found: &Match) -> bool {
     found.capacity_type == Capacity::Spot.as_str()
 }
 
-/// The title spells the commitment out.
+/// A row says only "committed", since the title names the commitment.
 fn purchase(field: Field, found: &Match) -> String {
     match found.commitment {
         Some(_) => "committed".into(),

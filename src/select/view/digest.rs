@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use itertools::Itertools;
+
 use crate::model::note::Note;
 use crate::model::{Moment, Refresh};
 use crate::request::Subject;
@@ -41,7 +43,7 @@ struct Entry {
     text: String,
     is_uniform: bool,
     is_of_failures: bool,
-    /// It is not why a request fails.
+    /// The note is advice, and not the reason that a request failed.
     is_advice: bool,
     count: usize,
     subjects: Vec<String>,
@@ -108,11 +110,8 @@ impl Digest {
     fn add_staleness(&mut self, oldest: Moment, refresh: &Refresh) {
         let (known, command) = self.staleness.get_or_insert((oldest, refresh.clone()));
         *known = oldest.min(*known);
-        for region in &refresh.regions {
-            if !command.regions.contains(region) {
-                command.regions.push(region.clone());
-            }
-        }
+        let regions = command.regions.iter().chain(&refresh.regions);
+        command.regions = regions.unique().cloned().collect();
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::columns::{Shown, shown};
+use super::columns::{TableColumn, shown};
 use super::paste::first_of_each_type;
 use super::table::{MISSING_ZONES, in_place_of_matches};
 use super::title::Title;
@@ -15,7 +15,7 @@ use crate::output::{Cell, Column, Page, Table};
 use crate::request::{Columns, Field, MatchKey};
 use crate::select::{Match, Selection};
 
-/// Above the size of a type, on the scale of [`shown`]: here they tell more.
+/// In this table, a request's kind and its monthly cost outlast the columns of a type's size.
 const KIND_PRIORITY: u8 = 17;
 const MONTHLY_PRIORITY: u8 = 18;
 
@@ -97,11 +97,11 @@ impl Overview {
         rows.any(|row| *kinds.entry(&row.name).or_insert(&row.kind) != &row.kind)
     }
 
-    fn match_columns(&self) -> Vec<Shown> {
-        let has_several_regions = self.title.has_several_regions();
+    fn match_columns(&self) -> Vec<TableColumn> {
+        let has_several_regions = self.title.regions.len() > 1;
         let mut shown = shown(self.best_matches(), &self.columns, has_several_regions);
         // Beside a request's name, these tell too little to be worth their room.
-        let is_minor = |it: &Shown| {
+        let is_minor = |it: &TableColumn| {
             let minor = [Attribute::ClockMhz, Attribute::NetworkGbps].map(Field::from);
             minor.contains(&it.field) && it.priority.is_some()
         };
@@ -132,7 +132,7 @@ impl Overview {
         if !self.columns.replaces_usual {
             add(Column::prose("ASKS"), &|row| (&row.asks).into());
         }
-        if self.title.has_several_systems() {
+        if self.title.systems.len() > 1 {
             add(Column::text("OS"), &|row| (&row.os).into());
         }
         if self.rows.iter().any(|row| row.set_size.is_some()) {
@@ -147,7 +147,7 @@ impl Overview {
 }
 
 impl Row {
-    fn cell(&self, shown: &Shown) -> Cell {
+    fn cell(&self, shown: &TableColumn) -> Cell {
         match (&self.best, shown.field) {
             (Some(best), Field::TYPE) if !self.is_satisfied => {
                 Cell::styled(format!("{} (fails)", shown.cell(best)), RED)

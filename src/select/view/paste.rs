@@ -1,7 +1,8 @@
 //! The formats of a selection, and those among them that other tools take.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
+use itertools::Itertools;
 use serde_json::json;
 
 use crate::error::{Result, invalid};
@@ -49,9 +50,8 @@ impl Output {
 
 /// The best match of each type, in order.
 pub fn first_of_each_type(selection: &Selection) -> Vec<&Match> {
-    let mut seen = HashSet::new();
-    let is_first = |found: &&Match| seen.insert(found.instance_type.clone());
-    selection.matches.iter().filter(is_first).collect()
+    let matches = selection.matches.iter();
+    matches.unique_by(|found| &found.instance_type).collect()
 }
 
 /// Adds the text to paste to `out`, and returns its notes. It adds nothing where nothing matched:

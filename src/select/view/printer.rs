@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use itertools::Itertools;
 use serde_json::json;
 
 use super::digest::Digest;
@@ -132,12 +133,8 @@ impl<'a> SelectionPrinter<'a> {
     }
 
     fn write_csv(&mut self, selection: &Selection) -> Result<()> {
-        let mut columns = Vec::from_iter(CSV_COLUMNS.split(','));
-        for field in &selection.context.columns.named {
-            if !columns.contains(&field.name()) {
-                columns.push(field.name());
-            }
-        }
+        let named = selection.context.columns.named.iter().map(|it| it.name());
+        let columns = Vec::from_iter(CSV_COLUMNS.split(',').chain(named).unique());
         let out = self.printer.out();
         if !std::mem::replace(&mut self.has_csv_header, true) {
             writeln!(out, "{}", columns.join(","))?;

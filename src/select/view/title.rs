@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
+use itertools::Itertools;
+
 use super::columns::is_spot;
 use crate::model::{Tenancy, Value};
 use crate::output::numbers::span;
@@ -15,8 +17,8 @@ const NAMED_REGIONS: usize = 3;
 /// Of one selection, or of all that share a table.
 #[derive(Default)]
 pub struct Title {
-    regions: Vec<String>,
-    systems: BTreeSet<String>,
+    pub regions: Vec<String>,
+    pub systems: BTreeSet<String>,
     tenancies: BTreeSet<String>,
     purchases: BTreeSet<String>,
     currencies: BTreeSet<String>,
@@ -65,14 +67,6 @@ impl Title {
         }
     }
 
-    pub fn has_several_regions(&self) -> bool {
-        self.regions.len() > 1
-    }
-
-    pub fn has_several_systems(&self) -> bool {
-        self.systems.len() > 1
-    }
-
     fn dates(&self) -> Vec<String> {
         let Some(own) = span(&self.days) else {
             if self.currencies.is_empty() {
@@ -104,7 +98,7 @@ impl Display for Title {
             &self.purchases,
             &self.currencies,
         ] {
-            parts.push(Vec::from_iter(words.iter().map(String::as_str)).join(" and "));
+            parts.push(words.iter().join(" and "));
         }
         parts.extend(self.dates());
         parts.extend(self.rules.map(|whose| format!("per pod by {whose} rules")));

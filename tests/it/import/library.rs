@@ -54,7 +54,11 @@ fn an_import_reports_what_it_loaded_and_tells_its_notes_as_they_come() {
         codes(&report.note_details),
         ["price-columns-unread", "rows-skipped", "dated-now"]
     );
-    assert!(report.notes[2].ends_with("; date gives the real date"));
+    assert!(
+        report.note_details[2]
+            .message
+            .ends_with("; date gives the real date")
+    );
     assert_eq!(Vec::from_iter(heard.try_iter()), report.note_details);
     assert_eq!(sandbox.sql(PRICE), json!([[0.096]]));
 

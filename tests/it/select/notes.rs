@@ -54,7 +54,10 @@ fn a_program_gets_the_answers_to_an_input_one_by_one() {
     let catalog = Catalog::baked_in().unwrap();
     let input = Input::text(TWO_PODS_AND_A_TYPO);
     let strict = Requirements::new().filter("strict", true);
-    let options = SelectOptions::new().for_a_table();
+    let options = SelectOptions {
+        for_a_table: true,
+        ..SelectOptions::default()
+    };
     let mut answers = catalog.select_each(&input, &strict, options).unwrap();
     assert!(
         answers

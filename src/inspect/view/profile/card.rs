@@ -7,6 +7,7 @@ use crate::model::{Attribute, GIB, MIB, Unit};
 use crate::output::escape::cell_text;
 use crate::output::numbers::{dated, figure, hourly, monthly};
 use crate::output::page::Page;
+use crate::select::view::cells;
 
 /// A Mac's host cannot be released sooner.
 const MAC_MINIMUM_HOURS: f64 = 24.0;
@@ -122,10 +123,8 @@ pub fn prices(profile: &Profile, region: &str) -> Vec<(&'static str, String)> {
 /// The ordinary zones that are known to offer the type, or known not to: `use1-az1,2,4`.
 pub fn zones(profile: &Profile, region: &RegionData, is_offered: bool) -> Option<String> {
     let listed = region.zones_in(region.zones_with_offerings());
-    let mut zones = listed.filter(|zone| profile.is_offered_in(zone) == is_offered);
-    let mut parts = vec![zones.next()?.code.as_str()];
-    parts.extend(zones.filter_map(|zone| zone.code.rsplit("-az").next()));
-    Some(parts.join(","))
+    let zones = listed.filter(|zone| profile.is_offered_in(zone) == is_offered);
+    cells::zones(&Vec::from_iter(zones.map(|zone| zone.code.clone())))
 }
 
 /// Such as `0.0960 USD/h`.

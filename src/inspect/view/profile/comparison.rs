@@ -17,6 +17,7 @@ use crate::output::wrap::width;
 
 /// In front of a label whose values differ.
 const MARK: &str = "≠";
+const LEGEND: &str = "≠ the types differ; - unknown or not applicable";
 
 /// A label with each type's value.
 struct Line {
@@ -66,7 +67,7 @@ fn attribute_lines(profiles: &[Profile]) -> Vec<Line> {
         lines.push(Line::of(label, profiles, |one| Fact::of(one, attribute)));
     }
     for (name, flag) in features() {
-        let label = capitalized(name);
+        let label = name[..1].to_uppercase() + &name[1..];
         lines.push(Line::of(&label, profiles, |one| Fact::of(one, flag)));
     }
     lines.retain(Line::has_a_value);
@@ -95,7 +96,7 @@ pub fn write(page: &mut Page, profiles: &[Profile], regions: &[Arc<RegionData>])
         start = shown.end;
         page.table(&table(&lines, profiles, shown))?;
     }
-    write_legend(page)
+    page.paragraph(LEGEND)
 }
 
 /// For a screen, which scrolls: the prices first, and the types from `first` on that fit across.
@@ -108,7 +109,7 @@ pub fn write_window(page: &mut Page, compared: &Profiles, first: usize) -> Resul
     let last = windows.find(|shown| shown.end == profiles.len());
     let shown = last.unwrap_or_else(|| fitting(page, &lines, profiles, first));
     page.table(&table(&lines, profiles, shown.clone()))?;
-    write_legend(page)?;
+    page.paragraph(LEGEND)?;
     Ok(shown)
 }
 
@@ -124,18 +125,6 @@ fn fitting(page: &Page, lines: &[Line], profiles: &[Profile], start: usize) -> R
         }
     }
     start..profiles.len()
-}
-
-fn write_legend(page: &mut Page) -> Result<()> {
-    page.paragraph(&format!(
-        "{MARK} the types differ; {UNKNOWN} unknown or not applicable"
-    ))
-}
-
-fn capitalized(label: &str) -> String {
-    let mut letters = label.chars();
-    let initial = letters.next().into_iter().flat_map(char::to_uppercase);
-    initial.chain(letters).collect()
 }
 
 fn in_region(profiles: &[Profile], region: &RegionData) -> Vec<Line> {

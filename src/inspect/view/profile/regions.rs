@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use crate::catalog::{ListedPrice, RegionData, ZoneData};
 use crate::error::Result;
 use crate::inspect::profile::Profile;
 use crate::model::words::some_of;
 use crate::model::{Currency, Money};
 use crate::output::charts::bar;
-use crate::output::numbers::{dated, hourly};
+use crate::output::numbers::{dated, hourly, or_unknown};
 use crate::output::page::Page;
 use crate::output::style::GREEN;
 use crate::output::table::{Cell, Column, Table};
@@ -38,13 +40,13 @@ impl RegionRow<'_> {
     }
 
     /// The stem of the region's zone ids, and a mark under each of `numbers`.
-    fn grid(&self, numbers: &[&str]) -> [String; 2] {
+    fn grid(&self, numbers: &[&str]) -> (Cell, Cell) {
         let Some((stem, _)) = self.region.zones.iter().find_map(id_parts) else {
-            return ["?".into(), String::new()];
+            return ("?".into(), Cell::default());
         };
         let padded = |number: &&str| format!("{:1$}", self.mark(number), number.len());
-        let marks: Vec<String> = numbers.iter().map(padded).collect();
-        [format!("{stem}-az"), marks.join(" ")]
+        let marks = numbers.iter().map(padded).join(" ");
+        (format!("{stem}-az").into(), marks.into())
     }
 
     fn mark(&self, number: &str) -> &'static str {
@@ -122,38 +124,29 @@ fn title(group: &[RegionRow], profile: &Profile) -> String {
 }
 
 fn table(group: &[RegionRow], numbers: &[&str], page_width: usize) -> Table {
-    let has_grid = !numbers.is_empty();
-    let has_spot = group.iter().any(|line| line.spot.is_some());
-    let on_demand = group.iter().filter_map(|line| line.on_demand);
-    let highest = on_demand.map(|price| price.price).reduce(f64::max);
-
-    let mut columns = vec![Column::text("REGION")];
-    if has_grid {
-        columns.extend([Column::text("ZONE"), Column::text(numbers.join(" "))]);
+    let mut table = Table::new([Column::text("REGION")]);
+    group.iter().for_each(|line| table.row([&line.region.code]));
+    if !numbers.is_empty() {
+        let (stems, marks): (Vec<_>, Vec<_>) = group.iter().map(|it| it.grid(numbers)).unzip();
+        table.add_column(Column::text("ZONE"), stems);
+        table.add_column(Column::text(numbers.join(" ")), marks);
     }
-    if has_spot {
-        columns.push(Column::number("SPOT"));
-    }
-    if highest.is_some() {
-        columns.push(Column::number("ON-DEMAND"));
-    }
-    let mut table = Table::new(columns);
-    let amount =
-        |price: Option<&ListedPrice>| price.map_or("-".into(), |price| hourly(price.price));
-    for line in group {
-        let mut cells = vec![line.region.code.clone()];
-        if has_grid {
-            cells.extend(line.grid(numbers));
+    let spot = Vec::from_iter(group.iter().map(|line| line.spot));
+    let on_demand = Vec::from_iter(group.iter().map(|line| line.on_demand));
+    for (title, prices) in [("SPOT", &spot), ("ON-DEMAND", &on_demand)] {
+        if prices.iter().any(Option::is_some) {
+            let amounts = prices.iter().map(|it| it.map(|it| hourly(it.price)));
+            table.add_column(
+                Column::number(title),
+                amounts.map(|it| or_unknown(it).into()),
+            );
         }
-        if has_spot {
-            cells.push(amount(line.spot));
-        }
-        if highest.is_some() {
-            cells.push(amount(line.on_demand));
-        }
-        table.row(cells);
     }
-
+    let highest = on_demand
+        .iter()
+        .flatten()
+        .map(|it| it.price)
+        .reduce(f64::max);
     let room = table.room_left(page_width).min(LONGEST_BAR);
     if let Some(highest) = highest
         && room >= SHORTEST_BAR

@@ -3,16 +3,15 @@
 use std::collections::BTreeSet;
 use std::io::Write;
 
+use itertools::Itertools;
 use serde_json::{Value as Json, json};
 
 use super::{card, commitments, comparison, regions};
 use crate::error::Result;
 use crate::inspect::profile::{Profile, Profiles};
 use crate::model::note::Note;
-use crate::output::escape::json_line;
-use crate::output::page::Page;
-use crate::output::report::View;
 use crate::output::rows::write_csv;
+use crate::output::{Page, View, json_line};
 
 /// The attributes follow these.
 const CSV_COLUMNS: &[&str] = &[
@@ -47,12 +46,12 @@ impl View for Profiles {
 
     fn csv(&self, out: &mut impl Write) -> Result<()> {
         let profiles = &self.types;
-        let mut columns = CSV_COLUMNS.to_vec();
-        for column in profiles.iter().flat_map(|one| one.attributes.keys()) {
-            if !columns.contains(&column.as_str()) {
-                columns.push(column);
-            }
-        }
+        let attributes = profiles.iter().flat_map(|one| one.attributes.keys());
+        let columns = CSV_COLUMNS
+            .iter()
+            .copied()
+            .chain(attributes.map(String::as_str));
+        let columns = Vec::from_iter(columns.unique());
         write_csv(out, &columns, profiles.iter().flat_map(csv_records))
     }
 
