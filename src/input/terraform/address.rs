@@ -65,6 +65,15 @@ impl<'a> Address<'a> {
     }
 }
 
+/// The address without the modules that lead to it.
+pub fn within_module(address: &str) -> &str {
+    let parsed = Address::parse(address);
+    let first = parsed.0.get(parsed.modules().len());
+    // The step's name is a part of the address, so its place there is where the rest starts.
+    let start = first.map_or(0, |step| step.name.as_ptr().addr() - address.as_ptr().addr());
+    &address[start..]
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -75,5 +84,6 @@ mod tests {
         assert_eq!(address.unkeyed(), "module.a.module.b.aws_instance.web");
         assert_eq!(address.spellings().len(), 4);
         assert_eq!(address.modules().len(), 4);
+        assert_eq!(within_module(r#"module.a["x.y"].b.c["d"]"#), r#"b.c["d"]"#);
     }
 }

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use super::address::within_module;
+
 pub struct Listed<'a> {
     /// In full, with its module and its key.
     pub address: String,
@@ -56,11 +58,12 @@ pub fn in_state_file(state: &Value) -> Vec<Listed<'_>> {
     all
 }
 
-/// A state file, and the prior state of Terraform 0.12, leave the module and the key out.
+/// A state file, and the prior state of Terraform 0.12, leave the module and the key out. So the
+/// module is taken from where the resource is listed.
 fn full_address(module: &Value, address: &str, key: &Value) -> String {
     let mut address = match module.as_str() {
-        Some(module) if !address.starts_with("module.") => format!("{module}.{address}"),
-        _ => address.into(),
+        Some(module) => format!("{module}.{}", within_module(address)),
+        None => address.into(),
     };
     if !key.is_null() && !address.ends_with(']') {
         address += &format!("[{key}]");
