@@ -70,7 +70,9 @@ pub fn within_module(address: &str) -> &str {
     let parsed = Address::parse(address);
     let first = parsed.0.get(parsed.modules().len());
     // The step's name is a part of the address, so its place there is where the rest starts.
-    let start = first.map_or(0, |step| step.name.as_ptr().addr() - address.as_ptr().addr());
+    let start = first.map_or(0, |step| {
+        step.name.as_ptr().addr() - address.as_ptr().addr()
+    });
     &address[start..]
 }
 
