@@ -67,7 +67,14 @@ impl Store {
         // The copy stays in memory up to 256 MiB, so most need no temporary file.
         copy.pragma_update(None, "cache_size", -262_144)?;
         connection::copy(&original, &mut copy)?;
-        let mut format_notes = vec![notes::old_format(name, version)];
+        // Only a name with a NUL cannot be quoted, and no file has such a name.
+        let argument = shlex::try_quote(name).unwrap_or_default();
+        let message = format!(
+            "{name} has format {version}, which is slow to open; `ec2db verify --reseal --db \
+             {argument}` migrates it for good, and releases that know only that format then \
+             cannot read it"
+        );
+        let mut format_notes = vec![notes::OLD_FORMAT.note(message).about([name])];
         format_notes.extend(upgrade(&mut copy, version)?);
         derive(&mut copy)?;
         let mut store = Self::new(copy, name.into())?;

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use rusqlite::Connection;
 
 use super::connection::BAKED_IN;
-use super::notes;
+use super::notes::{OBJECT_DROPPED, OBJECT_RENAMED, VIEW_BROKEN};
 use super::schema::migrations::{self, SCHEMA_VERSION};
 use super::schema::objects::{self, Object};
 use super::schema::user_objects;
@@ -28,11 +28,19 @@ pub fn upgrade(copy: &mut Connection, version: u32) -> Result<Vec<Note>> {
     // A migration that makes a table or view anew drops its indexes and triggers.
     for object in missing(copy, before)? {
         if copy.execute(&object.sql, []).is_err() {
-            notes.push(notes::object_dropped(&object));
+            notes.push(dropped(&object));
         }
     }
-    working_views.retain(|view| !user_objects::can_be_read(copy, view));
-    notes.extend(working_views.iter().map(notes::view_broken));
+    for view in working_views {
+        if !user_objects::can_be_read(copy, &view) {
+            let message = format!(
+                "your view '{}' is kept, but reads something that the catalog's new format lacks; \
+                 `ec2db sql --schema` lists the views that stay",
+                view.name
+            );
+            notes.push(VIEW_BROKEN.note(message).about([view.name]));
+        }
+    }
     Ok(notes)
 }
 
@@ -50,14 +58,24 @@ fn free_names(copy: &Connection, version: u32) -> Result<Vec<Note>> {
             to.push('_');
         }
         user_objects::rename(copy, object, &to)?;
-        notes.push(notes::object_renamed(object, &to));
+        let Object { kind, name, .. } = object;
+        let message = format!(
+            "the catalog's new format needs the name of your {kind} '{name}', which becomes '{to}'"
+        );
+        notes.push(OBJECT_RENAMED.note(message).about([name, &to]));
         // Renaming one object may rewrite the definitions of the others.
         current = user_objects::list(copy, version)?;
     }
     let mut lost = missing(copy, before)?;
     lost.retain(|object| object.kind == "trigger");
-    notes.extend(lost.iter().map(notes::object_dropped));
+    notes.extend(lost.iter().map(dropped));
     Ok(notes)
+}
+
+fn dropped(Object { kind, name, sql }: &Object) -> Note {
+    let message =
+        format!("your {kind} '{name}' has no place in the catalog's new format; it was: {sql}");
+    OBJECT_DROPPED.note(message).about([name])
 }
 
 fn missing(copy: &Connection, mut expected: Vec<Object>) -> Result<Vec<Object>> {

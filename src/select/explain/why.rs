@@ -146,11 +146,10 @@ impl RejectedType<'_> {
             return Ok(None);
         };
         let hardware = store.hardware(self.name)?;
-        let value = hardware.get(attribute).map(|value| match value {
-            Value::Flag(flag) => u8::from(*flag).to_string(),
-            Value::Number(number) => number.to_string(),
-            Value::Text(text) => text.clone(),
-        });
+        let value = match hardware.get(attribute) {
+            Some(Value::Text(text)) => Some(text.clone()),
+            _ => hardware.number(attribute).map(|number| number.to_string()),
+        };
         Ok(Some((attribute.column(), value)))
     }
 
