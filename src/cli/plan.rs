@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use clap::Arg;
+use clap::{Arg, ArgAction};
 
 use super::context::Context;
 use super::filter_args::{FilterArgs, ForPlan};
@@ -34,7 +34,7 @@ pub struct Args {
     /// The same, as select takes it
     #[arg(short, long, value_name = "FILE", hide = true)]
     file: Vec<PathBuf>,
-    /// Keep this share of each node's allocatable CPU and memory free
+    /// Keep this share of each node's CPU, memory and pod slots free
     #[arg(long, value_name = "PERCENT")]
     headroom: Option<String>,
     /// At least so many nodes, spread over --zones
@@ -46,8 +46,10 @@ pub struct Args {
     /// One instance type for all nodes, as for one node group
     #[arg(long)]
     single_type: bool,
-    /// Leave room for EKS's aws-node and kube-proxy, if the input lacks them
-    #[arg(long)]
+    /// Add aws-node, kube-proxy and CoreDNS, where the input lacks them
+    #[arg(long, value_name = "BOOL", action = ArgAction::Set, overrides_with = "eks_daemons")]
+    #[arg(num_args = 0..=1, require_equals = true, hide_possible_values = true)]
+    #[arg(default_value_t = true, default_missing_value = "true")]
     eks_daemons: bool,
     /// The format of the answer
     #[arg(
@@ -95,7 +97,7 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
         min_nodes: args.min_nodes,
         max_pods: args.max_pods,
         is_single_type: args.single_type,
-        has_eks_daemons: args.eks_daemons,
+        omits_eks_pods: !args.eks_daemons,
     };
     let input = Input::files(files::or_stdin([args.files, args.file].concat(), "plan")?);
     let catalog = context

@@ -17,7 +17,15 @@ use crate::model::note::Note;
 use crate::model::words::count;
 use crate::request::{Request, Rules};
 
-const IRRELEVANT: [&str; 4] = ["EC2NodeClass", "Namespace", "NodeClass", "NodePool"];
+const IRRELEVANT: [&str; 7] = [
+    "EC2NodeClass",
+    "Namespace",
+    "NodeClass",
+    "NodePool",
+    "PersistentVolume",
+    "PersistentVolumeClaim",
+    "StorageClass",
+];
 
 pub struct Fleet {
     pub machines: Vec<Machines>,

@@ -20,6 +20,6 @@ mod type_list;
 
 pub use fleet::{Fleet, PodGroup};
 pub use inventory::Inventory;
-pub use kubernetes::Device;
+pub use kubernetes::{DEVICES, Device};
 pub use labels::{Meaning, Requirement};
 pub use source::Input;

@@ -46,6 +46,7 @@ codes! {
     UNCLEAR_TENANCY_LABEL = Code::shortfall("unclear-tenancy-label", "A node's label may mean dedicated tenancy");
 
     // A cluster to plan.
+    NOT_HONOURED = Code::shortfall("not-honoured", "A plan does not follow a field of a pod or a pool");
     PODS_NOT_PLANNED = Code::info("pods-not-planned", "Pods on Fargate and static pods need no planned node");
     MISSING_NODE_CLASS = Code::assumption("missing-node-class", "A pool's node class is not in the input, so Karpenter's defaults apply");
 }
@@ -78,6 +79,12 @@ impl NotApplied {
         let message = format!("{field} is not applied: {why}");
         self.code.note(message).about([field])
     }
+}
+
+/// On a field that a plan does not follow. The plan adds the objects that have the field.
+pub fn not_honoured(field: &str, why: &str) -> Note {
+    let message = format!("{field} is not honoured: {why}");
+    NOT_HONOURED.note(message).about([field])
 }
 
 /// One note for all the objects that something is true of. The order of the input plays no part.

@@ -11,14 +11,17 @@ use crate::model::note::Note;
 use crate::model::words::some_of;
 use crate::request::{Request, Rules};
 
-const IRRELEVANT: [&str; 7] = [
+const IRRELEVANT: [&str; 10] = [
     "Cell",
     "EC2NodeClass",
     "HorizontalPodAutoscaler",
     "Namespace",
     "Node",
     "NodeClass",
+    "PersistentVolume",
+    "PersistentVolumeClaim",
     "ScaledObject",
+    "StorageClass",
 ];
 
 pub struct Requests {

@@ -7,7 +7,7 @@ use crate::input::{Input, Inventory};
 use crate::plan::plan;
 pub use crate::plan::{
     NodeConfig, NodeUse, NodesToday, Plan, PlanOptions, PlanTotal, PlannedNodes, PlannedPods,
-    SingleType, UnplacedPods,
+    SingleType, Taint, UnplacedPods,
 };
 use crate::request::Command;
 
@@ -20,7 +20,8 @@ impl Catalog {
     /// let web = "{kind: Deployment, metadata: {name: web}, spec: {replicas: 4, template: {spec: \
     ///            {containers: [{resources: {requests: {cpu: 900m, memory: 3Gi}}}]}}}}";
     /// let nodes = Requirements::new().filter("include", "m5.large");
-    /// let plan = Catalog::baked_in()?.plan(web, &nodes, &PlanOptions::new())?;
+    /// let options = PlanOptions::new().without_eks_daemons();
+    /// let plan = Catalog::baked_in()?.plan(web, &nodes, &options)?;
     /// assert_eq!((plan.nodes[0].count, plan.total.hourly), (2, 0.192));
     /// # Ok::<(), ec2db::Error>(())
     /// ```

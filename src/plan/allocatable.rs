@@ -1,18 +1,25 @@
 //! What a node leaves for pods, and what a pod takes of it.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Display};
 
 use super::offers::NodeOffer;
 use super::options::PlanOptions;
 use crate::catalog::NodeFacts;
-use crate::input::Device;
-use crate::input::cluster::{Cluster, DEFAULT_VOLUME_GIB, Disk, Kubelet, NodePool, Pods};
+use crate::input::cluster::{
+    Cluster, DEFAULT_VOLUME_GIB, Disk, ImageFamily, Kubelet, NodePool, Pods, VpcCni,
+};
+use crate::input::{DEVICES, Device};
 use crate::model::{Arch, Attribute, GIB, MIB, Resource};
 use crate::output::figure;
 use crate::request::{Credits, Request};
 
 const EPHEMERAL_STORAGE: &str = "ephemeral-storage";
-const AUTO_MODE_PODS: i64 = 110;
+/// The kubelet's own default, which Auto Mode keeps to, and Karpenter on Windows.
+const USUAL_MAX_PODS: i64 = 110;
+/// A type's default `maxPods` has so many slots beyond its addresses, for `aws-node` and `kube-proxy`.
+const HOST_NETWORK_SLOTS: i64 = 2;
+const ADDRESSES_IN_A_PREFIX: i64 = 16;
 const MEMORY_EVICTION_BYTES: i64 = 100 * MIB;
 /// More than any cluster asks for.
 pub const UNLIMITED: i64 = i64::MAX;
@@ -24,21 +31,30 @@ pub enum Dimension {
     Memory,
     Pods,
     Disk,
+    /// EBS attachments.
+    Volumes,
     Device(Device),
+    /// Each pod takes one, unless it is on the host's network.
+    Addresses,
 }
 
 impl Dimension {
     /// CPU, memory and pod slots, and whatever else some pod asks for and some node limits.
+    /// Addresses come last.
     pub fn all_of(cluster: &Cluster) -> Vec<Self> {
-        let limits_disk = cluster.pools.iter().any(|pool| pool.disk.is_some());
+        let limits_disk = cluster.pools.iter().any(|pool| pool.disk().is_some());
         let mut all = vec![Self::Cpu, Self::Memory, Self::Pods];
-        let pods = cluster.workloads.iter().chain(&cluster.daemons);
-        let resources = pods.flat_map(|pods| pods.requests.resources());
+        let pods = || cluster.workloads.iter().chain(&cluster.daemons);
+        if pods().any(|pods| Self::Volumes.demand(pods) > 0) {
+            all.push(Self::Volumes);
+        }
+        let resources = pods().flat_map(|pods| pods.requests.resources());
         for dimension in resources.filter_map(Self::of) {
             if !all.contains(&dimension) && (dimension != Self::Disk || limits_disk) {
                 all.push(dimension);
             }
         }
+        all.push(Self::Addresses);
         all
     }
 
@@ -53,8 +69,11 @@ impl Dimension {
 
     /// What one of the pods takes.
     pub fn demand(self, pods: &Pods) -> i64 {
-        if self == Self::Pods {
-            return 1;
+        match self {
+            Self::Pods => return 1,
+            Self::Addresses => return i64::from(!pods.scheduling.is_on_host_network),
+            Self::Volumes => return pods.scheduling.volumes.ebs_attachments,
+            _ => {}
         }
         let resources = pods.requests.resources();
         let own = resources.filter(|resource| Self::of(resource) == Some(self));
@@ -69,7 +88,7 @@ impl Dimension {
             Self::Cpu => in_units(1000),
             Self::Memory | Self::Disk if amount % GIB == 0 => in_units(GIB) + "Gi",
             Self::Memory | Self::Disk => format!("{}Mi", amount / MIB),
-            Self::Pods | Self::Device(_) => amount.to_string(),
+            _ => amount.to_string(),
         }
     }
 }
@@ -80,6 +99,8 @@ impl Display for Dimension {
             Self::Cpu => "CPU",
             Self::Memory => "memory",
             Self::Pods => "pod slots",
+            Self::Addresses => "pod addresses",
+            Self::Volumes => "EBS attachments",
             Self::Disk => EPHEMERAL_STORAGE,
             Self::Device(device) => device.resource_name(),
         })
@@ -93,6 +114,8 @@ pub struct NodeSetup<'a> {
     pub pool: &'a NodePool,
     pub options: &'a PlanOptions,
     pub filters: &'a Request,
+    /// `None` if the input lacks `aws-node`.
+    pub cni: Option<VpcCni>,
 }
 
 impl NodeSetup<'_> {
@@ -108,7 +131,11 @@ impl NodeSetup<'_> {
             }
             Dimension::Memory => self.memory_bytes(),
             Dimension::Pods => self.pod_slots(),
-            Dimension::Disk => match self.pool.disk {
+            // A `maxPods` above what the VPC CNI can serve means that another plugin runs.
+            Dimension::Addresses if self.max_pods() > self.addressable_pods() => self.max_pods(),
+            Dimension::Addresses => self.addresses(),
+            Dimension::Volumes => self.ebs_attachments(),
+            Dimension::Disk => match self.pool.disk() {
                 Some(disk) => left_of_disk(disk_bytes(disk, facts), kubelet),
                 None => UNLIMITED,
             },
@@ -123,7 +150,7 @@ impl NodeSetup<'_> {
         let less_headroom = (allocatable as f64 * percent / 100.0).floor() as i64;
         match dimension {
             Dimension::Cpu => less_headroom.min(self.affordable_millicores()),
-            Dimension::Memory => less_headroom,
+            Dimension::Memory | Dimension::Pods | Dimension::Addresses => less_headroom,
             _ => allocatable,
         }
     }
@@ -144,38 +171,134 @@ impl NodeSetup<'_> {
         }
     }
 
-    /// The pods that the node has addresses for.
-    pub fn addressable_pods(self) -> i64 {
+    fn has_prefixes(self) -> bool {
+        let is_set = self.cni.is_some_and(|cni| cni.has_prefixes);
+        (is_set || self.filters.need.has_prefix_delegation) && self.offer.facts.is_nitro
+    }
+
+    /// The most network interfaces that the VPC CNI attaches, and the addresses that each has for pods.
+    fn interfaces(self) -> (i64, i64) {
         let facts = &self.offer.facts;
-        if self.filters.need.has_prefix_delegation {
-            return facts.max_pods_with_prefixes;
+        let on_all = facts.max_pods - HOST_NETWORK_SLOTS;
+        let on_each = facts
+            .ipv4_per_interface
+            .map_or(on_all, |all| all - 1)
+            .max(1);
+        let mut count = on_all / on_each;
+        if self.offer.os.is_windows() {
+            count = 1;
+        } else if let Some(most) = self.cni.and_then(|cni| cni.max_interfaces) {
+            count = count.min(most);
         }
-        match facts.ipv4_per_interface {
-            // Windows uses one network interface.
-            Some(addresses) if self.offer.os.is_windows() => addresses - 1,
-            _ => facts.max_pods,
+        if self.has_prefixes() {
+            return (count, on_each * ADDRESSES_IN_A_PREFIX);
         }
+        (count, on_each)
+    }
+
+    /// The addresses that the VPC CNI can give to pods.
+    fn addresses(self) -> i64 {
+        let (interfaces, on_each) = self.interfaces();
+        // `aws-node` runs on neither of these.
+        let is_without_it = self.offer.os.is_windows() || self.pool.is_auto_mode();
+        let cni = self.cni.filter(|_| !is_without_it).unwrap_or_default();
+        let has_trunk = cni.has_trunk && self.offer.facts.has_pod_eni;
+        let reserved = i64::from(cni.has_custom_networking) + i64::from(has_trunk);
+        (interfaces - reserved).max(0) * on_each
+    }
+
+    /// The pods that the node has addresses for, with those of EKS on the host's network.
+    pub fn addressable_pods(self) -> i64 {
+        if self.offer.os.is_windows() {
+            return self.addresses();
+        }
+        self.addresses() + HOST_NETWORK_SLOTS
+    }
+
+    /// The `maxPods` that the plan counts on.
+    pub fn max_pods(self) -> i64 {
+        let addressable = self.addressable_pods();
+        let max_pods = match self.pool.kubelet.max_pods.map(i64::from) {
+            Some(stated) if self.cni.is_some() => stated.min(addressable),
+            Some(stated) => stated,
+            None if self.has_prefixes() => addressable.min(managed_cap(&self.offer.facts)),
+            None => addressable,
+        };
+        max_pods.min(self.options.max_pods.map_or(UNLIMITED, i64::from))
+    }
+
+    /// Whether Karpenter would give the node another `maxPods`. It knows neither of prefixes nor
+    /// of custom networking. Auto Mode has no such setting, and Windows counts addresses by itself.
+    pub fn needs_max_pods(self) -> bool {
+        let stated = self.pool.kubelet.max_pods.map(i64::from);
+        let has_setting = !self.pool.is_auto_mode() && !self.offer.os.is_windows();
+        has_setting && self.max_pods() != stated.unwrap_or(self.offer.facts.max_pods)
     }
 
     fn pod_slots(self) -> i64 {
-        let kubelet = &self.pool.kubelet;
-        let per_core = kubelet.pods_per_core.filter(|_| !self.pool.is_bottlerocket);
-        let caps = [
-            per_core.map(|pods| i64::from(pods) * self.offer.facts.vcpus),
-            self.pool.is_auto_mode().then_some(AUTO_MODE_PODS),
-            self.options.max_pods.map(i64::from),
-        ];
-        let slots = kubelet.max_pods.map(i64::from);
-        let slots = slots.unwrap_or_else(|| self.addressable_pods());
-        caps.into_iter().flatten().fold(slots, i64::min)
+        let (pool, facts) = (self.pool, &self.offer.facts);
+        let mut slots = self.max_pods();
+        if let Some(per_core) = pool.kubelet.pods_per_core
+            && pool.image_family() != ImageFamily::Bottlerocket
+        {
+            slots = slots.min(i64::from(per_core) * facts.vcpus);
+        }
+        if pool.is_auto_mode() {
+            slots = slots.min(USUAL_MAX_PODS);
+        }
+        // Without a NodePool, the node is taken to be a managed group's.
+        if pool.name.is_none() {
+            slots = slots.min(managed_cap(facts));
+        }
+        slots
+    }
+
+    /// The volumes that pods can attach, beside the node's own.
+    fn ebs_attachments(self) -> i64 {
+        // The EBS CSI driver's limits for a type that it does not know, and for any before Nitro.
+        const USUAL_LIMIT: i64 = 27;
+        const XEN_LIMIT: i64 = 39;
+        // The catalog does not say which limits are shared with network interfaces. On Nitro, EC2
+        // reports every shared limit as less than this, and nearly every dedicated one as no less.
+        const LEAST_DEDICATED_LIMIT: i64 = 32;
+
+        let facts = &self.offer.facts;
+        let mut limit = facts.ebs_attachments.unwrap_or(USUAL_LIMIT);
+        if facts.is_xen {
+            limit = limit.min(XEN_LIMIT);
+        } else if limit < LEAST_DEDICATED_LIMIT {
+            // The limit allows for the primary interface. The CNI adds those that a full node
+            // needs, and keeps one more ready.
+            let (interfaces, on_each) = self.interfaces();
+            let reserved = interfaces - self.addresses() / on_each;
+            let when_full = reserved + (self.pod_slots() + on_each - 1) / on_each + 1;
+            limit -= interfaces.min(when_full) - 1;
+        }
+        let own_volumes = self.pool.class.as_ref().map_or(1, |it| it.volume_count);
+        (limit - own_volumes).max(0)
+    }
+
+    /// The extended resources that the node advertises, where their number is known.
+    pub fn devices(self) -> BTreeMap<String, i64> {
+        let counts = DEVICES
+            .iter()
+            .map(|&(_, device)| (device, devices(&self.offer.facts, device)));
+        let known = counts.filter(|(_, count)| (1..UNLIMITED).contains(count));
+        known
+            .map(|(device, count)| (device.resource_name().into(), count))
+            .collect()
     }
 
     /// With no kubelet settings, this is the catalog's `allocatable_memory_mib`.
     fn memory_bytes(self) -> i64 {
         let (facts, kubelet) = (&self.offer.facts, &self.pool.kubelet);
         let capacity = memory_capacity_bytes(facts);
-        let stated_pods = kubelet.max_pods.filter(|_| self.pool.is_bottlerocket);
-        let pods = stated_pods.map_or(facts.max_pods, i64::from);
+        // Amazon Linux reserves memory by the type's addresses, and these two by `maxPods`.
+        let pods = match self.pool.image_family() {
+            ImageFamily::Bottlerocket => self.max_pods(),
+            ImageFamily::Windows(_) => kubelet.max_pods.map_or(USUAL_MAX_PODS, i64::from),
+            _ => facts.max_pods,
+        };
         let eviction = kubelet.memory_eviction.map(|it| it.of(capacity));
         let reserves = [
             (kubelet.kube_reserved.memory_bytes).unwrap_or((11 * pods + 255) * MIB),
@@ -191,7 +314,7 @@ impl NodeSetup<'_> {
         match (Dimension::of(resource), resource.name()) {
             (Some(Dimension::Cpu), _) => facts.vcpus * 1000,
             (Some(Dimension::Memory), _) => memory_capacity_bytes(facts),
-            (Some(Dimension::Disk), _) => match self.pool.disk {
+            (Some(Dimension::Disk), _) => match self.pool.disk() {
                 Some(disk) => disk_bytes(disk, facts),
                 None => DEFAULT_VOLUME_GIB * GIB,
             },
@@ -211,6 +334,20 @@ impl NodeSetup<'_> {
             .find(holds)
             .unwrap_or(LARGEST_GIB)
     }
+}
+
+/// The most pods that a managed group allows on a node, whatever its addresses.
+fn managed_cap(facts: &NodeFacts) -> i64 {
+    if facts.vcpus > 30 {
+        250
+    } else {
+        USUAL_MAX_PODS
+    }
+}
+
+/// The pod slots that a managed group gives a node unless it is told otherwise.
+pub fn managed_max_pods(facts: &NodeFacts) -> i64 {
+    facts.max_pods.min(managed_cap(facts))
 }
 
 /// What the kernel sees, as Karpenter estimates it.

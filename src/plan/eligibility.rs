@@ -24,14 +24,12 @@ pub struct Eligibility<'a> {
     pub labels: NodeLabels<'a>,
     /// What each position means in a list of amounts.
     pub dimensions: Vec<Dimension>,
-    /// The input's DaemonSets, and then any that the plan adds.
-    pub daemons: Vec<&'a Pods>,
     /// For each DaemonSet, the kinds that it runs on.
     pub daemon_kinds: Vec<Vec<bool>>,
     /// For each kind, what its DaemonSets leave of each dimension. It may be negative.
     pub rooms: Vec<Vec<i64>>,
     /// For each kind, whether one node stays within its pool's limits.
-    is_within_limits: Vec<bool>,
+    has_room_for_one: Vec<bool>,
 }
 
 impl<'a> Eligibility<'a> {
@@ -39,22 +37,24 @@ impl<'a> Eligibility<'a> {
         store: &Store,
         offers: &'a NodeOffers,
         cluster: &'a Cluster,
-        added_daemons: &'a [Pods],
         options: &'a PlanOptions,
         filters: &'a Request,
     ) -> Result<Self> {
-        let daemons = || cluster.daemons.iter().chain(added_daemons);
+        let all_pods = cluster.workloads.iter().chain(&cluster.daemons);
+        let requirements = all_pods.flat_map(|pods| {
+            let preferred = pods.scheduling.preferred.iter().flat_map(|(_, term)| term);
+            pods.scheduling.requirements().chain(preferred)
+        });
         let mut this = Self {
             offers,
             cluster,
             options,
             filters,
-            labels: NodeLabels::load(store, offers, daemons().chain(&cluster.workloads))?,
+            labels: NodeLabels::load(store, offers, requirements)?,
             dimensions: Dimension::all_of(cluster),
-            daemons: daemons().collect(),
             daemon_kinds: Vec::new(),
             rooms: Vec::new(),
-            is_within_limits: Vec::new(),
+            has_room_for_one: Vec::new(),
         };
         for kind in 0..offers.kinds.len() {
             let setup = this.setup(kind);
@@ -62,9 +62,9 @@ impl<'a> Eligibility<'a> {
             this.rooms.push(usable.collect());
             let mut limits = setup.pool.limits.iter();
             let is_within = limits.all(|(resource, most)| setup.against_limit(resource) <= *most);
-            this.is_within_limits.push(is_within);
+            this.has_room_for_one.push(is_within);
         }
-        for daemon in daemons() {
+        for daemon in &cluster.daemons {
             let mut runs_on = this.labels.selected_by(&daemon.scheduling);
             keep_only(&mut runs_on, &this.tolerated_by(&daemon.scheduling));
             let demand = this.demand(daemon);
@@ -75,7 +75,24 @@ impl<'a> Eligibility<'a> {
             }
             this.daemon_kinds.push(runs_on);
         }
+        this.drop_addresses_if_ample();
         Ok(this)
+    }
+
+    /// Where two DaemonSets use the host's network, as EKS's do, a pod that has a slot also has an
+    /// address. The search is faster without that dimension.
+    fn drop_addresses_if_ample(&mut self) {
+        let place = |wanted| self.dimensions.iter().position(|it| *it == wanted);
+        let Some((slots, addresses)) = place(Dimension::Pods).zip(place(Dimension::Addresses))
+        else {
+            return;
+        };
+        if self.rooms.iter().all(|room| room[addresses] >= room[slots]) {
+            self.dimensions.remove(addresses);
+            for room in &mut self.rooms {
+                room.remove(addresses);
+            }
+        }
     }
 
     pub fn setup(&self, kind: usize) -> NodeSetup<'a> {
@@ -84,6 +101,7 @@ impl<'a> Eligibility<'a> {
             pool: self.offers.pool(kind),
             options: self.options,
             filters: self.filters,
+            cni: self.cluster.vpc_cni,
         }
     }
 
@@ -106,7 +124,7 @@ impl<'a> Eligibility<'a> {
 
     /// The DaemonSets that run on a kind, by their positions.
     pub fn daemons_on(&self, kind: usize) -> impl Iterator<Item = usize> {
-        (0..self.daemons.len()).filter(move |daemon| self.daemon_kinds[*daemon][kind])
+        (0..self.daemon_kinds.len()).filter(move |daemon| self.daemon_kinds[*daemon][kind])
     }
 
     /// For each kind, whether the pod tolerates its taints.
@@ -121,6 +139,46 @@ impl<'a> Eligibility<'a> {
             .collect()
     }
 
+    /// For each kind, whether the scheduler's filters let the pod on it, room aside.
+    pub fn allowed_for(&self, pods: &Pods) -> Vec<bool> {
+        let mut kinds = self.labels.selected_by(&pods.scheduling);
+        keep_only(&mut kinds, &self.labels.reaching_volumes(&pods.scheduling));
+        keep_only(&mut kinds, &self.tolerated_by(&pods.scheduling));
+        kinds
+    }
+
+    /// Each workload, with the kinds that the plan may put it on. CoreDNS comes last. It is left out
+    /// where no pool takes it or no other pod has a node, since it then runs on nodes of its own.
+    pub fn usable_kinds(
+        &self,
+        default_arch: Arch,
+    ) -> Vec<(&'a Pods, Result<Vec<bool>, Unschedulable>)> {
+        let mut all = Vec::new();
+        let mut is_used = vec![false; self.offers.kinds.len()];
+        let workloads = &self.cluster.workloads;
+        for pods in workloads.iter().filter(|pods| !pods.is_added) {
+            let usable = self.usable_by(pods, &self.demand(pods), default_arch);
+            for kind in usable.iter().flat_map(|kinds| positions(kinds)) {
+                is_used[kind] = true;
+            }
+            all.push((pods, usable));
+        }
+        for dns in workloads
+            .iter()
+            .filter(|it| it.is_added && is_used.contains(&true))
+        {
+            let Ok(mut usable) = self.usable_by(dns, &self.demand(dns), default_arch) else {
+                continue;
+            };
+            // Its image runs on any architecture, so it may share any node that others need.
+            for kind in positions(&self.allowed_for(dns)) {
+                usable[kind] |= is_used[kind];
+            }
+            all.push((dns, Ok(usable)));
+        }
+        all
+    }
+
     /// For each kind, whether the plan may put the pod there. The pod gets `default_arch` unless
     /// something calls for another.
     pub fn usable_by(
@@ -133,6 +191,19 @@ impl<'a> Eligibility<'a> {
         if !kinds.contains(&true) {
             return Err(self.unmet_labels(&pods.scheduling));
         }
+        let reaches_volumes = self.labels.reaching_volumes(&pods.scheduling);
+        if !keep(&mut kinds, |kind| reaches_volumes[kind]) {
+            let requirements = pods
+                .scheduling
+                .volumes
+                .affinities
+                .iter()
+                .flatten()
+                .flatten();
+            return Err(Unschedulable::Volumes(
+                requirements.map(Requirement::as_written).collect(),
+            ));
+        }
         let tolerated = self.tolerated_by(&pods.scheduling);
         if !keep(&mut kinds, |kind| tolerated[kind]) {
             return Err(self.untolerated(&kinds, &pods.scheduling));
@@ -143,7 +214,7 @@ impl<'a> Eligibility<'a> {
         self.prefer(&mut kinds, |offer| {
             offer.has_chosen_arch || offer.facts.arch == default_arch.as_str()
         });
-        for (daemon, runs_on) in self.daemons.iter().zip(&self.daemon_kinds) {
+        for (daemon, runs_on) in self.cluster.daemons.iter().zip(&self.daemon_kinds) {
             if conflict_on_a_node(pods, daemon) && !keep(&mut kinds, |kind| !runs_on[kind]) {
                 return Err(Unschedulable::ConflictsWithDaemon(
                     daemon.subject.to_string(),
@@ -159,7 +230,12 @@ impl<'a> Eligibility<'a> {
         if !keep(&mut kinds, fits) {
             return Err(self.too_large(&kinds, demand));
         }
-        if !keep(&mut kinds, |kind| self.is_within_limits[kind]) {
+        let is_full = |name: &String| pods.full_pools.contains(name);
+        let has_capacity = |kind: usize| {
+            self.has_room_for_one[kind]
+                && !self.offers.pool(kind).name.as_ref().is_some_and(is_full)
+        };
+        if !keep(&mut kinds, has_capacity) {
             return Err(Unschedulable::AboveLimits);
         }
         self.prefer(&mut kinds, |offer| !offer.facts.is_accelerated);
@@ -252,8 +328,9 @@ impl<'a> Eligibility<'a> {
             }
         }
         let asked = self.dimensions.iter().copied().zip(demand.iter().copied());
-        let asked =
-            asked.filter(|(dimension, amount)| *dimension != Dimension::Pods && *amount > 0);
+        let asked = asked.filter(|(dimension, amount)| {
+            !matches!(dimension, Dimension::Pods | Dimension::Addresses) && *amount > 0
+        });
         Unschedulable::TooLargeInAll(asked.collect())
     }
 }

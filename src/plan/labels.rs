@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::offers::{Kind, NodeOffer, NodeOffers, Zone};
 use crate::catalog::{NodeFacts, Store};
 use crate::error::Result;
-use crate::input::cluster::{Pods, Scheduling};
+use crate::input::cluster::{NodePool, NodeTerms, POOL_LABEL, Scheduling};
 use crate::input::{Meaning, Requirement};
 use crate::model::{Capacity, Tenancy};
 use crate::request::{Label, LabelTest};
@@ -43,14 +43,14 @@ pub struct NodeLabels<'a> {
 }
 
 impl<'a> NodeLabels<'a> {
-    /// Loads the labels that it takes to match these pods.
-    pub fn load<'p>(
+    /// Loads the labels that it takes to match these requirements.
+    pub fn load<'r>(
         store: &Store,
         offers: &'a NodeOffers,
-        pods: impl Iterator<Item = &'p Pods>,
+        requirements: impl Iterator<Item = &'r Requirement>,
     ) -> Result<Self> {
         let mut properties = HashMap::new();
-        for requirement in pods.flat_map(|pods| pods.scheduling.requirements()) {
+        for requirement in requirements {
             if let Meaning::Property(column) = requirement.meaning
                 && !properties.contains_key(column)
             {
@@ -68,18 +68,31 @@ impl<'a> NodeLabels<'a> {
     pub fn selected_by(&self, scheduling: &Scheduling) -> Vec<bool> {
         let mut selected = self.meeting_all(&scheduling.selector);
         if !scheduling.terms.is_empty() {
-            let mut meets_a_term = vec![false; selected.len()];
-            for term in &scheduling.terms {
-                for (any, this) in meets_a_term.iter_mut().zip(self.meeting_all(term)) {
-                    *any |= this;
-                }
-            }
-            keep_only(&mut selected, &meets_a_term);
+            keep_only(&mut selected, &self.meeting_any(&scheduling.terms));
         }
         selected
     }
 
-    fn meeting_all(&self, requirements: &[Requirement]) -> Vec<bool> {
+    /// For each kind, whether it can attach all of the pod's volumes.
+    pub fn reaching_volumes(&self, scheduling: &Scheduling) -> Vec<bool> {
+        let mut reaches = vec![true; self.offers.kinds.len()];
+        for terms in &scheduling.volumes.affinities {
+            keep_only(&mut reaches, &self.meeting_any(terms));
+        }
+        reaches
+    }
+
+    fn meeting_any(&self, terms: &NodeTerms) -> Vec<bool> {
+        let mut meets_a_term = vec![false; self.offers.kinds.len()];
+        for term in terms {
+            for (any, this) in meets_a_term.iter_mut().zip(self.meeting_all(term)) {
+                *any |= this;
+            }
+        }
+        meets_a_term
+    }
+
+    pub fn meeting_all(&self, requirements: &[Requirement]) -> Vec<bool> {
         let mut meets = vec![true; self.offers.kinds.len()];
         for requirement in requirements {
             keep_only(&mut meets, &self.meeting(requirement));
@@ -104,13 +117,14 @@ impl<'a> NodeLabels<'a> {
 
     fn offer_meets(&self, offer: &NodeOffer, requirement: &Requirement) -> bool {
         let facts = &offer.facts;
-        let of_pool = self.offers.pools[offer.pool].labels.get(&requirement.key);
+        let pool = &self.offers.pools[offer.pool];
+        let of_pool = pool.labels.get(&requirement.key);
         let value = match requirement.meaning {
             Meaning::Zone => return true,
             Meaning::Hardware if of_pool.is_none() => return hardware_meets(facts, requirement),
-            Meaning::Hardware | Meaning::ComputeType | Meaning::Other => {
-                of_pool.map(String::as_str)
-            }
+            Meaning::Hardware | Meaning::ComputeType | Meaning::Other => of_pool
+                .map(String::as_str)
+                .or(label_after_launch(pool, &requirement.key)),
             Meaning::Property(column) => {
                 let values = self.properties.get(column);
                 values
@@ -127,6 +141,40 @@ impl<'a> NodeLabels<'a> {
             Meaning::Tenancy => Some("default"),
         };
         requirement.is_met_by(value)
+    }
+}
+
+/// Drops the kinds for which their node class has no image.
+pub fn drop_kinds_without_image(store: &Store, offers: &mut NodeOffers) -> Result<()> {
+    let classes = offers.pools.iter().filter_map(|pool| pool.class.as_ref());
+    let requirements = classes.flat_map(|class| class.images.iter().flatten());
+    let labels = NodeLabels::load(store, offers, requirements)?;
+    let mut kinds = Vec::new();
+    for (position, pool) in offers.pools.iter().enumerate() {
+        let has_image = pool.class.as_ref().map(|it| labels.meeting_any(&it.images));
+        let boots = |kind: &usize| has_image.as_ref().is_none_or(|has| has[*kind]);
+        kinds.extend(
+            offers
+                .kinds_of_pool(position)
+                .filter(boots)
+                .map(|it| offers.kinds[it]),
+        );
+    }
+    offers.kinds = kinds;
+    Ok(())
+}
+
+/// Some labels are on every node, or on every node of a managed group, with a value that nobody
+/// knows beforehand. An empty value stands for that.
+fn label_after_launch(pool: &NodePool, key: &str) -> Option<&'static str> {
+    let is_managed =
+        pool.name.is_none() && !pool.is_auto_mode() && !pool.labels.contains_key(POOL_LABEL);
+    match key {
+        "k8s.io/cloud-provider-aws" => Some(""),
+        "eks.amazonaws.com/nodegroup" | "eks.amazonaws.com/nodegroup-image" if is_managed => {
+            Some("")
+        }
+        _ => None,
     }
 }
 

@@ -17,6 +17,7 @@ mod node_config;
 pub mod notes;
 mod offers;
 mod options;
+mod overflow;
 mod page;
 mod planner;
 mod pod_advice;
@@ -32,6 +33,7 @@ mod unschedulable;
 mod view;
 mod zones;
 
+pub use crate::input::cluster::Taint;
 pub use options::PlanOptions;
 pub use planner::plan;
 pub use result::{

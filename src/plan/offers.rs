@@ -1,7 +1,8 @@
 //! Every node that can be launched: each pool's offers, in each zone.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -146,7 +147,8 @@ impl NodeOffers {
                 ..offer
             }));
         }
-        let zones = zones(&region, &offers);
+        let mut zones = zones(&region, &offers);
+        rename_zones(&mut zones, &cluster.zone_ids);
         Ok(Self {
             notes: loader.notes,
             kinds: kinds(&offers, &zones),
@@ -167,6 +169,15 @@ impl NodeOffers {
 
     pub fn zone(&self, kind: usize) -> &Zone {
         &self.zones[self.kinds[kind].zone]
+    }
+
+    /// The kinds of one pool stand together.
+    pub fn kinds_of_pool(&self, pool: usize) -> Range<usize> {
+        let first_of = |pool| {
+            self.kinds
+                .partition_point(|it| self.list[it.offer].pool < pool)
+        };
+        first_of(pool)..first_of(pool + 1)
     }
 
     pub fn knows_zones(&self) -> bool {
@@ -330,6 +341,20 @@ fn zones(region: &RegionData, offers: &[NodeOffer]) -> Vec<Zone> {
         is_well_stocked: offers * 2 >= most,
     });
     zones.collect()
+}
+
+/// Names differ by account, and those that the cluster's own subnets give are right.
+fn rename_zones(zones: &mut [Zone], ids_by_name: &BTreeMap<String, String>) {
+    for (name, id) in ids_by_name {
+        for zone in zones.iter_mut() {
+            if zone.id.as_ref() == Some(id) {
+                zone.name = Some(name.clone());
+                zone.has_borrowed_name = false;
+            } else if zone.name.as_ref() == Some(name) {
+                zone.name = None;
+            }
+        }
+    }
 }
 
 fn kinds(offers: &[NodeOffer], zones: &[Zone]) -> Vec<Kind> {

@@ -11,7 +11,7 @@ pub struct PlanOptions {
     pub(crate) min_nodes: u32,
     pub(crate) max_pods: Option<u32>,
     pub(crate) is_single_type: bool,
-    pub(crate) has_eks_daemons: bool,
+    pub(crate) omits_eks_pods: bool,
 }
 
 impl PlanOptions {
@@ -20,7 +20,7 @@ impl PlanOptions {
         Self::default()
     }
 
-    /// Keeps this share of each node's allocatable CPU and memory free.
+    /// Keeps this share of each node's allocatable CPU, memory and pod slots free.
     pub fn headroom_percent(mut self, percent: f64) -> Self {
         self.headroom_percent = percent;
         self
@@ -44,9 +44,16 @@ impl PlanOptions {
         self
     }
 
-    /// Leaves room for EKS's `aws-node` and `kube-proxy`, if the input lacks them.
+    /// Adds EKS's `aws-node`, `kube-proxy` and CoreDNS, where the input lacks them. That is the
+    /// default.
     pub fn eks_daemons(mut self) -> Self {
-        self.has_eks_daemons = true;
+        self.omits_eks_pods = false;
+        self
+    }
+
+    /// Plans only the pods that the input has.
+    pub fn without_eks_daemons(mut self) -> Self {
+        self.omits_eks_pods = true;
         self
     }
 

@@ -178,6 +178,7 @@ fn pods(plan: &Plan) -> Table {
         table.add_column(Column::name("POOL"), pools);
     }
     let list = |nodes: &PlannedNodes| match nodes.pods.as_slice() {
+        [] if !nodes.system_pods.is_empty() => "only EKS's own pods".into(),
         [] => "none".into(),
         pods => Vec::from_iter(pods.iter().map(name)).join(", ").into(),
     };

@@ -1,8 +1,10 @@
 //! One plan, from start to finish.
 
 use super::eligibility::Eligibility;
+use super::labels::drop_kinds_without_image;
 use super::offers::{NodeOffers, with_filters};
 use super::options::PlanOptions;
+use super::overflow::Overflow;
 use super::pod_advice::PodAdvice;
 use super::pools::pools;
 use super::problem::ClusterProblem;
@@ -15,16 +17,13 @@ use super::today::cost_today;
 use super::{node_config, notes, review};
 use crate::catalog::Store;
 use crate::error::{Result, Spelling};
-use crate::input::cluster::{Cluster, Pods, Scheduling};
+use crate::input::cluster::Cluster;
 use crate::model::note::{Note, messages, spell};
 use crate::model::words::Notes;
 use crate::model::{Arch, Moment, Money, Region};
 use crate::request::{Request, Settings};
 use crate::select::notes::strict_failed;
 use crate::select::scope::{self, Dated};
-
-/// What EKS itself runs on every node, with the millicores that each requests.
-const EKS_DAEMONS: [(&str, i64); 2] = [("aws-node", 50), ("kube-proxy", 100)];
 
 /// `read` is called once the filters and options are known to be valid, since it may wait for input.
 pub fn plan(
@@ -40,35 +39,40 @@ pub fn plan(
     let (is_quiet, is_strict) = (filters.listing.is_quiet, filters.listing.is_strict);
     let mut cluster = read()?;
     let mut notes = std::mem::take(&mut cluster.notes);
+    if !options.omits_eks_pods {
+        cluster.add_eks_pods()?;
+    }
 
     let region = region(store, &cluster, &filters, default_region)?;
     let pools = pools(&cluster, &mut notes);
-    let offers = NodeOffers::load(store, &cluster, pools, settings, region)?;
-    let eks_daemons = missing_eks_daemons(&cluster)?;
-    let added_daemons = if options.has_eks_daemons {
-        eks_daemons.as_slice()
-    } else {
-        &[]
-    };
-    let eligibility = Eligibility::new(store, &offers, &cluster, added_daemons, options, &filters)?;
-    let mut problem = ClusterProblem::new(&eligibility, Arch::X86_64);
+    let mut offers = NodeOffers::load(store, &cluster, pools, settings, region)?;
+    drop_kinds_without_image(store, &mut offers)?;
     let advice = PodAdvice {
         store,
         settings,
         offers: &offers,
     };
-    advice.refine_reasons(&mut problem.unschedulable)?;
-
-    let arm64_problem = if is_quiet {
-        None
-    } else {
-        problem_on_arm64(&eligibility, &problem)
+    let mut overflow = Overflow::default();
+    let (eligibility, mut problem, fleets) = loop {
+        let eligibility = Eligibility::new(store, &offers, &cluster, options, &filters)?;
+        let problem = ClusterProblem::new(&eligibility, Arch::X86_64);
+        let arm64_problem = if is_quiet {
+            None
+        } else {
+            problem_on_arm64(&eligibility, &problem)
+        };
+        let fleets = search(&eligibility, &problem, arm64_problem.as_ref());
+        match overflow.next_workloads(&Solution::new(&eligibility, &problem, &fleets.packing)) {
+            Some(workloads) => cluster.workloads = workloads,
+            None => break (eligibility, problem, fleets),
+        }
     };
+    advice.refine_reasons(&mut problem.unschedulable)?;
     let Fleets {
         packing,
         single_type,
         on_arm64,
-    } = search(&eligibility, &problem, arm64_problem.as_ref());
+    } = fleets;
     let solution = Solution::new(&eligibility, &problem, &packing);
     let (hourly, unplaced) = (packing.cost(), solution.unplaced());
 
@@ -86,9 +90,10 @@ pub fn plan(
     let currency = currency.or(filters.pricing.currency);
     let currency = currency.unwrap_or(Region::parse(region_code)?.currency());
 
-    notes.extend(review::notes(&solution, &eks_daemons));
+    notes.extend(review::notes(&solution, &cluster.missing_eks_daemons()?));
+    notes.extend(overflow.notes(&solution));
     if let Some(on_arm64) = on_arm64 {
-        notes.extend(notes::cheaper_on_arm(on_arm64, hourly));
+        notes.extend(review::cheaper_on_arm(on_arm64, hourly));
     }
     let mut today = None;
     if let Some(nodes) = &cluster.nodes {
@@ -168,16 +173,4 @@ fn finish_notes(mut notes: Vec<Note>, filters: &Request, spelling: Spelling) -> 
         distinct.extend(notes.into_iter().map(|note| note.spelled(spelling)));
     }
     (distinct.into_vec(), !fails)
-}
-
-fn missing_eks_daemons(cluster: &Cluster) -> Result<Vec<Pods>> {
-    let mut missing = Vec::new();
-    for (name, millicores) in EKS_DAEMONS {
-        let has_the_name = |daemon: &Pods| daemon.subject.name.as_deref() == Some(name);
-        if !cluster.daemons.iter().any(has_the_name) {
-            let scheduling = Scheduling::of_eks_daemon()?;
-            missing.push(Pods::made_up(name, 1, millicores, scheduling));
-        }
-    }
-    Ok(missing)
 }

@@ -6,6 +6,8 @@ use super::unschedulable::Unschedulable;
 use crate::catalog::Store;
 use crate::error::{ErrorKind, Result};
 use crate::input::cluster::Pods;
+use crate::input::{Meaning, Requirement};
+use crate::model::Os;
 use crate::model::note::Note;
 use crate::request::{Rules, Settings};
 use crate::select;
@@ -60,6 +62,10 @@ impl PodAdvice<'_> {
     pub fn refine_reasons(&self, unschedulable: &mut [(&Pods, Unschedulable)]) -> Result<()> {
         use Unschedulable::*;
         for (position, (pods, reason)) in unschedulable.iter_mut().enumerate() {
+            if let (NoNodes, Some(unmet)) = (&reason, self.system_that_no_pool_has(pods)) {
+                *reason = Labels(vec![vec![unmet.as_written()]]);
+                continue;
+            }
             let notes = match reason {
                 NoNodes => {
                     let notes = self.offers.notes.iter();
@@ -75,6 +81,14 @@ impl PodAdvice<'_> {
             }
         }
         Ok(())
+    }
+
+    /// Where every pool is for Windows, loading its prices would not help a Linux pod.
+    fn system_that_no_pool_has<'p>(&self, pods: &'p Pods) -> Option<&'p Requirement> {
+        let mut systems = self.offers.pools.iter().map(|it| it.request.pricing.os);
+        let are_all_windows = systems.all(|os| os.is_some_and(Os::is_windows));
+        let mut selector = pods.scheduling.selector.iter();
+        selector.find(|it| are_all_windows && it.meaning == Meaning::Os && !it.admits("windows"))
     }
 
     /// Empty unless the pod would have no machine even to itself, whatever the pools.

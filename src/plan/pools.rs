@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::notes::{ASSUMED_LABELS, IgnoredField, on_any};
+use super::notes::{ASSUMED_LABELS, on_any};
 use crate::input::Requirement;
 use crate::input::cluster::{Cluster, Labels, NodePool, Scheduling};
+use crate::input::notes::not_honoured;
 use crate::model::note::Note;
 use crate::request::LabelTest;
 
@@ -18,12 +19,13 @@ pub fn pools(cluster: &Cluster, notes: &mut Vec<Note>) -> Vec<NodePool> {
     }
     let mut pools = Vec::new();
     for pool in &cluster.pools {
-        let mut label_sets = label_sets(pool, cluster);
+        let mut pool = pool.clone();
+        let mut label_sets = label_sets(&pool, cluster);
         if label_sets.len() > MOST_LABEL_SETS {
             label_sets.truncate(MOST_LABEL_SETS);
             let why = "only the first combinations are tried";
-            let name = format!("NodePool {}", pool.name.as_deref().unwrap_or_default());
-            notes.push(IgnoredField::new("the choice of labels", why).note([name].into()));
+            pool.unhonoured
+                .push(not_honoured("the choice of labels", why));
         }
         pools.extend(label_sets.into_iter().map(|labels| NodePool {
             labels,
@@ -86,8 +88,16 @@ fn labels_for(scheduling: &Scheduling) -> Labels {
         let labels = free.filter_map(|it| Some((it.key.clone(), it.example()?)));
         labels.collect()
     };
-    let of_terms = scheduling.terms.iter().map(|term| wanted(term));
-    let mut labels = of_terms.min_by_key(Labels::len).unwrap_or_default();
+    let mut labels = Labels::new();
+    for terms in scheduling
+        .volumes
+        .affinities
+        .iter()
+        .chain([&scheduling.terms])
+    {
+        let of_terms = terms.iter().map(|term| wanted(term));
+        labels.extend(of_terms.min_by_key(Labels::len).unwrap_or_default());
+    }
     labels.extend(wanted(&scheduling.selector));
     labels
 }

@@ -56,8 +56,8 @@ impl<'a> ClusterProblem<'a> {
             zones: (0..eligibility.offers.zones.len()).collect(),
             has_zone_rules: false,
         };
-        for pods in &eligibility.cluster.workloads {
-            match eligibility.usable_by(pods, &eligibility.demand(pods), default_arch) {
+        for (pods, usable) in eligibility.usable_kinds(default_arch) {
+            match usable {
                 Ok(usable) => this.workloads.push(Workload {
                     pods,
                     selected: eligibility.labels.selected_by(&pods.scheduling),
@@ -147,7 +147,10 @@ impl<'a> ClusterProblem<'a> {
         let wanted = self.zones_wanted(spreads);
         for (workload, &wanted) in self.workloads.iter_mut().zip(&wanted) {
             workload.has_zone_rule = wanted > 1;
-            eligibility.keep_heaviest_pools(&mut workload.usable, workload.has_zone_rule);
+            // CoreDNS shares the nodes of any pool.
+            if !workload.pods.is_added {
+                eligibility.keep_heaviest_pools(&mut workload.usable, workload.has_zone_rule);
+            }
             self.has_zone_rules |= workload.has_zone_rule;
         }
         if !self.has_zone_rules || eligibility.has_given_zones() {

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::allocatable::Dimension;
 use super::offers::Zone;
 use super::solution::NodeGroup;
+use crate::input::cluster::{Pods, Taint};
 use crate::model::note::Note;
 use crate::model::{Capacity, Currency, Expense, MIB, Money};
 use crate::request::Subject;
@@ -85,8 +86,10 @@ pub struct PlannedNodes {
     pub count: u32,
     /// Of one node, after CPU credits, discounts and commitments.
     pub cost: f64,
-    /// On one node, DaemonSets included.
+    /// The input's pods on one node, DaemonSets included.
     pub pods: Vec<PlannedPods>,
+    /// EKS's own pods on one node, where the input lacks them.
+    pub system_pods: Vec<PlannedPods>,
     /// Of all of them.
     pub hourly: f64,
     /// Of all of them, in 730 hours.
@@ -105,12 +108,18 @@ pub struct PlannedNodes {
     pub upfront: Option<f64>,
     /// The labels that do not follow from the type, the zone or the capacity type.
     pub labels: BTreeMap<String, String>,
+    /// Those of their pool.
+    pub taints: Vec<Taint>,
+    /// The extended resources that one node advertises, such as `nvidia.com/gpu`.
+    pub resources: BTreeMap<String, i64>,
     /// Of one node.
     pub millicores: NodeUse,
     /// Of one node.
     pub memory_mib: NodeUse,
     /// Of one node.
     pub pod_slots: NodeUse,
+    /// The EBS attachments of one node.
+    pub volumes: NodeUse,
 }
 
 /// Pods of one owner.
@@ -231,7 +240,8 @@ impl PlannedNodes {
             node_pool: pool.name.clone(),
             count: group.count,
             cost: group.cost.to_f64(),
-            pods: pods_by_owner(group),
+            pods: pods_by_owner(group.all_pods().filter(|(pods, _)| !pods.is_added)),
+            system_pods: pods_by_owner(group.all_pods().filter(|(pods, _)| pods.is_added)),
             hourly: hourly.to_f64(),
             monthly: hourly.monthly().to_f64(),
             zones: Zone::ids(&group.equivalent_zones),
@@ -241,18 +251,20 @@ impl PlannedNodes {
             commitment: offer.item.commitment.map(|it| it.to_string()),
             upfront: offer.item.upfront.map(Money::to_f64),
             labels: pool.labels.clone(),
+            taints: pool.taints.clone(),
+            resources: group.setup.devices(),
             millicores: usage(Dimension::Cpu, 1),
             memory_mib: usage(Dimension::Memory, MIB),
             pod_slots: usage(Dimension::Pods, 1),
+            volumes: usage(Dimension::Volumes, 1),
         }
     }
 }
 
-/// The pods on one node, DaemonSets last. During a rollout, one owner has pods of several shapes.
-fn pods_by_owner(group: &NodeGroup) -> Vec<PlannedPods> {
-    let daemons = group.daemons.iter().map(|&daemon| (daemon, 1));
+/// During a rollout, one owner has pods of several shapes.
+fn pods_by_owner<'a>(all: impl Iterator<Item = (&'a Pods, u32)>) -> Vec<PlannedPods> {
     let mut owners: Vec<(&Subject, u32)> = Vec::new();
-    for (pods, count) in group.pods().chain(daemons) {
+    for (pods, count) in all {
         match owners.iter_mut().find(|(owner, _)| **owner == pods.subject) {
             Some((_, total)) => *total += count,
             None => owners.push((&pods.subject, count)),

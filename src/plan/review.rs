@@ -7,21 +7,22 @@ use super::eligibility::{conflict_on_a_node, have_anti_affinity, positions};
 use super::labels::is_about_presence;
 use super::notes::*;
 use super::offers::NodeOffer;
+use super::page::hourly_and_monthly;
 use super::problem::Workload;
 use super::solution::{NodeGroup, Solution};
 use crate::input::cluster::{DEFAULT_VOLUME_GIB, Pods, Topology};
 use crate::input::machines::notes::auto_mode_fee;
+use crate::input::notes::not_honoured;
 use crate::input::{Device, Meaning, Requirement};
 use crate::model::note::{Note, flag};
-use crate::model::words::count;
-use crate::model::{Capacity, Resource, STANDARD_QUOTA};
+use crate::model::words::{count, some_of};
+use crate::model::{Capacity, Money, Resource, STANDARD_QUOTA};
 use crate::request::Credits;
-use crate::select::notes::{AT_ON_DEMAND, OTHER_QUOTA, borrowed_zone_names};
+use crate::select::notes::{AT_ON_DEMAND, CHEAPER_ON_ARM, OTHER_QUOTA, borrowed_zone_names};
 
-/// `eks_daemons` are those of EKS's own DaemonSets that the input lacks.
-pub fn notes(solution: &Solution, eks_daemons: &[Pods]) -> Vec<Note> {
+/// `missing_daemons` are those of EKS's own DaemonSets that the plan leaves out.
+pub fn notes(solution: &Solution, missing_daemons: &[Pods]) -> Vec<Note> {
     let mut notes = on_ignored_fields(solution);
-    notes.extend(on_pool_limits(solution));
     notes.extend(on_number_of_nodes(solution));
     notes.extend(on_chosen_zones(solution));
     notes.extend(on_zone_names(solution));
@@ -31,13 +32,15 @@ pub fn notes(solution: &Solution, eks_daemons: &[Pods]) -> Vec<Note> {
     if solution.count_nodes(|group| group.setup.pool.is_auto_mode()) > 0 {
         notes.push(auto_mode_fee());
     }
-    notes.extend(on_eks_daemons(solution, eks_daemons));
+    notes.extend(on_eks_pods(solution));
+    notes.extend(on_missing_daemons(solution, missing_daemons));
+    notes.extend(on_max_pods(solution));
     notes.extend(on_root_volumes(solution));
     notes
 }
 
 fn on_ignored_fields(solution: &Solution) -> Vec<Note> {
-    let mut found = BTreeMap::<IgnoredField, BTreeSet<String>>::new();
+    let mut found = BTreeMap::<Note, BTreeSet<String>>::new();
     let mut add = |field, object: String| found.entry(field).or_default().insert(object);
     for pods in solution.all_pods() {
         for field in ignored_fields(solution, pods) {
@@ -47,7 +50,7 @@ fn on_ignored_fields(solution: &Solution) -> Vec<Note> {
     for pool in &solution.eligibility.offers.pools {
         let name = pool.name.as_deref().unwrap_or_default();
         for field in &pool.unhonoured {
-            add(field.into(), format!("NodePool {name}"));
+            add(field.clone(), format!("NodePool {name}"));
         }
     }
     let pod_eni = Dimension::Device(Device::PodEni);
@@ -58,7 +61,7 @@ fn on_ignored_fields(solution: &Solution) -> Vec<Note> {
     {
         for (pods, _) in group.pods().filter(|(pods, _)| pod_eni.demand(pods) > 0) {
             let why = "these types have such interfaces, but EC2 does not say how many";
-            let field = IgnoredField::new("the count of vpc.amazonaws.com/pod-eni", why);
+            let field = not_honoured("the count of vpc.amazonaws.com/pod-eni", why);
             add(field, pods.subject.to_string());
         }
     }
@@ -71,32 +74,35 @@ fn on_ignored_fields(solution: &Solution) -> Vec<Note> {
                 .filter(|other| !std::ptr::eq(**other, daemon));
             if others.any(|other| conflict_on_a_node(daemon, other)) {
                 let why = "these DaemonSets exclude each other, and match the same nodes";
-                let field = IgnoredField::new("the host port or anti-affinity", why);
+                let field = not_honoured("the host port or anti-affinity", why);
                 add(field, daemon.subject.to_string());
             }
         }
     }
-    let notes = found
-        .into_iter()
-        .map(|(field, objects)| field.note(objects));
-    notes.collect()
+    // The subjects are the objects, and then the field.
+    let with_objects = |(mut note, objects): (Note, BTreeSet<String>)| {
+        note.message = format!("{}: {note}", some_of(&objects));
+        note.subjects.splice(..0, objects);
+        note
+    };
+    found.into_iter().map(with_objects).collect()
 }
 
-fn ignored_fields(solution: &Solution, pods: &Pods) -> Vec<IgnoredField> {
+fn ignored_fields(solution: &Solution, pods: &Pods) -> Vec<Note> {
     let (offers, scheduling) = (solution.eligibility.offers, &pods.scheduling);
-    let mut fields = Vec::from_iter(scheduling.unhonoured.iter().map(IgnoredField::from));
+    let mut fields = [&scheduling.unhonoured[..], &scheduling.volumes.unhonoured].concat();
     for requirement in scheduling.requirements() {
         let key = &requirement.key;
         let is_known = is_about_presence(key) || offers.pools.iter().all(|pool| pool.gives(key));
         if requirement.meaning == Meaning::Hardware && requirement.is_wanted && !is_known {
             let why = "the catalog does not know which types get it";
-            fields.push(IgnoredField::new(requirement.as_written(), why));
+            fields.push(not_honoured(&requirement.as_written(), why));
         }
     }
     let minds_zones = scheduling.names_zones() || scheduling.neighbours.has_one_by(Topology::Zone);
     if minds_zones && !offers.knows_zones() {
         let why = "the catalog lacks this region's; `ec2db update` loads them, with credentials";
-        fields.push(IgnoredField::new("the rule on zones", why));
+        fields.push(not_honoured("the rule on zones", why));
     }
     let is_in_a_zone_rule = |daemon: &Pods| {
         let spreads = scheduling.neighbours.spreads.iter();
@@ -112,38 +118,9 @@ fn ignored_fields(solution: &Solution, pods: &Pods) -> Vec<IgnoredField> {
         .any(is_in_a_zone_rule)
     {
         let why = "it involves the pods of a DaemonSet";
-        fields.push(IgnoredField::new("the rule by zone", why));
+        fields.push(not_honoured("the rule by zone", why));
     }
     fields
-}
-
-fn on_pool_limits(solution: &Solution) -> Vec<Note> {
-    let mut notes = Vec::new();
-    for pool in &solution.eligibility.offers.pools {
-        for (resource, limit) in &pool.limits {
-            let groups = solution.groups.iter();
-            let own_groups = groups.filter(|group| group.setup.pool.name == pool.name);
-            let amounts = own_groups.map(|group| {
-                let of_one_node = group.setup.against_limit(resource);
-                of_one_node.saturating_mul(group.count.into())
-            });
-            let planned = amounts.fold(0, i64::saturating_add);
-            if planned <= *limit {
-                continue;
-            }
-            let dimension = Dimension::of(resource).unwrap_or(Dimension::Pods);
-            let note = ABOVE_POOL_LIMITS.note(format!(
-                "its limits are not honoured: the plan takes {} of {}, and they allow {}; raise \
-                 them, or pods will go to another pool or stay pending",
-                dimension.quantity(planned),
-                resource.name(),
-                dimension.quantity(*limit)
-            ));
-            let name = pool.name.as_deref().unwrap_or_default();
-            notes.push(prefixed(format!("NodePool {name}"), note));
-        }
-    }
-    notes
 }
 
 fn on_number_of_nodes(solution: &Solution) -> Vec<Note> {
@@ -191,26 +168,29 @@ fn on_zone_names(solution: &Solution) -> Option<Note> {
 
 fn on_pods(solution: &Solution) -> Vec<Note> {
     let cluster = solution.eligibility.cluster;
-    let workloads = |test: &dyn Fn(&Pods) -> bool| {
-        let matching = cluster.workloads.iter().filter(|pods| test(pods));
-        Vec::from_iter(matching.map(|pods| &pods.subject))
-    };
     let mut notes = Vec::new();
-    for (code, resource, name) in [
-        (NO_CPU_REQUEST, Resource::Cpu, "CPU"),
-        (NO_MEMORY_REQUEST, Resource::Memory, "memory"),
+    for (code, resource, name, default) in [
+        (NO_CPU_REQUEST, Resource::Cpu, "CPU", "100m"),
+        (NO_MEMORY_REQUEST, Resource::Memory, "memory", "200Mi"),
     ] {
-        let without_request = workloads(&|pods| pods.requests.get(&resource).unwrap_or(0) == 0);
-        notes.extend(on_any(code, without_request, |objects| {
+        let is_assumed = |pods: &&Pods| pods.stated.get(&resource) != pods.requests.get(&resource);
+        let assumed = solution.all_pods().filter(is_assumed).map(|it| &it.subject);
+        notes.extend(on_any(code, assumed, |objects| {
             format!(
-                "no {name} is planned for pods that request none, so their nodes may be too \
-                 small: {objects}"
+                "these request no {name}, so each container counts as {default}, as it does in the \
+                 scheduler's scores; set their requests: {objects}"
             )
         }));
     }
-    let with_volumes = workloads(&|pods| pods.scheduling.has_bound_volume);
+    let with_volumes = solution
+        .all_pods()
+        .filter(|it| it.scheduling.volumes.has_unknown_zone);
+    let with_volumes = with_volumes.map(|pods| &pods.subject);
     notes.extend(on_any(BOUND_VOLUMES, with_volumes, |objects| {
-        format!("an EBS volume keeps its pod in one zone, which the input does not show: {objects}")
+        format!(
+            "an EBS volume keeps its pod in one zone, which the input does not show; add what \
+             `kubectl get pv,pvc -A -o json` prints: {objects}"
+        )
     }));
 
     if !solution.groups.is_empty() {
@@ -219,6 +199,7 @@ fn on_pods(solution: &Solution) -> Vec<Note> {
             .iter()
             .zip(&solution.eligibility.daemon_kinds);
         let idle = daemons.filter(|(_, runs_on)| solution.count_nodes(|it| runs_on[it.kind]) == 0);
+        let idle = idle.filter(|(daemon, _)| !daemon.is_added);
         let idle = idle.map(|(daemon, _)| &daemon.subject);
         notes.extend(on_any(IDLE_DAEMON_SETS, idle, |daemons| {
             format!("no node of the plan matches {daemons}")
@@ -236,10 +217,10 @@ fn on_pods(solution: &Solution) -> Vec<Note> {
     notes
 }
 
-/// Whether the pods have no requirement on such a label.
+/// Whether the input's pods have no requirement on such a label.
 fn leaves_open(pods: &Pods, meaning: Meaning) -> bool {
     let mut requirements = pods.scheduling.requirements();
-    requirements.all(|requirement| requirement.meaning != meaning)
+    !pods.is_added && requirements.all(|requirement| requirement.meaning != meaning)
 }
 
 /// The scheduler does not know the plan, so it may put a pod on any node that the pod allows.
@@ -331,7 +312,45 @@ fn on_types(solution: &Solution) -> Vec<Note> {
     notes
 }
 
-fn on_eks_daemons(solution: &Solution, missing: &[Pods]) -> Option<Note> {
+fn on_eks_pods(solution: &Solution) -> Vec<Note> {
+    let on_nodes = solution.groups.iter().flat_map(NodeGroup::all_pods);
+    let added = on_nodes.filter(|(pods, _)| pods.is_added);
+    let names = added.filter_map(|(pods, _)| pods.subject.name.as_ref());
+    let mut notes = Vec::from_iter(on_any(EKS_DAEMONS_ADDED, names, |names| {
+        let setting = flag("eks-daemons");
+        format!("the nodes also hold EKS's own {names}; `{setting}=false` leaves them out")
+    }));
+    let wants_dns = solution
+        .eligibility
+        .cluster
+        .workloads
+        .iter()
+        .any(|it| it.is_added);
+    let has_dns = solution.problem.workloads.iter().any(|it| it.pods.is_added);
+    // Auto Mode resolves names on each node.
+    let needs_dns = solution.count_nodes(|group| !group.setup.pool.is_auto_mode()) > 0;
+    if wants_dns && needs_dns && !has_dns {
+        let message = "no node to choose from takes CoreDNS, so it is taken to run on others";
+        notes.push(DNS_NOT_PLANNED.note(message));
+    }
+    notes
+}
+
+fn on_max_pods(solution: &Solution) -> Option<Note> {
+    let groups = solution
+        .groups
+        .iter()
+        .filter(|it| it.setup.needs_max_pods());
+    let pools = groups.filter_map(|group| group.setup.pool.name.as_ref());
+    on_any(SET_MAX_PODS, pools, |pools| {
+        format!(
+            "Karpenter gives the nodes of {pools} other pod slots than the plan counts on; set \
+             kubelet.maxPods, as the plan's Karpenter output does"
+        )
+    })
+}
+
+fn on_missing_daemons(solution: &Solution, missing: &[Pods]) -> Option<Note> {
     let would_run_them =
         |group: &NodeGroup| !group.setup.pool.is_auto_mode() && !group.setup.offer.os.is_windows();
     if missing.is_empty() || solution.count_nodes(would_run_them) == 0 {
@@ -339,10 +358,6 @@ fn on_eks_daemons(solution: &Solution, missing: &[Pods]) -> Option<Note> {
     }
     let names = Vec::from_iter(missing.iter().filter_map(|pods| pods.subject.name.clone()));
     let listed = names.join(" and ");
-    if solution.eligibility.options.has_eks_daemons {
-        let message = format!("the use of each node includes {listed}, which its pods do not list");
-        return Some(EKS_DAEMONS_ADDED.note(message).about(names));
-    }
     let lacks = |group: &NodeGroup, dimension: Dimension| {
         let needed: i64 = missing.iter().map(|pods| dimension.demand(pods)).sum();
         group.requested(dimension) + needed > group.setup.allocatable(dimension)
@@ -368,4 +383,14 @@ fn on_root_volumes(solution: &Solution) -> Option<Note> {
         "ephemeral-storage needs root volumes of up to {gib} GiB, and the default is \
          {DEFAULT_VOLUME_GIB}; volumes are not in the cost"
     )))
+}
+
+pub fn cheaper_on_arm(on_arm64: Money, planned: Money) -> Option<Note> {
+    let percent = on_arm64.percent_below(planned);
+    let message = format!(
+        "if the images run on arm64, `{} arm64` saves {percent}%: {}",
+        flag("arch"),
+        hourly_and_monthly(on_arm64.to_f64())
+    );
+    (percent > 0.0).then(|| CHEAPER_ON_ARM.note(message))
 }

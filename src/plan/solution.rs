@@ -30,18 +30,14 @@ pub struct NodeGroup<'a> {
     pub cost: Money,
     /// Each with its pods on one node.
     pub workloads: Vec<(&'a Workload<'a>, u32)>,
-    /// The input's DaemonSets that run on these nodes.
+    /// The DaemonSets that run on these nodes.
     pub daemons: Vec<&'a Pods>,
-    /// EKS's own DaemonSets, which take room here but are not listed.
-    added_daemons: Vec<&'a Pods>,
     /// They are among the nodes that `--min-nodes` spreads over the zones.
     is_spread_by_min_nodes: bool,
     /// `None` where the nodes need not be tied to a zone.
     pub zone: Option<&'a Zone>,
     /// Where these nodes could stand just as well.
     pub equivalent_zones: Vec<&'a Zone>,
-    /// The cluster's zones that have this offer. Empty if the cluster is not kept to any zones.
-    pub launch_zones: Vec<&'a Zone>,
 }
 
 impl<'a> NodeGroup<'a> {
@@ -50,10 +46,15 @@ impl<'a> NodeGroup<'a> {
         self.workloads.iter().map(|(it, count)| (it.pods, *count))
     }
 
+    /// The pods on one node, with their numbers. DaemonSets come last.
+    pub fn all_pods(&self) -> impl Iterator<Item = (&'a Pods, u32)> {
+        self.pods()
+            .chain(self.daemons.iter().map(|&daemon| (daemon, 1)))
+    }
+
     /// By all the pods on one node.
     pub fn requested(&self, dimension: Dimension) -> i64 {
-        let daemons = self.daemons.iter().chain(&self.added_daemons);
-        let all = self.pods().chain(daemons.map(|&daemon| (daemon, 1)));
+        let all = self.all_pods();
         let amounts = all.map(|(pods, count)| dimension.demand(pods).saturating_mul(count.into()));
         amounts.fold(0, i64::saturating_add)
     }
@@ -61,13 +62,7 @@ impl<'a> NodeGroup<'a> {
     /// The root volume that the pods' ephemeral storage needs, if the default is too small.
     pub fn volume_gib(&self) -> Option<i64> {
         let gib = self.setup.volume_gib_for(self.requested(Dimension::Disk));
-        (gib > DEFAULT_VOLUME_GIB && self.setup.pool.disk.is_none()).then_some(gib)
-    }
-
-    /// The number of pod slots, if it is not the type's default and the kubelet must be told.
-    pub fn custom_max_pods(&self) -> Option<i64> {
-        let slots = self.setup.allocatable(Dimension::Pods);
-        (slots != self.setup.offer.facts.max_pods).then_some(slots)
+        (gib > DEFAULT_VOLUME_GIB && self.setup.pool.disk().is_none()).then_some(gib)
     }
 }
 
@@ -125,22 +120,17 @@ impl<'a> Solution<'a> {
         let workloads = pods
             .iter()
             .map(|&(shape, count)| (&workloads[shape], count));
-        let running = eligibility.daemons_on(kind);
-        let (listed, added): (Vec<usize>, Vec<usize>) =
-            running.partition(|&daemon| daemon < eligibility.cluster.daemons.len());
-        let daemon = |position: usize| eligibility.daemons[position];
+        let daemon = |position: usize| &eligibility.cluster.daemons[position];
         NodeGroup {
             kind,
             setup: eligibility.setup(kind),
             count: 0,
             cost,
             workloads: workloads.collect(),
-            daemons: listed.into_iter().map(daemon).collect(),
-            added_daemons: added.into_iter().map(daemon).collect(),
+            daemons: eligibility.daemons_on(kind).map(daemon).collect(),
             is_spread_by_min_nodes: false,
             zone: None,
             equivalent_zones: Vec::new(),
-            launch_zones: Vec::new(),
         }
     }
 
@@ -151,10 +141,6 @@ impl<'a> Solution<'a> {
         group.equivalent_zones = self.known_zones(&equivalent);
         if !needs_no_zone {
             group.zone = Some(offers.zone(group.kind)).filter(|zone| zone.id.is_some());
-        }
-        if !needs_no_zone || self.eligibility.given_zones().is_some() {
-            let zones = self.same_offer(group).map(|kind| offers.kinds[kind].zone);
-            group.launch_zones = self.known_zones(&zones.collect());
         }
     }
 

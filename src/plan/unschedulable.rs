@@ -15,6 +15,8 @@ pub enum Unschedulable {
     NoOffer(Vec<Note>),
     /// For each term of the node affinity, requirements that no node meets together.
     Labels(Vec<Vec<String>>),
+    /// What its volumes require of a node.
+    Volumes(Vec<String>),
     Taints(Vec<Taint>),
     /// By a host port or an anti-affinity.
     ConflictsWithDaemon(String),
@@ -47,6 +49,11 @@ impl Display for Unschedulable {
                 let unmet = terms.join(", nor ");
                 write!(f, "no node to choose from has the label {unmet}")
             }
+            Self::Volumes(requirements) => write!(
+                f,
+                "no node that it selects can attach its volumes, which need {}",
+                some_of(requirements)
+            ),
             Self::Taints(taints) => write!(
                 f,
                 "every node that it selects has a taint that it does not tolerate: {}",
@@ -88,7 +95,7 @@ impl Display for Unschedulable {
                 write!(f, "no node that it may use has a pod slot, {all} at once")
             }
             Self::AboveLimits => {
-                f.write_str("every node that holds it is above its NodePool's limits")
+                f.write_str("the limits of the NodePools that it may use leave no room for it")
             }
             Self::NotOnTheType(name) => write!(
                 f,

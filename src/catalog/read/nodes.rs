@@ -20,13 +20,13 @@ record! {
         memory_mib: i64,
         allocatable_millicores: i64,
         max_pods: i64,
-        max_pods_with_prefixes: i64,
         ipv4_per_interface: Option<i64>,
         /// Set for a burstable type.
         baseline_millicores: Option<i64>,
         is_accelerated: bool,
         is_metal: bool,
         is_xen: bool,
+        is_nitro: bool,
         gpu_maker: Option<String>,
         whole_gpus: i64,
         neuron_devices: Option<i64>,
@@ -34,6 +34,7 @@ record! {
         efa_interfaces: Option<i64>,
         has_pod_eni: bool,
         local_storage_gb: Option<i64>,
+        ebs_attachments: Option<i64>,
     }
 }
 

@@ -2,10 +2,11 @@
 
 use super::label_selector::{Labels, PodSelector};
 use super::taints::word;
-use super::unhonoured::Unhonoured;
 use crate::error::{Result, invalid};
 use crate::input::document::Field;
 use crate::input::labels::Meaning;
+use crate::input::notes::not_honoured;
+use crate::model::note::Note;
 use crate::model::words::quoted;
 
 pub const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
@@ -60,14 +61,15 @@ pub struct NeighbourRules {
 }
 
 impl NeighbourRules {
-    pub fn read(spec: &Field, labels: &Labels, unhonoured: &mut Vec<Unhonoured>) -> Result<Self> {
+    pub fn read(spec: &Field, labels: &Labels, unhonoured: &mut Vec<Note>) -> Result<Self> {
         let mut rules = Self {
             host_ports: host_ports(spec)?,
             ..Self::default()
         };
         let affinity = spec.get("affinity")?;
         if !required_terms(&affinity.get("podAffinity")?)?.is_empty() {
-            unhonoured.push(Unhonoured::PodAffinity);
+            let why = "pods that belong together may be apart";
+            unhonoured.push(not_honoured("required podAffinity", why));
         }
         for term in required_terms(&affinity.get("podAntiAffinity")?)? {
             term.allow_only(TERM_FIELDS)?;
@@ -76,7 +78,7 @@ impl NeighbourRules {
                 (_, Some(topology)) => rules
                     .anti_affinity
                     .push(AntiAffinity { topology, selector }),
-                (key, None) => unhonoured.push(Unhonoured::AntiAffinityBy(key.into())),
+                (key, None) => unhonoured.push(by_other_key("podAntiAffinity", key)),
             }
         }
         for constraint in spec.get("topologySpreadConstraints")?.list()? {
@@ -87,7 +89,7 @@ impl NeighbourRules {
             }
             match topology(&constraint)? {
                 (_, Some(topology)) => rules.spreads.push(spread(&constraint, topology, labels)?),
-                (key, None) => unhonoured.push(Unhonoured::SpreadBy(key.into())),
+                (key, None) => unhonoured.push(by_other_key("the topology spread", key)),
             }
         }
         Ok(rules)
@@ -98,6 +100,11 @@ impl NeighbourRules {
         let of_spreads = self.spreads.iter().map(|rule| rule.topology);
         of_anti_affinity.chain(of_spreads).any(|it| it == topology)
     }
+}
+
+fn by_other_key(rule: &str, key: &str) -> Note {
+    let why = "only nodes and zones are told apart";
+    not_honoured(&format!("{rule} by {key}"), why)
 }
 
 fn required_terms<'a>(affinity: &Field<'a>) -> Result<Vec<Field<'a>>> {

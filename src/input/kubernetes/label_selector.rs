@@ -30,6 +30,8 @@ pub struct Neighbour {
     pub namespace: String,
     pub namespace_labels: Labels,
     pub labels: Labels,
+    /// The same for all pods of one revision of one owner.
+    pub revision: usize,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -127,7 +129,7 @@ impl PodSelector {
         Ok(selector)
     }
 
-    /// `author` is the pod that states the rule, and is `other` itself for pods of its own set.
+    /// `author` is the pod that states the rule.
     pub fn selects(&self, author: &Neighbour, other: &Neighbour) -> bool {
         let names_namespaces = !self.namespaces.is_empty() || self.namespace_labels.0.is_some();
         let is_in_scope = if names_namespaces {
@@ -136,7 +138,7 @@ impl PodSelector {
         } else {
             author.namespace == other.namespace
         };
-        let is_own_set = std::ptr::eq(author, other);
+        let is_own_set = author.revision == other.revision;
         let is_of_revision = self.wants_own_revision.is_none_or(|own| own == is_own_set);
         is_in_scope && is_of_revision && self.labels.matches(&other.labels)
     }

@@ -1,18 +1,23 @@
-//! How a pool's nodes are set up: their kubelet and their disk.
+//! How a pool's nodes are set up: their image, subnets, kubelet and disks.
+
+use serde_json::{Value, json};
 
 use super::affinity::whole_number;
-use super::unhonoured::Unhonoured;
+use super::scheduling::{NodeTerms, OS};
 use crate::error::Result;
-use crate::input::document::Field;
+use crate::input::document::{Field, Object};
+use crate::input::labels::Requirement;
+use crate::input::notes::not_honoured;
 use crate::model::GIB;
+use crate::model::note::Note;
 use crate::request::quantity::{manifest_bytes, millicores, number};
 
 pub const DEFAULT_VOLUME_GIB: i64 = 20;
-const DEFAULT_DISK_BYTES: i64 = DEFAULT_VOLUME_GIB * GIB;
-const AUTO_MODE_DISK_BYTES: i64 = 80 * GIB;
+const WINDOWS_VOLUME_GIB: i64 = 50;
+const AUTO_MODE_VOLUME_GIB: i64 = 80;
 
 /// What is not set keeps Karpenter's default.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Kubelet {
     pub max_pods: Option<u32>,
     pub pods_per_core: Option<u32>,
@@ -37,7 +42,7 @@ pub struct Reserved {
     pub disk_bytes: Option<i64>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Threshold {
     Bytes(i64),
     Percent(f64),
@@ -63,7 +68,7 @@ impl Threshold {
 
 impl Kubelet {
     /// Karpenter counts no soft eviction threshold.
-    pub fn read(node: &Field, unhonoured: &mut Vec<Unhonoured>) -> Result<Self> {
+    pub fn read(node: &Field, unhonoured: &mut Vec<Note>) -> Result<Self> {
         node.reject_typos(&[
             "maxPods",
             "podsPerCore",
@@ -84,7 +89,7 @@ impl Kubelet {
     }
 }
 
-fn reserved(node: &Field, unhonoured: &mut Vec<Unhonoured>) -> Result<Reserved> {
+fn reserved(node: &Field, unhonoured: &mut Vec<Note>) -> Result<Reserved> {
     node.allow_only(&["cpu", "memory", "ephemeral-storage", "pid"])?;
     let mut field = |key| node.get(key).map(|field| fixed(field, unhonoured));
     Ok(Reserved {
@@ -95,79 +100,191 @@ fn reserved(node: &Field, unhonoured: &mut Vec<Unhonoured>) -> Result<Reserved> 
 }
 
 /// The field, or nothing if it is an expression that Karpenter works out for each type.
-fn fixed<'a>(field: Field<'a>, unhonoured: &mut Vec<Unhonoured>) -> Field<'a> {
+fn fixed<'a>(field: Field<'a>, unhonoured: &mut Vec<Note>) -> Field<'a> {
     let text = field.as_word().unwrap_or_default();
     if text.contains(['(', '*', '_', '?']) || text.contains("vcpus") {
-        unhonoured.push(Unhonoured::KubeletExpression(field.path));
+        let why = "it is an expression, so the default applies";
+        unhonoured.push(not_honoured(&field.path, why));
         return Field::absent();
     }
     field
 }
 
 /// Where pods keep their ephemeral storage.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Disk {
     pub volume_bytes: i64,
     /// A type that has disks of its own uses those instead.
     pub prefers_instance_store: bool,
 }
 
+/// What a node boots.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum ImageFamily {
+    #[default]
+    Unstated,
+    AmazonLinux,
+    Bottlerocket,
+    /// With the year of its release.
+    Windows(u32),
+    Custom,
+}
+
+impl ImageFamily {
+    /// From `amiFamily`, such as `Windows2022`, or else from an alias, such as `al2023@latest`.
+    fn read(spec: &Field) -> Result<Self> {
+        let mut names = vec![spec.get("amiFamily")?];
+        for term in spec.get("amiSelectorTerms")?.list()? {
+            names.push(term.get("alias")?);
+        }
+        let Some(name) = names.iter().find_map(Field::as_word) else {
+            return Ok(Self::Unstated);
+        };
+        let name = name.split('@').next().unwrap_or(name).to_lowercase();
+        let year = name.strip_prefix("windows").and_then(|it| it.parse().ok());
+        Ok(match (name.as_str(), year) {
+            (_, Some(year)) => Self::Windows(year),
+            ("bottlerocket", _) => Self::Bottlerocket,
+            ("al2" | "al2023", _) => Self::AmazonLinux,
+            _ => Self::Custom,
+        })
+    }
+
+    /// The value of `node.kubernetes.io/windows-build`.
+    pub fn windows_build(self) -> Option<&'static str> {
+        match self {
+            Self::Windows(2019) => Some("10.0.17763"),
+            Self::Windows(2022) => Some("10.0.20348"),
+            Self::Windows(2025) => Some("10.0.26100"),
+            _ => None,
+        }
+    }
+}
+
 /// Karpenter's `EC2NodeClass`, or the `NodeClass` of EKS Auto Mode.
-#[derive(Clone, Debug)]
+#[derive(Debug, PartialEq)]
 pub struct NodeClass {
+    pub family: ImageFamily,
+    /// A term for each of its images. A type that meets none has nothing to boot.
+    pub images: NodeTerms,
+    /// From its status, so a manifest has none.
+    pub subnets: Vec<Subnet>,
     pub kubelet: Option<Kubelet>,
     pub disk: Disk,
-    /// Its kubelet reserves memory for the pods that it admits, and not for the type's addresses.
-    pub is_bottlerocket: bool,
-    pub unhonoured: Vec<Unhonoured>,
+    /// The EBS volumes that a node has before any pod runs.
+    pub volume_count: i64,
+    pub unhonoured: Vec<Note>,
+    /// To be written out again.
+    pub manifest: Value,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Subnet {
+    /// As the cluster's own account names it.
+    pub zone_name: String,
+    pub zone_id: Option<String>,
 }
 
 impl NodeClass {
-    pub fn read(class: &Field, is_auto_mode: bool) -> Result<Self> {
-        let spec = class.get("spec")?;
+    pub fn read(object: &Object) -> Result<Self> {
+        let (spec, status) = (object.node.get("spec")?, object.node.get("status")?);
         spec.reject_typos(&["kubelet", "blockDeviceMappings", "instanceStorePolicy"])?;
-        let mut families = vec![spec.get("amiFamily")?];
-        for term in spec.get("amiSelectorTerms")?.list()? {
-            families.push(term.get("alias")?);
-        }
-        let mut families = families.iter().filter_map(Field::as_word);
-        let is_bottlerocket = families.any(|name| name.to_lowercase().starts_with("bottlerocket"));
-        let volume_bytes = if is_auto_mode {
-            let size = spec.get("ephemeralStorage")?.get("size")?;
-            size.parse(manifest_bytes)?.unwrap_or(AUTO_MODE_DISK_BYTES)
-        } else {
-            volume_bytes(&spec, is_bottlerocket)?.unwrap_or(DEFAULT_DISK_BYTES)
+        let is_auto_mode = object.kind() == "NodeClass";
+        let family = ImageFamily::read(&spec)?;
+        let mappings = spec.get("blockDeviceMappings")?.list()?;
+        let (size, default_gib) = match family {
+            _ if is_auto_mode => (
+                spec.get("ephemeralStorage")?.get("size")?,
+                AUTO_MODE_VOLUME_GIB,
+            ),
+            ImageFamily::Windows(_) => (volume_size(&mappings, family)?, WINDOWS_VOLUME_GIB),
+            _ => (volume_size(&mappings, family)?, DEFAULT_VOLUME_GIB),
         };
+        // Bottlerocket, which Auto Mode runs too, keeps its system and its data on two volumes.
+        let has_two_volumes = is_auto_mode || family == ImageFamily::Bottlerocket;
+        let least_volumes = if has_two_volumes { 2 } else { 1 };
+
+        let mut subnets = Vec::new();
+        for subnet in status.get("subnets")?.list()? {
+            if let Some(zone_name) = subnet.get("zone")?.text()? {
+                let zone_id = subnet.get("zoneID")?.as_word().map(String::from);
+                subnets.push(Subnet { zone_name, zone_id });
+            }
+        }
         let (kubelet, mut unhonoured) = (spec.get("kubelet")?, Vec::new());
         let settings = Kubelet::read(&kubelet, &mut unhonoured)?;
         Ok(Self {
+            family,
+            images: images(&status, family)?,
+            subnets,
             kubelet: (!kubelet.is_absent()).then_some(settings),
             disk: Disk {
-                volume_bytes,
+                volume_bytes: size.parse(manifest_bytes)?.unwrap_or(default_gib * GIB),
                 prefers_instance_store: spec.value["instanceStorePolicy"] == "RAID0",
             },
-            is_bottlerocket,
+            volume_count: least_volumes.max(mappings.len() as i64),
             unhonoured,
+            manifest: manifest(object.node.value),
         })
     }
 }
 
-fn volume_bytes(spec: &Field, is_bottlerocket: bool) -> Result<Option<i64>> {
-    let usual_names = if is_bottlerocket {
-        ["/dev/xvdb"].as_slice()
-    } else {
-        &["/dev/xvda", "/dev/sda1"]
+/// An object as its author wrote it, without what a cluster adds.
+pub fn manifest(object: &Value) -> Value {
+    let metadata = &object["metadata"];
+    let mut annotations = metadata["annotations"]
+        .as_object()
+        .cloned()
+        .unwrap_or_default();
+    annotations.retain(|key, _| {
+        let is_hash = key.starts_with("karpenter.") && key.contains("-hash");
+        !is_hash && key != "kubectl.kubernetes.io/last-applied-configuration"
+    });
+    json!({
+        "apiVersion": object["apiVersion"],
+        "kind": object["kind"],
+        "metadata": {
+            "name": metadata["name"],
+            "labels": metadata["labels"],
+            "annotations": (!annotations.is_empty()).then_some(annotations),
+        },
+        "spec": object["spec"],
+    })
+}
+
+/// The family decides the system. Only a class that comes from a cluster shows its images.
+fn images(status: &Field, family: ImageFamily) -> Result<NodeTerms> {
+    let system = match family {
+        ImageFamily::Unstated => Vec::new(),
+        ImageFamily::Windows(_) => vec![Requirement::equal_to(OS, "windows".into())?],
+        _ => vec![Requirement::equal_to(OS, "linux".into())?],
     };
-    let is_marked = |mapping: &&Field| mapping.value["rootVolume"] == true;
-    let is_usual = |it: &&Field| {
-        usual_names
-            .iter()
-            .any(|name| it.value["deviceName"] == *name)
+    let mut images = Vec::new();
+    for image in status.get("amis")?.list()? {
+        let mut term = system.clone();
+        for field in image.get("requirements")?.list()? {
+            term.push(Requirement::read(&field)?);
+        }
+        term.retain(|requirement| !requirement.is_custom());
+        images.push(term);
+    }
+    if images.is_empty() {
+        images.push(system);
+    }
+    Ok(images)
+}
+
+/// The size of the volume that holds ephemeral storage, found as Karpenter finds it.
+fn volume_size<'a>(mappings: &[Field<'a>], family: ImageFamily) -> Result<Field<'a>> {
+    let named = |name: &str| mappings.iter().find(|it| it.value["deviceName"] == name);
+    let usual = match family {
+        ImageFamily::Bottlerocket => named("/dev/xvdb"),
+        ImageFamily::Custom => mappings.last(),
+        _ => named("/dev/xvda").or(named("/dev/sda1")),
     };
-    let mappings = spec.get("blockDeviceMappings")?.list()?;
-    let marked = mappings.iter().find(is_marked);
-    match marked.or_else(|| mappings.iter().find(is_usual)) {
-        Some(mapping) => mapping.get("ebs")?.get("volumeSize")?.parse(manifest_bytes),
-        None => Ok(None),
+    let marked = mappings.iter().find(|it| it.value["rootVolume"] == true);
+    match marked.or(usual) {
+        Some(mapping) => mapping.get("ebs")?.get("volumeSize"),
+        None => Ok(Field::absent()),
     }
 }

@@ -1,21 +1,23 @@
 //! A Karpenter `NodePool`, with all that decides which pods its nodes take.
 
+use std::sync::Arc;
+
 use serde_json::Value;
 
 use super::affinity::whole_number;
 use super::label_selector::{Labels, read_labels};
-use super::node_class::{Disk, Kubelet, NodeClass};
+use super::node_class::{Disk, ImageFamily, Kubelet, NodeClass, manifest};
 use super::scheduling::COMPUTE_TYPE;
 use super::taints::{ABOUT_TAINTS, Taint};
-use super::unhonoured::Unhonoured;
 use crate::error::{Result, bail};
 use crate::input::document::{Field, Object};
 use crate::input::labels::{Requirement, Selector, require_auto_mode_sizes};
-use crate::input::notes::NotApplied;
-use crate::model::words::{count, quoted};
-use crate::model::{Capacity, Resource};
+use crate::input::notes::{NotApplied, not_honoured};
+use crate::model::note::Note;
+use crate::model::words::{count, quoted, some_of};
+use crate::model::{Capacity, Os, Resource};
 use crate::request::quantity::{manifest_bytes, millicores};
-use crate::request::{MinValues, Origin, Request, Rule, Test};
+use crate::request::{MinValues, Origin, PlaceRule, Quantifier, Request, Rule, Test};
 
 const MAX_MIN_VALUES: usize = 50;
 
@@ -41,7 +43,10 @@ const LIMITS: NotApplied =
 
 /// Karpenter gives each node the name of its pool under this key.
 pub const POOL_LABEL: &str = "karpenter.sh/nodepool";
-const CLASS_LABEL: &str = "karpenter.k8s.aws/ec2nodeclass";
+pub const CLASS_LABEL: &str = "karpenter.k8s.aws/ec2nodeclass";
+
+/// Karpenter sets these to `true` once a node has joined the cluster.
+const LABELS_AFTER_LAUNCH: [&str; 2] = ["karpenter.sh/registered", "karpenter.sh/initialized"];
 
 #[derive(Clone, Debug, Default)]
 pub struct NodePool {
@@ -58,14 +63,14 @@ pub struct NodePool {
     /// On all its nodes together.
     pub limits: Vec<(Resource, i64)>,
     pub class_name: Option<String>,
+    /// `None` where the input lacks it.
+    pub class: Option<Arc<NodeClass>>,
+    /// Its class's, or in `v1beta1` its own.
     pub kubelet: Kubelet,
-    /// `None` where the input leaves it open.
-    pub disk: Option<Disk>,
-    pub is_bottlerocket: bool,
-    pub unhonoured: Vec<Unhonoured>,
-    /// As the input has them, to be written out again.
-    pub api_version: Option<String>,
-    pub spec: Value,
+    /// What it requires, and a plan cannot promise.
+    pub unhonoured: Vec<Note>,
+    /// To be written out again.
+    pub manifest: Value,
 }
 
 impl NodePool {
@@ -78,8 +83,7 @@ impl NodePool {
         let mut pool = Self {
             weight: whole_number(&spec.get("weight")?, 0)?.unwrap_or(0),
             limits: limits(&spec.get("limits")?)?,
-            api_version: object.node.get("apiVersion")?.text()?,
-            spec: spec.value.clone(),
+            manifest: manifest(object.node.value),
             ..Self::default()
         };
         pool.read_requirements(&template)?;
@@ -88,7 +92,8 @@ impl NodePool {
             pool.taints.push(Taint::read(&taint)?);
         }
         if !spec.get("replicas")?.is_absent() {
-            pool.unhonoured.push(Unhonoured::StaticReplicas);
+            let note = not_honoured("replicas", "the pool gets the nodes that its pods need");
+            pool.unhonoured.push(note);
         }
 
         let class = node_spec.get("nodeClassRef")?;
@@ -101,6 +106,9 @@ impl NodePool {
         let name = object.subject.name.clone().unwrap_or("default".into());
         pool.labels.insert(POOL_LABEL.into(), name.clone());
         pool.name = Some(name);
+        for key in LABELS_AFTER_LAUNCH {
+            pool.labels.insert(key.into(), "true".into());
+        }
         pool.exclude_what_never_launches();
 
         let request = &mut pool.request;
@@ -174,6 +182,11 @@ impl NodePool {
         }
     }
 
+    /// Whether Karpenter gives every node this label.
+    pub fn is_always_labelled(key: &str) -> bool {
+        [POOL_LABEL, CLASS_LABEL].contains(&key) || LABELS_AFTER_LAUNCH.contains(&key)
+    }
+
     pub fn is_auto_mode(&self) -> bool {
         self.labels.get(COMPUTE_TYPE).is_some_and(|it| it == "auto")
     }
@@ -188,13 +201,36 @@ impl NodePool {
         self.labels.contains_key(key) || self.label_choices.iter().any(is_offered)
     }
 
-    pub fn set_up_by(&mut self, class: &NodeClass) {
+    /// `None` where the input leaves it open.
+    pub fn disk(&self) -> Option<Disk> {
+        self.class.as_ref().map(|class| class.disk)
+    }
+
+    pub fn image_family(&self) -> ImageFamily {
+        self.class.as_ref().map(|it| it.family).unwrap_or_default()
+    }
+
+    pub fn set_up_by(&mut self, class: &Arc<NodeClass>) {
+        self.class = Some(class.clone());
         if let Some(kubelet) = &class.kubelet {
             self.kubelet = kubelet.clone();
         }
-        self.disk = Some(class.disk);
-        self.is_bottlerocket = class.is_bottlerocket;
-        self.unhonoured.extend(class.unhonoured.iter().cloned());
+        self.unhonoured.extend_from_slice(&class.unhonoured);
+        if let ImageFamily::Windows(_) = class.family {
+            self.request.pricing.os.get_or_insert(Os::Windows);
+        }
+        if let Some(build) = class.family.windows_build() {
+            let key = "node.kubernetes.io/windows-build";
+            self.labels.insert(key.into(), build.into());
+        }
+        if !class.subnets.is_empty() {
+            let names = Vec::from_iter(class.subnets.iter().map(|it| it.zone_name.clone()));
+            self.request.need.common.zones.push(PlaceRule {
+                origin: Origin::field("status.subnets", format!("in {}", some_of(&names))),
+                quantifier: Quantifier::Any,
+                names,
+            });
+        }
     }
 }
 

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::autoscaler::Autoscaler;
+use super::by_name::ByName;
 use super::id::Id;
 use super::label_selector::{Labels, read_labels};
 use super::node::{Cell, Node};
@@ -12,6 +13,8 @@ use super::node_pool::NodePool;
 use super::operators::{CustomResource, launches_machines};
 use super::pod::Pod;
 use super::resources::LimitRanges;
+use super::storage::Storage;
+use super::vpc_cni::VpcCni;
 use super::workload::{TEMPLATES, Workload};
 use crate::error::Result;
 use crate::input::document::{Object, Source, digest};
@@ -53,8 +56,11 @@ pub struct Objects {
     pub nodes: Vec<Node>,
     pub cells: Vec<Cell>,
     pub pools: Vec<(Source, NodePool)>,
-    /// By name, and whether it is Auto Mode's.
-    pub node_classes: HashMap<(String, bool), NodeClass>,
+    pub ec2_node_classes: ByName<Arc<NodeClass>>,
+    pub auto_mode_classes: ByName<Arc<NodeClass>>,
+    pub storage: Storage,
+    /// `None` if the input lacks `aws-node`.
+    pub vpc_cni: Option<VpcCni>,
     /// The different pods that have one owner and the same labels.
     distinct_pods: HashMap<(Id, Labels), Vec<Arc<Pod>>>,
 }
@@ -68,8 +74,10 @@ impl Objects {
         }
         let kind = object.kind();
         let name = || object.subject.name.clone().unwrap_or_default();
-        let is_auto_mode = kind == "NodeClass" && object.is_in(&["eks.amazonaws.com"]);
         if let Some(mut workload) = Workload::read(object)? {
+            if let Some(cni) = VpcCni::read(&workload, &object.node)? {
+                self.vpc_cni = Some(cni.or_fewer(self.vpc_cni.unwrap_or(cni)));
+            }
             self.share_pod(&mut workload);
             self.workloads.push(workload);
         } else if let Some(autoscaler) = Autoscaler::read(object)? {
@@ -86,13 +94,16 @@ impl Objects {
         } else if kind == "NodePool" && object.is_in(&["karpenter.sh"]) {
             self.pools
                 .push((object.source.clone(), NodePool::read(object)?));
-        } else if kind == "EC2NodeClass" || is_auto_mode {
-            let class = NodeClass::read(&object.node, is_auto_mode)?;
-            self.node_classes.insert((name(), is_auto_mode), class);
+        } else if kind == "EC2NodeClass" {
+            let class = Arc::new(NodeClass::read(object)?);
+            self.ec2_node_classes.insert(name(), object, class);
+        } else if kind == "NodeClass" && object.is_in(&["eks.amazonaws.com"]) {
+            let class = Arc::new(NodeClass::read(object)?);
+            self.auto_mode_classes.insert(name(), object, class);
         } else if let Some(resource) = CustomResource::read(object) {
             self.custom_resources.push(resource);
         } else {
-            return Ok(false);
+            return self.storage.add(object);
         }
         Ok(true)
     }

@@ -3,10 +3,9 @@
 use super::label_selector::{Labels, read_labels};
 use super::resources;
 use super::scheduling::Scheduling;
-use super::unhonoured::Unhonoured;
 use crate::error::Result;
 use crate::input::document::Field;
-use crate::input::notes::{NotApplied, UNCOUNTED_BY_KIP};
+use crate::input::notes::{NotApplied, UNCOUNTED_BY_KIP, not_honoured};
 use crate::model::note::Note;
 use crate::model::words::{choose, closest, unknown};
 use crate::model::{Capacity, PodResources, TypeName};
@@ -96,7 +95,8 @@ impl Pod {
             }
         }
         if KIP_ANNOTATIONS.iter().any(|key| annotations.has(key)) {
-            scheduling.unhonoured.push(Unhonoured::KipAnnotation);
+            let note = not_honoured("KIP's annotation", "give nodes a nodeSelector instead");
+            scheduling.unhonoured.push(note);
         }
         let beyond_containers = ["overhead", "resources"].map(|key| (key, ONLY_CONTAINERS));
         let spec = PodSpec {

@@ -1,17 +1,16 @@
 //! Where a pod may run: all that the scheduler reads of it, but for its size.
 
-use super::affinity::{HOSTNAME, NeighbourRules, PREFERRED, REQUIRED};
+use super::affinity::{HOSTNAME, NeighbourRules, PREFERRED, REQUIRED, whole_number};
 use super::label_selector::Labels;
 use super::taints::{ABOUT_TAINTS, Toleration};
-use super::unhonoured::Unhonoured;
 use crate::error::Result;
 use crate::input::document::Field;
 use crate::input::labels::{Meaning, Requirement};
-use crate::input::notes::NotApplied;
+use crate::input::notes::{NotApplied, not_honoured};
 use crate::model::note::Note;
 
 pub const COMPUTE_TYPE: &str = "eks.amazonaws.com/compute-type";
-const OS: &str = "kubernetes.io/os";
+pub const OS: &str = "kubernetes.io/os";
 
 /// Each term of a node affinity is a search of its own.
 const MAX_TERMS: usize = 100;
@@ -24,6 +23,9 @@ const RUNTIME_CLASS: NotApplied =
     NotApplied::harmless("the runtime class may add selectors and overhead");
 const DEVICE_CLAIMS: NotApplied =
     NotApplied::shortfall("the catalog does not know the cluster's devices");
+
+/// A node must meet all the requirements of one of these terms.
+pub type NodeTerms = Vec<Vec<Requirement>>;
 
 /// What a pod runs on.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -40,13 +42,29 @@ pub struct Scheduling {
     pub host: Host,
     /// What its node must meet.
     pub selector: Vec<Requirement>,
-    /// Where there are any, its node must also meet all the requirements of one of these.
-    pub terms: Vec<Vec<Requirement>>,
+    /// Of its required node affinity. They are empty if it has none.
+    pub terms: NodeTerms,
+    /// The terms of its preferred node affinity, each with its weight.
+    pub preferred: Vec<(u32, Vec<Requirement>)>,
     pub tolerations: Vec<Toleration>,
     pub neighbours: NeighbourRules,
-    /// It runs already, and has a claim on a volume.
-    pub has_bound_volume: bool,
-    pub unhonoured: Vec<Unhonoured>,
+    /// It uses its node's address, and needs none of its own.
+    pub is_on_host_network: bool,
+    /// Only a plan's pods have these, since other objects decide them.
+    pub volumes: PodVolumes,
+    /// What it requires, and a plan cannot promise.
+    pub unhonoured: Vec<Note>,
+}
+
+/// What the volumes of one pod ask of its node.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PodVolumes {
+    pub ebs_attachments: i64,
+    /// The node must meet each of these.
+    pub affinities: Vec<NodeTerms>,
+    /// An EBS volume stands, or will stand, in a zone that the input does not show.
+    pub has_unknown_zone: bool,
+    pub unhonoured: Vec<Note>,
 }
 
 impl Scheduling {
@@ -57,6 +75,7 @@ impl Scheduling {
         let is_live = metadata.has("uid") || metadata.has("ownerReferences") || pod.has("status");
         let mut scheduling = Self {
             host: host(pod)?,
+            is_on_host_network: spec.get("hostNetwork")?.flag()?,
             ..Self::default()
         };
         scheduling.read_node_selector(&spec, notes)?;
@@ -76,41 +95,50 @@ impl Scheduling {
         // In a live pod, the cluster itself has set the node and the runtime class's overhead.
         let is_set = |key: &str| spec.get(key).map(|field| !field.is_empty());
         if is_set("nodeName")? && !is_live {
-            scheduling.unhonoured.push(Unhonoured::NamedNode);
+            scheduling.unhonoured.push(on_named_node());
         }
         if is_set("runtimeClassName")? && !is_set("overhead")? && !is_live {
-            scheduling.unhonoured.push(Unhonoured::RuntimeClass);
+            let note = not_honoured(
+                "runtimeClassName",
+                "the class may add selectors and overhead",
+            );
+            scheduling.unhonoured.push(note);
         }
         if is_set("resourceClaims")? {
-            scheduling.unhonoured.push(Unhonoured::DeviceClaims);
+            let why = "the catalog does not know the cluster's devices";
+            scheduling
+                .unhonoured
+                .push(not_honoured("resourceClaims", why));
         }
-        let volumes = spec.get("volumes")?.items()?;
-        let has_claim = volumes.iter().any(|it| it.has("persistentVolumeClaim"));
-        scheduling.has_bound_volume = is_live && has_claim;
         Ok(scheduling)
     }
 
     /// Of a pod that any node will do for.
     pub fn anywhere() -> Self {
         Self {
-            tolerations: vec![Toleration::of_everything()],
+            tolerations: vec![Toleration::of("", "")],
             ..Self::default()
         }
     }
 
-    /// Of EKS's own DaemonSets, which run on every Linux node outside Auto Mode.
-    pub fn of_eks_daemon() -> Result<Self> {
+    /// Of EKS's own pods, which run on Linux nodes outside Auto Mode.
+    pub fn of_eks_pod() -> Result<Self> {
         let linux = Requirement::equal_to(OS, "linux".into())?;
         let mut not_auto = Requirement::equal_to(COMPUTE_TYPE, "auto".into())?;
         not_auto.is_wanted = false;
         Ok(Self {
             selector: vec![linux, not_auto],
-            ..Self::anywhere()
+            ..Self::default()
         })
     }
 
+    /// Those of the node selector, the required node affinity and the volumes.
     pub fn requirements(&self) -> impl Iterator<Item = &Requirement> {
-        self.selector.iter().chain(self.terms.iter().flatten())
+        let terms = self
+            .terms
+            .iter()
+            .chain(self.volumes.affinities.iter().flatten());
+        self.selector.iter().chain(terms.flatten())
     }
 
     pub fn names_zones(&self) -> bool {
@@ -127,7 +155,7 @@ impl Scheduling {
             let value = value.mark_read();
             let text = value.text()?.unwrap_or_default();
             let requirement = value.blame(Requirement::equal_to(key, text))?;
-            if self.applies_to_new_nodes(&requirement, notes) {
+            if applies_to_new_nodes(&requirement, notes, &mut self.unhonoured) {
                 self.selector.push(requirement);
             }
         }
@@ -140,70 +168,99 @@ impl Scheduling {
         is_live: bool,
         notes: &mut Vec<Note>,
     ) -> Result<()> {
-        let terms = required_terms(affinity, notes)?;
-        for term in &terms {
-            term.allow_only(&["matchExpressions", "matchFields"])?;
-            notes.extend(term.not_applied(&[("matchFields", ABOUT_EXISTING_NODES)])?);
-            let expressions = term.get("matchExpressions")?.list()?;
-            let names_node = !term.get("matchFields")?.is_empty();
-            // Kubernetes matches no node with an empty term.
-            if expressions.is_empty() && !names_node {
-                continue;
-            }
-            // A DaemonSet's controller sends each pod to its node with such a term.
-            let is_by_controller = is_live && expressions.is_empty();
-            if names_node && !is_by_controller {
-                self.unhonoured.push(Unhonoured::NamedNode);
-            }
-            let mut requirements = Vec::new();
-            for expression in expressions {
-                expression.allow_only(&["key", "operator", "values"])?;
-                let requirement = Requirement::read(&expression)?;
-                if self.applies_to_new_nodes(&requirement, notes) {
-                    requirements.push(requirement);
-                }
-            }
-            self.terms.push(requirements);
-        }
-        if self.terms.is_empty() && !terms.is_empty() {
+        affinity.allow_only(&["nodeAffinity", "podAffinity", "podAntiAffinity"])?;
+        let among_pods = ["podAffinity", "podAntiAffinity"].map(|key| (key, ABOUT_OTHER_PODS));
+        notes.extend(affinity.not_applied(&among_pods)?);
+        let node_affinity = affinity.get("nodeAffinity")?;
+        node_affinity.allow_only(&[REQUIRED, PREFERRED])?;
+        notes.extend(node_affinity.not_applied(&[(PREFERRED, ONLY_PREFERRED)])?);
+        // A preference rules nothing out, so one that cannot be read is no error.
+        let preferred = node_affinity.get(PREFERRED)?.list().unwrap_or_default();
+        self.preferred = Vec::from_iter(preferred.iter().flat_map(read_preference));
+
+        let required = node_affinity.get(REQUIRED)?;
+        self.terms = read_terms(&required, is_live, notes, &mut self.unhonoured)?;
+        if self.terms.is_empty() && !required.is_absent() {
             self.selector.push(Requirement::of_empty_term());
         }
         Ok(())
     }
-
-    /// Nobody knows the host name of a new node, so a requirement on it is reported instead.
-    fn applies_to_new_nodes(&mut self, requirement: &Requirement, notes: &mut Vec<Note>) -> bool {
-        if requirement.key != HOSTNAME {
-            return true;
-        }
-        notes.push(ABOUT_EXISTING_NODES.note(&requirement.as_written()));
-        if requirement.choices().is_some() {
-            self.unhonoured.push(Unhonoured::NamedNode);
-        }
-        false
-    }
 }
 
-fn required_terms<'a>(affinity: &Field<'a>, notes: &mut Vec<Note>) -> Result<Vec<Field<'a>>> {
-    affinity.allow_only(&["nodeAffinity", "podAffinity", "podAntiAffinity"])?;
-    let among_pods = ["podAffinity", "podAntiAffinity"].map(|key| (key, ABOUT_OTHER_PODS));
-    notes.extend(affinity.not_applied(&among_pods)?);
-    let node_affinity = affinity.get("nodeAffinity")?;
-    node_affinity.allow_only(&[REQUIRED, PREFERRED])?;
-    notes.extend(node_affinity.not_applied(&[(PREFERRED, ONLY_PREFERRED)])?);
-    let required = node_affinity.get(REQUIRED)?;
+/// The required node affinity of a pod or a volume, without the terms that match no node.
+pub fn read_terms(
+    required: &Field,
+    is_live_pod: bool,
+    notes: &mut Vec<Note>,
+    unhonoured: &mut Vec<Note>,
+) -> Result<NodeTerms> {
     required.allow_only(&["nodeSelectorTerms"])?;
     let list = required.get("nodeSelectorTerms")?;
-    let terms = list.items()?;
-    if terms.is_empty() && !required.is_absent() {
+    let items = list.items()?;
+    if items.is_empty() && !required.is_absent() {
         return Err(list.error("it needs at least one term"));
     }
-    if terms.len() > MAX_TERMS {
+    if items.len() > MAX_TERMS {
         return Err(list.error(format_args!(
             "it has more terms than the limit of {MAX_TERMS}; merge them with In"
         )));
     }
+    let mut terms = Vec::new();
+    for term in &items {
+        term.allow_only(&["matchExpressions", "matchFields"])?;
+        notes.extend(term.not_applied(&[("matchFields", ABOUT_EXISTING_NODES)])?);
+        let mut requirements = read_expressions(term)?;
+        let names_node = !term.get("matchFields")?.is_empty();
+        // Kubernetes matches no node with an empty term.
+        if requirements.is_empty() && !names_node {
+            continue;
+        }
+        // A DaemonSet's controller sends each pod to its node with such a term.
+        let is_by_controller = is_live_pod && requirements.is_empty();
+        if names_node && !is_by_controller {
+            unhonoured.push(on_named_node());
+        }
+        requirements.retain(|requirement| applies_to_new_nodes(requirement, notes, unhonoured));
+        terms.push(requirements);
+    }
     Ok(terms)
+}
+
+fn read_expressions(term: &Field) -> Result<Vec<Requirement>> {
+    let mut requirements = Vec::new();
+    for expression in term.get("matchExpressions")?.list()? {
+        expression.allow_only(&["key", "operator", "values"])?;
+        requirements.push(Requirement::read(&expression)?);
+    }
+    Ok(requirements)
+}
+
+fn read_preference(entry: &Field) -> Result<(u32, Vec<Requirement>)> {
+    let weight = whole_number(&entry.get("weight")?, 0)?.unwrap_or(0);
+    Ok((weight, read_expressions(&entry.get("preference")?)?))
+}
+
+/// Nobody knows the host name of a new node, so a requirement on it is reported instead.
+fn applies_to_new_nodes(
+    requirement: &Requirement,
+    notes: &mut Vec<Note>,
+    unhonoured: &mut Vec<Note>,
+) -> bool {
+    if requirement.key != HOSTNAME {
+        return true;
+    }
+    notes.push(ABOUT_EXISTING_NODES.note(&requirement.as_written()));
+    if requirement.choices().is_some() {
+        unhonoured.push(on_named_node());
+    }
+    false
+}
+
+fn on_named_node() -> Note {
+    not_honoured(
+        "the choice of a node by its name",
+        "a plan has only new nodes",
+    )
 }
 
 fn host(pod: &Field) -> Result<Host> {

@@ -1,5 +1,7 @@
 //! What keeps pods off a node, and what lets them on.
 
+use serde::Serialize;
+
 use crate::error::Result;
 use crate::input::document::Field;
 use crate::input::notes::NotApplied;
@@ -11,15 +13,20 @@ pub const ABOUT_TAINTS: NotApplied =
 const PREFER_NO_SCHEDULE: &str = "PreferNoSchedule";
 const EFFECTS: [&str; 3] = ["NoSchedule", "NoExecute", PREFER_NO_SCHEDULE];
 
-#[derive(Clone, Debug, PartialEq)]
+/// Keeps the pods that do not tolerate it off a node.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Taint {
+    /// Such as `nvidia.com/gpu`.
     pub key: String,
+    /// It may be empty.
     pub value: String,
+    /// `NoSchedule`, `NoExecute` or `PreferNoSchedule`.
     pub effect: String,
 }
 
 impl Taint {
-    pub fn read(node: &Field) -> Result<Self> {
+    pub(crate) fn read(node: &Field) -> Result<Self> {
         node.allow_only(&["key", "value", "effect", "timeAdded"])?;
         let taint = Self {
             key: text(node, "key")?,
@@ -32,7 +39,7 @@ impl Taint {
         Ok(taint)
     }
 
-    pub fn repels(&self, tolerations: &[Toleration]) -> bool {
+    pub(crate) fn repels(&self, tolerations: &[Toleration]) -> bool {
         self.effect != PREFER_NO_SCHEDULE && !tolerations.iter().any(|it| it.tolerates(self))
     }
 }
@@ -61,9 +68,12 @@ impl Toleration {
         Ok(toleration)
     }
 
-    pub fn of_everything() -> Self {
+    /// Of any taint that has this key and this effect.
+    pub fn of(key: &str, effect: &str) -> Self {
         Self {
+            key: key.into(),
             operator: "Exists".into(),
+            effect: effect.into(),
             ..Self::default()
         }
     }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::id::{Id, owner};
 use super::label_selector::{Labels, read_labels};
 use super::pod::Pod;
+use super::storage::Mount;
 use crate::error::{Result, invalid};
 use crate::input::document::{Field, Object, Source, digest};
 use crate::model::note::Note;
@@ -33,6 +34,8 @@ pub struct Workload {
     pub labels: Labels,
     /// The like pods of one owner share this, so that a large cluster takes little memory.
     pub pod: Arc<Pod>,
+    /// These stand apart from `pod`, since like pods each have claims of their own.
+    pub mounts: Vec<Mount>,
     pub scale: Scale,
     /// The node that a Pod is bound to.
     pub node_name: Option<String>,
@@ -80,6 +83,7 @@ impl Workload {
             labels: Labels::new(),
             scale: Scale::of(object)?,
             pod: Arc::new(Pod::read(&object.node, path)?),
+            mounts: Mount::read_all(&object.node, path)?,
             node_name: None,
             digest: 0,
             repeated_keys: Vec::new(),

@@ -25,11 +25,18 @@ pub struct Requirement {
 impl Requirement {
     /// An entry of a `nodeSelector`.
     pub fn equal_to(key: &str, value: String) -> Result<Self> {
+        Ok(Self {
+            asked: format!("= {value}"),
+            ..Self::one_of(key, vec![value])?
+        })
+    }
+
+    pub fn one_of(key: &str, values: Vec<String>) -> Result<Self> {
         let requirement = Self {
             key: key.into(),
-            asked: format!("= {value}"),
+            asked: format!("In [{}]", some_of(&values)),
             meaning: Meaning::of(key)?,
-            test: LabelTest::In(vec![value]),
+            test: LabelTest::In(values),
             is_wanted: true,
         };
         requirement.check_values()?;

@@ -187,7 +187,10 @@ fn the_pods_of_a_daemon_set_keep_their_own_sizes_in_any_order() {
     // A new node must hold the larger pod: 2 CPUs, beside one for each of the six of `web`.
     for input in [&text, &reversed] {
         let plan = sandbox
-            .pipe("plan - -o json --include m5.4xlarge", input)
+            .pipe(
+                "plan - -o json --include m5.4xlarge --eks-daemons=false",
+                input,
+            )
             .ok()
             .json();
         assert_eq!(
@@ -224,7 +227,7 @@ fn a_pod_that_is_being_resized_counts_at_its_larger_size_alone_and_in_a_list() {
             assert_eq!(names(&ask("select -f"))[0], instance_type);
             assert_eq!(ask("cost")["lines"][0]["instance_type"], instance_type);
             assert_eq!(
-                ask("plan")["nodes"][0]["millicores"]["requested"],
+                ask("plan --eks-daemons=false")["nodes"][0]["millicores"]["requested"],
                 cpus * 1000
             );
         }

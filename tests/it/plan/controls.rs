@@ -18,7 +18,11 @@ fn headroom_is_a_share_of_what_is_allocatable() {
 fn pod_slots_can_be_lowered_or_raised_by_prefixes() {
     let node_count = |flags| {
         let flags = format!("{M5_LARGE} {flags}");
-        nodes(&plan(&[small("web", 110, json!({}))], &flags)).len()
+        nodes(&plan(
+            &[small("web", 110, json!({"hostNetwork": true}))],
+            &flags,
+        ))
+        .len()
     };
     let flags = ["", "--max-pods 10", "--max-pods 200", "--prefix-delegation"];
     assert_eq!(flags.map(node_count), [4, 11, 4, 1]);

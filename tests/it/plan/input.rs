@@ -26,14 +26,18 @@ fn a_node_is_filled_to_its_allocatable_amounts_and_no_further() {
         let plan = plan(&[deployment("web", 2, size, json!({}))], M5_LARGE);
         assert_eq!(nodes(&plan).len(), expected, "{size:?}");
     }
-    let node_count = |pods| nodes(&plan(&[small("web", pods, json!({}))], M5_LARGE)).len();
+    let on_host = |pods| [small("web", pods, json!({"hostNetwork": true}))];
+    let node_count = |pods| nodes(&plan(&on_host(pods), M5_LARGE)).len();
     assert_eq!([29, 30].map(node_count), [1, 2]);
 }
 
 #[test]
 fn allocatable_amounts_are_the_catalogs() {
     for name in ["t4g.micro", "c5.9xlarge", "r6g.16xlarge", "m5.metal"] {
-        let plan = plan(&[small("web", 1, json!({}))], &format!("--include {name}"));
+        let plan = plan(
+            &[small("web", 1, json!({})), pool("main", name, json!({}))],
+            "",
+        );
         let keys = ["millicores", "memory_mib", "pod_slots"];
         let planned = keys.map(|key| &plan["nodes"][0][key]["allocatable"]);
         let listed = Sandbox::new().sql(&format!(
@@ -93,8 +97,12 @@ fn a_dump_has_one_daemon_set_and_no_finished_static_or_fargate_pods() {
 }
 
 #[test]
-fn eks_daemons_take_room_only_when_asked_and_are_never_listed() {
-    let web = [deployment("web", 2, ["900m", "1Gi"], json!({}))];
+fn eks_daemons_take_room_unless_switched_off_and_are_not_among_the_pods() {
+    let dns_on_fargate = small("coredns", 2, json!({"schedulerName": "fargate-scheduler"}));
+    let web = [
+        deployment("web", 2, ["900m", "1Gi"], json!({})),
+        dns_on_fargate,
+    ];
     let bare = plan(&web, M5_LARGE);
     assert_eq!(nodes(&bare).len(), 1);
     assert_notes(&bare, "no-room-for-eks-daemons", "1 of");

@@ -1,5 +1,7 @@
 //! Small objects to plan for, and reading a plan.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
 pub use crate::support::with;
@@ -45,6 +47,18 @@ pub fn one_of(key: &str, values: &[&str]) -> Value {
     json!({"key": key, "operator": "In", "values": values})
 }
 
+/// A required node affinity.
+pub fn any_of(terms: &[Value]) -> Value {
+    let terms = Vec::from_iter(terms.iter().map(|it| json!({"matchExpressions": it})));
+    let required = json!({"nodeSelectorTerms": terms});
+    let affinity = json!({"requiredDuringSchedulingIgnoredDuringExecution": required});
+    json!({"affinity": {"nodeAffinity": affinity}})
+}
+
+pub fn node_class(spec: Value) -> Value {
+    json!({"kind": "EC2NodeClass", "metadata": {"name": "tuned"}, "spec": spec})
+}
+
 /// A pool of on-demand nodes of one type. `node_spec` adds to `spec.template.spec`.
 pub fn pool(name: &str, instance_type: &str, node_spec: Value) -> Value {
     let requirements = [
@@ -70,9 +84,13 @@ pub fn spreading(term: Value, more: Value) -> Value {
     json!({"topologySpreadConstraints": [with(with(term, hard), more)]})
 }
 
+/// EKS's own pods are left out, unless the flags ask for them.
 pub fn run_in(sandbox: &Sandbox, objects: &[Value], flags: &str) -> Output {
     let list = json!({"kind": "List", "items": objects});
-    sandbox.pipe(&format!("plan - {flags}"), list.to_string())
+    sandbox.pipe(
+        &format!("plan - --eks-daemons=false {flags}"),
+        list.to_string(),
+    )
 }
 
 pub fn run(objects: &[Value], flags: &str) -> Output {
@@ -88,6 +106,24 @@ pub fn plan_exiting(code: i32, objects: &[Value], flags: &str) -> Value {
 #[track_caller]
 pub fn plan(objects: &[Value], flags: &str) -> Value {
     plan_exiting(0, objects, flags)
+}
+
+/// The YAML that a command prints. It must succeed.
+#[track_caller]
+pub fn documents(output: Output) -> Vec<Value> {
+    serde_saphyr::from_multiple(&output.ok().stdout).unwrap()
+}
+
+pub fn texts(list: &Value) -> BTreeSet<&str> {
+    let items = list.as_array().into_iter().flatten();
+    items.map(|item| item.as_str().unwrap()).collect()
+}
+
+/// The values of a printed pool's requirements on a key.
+pub fn required<'a>(pool: &'a Value, key: &str) -> BTreeSet<&'a str> {
+    let all = pool["spec"]["template"]["spec"]["requirements"].as_array();
+    let on_key = all.unwrap().iter().filter(|it| it["key"] == key);
+    on_key.flat_map(|it| texts(&it["values"])).collect()
 }
 
 /// Each single node.

@@ -1,6 +1,9 @@
 //! `ec2db plan`. Most cases allow only `m5.large`, which costs 0.096 and leaves pods 1930m, 6903Mi
 //! and 29 slots by Karpenter's reference, so that the right plan can be worked out by hand.
 
+mod capacity;
+mod cases;
+mod configs;
 mod controls;
 mod input;
 mod manifests;
@@ -9,3 +12,4 @@ mod pools;
 mod prices;
 mod rules;
 mod selectors;
+mod volumes;

@@ -54,7 +54,7 @@ fn json_has_its_published_keys() {
 #[test]
 fn the_library_gives_what_the_command_prints() {
     let requirements = Requirements::new().filter("include", "m5.large").quiet();
-    let options = PlanOptions::new().min_nodes(3);
+    let options = PlanOptions::new().without_eks_daemons().min_nodes(3);
     let text = shop()[0].to_string();
     let catalog = Catalog::baked_in().unwrap();
     let planned = catalog.plan(&text, &requirements, &options).unwrap();
@@ -192,9 +192,9 @@ fn node_groups_and_pools_give_the_same_plan_again() {
 fn a_group_keeps_to_what_eksctl_validates() {
     let fabric = small("mpi", 2, limited_to("vpc.amazonaws.com/efa", "1"));
     let flags = "--include c5n.9xlarge --zones use1-az1,use1-az2 -o eksctl";
-    let text = run(&[fabric], flags).ok().stdout;
-    assert_has(&text, "efaEnabled: true");
-    assert_eq!(text.matches("- us-east-1").count(), 1, "{text}");
+    let group = &documents(run(&[fabric], flags))[0]["managedNodeGroups"][0];
+    assert_eq!(group["efaEnabled"], true);
+    assert_eq!(texts(&group["availabilityZones"]).len(), 1, "{group}");
 
     let labelled = small("web", 1, selecting("team.k8s.io/name", "shop"));
     let labelled = [labelled];

@@ -14,13 +14,6 @@ fn types_of(spec: Value, flags: &str) -> Vec<String> {
         .collect()
 }
 
-fn any_of(terms: &[Value]) -> Value {
-    let terms = Vec::from_iter(terms.iter().map(|it| json!({"matchExpressions": it})));
-    let required = json!({"nodeSelectorTerms": terms});
-    let affinity = json!({"requiredDuringSchedulingIgnoredDuringExecution": required});
-    json!({"affinity": {"nodeAffinity": affinity}})
-}
-
 #[test]
 fn amd64_is_the_default_and_a_pod_that_requires_arm64_gets_it() {
     let both = "--include m5.large,m6g.large";

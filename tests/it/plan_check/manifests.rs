@@ -34,7 +34,10 @@ impl Flags {
         let written = flags
             .into_iter()
             .filter_map(|(name, value)| Some(format!(" --{name} {}", value?)));
-        format!("plan - -o json{}", written.collect::<String>())
+        format!(
+            "plan - -o json --eks-daemons=false{}",
+            written.collect::<String>()
+        )
     }
 }
 

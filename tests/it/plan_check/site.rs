@@ -142,11 +142,23 @@ impl Site<'_> {
         )
     }
 
+    /// For pods that are not on the host's network, as none of a case is.
     pub fn pod_slots(&self) -> u32 {
-        let kubelet = self.kubelet();
-        let by_cores = kubelet.pods_per_core.map(|pods| pods * self.machine.vcpus);
-        let caps = [by_cores, self.case.flags.max_pods].into_iter().flatten();
-        caps.fold(kubelet.max_pods.unwrap_or(self.machine.max_pods), u32::min)
+        let (machine, kubelet) = (self.machine, self.kubelet());
+        let by_cores = kubelet.pods_per_core.map(|pods| pods * machine.vcpus);
+        let managed = if machine.vcpus > 30 { 250 } else { 110 };
+        let caps = [
+            by_cores,
+            self.case.flags.max_pods,
+            self.pool.is_none().then_some(managed),
+        ];
+        let max_pods = kubelet.max_pods.unwrap_or(machine.max_pods);
+        let mut slots = caps.into_iter().flatten().fold(max_pods, u32::min);
+        // A `maxPods` above the type's stands for another network plugin.
+        if max_pods <= machine.max_pods {
+            slots = slots.min(machine.max_pods - 2);
+        }
+        slots * (100 - self.case.flags.headroom_percent) / 100
     }
 
     /// The rules that one node with this load would break.

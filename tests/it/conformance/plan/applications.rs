@@ -8,7 +8,10 @@ use crate::support::{Sandbox, codes, note};
 
 fn plan(files: &[&str], flags: &str, code: i32) -> Value {
     let files = files.iter().map(|file| format!("'{}'", reference(file)));
-    let command = format!("plan -o json {} {flags}", Vec::from_iter(files).join(" "));
+    let command = format!(
+        "plan -o json --eks-daemons=false {} {flags}",
+        Vec::from_iter(files).join(" ")
+    );
     Sandbox::new().run(&command).exits(code).json()
 }
 
@@ -76,10 +79,13 @@ fn the_opentelemetry_demo_is_sized_by_its_limits() {
         (pods(&planned, false), pods(&planned, true)),
         (29, sum(&planned, |_| 1))
     );
-    // That is more than one m5.large leaves, and less than two or one m5.xlarge do.
     let of_daemons = 400 * pods(&planned, true);
     assert_eq!(requested(&planned, "memory_mib"), 7660 + of_daemons);
-    assert_eq!(planned["total"]["hourly"], 0.192);
+    // Two pods request 1450m, and the 28 containers of the others count as 100m each. That is more
+    // than an m5.xlarge or two m5.large leave, and less than three do.
+    let of_daemons = 100 * pods(&planned, true);
+    assert_eq!(requested(&planned, "millicores"), 1450 + 2800 + of_daemons);
+    assert_eq!(planned["total"]["hourly"], 0.288);
     assert!(codes(&planned).contains(&"no-cpu-request"));
 }
 

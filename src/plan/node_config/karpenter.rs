@@ -1,0 +1,323 @@
+//! A plan as Karpenter's NodePools, with the node classes that need another `maxPods`.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use serde_json::{Value, json};
+
+use super::{can_replace, grouped, is_in_domains, kinds_beside, on_lacking_labels, unique, yaml};
+use crate::error::Result;
+use crate::input::cluster::{CLASS_LABEL, COMPUTE_TYPE, NodePool, POOL_LABEL};
+use crate::model::note::Note;
+use crate::model::{Capacity, Tenancy};
+use crate::plan::allocatable::Dimension;
+use crate::plan::eligibility::Eligibility;
+use crate::plan::notes::{KARPENTER_CHOOSES, PARTIAL_NODE_CLASS, UNUSED_POOLS, on_any};
+use crate::plan::solution::{NodeGroup, Solution};
+
+/// Karpenter refuses the labels of these domains from a user.
+const RESERVED_DOMAINS: &[&str] = &["karpenter.sh", "karpenter.k8s.aws"];
+const TYPE_LABEL: &str = "node.kubernetes.io/instance-type";
+const CAPACITY_LABEL: &str = "karpenter.sh/capacity-type";
+/// A managed group's label for the same, which Karpenter does not set by itself.
+const MANAGED_CAPACITY_LABEL: &str = "eks.amazonaws.com/capacityType";
+
+/// Karpenter replaces a spot node with another only where it has so many types to choose from.
+const SPOT_TYPES: usize = 15;
+/// A pool lists so many types for each planned one, itself included, in case EC2 runs short of it.
+const LIKE_TYPES: usize = 4;
+
+/// The input's pools, narrowed to the plan's types and their like; or new ones, where it has none.
+pub fn karpenter(solution: &Solution) -> Result<(String, Vec<Note>)> {
+    if solution.groups.is_empty() {
+        return Ok(Default::default());
+    }
+    let eligibility = solution.eligibility;
+    let mut notes = vec![KARPENTER_CHOOSES.note(
+        "Karpenter chooses among these types by its own rule, so its nodes may differ from the \
+         plan's; these pools keep no headroom and no least number of nodes",
+    )];
+    let (mut documents, mut partial_classes) = (Vec::new(), Vec::new());
+
+    // All the pools of a class have the same kubelet settings.
+    let mut max_pods_by_class = BTreeMap::new();
+    for groups in grouped(solution, class_name) {
+        let Some(max_pods) = max_pods(eligibility, &groups) else {
+            continue;
+        };
+        let (name, pool) = (class_name(groups[0]), groups[0].setup.pool);
+        max_pods_by_class.insert(name, max_pods);
+        if has_own_kubelet(pool) {
+            continue;
+        }
+        let mut class = json!({
+            "apiVersion": "karpenter.k8s.aws/v1",
+            "kind": "EC2NodeClass",
+            "metadata": {"name": name},
+        });
+        match &pool.class {
+            Some(given) => fill_from(&mut class, &given.manifest),
+            None => partial_classes.push(name),
+        }
+        class["spec"]["kubelet"]["maxPods"] = json!(max_pods);
+        documents.push(class);
+    }
+
+    let pools = grouped(solution, |group| {
+        let (offer, pool) = (group.setup.offer, group.setup.pool);
+        // A pool that has a name stays whole, since pods may select it by that name.
+        let name = pool.labels.get(POOL_LABEL);
+        let launch = (
+            offer.pool,
+            offer.os,
+            offer.arch_label(),
+            offer.item.capacity,
+        );
+        (name, name.is_none().then_some(launch))
+    });
+    let has_other_platform = solution.groups.iter().any(is_of_other_platform);
+    let mut names = HashSet::new();
+    for groups in &pools {
+        let (first, pool) = (groups[0], groups[0].setup.pool);
+        let name = pool
+            .labels
+            .get(POOL_LABEL)
+            .map_or("planned", String::as_str);
+        let mut document = json!({"apiVersion": "karpenter.sh/v1", "kind": "NodePool"});
+        fill_from(&mut document, &pool.manifest);
+        document["metadata"]["name"] = json!(unique(name, &mut names));
+        if pool.name.is_none() {
+            document["spec"] = new_spec(solution, groups);
+            // A pod that names no platform then gets the one that its image is likely built for.
+            if has_other_platform && !is_of_other_platform(first) {
+                document["spec"]["weight"] = json!(10);
+            }
+        }
+        let max_pods = max_pods_by_class.get(class_name(first)).copied();
+        let node_spec = &mut document["spec"]["template"]["spec"];
+        if max_pods.is_some() && has_own_kubelet(pool) {
+            node_spec["kubelet"]["maxPods"] = json!(max_pods);
+        }
+        narrow(
+            &mut node_spec["requirements"],
+            eligibility,
+            groups,
+            max_pods,
+        );
+        documents.push(document);
+    }
+
+    notes.extend(on_any(PARTIAL_NODE_CLASS, partial_classes, |classes| {
+        format!(
+            "the input lacks the EC2NodeClass {classes}, so only its maxPods is printed; merge that \
+             into yours with `kubectl apply --server-side`"
+        )
+    }));
+    notes.extend(on_unused_pools(solution));
+    notes.extend(on_labels(solution));
+    let mut text = String::new();
+    for document in &documents {
+        text += "---\n";
+        text += &yaml(document)?;
+    }
+    Ok((text, notes))
+}
+
+/// Takes over the top-level fields that the manifest sets.
+fn fill_from(document: &mut Value, manifest: &Value) {
+    for (key, value) in manifest.as_object().into_iter().flatten() {
+        if !value.is_null() {
+            document[key] = value.clone();
+        }
+    }
+}
+
+/// Before `v1`, the kubelet's settings stood in the pool.
+fn has_own_kubelet(pool: &NodePool) -> bool {
+    pool.manifest["apiVersion"] == "karpenter.sh/v1beta1"
+}
+
+fn is_of_other_platform(group: &NodeGroup) -> bool {
+    group.setup.offer.is_arm_unasked() || group.setup.offer.os.is_windows()
+}
+
+fn class_name<'a>(group: &'a NodeGroup) -> &'a str {
+    let pool = group.setup.pool;
+    match pool.class_name.as_ref().or(pool.labels.get(CLASS_LABEL)) {
+        Some(name) => name,
+        None if group.setup.offer.os.is_windows() => "windows",
+        None => "default",
+    }
+}
+
+/// The `maxPods` for the nodes of one class, if they need one. It is one number for all types, so
+/// a type that has addresses for fewer pods cannot be listed.
+fn max_pods(eligibility: &Eligibility, groups: &[&NodeGroup]) -> Option<i64> {
+    if !groups.iter().any(|group| group.setup.needs_max_pods()) {
+        return None;
+    }
+    let each = || groups.iter().map(|group| group.setup.max_pods());
+    let fullest = groups
+        .iter()
+        .map(|it| it.requested(Dimension::Pods))
+        .max()?;
+    let enough = each().filter(|&max_pods| max_pods >= fullest).min()?;
+    let keeps_a_type = |group: &&NodeGroup| {
+        let mut kinds = kinds_beside(eligibility, group).into_iter();
+        kinds.any(|kind| {
+            eligibility.setup(kind).max_pods() >= enough && can_replace(eligibility, kind, group)
+        })
+    };
+    if groups.iter().all(keeps_a_type) {
+        return Some(enough);
+    }
+    // Karpenter then launches more nodes than the plan has, but every pod gets one.
+    each().min()
+}
+
+fn one_of<T: Ord + serde::Serialize>(key: &str, values: impl IntoIterator<Item = T>) -> Value {
+    json!({"key": key, "operator": "In", "values": BTreeSet::from_iter(values)})
+}
+
+/// For a pool that the input does not have.
+fn new_spec(solution: &Solution, groups: &[&NodeGroup]) -> Value {
+    let (first, pool) = (groups[0], groups[0].setup.pool);
+    let offers = || groups.iter().map(|group| group.setup.offer);
+    let mut labels = pool.labels.clone();
+    labels.retain(|key, _| key != COMPUTE_TYPE && !is_in_domains(key, RESERVED_DOMAINS));
+    let mut selected = solution
+        .all_pods()
+        .flat_map(|it| it.scheduling.requirements());
+    if selected.any(|requirement| requirement.key == MANAGED_CAPACITY_LABEL) {
+        let is_spot = first.setup.offer.item.capacity == Capacity::Spot;
+        let value = if is_spot { "SPOT" } else { "ON_DEMAND" };
+        labels.insert(MANAGED_CAPACITY_LABEL.into(), value.into());
+    }
+    let (group, kind) = if pool.is_auto_mode() {
+        ("eks.amazonaws.com", "NodeClass")
+    } else {
+        ("karpenter.k8s.aws", "EC2NodeClass")
+    };
+    json!({"template": {
+        "metadata": (!labels.is_empty()).then(|| json!({"labels": labels})),
+        "spec": {
+            "nodeClassRef": {"group": group, "kind": kind, "name": class_name(first)},
+            "requirements": [
+                one_of("kubernetes.io/arch", offers().map(|it| it.arch_label())),
+                one_of("kubernetes.io/os", offers().map(|it| it.os_label())),
+                one_of(CAPACITY_LABEL, offers().map(|it| it.item.capacity.as_str())),
+            ],
+        },
+    }})
+}
+
+/// Adds the plan's choices to a pool's requirements, all of which still hold.
+fn narrow(
+    requirements: &mut Value,
+    eligibility: &Eligibility,
+    groups: &[&NodeGroup],
+    max_pods: Option<i64>,
+) {
+    let mut list = requirements.as_array().cloned().unwrap_or_default();
+    let (offer, pool) = (groups[0].setup.offer, groups[0].setup.pool);
+    let region = &eligibility.offers.region;
+    let mut added = vec![one_of("topology.kubernetes.io/region", [&region.code])];
+    // Zones that the plan chose by itself may be none that the class has subnets in.
+    if let Some(zones) = eligibility.given_zones() {
+        added.push(one_of("topology.k8s.aws/zone-id", region.zone_ids(zones)));
+    }
+    if offer.tenancy == Tenancy::Dedicated {
+        added.push(one_of("karpenter.k8s.aws/instance-tenancy", ["dedicated"]));
+    }
+
+    // A short list could fall below `minValues`, or leave out the type of a reservation.
+    let class_spec = pool.class.as_ref().map(|class| &class.manifest["spec"]);
+    let needs_all_types = list.iter().any(|it| !it["minValues"].is_null())
+        || class_spec.is_some_and(|spec| spec["capacityReservationSelectorTerms"].is_array());
+    let least = if needs_all_types {
+        usize::MAX
+    } else if may_launch_spot(groups[0]) {
+        SPOT_TYPES
+    } else {
+        0
+    };
+    if !needs_all_types || max_pods.is_some() {
+        // The new list lies within any that the pool has.
+        list.retain(|it| it["key"] != TYPE_LABEL || !it["minValues"].is_null());
+        added.push(one_of(
+            TYPE_LABEL,
+            instance_types(eligibility, groups, max_pods, least),
+        ));
+    }
+    added.retain(|requirement| requirement["values"] != json!([]) && !list.contains(requirement));
+    *requirements = list.into_iter().chain(added).collect();
+}
+
+fn may_launch_spot(group: &NodeGroup) -> bool {
+    let pool = group.setup.pool;
+    let mut rules = pool.request.need.common.capacities.iter();
+    group.setup.offer.item.capacity == Capacity::Spot
+        || pool.name.is_some() && rules.all(|rule| rule.allowed.contains(&Capacity::Spot))
+}
+
+/// The planned types and a few that can replace each. Up to `least` types, the list is filled with
+/// more of those, and then with whichever the pool has.
+fn instance_types<'a>(
+    eligibility: &Eligibility<'a>,
+    groups: &[&NodeGroup],
+    max_pods: Option<i64>,
+    least: usize,
+) -> BTreeSet<&'a str> {
+    let offer = |kind: usize| eligibility.offers.offer(kind);
+    let name = |kind: usize| offer(kind).facts.name.as_str();
+    let has_addresses = |kind: usize| Some(eligibility.setup(kind).max_pods()) >= max_pods;
+    let mut names = BTreeSet::new();
+    // Each kind, with whether it can replace a planned one.
+    let mut others = BTreeMap::<usize, bool>::new();
+    for group in groups {
+        let mut like = BTreeSet::new();
+        for kind in [vec![group.kind], kinds_beside(eligibility, group)].concat() {
+            if !has_addresses(kind) {
+                continue;
+            }
+            let is_like = can_replace(eligibility, kind, group);
+            *others.entry(kind).or_default() |= is_like;
+            if is_like && like.len() < LIKE_TYPES {
+                like.insert(name(kind));
+            }
+        }
+        names.extend(like);
+    }
+    let mut others = Vec::from_iter(others);
+    others.sort_by_key(|&(kind, is_like)| (!is_like, offer(kind).cost));
+    for (kind, _) in others {
+        if names.len() < least {
+            names.insert(name(kind));
+        }
+    }
+    names
+}
+
+fn on_unused_pools(solution: &Solution) -> Option<Note> {
+    let used = HashSet::<_>::from_iter(solution.groups.iter().map(|it| &it.setup.pool.name));
+    let pools = solution.eligibility.offers.pools.iter();
+    let unused = pools.filter(|pool| !used.contains(&pool.name));
+    on_any(UNUSED_POOLS, unused.flat_map(|pool| &pool.name), |pools| {
+        format!("not printed, for having no node in the plan: {pools}")
+    })
+}
+
+fn on_labels(solution: &Solution) -> Option<Note> {
+    let pools = &solution.eligibility.offers.pools;
+    on_lacking_labels(solution, |key| {
+        let is_lacking = |pool: &NodePool| match pool.name {
+            Some(_) => key == MANAGED_CAPACITY_LABEL && !pool.labels.contains_key(key),
+            None => {
+                let is_set_by_karpenter = NodePool::is_always_labelled(key);
+                pool.labels.contains_key(key)
+                    && is_in_domains(key, RESERVED_DOMAINS)
+                    && !is_set_by_karpenter
+            }
+        };
+        pools.iter().any(is_lacking)
+    })
+}
