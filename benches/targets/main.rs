@@ -6,9 +6,12 @@
 mod browse;
 mod commitments;
 mod cost;
+#[path = "../../tests/it/plan/default_scheduler.rs"]
+mod default_scheduler;
 mod inputs;
 mod plan;
 mod plan_baseline;
+mod schedule;
 
 use std::fs::File;
 use std::path::Path;
@@ -342,6 +345,7 @@ fn main() {
         ("groups", cost::groups),
         ("browse", browse::run),
         ("plan", plan::run),
+        ("schedule", schedule::run),
     ];
     for (name, run) in all {
         if wanted.is_empty() || wanted.iter().any(|word| word == name) {

@@ -1,14 +1,15 @@
-//! `plan` on seeded workload sets: its cost beside its own bound and Karpenter's rule.
+//! `plan --packing tight` on seeded workload sets: its cost beside its own bound and Karpenter's rule.
 
 use std::fmt::Write as _;
 
 use serde_json::{Value, json};
 
-use crate::plan_baseline::{self, Shape, Type};
+use crate::default_scheduler::Shape;
+use crate::plan_baseline::{self, Type};
 use crate::{Bench, EC2DB};
 
 /// Pods, shapes, and how many sets of that size.
-const SIZES: [(u32, u32, u64); 8] = [
+pub const SIZES: [(u32, u32, u64); 8] = [
     (15, 8, 5),
     (40, 12, 5),
     (100, 20, 5),
@@ -28,7 +29,7 @@ const TYPES: &str = r#"
         AND NOT metal AND gpus = 0 AND accelerators = 0"#;
 
 /// Sizes are spread evenly by magnitude: 50m to 14 CPUs, and 0.5 to 16 GiB a CPU.
-fn shapes(pods: u32, count: u32, seed: u64) -> Vec<Shape> {
+pub fn shapes(pods: u32, count: u32, seed: u64) -> Vec<Shape> {
     let mut random = fastrand::Rng::with_seed(u64::from(pods) * 1000 + seed);
     let mut shapes = Vec::new();
     for _ in 0..count {
@@ -53,7 +54,8 @@ fn shapes(pods: u32, count: u32, seed: u64) -> Vec<Shape> {
     shapes
 }
 
-fn manifests(shapes: &[Shape]) -> String {
+/// `extend` adds to the pod spec of the Deployment with that name.
+pub fn manifests(shapes: &[Shape], extend: impl Fn(&str, &mut Value)) -> String {
     let mut text = String::new();
     for (index, shape) in shapes.iter().enumerate() {
         let name = format!("app-{index}");
@@ -71,6 +73,7 @@ fn manifests(shapes: &[Shape]) -> String {
             pod["affinity"]["podAntiAffinity"] =
                 json!({"requiredDuringSchedulingIgnoredDuringExecution": [term]});
         }
+        extend(&name, &mut pod);
         let template = json!({"metadata": {"labels": {"app": name}}, "spec": pod});
         let deployment = json!({
             "apiVersion": "apps/v1",
@@ -92,8 +95,9 @@ struct Outcome {
 }
 
 fn measure(bench: &Bench, shapes: &[Shape], types: &[Type]) -> Outcome {
-    std::fs::write(bench.path("set.yaml"), manifests(shapes)).unwrap();
-    let line = format!("time -f %M -o peak '{EC2DB}' plan - -o json");
+    std::fs::write(bench.path("set.yaml"), manifests(shapes, |_, _| {})).unwrap();
+    let line =
+        format!("time -f %M -o peak '{EC2DB}' plan - -o json --packing tight --eks-daemons=false");
     let seconds = bench.time(&line, Some("set.yaml"));
     let answer: Value = serde_json::from_str(&bench.read("out")).unwrap();
     assert_eq!(answer["unplaced"], json!([]));
@@ -134,7 +138,7 @@ pub fn run(bench: &Bench) {
     bench.time("ec2db sql -o json -", Some("types.sql"));
     let types: Vec<Type> = serde_json::from_str(&bench.read("out")).unwrap();
     println!(
-        "plan (target: within 3% of the bound on average, never above Karpenter's rule, \
+        "plan --packing tight (target: within 3% of the bound on average, never above Karpenter's rule, \
          at most 5 s and 300 MB)"
     );
     println!("   pods shapes seed     hourly     gap  Karpenter   time  memory");

@@ -4,13 +4,7 @@ use std::cmp::Reverse;
 
 use serde::Deserialize;
 
-pub struct Shape {
-    pub millicores: u32,
-    pub memory_mib: u32,
-    pub replicas: u32,
-    /// No two of its pods share a node.
-    pub is_kept_apart: bool,
-}
+use crate::default_scheduler::Shape;
 
 #[derive(Deserialize)]
 pub struct Type {

@@ -12,7 +12,7 @@ use crate::input::Input;
 use crate::io::files;
 use crate::model::words::Notes;
 use crate::output::{Exit, Format, Printer, Report, View};
-use crate::plan::{NodeConfig, Plan, PlanOptions, UnplacedPods};
+use crate::plan::{Loss, NodeConfig, PackingMode, Plan, PlanOptions, UnplacedPods};
 use crate::request::percent;
 
 const EXAMPLES: &str = "\
@@ -20,7 +20,7 @@ The filters choose among nodes: --cpu 4.. means nodes of at least 4 vCPUs.
 
 Examples:
   ec2db plan manifests/
-  ec2db plan app.yaml nodepools.yaml --zones use1-az1,use1-az2 --min-nodes 2
+  ec2db plan app.yaml nodepools.yaml --zones use1-az1,use1-az2 --survive zone
   ec2db plan app.yaml --headroom 20 --without burstable --single-type -o eksctl
   kubectl get pods,daemonsets,nodes -A -o json | ec2db plan -";
 
@@ -34,6 +34,18 @@ pub struct Args {
     /// The same, as select takes it
     #[arg(short, long, value_name = "FILE", hide = true)]
     file: Vec<PathBuf>,
+    /// scheduler: nodes that Kubernetes fills by itself; tight: if each pod goes where the plan says
+    #[arg(
+        long,
+        value_name = "HOW",
+        default_value = "scheduler",
+        ignore_case = true,
+        hide_possible_values = true
+    )]
+    packing: Packing,
+    /// Keep all pods scheduled after the loss of any one node or zone
+    #[arg(long, value_name = "LOSS", ignore_case = true)]
+    survive: Option<Survive>,
     /// Keep this share of each node's CPU, memory and pod slots free
     #[arg(long, value_name = "PERCENT")]
     headroom: Option<String>,
@@ -75,6 +87,18 @@ enum Output {
     Karpenter,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Packing {
+    Scheduler,
+    Tight,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Survive {
+    Node,
+    Zone,
+}
+
 /// For the filters that mean something else to a whole cluster than to one machine.
 fn own_help(arg: Arg) -> Arg {
     match arg.get_id().as_str() {
@@ -93,6 +117,14 @@ fn own_help(arg: Arg) -> Arg {
 pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     let headroom = args.headroom.as_deref().map(percent).transpose();
     let options = PlanOptions {
+        packing: match args.packing {
+            Packing::Scheduler => PackingMode::Scheduler,
+            Packing::Tight => PackingMode::Tight,
+        },
+        survives: args.survive.map(|loss| match loss {
+            Survive::Node => Loss::Node,
+            Survive::Zone => Loss::Zone,
+        }),
         headroom_percent: headroom.at_setting("headroom")?.unwrap_or(0.0),
         min_nodes: args.min_nodes,
         max_pods: args.max_pods,

@@ -6,8 +6,8 @@ use crate::error::Result;
 use crate::input::{Input, Inventory};
 use crate::plan::plan;
 pub use crate::plan::{
-    NodeConfig, NodeUse, NodesToday, Plan, PlanOptions, PlanTotal, PlannedNodes, PlannedPods,
-    SingleType, Taint, UnplacedPods,
+    Loss, NodeConfig, NodeUse, NodesToday, PackingMode, Plan, PlanOptions, PlanTotal, PlannedNodes,
+    PlannedPods, SingleType, Taint, UnplacedPods,
 };
 use crate::request::Command;
 
@@ -22,7 +22,7 @@ impl Catalog {
     /// let nodes = Requirements::new().filter("include", "m5.large");
     /// let options = PlanOptions::new().without_eks_daemons();
     /// let plan = Catalog::baked_in()?.plan(web, &nodes, &options)?;
-    /// assert_eq!((plan.nodes[0].count, plan.total.hourly), (2, 0.192));
+    /// assert_eq!(plan.total.hourly, 0.192);
     /// # Ok::<(), ec2db::Error>(())
     /// ```
     pub fn plan(

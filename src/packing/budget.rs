@@ -11,6 +11,10 @@ impl Steps {
         self.0.set(self.0.get() + steps as u64);
     }
 
+    pub fn taken(&self) -> u64 {
+        self.0.get()
+    }
+
     /// So many steps from now on.
     pub fn budget(&self, steps: u64) -> Budget<'_> {
         Budget {

@@ -12,10 +12,8 @@ use super::budget::Budget;
 use super::cover::{self, DualBound, total_value};
 use super::greedy::{self, Valuation};
 use super::knapsack::{Knapsack, ResourcePrices, solve_program};
-use super::space::{NOISE, Node, SearchSpace, pods_of};
+use super::space::{MOST_ITEMS, NOISE, Node, SearchSpace, pods_of};
 
-/// With more items, solving the program once would take longer than the whole search may.
-const MOST_ITEMS: usize = 800;
 /// Generation ends once the program's cost is this near the bound.
 const CONVERGED: f64 = 1.001;
 /// The duals swing widely, so the values move only this part of the way towards them. The part
@@ -53,15 +51,17 @@ struct Relaxation {
 
 impl<'a> Columns<'a> {
     pub fn new(space: &'a SearchSpace<'a>) -> Self {
-        let values = cover::first_values(space).unwrap_or_else(|| vec![0.0; space.items.len()]);
-        let prices = (0..space.bins.len()).map(|bin| ResourcePrices::even(space, bin));
+        let nothing = || (vec![0.0; space.items.len()], vec![0.0; space.resources]);
+        let (values, per_unit) = cover::first_values(space).unwrap_or_else(nothing);
+        let prices =
+            (0..space.bins.len()).map(|bin| ResourcePrices::shared(space, bin, per_unit.clone()));
         let mut this = Self {
             space,
             columns: Vec::new(),
             valuation: Valuation::new(values.clone(), prices.collect()),
             bound: DualBound::default(),
         };
-        // The even prices are only a stand-in, so every bin gets new ones.
+        // Every bin gets prices of its own, unless there are too many items for that.
         (this.valuation, this.bound) = this.price_bins(values, 0.0);
         this
     }
@@ -199,6 +199,7 @@ impl<'a> Columns<'a> {
             let knapsack = Knapsack::new(self.space, bin, &values, &pods);
             let mut most_value = knapsack.upper_bound(prices);
             if most_value > cost * skip_ratio
+                && counts.len() <= MOST_ITEMS
                 && let Some((new_prices, mut load)) = knapsack.solve_relaxation()
             {
                 *prices = new_prices;

@@ -1,11 +1,13 @@
 //! A simpler question than packing: how many nodes of each kind have room for all the pods in sum?
 //! Every packing answers it too, so its cheapest answer is a lower bound.
 
+use std::cmp::Reverse;
+
 use microlp::{ComparisonOp, OptimizationDirection, SolveOptions, Variable};
 
 use super::knapsack::priced_at;
 use super::problem::CPU;
-use super::space::{SearchSpace, pods_of};
+use super::space::{MOST_ITEMS, SearchSpace, pods_of};
 
 /// A lower bound, with the values of the items that it follows from.
 #[derive(Clone, Default)]
@@ -27,6 +29,8 @@ struct Cover {
     credits: Vec<(Variable, f64)>,
     /// What all the pods take of each resource.
     totals: Vec<i64>,
+    /// The items that have a row.
+    items: Vec<usize>,
 }
 
 impl Cover {
@@ -39,7 +43,8 @@ impl Cover {
         let mut program = microlp::Problem::new(OptimizationDirection::Minimize);
         let counts = space.counts();
         let totals = space.demand_of(&pods_of(&counts));
-        let mut rows = vec![Vec::new(); space.resources + counts.len()];
+        let items = items_with_rows(space);
+        let mut rows = vec![Vec::new(); space.resources + items.len()];
         let (mut nodes, mut credits, mut credit_rows) = (Vec::new(), Vec::new(), Vec::new());
         for bin in &space.bins {
             let count = add_nodes(&mut program, bin.kind.cost.to_f64(), ANY);
@@ -57,15 +62,16 @@ impl Cover {
             for (resource, &total) in totals.iter().enumerate() {
                 rows[resource].push((count, share(room[resource], total)));
             }
-            for (item, most) in pods_of(&bin.most) {
-                let of_all = share(most.into(), counts[item].into());
-                rows[space.resources + item].push((count, of_all));
+            for (row, &item) in rows[space.resources..].iter_mut().zip(&items) {
+                if bin.most[item] > 0 {
+                    row.push((count, share(bin.most[item].into(), counts[item].into())));
+                }
             }
         }
         let asked = totals
             .iter()
             .copied()
-            .chain(counts.into_iter().map(i64::from));
+            .chain(items.iter().map(|&item| counts[item].into()));
         for (row, asked) in rows.into_iter().zip(asked) {
             program.add_constraint(row, ComparisonOp::Ge, asked.min(1) as f64);
         }
@@ -77,8 +83,26 @@ impl Cover {
             nodes,
             credits,
             totals,
+            items,
         }
     }
+}
+
+/// Leaving a row out only lowers the bound. Of many items, those that need the most nodes keep theirs.
+fn items_with_rows(space: &SearchSpace) -> Vec<usize> {
+    let mut items = Vec::from_iter(0..space.items.len());
+    if items.len() > MOST_ITEMS {
+        items.sort_by_cached_key(|&item| {
+            let most = space
+                .bins
+                .iter()
+                .map(|bin| bin.most[item])
+                .fold(1, u32::max);
+            Reverse(space.items[item].count.div_ceil(most))
+        });
+        items.truncate(MOST_ITEMS / 4);
+    }
+    items
 }
 
 pub fn total_value(counts: &[u32], values: &[f64]) -> f64 {
@@ -86,24 +110,28 @@ pub fn total_value(counts: &[u32], values: &[f64]) -> f64 {
     items.map(|(&count, value)| f64::from(count) * value).sum()
 }
 
-/// Values to start from: the duals of the cheapest cover by fractions of nodes.
+/// Values to start from: the duals of the cheapest cover by fractions of nodes. They come with
+/// the price of a unit of each resource.
 ///
 /// Measured: with each pod's share of its cheapest node in their place, sets of 1,000 shapes cost 1.7%
 /// more and take nearly twice as long. Sets of up to 150 shapes gain nothing.
-pub fn first_values(space: &SearchSpace) -> Option<Vec<f64>> {
+pub fn first_values(space: &SearchSpace) -> Option<(Vec<f64>, Vec<f64>)> {
     let cover = Cover::new(space, microlp::Problem::add_var);
     let solution = cover.program.solve().ok()?.into_solution().ok()?;
     space.steps.spend(50 * space.bins.len() * space.items.len());
     let (of_resources, of_items) = solution.duals()?.split_at(space.resources);
     let resources = of_resources.iter().zip(&cover.totals);
     let prices: Vec<f64> = resources
-        .map(|(dual, &total)| dual / total.max(1) as f64)
+        .map(|(dual, &total)| dual.max(0.0) / total.max(1) as f64)
         .collect();
-    let values = space.items.iter().zip(of_items).map(|(item, own)| {
-        let value = priced_at(&prices, item.demand) + own / f64::from(item.count);
-        value.max(0.0)
-    });
-    Some(values.collect())
+    let mut values = Vec::from_iter(space.items.iter().map(|it| priced_at(&prices, it.demand)));
+    for (&item, own) in cover.items.iter().zip(of_items) {
+        values[item] += own / f64::from(space.items[item].count);
+    }
+    Some((
+        values.into_iter().map(|value| value.max(0.0)).collect(),
+        prices,
+    ))
 }
 
 /// A lower bound on a cover by whole nodes, from so many steps of branch and bound. The nodes must

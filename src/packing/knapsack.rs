@@ -25,14 +25,16 @@ pub struct ResourcePrices {
 }
 
 impl ResourcePrices {
-    /// Spreads a node's cost evenly over its resources.
-    pub fn even(space: &SearchSpace, bin: usize) -> Self {
-        let kind = space.bins[bin].kind;
-        let share = kind.cost.to_f64() / space.resources as f64;
-        let price = |&room: &i64| share / room.max(1) as f64;
+    /// The prices of resources in the whole cluster. A burstable node pays for CPU in credits.
+    pub fn shared(space: &SearchSpace, bin: usize, mut per_unit: Vec<f64>) -> Self {
+        let surcharge = space.bins[bin].kind.surcharge;
+        let per_credit_millicore = surcharge
+            .map_or(0.0, |it| it.per_vcpu.to_f64() / 1000.0)
+            .min(per_unit[CPU]);
+        per_unit[CPU] -= per_credit_millicore;
         Self {
-            per_unit: kind.room.iter().map(price).collect(),
-            per_credit_millicore: 0.0,
+            per_unit,
+            per_credit_millicore,
         }
     }
 

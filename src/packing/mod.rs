@@ -22,6 +22,9 @@
 //! proves, then no packing costs less than all pods are worth. `cover` raises that bound, since nodes
 //! come whole. [`of_one_type`] runs all this on one instance type at a time.
 //!
+//! That is the *tight* packing, which counts on each pod being put where it says. `scheduler` finds
+//! nodes that Kubernetes fills by itself.
+//!
 //! Each stage has a `budget` of steps. A comment that starts with "Measured" gives what a stage
 //! gains: the mean change, with the stage switched off, on seeded sets like the benchmark's.
 
@@ -38,6 +41,7 @@ mod merge;
 mod problem;
 mod rebalance;
 mod repack;
+pub mod scheduler;
 mod single_type;
 mod solve;
 mod space;

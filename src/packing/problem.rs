@@ -4,6 +4,8 @@ use crate::model::Money;
 
 /// The position of CPU, in millicores, in every list of amounts.
 pub const CPU: usize = 0;
+/// The position of memory, in bytes.
+pub const MEMORY: usize = 1;
 
 /// Shapes, kinds and zones are referred to by their positions.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +21,12 @@ pub struct Problem {
 }
 
 impl Problem {
+    pub(super) fn zone_count(&self) -> usize {
+        let of_kinds = self.kinds.iter().map(|kind| kind.zone);
+        let of_rules = self.spreads.iter().flat_map(|rule| rule.zones.clone());
+        of_kinds.chain(of_rules).max().map_or(0, |last| last + 1)
+    }
+
     /// Whether an empty node of the kind takes one pod of the shape.
     pub fn holds(&self, kind: usize, shape: usize) -> bool {
         let shape = &self.shapes[shape];
@@ -92,8 +100,8 @@ pub struct Spread {
     pub shapes: Vec<usize>,
     pub zones: Vec<usize>,
     pub max_skew: u32,
-    /// There are fewer zones than the rule's `minDomains`, so the emptiest counts as holding none.
-    pub lacks_zones: bool,
+    /// With fewer zones than this, the emptiest counts as holding no pod.
+    pub min_domains: usize,
 }
 
 /// How much work a search may do.
@@ -105,13 +113,15 @@ pub enum Effort {
 }
 
 impl Effort {
-    /// The steps for a problem. Beyond 150 shapes they grow with the shapes, up to fourfold.
+    /// The steps for a problem. They grow with the pods from 100 to 300, and with the shapes from 150
+    /// to 600.
     pub(super) fn steps(self, problem: &Problem) -> u64 {
-        let per_shape = match self {
-            Self::Full => 600_000,
-            Self::Quick => 200_000,
+        let per_unit = match self {
+            Self::Full => 2000,
+            Self::Quick => 700,
         };
-        per_shape * problem.shapes.len().clamp(150, 600) as u64
+        let pods: u32 = problem.shapes.iter().map(|shape| shape.count).sum();
+        per_unit * u64::from(pods.clamp(100, 300)) * problem.shapes.len().clamp(150, 600) as u64
     }
 }
 
@@ -131,6 +141,10 @@ impl Packing {
             .iter()
             .map(|nodes| nodes.cost.0.saturating_mul(nodes.count.into()));
         Money(costs.fold(0, i64::saturating_add))
+    }
+
+    pub fn node_count(&self) -> u32 {
+        self.nodes.iter().map(|nodes| nodes.count).sum()
     }
 
     /// Lower is better: fewer pods left out, and then a lower cost.

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::budget::Steps;
 use super::merge::solve_merged;
-use super::problem::{Effort, Packing, Problem};
-use super::solve::solve;
+use super::problem::{CPU, Effort, NodeKind, Packing, Problem};
+use super::solve::{ROUND_OFF_MARGIN, solve};
 use super::zones::ZoneRules;
 use crate::model::Money;
 
@@ -44,10 +44,13 @@ fn best_type(problem: &Problem, effort: Effort) -> Packing {
 
     let (taken, steps) = (Steps::default(), effort.steps(problem));
     let for_trying = taken.budget(steps / 2);
+    // With thousands of shapes, even one greedy packing takes more than all the steps.
+    let at_the_most = taken.budget(steps * 2);
     let mut best_rank = (u32::MAX, Money(i64::MAX));
     for (tried, candidate) in candidates.iter_mut().enumerate() {
         let cannot_win = best_rank <= best_possible_rank(candidate);
-        if cannot_win || (for_trying.is_spent() && tried >= FEWEST_TRIED) {
+        if cannot_win || at_the_most.is_spent() || (for_trying.is_spent() && tried >= FEWEST_TRIED)
+        {
             break;
         }
         let packing = solve(problem, &candidate.kinds, Effort::Quick, steps / 50, &taken);
@@ -57,7 +60,9 @@ fn best_type(problem: &Problem, effort: Effort) -> Packing {
 
     candidates.sort_by_key(|it| (it.packing.is_none(), it.packing.as_ref().map(Packing::rank)));
     for candidate in candidates.iter_mut().take(FINALISTS) {
-        if let Some(packing) = &mut candidate.packing {
+        if let Some(packing) = &mut candidate.packing
+            && !at_the_most.is_spent()
+        {
             let steps = steps / 2 / FINALISTS as u64;
             let again = solve(problem, &candidate.kinds, effort, steps, &taken);
             if again.rank() <= packing.rank() {
@@ -78,6 +83,19 @@ fn best_type(problem: &Problem, effort: Effort) -> Packing {
     }
 }
 
+/// The kinds of each type that holds so many pods of each shape. Those that may cost the least for
+/// `ranked_by`, a problem with the same kinds and shapes, come first.
+pub fn types_by_least_cost(
+    problem: &Problem,
+    ranked_by: &Problem,
+    counts: &[u32],
+) -> Vec<Vec<usize>> {
+    let mut types = candidates(problem);
+    types.retain(|it| it.holds(counts));
+    types.sort_by_cached_key(|it| it.least_cost(ranked_by, counts));
+    types.into_iter().map(|it| it.kinds).collect()
+}
+
 fn candidates(problem: &Problem) -> Vec<Candidate> {
     let mut kinds_by_type = BTreeMap::<usize, Vec<usize>>::new();
     for (index, kind) in problem.kinds.iter().enumerate() {
@@ -93,15 +111,16 @@ fn candidates(problem: &Problem) -> Vec<Candidate> {
 }
 
 impl Candidate {
+    fn holds(&self, counts: &[u32]) -> bool {
+        let mut pairs = counts.iter().zip(&self.placeable);
+        pairs.all(|(count, most)| count <= most)
+    }
+
     /// A lower bound for all the pods but those left out. `None` if the type cannot hold them.
     fn bound_for(&self, problem: &Problem, left_out: &[u32]) -> Option<Money> {
         let shapes = problem.shapes.iter().zip(left_out);
         let placed = Vec::from_iter(shapes.map(|(shape, left_out)| shape.count - left_out));
-        if placed
-            .iter()
-            .zip(&self.placeable)
-            .any(|(placed, most)| placed > most)
-        {
+        if !self.holds(&placed) {
             return None;
         }
         // The bound of a packing says nothing about other pods than its own.
@@ -121,13 +140,31 @@ impl Candidate {
                 let demand = shape.demand[resource];
                 total = total.saturating_add(demand.saturating_mul(count.into()));
                 let on_one_node = room.checked_div(demand).unwrap_or(i64::MAX);
-                nodes = nodes.max(u64::from(count).div_ceil(on_one_node as u64));
+                nodes = nodes.max(u64::from(count).div_ceil(on_one_node.max(1) as u64));
             }
             nodes = nodes.max((total as u64).div_ceil(room as u64));
         }
         let lowest_price = kinds().map(|kind| kind.cost).min().unwrap_or_default();
-        Money(lowest_price.0.saturating_mul(nodes as i64))
+        let by_nodes = Money(lowest_price.0.saturating_mul(nodes as i64));
+        // On a burstable type, CPU credits may be most of the cost.
+        let shapes = problem.shapes.iter().zip(counts);
+        let millicores: f64 = shapes
+            .map(|(shape, &count)| shape.demand[CPU] as f64 * f64::from(count))
+            .sum();
+        let per_millicore = kinds()
+            .map(least_cost_per_millicore)
+            .fold(f64::INFINITY, f64::min);
+        by_nodes.max(Money::at_most(
+            millicores * per_millicore * ROUND_OFF_MARGIN,
+        ))
     }
+}
+
+/// It is lowest when the node is full, or loaded just to its baseline.
+fn least_cost_per_millicore(kind: &NodeKind) -> f64 {
+    let baseline = kind.surcharge.map_or(i64::MAX, |it| it.free_millicores);
+    let at = |load: i64| kind.cost_at(load).to_f64() / load.max(1) as f64;
+    at(kind.room[CPU]).min(at(baseline.min(kind.room[CPU])))
 }
 
 fn fewest_nodes_by_rules(problem: &Problem, counts: &[u32]) -> u64 {

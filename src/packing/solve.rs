@@ -10,7 +10,7 @@ use super::merge::solve_merged;
 use super::problem::{Effort, PackedNodes, Packing, Problem};
 use super::rebalance::rebalance_zones;
 use super::repack::repack;
-use super::space::{Node, Pods, Portion, SearchSpace, cost_of};
+use super::space::{MOST_ITEMS, Node, Pods, Portion, SearchSpace, cost_of};
 use super::zones::{ZoneCounts, ZoneRules};
 use crate::model::Money;
 
@@ -19,7 +19,7 @@ const NEAR_ENOUGH: f64 = 1.002;
 /// Further than this from its bound, a packing may owe its cost to the zones that its pods got.
 const WORTH_REBALANCING: f64 = 1.02;
 /// A bound is lowered by this factor, so that round-off cannot make it untrue.
-const ROUND_OFF_MARGIN: f64 = 1.0 - 1e-6;
+pub const ROUND_OFF_MARGIN: f64 = 1.0 - 1e-6;
 
 pub fn cheapest(problem: &Problem, effort: Effort) -> Packing {
     let kinds = Vec::from_iter(0..problem.kinds.len());
@@ -152,7 +152,8 @@ impl<'a> Solver<'a> {
     fn search_across_zones(&self, assignment: ZoneCounts, placed: &[u32]) -> Packing {
         let first = self.search(&assignment, placed);
         let is_near = first.cost().to_f64() <= first.lower_bound.to_f64() * WORTH_REBALANCING;
-        if is_near || !self.zones.has_any() {
+        let has_many_items = self.zones.portions(&assignment).len() > MOST_ITEMS;
+        if is_near || has_many_items || !self.zones.has_any() {
             return first;
         }
         let greedy_cost = |assignment: &ZoneCounts| {

@@ -9,6 +9,9 @@ use crate::model::Money;
 /// Differences in value below this are round-off.
 pub const NOISE: f64 = 1e-9;
 
+/// With more items, a linear program over all of them takes longer than the whole search may.
+pub const MOST_ITEMS: usize = 800;
+
 /// Some of a shape's pods, which may be tied to a zone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Portion {

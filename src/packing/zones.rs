@@ -18,9 +18,7 @@ pub struct ZoneRules<'a> {
 impl<'a> ZoneRules<'a> {
     /// `kinds` are the positions of the kinds that may be used.
     pub fn new(problem: &'a Problem, kinds: &[usize]) -> Self {
-        let of_kinds = problem.kinds.iter().map(|kind| kind.zone);
-        let of_rules = problem.spreads.iter().flat_map(|rule| rule.zones.clone());
-        let count = of_kinds.chain(of_rules).max().map_or(0, |last| last + 1);
+        let count = problem.zone_count();
         let usable = (0..problem.shapes.len()).map(|shape| {
             let mut shares = vec![f64::INFINITY; count];
             for &index in kinds.iter().filter(|&&kind| problem.holds(kind, shape)) {
@@ -172,22 +170,23 @@ impl<'a> ZoneRules<'a> {
     }
 
     fn with_rules(&self) -> impl Iterator<Item = ShapeRules<'a>> {
-        let all = (0..self.usable.len()).map(|shape| self.rules_of(shape));
-        all.filter(|rules| !rules.spreads.is_empty() || !rules.conflicts.is_empty())
-    }
-
-    fn rules_of(&self, shape: usize) -> ShapeRules<'a> {
-        let spreads = self.problem.spreads.iter();
-        let pairs = self.problem.apart_by_zone.iter();
-        let both_ways = pairs.flat_map(|&(one, other)| [(one, other), (other, one)]);
-        ShapeRules {
+        let without_rules = |shape| ShapeRules {
             shape,
-            spreads: spreads.filter(|it| it.shapes.contains(&shape)).collect(),
-            conflicts: both_ways
-                .filter(|pair| pair.0 == shape)
-                .map(|pair| pair.1)
-                .collect(),
+            spreads: Vec::new(),
+            conflicts: Vec::new(),
+        };
+        let mut all = Vec::from_iter((0..self.usable.len()).map(without_rules));
+        for spread in &self.problem.spreads {
+            for &shape in &spread.shapes {
+                all[shape].spreads.push(spread);
+            }
         }
+        for &(one, other) in &self.problem.apart_by_zone {
+            all[one].conflicts.push(other);
+            all[other].conflicts.push(one);
+        }
+        all.into_iter()
+            .filter(|rules| !rules.spreads.is_empty() || !rules.conflicts.is_empty())
     }
 }
 
@@ -220,7 +219,8 @@ fn most_in_a_zone(spread: &Spread, counts: &ZoneCounts) -> u32 {
         .zones
         .iter()
         .map(|&zone| pods_in(zone, spread, counts));
-    let least = counts.min().filter(|_| !spread.lacks_zones).unwrap_or(0);
+    let has_enough_zones = spread.zones.len() >= spread.min_domains;
+    let least = counts.min().filter(|_| has_enough_zones).unwrap_or(0);
     least.saturating_add(spread.max_skew)
 }
 

@@ -6,13 +6,15 @@
 //! 2. `eligibility` finds the kinds that each pod may use, from their `labels`, their taints and
 //!    what is `allocatable`. Where there are none, `unschedulable` says why.
 //! 3. `problem` chooses the cluster's `zones`, and turns the rules among pods into the solver's.
-//! 4. `search` runs the solver, and `solution` groups its nodes.
+//! 4. `search` runs the solver and then the model of the scheduler, which reads the `profiles` of pods
+//!    and nodes. `solution` groups the nodes that they find.
 //! 5. `review` adds the `notes`, `today` prices the existing nodes, and `node_config` writes the
 //!    plan for eksctl and Karpenter. All of it goes into the `result`, which `view` prints.
 
 mod allocatable;
 mod eligibility;
 mod labels;
+mod many_pools;
 mod node_config;
 pub mod notes;
 mod offers;
@@ -23,6 +25,7 @@ mod planner;
 mod pod_advice;
 mod pools;
 mod problem;
+mod profiles;
 mod region;
 mod result;
 mod review;
@@ -34,7 +37,8 @@ mod view;
 mod zones;
 
 pub use crate::input::cluster::Taint;
-pub use options::PlanOptions;
+pub use crate::packing::scheduler::Loss;
+pub use options::{PackingMode, PlanOptions};
 pub use planner::plan;
 pub use result::{
     NodeConfig, NodeUse, NodesToday, Plan, PlanTotal, PlannedNodes, PlannedPods, SingleType,

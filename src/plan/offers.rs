@@ -103,12 +103,14 @@ pub fn with_filters(mut request: Request, settings: &Settings) -> Result<Request
 }
 
 impl NodeOffers {
+    /// `narrow` chooses among the offers of each pool.
     pub fn load(
         store: &Store,
         cluster: &Cluster,
         pools: Vec<NodePool>,
         settings: &Settings,
         region: Arc<RegionData>,
+        narrow: impl Fn(&[NodeOffer], &NodePool) -> Vec<NodeOffer>,
     ) -> Result<Self> {
         let facts = store.node_facts()?.into_iter();
         let facts: HashMap<_, _> = facts.map(|facts| (facts.id, Rc::new(facts))).collect();
@@ -141,8 +143,8 @@ impl NodeOffers {
                 let request = with_filters(pool.request.clone(), settings)?;
                 known.insert(key.clone(), loader.offers(pool, request)?);
             }
-            let of_pool = known[&key].iter().cloned();
-            offers.extend(of_pool.map(|offer| NodeOffer {
+            let of_pool = narrow(&known[&key], pool);
+            offers.extend(of_pool.into_iter().map(|offer| NodeOffer {
                 pool: index,
                 ..offer
             }));

@@ -2,11 +2,26 @@
 
 use crate::error::{Result, invalid};
 use crate::limits::PLANNED_PODS;
+use crate::packing::scheduler::Loss;
+
+/// Who decides which node a pod gets.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum PackingMode {
+    /// Kubernetes' default scheduler, with pods that arrive in any order.
+    #[default]
+    Scheduler,
+    /// The plan itself, which is cheaper. The default scheduler may leave pods Pending on such nodes.
+    Tight,
+}
 
 /// What a plan is asked for besides [`Requirements`](crate::Requirements) on its nodes.
 #[derive(Clone, Copy, Debug, Default)]
 #[must_use]
 pub struct PlanOptions {
+    pub(crate) packing: PackingMode,
+    pub(crate) survives: Option<Loss>,
     pub(crate) headroom_percent: f64,
     pub(crate) min_nodes: u32,
     pub(crate) max_pods: Option<u32>,
@@ -15,9 +30,21 @@ pub struct PlanOptions {
 }
 
 impl PlanOptions {
-    /// The cheapest nodes, filled as far as they go.
+    /// The cheapest nodes that Kubernetes' default scheduler fills.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Whether the scheduler or the plan places the pods.
+    pub fn packing(mut self, mode: PackingMode) -> Self {
+        self.packing = mode;
+        self
+    }
+
+    /// All pods still schedule after this loss.
+    pub fn survive(mut self, loss: Loss) -> Self {
+        self.survives = Some(loss);
+        self
     }
 
     /// Keeps this share of each node's allocatable CPU, memory and pod slots free.
@@ -62,6 +89,12 @@ impl PlanOptions {
             let percent = self.headroom_percent;
             let error = invalid!("{percent}% leaves pods no room; give a percentage below 100");
             return Err(error.at_setting("headroom"));
+        }
+        if self.survives.is_some() && self.packing == PackingMode::Tight {
+            let error = invalid!(
+                "after a loss the scheduler places the pods, so the packing cannot be tight"
+            );
+            return Err(error.at_setting("survive"));
         }
         if self.max_pods == Some(0) {
             let error = invalid!("a node must hold at least one pod; give 1 or more");

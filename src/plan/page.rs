@@ -2,12 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::result::{NodeUse, NodesToday, Plan, PlannedNodes, PlannedPods};
+use super::result::{NodeUse, NodesToday, Plan, PlanTotal, PlannedNodes, PlannedPods};
 use crate::error::Result;
 use crate::model::words::count;
 use crate::model::{Capacity, Tenancy};
 use crate::output::charts::bar;
 use crate::output::{Column, Page, Table, figure, monthly};
+use crate::packing::scheduler::Loss;
 
 /// With more entries than these, like nodes share a row whatever pods they hold.
 const LISTED_ENTRIES: usize = 20;
@@ -182,7 +183,12 @@ fn pods(plan: &Plan) -> Table {
         [] => "none".into(),
         pods => Vec::from_iter(pods.iter().map(name)).join(", ").into(),
     };
-    table.add_column(Column::prose("ON EACH NODE"), plan.nodes.iter().map(list));
+    let heading = if plan.orders_checked.is_some() {
+        "ON EACH NODE, FOR EXAMPLE"
+    } else {
+        "ON EACH NODE"
+    };
+    table.add_column(Column::prose(heading), plan.nodes.iter().map(list));
     table
 }
 
@@ -222,30 +228,57 @@ fn totals(plan: &Plan) -> Vec<(&'static str, String)> {
         total += ", with spot at on-demand prices";
     }
     let mut facts = vec![("Total", total)];
-    if !plan.nodes.is_empty() {
+    if let Some(orders) = plan.orders_checked {
+        facts.push(("Checked", checked(plan, orders)));
+        for (label, loss, total) in [
+            ("Spare node", "node", &plan.surviving_node),
+            ("Spare zone", "zone", &plan.surviving_zone),
+        ] {
+            let cost = |it| format!("about {} with --survive {loss}", beside(it, plan));
+            facts.extend(total.as_ref().map(|it| (label, cost(it))));
+        }
+        let tight = plan
+            .tight
+            .as_ref()
+            .filter(|it| it.hourly < plan.total.hourly);
+        let cost = |it| format!("{} with --packing tight", beside(it, plan));
+        facts.extend(tight.map(|it| ("Tight", cost(it))));
+    } else if !plan.nodes.is_empty() {
         let place = match plan.chosen_zones.as_slice() {
             [] => String::new(),
             zones => format!(" in {}", zones.join(", ")),
         };
         let bound = |gap| format!("at most {gap}% above the cheapest possible{place}");
         facts.extend(plan.gap_percent.map(|gap| ("Bound", bound(gap))));
-        facts.push(("Single type", single_type(plan)));
+    }
+    if let Some(one) = plan
+        .single_type
+        .as_ref()
+        .filter(|it| it.total != plan.total)
+    {
+        let cost = beside(&one.total, plan);
+        facts.push((
+            "Single type",
+            format!("{} × {}, {cost}", one.count, one.instance_type),
+        ));
     }
     facts.extend(plan.today.iter().map(|nodes| ("Today", today(nodes, plan))));
     facts
 }
 
-fn single_type(plan: &Plan) -> String {
-    let Some(one) = &plan.single_type else {
-        return "no one type holds all of these pods".into();
+/// Another fleet's total, with its difference from the plan's.
+fn beside(other: &PlanTotal, plan: &Plan) -> String {
+    let percent = (other.hourly / plan.total.hourly - 1.0) * 100.0;
+    format!("{} a month ({percent:+.1}%)", monthly(other.hourly))
+}
+
+fn checked(plan: &Plan, orders: usize) -> String {
+    let loss = match plan.survives {
+        Some(Loss::Node) => ", with any one node lost",
+        Some(Loss::Zone) => ", with any one zone lost",
+        None => "",
     };
-    let percent = (one.total.hourly / plan.total.hourly - 1.0) * 100.0;
-    let cost = if one.total == plan.total {
-        "the same as this plan".into()
-    } else {
-        format!("{} a month ({percent:+.1}%)", monthly(one.total.hourly))
-    };
-    format!("{} × {}, {cost}", one.count, one.instance_type)
+    format!("on a model of the default scheduler, in {orders} orders of arrival{loss}")
 }
 
 /// A saving is stated only if every existing node has a price and every pod is placed.

@@ -2,8 +2,9 @@
 
 use super::eligibility::Eligibility;
 use super::labels::drop_kinds_without_image;
+use super::many_pools::worth_keeping;
 use super::offers::{NodeOffers, with_filters};
-use super::options::PlanOptions;
+use super::options::{PackingMode, PlanOptions};
 use super::overflow::Overflow;
 use super::pod_advice::PodAdvice;
 use super::pools::pools;
@@ -11,13 +12,13 @@ use super::problem::ClusterProblem;
 use super::region::region;
 use super::result::{NodeConfig, Plan, PlanTotal, PlannedNodes, PlannedPods, SingleType};
 use super::result::{UnplacedPods, gap_percent};
-use super::search::{Fleets, problem_on_arm64, search};
+use super::search::{Fleets, search};
 use super::solution::Solution;
 use super::today::cost_today;
 use super::{node_config, notes, review};
 use crate::catalog::Store;
 use crate::error::{Result, Spelling};
-use crate::input::cluster::Cluster;
+use crate::input::cluster::{Cluster, Pods};
 use crate::model::note::{Note, messages, spell};
 use crate::model::words::Notes;
 use crate::model::{Arch, Moment, Money, Region};
@@ -39,13 +40,16 @@ pub fn plan(
     let (is_quiet, is_strict) = (filters.listing.is_quiet, filters.listing.is_strict);
     let mut cluster = read()?;
     let mut notes = std::mem::take(&mut cluster.notes);
+    sort(&mut cluster);
     if !options.omits_eks_pods {
         cluster.add_eks_pods()?;
     }
 
     let region = region(store, &cluster, &filters, default_region)?;
     let pools = pools(&cluster, &mut notes);
-    let mut offers = NodeOffers::load(store, &cluster, pools, settings, region)?;
+    let pool_count = pools.len();
+    let narrow = |offers: &[_], pool: &_| worth_keeping(offers, pool, &cluster, pool_count);
+    let mut offers = NodeOffers::load(store, &cluster, pools, settings, region, narrow)?;
     drop_kinds_without_image(store, &mut offers)?;
     let advice = PodAdvice {
         store,
@@ -56,12 +60,7 @@ pub fn plan(
     let (eligibility, mut problem, fleets) = loop {
         let eligibility = Eligibility::new(store, &offers, &cluster, options, &filters)?;
         let problem = ClusterProblem::new(&eligibility, Arch::X86_64);
-        let arm64_problem = if is_quiet {
-            None
-        } else {
-            problem_on_arm64(&eligibility, &problem)
-        };
-        let fleets = search(&eligibility, &problem, arm64_problem.as_ref());
+        let fleets = search(&eligibility, &problem);
         match overflow.next_workloads(&Solution::new(&eligibility, &problem, &fleets.packing)) {
             Some(workloads) => cluster.workloads = workloads,
             None => break (eligibility, problem, fleets),
@@ -72,6 +71,7 @@ pub fn plan(
         packing,
         single_type,
         on_arm64,
+        checked,
     } = fleets;
     let solution = Solution::new(&eligibility, &problem, &packing);
     let (hourly, unplaced) = (packing.cost(), solution.unplaced());
@@ -92,6 +92,12 @@ pub fn plan(
 
     notes.extend(review::notes(&solution, &cluster.missing_eks_daemons()?));
     notes.extend(overflow.notes(&solution));
+    let on_scheduling = review::on_scheduling(&solution, checked.as_ref());
+    let is_unchecked = on_scheduling
+        .iter()
+        .any(|note| note.is(notes::MAY_NOT_SCHEDULE));
+    let is_as_asked = !is_unchecked && (options.survives.is_none() || on_scheduling.is_none());
+    notes.extend(on_scheduling);
     if let Some(on_arm64) = on_arm64 {
         notes.extend(review::cheaper_on_arm(on_arm64, hourly));
     }
@@ -117,7 +123,7 @@ pub fn plan(
     notes.extend(on_offers.cloned());
 
     let (note_details, passes) = finish_notes(notes, &filters, spelling);
-    let satisfied = passes && unplaced.is_empty();
+    let satisfied = passes && is_as_asked && unplaced.is_empty();
     let config = |(text, notes)| {
         let (note_details, passes) = finish_notes(notes, &filters, spelling);
         NodeConfig {
@@ -134,7 +140,22 @@ pub fn plan(
             pods: PlannedPods::new(&pods.subject, count),
             reason: spell(reason.to_string(), spelling),
         });
+    let single_type = SingleType::of(&solution, &packing, currency)
+        .or_else(|| SingleType::of(&solution, single_type.as_ref()?, currency));
+    let checked = checked.as_ref();
     Ok(Plan {
+        packing: if is_unchecked {
+            PackingMode::Tight
+        } else {
+            options.packing
+        },
+        orders_checked: checked.map(|it| it.orders),
+        survives: options
+            .survives
+            .filter(|_| is_as_asked && checked.is_some()),
+        tight: checked.map(|it| total(it.tight)),
+        surviving_node: checked.and_then(|it| it.surviving_node).map(total),
+        surviving_zone: checked.and_then(|it| it.surviving_zone).map(total),
         nodes: solution.groups.iter().map(PlannedNodes::new).collect(),
         total: total(hourly),
         lower_bound: packing.lower_bound.to_f64(),
@@ -150,16 +171,38 @@ pub fn plan(
             .as_str()
             .into(),
         price_as_of: oldest_price.and_then(Moment::date),
-        single_type: single_type.map(|fleet| SingleType {
-            instance_type: fleet.instance_type,
-            count: fleet.count,
-            total: total(fleet.hourly),
-        }),
+        single_type,
         on_arm64: on_arm64.map(total),
         today,
         eksctl: config(node_config::eksctl(&solution)?),
         karpenter: config(node_config::karpenter(&solution)?),
     })
+}
+
+/// A search breaks its ties by position, so the order of the input must not decide the positions.
+fn sort(cluster: &mut Cluster) {
+    let details = |pods: &Pods| {
+        let Pods {
+            count,
+            requests,
+            identity,
+            scheduling,
+            ..
+        } = pods;
+        format!("{count} {requests:?} {:?} {scheduling:?}", identity.labels)
+    };
+    let by_name = |one: &Pods, other: &Pods| {
+        let [first, second] =
+            [one, other].map(|it| (&it.identity.namespace, &it.subject.name, &it.subject.kind));
+        first
+            .cmp(&second)
+            .then_with(|| details(one).cmp(&details(other)))
+    };
+    cluster.workloads.sort_by(by_name);
+    cluster.daemons.sort_by(by_name);
+    cluster
+        .pools
+        .sort_by(|one, other| one.name.cmp(&other.name));
 }
 
 /// The notes as their reader gets them, and whether they pass. Only a strict check can fail them.

@@ -1,11 +1,14 @@
 //! A cluster's pods and rules as a packing problem.
 
+use std::collections::BTreeMap;
+
 use super::allocatable::UNLIMITED;
 use super::eligibility::{Eligibility, conflict_on_a_node, have_anti_affinity, positions};
 use super::labels::keep_only;
+use super::options::PackingMode;
 use super::unschedulable::Unschedulable;
 use super::zones::{self, USUAL_ZONES, ZoneNeed, Zones, zones_of};
-use crate::input::cluster::{Pods, Scheduling, SpreadRule, Topology};
+use crate::input::cluster::{Cluster, Pods, Scheduling, SpreadRule, Topology};
 use crate::model::Arch;
 use crate::packing::{CPU, NodeKind, NodeLimit, Problem, Shape, Spread, Surcharge};
 use crate::request::Credits;
@@ -23,6 +26,8 @@ pub struct ClusterProblem<'a> {
     pub zones: Zones,
     /// Whether some rule depends on the zones that nodes stand in.
     pub has_zone_rules: bool,
+    /// Whether each node is kept to its zone, since the scheduler was checked with it there.
+    pub pins_nodes: bool,
 }
 
 /// Like pods, with the kinds of node that they may use.
@@ -55,6 +60,7 @@ impl<'a> ClusterProblem<'a> {
             unschedulable: Vec::new(),
             zones: (0..eligibility.offers.zones.len()).collect(),
             has_zone_rules: false,
+            pins_nodes: false,
         };
         for (pods, usable) in eligibility.usable_kinds(default_arch) {
             match usable {
@@ -93,6 +99,10 @@ impl<'a> ClusterProblem<'a> {
         }
         this.add_kinds(eligibility);
         this
+    }
+
+    pub fn depends_on_zones(&self) -> bool {
+        self.has_zone_rules || self.pins_nodes
     }
 
     /// Lists the pairs of shapes that an anti-affinity or a host port keeps apart.
@@ -144,7 +154,7 @@ impl<'a> ClusterProblem<'a> {
     }
 
     fn choose_zones(&mut self, eligibility: &Eligibility, spreads: &[SpreadConstraint]) {
-        let wanted = self.zones_wanted(spreads);
+        let mut wanted = self.zones_wanted(spreads);
         for (workload, &wanted) in self.workloads.iter_mut().zip(&wanted) {
             workload.has_zone_rule = wanted > 1;
             // CoreDNS shares the nodes of any pool.
@@ -153,7 +163,17 @@ impl<'a> ClusterProblem<'a> {
             }
             self.has_zone_rules |= workload.has_zone_rule;
         }
-        if !self.has_zone_rules || eligibility.has_given_zones() {
+        if eligibility.options.packing == PackingMode::Scheduler {
+            let is_replicated = replicated(eligibility.cluster);
+            for (Workload { pods, .. }, wanted) in self.workloads.iter().zip(&mut wanted) {
+                if is_replicated(pods) || eligibility.options.survives.is_some() {
+                    *wanted = USUAL_ZONES.max(*wanted);
+                }
+                let has_tied_volumes = !pods.scheduling.volumes.affinities.is_empty();
+                self.pins_nodes |= *wanted > 1 || pods.scheduling.names_zones() || has_tied_volumes;
+            }
+        }
+        if !self.depends_on_zones() || eligibility.has_given_zones() {
             return;
         }
         let need = |(workload, wanted): (&Workload, usize)| {
@@ -206,14 +226,14 @@ impl<'a> ClusterProblem<'a> {
             );
         }
         let zones = Vec::from_iter(&zones_of(eligibility.offers, &eligible) & &self.zones);
-        let lacks_zones = zones.len() < rule.min_domains as usize;
+        let min_domains = rule.min_domains as usize;
         // Otherwise there is one zone at most, and no skew.
-        if zones.len() > 1 || lacks_zones {
+        if zones.len() > 1 || zones.len() < min_domains {
             self.problem.spreads.push(Spread {
                 shapes: spread.counted,
                 zones,
                 max_skew: rule.max_skew,
-                lacks_zones,
+                min_domains,
             });
         }
     }
@@ -232,13 +252,13 @@ impl<'a> ClusterProblem<'a> {
         let shape = self.problem.shapes.len();
         self.problem.apart_by_node.push((shape, shape));
         let zones = Vec::from_iter(&zones_of(offers, &may_use) & &self.zones);
-        if zones.len() > 1 && (self.has_zone_rules || eligibility.has_given_zones()) {
+        if zones.len() > 1 && (self.depends_on_zones() || eligibility.has_given_zones()) {
             self.has_zone_rules = true;
             self.problem.spreads.push(Spread {
                 shapes: vec![shape],
                 zones,
                 max_skew: 1,
-                lacks_zones: false,
+                min_domains: 1,
             });
         }
         self.problem.shapes.push(Shape {
@@ -267,6 +287,15 @@ impl<'a> ClusterProblem<'a> {
         let node_kind = |&kind: &usize| node_kind(eligibility, kind, &totals);
         self.problem.kinds = self.kinds.iter().map(node_kind).collect();
     }
+}
+
+/// Tells whether some pods are of the input, and their owner has more than one.
+pub fn replicated(cluster: &Cluster) -> impl Fn(&Pods) -> bool {
+    let mut counts = BTreeMap::<String, u32>::new();
+    for pods in &cluster.workloads {
+        *counts.entry(pods.subject.to_string()).or_default() += pods.count;
+    }
+    move |pods| !pods.is_added && counts.get(&pods.subject.to_string()) > Some(&1)
 }
 
 /// A node with its DaemonSets on it. Where its room is unlimited, `totals` stands in: that is what

@@ -6,10 +6,13 @@ use serde::Serialize;
 
 use super::allocatable::Dimension;
 use super::offers::Zone;
-use super::solution::NodeGroup;
+use super::options::PackingMode;
+use super::solution::{NodeGroup, Solution};
 use crate::input::cluster::{Pods, Taint};
 use crate::model::note::Note;
 use crate::model::{Capacity, Currency, Expense, MIB, Money};
+use crate::packing::Packing;
+use crate::packing::scheduler::Loss;
 use crate::request::Subject;
 
 /// The cheapest nodes that were found for a set of workloads. Costs are hourly unless they say so.
@@ -20,11 +23,23 @@ pub struct Plan {
     pub nodes: Vec<PlannedNodes>,
     /// Of all the nodes.
     pub total: PlanTotal,
+    /// Who places the pods. Under the scheduler, those that the nodes list are one way it may do so.
+    pub packing: PackingMode,
+    /// In how many orders of arrival a model of the scheduler has placed the pods on these nodes.
+    pub orders_checked: Option<usize>,
+    /// The loss after which it has placed them too.
+    pub survives: Option<Loss>,
+    /// The total of the tight packing, beside a plan for the scheduler.
+    pub tight: Option<PlanTotal>,
+    /// About the total of a plan that survives the loss of a node, unless nothing is replicated or the plan is quiet.
+    pub surviving_node: Option<PlanTotal>,
+    /// The same for a zone.
+    pub surviving_zone: Option<PlanTotal>,
     /// No fleet that holds the same pods under the same rules costs less.
     pub lower_bound: f64,
     /// The most that the total can be above the cheapest possible, rounded up.
     pub gap_percent: Option<f64>,
-    /// Where rules by zone made the plan choose its zones, their ids. The bound holds within them.
+    /// Where the plan had to choose its zones, their ids. The bound holds within them.
     pub chosen_zones: Vec<String>,
     /// The pods that have no node.
     pub unplaced: Vec<UnplacedPods>,
@@ -32,7 +47,8 @@ pub struct Plan {
     pub notes: Vec<String>,
     /// The same notes, with their codes and severities.
     pub note_details: Vec<Note>,
-    /// False if a pod has no node, or a strict check fails.
+    /// False if a pod has no node, the packing or survival that was asked for was not found, or a
+    /// strict check fails.
     pub satisfied: bool,
     /// Such as `us-east-1`.
     pub region: String,
@@ -42,7 +58,7 @@ pub struct Plan {
     pub price_as_of: Option<String>,
     /// The best fleet of one type, if one type can hold the same pods.
     pub single_type: Option<SingleType>,
-    /// The total if the pods that name no architecture ran on arm64. A quiet plan leaves it out.
+    /// The total if the pods that name no architecture ran on arm64; an estimate under the scheduler. A quiet plan leaves it out.
     pub on_arm64: Option<PlanTotal>,
     /// What the nodes that the input lists cost.
     pub today: Option<NodesToday>,
@@ -213,6 +229,23 @@ impl PlanTotal {
             monthly: Expense::of(hourly, 1).monthly().to_f64(),
             currency: currency.to_string(),
         }
+    }
+}
+
+impl SingleType {
+    /// `None` unless the packing has just one type.
+    pub(super) fn of(solution: &Solution, packing: &Packing, currency: Currency) -> Option<Self> {
+        let kinds = packing
+            .nodes
+            .iter()
+            .map(|nodes| solution.problem.kinds[nodes.kind]);
+        let mut names = kinds.map(|kind| &solution.eligibility.offers.offer(kind).facts.name);
+        let first = names.next()?;
+        names.all(|name| name == first).then(|| Self {
+            instance_type: first.clone(),
+            count: packing.node_count(),
+            total: PlanTotal::new(packing.cost(), currency),
+        })
     }
 }
 

@@ -7,8 +7,10 @@ use super::eligibility::{conflict_on_a_node, have_anti_affinity, positions};
 use super::labels::is_about_presence;
 use super::notes::*;
 use super::offers::NodeOffer;
+use super::options::PackingMode;
 use super::page::hourly_and_monthly;
 use super::problem::Workload;
+use super::search::Checked;
 use super::solution::{NodeGroup, Solution};
 use crate::input::cluster::{DEFAULT_VOLUME_GIB, Pods, Topology};
 use crate::input::machines::notes::auto_mode_fee;
@@ -135,7 +137,7 @@ fn on_number_of_nodes(solution: &Solution) -> Vec<Note> {
         notes.push(NO_PODS.note("the input has no pods that need a node of their own"));
     }
     let empty = solution.count_nodes(|group| group.workloads.is_empty());
-    if empty > 0 {
+    if empty > 0 && wanted > 0 {
         notes.push(EMPTY_NODES.note(format!(
             "{setting} leaves {} empty, but for any DaemonSets; a topology spread by host would \
              put pods on more nodes",
@@ -145,7 +147,44 @@ fn on_number_of_nodes(solution: &Solution) -> Vec<Note> {
     notes
 }
 
+/// Where the scheduler may leave pods Pending on the plan's nodes.
+pub fn on_scheduling(solution: &Solution, checked: Option<&Checked>) -> Option<Note> {
+    let options = solution.eligibility.options;
+    if options.packing == PackingMode::Tight || solution.groups.is_empty() {
+        return None;
+    }
+    let Some(checked) = checked else {
+        return Some(MAY_NOT_SCHEDULE.note(format!(
+            "this is the tight packing, on which pods may stay Pending: either rules by zone keep \
+             the scheduler from placing them all, or the cluster is larger than Kubernetes \
+             supports; `{} tight` accepts that",
+            flag("packing")
+        )));
+    };
+    let workloads = checked
+        .blocked
+        .iter()
+        .filter_map(|&shape| solution.problem.workloads.get(shape));
+    on_any(
+        BLOCKED_BY_ZONES,
+        workloads.map(|it| &it.pods.subject),
+        |objects| {
+            let when = if options.survives.is_some() {
+                "after the loss"
+            } else {
+                "in some orders of arrival"
+            };
+            format!(
+                "{when}, no zone is left that these may run in, so more nodes would not help: {objects}"
+            )
+        },
+    )
+}
+
 fn on_chosen_zones(solution: &Solution) -> Option<Note> {
+    if !solution.problem.has_zone_rules {
+        return None;
+    }
     on_any(CHOSEN_ZONES, solution.chosen_zones(), |zones| {
         format!(
             "some pods have rules by zone, so the cluster is planned in {zones}; give your own \
@@ -388,7 +427,7 @@ fn on_root_volumes(solution: &Solution) -> Option<Note> {
 pub fn cheaper_on_arm(on_arm64: Money, planned: Money) -> Option<Note> {
     let percent = on_arm64.percent_below(planned);
     let message = format!(
-        "if the images run on arm64, `{} arm64` saves {percent}%: {}",
+        "if the images run on arm64, `{} arm64` saves about {percent}%: {}",
         flag("arch"),
         hourly_and_monthly(on_arm64.to_f64())
     );

@@ -156,7 +156,9 @@ impl<'a> Solution<'a> {
     /// Where the nodes would cost the same, run the same DaemonSets and break no rule.
     fn equivalent_zones(&self, group: &NodeGroup) -> Zones {
         let workloads = || group.workloads.iter().map(|(workload, _)| workload);
-        let is_tied = group.is_spread_by_min_nodes || workloads().any(|it| it.has_zone_rule);
+        let is_tied = self.problem.pins_nodes
+            || group.is_spread_by_min_nodes
+            || workloads().any(|it| it.has_zone_rule);
         let daemons_on = |kind| self.eligibility.daemons_on(kind);
         let is_equivalent = |kind: usize| {
             !is_tied
@@ -174,7 +176,7 @@ impl<'a> Solution<'a> {
     fn needs_no_zone(&self, group: &NodeGroup, equivalent_zones: &Zones) -> bool {
         let offers = self.eligibility.offers;
         let pods_name_zones = group.pods().any(|(pods, _)| pods.scheduling.names_zones());
-        if self.problem.has_zone_rules || pods_name_zones || group.setup.pool.names_zones() {
+        if self.problem.depends_on_zones() || pods_name_zones || group.setup.pool.names_zones() {
             return false;
         }
         let equivalent =
@@ -188,9 +190,9 @@ impl<'a> Solution<'a> {
         equivalent.covers(well_stocked | (offered & offers.region.anywhere()))
     }
 
-    /// The ids of the cluster's zones, if rules by zone made the plan choose them.
+    /// The ids of the cluster's zones, if the plan had to choose them.
     pub fn chosen_zones(&self) -> Vec<String> {
-        if !self.problem.has_zone_rules || self.eligibility.has_given_zones() {
+        if !self.problem.depends_on_zones() || self.eligibility.has_given_zones() {
             return Vec::new();
         }
         Zone::ids(&self.known_zones(&self.problem.zones))

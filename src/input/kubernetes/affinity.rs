@@ -58,6 +58,11 @@ pub struct NeighbourRules {
     pub anti_affinity: Vec<AntiAffinity>,
     pub spreads: Vec<SpreadRule>,
     pub host_ports: Vec<HostPort>,
+    /// These two rule nothing out, but they steer the scheduler.
+    pub soft_spreads: Vec<SpreadRule>,
+    pub preferred_anti_affinity: Vec<(u32, AntiAffinity)>,
+    /// Any constraint of its own takes the place of the scheduler's default spread.
+    pub has_spread_constraints: bool,
 }
 
 impl NeighbourRules {
@@ -81,10 +86,23 @@ impl NeighbourRules {
                 (key, None) => unhonoured.push(by_other_key("podAntiAffinity", key)),
             }
         }
+        // A preference that cannot be read is no error, since it rules nothing out.
+        let preferred = affinity.get("podAntiAffinity")?.get(PREFERRED)?;
+        for entry in preferred.list().unwrap_or_default() {
+            rules
+                .preferred_anti_affinity
+                .extend(preference(&entry, labels));
+        }
         for constraint in spec.get("topologySpreadConstraints")?.list()? {
+            rules.has_spread_constraints = true;
             constraint.allow_only(SPREAD_FIELDS)?;
             let if_unmet = ["DoNotSchedule", "ScheduleAnyway"];
             if word(&constraint, "whenUnsatisfiable", &if_unmet)? == "ScheduleAnyway" {
+                if let Ok((_, Some(topology))) = topology(&constraint) {
+                    rules
+                        .soft_spreads
+                        .extend(spread(&constraint, topology, labels));
+                }
                 continue;
             }
             match topology(&constraint)? {
@@ -110,6 +128,17 @@ fn by_other_key(rule: &str, key: &str) -> Note {
 fn required_terms<'a>(affinity: &Field<'a>) -> Result<Vec<Field<'a>>> {
     affinity.allow_only(&[REQUIRED, PREFERRED])?;
     affinity.get(REQUIRED)?.list()
+}
+
+/// A term of a preferred anti-affinity, with its weight of 1 to 100.
+fn preference(entry: &Field, labels: &Labels) -> Option<(u32, AntiAffinity)> {
+    let weight = whole_number(&entry.get("weight").ok()?, 1).ok()??;
+    let term = entry.get("podAffinityTerm").ok()?;
+    let rule = AntiAffinity {
+        topology: topology(&term).ok()?.1?,
+        selector: PodSelector::read(&term, labels).ok()?,
+    };
+    Some((weight.min(100), rule))
 }
 
 /// The rule's topology key, and what it stands for if it is the node or the zone.

@@ -40,7 +40,7 @@ fn random_problem(random: &mut Rng) -> Problem {
                 shapes,
                 zones: (0..ZONES).collect(),
                 max_skew: 1,
-                lacks_zones: false,
+                min_domains: 1,
             }),
             _ => {}
         }

@@ -188,7 +188,7 @@ fn the_pods_of_a_daemon_set_keep_their_own_sizes_in_any_order() {
     for input in [&text, &reversed] {
         let plan = sandbox
             .pipe(
-                "plan - -o json --include m5.4xlarge --eks-daemons=false",
+                "plan - -o json --include m5.4xlarge --packing tight --eks-daemons=false",
                 input,
             )
             .ok()

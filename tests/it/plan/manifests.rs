@@ -84,11 +84,16 @@ pub fn spreading(term: Value, more: Value) -> Value {
     json!({"topologySpreadConstraints": [with(with(term, hard), more)]})
 }
 
-/// EKS's own pods are left out, unless the flags ask for them.
+/// EKS's own pods are left out and the packing is tight, unless the flags say otherwise.
 pub fn run_in(sandbox: &Sandbox, objects: &[Value], flags: &str) -> Output {
     let list = json!({"kind": "List", "items": objects});
+    let packing = if flags.contains("--packing") {
+        ""
+    } else {
+        "--packing tight"
+    };
     sandbox.pipe(
-        &format!("plan - --eks-daemons=false {flags}"),
+        &format!("plan - --eks-daemons=false {packing} {flags}"),
         list.to_string(),
     )
 }

@@ -54,7 +54,10 @@ fn json_has_its_published_keys() {
 #[test]
 fn the_library_gives_what_the_command_prints() {
     let requirements = Requirements::new().filter("include", "m5.large").quiet();
-    let options = PlanOptions::new().without_eks_daemons().min_nodes(3);
+    let options = PlanOptions::new()
+        .packing(ec2db::PackingMode::Tight)
+        .without_eks_daemons()
+        .min_nodes(3);
     let text = shop()[0].to_string();
     let catalog = Catalog::baked_in().unwrap();
     let planned = catalog.plan(&text, &requirements, &options).unwrap();

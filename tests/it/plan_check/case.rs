@@ -32,6 +32,7 @@ pub struct Flags {
     pub max_pods: Option<u32>,
     pub headroom_percent: u32,
     pub is_single_type: bool,
+    pub is_for_scheduler: bool,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -118,6 +118,7 @@ impl Dice {
             max_pods: self.maybe(5, &[3, 4, 6, 20]),
             headroom_percent: self.maybe(4, &[5, 20, 50]).unwrap_or(0),
             is_single_type: self.one_in(6),
+            is_for_scheduler: false,
         }
     }
 

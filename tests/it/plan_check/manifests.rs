@@ -35,7 +35,12 @@ impl Flags {
             .into_iter()
             .filter_map(|(name, value)| Some(format!(" --{name} {}", value?)));
         format!(
-            "plan - -o json --eks-daemons=false{}",
+            "plan - -o json --eks-daemons=false --packing {}{}",
+            if self.is_for_scheduler {
+                "scheduler"
+            } else {
+                "tight"
+            },
             written.collect::<String>()
         )
     }

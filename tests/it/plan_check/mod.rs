@@ -74,6 +74,20 @@ fn every_plan_keeps_every_rule() {
     for_each_case(seeds(0..30), Size::Large, |_, _| Ok(()));
 }
 
+#[test]
+fn a_plan_for_the_scheduler_keeps_every_rule_too() {
+    let sandbox = Sandbox::new();
+    let market = Market::load(&sandbox);
+    for seed in seeds(0..12) {
+        let mut case = generate::case(seed, Size::Large);
+        case.flags.is_for_scheduler = true;
+        if let Err(fault) = checked_plan(&sandbox, &Checker::new(&case, &market)) {
+            let (line, manifests) = (case.flags.line(), case.manifests());
+            panic!("seed {seed}: {fault}\nec2db {line} <<END\n{manifests}END");
+        }
+    }
+}
+
 /// Here an anti-affinity by zone leaves pods out, so the bound for all pods is far above the plan.
 #[test]
 fn the_bound_of_a_single_type_is_for_the_pods_that_are_placed() {

@@ -1,0 +1,232 @@
+//! The nodes to choose from, and random changes to a fleet of them.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use fastrand::Rng;
+
+use super::Role;
+use super::model::Model;
+use crate::packing::problem::{CPU, MEMORY, Packing};
+use crate::packing::space::{Portion, SearchSpace, pods_of};
+
+/// The kind of each node, sorted.
+pub type Fleet = Vec<usize>;
+
+/// A fleet counts as so much more costly for each type in a pool, since each is a group to look after.
+const PER_TYPE: f64 = 0.004;
+
+pub struct Market<'a> {
+    model: &'a Model<'a>,
+    /// The kinds that are worth buying, by rising cost.
+    pub kinds: Vec<usize>,
+    /// Of those, one kind for each offer, by pool.
+    offers: BTreeMap<usize, Vec<usize>>,
+    /// What all pods take of each resource.
+    demand: Vec<i64>,
+    /// Each shape that needs two nodes, and whether more than one zone has a node for it.
+    on_two_nodes: Vec<(usize, bool)>,
+}
+
+impl<'a> Market<'a> {
+    /// Keeps those of the kinds that no other in their zone beats.
+    pub fn new(model: &'a Model<'a>, kinds: &[usize]) -> Self {
+        let (problem, profiles) = (model.problem, &model.scheduling.nodes);
+        let portion = |(shape, count)| Portion {
+            shape,
+            zone: None,
+            count,
+        };
+        let portions = Vec::from_iter(pods_of(&model.counts).into_iter().map(portion));
+        let mut market = Self {
+            model,
+            kinds: Vec::new(),
+            offers: BTreeMap::new(),
+            demand: Vec::new(),
+            on_two_nodes: Vec::new(),
+        };
+        for zone in 0..model.zones {
+            let mut in_zone = kinds.to_vec();
+            in_zone.retain(|&kind| problem.kinds[kind].zone == zone);
+            let space = SearchSpace::new(problem, &portions, &in_zone, &model.steps);
+            market.kinds.extend(space.bins.iter().map(|bin| bin.index));
+            market.demand = space.demand_of(&pods_of(&space.counts()));
+        }
+        market
+            .kinds
+            .sort_by_key(|&kind| (problem.kinds[kind].cost_when_full(), kind));
+        for twins in market
+            .kinds
+            .chunk_by(|&one, &other| model.is_same_offer(one, other))
+        {
+            market
+                .offers
+                .entry(profiles[twins[0]].pool)
+                .or_default()
+                .push(twins[0]);
+        }
+        for Portion { shape, .. } in portions {
+            let pod = &model.scheduling.pods[shape];
+            let must_survive = pod.role == Role::Workload && model.scheduling.survives.is_some();
+            if pod.is_replicated || must_survive {
+                let holders = market
+                    .kinds
+                    .iter()
+                    .filter(|&&kind| problem.holds(kind, shape));
+                let zones = BTreeSet::from_iter(holders.map(|&kind| problem.kinds[kind].zone));
+                market.on_two_nodes.push((shape, zones.len() > 1));
+            }
+        }
+        market
+    }
+
+    pub fn pools(&self) -> usize {
+        self.offers.len()
+    }
+
+    /// The packing's nodes, dealt over the zones.
+    pub fn fleet_of(&self, packing: &Packing) -> Fleet {
+        let mut fleet = Fleet::new();
+        for nodes in &packing.nodes {
+            let holds_all = |&kind: &usize| {
+                nodes
+                    .pods
+                    .iter()
+                    .all(|pods| self.model.problem.holds(kind, pods.0))
+            };
+            let twins = Vec::from_iter(self.twins(nodes.kind).filter(holds_all));
+            self.add(&mut fleet, &twins, nodes.count as usize);
+        }
+        fleet
+    }
+
+    fn room(&self, fleet: &[usize], resource: usize) -> i64 {
+        let rooms = fleet
+            .iter()
+            .map(|&kind| self.model.problem.kinds[kind].room[resource]);
+        rooms.fold(0, i64::saturating_add)
+    }
+
+    /// With CPU credits as if all nodes were equally loaded.
+    fn cost(&self, fleet: &[usize]) -> f64 {
+        let load = (self.demand[CPU] as f64 / self.room(fleet, CPU).max(1) as f64).min(1.0);
+        let kinds = fleet.iter().map(|&kind| &self.model.problem.kinds[kind]);
+        kinds
+            .map(|kind| kind.cost_at((kind.room[CPU] as f64 * load) as i64).to_f64())
+            .sum()
+    }
+
+    /// What the search lowers: the cost, and a little more for each type.
+    pub fn rating(&self, fleet: &[usize]) -> f64 {
+        let offers = fleet.chunk_by(|&one, &other| self.model.is_same_offer(one, other));
+        self.cost(fleet) * (1.0 + PER_TYPE * (offers.count() as f64 / self.pools().max(1) as f64))
+    }
+
+    /// How many times the nodes have the CPU or the memory that the pods request, whichever is less.
+    pub fn surplus(&self, fleet: &[usize]) -> f64 {
+        let times =
+            |resource| self.room(fleet, resource) as f64 / self.demand[resource].max(1) as f64;
+        times(CPU).min(times(MEMORY))
+    }
+
+    /// Whether there is enough room in sum, and a node for each pod that needs its own. That is much
+    /// quicker to tell than whether the pods schedule.
+    pub fn may_do(&self, fleet: &[usize]) -> bool {
+        let (problem, counts) = (self.model.problem, &self.model.counts);
+        let has_room = |resource: usize| self.room(fleet, resource) >= self.demand[resource];
+        let has_nodes = |&(shape, other): &(usize, usize)| {
+            let holders = fleet.iter().filter(|&&kind| problem.holds(kind, shape));
+            shape != other || holders.count() >= counts[shape] as usize
+        };
+        (0..self.demand.len()).all(has_room) && problem.apart_by_node.iter().all(has_nodes)
+    }
+
+    pub fn is_within_limits(&self, fleet: &[usize]) -> bool {
+        self.model.scheduling.limits.iter().all(|limit| {
+            let taken = fleet.iter().map(|&kind| limit.taken[kind]);
+            taken.fold(0, i64::saturating_add) <= limit.most
+        })
+    }
+
+    /// A shape that needs two nodes in two zones and lacks them, with the zone that would not help.
+    pub fn single_point_of_failure(&self, fleet: &[usize]) -> Option<(usize, Option<usize>)> {
+        let problem = self.model.problem;
+        self.on_two_nodes.iter().find_map(|&(shape, has_zones)| {
+            let holders = fleet.iter().filter(|&&kind| problem.holds(kind, shape));
+            let mut zones = holders.map(|&kind| problem.kinds[kind].zone);
+            let first = zones.next().filter(|_| has_zones);
+            let has_another = zones.any(|zone| Some(zone) != first);
+            (!has_another).then_some((shape, first))
+        })
+    }
+
+    /// Adds so many nodes, each of whichever of the kinds stands in the zone with the least CPU.
+    pub fn add(&self, fleet: &mut Fleet, kinds: &[usize], nodes: usize) {
+        let all = &self.model.problem.kinds;
+        let mut millicores = vec![0; self.model.zones];
+        for &kind in fleet.iter() {
+            millicores[all[kind].zone] += all[kind].room[CPU];
+        }
+        for _ in 0..nodes {
+            if let Some(&kind) = kinds.iter().min_by_key(|&&kind| millicores[all[kind].zone]) {
+                millicores[all[kind].zone] += all[kind].room[CPU];
+                fleet.push(kind);
+            }
+        }
+        fleet.sort();
+    }
+
+    /// The kinds of the same offer, one for each zone.
+    pub fn twins(&self, kind: usize) -> std::ops::Range<usize> {
+        let nodes = &self.model.scheduling.nodes;
+        let start = nodes.partition_point(|node| node.offer < nodes[kind].offer);
+        start..nodes.partition_point(|node| node.offer <= nodes[kind].offer)
+    }
+
+    /// The fleet with some nodes taken out, and others put in while its rating is below `ceiling`.
+    pub fn vary(&self, fleet: &Fleet, ceiling: f64, random: &mut Rng) -> Option<Fleet> {
+        let model = self.model;
+        model.steps.spend(200 + 10 * fleet.len());
+        let pool_of = |kind: usize| model.scheduling.nodes[kind].pool;
+        let pool = pool_of(*random.choice(fleet)?);
+        let mut own = fleet.clone();
+        own.retain(|&kind| pool_of(kind) == pool);
+        let mut varied = fleet.clone();
+        for _ in 0..random.choice([0, 1, 1, 1, 2, 2, 3])? {
+            let twins = self.twins(*random.choice(&own)?);
+            let start = varied.partition_point(|&kind| kind < twins.start);
+            let like = varied.partition_point(|&kind| kind < twins.end) - start;
+            // Mostly a few of them go, and sometimes all.
+            let removed = (like as f64 + 1.0).powf(random.f64().powf(1.5)) as usize;
+            for gone in 0..removed.min(like) {
+                varied.remove(start + random.usize(..like - gone));
+            }
+        }
+        let most = ceiling * self.cost(fleet) / self.rating(fleet);
+        let price = |kind: usize| model.problem.kinds[kind].cost_when_full().to_f64();
+        let offers = self.offers.get(&pool).map_or(&[][..], Vec::as_slice);
+        for turn in 0..3 {
+            let left = most - self.cost(&varied);
+            let affordable = offers.partition_point(|&kind| price(kind) <= left);
+            if affordable == 0 || (turn > 0 && random.u8(..4) == 0) {
+                break;
+            }
+            // The larger a node is, the less room it wastes.
+            let mut kind =
+                offers[affordable - 1 - (random.f64().powi(2) * affordable as f64) as usize];
+            let known = *random.choice(&own)?;
+            if random.u8(..3) == 0 && price(known) <= left {
+                kind = known;
+            }
+            let mut nodes = ((left / price(kind)) as usize).clamp(1, 2 * fleet.len());
+            if turn < 2 && random.bool() {
+                nodes = random.usize(1..=nodes);
+            }
+            let mut kinds = Vec::from_iter(self.twins(kind));
+            if random.u8(..8) == 0 {
+                kinds = vec![*random.choice(&kinds)?];
+            }
+            self.add(&mut varied, &kinds, nodes);
+        }
+        Some(varied)
+    }
+}

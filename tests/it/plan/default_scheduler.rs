@@ -1,0 +1,122 @@
+//! Kubernetes' default scheduler for plain Deployments, written apart from the planner's model. It
+//! scores every node, in whole numbers. The benchmarks use it too.
+
+use fastrand::Rng;
+use serde_json::Value;
+
+const MIB_WITHOUT_REQUEST: u32 = 200;
+
+#[derive(Clone, Copy)]
+pub struct Shape {
+    pub millicores: u32,
+    pub memory_mib: u32,
+    pub replicas: u32,
+    /// No two of its pods share a node.
+    pub is_kept_apart: bool,
+}
+
+/// What is allocatable.
+#[derive(Clone, Copy)]
+pub struct Node {
+    pub millicores: u32,
+    pub memory_mib: u32,
+    pub pods: u32,
+    pub zone: usize,
+}
+
+const CORE_DNS: Shape = Shape {
+    millicores: 100,
+    memory_mib: 70,
+    replicas: 2,
+    is_kept_apart: false,
+};
+
+pub fn nodes_of(plan: &Value) -> Vec<Node> {
+    let entries = plan["nodes"].as_array().unwrap();
+    let mut nodes = Vec::new();
+    for entry in entries {
+        let allocatable = |key: &str| entry[key]["allocatable"].as_u64().unwrap() as u32;
+        let node = Node {
+            millicores: allocatable("millicores"),
+            memory_mib: allocatable("memory_mib"),
+            pods: allocatable("pod_slots"),
+            zone: entries
+                .iter()
+                .position(|it| it["zone"] == entry["zone"])
+                .unwrap(),
+        };
+        nodes.extend(vec![node; entry["count"].as_u64().unwrap() as usize]);
+    }
+    nodes
+}
+
+/// Seeds 0 to 2 are the orders as written, smallest first and largest first. The others shuffle the
+/// workloads or the pods in turn.
+fn arrivals(shapes: &[Shape], seed: u64, random: &mut Rng) -> Vec<usize> {
+    let mut order = Vec::from_iter(0..shapes.len());
+    match seed {
+        0 => {}
+        1 | 2 => order.sort_by_key(|&it| (shapes[it].millicores, shapes[it].memory_mib)),
+        _ => random.shuffle(&mut order),
+    }
+    let replicas = |shape: usize| vec![shape; shapes[shape].replicas as usize];
+    let mut pods = Vec::from_iter(order.into_iter().flat_map(replicas));
+    if seed == 2 {
+        pods.reverse();
+    } else if seed > 2 && seed % 2 == 1 {
+        random.shuffle(&mut pods);
+    }
+    pods
+}
+
+/// Whether every pod finds a node, beside `aws-node`, `kube-proxy` and CoreDNS.
+pub fn schedules(shapes: &[Shape], nodes: &[Node], seed: u64) -> bool {
+    let mut random = Rng::with_seed(seed + 1_000_000);
+    let mut pods = vec![shapes.len(); CORE_DNS.replicas as usize];
+    pods.extend(arrivals(shapes, seed, &mut random));
+    let shapes = [shapes, &[CORE_DNS]].concat();
+    let zones = nodes.iter().map(|node| node.zone + 1).max().unwrap_or(0);
+    let mut used = vec![(150, 0, 2); nodes.len()];
+    let mut on_node = vec![vec![0_u32; nodes.len()]; shapes.len()];
+    let mut in_zone = vec![vec![0_u32; zones]; shapes.len()];
+    for pod in pods {
+        let shape = shapes[pod];
+        let with_pod = |node: usize| {
+            let (cpu, memory, pods) = used[node];
+            (cpu + shape.millicores, memory + shape.memory_mib, pods + 1)
+        };
+        let mut feasible = Vec::from_iter((0..nodes.len()).filter(|&it| {
+            let ((cpu, memory, pods), node) = (with_pod(it), nodes[it]);
+            let has_room = cpu <= node.millicores && memory <= node.memory_mib && pods <= node.pods;
+            has_room && !(shape.is_kept_apart && on_node[pod][it] > 0)
+        }));
+        random.shuffle(&mut feasible);
+        let zones = (0..zones).filter(|&zone| feasible.iter().any(|&it| nodes[it].zone == zone));
+        let [per_node, per_zone] = [feasible.len(), zones.count()].map(|it| (it as f64 + 2.0).ln());
+        let crowding = |node: usize| {
+            let of_node = f64::from(on_node[pod][node]) * per_node + 2.0;
+            let of_zone = f64::from(in_zone[pod][nodes[node].zone]) * per_zone + 4.0;
+            (of_node + of_zone).round() as u64
+        };
+        let crowdings = || feasible.iter().map(|&node| crowding(node));
+        let (Some(least), Some(most)) = (crowdings().min(), crowdings().max()) else {
+            return false;
+        };
+        let score = |&it: &usize| {
+            let ((cpu, memory, _), node) = (with_pod(it), nodes[it]);
+            let free =
+                |used: u32, of: u32| u64::from(of.saturating_sub(used)) * 100 / u64::from(of);
+            let scored_memory = memory + 2 * MIB_WITHOUT_REQUEST;
+            let emptiness = (free(cpu, node.millicores) + free(scored_memory, node.memory_mib)) / 2;
+            let share = |used: u32, of: u32| f64::from(used) / f64::from(of);
+            let imbalance = (share(cpu, node.millicores) - share(memory, node.memory_mib)).abs();
+            let balance = (100.0 * (1.0 - imbalance / 2.0)) as u64;
+            emptiness + balance + 2 * (100 * (most + least - crowding(it)) / most)
+        };
+        let best = feasible.iter().copied().max_by_key(score).unwrap();
+        used[best] = with_pod(best);
+        on_node[pod][best] += 1;
+        in_zone[pod][nodes[best].zone] += 1;
+    }
+    true
+}

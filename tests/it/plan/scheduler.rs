@@ -1,0 +1,185 @@
+//! The default plan: nodes that the scheduler fills by itself, and that survive what they are asked to.
+
+use std::collections::BTreeSet;
+
+use serde_json::{Value, json};
+
+use super::default_scheduler::{Shape, nodes_of, schedules};
+use super::manifests::*;
+use crate::support::codes;
+
+const ON_M5_LARGE: &str = "--packing scheduler --include m5.large";
+const BY_DEFAULT: &str = "--packing scheduler --eks-daemons -q";
+
+fn sized(name: &str, replicas: u32, cpu: &str) -> Value {
+    deployment(name, replicas, [cpu, "100Mi"], json!({}))
+}
+
+fn zones(plan: &Value) -> BTreeSet<&str> {
+    let zones = nodes(plan).into_iter().map(|node| node["zone"].as_str());
+    zones.map(Option::unwrap).collect()
+}
+
+fn seeded(seed: u64) -> (Vec<Shape>, Vec<Value>) {
+    let mut random = fastrand::Rng::with_seed(seed);
+    let (mut shapes, mut objects) = (Vec::new(), Vec::new());
+    for index in 0..10 {
+        let millicores = 50 << random.u32(..7);
+        let shape = Shape {
+            millicores,
+            memory_mib: millicores * random.u32(1..9),
+            replicas: random.u32(1..7),
+            is_kept_apart: index == 0,
+        };
+        let name = format!("app-{index}");
+        let spec = if shape.is_kept_apart {
+            shunning(term(&name, HOST))
+        } else {
+            json!({})
+        };
+        let (cpu, memory) = (format!("{millicores}m"), format!("{}Mi", shape.memory_mib));
+        objects.push(deployment(&name, shape.replicas, [&cpu, &memory], spec));
+        shapes.push(shape);
+    }
+    (shapes, objects)
+}
+
+#[test]
+fn a_large_pod_that_comes_last_still_has_a_node() {
+    // Two nodes hold these: the small pods on one, and the large one on the other. But the scheduler
+    // gives each small pod a node of its own, and the large one fits beside neither.
+    let objects = [sized("small", 2, "900m"), sized("large", 1, "1800m")];
+    assert_eq!(nodes(&plan(&objects, M5_LARGE)).len(), 2);
+    let plan = plan(&objects, ON_M5_LARGE);
+    assert_eq!(nodes(&plan).len(), 3);
+    assert_eq!(plan["packing"], "scheduler");
+    assert_eq!(plan["tight"]["hourly"], 0.192);
+    assert!(plan["orders_checked"].as_u64().unwrap() >= 300);
+    let page = run(&objects, ON_M5_LARGE).ok().stdout;
+    assert_has(&page, &format!("{} orders", plan["orders_checked"]));
+    assert_has(&page, "140.16 a month (-33.3%)");
+}
+
+#[test]
+fn another_model_of_the_scheduler_fills_the_default_plan_and_not_the_tight_one() {
+    for seed in 0..2 {
+        let (shapes, objects) = seeded(seed);
+        let failures = |flags: &str| {
+            let nodes = nodes_of(&plan(&objects, flags));
+            Vec::from_iter((0..200).filter(|&order| !schedules(&shapes, &nodes, order)))
+        };
+        let failed = failures(BY_DEFAULT);
+        assert!(
+            failed.len() <= 2 && failed.iter().all(|&it| it > 2),
+            "{seed}: {failed:?}"
+        );
+        assert!(failures("--eks-daemons -q").len() > 20, "{seed}");
+    }
+}
+
+#[test]
+fn a_plain_pod_may_take_the_room_on_a_node_that_another_needs() {
+    // Nothing keeps `web` off the labelled node, and there it leaves too little for `db`.
+    let db = deployment("db", 1, ["1500m", "100Mi"], selecting("role", "db"));
+    let plan = plan(&[db, sized("web", 1, "1")], ON_M5_LARGE);
+    let labelled = nodes(&plan)
+        .into_iter()
+        .filter(|it| it["labels"]["role"] == "db");
+    assert_eq!(labelled.count(), 2);
+}
+
+#[test]
+fn replicas_get_two_nodes_in_two_zones_and_a_single_pod_gets_one() {
+    let replicated = plan(&[sized("web", 2, "10m")], ON_M5_LARGE);
+    assert_eq!((nodes(&replicated).len(), zones(&replicated).len()), (2, 2));
+    assert_eq!(replicated["tight"]["hourly"], 0.096);
+
+    let in_one_zone = plan(
+        &[sized("web", 2, "10m")],
+        &format!("{ON_M5_LARGE} --zones use1-az1"),
+    );
+    assert_eq!(
+        (nodes(&in_one_zone).len(), zones(&in_one_zone).len()),
+        (2, 1)
+    );
+
+    // CoreDNS has two replicas, but it is not the user's workload.
+    let single = plan(
+        &[sized("web", 1, "10m")],
+        &format!("{ON_M5_LARGE} --eks-daemons"),
+    );
+    assert_eq!(nodes(&single).len(), 1);
+    assert_eq!(
+        (&single["nodes"][0]["zone"], &single["surviving_node"]),
+        (&Value::Null, &Value::Null)
+    );
+}
+
+#[test]
+fn survival_adds_a_node_or_a_zone_and_the_default_plan_says_what_it_costs() {
+    // Each pod fills a node. Three zones of three nodes leave six after the loss of one.
+    let web = [sized("web", 6, "1500m")];
+    let usual = plan(&web, ON_M5_LARGE);
+    assert_eq!((nodes(&usual).len(), &usual["survives"]), (6, &Value::Null));
+    for (loss, count, hourly) in [("node", 7, 0.672), ("zone", 9, 0.864)] {
+        let plan = plan(&web, &format!("{ON_M5_LARGE} --survive {loss}"));
+        assert_eq!(
+            (nodes(&plan).len(), &plan["survives"]),
+            (count, &json!(loss))
+        );
+        assert_eq!(usual[format!("surviving_{loss}")]["hourly"], hourly);
+    }
+    assert_has(
+        &run(&web, ON_M5_LARGE).ok().stdout,
+        "490.56 a month (+16.7%) with --survive node",
+    );
+}
+
+#[test]
+fn a_single_pod_survives_its_node_only_with_a_second_that_it_may_use() {
+    let db = deployment("db", 1, ["100m", "100Mi"], selecting("role", "db"));
+    let plan = plan(&[db], &format!("{ON_M5_LARGE} --survive node"));
+    assert_eq!(nodes(&plan).len(), 2);
+    assert!(
+        nodes(&plan)
+            .iter()
+            .all(|node| node["labels"]["role"] == "db")
+    );
+}
+
+#[test]
+fn a_pod_that_is_tied_to_a_zone_cannot_survive_it() {
+    let tied = small("db", 1, selecting("topology.k8s.aws/zone-id", "use1-az1"));
+    let objects = [tied, sized("web", 2, "100m")];
+    let plan = plan_exiting(1, &objects, &format!("{ON_M5_LARGE} --survive zone"));
+    assert_eq!(subjects(&plan, "blocked-by-zones"), ["Deployment db"]);
+    assert_eq!(plan["survives"], Value::Null);
+}
+
+#[test]
+fn a_tight_packing_cannot_be_asked_to_survive() {
+    run(&[sized("web", 2, "1")], "--survive node")
+        .exits(2)
+        .says("--survive");
+}
+
+#[test]
+fn a_cluster_beyond_the_limits_of_kubernetes_gets_the_tight_packing_and_fails() {
+    let plan = plan_exiting(1, &[sized("web", 5001, "1500m")], ON_M5_LARGE);
+    assert!(codes(&plan).contains(&"may-not-schedule"));
+    assert_eq!(
+        (&plan["packing"], &plan["orders_checked"]),
+        (&json!("tight"), &Value::Null)
+    );
+}
+
+#[test]
+fn the_same_objects_give_the_same_plan_in_any_order() {
+    let (_, mut objects) = seeded(7);
+    for flags in [BY_DEFAULT, "-q"] {
+        let first = plan(&objects, flags);
+        objects.reverse();
+        objects.rotate_left(3);
+        assert_eq!(plan(&objects, flags), first);
+    }
+}
