@@ -26,6 +26,9 @@ jobs:
           rustup default 1.95.0
           sudo apt-get update
           sudo apt-get install --yes sqlite3
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - uses: actions/cache@v4
         with:
           path: |

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import yaml
-
 from control_plane import Json
 
 HOST = "kubernetes.io/hostname"

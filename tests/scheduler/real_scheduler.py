@@ -208,8 +208,9 @@ def run(api: Api, args: argparse.Namespace, order: str) -> list[tuple[str, str]]
     """Schedules all pods in one order, and gives those that stay Pending."""
     objects = manifests.read(args.manifests)
     given = manifests.workloads(objects)
-    names = {workload.name for workload in given}
-    system = [it for it in manifests.eks_workloads() if it.name not in names and not args.no_system]
+    left_out = {workload.name for workload in given} | ({"coredns"} if args.no_dns else set())
+    system = [] if args.no_system else manifests.eks_workloads()
+    system = [it for it in system if it.name not in left_out]
     daemon_sets = [it for it in system + given if it.kind == "DaemonSet"]
     pods = manifests.in_order([it for it in system if it not in daemon_sets], "written")
     pods += manifests.in_order([it for it in given if it not in daemon_sets], order)
@@ -242,6 +243,7 @@ def main() -> int:
     orders = "written, shuffle:SEED, workloads:SEED, smallest or largest; may be repeated"
     parser.add_argument("--order", action="append", help=orders)
     parser.add_argument("--no-system", action="store_true", help="leave out EKS's own pods")
+    parser.add_argument("--no-dns", action="store_true", help="leave out CoreDNS")
     parser.add_argument("--lose", choices=("node", "zone"), help="leave out the largest one")
     parser.add_argument("--evict", action="store_true", help="lose it after the pods are bound")
     args = parser.parse_args()

@@ -12,5 +12,6 @@ mod plan;
 mod pods;
 mod prices;
 mod reference;
+mod scheduler;
 mod spot;
 mod workloads;
