@@ -14,9 +14,10 @@ pub use super::kubernetes::{
 };
 use super::machines::{Instances, Machines, Stage, count_once};
 use super::notes::{self, not_honoured, on_all};
+use super::source::Input;
 use crate::error::{Result, bail};
 use crate::limits::PLANNED_PODS;
-use crate::model::note::Note;
+use crate::model::note::{Code, Note};
 use crate::model::{Amounts, MIB, PodResources, Resource};
 use crate::request::{Request, Rules, Subject};
 
@@ -25,9 +26,7 @@ const IRRELEVANT: [&str; 2] = ["Cell", "ClusterConfig"];
 /// Kubernetes gives every namespace its own name under this key.
 const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
-/// What EKS runs on every node, with the millicores that each requests. They request no memory.
-const EKS_DAEMONS: [(&str, i64); 2] = [(AWS_NODE, 50), ("kube-proxy", 100)];
-const CORE_DNS: &str = "coredns";
+const EKS_PODS: &str = include_str!("eks_pods.yaml");
 
 /// What the scheduler's scores count for a container that states no request.
 const SCORING_DEFAULTS: [(Resource, i64); 2] =
@@ -92,18 +91,7 @@ impl Inventory {
         }
         let census = count_pods(objects);
         let has_unused = |it: &FileAccount| it.has_other_documents() || it.has_machines();
-        let is_planned = |set: &&PodSet| {
-            set.pod.spec.scheduling.host == Host::AnyNode
-                && matches!(set.count, PodCount::Exactly(_))
-        };
-        let counts = census.sets.iter().filter(is_planned);
-        if counts
-            .map(|set| u64::from(set.count.at_least()))
-            .sum::<u64>()
-            > PLANNED_PODS
-        {
-            bail!("the input has more pods than the limit of {PLANNED_PODS}; check its replicas");
-        }
+        check_number_of_pods(&census.sets)?;
         let mut cluster = Cluster {
             nodes: todays_nodes(objects)?,
             vpc_cni: objects.vpc_cni,
@@ -118,13 +106,26 @@ impl Inventory {
     }
 }
 
+fn check_number_of_pods(sets: &[PodSet]) -> Result<()> {
+    let mut total = 0;
+    for set in sets {
+        if let (Host::AnyNode, PodCount::Exactly(count)) = (host(set), set.count) {
+            total += u64::from(count);
+        }
+    }
+    if total > PLANNED_PODS {
+        bail!("the input has more pods than the limit of {PLANNED_PODS}; check its replicas");
+    }
+    Ok(())
+}
+
+fn host(set: &PodSet) -> Host {
+    set.pod.spec.scheduling.host
+}
+
 fn is_dns(set: &PodSet) -> bool {
-    set.subject.name.as_deref() == Some(CORE_DNS)
-        || set
-            .pod
-            .labels
-            .get("k8s-app")
-            .is_some_and(|app| app == "kube-dns")
+    let app = set.pod.labels.get("k8s-app").map(String::as_str);
+    app == Some("kube-dns") || set.subject.name.as_deref() == Some("coredns")
 }
 
 /// Fargate's pods are not planned, so its nodes are no part of what a plan replaces.
@@ -138,39 +139,37 @@ fn todays_nodes(objects: &Objects) -> Result<Option<Vec<Machines>>> {
 }
 
 impl Cluster {
-    /// Those of EKS's own DaemonSets that the input lacks.
-    pub fn missing_eks_daemons(&self) -> Result<Vec<Pods>> {
-        let mut missing = Vec::new();
-        for (name, millicores) in EKS_DAEMONS {
-            let has_the_name = |daemon: &Pods| daemon.subject.name.as_deref() == Some(name);
-            if !self.daemons.iter().any(has_the_name) {
-                let mut daemon = Pods::of_eks("DaemonSet", name, millicores, 0)?;
-                daemon.scheduling.tolerations = vec![Toleration::of("", "")];
-                daemon.scheduling.is_on_host_network = true;
-                missing.push(daemon);
-            }
+    /// A cluster of those of `aws-node`, `kube-proxy` and CoreDNS that this one lacks.
+    fn missing_eks_pods(&self) -> Result<Self> {
+        let mut eks = Inventory::read(&Input::text(EKS_PODS), None)?.cluster()?;
+        let names = BTreeSet::from_iter(self.daemons.iter().map(|it| &it.subject.name));
+        eks.daemons.retain(|it| !names.contains(&it.subject.name));
+        if self.has_dns || self.workloads.is_empty() {
+            eks.workloads.clear();
         }
-        Ok(missing)
+        for pods in eks.workloads.iter_mut().chain(&mut eks.daemons) {
+            pods.is_added = true;
+            pods.identity.revision = 0;
+        }
+        Ok(eks)
     }
 
-    /// Adds `aws-node`, `kube-proxy` and CoreDNS, where the input lacks them.
+    pub fn missing_eks_daemons(&self) -> Result<Vec<Pods>> {
+        Ok(self.missing_eks_pods()?.daemons)
+    }
+
     pub fn add_eks_pods(&mut self) -> Result<()> {
-        self.daemons.extend(self.missing_eks_daemons()?);
-        if !self.has_dns && !self.workloads.is_empty() {
-            let mut dns = Pods::of_eks("Deployment", CORE_DNS, 100, 70 * MIB)?;
-            dns.count = 2;
-            dns.identity.labels = [("k8s-app".into(), "kube-dns".into())].into();
-            dns.scheduling.tolerations = vec![Toleration::of("CriticalAddonsOnly", "")];
-            self.workloads.push(dns);
-        }
+        let missing = self.missing_eks_pods()?;
+        self.daemons.extend(missing.daemons);
+        self.workloads.extend(missing.workloads);
         Ok(())
     }
 
     fn add_pods(&mut self, sets: &[PodSet], objects: &Objects) {
         let finder = VolumeFinder::new(objects, sets);
-        let on_any_node = |set: &&PodSet| set.pod.spec.scheduling.host == Host::AnyNode;
+        let planned = sets.iter().filter(|set| host(set) == Host::AnyNode);
         // The pods that a plan adds have revision 0.
-        for (set, revision) in sets.iter().filter(on_any_node).zip(1..) {
+        for (set, revision) in planned.zip(1..) {
             let mut pods = Pods::of(set, objects);
             pods.identity.revision = revision;
             let mut of_pod = std::mem::take(&mut pods.request.notes);
@@ -194,20 +193,22 @@ impl Cluster {
                 self.workloads.push(part);
             }
         }
-        for (host, words) in [
-            (Host::Fargate, "not planned, for running on Fargate"),
-            (
-                Host::OwnNode,
-                "not planned, for being static pods of their nodes",
-            ),
+        for (unplanned, why) in [
+            (Host::Fargate, "running on Fargate"),
+            (Host::OwnNode, "being static pods of their nodes"),
         ] {
-            let on_host = sets
-                .iter()
-                .filter(|set| set.pod.spec.scheduling.host == host);
+            let on_host = sets.iter().filter(|set| host(set) == unplanned);
             let names = on_host.map(|set| set.subject.to_string());
-            self.notes
-                .extend(on_all(notes::PODS_NOT_PLANNED, words, names));
+            self.note(
+                notes::PODS_NOT_PLANNED,
+                &format!("not planned, for {why}"),
+                names,
+            );
         }
+    }
+
+    fn note(&mut self, code: Code, what: &str, objects: impl IntoIterator<Item = String>) {
+        self.notes.extend(on_all(code, what, objects));
     }
 
     /// A DaemonSet's pods may differ in size. A new node must have room for any of them.
@@ -234,8 +235,8 @@ impl Cluster {
             pods.identity.namespace_labels = labels;
 
             let rules = pods.scheduling.neighbours.anti_affinity.iter();
-            let keys = rules.flat_map(|rule| rule.selector.namespace_keys());
-            if !are_all_known && keys.filter(|key| *key != NAME_LABEL).count() > 0 {
+            let keys = Vec::from_iter(rules.flat_map(|rule| rule.selector.namespace_keys()));
+            if !are_all_known && keys.iter().any(|key| *key != NAME_LABEL) {
                 let why = "it may miss namespaces whose labels are not in the input; add the \
                            Namespace objects";
                 pods.scheduling
@@ -247,48 +248,15 @@ impl Cluster {
 
     /// Of two pools with one name the last counts, as it would with `kubectl apply`.
     fn add_pools(&mut self, objects: &Objects) {
-        let (ec2_classes, storage) = (&objects.ec2_node_classes, &objects.storage);
-        for subnet in ec2_classes.values().flat_map(|class| &class.subnets) {
+        let classes = objects.ec2_node_classes.values();
+        for subnet in classes.flat_map(|class| &class.subnets) {
             if let Some(id) = &subnet.zone_id {
                 self.zone_ids.insert(subnet.zone_name.clone(), id.clone());
             }
         }
-        let mut different = [
-            &ec2_classes.differing[..],
-            &objects.auto_mode_classes.differing,
-            &storage.volumes.differing,
-            &storage.claims.differing,
-            &storage.classes.differing,
-        ]
-        .concat();
-        let mut missing_classes = Vec::new();
+        let mut different = objects.differing_versions();
         for (_, pool) in &objects.pools {
-            let mut pool = pool.clone();
-            // A plan applies the pool's taints, labels, limits and class, which a set of types cannot.
-            let is_applied =
-                |note: &Note| note.is(notes::FIELD_NOT_APPLIED) || note.is(notes::HARDWARE_LABEL);
-            pool.request.notes.retain(|note| !is_applied(note));
-            if !std::mem::take(&mut pool.request.need.min_values).is_empty() {
-                let why = "each node has one type, and Karpenter may pack less tightly";
-                pool.unhonoured.push(not_honoured("minValues", why));
-            }
-            if let Some(name) = pool.class_name.clone() {
-                let classes = if pool.is_auto_mode() {
-                    &objects.auto_mode_classes
-                } else {
-                    ec2_classes
-                };
-                match classes.get(&name) {
-                    Some(class) => pool.set_up_by(class),
-                    None => missing_classes.push(name),
-                }
-            }
-            // The catalog may know these zones by the names of another account.
-            for rule in &mut pool.request.need.common.zones {
-                for name in &mut rule.names {
-                    *name = self.zone_ids.get(name).unwrap_or(name).clone();
-                }
-            }
+            let pool = self.pool_to_plan_with(pool.clone(), objects);
             match self.pools.iter_mut().find(|known| known.name == pool.name) {
                 Some(known) if known.manifest["spec"] == pool.manifest["spec"] => {}
                 Some(known) => {
@@ -299,11 +267,48 @@ impl Cluster {
             }
         }
         let words = "given in several versions, of which only the last counts";
-        self.notes
-            .extend(on_all(notes::GIVEN_DIFFERENTLY, words, different));
-        let words = "these node classes are not in the input, so their images, subnets and kubelet settings are not applied";
-        self.notes
-            .extend(on_all(notes::MISSING_NODE_CLASS, words, missing_classes));
+        self.note(notes::GIVEN_DIFFERENTLY, words, different);
+
+        let (mut missing, mut without_images) = (Vec::new(), Vec::new());
+        for pool in &self.pools {
+            match &pool.class {
+                None => missing.extend(pool.class_name.clone()),
+                Some(class) if class.hides_images => without_images.extend(pool.class_name.clone()),
+                Some(_) => {}
+            }
+        }
+        let words = "these node classes are not in the input, so their images, subnets and \
+                     kubelet settings are not applied";
+        self.note(notes::MISSING_NODE_CLASS, words, missing);
+        let words = "these node classes choose their own images, which are taken to boot on any \
+                     type; give them as `kubectl get` prints them";
+        self.note(notes::UNKNOWN_IMAGES, words, without_images);
+    }
+
+    fn pool_to_plan_with(&self, mut pool: NodePool, objects: &Objects) -> NodePool {
+        // A plan applies the pool's taints, labels, limits and class, which a set of types cannot.
+        let is_applied =
+            |note: &Note| note.is(notes::FIELD_NOT_APPLIED) || note.is(notes::HARDWARE_LABEL);
+        pool.request.notes.retain(|note| !is_applied(note));
+        if !std::mem::take(&mut pool.request.need.min_values).is_empty() {
+            let why = "each node has one type, and Karpenter may pack less tightly";
+            pool.unhonoured.push(not_honoured("minValues", why));
+        }
+        let classes = if pool.is_auto_mode() {
+            &objects.auto_mode_classes
+        } else {
+            &objects.ec2_node_classes
+        };
+        if let Some(class) = pool.class_name.as_ref().and_then(|it| classes.get(it)) {
+            pool.set_up_by(class);
+        }
+        // The catalog may know these zones by the names of another account.
+        for rule in &mut pool.request.need.common.zones {
+            for name in &mut rule.names {
+                *name = self.zone_ids.get(name).unwrap_or(name).clone();
+            }
+        }
+        pool
     }
 }
 
@@ -330,22 +335,6 @@ impl Pods {
         }
     }
 
-    /// One of EKS's own pods, in `kube-system`.
-    fn of_eks(kind: &str, name: &str, millicores: i64, memory_bytes: i64) -> Result<Self> {
-        let mut pods = Self::made_up(name, 1, millicores, Scheduling::of_eks_pod()?);
-        pods.subject.kind = kind.into();
-        pods.subject.namespace = Some("kube-system".into());
-        pods.identity.namespace = "kube-system".into();
-        let memory = Amounts::from(vec![(Resource::Memory, memory_bytes)]);
-        pods.requests.fill_from(&memory);
-        pods.stated.fill_from(&memory);
-        if memory_bytes > 0 {
-            pods.scored.fill_from(&memory);
-        }
-        pods.scored.fill_from(&Vec::from(SCORING_DEFAULTS).into());
-        Ok(pods)
-    }
-
     fn of(set: &PodSet, objects: &Objects) -> Self {
         let spec = &set.pod.spec;
         let mut scheduling = spec.scheduling.clone();
@@ -361,11 +350,8 @@ impl Pods {
         });
         let scored = Amounts::from(Vec::from(scored));
         let mut requests = stated.clone();
-        // EKS's DaemonSets count the same whether or not the input lists them.
-        if !EKS_DAEMONS
-            .iter()
-            .any(|(name, _)| set.subject.name.as_deref() == Some(name))
-        {
+        // EKS ships these without a memory request, so a user has nothing to correct.
+        if !matches!(set.subject.name.as_deref(), Some(AWS_NODE | "kube-proxy")) {
             requests.fill_from(&scored);
         }
         Self {

@@ -48,6 +48,7 @@ codes! {
     // A cluster to plan.
     NOT_HONOURED = Code::shortfall("not-honoured", "A plan does not follow a field of a pod or a pool");
     PODS_NOT_PLANNED = Code::info("pods-not-planned", "Pods on Fargate and static pods need no planned node");
+    UNKNOWN_IMAGES = Code::assumption("unknown-images", "A node class does not show which types its images boot on");
     MISSING_NODE_CLASS = Code::assumption("missing-node-class", "A pool's node class is not in the input, so Karpenter's defaults apply");
 }
 

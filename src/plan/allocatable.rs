@@ -230,9 +230,12 @@ impl NodeSetup<'_> {
     /// Whether Karpenter would give the node another `maxPods`. It knows neither of prefixes nor
     /// of custom networking. Auto Mode has no such setting, and Windows counts addresses by itself.
     pub fn needs_max_pods(self) -> bool {
-        let stated = self.pool.kubelet.max_pods.map(i64::from);
-        let has_setting = !self.pool.is_auto_mode() && !self.offer.os.is_windows();
-        has_setting && self.max_pods() != stated.unwrap_or(self.offer.facts.max_pods)
+        let (pool, offer) = (self.pool, self.offer);
+        if pool.is_auto_mode() || offer.os.is_windows() || pool.kubelet.computes_max_pods {
+            return false;
+        }
+        let stated = pool.kubelet.max_pods.map(i64::from);
+        self.max_pods() != stated.unwrap_or(offer.facts.max_pods)
     }
 
     fn pod_slots(self) -> i64 {

@@ -69,10 +69,7 @@ impl Overflow {
         }
         let note = |(name, excess): (&String, &Excess)| {
             let (code, outcome) = if remaining.iter().any(|it| it.pool == *name) {
-                (
-                    ABOVE_POOL_LIMITS,
-                    "and the plan does not keep to them; raise them",
-                )
+                (ABOVE_POOL_LIMITS, "and the plan goes above; raise them")
             } else if has_unplaced {
                 (ABOVE_POOL_LIMITS, "so some pods have no node; raise them")
             } else {
@@ -140,31 +137,24 @@ fn staying_pods(
         let mut barred = pods.clone();
         barred.full_pools.insert(excess.pool.clone());
         let demand = eligibility.demand(pods);
-        eligibility
-            .usable_by(&barred, &demand, Arch::X86_64)
-            .is_ok()
+        let usable = eligibility.usable_by(&barred, &demand, Arch::X86_64);
+        usable.is_ok()
     };
-    // Each set of pods on each group, the smallest and emptiest nodes first, with
-    // its number and what one pod takes of the limit.
+    let amount_of = |group: &NodeGroup| group.setup.against_limit(&excess.resource);
+    // The smallest and emptiest nodes give up their pods first.
+    let mut groups = groups_of(solution, &excess.pool);
+    groups.sort_by_key(|group| (amount_of(group), group.requested(Dimension::Cpu)));
+    // Each set of pods on each group, with its number and what one pod takes of the limit.
     let mut entries = Vec::new();
     let mut staying = BTreeMap::new();
-    let mut groups = groups_of(solution, &excess.pool);
-    groups.sort_by_key(|it| {
-        (
-            it.setup.against_limit(&excess.resource),
-            it.requested(Dimension::Cpu),
-        )
-    });
     for group in groups {
         let share = |pods| largest_share(pods, group.setup, &eligibility.dimensions);
         let own = || group.pods().filter(|(pods, _)| !pods.is_added);
-        let shares: f64 = own()
-            .map(|(pods, count)| share(pods) * f64::from(count))
-            .sum();
-        let of_node = group.setup.against_limit(&excess.resource) as f64;
+        let shares = own().map(|(pods, count)| share(pods) * f64::from(count));
+        let for_each_share = amount_of(group) as f64 / shares.sum::<f64>();
         for (pods, count) in own() {
             *staying.entry(address(pods)).or_default() += count * group.count;
-            entries.push((pods, count * group.count, of_node * share(pods) / shares));
+            entries.push((pods, count * group.count, for_each_share * share(pods)));
         }
     }
     entries.retain(|&(_, _, of_one)| of_one > 0.0);

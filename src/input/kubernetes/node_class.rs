@@ -20,6 +20,8 @@ const AUTO_MODE_VOLUME_GIB: i64 = 80;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Kubelet {
     pub max_pods: Option<u32>,
+    /// Its `maxPods` is an expression, which Karpenter works out for each type.
+    pub computes_max_pods: bool,
     pub pods_per_core: Option<u32>,
     pub kube_reserved: Reserved,
     pub system_reserved: Reserved,
@@ -78,8 +80,10 @@ impl Kubelet {
             "evictionSoft",
         ])?;
         let eviction = node.get("evictionHard")?;
+        let max_pods = whole_number(&fixed(node.get("maxPods")?, unhonoured), 0)?;
         Ok(Self {
-            max_pods: whole_number(&fixed(node.get("maxPods")?, unhonoured), 0)?,
+            max_pods,
+            computes_max_pods: max_pods.is_none() && !node.get("maxPods")?.is_absent(),
             pods_per_core: whole_number(&node.get("podsPerCore")?, 0)?.filter(|pods| *pods > 0),
             kube_reserved: reserved(&node.get("kubeReserved")?, unhonoured)?,
             system_reserved: reserved(&node.get("systemReserved")?, unhonoured)?,
@@ -167,6 +171,8 @@ pub struct NodeClass {
     pub family: ImageFamily,
     /// A term for each of its images. A type that meets none has nothing to boot.
     pub images: NodeTerms,
+    /// It selects images by their ids, names or tags, and has no status to say what they are.
+    pub hides_images: bool,
     /// From its status, so a manifest has none.
     pub subnets: Vec<Subnet>,
     pub kubelet: Option<Kubelet>,
@@ -211,11 +217,14 @@ impl NodeClass {
                 subnets.push(Subnet { zone_name, zone_id });
             }
         }
+        let image_terms = spec.get("amiSelectorTerms")?.list()?;
+        let has_own_images = image_terms.iter().any(|term| !term.has("alias"));
         let (kubelet, mut unhonoured) = (spec.get("kubelet")?, Vec::new());
         let settings = Kubelet::read(&kubelet, &mut unhonoured)?;
         Ok(Self {
             family,
             images: images(&status, family)?,
+            hides_images: has_own_images && status.get("amis")?.is_empty(),
             subnets,
             kubelet: (!kubelet.is_absent()).then_some(settings),
             disk: Disk {

@@ -98,10 +98,13 @@ impl NodePool {
 
         let class = node_spec.get("nodeClassRef")?;
         pool.class_name = class.get("name")?.text()?;
+        let mut class_label = CLASS_LABEL;
         if is_auto_mode(&class) {
             pool.labels.insert(COMPUTE_TYPE.into(), "auto".into());
-        } else if let Some(class_name) = pool.class_name.clone() {
-            pool.labels.insert(CLASS_LABEL.into(), class_name);
+            class_label = "eks.amazonaws.com/nodeclass";
+        }
+        if let Some(class_name) = pool.class_name.clone() {
+            pool.labels.insert(class_label.into(), class_name);
         }
         let name = object.subject.name.clone().unwrap_or("default".into());
         pool.labels.insert(POOL_LABEL.into(), name.clone());

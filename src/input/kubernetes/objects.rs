@@ -108,6 +108,18 @@ impl Objects {
         Ok(true)
     }
 
+    /// The node classes, volumes, claims and storage classes that are given in several versions.
+    pub fn differing_versions(&self) -> Vec<String> {
+        let lists = [
+            &self.ec2_node_classes.differing[..],
+            &self.auto_mode_classes.differing,
+            &self.storage.volumes.differing,
+            &self.storage.claims.differing,
+            &self.storage.classes.differing,
+        ];
+        lists.concat()
+    }
+
     /// Whether any object runs pods, or says how many run.
     pub fn has_workloads(&self) -> bool {
         !(self.workloads.is_empty()

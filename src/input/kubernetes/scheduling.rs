@@ -121,17 +121,6 @@ impl Scheduling {
         }
     }
 
-    /// Of EKS's own pods, which run on Linux nodes outside Auto Mode.
-    pub fn of_eks_pod() -> Result<Self> {
-        let linux = Requirement::equal_to(OS, "linux".into())?;
-        let mut not_auto = Requirement::equal_to(COMPUTE_TYPE, "auto".into())?;
-        not_auto.is_wanted = false;
-        Ok(Self {
-            selector: vec![linux, not_auto],
-            ..Self::default()
-        })
-    }
-
     /// Those of the node selector, the required node affinity and the volumes.
     pub fn requirements(&self) -> impl Iterator<Item = &Requirement> {
         let terms = self

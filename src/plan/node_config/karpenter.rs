@@ -8,7 +8,7 @@ use super::{can_replace, grouped, is_in_domains, kinds_beside, on_lacking_labels
 use crate::error::Result;
 use crate::input::cluster::{CLASS_LABEL, COMPUTE_TYPE, NodePool, POOL_LABEL};
 use crate::model::note::Note;
-use crate::model::{Capacity, Tenancy};
+use crate::model::{Capacity, Os, Tenancy};
 use crate::plan::allocatable::Dimension;
 use crate::plan::eligibility::Eligibility;
 use crate::plan::notes::{KARPENTER_CHOOSES, PARTIAL_NODE_CLASS, UNUSED_POOLS, on_any};
@@ -31,81 +31,40 @@ pub fn karpenter(solution: &Solution) -> Result<(String, Vec<Note>)> {
     if solution.groups.is_empty() {
         return Ok(Default::default());
     }
-    let eligibility = solution.eligibility;
-    let mut notes = vec![KARPENTER_CHOOSES.note(
-        "Karpenter chooses among these types by its own rule, so its nodes may differ from the \
-         plan's; these pools keep no headroom and no least number of nodes",
-    )];
     let (mut documents, mut partial_classes) = (Vec::new(), Vec::new());
-
     // All the pools of a class have the same kubelet settings.
     let mut max_pods_by_class = BTreeMap::new();
     for groups in grouped(solution, class_name) {
-        let Some(max_pods) = max_pods(eligibility, &groups) else {
+        let Some(max_pods) = max_pods(solution.eligibility, &groups) else {
             continue;
         };
         let (name, pool) = (class_name(groups[0]), groups[0].setup.pool);
         max_pods_by_class.insert(name, max_pods);
-        if has_own_kubelet(pool) {
-            continue;
-        }
-        let mut class = json!({
-            "apiVersion": "karpenter.k8s.aws/v1",
-            "kind": "EC2NodeClass",
-            "metadata": {"name": name},
-        });
-        match &pool.class {
-            Some(given) => fill_from(&mut class, &given.manifest),
-            None => partial_classes.push(name),
-        }
-        class["spec"]["kubelet"]["maxPods"] = json!(max_pods);
-        documents.push(class);
-    }
-
-    let pools = grouped(solution, |group| {
-        let (offer, pool) = (group.setup.offer, group.setup.pool);
-        // A pool that has a name stays whole, since pods may select it by that name.
-        let name = pool.labels.get(POOL_LABEL);
-        let launch = (
-            offer.pool,
-            offer.os,
-            offer.arch_label(),
-            offer.item.capacity,
-        );
-        (name, name.is_none().then_some(launch))
-    });
-    let has_other_platform = solution.groups.iter().any(is_of_other_platform);
-    let mut names = HashSet::new();
-    for groups in &pools {
-        let (first, pool) = (groups[0], groups[0].setup.pool);
-        let name = pool
-            .labels
-            .get(POOL_LABEL)
-            .map_or("planned", String::as_str);
-        let mut document = json!({"apiVersion": "karpenter.sh/v1", "kind": "NodePool"});
-        fill_from(&mut document, &pool.manifest);
-        document["metadata"]["name"] = json!(unique(name, &mut names));
-        if pool.name.is_none() {
-            document["spec"] = new_spec(solution, groups);
-            // A pod that names no platform then gets the one that its image is likely built for.
-            if has_other_platform && !is_of_other_platform(first) {
-                document["spec"]["weight"] = json!(10);
+        if !has_own_kubelet(pool) {
+            documents.push(node_class(name, pool, max_pods));
+            if pool.class.is_none() {
+                partial_classes.push(name);
             }
         }
-        let max_pods = max_pods_by_class.get(class_name(first)).copied();
-        let node_spec = &mut document["spec"]["template"]["spec"];
-        if max_pods.is_some() && has_own_kubelet(pool) {
-            node_spec["kubelet"]["maxPods"] = json!(max_pods);
-        }
-        narrow(
-            &mut node_spec["requirements"],
-            eligibility,
-            groups,
-            max_pods,
-        );
-        documents.push(document);
+    }
+    let mut names = HashSet::new();
+    for groups in grouped(solution, pool_key) {
+        let max_pods = max_pods_by_class.get(class_name(groups[0])).copied();
+        let mut pool = node_pool(solution, &groups, max_pods);
+        let name = groups[0].setup.pool.labels.get(POOL_LABEL);
+        pool["metadata"]["name"] = json!(unique(name.map_or("planned", |it| it), &mut names));
+        documents.push(pool);
+    }
+    let mut text = String::new();
+    for document in &documents {
+        text += "---\n";
+        text += &yaml(document)?;
     }
 
+    let mut notes = vec![KARPENTER_CHOOSES.note(
+        "Karpenter chooses among these types by its own rule, so its nodes may differ from the \
+         plan's; these pools keep no headroom and no least number of nodes",
+    )];
     notes.extend(on_any(PARTIAL_NODE_CLASS, partial_classes, |classes| {
         format!(
             "the input lacks the EC2NodeClass {classes}, so only its maxPods is printed; merge that \
@@ -114,12 +73,52 @@ pub fn karpenter(solution: &Solution) -> Result<(String, Vec<Note>)> {
     }));
     notes.extend(on_unused_pools(solution));
     notes.extend(on_labels(solution));
-    let mut text = String::new();
-    for document in &documents {
-        text += "---\n";
-        text += &yaml(document)?;
-    }
     Ok((text, notes))
+}
+
+/// What the nodes of one printed NodePool have in common.
+#[derive(PartialEq)]
+enum PoolKey<'a> {
+    /// A pool that has a name stays whole, since pods may select it by that name.
+    Named(&'a str),
+    New(usize, Os, &'a str, Capacity),
+}
+
+fn pool_key<'a>(group: &'a NodeGroup) -> PoolKey<'a> {
+    let offer = group.setup.offer;
+    match group.setup.pool.labels.get(POOL_LABEL) {
+        Some(name) => PoolKey::Named(name),
+        None => PoolKey::New(offer.pool, offer.os, &offer.facts.arch, offer.item.capacity),
+    }
+}
+
+fn node_class(name: &str, pool: &NodePool, max_pods: i64) -> Value {
+    let mut class = json!({
+        "apiVersion": "karpenter.k8s.aws/v1",
+        "kind": "EC2NodeClass",
+        "metadata": {"name": name},
+    });
+    if let Some(given) = &pool.class {
+        fill_from(&mut class, &given.manifest);
+    }
+    class["spec"]["kubelet"]["maxPods"] = json!(max_pods);
+    class
+}
+
+fn node_pool(solution: &Solution, groups: &[&NodeGroup], max_pods: Option<i64>) -> Value {
+    let pool = groups[0].setup.pool;
+    let mut document = json!({"apiVersion": "karpenter.sh/v1", "kind": "NodePool"});
+    fill_from(&mut document, &pool.manifest);
+    if pool.name.is_none() {
+        document["spec"] = new_spec(solution, groups);
+    }
+    let node_spec = &mut document["spec"]["template"]["spec"];
+    if max_pods.is_some() && has_own_kubelet(pool) {
+        node_spec["kubelet"]["maxPods"] = json!(max_pods);
+    }
+    let requirements = &mut node_spec["requirements"];
+    narrow(requirements, solution.eligibility, groups, max_pods);
+    document
 }
 
 /// Takes over the top-level fields that the manifest sets.
@@ -136,8 +135,10 @@ fn has_own_kubelet(pool: &NodePool) -> bool {
     pool.manifest["apiVersion"] == "karpenter.sh/v1beta1"
 }
 
-fn is_of_other_platform(group: &NodeGroup) -> bool {
-    group.setup.offer.is_arm_unasked() || group.setup.offer.os.is_windows()
+/// Whether the nodes are arm64, Windows or spot only because some pods require that.
+fn is_on_request(group: &NodeGroup) -> bool {
+    let offer = group.setup.offer;
+    offer.is_arm_unasked() || offer.os.is_windows() || offer.is_spot_on_request
 }
 
 fn class_name<'a>(group: &'a NodeGroup) -> &'a str {
@@ -156,10 +157,8 @@ fn max_pods(eligibility: &Eligibility, groups: &[&NodeGroup]) -> Option<i64> {
         return None;
     }
     let each = || groups.iter().map(|group| group.setup.max_pods());
-    let fullest = groups
-        .iter()
-        .map(|it| it.requested(Dimension::Pods))
-        .max()?;
+    let pod_counts = groups.iter().map(|it| it.requested(Dimension::Pods));
+    let fullest = pod_counts.max()?;
     let enough = each().filter(|&max_pods| max_pods >= fullest).min()?;
     let keeps_a_type = |group: &&NodeGroup| {
         let mut kinds = kinds_beside(eligibility, group).into_iter();
@@ -182,32 +181,50 @@ fn one_of<T: Ord + serde::Serialize>(key: &str, values: impl IntoIterator<Item =
 fn new_spec(solution: &Solution, groups: &[&NodeGroup]) -> Value {
     let (first, pool) = (groups[0], groups[0].setup.pool);
     let offers = || groups.iter().map(|group| group.setup.offer);
-    let mut labels = pool.labels.clone();
-    labels.retain(|key, _| key != COMPUTE_TYPE && !is_in_domains(key, RESERVED_DOMAINS));
-    let mut selected = solution
-        .all_pods()
-        .flat_map(|it| it.scheduling.requirements());
+    let mut requirements = vec![
+        one_of("kubernetes.io/arch", offers().map(|it| it.arch_label())),
+        one_of("kubernetes.io/os", offers().map(|it| it.os_label())),
+        one_of(CAPACITY_LABEL, offers().map(|it| it.item.capacity.as_str())),
+    ];
+    let mut values_by_key = BTreeMap::<&str, BTreeSet<&str>>::new();
+    for (key, value) in groups.iter().flat_map(|group| &group.setup.pool.labels) {
+        if key != COMPUTE_TYPE && !is_in_domains(key, RESERVED_DOMAINS) {
+            values_by_key.entry(key).or_default().insert(value);
+        }
+    }
+    let mut labels = BTreeMap::new();
+    for (key, values) in values_by_key {
+        if values.len() == 1 {
+            labels.extend(values.into_iter().map(|value| (key, value)));
+        } else {
+            // Karpenter gives each node the value that its pods select.
+            requirements.push(one_of(key, values));
+        }
+    }
+    let all_pods = solution.all_pods();
+    let mut selected = all_pods.flat_map(|it| it.scheduling.requirements());
     if selected.any(|requirement| requirement.key == MANAGED_CAPACITY_LABEL) {
         let is_spot = first.setup.offer.item.capacity == Capacity::Spot;
         let value = if is_spot { "SPOT" } else { "ON_DEMAND" };
-        labels.insert(MANAGED_CAPACITY_LABEL.into(), value.into());
+        labels.insert(MANAGED_CAPACITY_LABEL, value);
     }
     let (group, kind) = if pool.is_auto_mode() {
         ("eks.amazonaws.com", "NodeClass")
     } else {
         ("karpenter.k8s.aws", "EC2NodeClass")
     };
-    json!({"template": {
-        "metadata": (!labels.is_empty()).then(|| json!({"labels": labels})),
-        "spec": {
-            "nodeClassRef": {"group": group, "kind": kind, "name": class_name(first)},
-            "requirements": [
-                one_of("kubernetes.io/arch", offers().map(|it| it.arch_label())),
-                one_of("kubernetes.io/os", offers().map(|it| it.os_label())),
-                one_of(CAPACITY_LABEL, offers().map(|it| it.item.capacity.as_str())),
-            ],
+    // The weight keeps a pod that requires nothing from the pools that other pods asked for.
+    let is_preferred = !is_on_request(first) && solution.groups.iter().any(is_on_request);
+    json!({
+        "weight": is_preferred.then_some(10),
+        "template": {
+            "metadata": (!labels.is_empty()).then(|| json!({"labels": labels})),
+            "spec": {
+                "nodeClassRef": {"group": group, "kind": kind, "name": class_name(first)},
+                "requirements": requirements,
+            },
         },
-    }})
+    })
 }
 
 /// Adds the plan's choices to a pool's requirements, all of which still hold.
@@ -243,10 +260,8 @@ fn narrow(
     if !needs_all_types || max_pods.is_some() {
         // The new list lies within any that the pool has.
         list.retain(|it| it["key"] != TYPE_LABEL || !it["minValues"].is_null());
-        added.push(one_of(
-            TYPE_LABEL,
-            instance_types(eligibility, groups, max_pods, least),
-        ));
+        let types = instance_types(eligibility, groups, max_pods, least);
+        added.push(one_of(TYPE_LABEL, types));
     }
     added.retain(|requirement| requirement["values"] != json!([]) && !list.contains(requirement));
     *requirements = list.into_iter().chain(added).collect();

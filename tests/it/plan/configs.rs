@@ -92,6 +92,12 @@ fn max_pods_goes_into_the_whole_class_or_an_old_pool_and_only_where_it_is_needed
         printed(&objects, "--prefix-delegation -o karpenter")[0]["spec"],
         spec
     );
+    let computing = node_class(json!({"kubelet": {"maxPods": "min(110, vcpus * 8)"}}));
+    let objects = [pool.clone(), computing, web()];
+    assert_eq!(
+        printed(&objects, "--prefix-delegation -o karpenter").len(),
+        1
+    );
 
     pool["apiVersion"] = json!("karpenter.sh/v1beta1");
     let old = printed(&[pool, web()], "--max-pods 20 -o karpenter");
@@ -129,6 +135,17 @@ fn new_pools_carry_what_their_pods_select() {
         class_of(pool_for("eks.amazonaws.com/compute-type", "auto"))["kind"],
         "NodeClass"
     );
+}
+
+#[test]
+fn a_new_pool_that_pods_select_by_name_offers_each_value_of_their_labels() {
+    let team = |name| {
+        let selector = json!({"karpenter.sh/nodepool": "apps", "team": name});
+        small(name, 1, json!({"nodeSelector": selector}))
+    };
+    let pools = printed(&[team("a"), team("b")], "-o karpenter");
+    assert_eq!(pools.len(), 1);
+    assert_eq!(required(&pools[0], "team"), ["a", "b"].into());
 }
 
 #[test]

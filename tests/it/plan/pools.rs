@@ -243,7 +243,8 @@ fn a_type_needs_an_image_of_its_class() {
     );
     let trainer = small("trainer", 1, limited_to("nvidia.com/gpu", "1"));
     let mut objects = [pool, trainer, node_class(json!({}))];
-    plan(&objects, "");
+    objects[2]["spec"]["amiSelectorTerms"] = json!([{"id": "ami-1"}]);
+    assert_eq!(subjects(&plan(&objects, ""), "unknown-images"), ["tuned"]);
     objects[2]["status"] = status;
     plan_exiting(1, &objects, "");
 }
