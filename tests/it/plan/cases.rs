@@ -45,6 +45,17 @@ fn small_pods_keep_to_a_managed_groups_cap_beside_eks_own() {
     }
 }
 
+/// `conformance::scheduler` shows that a real scheduler fills these nodes.
+#[test]
+fn replicas_do_not_stand_in_one_zone() {
+    let plan = plan_case("web-and-kafka.yaml", "");
+    for (name, replicas) in [("web", 60), ("kafka", 3)] {
+        let zones = where_is(&plan, name, "zone");
+        assert_eq!(zones.len(), replicas);
+        assert!(BTreeSet::from_iter(zones).len() >= 2, "{name}: {plan}");
+    }
+}
+
 #[test]
 fn no_node_attaches_more_volumes_than_ec2_allows() {
     let plan = plan_case("pods-with-volumes.yaml", "--without burstable");
