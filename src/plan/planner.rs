@@ -134,11 +134,20 @@ pub fn plan(
         }
     };
     let total = |hourly: Money| PlanTotal::new(hourly, currency);
-    let unplaced = unplaced
+    let mut by_owner = Vec::<(&Pods, u32, String)>::new();
+    for (pods, count, reason) in unplaced {
+        let reason = spell(reason.to_string(), spelling);
+        match by_owner.last_mut() {
+            // Volumes and a pool's limits split the pods of one owner into several sets.
+            Some(last) if last.0.subject == pods.subject && last.2 == reason => last.1 += count,
+            _ => by_owner.push((pods, count, reason)),
+        }
+    }
+    let unplaced = by_owner
         .into_iter()
         .map(|(pods, count, reason)| UnplacedPods {
             pods: PlannedPods::new(&pods.subject, count),
-            reason: spell(reason.to_string(), spelling),
+            reason,
         });
     let single_type = SingleType::of(&solution, &packing, currency)
         .or_else(|| SingleType::of(&solution, single_type.as_ref()?, currency));

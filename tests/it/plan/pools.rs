@@ -205,6 +205,13 @@ fn what_a_pools_limits_leave_over_goes_to_the_next_pool() {
 }
 
 #[test]
+fn pods_that_leave_a_pool_in_several_rounds_are_listed_once() {
+    let limited = limited_and_spare(json!({"cpu": "5900m"})).remove(0);
+    let plan = plan_exiting(1, &[limited, small("web", 81, json!({}))], "");
+    assert_eq!(unplaced(&plan, "web").0, 27);
+}
+
+#[test]
 fn pods_that_have_no_other_pool_stay_in_a_full_one() {
     let pinned = selecting("karpenter.sh/nodepool", "limited");
     let mut objects = limited_and_spare(json!({"cpu": 4}));
