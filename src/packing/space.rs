@@ -165,8 +165,12 @@ impl<'a> SearchSpace<'a> {
                 is_in_zone && problem.holds(index, portion.shape)
             });
             let holds: Vec<bool> = holds.collect();
-            let is_beaten = |kept: &Bin| kept.beats(kind, &holds, &total);
-            if !holds.contains(&true) || self.bins.iter().any(is_beaten) {
+            let Some(first) = holds.iter().position(|&it| it) else {
+                continue;
+            };
+            // The first item tells most bins of other pools apart, and is quick to check.
+            let is_beaten = |kept: &Bin| kept.most[first] > 0 && kept.beats(kind, &holds, &total);
+            if self.bins.iter().any(is_beaten) {
                 continue;
             }
             let items = self.items.iter().zip(holds);

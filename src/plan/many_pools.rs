@@ -7,7 +7,7 @@ use crate::input::{Meaning, Requirement};
 use crate::model::{MIB, Resource};
 
 /// Up to so many pools keep all their offers.
-const FEW_POOLS: usize = 24;
+const FEW_POOLS: usize = 12;
 /// A node with this many times the room that its pods request is large enough, whatever it reserves.
 const AMPLE: i64 = 2;
 

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::thread;
 
 use super::eligibility::Eligibility;
-use super::options::PackingMode;
+use super::options::{PackingMode, PlanOptions};
 use super::problem::ClusterProblem;
 use super::profiles;
 use crate::model::{Arch, Money};
@@ -38,39 +38,64 @@ pub struct Checked {
     pub surviving_zone: Option<Money>,
 }
 
+/// The results of the searches that run the model of the scheduler.
+struct Modelled {
+    plan: Scheduled,
+    surviving_node: Option<Money>,
+    surviving_zone: Option<Money>,
+}
+
 /// If no fleet is found that the scheduler fills, the answer is the tight packing.
 pub fn search(eligibility: &Eligibility, cluster: &ClusterProblem) -> Fleets {
+    let (problem, options) = (&cluster.problem, eligibility.options);
     let is_quiet = eligibility.filters.listing.is_quiet;
     let on_arm64 = if is_quiet {
         None
     } else {
         on_arm64(eligibility, cluster)
     };
-    let tight = tight(eligibility, cluster, on_arm64.as_ref());
-    if eligibility.options.packing == PackingMode::Tight {
-        return tight;
+    let pack_tightly = || tight(problem, on_arm64.as_ref(), options);
+    let pods: u32 = problem.shapes.iter().map(|shape| shape.count).sum();
+    if options.packing == PackingMode::Tight || problem.kinds.is_empty() || pods > MOST_PODS {
+        return pack_tightly();
     }
-    let pods: u32 = cluster.problem.shapes.iter().map(|shape| shape.count).sum();
-    if pods > MOST_PODS || !(1..=MOST_NODES).contains(&tight.packing.node_count()) {
-        return tight;
+
+    let scheduling = profiles::scheduling(eligibility, cluster);
+    let (tight, modelled) = thread::scope(|scope| {
+        let tight = scope.spawn(pack_tightly);
+        // Unless the tight packing may leave pods out or be too large, there is no need to wait for it.
+        if !options.is_single_type && !cluster.has_zone_rules && pods <= MOST_NODES {
+            let modelled = model(
+                problem,
+                &scheduling,
+                &vec![0; problem.shapes.len()],
+                is_quiet,
+            );
+            return (joined(tight), modelled);
+        }
+        let tight = joined(tight);
+        if !(1..=MOST_NODES).contains(&tight.packing.node_count()) {
+            return (tight, None);
+        }
+        let modelled = model(problem, &scheduling, &tight.packing.left_out, is_quiet);
+        (tight, modelled)
+    });
+    match modelled {
+        Some(modelled) => beside_tight(modelled, &tight),
+        None => tight,
     }
-    for_the_scheduler(eligibility, cluster, &tight).unwrap_or(tight)
 }
 
-fn tight(
-    eligibility: &Eligibility,
-    cluster: &ClusterProblem,
-    on_arm64: Option<&Problem>,
-) -> Fleets {
-    let (problem, is_single_type) = (&cluster.problem, eligibility.options.is_single_type);
-    let pack = if is_single_type {
+fn tight(problem: &Problem, on_arm64: Option<&Problem>, options: &PlanOptions) -> Fleets {
+    let pack = if options.is_single_type {
         packing::of_one_type
     } else {
         packing::cheapest
     };
+    let compares_one_type = options.packing == PackingMode::Tight && !options.is_single_type;
     let (mut packing, single_type, on_arm64) = thread::scope(|scope| {
-        let single_type =
-            (!is_single_type).then(|| scope.spawn(|| packing::of_one_type(problem, Effort::Quick)));
+        let of_one_type = || packing::of_one_type(problem, Effort::Quick);
+        let single_type = compares_one_type.then(|| scope.spawn(of_one_type));
         let on_arm64 = on_arm64.map(|problem| scope.spawn(|| pack(problem, Effort::Quick)));
         let packing = pack(problem, Effort::Full);
         (packing, single_type.map(joined), on_arm64.map(joined))
@@ -79,11 +104,10 @@ fn tight(
     let single_type = single_type.filter(holds_same_pods);
     let on_arm64 = on_arm64.filter(holds_same_pods).map(|it| it.cost());
     // A plan must never cost more than the fleet that it is compared with.
-    if let Some(cheaper) = single_type
-        .as_ref()
-        .filter(|it| it.cost() <= packing.cost())
+    if let Some(single_type) = &single_type
+        && single_type.cost() <= packing.cost()
     {
-        packing.nodes = cheaper.nodes.clone();
+        packing.nodes = single_type.nodes.clone();
     }
     Fleets {
         packing,
@@ -93,18 +117,15 @@ fn tight(
     }
 }
 
-fn for_the_scheduler(
-    eligibility: &Eligibility,
-    cluster: &ClusterProblem,
-    tight: &Fleets,
-) -> Option<Fleets> {
-    let (problem, left_out) = (&cluster.problem, &tight.packing.left_out);
-    let scheduling = profiles::scheduling(eligibility, cluster);
-    let prices_losses = scheduling.survives.is_none()
-        && scheduling.pods.iter().any(|pod| pod.is_replicated)
-        && !eligibility.filters.listing.is_quiet;
+fn model(
+    problem: &Problem,
+    scheduling: &Scheduling,
+    left_out: &[u32],
+    is_quiet: bool,
+) -> Option<Modelled> {
+    let has_replicas = scheduling.pods.iter().any(|pod| pod.is_replicated);
     let surviving = |loss| {
-        if !prices_losses {
+        if is_quiet || !has_replicas || scheduling.survives.is_some() {
             return None;
         }
         let scheduling = Scheduling {
@@ -114,42 +135,42 @@ fn for_the_scheduler(
         let found = schedulable(problem, &scheduling, left_out, Effort::Quick)?;
         found.blocked.is_empty().then(|| found.packing.cost())
     };
-    let (found, [surviving_node, surviving_zone]) = thread::scope(|scope| {
+    thread::scope(|scope| {
         let estimates = scope.spawn(|| [Loss::Node, Loss::Zone].map(surviving));
-        (
-            schedulable(problem, &scheduling, left_out, Effort::Full),
-            joined(estimates),
-        )
-    });
-    // Nodes that survive the loss of a zone also survive that of a node.
-    let surviving_node = surviving_node.into_iter().chain(surviving_zone).min();
-    let Scheduled {
-        mut packing,
-        single_type,
-        orders,
-        blocked,
-    } = found?;
-    packing.lower_bound = tight.packing.lower_bound;
-    // An estimate is checked in fewer orders, so it may come out below the plan.
-    let at_least_the_plan = |cost: Money| cost.max(packing.cost());
-    // On arm64, the scheduler is taken to need as much more room as it does here.
-    let markup = packing.cost().to_f64() / tight.packing.cost().to_f64();
-    let on_arm64 = tight
-        .on_arm64
-        .map(|cost| Money::at_most(cost.to_f64() * markup));
-    let checked = Checked {
-        orders,
-        blocked,
-        tight: tight.packing.cost(),
-        surviving_node: surviving_node.map(at_least_the_plan),
-        surviving_zone: surviving_zone.map(at_least_the_plan),
-    };
-    Some(Fleets {
-        packing,
-        single_type,
-        on_arm64,
-        checked: Some(checked),
+        let plan = schedulable(problem, scheduling, left_out, Effort::Full);
+        let [surviving_node, surviving_zone] = joined(estimates);
+        Some(Modelled {
+            plan: plan?,
+            // Nodes that survive the loss of a zone also survive that of a node.
+            surviving_node: surviving_node.into_iter().chain(surviving_zone).min(),
+            surviving_zone,
+        })
     })
+}
+
+fn beside_tight(modelled: Modelled, tight: &Fleets) -> Fleets {
+    let plan = modelled.plan;
+    let (cost, tight_cost) = (plan.packing.cost(), tight.packing.cost());
+    // On arm64, the scheduler is taken to need as much more room as it does here.
+    let with_markup =
+        |on_arm64: Money| Money::at_most(on_arm64.to_f64() * cost.to_f64() / tight_cost.to_f64());
+    // An estimate is checked in fewer orders, so it may come out below the plan.
+    let at_least_the_plan = |estimate: Money| estimate.max(cost);
+    Fleets {
+        packing: Packing {
+            lower_bound: tight.packing.lower_bound,
+            ..plan.packing
+        },
+        single_type: plan.single_type,
+        on_arm64: tight.on_arm64.map(with_markup),
+        checked: Some(Checked {
+            orders: plan.orders,
+            blocked: plan.blocked,
+            tight: tight_cost,
+            surviving_node: modelled.surviving_node.map(at_least_the_plan),
+            surviving_zone: modelled.surviving_zone.map(at_least_the_plan),
+        }),
+    }
 }
 
 /// The problem with arm64 as the default. `None` if no pod would move, or if it holds other pods.

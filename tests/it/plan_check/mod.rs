@@ -78,14 +78,18 @@ fn every_plan_keeps_every_rule() {
 fn a_plan_for_the_scheduler_keeps_every_rule_too() {
     let sandbox = Sandbox::new();
     let market = Market::load(&sandbox);
+    let mut failures = Vec::new();
     for seed in seeds(0..12) {
         let mut case = generate::case(seed, Size::Large);
         case.flags.is_for_scheduler = true;
         if let Err(fault) = checked_plan(&sandbox, &Checker::new(&case, &market)) {
             let (line, manifests) = (case.flags.line(), case.manifests());
-            panic!("seed {seed}: {fault}\nec2db {line} <<END\n{manifests}END");
+            failures.push(format!(
+                "seed {seed}: {fault}\nec2db {line} <<END\n{manifests}END\n"
+            ));
         }
     }
+    assert!(failures.is_empty(), "\n{}", failures.join("\n"));
 }
 
 /// Here an anti-affinity by zone leaves pods out, so the bound for all pods is far above the plan.
