@@ -75,10 +75,7 @@ fn pod_profile(eligibility: &Eligibility, kinds: &[usize], pods: &Pods) -> PodPr
         ..PodProfile::default()
     };
     if pods.is_added {
-        // These are the rules of EKS's CoreDNS.
         profile.role = Role::System;
-        (profile.soft_skew.zone, profile.avoidance.node) = (Some(1), 100);
-        return profile;
     }
 
     let rules = &pods.scheduling.neighbours;
