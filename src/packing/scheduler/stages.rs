@@ -26,6 +26,9 @@ const WRITTEN_ORDERS: usize = 8;
 /// pod, but at most this share of the node.
 const RESERVES: [(f64, f64); 4] = [(1.0, 0.5), (0.5, 0.3), (2.0, 0.7), (0.0, 0.0)];
 const FEW_POOLS: usize = 8;
+/// From this size on, one more node is a small step. Adding nodes is then the quickest way to pass
+/// more orders, and random changes would only slow the search down.
+const MANY_NODES: usize = 100;
 
 pub struct Scheduled {
     /// With one placement that the scheduler may end with, and without a bound.
@@ -69,12 +72,15 @@ pub fn schedulable(
     } else {
         FIRST_ORDERS
     };
-    let most = (affordable / 3).clamp(USUAL_ORDERS, MOST_ORDERS);
+    let most = (affordable / 6).clamp(USUAL_ORDERS, MOST_ORDERS);
     let orders = affordable.clamp(fewest, most);
     search.orders.truncate(orders);
     let middle = MIDDLE_ORDERS.min(orders / 4);
     for (orders, percent) in [(FIRST_ORDERS, 15), (middle, 15), (orders, 40)] {
         search.blocked.clear();
+        if fleet.len() >= MANY_NODES && !search.grow(&market, &mut fleet, orders, f64::INFINITY) {
+            return None;
+        }
         fleet = search.improve(&market, fleet, orders, steps / 100 * percent)?;
     }
     if let Some((of_type, one)) = &mut single_type {
