@@ -20,9 +20,16 @@ const WITHOUT_SIBLINGS: [&str; 3] = ["Pod", "Job", "CronJob"];
 pub fn scheduling(eligibility: &Eligibility, cluster: &ClusterProblem) -> Scheduling {
     let is_replicated = replicated(eligibility.cluster);
     let mut pods = Vec::new();
-    for workload in &cluster.workloads {
+    let by_owner = cluster
+        .workloads
+        .chunk_by(|one, other| one.pods.subject == other.pods.subject);
+    let owned = by_owner
+        .enumerate()
+        .flat_map(|(owner, all)| all.iter().map(move |it| (owner, it)));
+    for (owner, workload) in owned {
         let mut profile = pod_profile(eligibility, &cluster.kinds, workload.pods);
         profile.is_replicated = is_replicated(workload.pods);
+        profile.owner = owner;
         pods.push(profile);
     }
     for placeholder in &cluster.problem.shapes[pods.len()..] {

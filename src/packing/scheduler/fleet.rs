@@ -23,8 +23,8 @@ pub struct Market<'a> {
     offers: BTreeMap<usize, Vec<usize>>,
     /// What all pods take of each resource.
     demand: Vec<i64>,
-    /// Each shape that needs two nodes, and whether more than one zone has a node for it.
-    on_two_nodes: Vec<(usize, bool)>,
+    /// Shapes that need two nodes between them, and whether more than one zone has a node for them.
+    on_two_nodes: Vec<(Vec<usize>, bool)>,
 }
 
 impl<'a> Market<'a> {
@@ -64,17 +64,17 @@ impl<'a> Market<'a> {
                 .or_default()
                 .push(twins[0]);
         }
-        for Portion { shape, .. } in portions {
-            let pod = &model.scheduling.pods[shape];
-            let must_survive = pod.role == Role::Workload && model.scheduling.survives.is_some();
-            if pod.is_replicated || must_survive {
-                let holders = market
-                    .kinds
-                    .iter()
-                    .filter(|&&kind| problem.holds(kind, shape));
-                let zones = BTreeSet::from_iter(holders.map(|&kind| problem.kinds[kind].zone));
-                market.on_two_nodes.push((shape, zones.len() > 1));
-            }
+        // An owner's pods may be of several shapes, as when their volumes stand in different zones. To
+        // survive a loss, each shape needs two nodes of its own.
+        let (pods, survives) = (&model.scheduling.pods, model.scheduling.survives.is_some());
+        let mut shapes = Vec::from_iter(portions.iter().map(|portion| portion.shape));
+        shapes
+            .retain(|&it| pods[it].is_replicated || (survives && pods[it].role == Role::Workload));
+        for shapes in
+            shapes.chunk_by(|&one, &other| !survives && pods[one].owner == pods[other].owner)
+        {
+            let zones = BTreeSet::from_iter(market.zones_holding(&market.kinds, shapes));
+            market.on_two_nodes.push((shapes.to_vec(), zones.len() > 1));
         }
         market
     }
@@ -149,14 +149,28 @@ impl<'a> Market<'a> {
 
     /// A shape that needs two nodes in two zones and lacks them, with the zone that would not help.
     pub fn single_point_of_failure(&self, fleet: &[usize]) -> Option<(usize, Option<usize>)> {
-        let problem = self.model.problem;
-        self.on_two_nodes.iter().find_map(|&(shape, has_zones)| {
-            let holders = fleet.iter().filter(|&&kind| problem.holds(kind, shape));
-            let mut zones = holders.map(|&kind| problem.kinds[kind].zone);
-            let first = zones.next().filter(|_| has_zones);
-            let has_another = zones.any(|zone| Some(zone) != first);
-            (!has_another).then_some((shape, first))
+        self.on_two_nodes.iter().find_map(|(shapes, has_zones)| {
+            let mut zones = self.zones_holding(fleet, shapes);
+            let first = zones.next().filter(|_| *has_zones);
+            if zones.any(|zone| Some(zone) != first) {
+                return None;
+            }
+            let can_move = |&shape: &usize| {
+                self.zones_holding(&self.kinds, &[shape])
+                    .any(|zone| Some(zone) != first)
+            };
+            Some((shapes.iter().copied().find(can_move)?, first))
         })
+    }
+
+    /// The zone of each of the kinds that holds a pod of any of the shapes.
+    fn zones_holding(&self, kinds: &[usize], shapes: &[usize]) -> impl Iterator<Item = usize> {
+        let problem = self.model.problem;
+        let holds = move |&&kind: &&usize| shapes.iter().any(|&shape| problem.holds(kind, shape));
+        kinds
+            .iter()
+            .filter(holds)
+            .map(move |&kind| problem.kinds[kind].zone)
     }
 
     /// Adds so many nodes, each of whichever of the kinds stands in the zone with the least CPU.

@@ -55,6 +55,8 @@ pub struct ByTopology<T> {
 #[derive(Clone, Debug, Default)]
 pub struct PodProfile {
     pub role: Role,
+    /// The same number for the shapes of one owner, which stand together.
+    pub owner: usize,
     /// Its owner has other pods, so it must not depend on one node or zone.
     pub is_replicated: bool,
     /// Its position in the input.

@@ -116,6 +116,14 @@ fn replicas_get_two_nodes_in_two_zones_and_a_single_pod_gets_one() {
 }
 
 #[test]
+fn replicas_whose_volumes_are_in_three_zones_get_one_node_in_each() {
+    let case = crate::support::project("tests/fixtures/cases/volume-zones.yaml");
+    let command = format!("plan '{}' -o json -q", case.display());
+    let plan = crate::support::Sandbox::new().run(&command).ok().json();
+    assert_eq!((nodes(&plan).len(), zones(&plan).len()), (3, 3));
+}
+
+#[test]
 fn survival_adds_a_node_or_a_zone_and_the_default_plan_says_what_it_costs() {
     // Each pod fills a node. Three zones of three nodes leave six after the loss of one.
     let web = [sized("web", 6, "1500m")];
