@@ -11,6 +11,7 @@ mod market;
 mod money;
 pub mod note;
 mod os;
+mod product;
 mod refresh;
 mod region_choice;
 mod scores;
@@ -30,6 +31,7 @@ pub use market::{
 };
 pub use money::{Currency, Expense, ListPrice, Money};
 pub use os::Os;
+pub use product::{Measure, Meter, MeterPrice, Product, Tier};
 pub use refresh::Refresh;
 pub use region_choice::{ALL, RegionChoice, RegionPattern};
 pub use scores::{Score, Scores};
