@@ -1,5 +1,9 @@
 -- Fills the derived tables.
 
+UPDATE region SET currency = (
+    SELECT currency FROM price_ranking WHERE region_id = region.id
+    GROUP BY currency ORDER BY sum(row_count) DESC, currency LIMIT 1);
+
 -- A type is current if any region says so. A file that named no region counts only where none has spoken.
 UPDATE instance_type SET current_generation = flags.is_current
 FROM (

@@ -4,6 +4,7 @@ DELETE FROM offering WHERE region_id NOT IN (SELECT id FROM region);
 DELETE FROM price WHERE region_id NOT IN (SELECT id FROM region);
 DELETE FROM past_price WHERE region_id NOT IN (SELECT id FROM region);
 DELETE FROM host_price WHERE region_id NOT IN (SELECT id FROM region);
+DELETE FROM meter_price WHERE region_id NOT IN (SELECT id FROM region);
 DELETE FROM spot_risk WHERE region_id NOT IN (SELECT id FROM region);
 DELETE FROM credit_price WHERE region_id NOT IN (SELECT id FROM region UNION SELECT 0);
 DELETE FROM source WHERE region_id NOT IN (SELECT id FROM region UNION SELECT 0);

@@ -8,12 +8,13 @@ use strum::VariantArray;
 
 use super::sql::{Run, fill};
 use crate::error::{Result, bail};
-use crate::model::{Attribute, Currency, Market, Money, Os};
+use crate::model::{Attribute, Currency, Market, Money, Os, Region};
 
 pub fn derive(connection: &mut Connection) -> Result<()> {
     let transaction = connection.transaction()?;
     transaction.execute_batch(query!("publish/clear"))?;
     add_systems_and_purchase_options(&transaction)?;
+    name_regions(&transaction)?;
     add_burst_rules(&transaction)?;
     add_processors(&transaction)?;
     add_descriptions(&transaction)?;
@@ -41,6 +42,17 @@ fn add_systems_and_purchase_options(connection: &Connection) -> Result<()> {
         let (id, kind) = (market.purchase_id(), market.purchase.kind());
         let row = (id, kind, years, payment, market.tenancy.as_str());
         connection.run("INSERT INTO purchase_option VALUES (?, ?, ?, ?, ?)", row)?;
+    }
+    Ok(())
+}
+
+fn name_regions(connection: &Connection) -> Result<()> {
+    for code in connection.values::<String>("SELECT code FROM region", [])? {
+        let region = Region::parse(&code).ok();
+        let name = region.as_ref().and_then(Region::name);
+        let partition = region.as_ref().map(Region::partition);
+        let update = "UPDATE region SET name = ?, aws_partition = ? WHERE code = ?";
+        connection.run(update, (name, partition, code))?;
     }
     Ok(())
 }

@@ -150,6 +150,7 @@ impl Draft {
         }
         if options.no_history {
             connection.run("DELETE FROM past_price", [])?;
+            connection.run("DELETE FROM meter_price WHERE valid_to IS NOT NULL", [])?;
         }
         if options.no_commitments {
             connection.execute_batch(query!("publish/drop_commitments"))?;

@@ -1,4 +1,4 @@
-//! What one machine of a named type costs an hour.
+//! What one machine of a named type costs an hour, and the prices of what comes with it.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -7,7 +7,9 @@ use super::region::RegionData;
 use super::search::{Offer, Search, ZoneScope};
 use super::store::Store;
 use crate::error::Result;
-use crate::model::{Commitment, Currency, Market, Moment, Money, ZoneSet};
+use crate::model::{
+    Commitment, Currency, Market, Meter, MeterPrice, Moment, Money, Purchase, ZoneSet,
+};
 use crate::request::{Pricing, Test};
 
 /// The catalog's answer for one machine.
@@ -64,6 +66,7 @@ pub struct PriceBook<'a> {
     load_millicores: i64,
     /// By region's key, market and the zones that were searched.
     markets: HashMap<(i64, Market, i64), MarketOffers>,
+    meters: HashMap<(String, Meter, Purchase), Option<MeterPrice>>,
 }
 
 /// What has been read of one market in one region.
@@ -81,6 +84,7 @@ impl<'a> PriceBook<'a> {
             pricing,
             load_millicores: 0,
             markets: HashMap::new(),
+            meters: HashMap::new(),
         }
     }
 
@@ -123,6 +127,38 @@ impl<'a> PriceBook<'a> {
             .or_default()
             .offers(self.store, &search, instance_type, type_id)?;
         Ok(quote(&search, offers, named))
+    }
+
+    /// The list price, in whichever currency the catalog has it. No discount applies.
+    pub fn meter(&mut self, region: &str, meter: &Meter) -> Result<Option<MeterPrice>> {
+        self.meter_bought(region, meter, Purchase::OnDemand)
+    }
+
+    /// The rate under a commitment, upfront part included. Only Fargate has one, under Compute plans.
+    pub fn meter_under(
+        &mut self,
+        region: &str,
+        meter: &Meter,
+        commitment: Commitment,
+    ) -> Result<Option<MeterPrice>> {
+        self.meter_bought(region, meter, Purchase::Committed(commitment))
+    }
+
+    fn meter_bought(
+        &mut self,
+        region: &str,
+        meter: &Meter,
+        purchase: Purchase,
+    ) -> Result<Option<MeterPrice>> {
+        let key = (region.to_string(), meter.clone(), purchase);
+        if let Some(known) = self.meters.get(&key) {
+            return Ok(known.clone());
+        }
+        let price = self
+            .store
+            .meter_price(region, meter, purchase, self.pricing.as_of)?;
+        self.meters.insert(key, price.clone());
+        Ok(price)
     }
 
     /// Why no type at all has a price in this market, if none has.
@@ -225,12 +261,47 @@ fn quote(search: &Search, offers: &[Offer], named: Option<ZoneSet>) -> Quote {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{Os, Purchase};
+    use crate::model::{Measure, Os};
 
     /// Its prices are those of the files in `tests/fixtures/catalog-v2`.
     fn store() -> Store {
         let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
         Store::open(&root.join("tests/fixtures/catalog-v2.sqlite")).unwrap()
+    }
+
+    fn monthly(book: &mut PriceBook, volume_type: &str, measure: Measure, quantity: f64) -> f64 {
+        let price = book.meter("us-east-1", &Meter::volume(volume_type, measure));
+        price.unwrap().unwrap().of(quantity).to_f64()
+    }
+
+    #[test]
+    fn volumes_are_priced_with_their_free_parts_and_tiers_in_an_old_catalog_too() {
+        for store in [Store::baked_in().unwrap(), store()] {
+            let book = &mut PriceBook::new(&store, Pricing::default());
+            assert_eq!(monthly(book, "gp3", Measure::Gib, 40.0), 3.2);
+            assert_eq!(monthly(book, "gp3", Measure::Iops, 3000.0), 0.0);
+            assert_eq!(monthly(book, "gp3", Measure::Iops, 4000.0), 5.0);
+            assert_eq!(monthly(book, "gp3", Measure::MibPerSecond, 130.0), 0.2);
+            // 32,000 at 0.065, 32,000 at 0.0455 and 6,000 at 0.03185.
+            assert_eq!(monthly(book, "io2", Measure::Iops, 70_000.0), 3727.1);
+            let gp3 = Meter::volume("gp3", Measure::Gib);
+            assert_eq!(book.meter("cn-north-1", &gp3).unwrap(), None);
+        }
+    }
+
+    #[test]
+    fn a_meter_has_no_price_before_it_was_first_seen() {
+        let store = Store::baked_in().unwrap();
+        let price_on = |day| {
+            let pricing = Pricing {
+                as_of: Some(Moment::parse(day).unwrap().latest()),
+                ..Pricing::default()
+            };
+            let price = PriceBook::new(&store, pricing).meter("eu-west-1", &Meter::eks_cluster());
+            price.unwrap().map(|price| price.of(1.0).to_f64())
+        };
+        assert_eq!(price_on("2025-05-31"), None);
+        assert_eq!(price_on("2025-06-01"), Some(0.1));
     }
 
     #[test]

@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use strum::VariantArray;
 
 use crate::error::Result;
-use crate::model::{Capacity, Currency, Moment, Money, Os, Value, ZoneSet};
+use crate::model::{Capacity, Currency, Measure, Moment, Money, Os, Product, Value, ZoneSet};
 
 /// The text of `queries/NAME.sql`.
 macro_rules! query {
@@ -162,6 +162,24 @@ macro_rules! stored_as_integer {
 }
 
 stored_as_integer!(Money, Moment, ZoneSet);
+
+macro_rules! stored_by_name {
+    ($($kind:ident),*) => {$(
+        impl ToSql for $kind {
+            fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
+                Ok(<&str>::from(self).into())
+            }
+        }
+
+        impl FromSql for $kind {
+            fn column_result(value: ValueRef) -> FromSqlResult<Self> {
+                value.as_str()?.parse().map_err(FromSqlError::other)
+            }
+        }
+    )*};
+}
+
+stored_by_name!(Product, Measure);
 
 impl ToSql for Value {
     fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {

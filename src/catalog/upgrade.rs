@@ -13,6 +13,9 @@ use crate::error::Result;
 use crate::model::Attribute;
 use crate::model::note::Note;
 
+/// The first format that has the prices of volumes and fees.
+const FIRST_WITH_METERS: u32 = 3;
+
 /// `copy` has format `version`. The notes say what became of the user's own objects.
 pub fn upgrade(copy: &mut Connection, version: u32) -> Result<Vec<Note>> {
     migrations::check_history(copy, version)?;
@@ -23,7 +26,13 @@ pub fn upgrade(copy: &mut Connection, version: u32) -> Result<Vec<Note>> {
     working_views.retain(|it| it.kind == "view" && user_objects::can_be_read(copy, it));
 
     migrations::run(copy, SCHEMA_VERSION)?;
+    copy.execute_batch("ATTACH ':memory:' AS baked_in")?;
+    copy.deserialize_bytes("baked_in", BAKED_IN)?;
     fill_new_attributes(copy, old_attributes)?;
+    if version < FIRST_WITH_METERS {
+        copy.execute_batch(query!("schema/fill_meters"))?;
+    }
+    copy.execute_batch("DETACH baked_in")?;
 
     // A migration that makes a table or view anew drops its indexes and triggers.
     for object in missing(copy, before)? {
@@ -96,7 +105,7 @@ fn stated_attributes(copy: &Connection) -> Result<Vec<Attribute>> {
 
 /// `old` are the attributes that the file had. A type gets the new ones from the baked-in catalog
 /// only if that agrees with all that the file says of its hardware. Otherwise they stay unknown.
-fn fill_new_attributes(copy: &mut Connection, mut old: Vec<Attribute>) -> Result<()> {
+fn fill_new_attributes(copy: &Connection, mut old: Vec<Attribute>) -> Result<()> {
     use Attribute::{BaselineMillicores, CurrentGeneration, FreeTier, SpotSupported};
     let mut new = stated_attributes(copy)?;
     new.retain(|attribute| !old.contains(attribute));
@@ -116,8 +125,6 @@ fn fill_new_attributes(copy: &mut Connection, mut old: Vec<Attribute>) -> Result
     let assignments = new.into_iter().map(assign).join(", ");
     let agreements = old.into_iter().map(agree).join(" AND ");
     let slots = [("assignments", &*assignments), ("agreements", &*agreements)];
-    copy.execute_batch("ATTACH ':memory:' AS baked_in")?;
-    copy.deserialize_bytes("baked_in", BAKED_IN)?;
     copy.execute(&fill(query!("schema/fill_attributes"), &slots), [])?;
-    Ok(copy.execute_batch("DETACH baked_in")?)
+    Ok(())
 }

@@ -11,10 +11,11 @@ use super::store::Store;
 use crate::error::Result;
 
 /// Each returns a description of every row that breaks its rule.
-const RULES: [&str; 3] = [
+const RULES: [&str; 4] = [
     query!("check/zones"),
     query!("check/types"),
     query!("check/timelines"),
+    query!("check/meters"),
 ];
 
 /// Looks at our own tables only: what a user keeps in theirs never stops a write.

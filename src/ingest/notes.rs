@@ -18,6 +18,7 @@ codes! {
     PRICE_TENANCY_ASSUMED = Code::assumption("price-tenancy-assumed", "A price table has no tenancy column, so its prices are for shared instances");
     PRICES_DISAGREE = Code::shortfall("prices-disagree", "A source has two prices for one thing, and neither is loaded");
     TERM_INCOMPLETE = Code::shortfall("term-incomplete", "A Reserved term lacks its hourly rate or its upfront fee, and is not loaded");
+    TIER_MISSING = Code::shortfall("tier-missing", "A price lacks one of its tiers, and is not loaded");
     KIP_FILE_INCOMPLETE = Code::info("kip-file-incomplete", "KIP's JSON lacks a key, or the prices of a region");
     NONE_LISTED = Code::info("none-listed", "A source lists no prices of a kind that was asked for");
     ROWS_SKIPPED = Code::info("rows-skipped", "How many rows of a file were skipped, and why");
@@ -62,25 +63,19 @@ pub fn rows_skipped(reasons: &BTreeMap<Skip, usize>) -> Note {
 }
 
 pub fn prices_in_doubt(key: &SourceKey, set: &PriceSet) -> Vec<Note> {
-    let mut notes = Vec::new();
-    for (doubt, code, fault) in [
-        (Listed::Disputed, PRICES_DISAGREE, "it gives two prices"),
+    let disputed = (Listed::Disputed, PRICES_DISAGREE, "it gives two prices");
+    let incomplete = if key.kind.product().is_some() {
+        (Listed::Incomplete, TIER_MISSING, "it lacks a tier")
+    } else {
         (
             Listed::Incomplete,
             TERM_INCOMPLETE,
             "it lacks an hourly rate or an upfront fee",
-        ),
-    ] {
-        let of_types = set.by_type.values().flatten();
-        let of_types = of_types.map(|((name, _), listed)| (name.as_str(), listed));
-        let of_families = set
-            .by_family
-            .iter()
-            .map(|(family, listed)| (family.as_str(), listed));
-        let in_doubt = of_types
-            .chain(of_families)
-            .filter(|(_, listed)| **listed == doubt);
-        let names = BTreeSet::from_iter(in_doubt.map(|(name, _)| name));
+        )
+    };
+    let mut notes = Vec::new();
+    for (doubt, code, fault) in [disputed, incomplete] {
+        let names = names_listed_as(doubt, set);
         if !names.is_empty() {
             let (prices, listed) = (key.describe(), some_of(&names));
             let message = format!("{prices}: {fault} for {listed}, so any earlier price stays");
@@ -88,6 +83,22 @@ pub fn prices_in_doubt(key: &SourceKey, set: &PriceSet) -> Vec<Note> {
         }
     }
     notes
+}
+
+fn names_listed_as(wanted: Listed, set: &PriceSet) -> BTreeSet<&str> {
+    let of_types = set.by_type.values().flatten();
+    let of_types = of_types.map(|((name, _), listed)| (name.as_str(), listed));
+    let of_families = set
+        .by_family
+        .iter()
+        .map(|(family, listed)| (family.as_str(), listed));
+    let of_meters = set.by_meter.iter().flat_map(|((meter, _), tiers)| {
+        tiers.values().map(|listed| (meter.detail.as_str(), listed))
+    });
+    let all = of_types.chain(of_families).chain(of_meters);
+    all.filter(|(_, listed)| **listed == wanted)
+        .map(|(name, _)| name)
+        .collect()
 }
 
 pub fn none_listed(origin: &str, key: &SourceKey) -> Note {

@@ -8,8 +8,8 @@ use crate::limits::check_row_count;
 use crate::model::note::{Note, flag};
 use crate::model::words::Notes;
 use crate::model::{
-    Content, Grain, Listed, Market, Moment, Os, PriceSet, Region, Slice, SourceKey, SourceKind,
-    Tenancy, TypeName, ZoneRef,
+    Content, Grain, Listed, Market, Meter, Moment, Os, PriceSet, Purchase, Region, Slice,
+    SourceKey, SourceKind, Tenancy, TypeName, ZoneRef,
 };
 
 /// The prices that are loaded only on request.
@@ -122,6 +122,32 @@ impl PriceSets {
         let prices = &mut self.set(key).by_family;
         prices.entry(family.into()).or_default().merge(listed);
         check_row_count(prices.len())
+    }
+
+    /// Adds the price of each unit above so many.
+    pub fn add_tier(
+        &mut self,
+        region: &Region,
+        (meter, purchase): (Meter, Purchase),
+        above: u64,
+        listed: Listed,
+    ) -> Result<()> {
+        let mut key = SourceKey::of_product(region, meter.product);
+        if purchase != Purchase::OnDemand {
+            key.kind = SourceKind::FargateSavingsPlanPrices;
+        }
+        let starts = meter.tier_starts().unwrap_or_default();
+        let meters = &mut self.set(key).by_meter;
+        let tiers = meters.entry((meter, purchase)).or_default();
+        // A missing tier would pass for free, or for the price of the one below it.
+        if starts.len() > 1 {
+            for start in starts {
+                tiers.entry(*start).or_insert(Listed::Incomplete);
+            }
+        }
+        tiers.entry(above).or_default().merge(listed);
+        check_row_count(tiers.len())?;
+        check_row_count(meters.len())
     }
 }
 

@@ -201,6 +201,8 @@ attributes! {
         .public("Burst EBS throughput, in MB/s"),
     EbsAttachments = stated("ebs_attachments", Count, "EBS volume limit")
         .public("Most EBS volumes; on older types, interfaces and disks share the limit"),
+    EbsAttachmentLimitType = stated("ebs_attachment_limit_type", Word, "kind of EBS volume limit")
+        .public("dedicated, or shared with network interfaces and local disks"),
     // EC2's word: `default`, `supported` or `unsupported`. Karpenter tells the first two apart.
     EbsOptimizedSupport = stated("ebs_optimized_support", Word, "EBS optimisation"),
     LocalStorageGb = stated("local_storage_gb", Gb, "local storage")

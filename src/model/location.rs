@@ -88,6 +88,29 @@ impl Region {
             .map(|(code, _)| Self(code.into()))
     }
 
+    /// Such as `Europe (Paris)`, if it is a region that we know.
+    pub fn name(&self) -> Option<&'static str> {
+        let known = known_regions().find(|(code, _)| *code == self.0);
+        known.map(|(_, name)| name)
+    }
+
+    /// As in an ARN.
+    pub fn partition(&self) -> &'static str {
+        let partitions = [
+            ("cn-", "aws-cn"),
+            ("us-gov-", "aws-us-gov"),
+            ("eusc-", "aws-eusc"),
+            ("us-iso-", "aws-iso"),
+            ("us-isob-", "aws-iso-b"),
+            ("eu-isoe-", "aws-iso-e"),
+            ("us-isof-", "aws-iso-f"),
+        ];
+        let found = partitions
+            .iter()
+            .find(|(prefix, _)| self.0.starts_with(prefix));
+        found.map_or("aws", |(_, partition)| partition)
+    }
+
     pub fn is_in_china(&self) -> bool {
         self.0.starts_with("cn-")
     }

@@ -83,6 +83,11 @@ impl Purchase {
         }
     }
 
+    /// The row of the `purchase` table, for what has no tenancy.
+    pub fn id(self) -> i64 {
+        Market::default().bought(self).purchase_id()
+    }
+
     /// The `kind` of the `purchase` table.
     pub fn kind(self) -> &'static str {
         match self {

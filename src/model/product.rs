@@ -1,13 +1,25 @@
 //! What AWS charges for besides machines, and how a quantity of it is priced.
 
-use strum::{Display, EnumIter, EnumString};
+use strum::{Display, EnumIter, EnumString, IntoStaticStr, VariantArray};
 
 use super::money::{Currency, Expense, Money};
 use super::time::Moment;
 
 /// What comes with EC2 and EKS, by its name in a bill and in the view `other_prices`.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, EnumIter, EnumString,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Display,
+    EnumIter,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
 )]
 #[strum(serialize_all = "kebab-case")]
 pub enum Product {
@@ -21,7 +33,19 @@ pub enum Product {
 
 /// What a quantity of a product counts.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Display, EnumIter, EnumString,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Display,
+    EnumIter,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
 )]
 pub enum Measure {
     #[strum(serialize = "GiB")]
@@ -41,7 +65,8 @@ pub enum Measure {
 }
 
 /// One thing that has a price in each region, such as the IOPS of a gp3 volume.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display)]
+#[display("{product} {detail} {measure}")]
 pub struct Meter {
     pub product: Product,
     /// Which one of its kind it is, such as `gp3`.
@@ -115,6 +140,19 @@ impl Meter {
 
     pub fn fargate_memory() -> Self {
         Self::new(Product::Fargate, "memory", Measure::Gib)
+    }
+
+    /// Where its tiers start. The price list does not say: it has a SKU for each, and bills only
+    /// what lies above a free part. `None` for the IOPS or throughput of an unknown volume type.
+    pub fn tier_starts(&self) -> Option<&'static [u64]> {
+        match (self.detail.as_str(), self.measure) {
+            ("gp3", Measure::Iops) => Some(&[3000]),
+            ("gp3", Measure::MibPerSecond) => Some(&[125]),
+            ("io1", Measure::Iops) => Some(&[0]),
+            ("io2", Measure::Iops) => Some(&[0, 32_000, 64_000]),
+            (_, Measure::Iops | Measure::MibPerSecond) => None,
+            _ => Some(&[0]),
+        }
     }
 }
 

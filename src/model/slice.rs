@@ -2,12 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use strum::IntoEnumIterator;
+
 use super::hardware::DescribedType;
 use super::instance::TypeName;
 use super::location::{Region, ZoneRef};
 use super::market::{Grain, Market, Purchase, Scheme, Tenancy};
 use super::money::ListPrice;
 use super::os::Os;
+use super::product::{Meter, Product};
 use super::time::Moment;
 use crate::io::spool::Spool;
 
@@ -49,6 +52,11 @@ impl SourceKey {
             region,
             Some(market.os),
         )
+    }
+
+    /// The list prices of a product other than machines.
+    pub fn of_product(region: &Region, product: Product) -> Self {
+        Self::new(SourceKind::of_product(product), region, None)
     }
 
     /// Such as `windows Reserved terms in us-east-1`.
@@ -112,6 +120,8 @@ pub struct PriceSet {
     pub by_type: BTreeMap<Market, TypePrices>,
     /// Dedicated Hosts and CPU credits are priced by family.
     pub by_family: BTreeMap<String, Listed>,
+    /// The prices of products other than machines.
+    pub by_meter: BTreeMap<(Meter, Purchase), ListedTiers>,
     /// When each spot price took effect, and its amount. It may be very long.
     pub changes: Spool<(TypeName, ZoneRef)>,
     /// Attributes for types that the catalog may not know.
@@ -121,10 +131,14 @@ pub struct PriceSet {
 /// A price without a zone holds in the whole region.
 pub type TypePrices = BTreeMap<(TypeName, Option<ZoneRef>), Listed>;
 
+/// The price of each unit above so many.
+pub type ListedTiers = BTreeMap<u64, Listed>;
+
 impl PriceSet {
     pub fn listed(&self) -> impl Iterator<Item = &Listed> {
         let of_types = self.by_type.values().flat_map(BTreeMap::values);
-        of_types.chain(self.by_family.values())
+        let of_meters = self.by_meter.values().flat_map(BTreeMap::values);
+        of_types.chain(self.by_family.values()).chain(of_meters)
     }
 }
 
@@ -191,6 +205,13 @@ pub enum SourceKind {
     RegionalSpotPrices,
     CreditPrices,
     SpotInterruptions,
+    VolumePrices,
+    #[strum(serialize = "ipv4-prices")]
+    Ipv4Prices,
+    EksClusterPrices,
+    AutoModePrices,
+    FargatePrices,
+    FargateSavingsPlanPrices,
 }
 
 impl SourceKind {
@@ -213,6 +234,24 @@ impl SourceKind {
             (Scheme::SavingsPlans, Tenancy::Shared) => Self::SavingsPlanPrices,
             (Scheme::SavingsPlans, Tenancy::Dedicated) => Self::DedicatedSavingsPlanPrices,
         }
+    }
+
+    pub fn of_product(product: Product) -> Self {
+        match product {
+            Product::Volume => Self::VolumePrices,
+            Product::Ipv4 => Self::Ipv4Prices,
+            Product::EksCluster => Self::EksClusterPrices,
+            Product::AutoMode => Self::AutoModePrices,
+            Product::Fargate => Self::FargatePrices,
+        }
+    }
+
+    /// Set for the prices of a product other than machines.
+    pub fn product(self) -> Option<Product> {
+        if self == Self::FargateSavingsPlanPrices {
+            return Some(Product::Fargate);
+        }
+        Product::iter().find(|product| Self::of_product(*product) == self)
     }
 
     pub fn grain(self) -> Grain {
@@ -238,6 +277,12 @@ impl SourceKind {
             Self::SpotPrices | Self::RegionalSpotPrices => "spot prices",
             Self::CreditPrices => "CPU credit prices",
             Self::SpotInterruptions => "interruption bands",
+            Self::VolumePrices => "volume prices",
+            Self::Ipv4Prices => "prices of public IPv4 addresses",
+            Self::EksClusterPrices => "EKS cluster fees",
+            Self::AutoModePrices => "Auto Mode fees",
+            Self::FargatePrices => "Fargate prices",
+            Self::FargateSavingsPlanPrices => "Savings Plan rates of Fargate",
         }
     }
 

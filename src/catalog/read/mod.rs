@@ -4,6 +4,7 @@ mod kip;
 mod listed_prices;
 mod listings;
 
+mod meters;
 mod nodes;
 mod offers;
 mod regions;

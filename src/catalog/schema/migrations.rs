@@ -14,10 +14,10 @@ mod embedded {
 }
 
 /// The number of the last migration. It is a constant to keep start-up fast; a test checks it.
-pub const SCHEMA_VERSION: u32 = 2;
+pub const SCHEMA_VERSION: u32 = 3;
 /// A hash of the objects that the migrations make. It lets a file be checked without running them.
 /// After a new migration, a failing test prints the new value.
-pub const SCHEMA_DIGEST: u64 = 12498816243302520518;
+pub const SCHEMA_DIGEST: u64 = 7965687302118797567;
 pub const APPLICATION_ID: u32 = u32::from_be_bytes(*b"EC2D");
 
 /// refinery stamps the wall clock, which would make two builds of the same data differ.

@@ -29,6 +29,7 @@ impl Writer<'_> {
             Content::Prices(set) => match key.kind {
                 SourceKind::HostPrices => self.hosts(&set.by_family)?,
                 SourceKind::CreditPrices => self.credits(&set.by_family)?,
+                kind if kind.product().is_some() => self.meters(set)?,
                 _ => self.prices(set)?,
             },
             Content::Risks(risks) => self.risks(risks)?,

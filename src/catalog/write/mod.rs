@@ -2,10 +2,9 @@
 
 mod apply;
 mod families;
+mod meters;
 mod offerings;
-
 mod prices;
-
 mod timeline;
 mod types;
 mod writer;

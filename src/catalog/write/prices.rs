@@ -3,7 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::timeline::{Observation, Period, StoredTimeline, TimelineKey, merge};
+use super::timeline::{
+    Observation, Period, PriceRow, StoredTimeline, TimelineKey, absence_since, current, merge,
+};
 use super::writer::{RowCounts, Tolerance, Writer};
 use crate::catalog::notes::PRICES_WITHDRAWN;
 use crate::catalog::sql::Run;
@@ -41,17 +43,17 @@ impl Writer<'_> {
         let (region_id, as_of) = (self.region_id, self.slice.as_of);
         let by_zone = self.slice.key.kind.grain() == Grain::Zone;
         let params = (region_id, market.os, market.purchase_id(), by_zone);
-        let current: Vec<Period> = self
+        let current: Vec<PriceRow> = self
             .connection
             .records(query!("write/current_prices"), params)?;
         let (mut mentions, in_doubt) = self.mentions(set, market)?;
         if self.slice.is_whole {
             let is_listed =
-                |it: &Period| mentions.contains_key(&it.key()) || in_doubt.contains(&it.type_id);
+                |it: &PriceRow| mentions.contains_key(&it.key()) || in_doubt.contains(&it.type_id);
             let lost = current
                 .iter()
                 .filter(|now| !is_listed(now) && !as_of.is_before(now.as_of));
-            let lost = Vec::from_iter(lost.map(Period::key));
+            let lost = Vec::from_iter(lost.map(PriceRow::key));
             let rows = RowCounts {
                 before: current.len(),
                 after: mentions.len() + in_doubt.len(),
@@ -63,7 +65,7 @@ impl Writer<'_> {
                     .map(|key| (key, vec![Mention::Price(None)])),
             );
         }
-        let current = BTreeMap::from_iter(current.iter().map(|now| (now.key(), *now)));
+        let current = BTreeMap::from_iter(current.iter().map(|now| (now.key(), now.period())));
         let whole_lists = self.earlier_loads(true)?;
         let region = self.slice.key.region.as_ref();
         let currency = region.map_or(Currency::USD, Region::currency);
@@ -77,16 +79,13 @@ impl Writer<'_> {
             }
             known.extend(now);
             if now.is_none() {
-                // A later, complete listing proves that a price which is absent now was gone then.
-                let last_seen = known.last().map_or(as_of, |last| as_of.max(last.as_of));
-                let gone_at = whole_lists.iter().find(|at| last_seen.is_before(**at));
-                new.extend(gone_at.map(|at| (*at, None)));
+                new.extend(absence_since(as_of, &known, &whole_lists));
             }
-            let timeline = merge(key, &known, &new);
+            let timeline = merge(&known, new);
             if timeline != known {
                 stored.replace(&known, &timeline)?;
             }
-            self.count_change(now, &timeline);
+            self.count_change(now.as_ref(), &timeline);
         }
         Ok(())
     }
@@ -158,14 +157,15 @@ impl Writer<'_> {
         Ok(())
     }
 
-    fn count_change(&mut self, before: Option<Period>, timeline: &[Period]) {
-        let after = timeline.last().filter(|last| last.valid_to.is_none());
-        match (before, after) {
+    pub(super) fn count_change<P: PartialEq>(
+        &mut self,
+        before: Option<&Period<P>>,
+        timeline: &[Period<P>],
+    ) {
+        match (before, current(timeline)) {
             (None, Some(_)) => self.outcome.added += 1,
             (Some(_), None) => self.outcome.removed += 1,
-            (Some(before), Some(after)) if before.price() != after.price() => {
-                self.outcome.changed += 1
-            }
+            (Some(before), Some(after)) if before.price != after.price => self.outcome.changed += 1,
             (_, Some(after)) if !self.slice.as_of.is_before(after.as_of) => {}
             _ if timeline.is_empty() => {}
             _ => self.outcome.archived += 1,

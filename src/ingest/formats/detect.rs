@@ -1,7 +1,7 @@
 //! Telling a file's kind by its content.
 
 use super::json::read_json;
-use super::price_csv;
+use super::price_csv::{self, other_prices};
 use super::price_list::sheet;
 use crate::error::{Result, bail};
 use crate::ingest::source_data::{Hints, SourceData};
@@ -28,6 +28,8 @@ pub fn read(text: Text, hints: Hints) -> Result<SourceData> {
         sheet::read_offers(text, &header, &mut data)?;
     } else if let Some(header) = sheet::find_plans_header(&text.head) {
         sheet::read_plans(text, &header, &mut data)?;
+    } else if let Some(header) = other_prices::find_header(&text.head) {
+        other_prices::read(text, &header, &mut data)?;
     } else if let Some(header) = price_csv::find_header(&text.head) {
         price_csv::read(text, &header, &mut data)?;
     } else if text.head.lines().take(5).any(|line| line.starts_with('{')) {

@@ -79,6 +79,7 @@ macro_rules! shapes {
                 ebs_optimized_support: String,
                 ebs_optimized_info: EbsBandwidth,
                 maximum_ebs_attachments: u32,
+                attachment_limit_type: String,
             }
             EbsBandwidth from EbsOptimizedInfo {
                 baseline_bandwidth_in_mbps: u32,
@@ -324,6 +325,10 @@ impl Ebs {
         use Attribute::*;
         hardware.set_if_said(EbsOptimizedSupport, self.ebs_optimized_support.as_deref());
         hardware.set_if_said(EbsAttachments, self.maximum_ebs_attachments);
+        hardware.set_if_said(
+            EbsAttachmentLimitType,
+            self.attachment_limit_type.as_deref(),
+        );
         if let Some(info) = &self.ebs_optimized_info {
             hardware.set_if_said(EbsBaselineMbps, info.baseline_bandwidth_in_mbps);
             hardware.set_if_said(EbsMaxMbps, info.maximum_bandwidth_in_mbps);

@@ -2,6 +2,7 @@
 
 mod amount;
 mod layout;
+pub mod other_prices;
 mod rows;
 
 pub use amount::{DecimalMarks, is_blank};

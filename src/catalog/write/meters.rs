@@ -1,0 +1,132 @@
+//! Writing the prices of products other than machines. All tiers of a meter change as one price.
+
+use std::collections::BTreeMap;
+
+use super::timeline::{Period, absence_since, current, merge};
+use super::writer::{RowCounts, Tolerance, Writer};
+use crate::catalog::sql::Run;
+use crate::error::Result;
+use crate::model::{
+    Currency, ListPrice, Listed, ListedTiers, Meter, Moment, Money, PriceSet, SourceKind,
+};
+
+/// The price of each unit above so many.
+type Tiers = BTreeMap<u64, ListPrice>;
+
+/// The keys of a meter and of a purchase option.
+type MeterKey = (i64, i64);
+
+record! {
+    struct TierRow {
+        meter_id: i64,
+        purchase_id: i64,
+        position: i64,
+        above: u32,
+        amount: Money,
+        currency: Currency,
+        as_of: Moment,
+        valid_from: Moment,
+        valid_to: Option<Moment>,
+    }
+}
+
+impl Writer<'_> {
+    pub(super) fn meters(&mut self, set: &PriceSet) -> Result<()> {
+        let as_of = self.slice.as_of;
+        let mut unlisted = self.meter_timelines()?;
+        let before = unlisted.values().filter_map(|it| current(it)).count();
+        let whole_lists = self.earlier_loads(true)?;
+        for ((meter, purchase), listed) in &set.by_meter {
+            let key = (self.meter_id(meter)?, purchase.id());
+            let known = unlisted.remove(&key).unwrap_or_default();
+            let Some(tiers) = settled(listed) else {
+                continue;
+            };
+            let mut new = vec![(as_of, Some(tiers))];
+            if current(&known).is_none() {
+                new.extend(absence_since(as_of, &known, &whole_lists));
+            }
+            self.replace_timeline(key, &known, &merge(&known, new))?;
+        }
+        if !self.slice.is_whole {
+            return Ok(());
+        }
+        unlisted.retain(|_, known| current(known).is_some_and(|now| !as_of.is_before(now.as_of)));
+        let rows = RowCounts {
+            before,
+            after: set.by_meter.len(),
+            lost: unlisted.len(),
+        };
+        self.check_shrinking(rows, Tolerance::Loose)?;
+        for (key, known) in unlisted {
+            self.replace_timeline(key, &known, &merge(&known, vec![(as_of, None)]))?;
+        }
+        Ok(())
+    }
+
+    fn meter_id(&self, meter: &Meter) -> Result<i64> {
+        let row = (meter.product, &meter.detail, meter.measure);
+        self.connection.value(query!("write/meter"), row)
+    }
+
+    /// What the catalog has of the slice's kind and region.
+    fn meter_timelines(&self) -> Result<BTreeMap<MeterKey, Vec<Period<Tiers>>>> {
+        let kind = self.slice.key.kind;
+        let is_on_demand = kind != SourceKind::FargateSavingsPlanPrices;
+        let params = (self.region_id, kind.product(), is_on_demand);
+        let rows: Vec<TierRow> = self
+            .connection
+            .records(query!("write/meter_prices"), params)?;
+        let period_of = |row: &TierRow| (row.meter_id, row.purchase_id, row.position);
+        let tier_of = |row: &TierRow| (row.above.into(), ListPrice::new(row.amount, row.currency));
+        let mut timelines = BTreeMap::<MeterKey, Vec<_>>::new();
+        for tiers in rows.chunk_by(|one, next| period_of(one) == period_of(next)) {
+            let first = &tiers[0];
+            let timeline = timelines.entry((first.meter_id, first.purchase_id));
+            timeline.or_default().push(Period {
+                price: tiers.iter().map(tier_of).collect(),
+                as_of: first.as_of,
+                valid_from: first.valid_from,
+                valid_to: first.valid_to,
+            });
+        }
+        Ok(timelines)
+    }
+
+    fn replace_timeline(
+        &mut self,
+        (meter, purchase): MeterKey,
+        old: &[Period<Tiers>],
+        new: &[Period<Tiers>],
+    ) -> Result<()> {
+        let region = self.region_id;
+        let delete = "DELETE FROM meter_price WHERE (region_id, meter_id, purchase_id) = (?, ?, ?)";
+        self.connection.run(delete, (region, meter, purchase))?;
+        for (position, period) in (0_i64..).zip(new) {
+            for (above, tier) in &period.price {
+                let insert = "INSERT INTO meter_price VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+                let row = (
+                    region,
+                    meter,
+                    purchase,
+                    position,
+                    above.cast_signed(),
+                    tier.amount,
+                    tier.currency,
+                    period.as_of,
+                    period.valid_from,
+                    period.valid_to,
+                );
+                self.connection.run(insert, row)?;
+            }
+        }
+        self.count_change(current(old), new);
+        Ok(())
+    }
+}
+
+/// `None` if any tier is in doubt.
+fn settled(listed: &ListedTiers) -> Option<Tiers> {
+    let tier = |(above, listed): (&u64, &Listed)| Some((*above, listed.price()?));
+    listed.iter().map(tier).collect()
+}
