@@ -38,7 +38,11 @@ fn the_manual_lists_every_code() {
         for code in *codes {
             let severity = serde_json::json!(code.severity);
             let severity = severity.as_str().unwrap();
-            let mark = if code.may_hide_cost { " *" } else { "" };
+            let mark = match (code.may_hide_cost, code.is_tip) {
+                (true, _) => " *",
+                (_, true) => " (tip)",
+                _ => "",
+            };
             list += &format!(
                 "| `{}` | {severity}{mark} | {} |\n",
                 code.name, code.meaning

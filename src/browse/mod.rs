@@ -4,6 +4,7 @@
 mod clause;
 mod draw;
 mod keys;
+mod keywords;
 mod line;
 mod menu;
 mod names;

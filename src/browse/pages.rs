@@ -22,9 +22,10 @@ use crate::select::notes::STALE_PRICES;
 /// The latest prices of each offer that the details list.
 const HISTORY_ROWS: usize = 10;
 
-const EXAMPLES: [(&str, &str); 4] = [
+const EXAMPLES: [(&str, &str); 5] = [
     ("m7g  m7*.large", "The start of a name, or a glob"),
     ("m7g c7g xlarge", "Either family, in this size"),
+    ("h100  graviton  nvme", "A GPU, processor, maker or feature"),
     (
         "cpu=4 memory=16..32",
         "A filter of select; a bare number means at least",
@@ -121,7 +122,7 @@ fn write_details(page: &mut Page, browser: &Browser, found: &Match) -> Result<()
     profile.page(page)?;
     history.page(page)?;
     let mut notes = [profile.note_details(), history.note_details()].concat();
-    // The table's own notes give the age of the prices.
+    // The table's heading gives the age of the prices.
     notes.retain(|note| !note.is(STALE_PRICES));
     notes.iter().try_for_each(|it| page.paragraph(&it.message))
 }

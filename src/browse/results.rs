@@ -26,6 +26,8 @@ pub struct Results {
     pub clauses: Vec<Clause>,
     pub request: Request,
     pub title: String,
+    /// The age of old prices, under the title.
+    pub caption: Option<Box<str>>,
     pub notes: Vec<String>,
     /// The table goes on after the rows that are here.
     pub has_more: bool,
@@ -74,11 +76,15 @@ impl Selector<'_> {
         if !asks_for_unpriced && match_count.is_none_or(|count| count.unpriced > 0) {
             clauses.push(Clause::switch("include-unpriced"));
         }
+        let details = selection.note_details.iter();
+        let notes = details.clone().filter(|note| note.heading.is_none());
+        let notes = notes.map(|note| note.message.clone());
         Ok(Results {
             clauses,
             title: Title::of(&selection).to_string(),
             request,
-            notes: [selection.why.as_slice(), &selection.notes].concat(),
+            caption: details.clone().find_map(|note| note.heading.clone()),
+            notes: selection.why.clone().into_iter().chain(notes).collect(),
             has_more,
             match_count,
             selection,

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::clause::Clause;
+use super::keywords;
 use super::names::Names;
 use crate::catalog::Store;
 use crate::error::{Error, Result, Spelling, bail, invalid};
@@ -80,10 +81,15 @@ impl Words {
         let is_begun = |it: &&Filter| it.is_for(Command::Browse) && it.name.starts_with(&name);
         let begun = Vec::from_iter(Filter::all().filter(is_begun));
         if attached.is_none() && !word.starts_with('-') {
-            match self.names.add(store, word, !begun.is_empty()) {
-                Ok(()) => return Ok(None),
-                Err(error) if begun.is_empty() => return Err(error),
-                Err(_) => {}
+            let Err(no_name) = self.names.add(store, word, !begun.is_empty()) else {
+                return Ok(None);
+            };
+            if let Some(clause) = keywords::clause(store, &name, !begun.is_empty())? {
+                self.clauses.push(clause);
+                return Ok(None);
+            }
+            if begun.is_empty() {
+                return Err(no_name);
             }
         }
         if begun.is_empty() {

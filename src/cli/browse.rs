@@ -14,7 +14,7 @@ use crate::output::{Report, clean};
 use crate::request::Filter;
 
 const EXAMPLES: &str = "\
-Type to narrow the table: m7g, m7*.large, cpu=4 memory=16.., --gpus 1. ? shows the keys, q quits.
+Type to narrow the table: m7g, graviton, h100, cpu=4 memory=16.., --gpus 1. ? shows the keys, q quits.
 Enter prints the marked types on stdout, and the equivalent select command on stderr.
 
 Examples:

@@ -13,7 +13,7 @@ use crate::error::{Result, Spelling, bail};
 use crate::ingest::is_absent;
 use crate::library::Catalog;
 use crate::model::DEFAULT_REGION;
-use crate::output::Console;
+use crate::output::{Console, Verbosity};
 
 /// The command line writes each setting as a long flag.
 pub const FLAGS: Spelling = Spelling { prefix: "--" };
@@ -33,6 +33,7 @@ impl Context {
             stdout_style: terminal::stdout_style(),
             stderr_style: terminal::stderr_style(),
             spelling: FLAGS,
+            verbosity: Verbosity::Usual,
         };
         Self { db, console }
     }

@@ -66,6 +66,8 @@ impl<C: FilterSet> clap::Args for FilterArgs<C> {
     fn augment_args(mut command: Command) -> Command {
         for (heading, filters) in FILTERS {
             let flags = filters.iter().filter(|filter| has_flag::<C>(filter));
+            // Every command has `--quiet`, which is therefore declared for all at once.
+            let flags = flags.filter(|filter| filter.name != "quiet");
             command = command.args(flags.map(|filter| argument(heading, filter)));
         }
         command

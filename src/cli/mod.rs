@@ -2,6 +2,7 @@
 
 mod aws_profile;
 mod batch;
+mod brief_help;
 mod browse;
 
 mod completion;
@@ -34,11 +35,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use context::Context;
 
 use crate::error::Result;
-use crate::output::{FAILURE, Report, clean, render};
+use crate::output::{FAILURE, Report, Verbosity, clean, render};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -67,6 +69,12 @@ struct Cli {
         value_name = "PATH"
     )]
     db: Option<PathBuf>,
+    /// No notes and no progress; errors and exit codes stay the same
+    #[arg(short, long, global = true)]
+    quiet: bool,
+    /// Every note, with the tips that would be left out after the second
+    #[arg(short, long, global = true, conflicts_with = "quiet")]
+    verbose: bool,
     #[command(subcommand)]
     command: Command,
 }
@@ -77,13 +85,13 @@ struct Cli {
 enum Command {
     /// Rank the instance types that fit, cheapest first
     Select(select::Args),
-    /// Add up what machines and workloads cost, and find what would save money
+    /// Add up what machines and workloads cost, and find savings
     Cost(cost::Args),
-    /// Browse the types in the terminal: filter as you type, sort, compare and pick
+    /// Filter, sort, compare and pick types in the terminal
     Browse(browse::Args),
-    /// Find the cheapest set of nodes for a set of Kubernetes workloads
+    /// Find the cheapest nodes for Kubernetes workloads
     Plan(plan::Args),
-    /// Show the attributes, zones and prices of one type, or several side by side
+    /// Show a type's attributes, zones and prices, or compare several
     Show(show::Args),
     /// Run read-only SQL on the catalog
     Sql(sql::Args),
@@ -146,9 +154,18 @@ pub fn main() -> ExitCode {
             }
             return FAILURE.into();
         }
+        Err(help) if help.kind() == ErrorKind::DisplayHelp && args.contains(&"-h".into()) => {
+            let brief = brief_help::report(Cli::command(), &args);
+            return render(Ok(brief), Context::new(None).console).into();
+        }
         Err(help) => help.exit(),
     };
-    let context = Context::new(cli.db);
+    let mut context = Context::new(cli.db);
+    context.console.verbosity = match (cli.quiet, cli.verbose) {
+        (true, _) => Verbosity::Quiet,
+        (_, true) => Verbosity::Verbose,
+        _ => Verbosity::Usual,
+    };
     render(cli.command.run(&context), context.console).into()
 }
 

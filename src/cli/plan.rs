@@ -157,7 +157,7 @@ fn print(plan: &Plan, output: Output, printer: &mut Printer) -> Result<()> {
     // These formats have no place for a pod without a node, which even a quiet run must not hide.
     for UnplacedPods { pods, reason } in &plan.unplaced {
         let name = pods.short_name();
-        printer.note(format_args!("unplaced, {} of {name}: {reason}", pods.count))?;
+        printer.warn(format_args!("unplaced, {} of {name}: {reason}", pods.count))?;
     }
     Ok(())
 }

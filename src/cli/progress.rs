@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
-use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 
 use crate::library::Progress;
 use crate::output::{Console, clean};
@@ -12,6 +12,9 @@ use crate::output::{Console, clean};
 /// The callback that shows each event.
 pub fn display(console: Console) -> impl Fn(Progress) {
     let screen = MultiProgress::new();
+    if console.is_quiet() {
+        screen.set_draw_target(ProgressDrawTarget::hidden());
+    }
     // By subject. A spinner is cleared when it is dropped.
     let spinners = Mutex::<HashMap<String, ProgressBar>>::default();
     move |event| {

@@ -59,7 +59,7 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     let requirements = args.filters.requirements();
     let is_given = |filter| requirements.given.iter().any(|(name, _)| name == filter);
     let open = || {
-        let catalog = if is_given("quiet") || args.batch {
+        let catalog = if args.batch {
             context.catalog()
         } else {
             context.catalog_noting_format()

@@ -24,6 +24,8 @@ pub struct Code {
     pub severity: Severity,
     /// Whether a bill with this note could be higher than its total.
     pub may_hide_cost: bool,
+    /// Whether standard error leaves it out where other notes are enough to read.
+    pub is_tip: bool,
     /// Its line in the manual.
     pub meaning: &'static str,
 }
@@ -31,6 +33,14 @@ pub struct Code {
 impl Code {
     pub const fn info(name: &'static str, meaning: &'static str) -> Self {
         Self::new(Severity::Info, name, meaning)
+    }
+
+    /// Advice that an answer is sound without.
+    pub const fn tip(name: &'static str, meaning: &'static str) -> Self {
+        Self {
+            is_tip: true,
+            ..Self::info(name, meaning)
+        }
     }
 
     pub const fn assumption(name: &'static str, meaning: &'static str) -> Self {
@@ -52,6 +62,7 @@ impl Code {
             name,
             severity,
             may_hide_cost: matches!(severity, Severity::Shortfall),
+            is_tip: false,
             meaning,
         }
     }
@@ -64,6 +75,8 @@ impl Code {
             subjects: Vec::new(),
             message: message.into(),
             may_hide_cost: self.may_hide_cost,
+            is_tip: self.is_tip,
+            heading: None,
         }
     }
 }
@@ -95,6 +108,11 @@ pub struct Note {
     pub message: String,
     #[serde(skip)]
     may_hide_cost: bool,
+    #[serde(skip)]
+    pub(crate) is_tip: bool,
+    /// Set for a note that a page puts in its heading, in these words, and not among its notes.
+    #[serde(skip)]
+    pub(crate) heading: Option<Box<str>>,
 }
 
 impl Note {

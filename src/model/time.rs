@@ -72,6 +72,10 @@ impl Moment {
         self.is_long_before(Self::now())
     }
 
+    pub fn is_over_a_year_ago(self) -> bool {
+        self.0 < Self::now().0 - 366 * DAY
+    }
+
     /// `2025-03-02`, unless unknown.
     pub fn date(self) -> Option<String> {
         let at = Timestamp::from_second(self.0)

@@ -14,10 +14,31 @@ pub struct Console {
     pub stdout_style: Style,
     pub stderr_style: Style,
     pub spelling: Spelling,
+    pub verbosity: Verbosity,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Verbosity {
+    /// Only errors and warnings.
+    Quiet,
+    /// Tips give way to other notes.
+    Usual,
+    Verbose,
 }
 
 impl Console {
+    pub fn is_quiet(&self) -> bool {
+        self.verbosity == Verbosity::Quiet
+    }
+
     pub fn note(&self, text: &str) {
+        if !self.is_quiet() {
+            self.warn(text);
+        }
+    }
+
+    /// A note that is part of the answer, and so is printed even in a quiet run.
+    pub fn warn(&self, text: &str) {
         self.message("note", YELLOW, &spell(text.into(), self.spelling));
     }
 
@@ -27,7 +48,9 @@ impl Console {
 
     /// One line with no label, such as what an import changed.
     pub fn status(&self, text: &str) {
-        to_stderr(&format!("{}\n", clean(text)));
+        if !self.is_quiet() {
+            to_stderr(&format!("{}\n", clean(text)));
+        }
     }
 
     /// Lines after the first are indented, so that quoted text cannot pose as a message of its own.

@@ -70,6 +70,40 @@ pub fn markdown_block(text: &str) -> String {
     line
 }
 
+/// A part of a note.
+pub enum Phrase<'a> {
+    Words(&'a str),
+    Command(&'a str),
+}
+
+/// Tells the commands that a note advises, which stand in backticks, from its words. Any other
+/// backtick may be the user's, and stays a character.
+pub fn phrases(mut text: &str) -> Vec<Phrase<'_>> {
+    let mut phrases = Vec::new();
+    let openings = [" `ec2db ", " `aws ", " `kubectl ", " `--"];
+    while let Some(start) = openings
+        .iter()
+        .filter_map(|it| Some(text.find(it)? + 1))
+        .min()
+        && let Some((command, rest)) = text[start + 1..].split_once('`')
+        && !rest.starts_with('`')
+    {
+        phrases.extend([Phrase::Words(&text[..start]), Phrase::Command(command)]);
+        text = rest;
+    }
+    phrases.push(Phrase::Words(text));
+    phrases
+}
+
+/// As [`markdown`], with each command as code.
+pub fn markdown_note(text: &str) -> String {
+    let escaped = |phrase| match phrase {
+        Phrase::Words(words) => markdown(words),
+        Phrase::Command(command) => format!("`{}`", clean(command)),
+    };
+    phrases(text).into_iter().map(escaped).collect()
+}
+
 /// ` --db FILE`, to end a command that will be pasted into a shell.
 pub fn db_flag(file: &str) -> String {
     // Only a name with a NUL cannot be quoted, and that opens no file.
@@ -160,6 +194,15 @@ mod tests {
         ] {
             assert_eq!(markdown(text), escaped);
         }
+    }
+
+    #[test]
+    fn only_our_own_commands_become_code() {
+        assert_eq!(
+            markdown_note("a `<b>`; `ec2db update -r 'eu-*'` loads `ec2db *"),
+            r"a \`\<b>\`; `ec2db update -r 'eu-*'` loads \`ec2db \*"
+        );
+        assert_eq!(markdown_note("a `ec2db <b>``"), r"a \`ec2db \<b>\`\`");
     }
 
     #[test]

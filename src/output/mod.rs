@@ -15,7 +15,7 @@ pub mod widths;
 pub mod wrap;
 pub mod yaml;
 
-pub use console::Console;
+pub use console::{Console, Verbosity};
 pub use escape::{cell_text, clean, csv_row, json_line};
 pub use numbers::{figure, hourly, monthly};
 pub use page::Page;

@@ -6,14 +6,18 @@
 use std::fmt::Display;
 use std::io::{self, BufWriter, StdoutLock, Write};
 
-use super::console::Console;
+use super::console::{Console, Verbosity};
 use super::page::Page;
 use super::style::Format;
 use crate::error::Result;
 use crate::model::note::Note;
+use crate::model::words::count;
 
 /// The exit code of an error.
 pub const FAILURE: u8 = 2;
+
+/// Tips are printed only until an answer has so many notes.
+const USUAL_NOTES: usize = 2;
 
 /// How a command ended, short of an error. The discriminants are the exit codes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -69,22 +73,29 @@ pub struct Printer {
     out: BufWriter<StdoutLock<'static>>,
     pub console: Console,
     has_page: bool,
+    notes_said: usize,
     exit: Exit,
 }
 
 impl Printer {
     /// The view, then its notes.
     pub fn show(&mut self, view: &impl View, format: Format) -> Result<()> {
+        let mut notes = view.note_details().to_vec();
+        notes.retain(|_| !self.console.is_quiet());
         match format {
             Format::Json => view.json(&mut self.out)?,
             Format::Csv => view.csv(&mut self.out)?,
-            Format::Table | Format::Markdown => self.page(format, |page| view.page(page))?,
-        }
-        for note in view.note_details() {
-            self.note(note)?;
+            Format::Table | Format::Markdown => {
+                self.page(format, |page| {
+                    page.caption_with(&notes);
+                    view.page(page)?;
+                    page.notes(&notes)
+                })?;
+                notes.retain(|note| note.heading.is_none());
+            }
         }
         self.end_with(view.exit());
-        Ok(())
+        self.notes(notes)
     }
 
     /// Puts a blank line between one page and the next.
@@ -112,8 +123,36 @@ impl Printer {
         Ok(())
     }
 
+    /// As [`Self::note`], even in a quiet run.
+    pub fn warn(&mut self, text: impl Display) -> Result<()> {
+        self.flush()?;
+        self.console.warn(&text.to_string());
+        Ok(())
+    }
+
+    /// Leaves out the last tips if there is much to read. Where the answer is no, any note may
+    /// hold the reason, so all are printed.
     pub fn notes(&mut self, notes: impl IntoIterator<Item = Note>) -> Result<()> {
-        notes.into_iter().try_for_each(|note| self.note(note))
+        let mut notes = Vec::from_iter(notes);
+        let keeps_all = self.console.verbosity == Verbosity::Verbose || self.exit != Exit::Done;
+        let mut left_out = 0;
+        while !keeps_all
+            && self.notes_said + notes.len() > USUAL_NOTES
+            && let Some(last_tip) = notes.iter().rposition(|note| note.is_tip)
+        {
+            notes.remove(last_tip);
+            left_out += 1;
+        }
+        self.notes_said += notes.len();
+        let mut lines = Vec::from_iter(notes.into_iter().map(|note| note.message));
+        if left_out > 0 {
+            let rest = format!("{} with -v", count(left_out, "more note"));
+            match lines.last_mut() {
+                Some(last) => *last += &format!(" ({rest})"),
+                None => lines.push(rest),
+            }
+        }
+        lines.into_iter().try_for_each(|line| self.note(line))
     }
 
     /// Call it before waiting for input: the reader may be waiting for an answer.
@@ -133,6 +172,7 @@ pub fn render(report: Result<Report>, console: Console) -> u8 {
         out: BufWriter::with_capacity(64 << 10, io::stdout().lock()),
         console,
         has_page: false,
+        notes_said: 0,
         exit: Exit::Done,
     };
     let printed = report.and_then(|Report(source)| source(&mut printer));

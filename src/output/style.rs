@@ -20,6 +20,7 @@ pub struct Style {
 }
 
 pub const BOLD: anstyle::Style = anstyle::Style::new().bold();
+pub const DIM: anstyle::Style = anstyle::Style::new().dimmed();
 pub const GREEN: anstyle::Style = anstyle::AnsiColor::Green.on_default();
 pub const RED: anstyle::Style = anstyle::AnsiColor::Red.on_default();
 pub const YELLOW: anstyle::Style = anstyle::AnsiColor::Yellow.on_default();

@@ -14,7 +14,7 @@ mod settings;
 
 pub use condition::{Conditions, Constraint, Label, LabelTest, PlaceRule, Quantifier, Test};
 pub use field::{Field, MatchKey};
-pub use filter_value::percent;
+pub use filter_value::{features, percent};
 pub use filters::{Command, FILTERS, Filter, Takes};
 pub use listing::{Columns, Sort};
 pub use need::{Load, MinValues, NamedType, Need, Rules, Spread};

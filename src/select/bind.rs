@@ -62,6 +62,15 @@ fn card_name(model: &str) -> String {
     words.map(fold).collect()
 }
 
+/// The values of the `accelerator` filter: kinds of chip, and their names with or without a number.
+pub fn accelerator_words(store: &Store) -> Result<Vec<String>> {
+    let mut words = BTreeSet::from_iter(store.words(Attribute::AcceleratorType)?.to_vec());
+    for name in store.words(Attribute::Accelerator)?.iter() {
+        words.extend([name.clone(), name.trim_end_matches(char::is_numeric).into()]);
+    }
+    Ok(Vec::from_iter(words))
+}
+
 struct Binder<'a> {
     store: &'a Store,
     notes: Notes<Note>,
@@ -117,7 +126,7 @@ impl Binder<'_> {
             }
             Test::Matches(attribute, globs) => self.globs(origin, *attribute, globs)?,
             Test::Accelerator(values) => {
-                let known = self.accelerator_words()?;
+                let known = accelerator_words(self.store)?;
                 self.values(origin, Attribute::Accelerator, values, &known)?;
             }
             _ => {}
@@ -134,14 +143,6 @@ impl Binder<'_> {
             }
         }
         Ok(())
-    }
-
-    fn accelerator_words(&self) -> Result<Vec<String>> {
-        let mut words = BTreeSet::from_iter(self.store.words(Attribute::AcceleratorType)?.to_vec());
-        for name in self.store.words(Attribute::Accelerator)?.iter() {
-            words.extend([name.clone(), name.trim_end_matches(char::is_numeric).into()]);
-        }
-        Ok(Vec::from_iter(words))
     }
 
     fn values(

@@ -8,7 +8,7 @@ use super::like;
 use super::losses::RunningType;
 use super::notes::SAVINGS_AGAINST;
 use super::passes::Pass;
-use crate::catalog::{PriceBook, Quote, Rate, Store};
+use crate::catalog::{Offer, PriceBook, Quote, Rate, Store};
 use crate::error::{Result, invalid};
 use crate::model::note::{Note, flag};
 use crate::model::words::Notes;
@@ -25,6 +25,8 @@ pub struct Shortlist<'a> {
     pub trade_offs: Vec<(Candidate<'a>, Vec<Attribute>)>,
     /// The number of offers that fit but have no known cost, and are not listed.
     pub uncosted: usize,
+    /// The offer with the lowest price among those that CPU credits make cost more than that.
+    pub surcharged: Option<(Offer, &'a Pass<'a>)>,
     pub notes: Notes<Note>,
 }
 

@@ -29,7 +29,7 @@ mod summary;
 pub mod view;
 
 pub use answer::select;
-pub use bind::{Bound, bind};
+pub use bind::{Bound, accelerator_words, bind};
 pub use losses::loss_words;
 pub use offers::{
     MatchingOffer, Wanted, as_replacement, can_be_replaced, losses, notes_on_offers, offers,

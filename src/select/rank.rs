@@ -70,6 +70,10 @@ pub fn collect<'a>(
             {
                 return ControlFlow::Break(());
             }
+            let is_lowest = |(known, _): (Offer, _)| offer.price < known.price;
+            if offer.cost > offer.price && shortlist.surcharged.is_none_or(is_lowest) {
+                shortlist.surcharged = Some((offer, pass));
+            }
             match offer.cost {
                 None if lists_unpriced => drop(merged.add(offer, pass)),
                 None => shortlist.uncosted += 1,

@@ -2,6 +2,7 @@
 
 mod analysis;
 mod aws_profile;
+mod brevity;
 mod browse;
 mod columns;
 mod commitments;

@@ -17,10 +17,10 @@ spec: {template: {spec: {requirements: [{key: node.kubernetes.io/instance-type, 
 fn a_table_shows_its_region_date_and_costs() {
     let output = Sandbox::new()
         .run("select --cpu 2 --include c6g.large,t4g.medium")
-        .ok()
-        .says("may be stale");
+        .ok();
     let expected = "\
 us-east-1, linux, on-demand, USD, prices of 2025-03-02
+Prices over a year old; refresh with `ec2db update --region us-east-1`
 
 TYPE        VCPUS  MEMORY  ARCH   GHZ  GBPS    LIST  HOURLY  MONTHLY
 c6g.large       2   4 GiB  arm64  2.5  0.75  0.0680  0.0680    49.64

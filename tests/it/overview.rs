@@ -18,6 +18,7 @@ fn each_request_has_a_row_and_a_limit_brings_back_the_lists() {
     let output = sandbox.pipe("select -f -", &pods).exits(1);
     assert_snapshot!(output.stdout, @r"
     us-east-1, linux, on-demand, USD, prices of 2025-03-02, per pod by KIP's rules
+    Prices over a year old; refresh with `ec2db update --region us-east-1`
 
     KIND  NAME       ASKS           TYPE          VCPUS  MEMORY  HOURLY  MONTHLY
     Pod   shop/web   2 CPU, 4Gi     c6a.large         2   4 GiB  0.0765    55.85
@@ -40,7 +41,11 @@ fn a_note_is_said_once_with_a_count_in_every_format_and_json_keeps_them_all() {
     for format in ["table", "markdown", "csv", "names", "karpenter", "json"] {
         let output = sandbox.pipe(&format!("select -f - -o {format}"), &pods);
         let said = &output.stderr;
-        for note in ["arm64 would be", "lack of a price", "may be stale"] {
+        let both = [said.as_str(), &output.stdout].concat();
+        if format != "json" {
+            assert_eq!(both.matches("over a year old").count(), 1, "{both}");
+        }
+        for note in ["arm64 would be", "lack of a price"] {
             assert_eq!(said.matches(note).count(), 1, "{said}");
         }
         assert!(said.lines().count() < 10, "{said}");

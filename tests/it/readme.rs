@@ -56,13 +56,17 @@ fn each_example_prints_what_its_page_shows() {
 }
 
 fn check(sandbox: &Sandbox, example: &str) {
+    // An example's prices grow older.
+    let ageless = |text: &str| text.replace("over 30 days old", "over a year old");
+    let example = ageless(example);
     let (command, shown) = example.split_once('\n').unwrap();
     let (notes, data): (Vec<_>, Vec<_>) =
         shown.lines().partition(|line| line.starts_with("note: "));
     let finds_nothing = data.is_empty() && !notes.is_empty();
     let output = sandbox.run(command).exits(finds_nothing.into());
     if !finds_nothing {
-        assert_eq!(Vec::from_iter(output.stdout.lines()), data, "{command}");
+        let printed = ageless(&output.stdout);
+        assert_eq!(Vec::from_iter(printed.lines()), data, "{command}");
     }
     for note in notes {
         assert!(output.stderr.contains(note), "{command}: {}", output.stderr);

@@ -16,13 +16,17 @@ use crate::model::words::count;
 use crate::output::{clean, width, wrap};
 
 const PROMPT: &str = " / ";
-const PLACEHOLDER: &str = "Type to filter: m7g, m7*.large, cpu=4 memory=16.., --gpus 1";
+const PLACEHOLDER: &str = "Type to filter: m7g, graviton, h100, cpu=4 memory=16.., --gpus 1";
 const GAP: &str = "  ";
 
 /// The title wraps, because cutting it off would lose the date of the prices.
 pub fn title(browser: &Browser, columns: u16) -> Vec<Line<'static>> {
     let room = usize::from(columns).saturating_sub(1);
-    indented(wrapped(&browser.results.title, room, Style::new().bold()))
+    let mut lines = wrapped(&browser.results.title, room, Style::new().bold());
+    if let Some(caption) = &browser.results.caption {
+        lines.extend(wrapped(caption, room, Style::new().dim()));
+    }
+    indented(lines)
 }
 
 fn indented(mut lines: Vec<Line>) -> Vec<Line> {

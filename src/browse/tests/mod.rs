@@ -111,7 +111,9 @@ impl Session {
 
     /// The types on the screen, from the top.
     fn types(&self) -> Vec<String> {
-        let lines = self.lines().into_iter().skip(3);
+        let lines = self.lines().into_iter();
+        // The table's heading stands under the typed line.
+        let lines = lines.skip_while(|line| !line.starts_with(" / ")).skip(2);
         let name = |line: String| {
             let name = String::from_iter(line.chars().skip(3).take_while(|c| *c != ' '));
             (!name.is_empty() && !line.starts_with('─')).then_some(name)

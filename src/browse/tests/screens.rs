@@ -43,8 +43,11 @@ fn the_help_has_the_keys_and_the_filters() {
     session
         .press("m7?")
         .shows("Switch the region")
-        .shows("cpu=4 memory=16..32");
-    session.press("{pgdn}").shows("cpu=RANGE");
+        .shows("h100 graviton nvme");
+    session
+        .press("{pgdn}")
+        .shows("cpu=4 memory=16..32")
+        .shows("cpu=RANGE");
     session.press("?").shows("/ m7").lacks("cpu=RANGE");
 }
 
@@ -73,7 +76,7 @@ fn without_colour_the_cursor_and_the_marks_still_show() {
         .shows("● t4g.nano")
         .shows("> t3a.nano");
     let buffer = session.buffer();
-    assert!(buffer[(5, 4)].modifier.contains(Modifier::REVERSED));
+    assert!(buffer[(5, 5)].modifier.contains(Modifier::REVERSED));
     let mut colors = buffer.content.iter().flat_map(|cell| [cell.fg, cell.bg]);
     assert!(colors.all(|color| color == Color::Reset));
 }

@@ -178,3 +178,24 @@ fn flex_and_metal_are_parts_of_names() {
         ["m7i.metal-24xl", "m7i.metal-48xl"]
     );
 }
+
+#[test]
+fn a_bare_word_finds_what_it_names() {
+    for (text, types) in [
+        ("h100 48xlarge", &["p5.48xlarge"][..]),
+        ("H100 a10g 48xlarge", &["g5.48xlarge", "p5.48xlarge"]),
+        ("l4 .xlarge", &["g6.xlarge", "g6f.xlarge"]),
+        ("graviton m7 large", &["m7g.large", "m7gd.large"]),
+        ("gravi m7 large", &["m7g.large", "m7gd.large"]),
+        ("graviton2 m6g.large m7g.large", &["m6g.large"]),
+        ("arm m7 large nvme", &["m7gd.large"]),
+        ("amd m7 large", &["m7a.large"]),
+        ("sapphire m7 large", &["m7i-flex.large", "m7i.large"]),
+        ("inferentia .xlarge", &["inf1.xlarge", "inf2.xlarge"]),
+    ] {
+        assert_eq!(pasted(text).types(), types, "{text}");
+    }
+    pasted("eu-west-1 m7g.large").shows("eu-west-1, linux");
+    let (_, flags) = pasted("h100").press("{enter}").picked();
+    assert!(flags.starts_with("--gpu-model h100 "), "{flags}");
+}

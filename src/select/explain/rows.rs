@@ -10,6 +10,7 @@ use crate::error::Result;
 use crate::model::note::{Code, Note, flag};
 use crate::model::words::{count, some_of};
 use crate::model::{Arch, Attribute, Capacity, Market, STANDARD_QUOTA, Tenancy};
+use crate::output::figure;
 use crate::request::{Constraint, Label, LabelTest, MatchKey, Origin, Rule, Sort, Test};
 use crate::select::candidate::Candidate;
 use crate::select::losses::RunningType;
@@ -50,7 +51,7 @@ pub fn on_the_matches(
         let message = format!("{name} is not fully known, so a match may lose more than it says");
         notes.push(UNKNOWN_LOSSES.note(message).about([name]));
     }
-    notes.extend(on_what_is_left_out(outcome)?);
+    notes.extend(on_credits(outcome, listed)?);
     notes.extend(on_what_is_uncertain(outcome, listed)?);
     notes.extend(on_macs(outcome, matches));
     notes.extend(on_the_prices(outcome, matches));
@@ -58,6 +59,8 @@ pub fn on_the_matches(
     notes.extend(on_borrowed_names(outcome, matches));
     notes.extend(on_the_quota(outcome)?);
     notes.extend(on_arm(outcome, listed)?);
+    // The last tips are the first to give way, and these hold for nearly every request.
+    notes.extend(on_what_is_left_out(outcome)?);
     if let Some(date) = outcome.passes.oldest_bands.filter(|date| date.is_stale()) {
         let command = scope::refresh(pricing, &outcome.resolved.regions).of_bands();
         notes.push(STALE_BANDS.note(format!(
@@ -95,6 +98,31 @@ fn on_the_set(outcome: &Outcome) -> Vec<Note> {
         }
     }
     notes
+}
+
+/// Says why a burstable type stands below a listed one that has a higher price.
+fn on_credits(outcome: &Outcome, listed: &[Candidate]) -> Result<Option<Note>> {
+    let request = outcome.request();
+    let Some((offer, pass)) = outcome.shortlist.surcharged else {
+        return Ok(None);
+    };
+    let overtakes = |it: &Candidate| it.offer.price > offer.price && it.offer.cost < offer.cost;
+    // A replacement is judged by what it loses, and another order is not by cost.
+    let is_by_cost = request.listing.sort == Sort::default() && request.pricing.replace.is_none();
+    if !is_by_cost || !listed.iter().any(overtakes) {
+        return Ok(None);
+    }
+    let name = &outcome.store().facts(offer.type_id)?.name;
+    if request.listing.why.as_ref() == Some(name) {
+        return Ok(None);
+    }
+    let (price, cost) = (notes::amount(offer.price), notes::amount(offer.cost));
+    let vcpus = figure(pass.search.tariff.load_millicores as f64 / 1000.0);
+    let message = format!(
+        "{name} lists at {price}, but CPU credits for a steady {vcpus} vCPU make it {cost}; see {}",
+        flag("credits")
+    );
+    Ok(Some(OUTRANKED_BY_CREDITS.note(message).about([name])))
 }
 
 /// The search for the types that a pass leaves out for one reason; `None` if it leaves out none.

@@ -68,10 +68,10 @@ codes! {
     STRICT_FAILED = Code::info("strict-failed", "A shortfall fails the strict check");
 
     // The matches.
-    LEFT_OUT_UNPRICED = Code::info("left-out-unpriced", "Types that fit have no price");
-    LEFT_OUT_WITHOUT_SPOT = Code::info("left-out-without-spot", "Types that fit have no spot price");
+    LEFT_OUT_UNPRICED = Code::tip("left-out-unpriced", "Types that fit have no price");
+    LEFT_OUT_WITHOUT_SPOT = Code::tip("left-out-without-spot", "Types that fit have no spot price");
     LEFT_OUT_UNCONFIRMED =
-        Code::info("left-out-unconfirmed", "Types that fit are not known to be offered");
+        Code::tip("left-out-unconfirmed", "Types that fit are not known to be offered");
     LEFT_OUT_WITHOUT_BAND =
         Code::info("left-out-without-band", "Types that fit have no interruption band");
     INTERRUPTION_WITHOUT_SPOT =
@@ -80,6 +80,8 @@ codes! {
     PRICE_PROTECTION = Code::info("price-protection", "What Auto Scaling's price protection does");
     TOO_MANY_TYPES = Code::info("too-many-types", "More types match than eksctl takes");
     SEVERAL_ARCHITECTURES = Code::info("several-architectures", "A set spans architectures");
+    OUTRANKED_BY_CREDITS =
+        Code::tip("cpu-credits", "CPU credits push a type with a lower price down the ranking");
     UNKNOWN_BASELINE =
         Code::assumption("unknown-baseline", "The burst baseline is unknown, so all CPU is surcharged");
     ASSUMED_CREDIT_PRICE =
@@ -88,7 +90,7 @@ codes! {
     UNCONFIRMED_TYPES = Code::info("unconfirmed-types", "Not known to be offered, and may not launch");
     MISSING_FROM_SOME_ZONES =
         Code::info("missing-from-some-zones", "The zones that lack the marked types");
-    CHEAPER_ON_ARM = Code::info("cheaper-on-arm", "A pod would cost less on arm64");
+    CHEAPER_ON_ARM = Code::tip("cheaper-on-arm", "A pod would cost less on arm64");
     OTHER_QUOTA = Code::info("other-quota", "The best type is outside the Standard quota");
     MAC_HOSTS = Code::info("mac-hosts", "A Mac is priced by its Dedicated Host");
     AT_ON_DEMAND = Code::info("at-on-demand", "Types without the commitment's rate are on demand");

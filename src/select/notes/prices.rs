@@ -58,15 +58,26 @@ pub fn on_regions(code: Code, refresh: &Refresh, as_of: Option<Moment>) -> Note 
 }
 
 pub fn stale_prices(oldest: Moment, refresh: &Refresh) -> Note {
-    let message = if oldest == Moment::UNKNOWN {
-        "the prices may be stale: a KIP file carries no date".into()
+    let age = if oldest.is_over_a_year_ago() {
+        "over a year old"
     } else {
-        format!(
-            "the prices may be stale: they are of {oldest}, over 30 days old; \
-             `{refresh}` refreshes them"
-        )
+        "over 30 days old"
     };
-    STALE_PRICES.note(message).about(&refresh.regions)
+    let (message, heading) = match oldest {
+        Moment::UNKNOWN => (
+            "the prices may be stale: a KIP file carries no date".into(),
+            "The prices may be stale: a KIP file carries no date".into(),
+        ),
+        _ => (
+            format!(
+                "the prices may be stale: they are of {oldest}, {age}; `{refresh}` refreshes them"
+            ),
+            format!("Prices {age}; refresh with `{refresh}`"),
+        ),
+    };
+    let mut note = STALE_PRICES.note(message).about(&refresh.regions);
+    note.heading = Some(heading.into());
+    note
 }
 
 pub fn borrowed_zone_names(region: &str) -> Note {

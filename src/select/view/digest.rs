@@ -28,6 +28,7 @@ fn advice_topic(note: &Note, has_failed: bool) -> Option<Topic> {
         LEFT_OUT_UNCONFIRMED,
         LEFT_OUT_WITHOUT_BAND,
         CHEAPER_ON_ARM,
+        OUTRANKED_BY_CREDITS,
     ];
     // What an empty answer left out may be all that fits, so there the figures are kept apart.
     let is_by_code = !has_failed && by_code.iter().any(|code| note.is(*code));
@@ -40,7 +41,7 @@ fn advice_topic(note: &Note, has_failed: bool) -> Option<Topic> {
 
 struct Entry {
     /// As the first request had it.
-    text: String,
+    note: Note,
     is_uniform: bool,
     is_of_failures: bool,
     /// The note is advice, and not the reason that a request failed.
@@ -73,7 +74,7 @@ impl Digest {
         let place = *self.places.entry(topic).or_insert(self.entries.len());
         if place == self.entries.len() {
             self.entries.push(Entry {
-                text: note.message.clone(),
+                note: note.clone(),
                 is_uniform: true,
                 is_of_failures: true,
                 is_advice,
@@ -83,7 +84,7 @@ impl Digest {
         }
         let entry = &mut self.entries[place];
         entry.count += 1;
-        entry.is_uniform &= entry.text == note.message;
+        entry.is_uniform &= entry.note.message == note.message;
         entry.is_of_failures &= has_failed;
         if is_named && entry.subjects.len() < NAMED_FAILURES {
             let subject = selection.context.subject.as_ref();
@@ -96,15 +97,15 @@ impl Digest {
     }
 
     /// Takes out all but the notice of stale prices. The reasons of failures come last.
-    pub fn take_lines(&mut self) -> Vec<String> {
+    pub fn take_notes(&mut self) -> Vec<Note> {
         self.places.clear();
         self.entries.sort_by_key(|entry| entry.is_of_failures);
-        self.entries.drain(..).map(Entry::into_line).collect()
+        self.entries.drain(..).map(Entry::into_note).collect()
     }
 
-    pub fn stale_notice(self) -> Option<Note> {
-        let (oldest, refresh) = self.staleness?;
-        Some(notes::stale_prices(oldest, &refresh))
+    pub fn stale_notice(&self) -> Option<Note> {
+        let (oldest, refresh) = self.staleness.as_ref()?;
+        Some(notes::stale_prices(*oldest, refresh))
     }
 
     fn add_staleness(&mut self, oldest: Moment, refresh: &Refresh) {
@@ -116,15 +117,15 @@ impl Digest {
 }
 
 impl Entry {
-    fn into_line(mut self) -> String {
+    fn into_note(mut self) -> Note {
         let is_a_reason = self.is_of_failures && !self.is_advice;
         let named = if is_a_reason { NAMED_FAILURES } else { NAMED };
         if self.count > named {
             self.subjects.truncate(1);
         }
-        let Self { text, count, .. } = &self;
+        let (text, count) = (&self.note.message, &self.count);
         let names = self.subjects.join(", ");
-        match (self.subjects.as_slice(), *count) {
+        self.note.message = match (self.subjects.as_slice(), *count) {
             ([], 1) => text.clone(),
             ([], _) => format!("{count} requests: {text}"),
             ([only], 1) => format!("{only}: {text}"),
@@ -133,6 +134,7 @@ impl Entry {
             }
             (named, _) if named.len() == *count => format!("{count} requests ({names}): {text}"),
             _ => format!("{count} requests, such as {names}: {text}"),
-        }
+        };
+        self.note
     }
 }

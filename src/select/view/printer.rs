@@ -10,10 +10,10 @@ use super::overview::Overview;
 use super::paste::{self, Output};
 use super::table;
 use crate::error::{Error, Result};
-use crate::model::note::{Note, messages};
+use crate::model::note::{Note, Severity, messages};
 use crate::output::{Exit, Printer, clean, csv_row, json_line};
 use crate::select::Selection;
-use crate::select::notes::{STRICT_FAILED, WHY};
+use crate::select::notes::{STRICT_FAILED, TRADE_OFFS, WHY};
 
 /// Keys of a match, or else of its selection.
 const CSV_COLUMNS: &str = "instance_type,region,arch,vcpus,memory_mib,gpus,clock_mhz,capacity_type,\
@@ -30,6 +30,10 @@ pub struct SelectionPrinter<'a> {
     file_notes: Vec<Note>,
     /// Said at the end.
     notes: Digest,
+    /// The assumptions and shortfalls that were said, with which Markdown ends.
+    caveats: Vec<Note>,
+    /// What the last heading said of the prices' age, which the next need not repeat.
+    last_caption: Option<Note>,
     overview: Overview,
     /// Text to paste is short, and is held back until all of it is known to be good.
     snippets: Vec<u8>,
@@ -46,6 +50,8 @@ impl<'a> SelectionPrinter<'a> {
             has_several,
             file_notes: Vec::new(),
             notes: Digest::default(),
+            caveats: Vec::new(),
+            last_caption: None,
             overview: Overview::default(),
             snippets: Vec::new(),
             has_csv_header: false,
@@ -60,12 +66,16 @@ impl<'a> SelectionPrinter<'a> {
         if self.files_fail {
             self.printer.end_with(Exit::NoMatch);
         }
-        notes.iter().try_for_each(|note| self.printer.note(note))
+        self.say(notes.to_vec())
     }
 
     pub fn print(&mut self, mut selection: Selection) -> Result<()> {
+        let has_own_table = self.output.page_format().is_some() && selection.context.asks.is_none();
         for note in &selection.note_details {
-            self.notes.add(note, &selection, self.has_several);
+            // Its own table lists the trade-offs.
+            if !(has_own_table && note.is(TRADE_OFFS)) {
+                self.notes.add(note, &selection, self.has_several);
+            }
         }
         if !selection.satisfied {
             self.printer.end_with(Exit::NoMatch);
@@ -78,7 +88,14 @@ impl<'a> SelectionPrinter<'a> {
             return Ok(());
         }
         if let Some(format) = self.output.page_format() {
-            return self.printer.page(format, |it| table::write(&selection, it));
+            let mut notes = selection.note_details.iter();
+            let caption = notes.find(|note| note.heading.is_some());
+            let is_new = caption != self.last_caption.as_ref();
+            self.last_caption = caption.cloned();
+            return self.printer.page(format, |page| {
+                page.caption_with(caption.filter(|_| is_new));
+                table::write(&selection, page)
+            });
         }
         let mut notes = Vec::new();
         match self.output {
@@ -116,20 +133,41 @@ impl<'a> SelectionPrinter<'a> {
     }
 
     fn say_notes(&mut self) -> Result<()> {
-        let mut lines = self.notes.take_lines().into_iter();
-        lines.try_for_each(|line| self.printer.note(line))
+        let notes = self.notes.take_notes();
+        self.say(notes)
+    }
+
+    fn say(&mut self, notes: Vec<Note>) -> Result<()> {
+        // A quiet selection has no note but the answer to `--why`, which was asked for.
+        if self.printer.console.is_quiet() {
+            return notes.iter().try_for_each(|note| self.printer.warn(note));
+        }
+        if self.output == Output::Markdown {
+            let caveats = notes.iter().filter(|it| it.severity != Severity::Info);
+            self.caveats.extend(caveats.cloned());
+        }
+        self.printer.notes(notes)
     }
 
     pub fn finish(mut self) -> Result<()> {
-        if let Some(format) = self.output.page_format()
-            && !self.overview.is_empty()
-        {
-            self.printer.page(format, |it| self.overview.write(it))?;
+        let stale_notice = self.notes.stale_notice();
+        let Some(format) = self.output.page_format() else {
+            self.printer.out().write_all(&self.snippets)?;
+            let mut notes = self.notes.take_notes();
+            notes.extend(stale_notice);
+            return self.say(notes);
+        };
+        if !self.overview.is_empty() {
+            self.printer.page(format, |page| {
+                page.caption_with(&stale_notice);
+                self.overview.write(page)
+            })?;
         }
-        self.printer.out().write_all(&self.snippets)?;
         self.say_notes()?;
-        let notice = self.notes.stale_notice();
-        notice.map_or(Ok(()), |note| self.printer.note(note))
+        if self.caveats.is_empty() {
+            return Ok(());
+        }
+        self.printer.page(format, |page| page.notes(&self.caveats))
     }
 
     fn write_csv(&mut self, selection: &Selection) -> Result<()> {
