@@ -13,8 +13,10 @@ use crate::output::Report;
 #[command(after_help = "Examples:
   ec2db history p5.48xlarge
   ec2db history m6i.large -r eu-west-1 --capacity spot
+  ec2db history m6i.large -o html > prices.html
   ec2db history m6i.large -r all -o csv")]
 #[command(mut_args(output::help("Output format; json and csv hold every row")))]
+#[command(mut_args(output::with_html))]
 pub struct Args {
     /// The instance type
     #[arg(value_name = "TYPE")]

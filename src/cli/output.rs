@@ -2,7 +2,8 @@
 
 use std::num::ParseIntError;
 
-use clap::Arg;
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::{Arg, ValueEnum};
 
 use crate::output::Format;
 
@@ -35,4 +36,15 @@ pub fn help(text: &'static str) -> impl Fn(Arg) -> Arg {
             arg
         }
     }
+}
+
+/// Adds `html` to a command's formats: `#[command(mut_args(output::with_html))]`.
+pub fn with_html(arg: Arg) -> Arg {
+    if arg.get_id() != "output" {
+        return arg;
+    }
+    let usual = Format::value_variants().iter();
+    let names = usual.filter_map(Format::to_possible_value);
+    let names = PossibleValuesParser::new(names.chain([PossibleValue::new("html")]));
+    arg.value_parser(names.map(|name| Format::from_str(&name, true).unwrap_or(Format::Html)))
 }

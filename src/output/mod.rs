@@ -4,6 +4,7 @@
 pub mod charts;
 pub mod console;
 pub mod escape;
+pub mod html;
 mod lines;
 pub mod numbers;
 pub mod page;

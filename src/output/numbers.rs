@@ -32,6 +32,17 @@ pub fn amount(amount: f64) -> String {
     format!("{:.2}", in_cents.round() / 100.0 + 0.0)
 }
 
+/// As [`amount`], with commas between the thousands.
+pub fn grouped(value: f64) -> String {
+    let mut text = amount(value);
+    let first_digit = usize::from(text.starts_with('-'));
+    let point = text.find('.').unwrap_or(0);
+    for position in (first_digit + 1..=point).rev().step_by(3).skip(1) {
+        text.insert(position, ',');
+    }
+    text
+}
+
 /// A figure with at most three decimals and no trailing zeros.
 pub fn figure(number: f64) -> String {
     format!("{number:.3}")
@@ -115,6 +126,10 @@ mod tests {
         assert_eq!(
             [0.068, 0.06912, 98.32, 0.001275].map(hourly),
             ["0.0680", "0.06912", "98.3200", "0.001275"]
+        );
+        assert_eq!(
+            [0.0, 999.994, 999.995, -123456.0, 1234567.8].map(grouped),
+            ["0.00", "999.99", "1,000.00", "-123,456.00", "1,234,567.80"]
         );
         assert_eq!(monthly(0.068), "49.64");
         assert_eq!(monthly(0.0765), "55.85", "55.845 rounds as on a bill");

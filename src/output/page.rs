@@ -1,8 +1,12 @@
-//! Headings, prose and tables in sequence, for a terminal or as Markdown.
+//! Headings, prose and tables in sequence, for a terminal, as Markdown or as HTML.
 
+use std::cmp::Reverse;
 use std::io::Write;
 
+use maud::{Markup, Render};
+
 use super::escape::{clean, markdown, markdown_block, markdown_note};
+use super::html::{self, Figure};
 use super::lines::{Cell, Lines};
 use super::style::{BOLD, DIM, Format, Style};
 use super::table::{Column, Table};
@@ -17,6 +21,7 @@ pub struct Page<'a> {
     last: Option<Block>,
     /// The lines that are still to go under the first title or heading.
     captions: Vec<Box<str>>,
+    shortfalls: usize,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -33,6 +38,7 @@ impl<'a> Page<'a> {
             style,
             last: None,
             captions: Vec::new(),
+            shortfalls: 0,
         }
     }
 
@@ -52,6 +58,7 @@ impl<'a> Page<'a> {
             },
             last: None,
             captions: Vec::new(),
+            shortfalls: 0,
         })?;
         Ok(lines)
     }
@@ -60,18 +67,35 @@ impl<'a> Page<'a> {
         self.format == Format::Markdown
     }
 
-    /// Takes those of the notes that belong in the heading. Call it before anything is written.
+    /// Only HTML has a headline and charts.
+    pub fn is_html(&self) -> bool {
+        self.format == Format::Html
+    }
+
+    /// Takes from the notes what belongs at the top. Call it before anything is written.
     pub fn caption_with<'n>(&mut self, notes: impl IntoIterator<Item = &'n Note>) {
-        let headings = notes.into_iter().filter_map(|note| note.heading.clone());
-        self.captions.extend(headings);
+        for note in notes {
+            self.captions.extend(note.heading.clone());
+            self.shortfalls += usize::from(note.is_shortfall());
+        }
+    }
+
+    /// The large numbers that open a page in HTML, after its title.
+    pub fn headline(&mut self, figures: &[Figure]) -> Result<()> {
+        self.html(html::headline(figures, self.shortfalls))
+    }
+
+    /// A `BarChart` or a `TimeChart`, for a page in HTML.
+    pub fn chart(&mut self, chart: &impl Render) -> Result<()> {
+        self.html(chart.render())
     }
 
     pub fn heading(&mut self, text: &str) -> Result<()> {
         self.separate(Block::Heading)?;
-        if self.is_markdown() {
-            self.out.plain(format!("### {}", markdown_block(text)))?;
-        } else {
-            self.wrapped(BOLD, text)?;
+        match self.format {
+            Format::Html => self.html(html::heading(text))?,
+            Format::Markdown => self.out.plain(format!("### {}", markdown_block(text)))?,
+            _ => self.wrapped(BOLD, text)?,
         }
         self.write_captions()
     }
@@ -79,24 +103,28 @@ impl<'a> Page<'a> {
     /// A bold line that stands apart from what follows.
     pub fn title(&mut self, text: &str) -> Result<()> {
         self.separate(Block::Body)?;
-        if self.is_markdown() {
-            self.out.plain(format!("**{}**", markdown(text).trim()))?;
-        } else {
-            self.wrapped(BOLD, text)?;
+        match self.format {
+            Format::Html => self.html(html::title(text))?,
+            Format::Markdown => self.out.plain(format!("**{}**", markdown(text).trim()))?,
+            _ => self.wrapped(BOLD, text)?,
         }
         self.write_captions()
     }
 
     pub fn paragraph(&mut self, text: &str) -> Result<()> {
         self.start_body()?;
-        if self.is_markdown() {
-            return self.out.plain(markdown_block(text));
+        match self.format {
+            Format::Html => self.html(html::paragraph(text)),
+            Format::Markdown => self.out.plain(markdown_block(text)),
+            _ => self.wrapped(anstyle::Style::new(), text),
         }
-        self.wrapped(anstyle::Style::new(), text)
     }
 
     pub fn table(&mut self, table: &Table) -> Result<()> {
         self.start_body()?;
+        if self.is_html() {
+            return self.html(table.html());
+        }
         table.write(&mut self.out, self.format, self.style.width)?;
         Ok(())
     }
@@ -106,6 +134,9 @@ impl<'a> Page<'a> {
         &mut self,
         facts: impl IntoIterator<Item = (impl AsRef<str>, String)>,
     ) -> Result<()> {
+        if self.is_html() {
+            return self.html(html::facts(&Vec::from_iter(facts)));
+        }
         if self.is_markdown() {
             self.start_body()?;
             for (label, value) in facts {
@@ -121,35 +152,50 @@ impl<'a> Page<'a> {
         self.table(&table)
     }
 
-    /// A page that is handed on leaves standard error behind, so Markdown ends with the
-    /// shortfalls and the assumptions.
+    /// A page that is handed on leaves standard error behind. So Markdown ends with the
+    /// shortfalls and the assumptions, and HTML with every note.
     pub fn notes(&mut self, notes: &[Note]) -> Result<()> {
-        if !self.is_markdown() || notes.iter().all(|note| note.severity == Severity::Info) {
+        let label = |note: &Note| match (note.severity, self.format) {
+            (Severity::Shortfall, Format::Markdown | Format::Html) => Some("Shortfall"),
+            (Severity::Assumption, Format::Markdown | Format::Html) => Some("Assumed"),
+            (Severity::Info, Format::Html) if note.heading.is_none() => Some("Note"),
+            _ => None,
+        };
+        let mut labelled = Vec::from_iter(notes.iter().filter_map(|it| Some((label(it)?, it))));
+        labelled.sort_by_key(|(_, note)| Reverse(note.severity));
+        if labelled.is_empty() {
             return Ok(());
+        }
+        if self.is_html() {
+            return self.html(html::notes(&labelled));
         }
         self.heading("Notes")?;
         self.start_body()?;
-        for (severity, label) in [
-            (Severity::Shortfall, "Shortfall"),
-            (Severity::Assumption, "Assumed"),
-        ] {
-            for note in notes.iter().filter(|note| note.severity == severity) {
-                let text = markdown_note(&note.message);
-                self.out.plain(format!("- **{label}**: {text}"))?;
-            }
+        for (label, note) in labelled {
+            let text = markdown_note(&note.message);
+            self.out.plain(format!("- **{label}**: {text}"))?;
         }
         Ok(())
     }
 
+    fn html(&mut self, markup: Markup) -> Result<()> {
+        if !self.is_html() {
+            return Ok(());
+        }
+        self.out.plain(markup.into_string())
+    }
+
     fn write_captions(&mut self) -> Result<()> {
         for text in std::mem::take(&mut self.captions) {
-            if self.is_markdown() {
-                self.separate(Block::Body)?;
-                self.out.plain(markdown_note(&text))?;
-            } else {
-                self.wrapped(DIM, &text)?;
-                self.last = Some(Block::Body);
+            match self.format {
+                Format::Html => self.html(html::caption(&text))?,
+                Format::Markdown => {
+                    self.separate(Block::Body)?;
+                    self.out.plain(markdown_note(&text))?;
+                }
+                _ => self.wrapped(DIM, &text)?,
             }
+            self.last = Some(Block::Body);
         }
         Ok(())
     }

@@ -7,8 +7,9 @@ use std::fmt::Display;
 use std::io::{self, BufWriter, StdoutLock, Write};
 
 use super::console::{Console, Verbosity};
+use super::html;
 use super::page::Page;
-use super::style::Format;
+use super::style::{Format, Style};
 use crate::error::Result;
 use crate::model::note::Note;
 use crate::model::words::count;
@@ -29,7 +30,12 @@ pub enum Exit {
 
 /// One result, in each format.
 pub trait View {
-    /// For people: on a terminal, or as Markdown.
+    /// What the page is called in HTML.
+    fn name(&self) -> String {
+        "ec2db".into()
+    }
+
+    /// For people: on a terminal, as Markdown or as HTML.
     fn page(&self, page: &mut Page) -> Result<()>;
 
     fn json(&self, out: &mut impl Write) -> Result<()>;
@@ -82,17 +88,24 @@ impl Printer {
     pub fn show(&mut self, view: &impl View, format: Format) -> Result<()> {
         let mut notes = view.note_details().to_vec();
         notes.retain(|_| !self.console.is_quiet());
+        let write = |page: &mut Page| {
+            page.caption_with(&notes);
+            view.page(page)?;
+            page.notes(&notes)
+        };
         match format {
             Format::Json => view.json(&mut self.out)?,
             Format::Csv => view.csv(&mut self.out)?,
-            Format::Table | Format::Markdown => {
-                self.page(format, |page| {
-                    page.caption_with(&notes);
-                    view.page(page)?;
-                    page.notes(&notes)
-                })?;
-                notes.retain(|note| note.heading.is_none());
+            Format::Table | Format::Markdown => self.page(format, write)?,
+            Format::Html => {
+                let mut body = Vec::new();
+                write(&mut Page::new(&mut body, format, Style::PLAIN))?;
+                let document = html::document(&view.name(), &String::from_utf8_lossy(&body));
+                writeln!(self.out, "{}", document.into_string())?;
             }
+        }
+        if !matches!(format, Format::Json | Format::Csv) {
+            notes.retain(|note| note.heading.is_none());
         }
         self.end_with(view.exit());
         self.notes(notes)

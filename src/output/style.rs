@@ -8,6 +8,9 @@ pub enum Format {
     Csv,
     #[value(alias = "md")]
     Markdown,
+    /// Only the commands that have a headline and charts offer it.
+    #[value(skip)]
+    Html,
 }
 
 /// What a stream can show.

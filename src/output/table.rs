@@ -1,10 +1,12 @@
-//! Aligned columns, for a terminal or for Markdown.
+//! Aligned columns, for a terminal, Markdown or HTML.
+
+use maud::{Markup, html};
 
 use super::escape::{clean, markdown};
 pub use super::lines::Cell;
 use super::lines::Lines;
 use super::numbers::{decimals, with_decimals};
-use super::style::{BOLD, Format};
+use super::style::{BOLD, Format, GREEN, RED};
 use super::widths::{ColumnWidth, GAP, Wrapping, fit};
 use super::wrap::{width, wrap_within};
 use crate::error::Result;
@@ -121,6 +123,31 @@ impl Table {
             layout.write_row(out, row)?;
         }
         Ok(layout)
+    }
+
+    /// A phone leaves out the optional columns, as a narrow terminal does.
+    pub(super) fn html(&self) -> Markup {
+        let precisions = Vec::from_iter((0..self.columns.len()).map(|it| self.decimals(it)));
+        html! {
+            div.table { table {
+                thead { tr {
+                    @for column in &self.columns {
+                        th.number[column.is_number].minor[column.priority.is_some()] {
+                            (clean(&column.title))
+                        }
+                    }
+                } }
+                @for row in &self.rows { tr {
+                    @for ((cell, column), decimals) in row.iter().zip(&self.columns).zip(&precisions) {
+                        td.number[column.is_number].minor[column.priority.is_some()]
+                            .wraps[column.wrapping != Wrapping::Nothing]
+                            .good[cell.look == GREEN].bad[cell.look == RED] {
+                            (shown(&cell.text, *decimals, false))
+                        }
+                    }
+                } }
+            } }
+        }
     }
 
     fn layout(&self, format: Format, width: usize) -> Layout {

@@ -14,6 +14,7 @@ mod flexible;
 mod groups;
 mod habits;
 mod hardware;
+mod html;
 mod import;
 mod inventory;
 mod kip;

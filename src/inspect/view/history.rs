@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use super::history_charts;
 use crate::catalog::PricePeriod;
 use crate::error::Result;
 use crate::inspect::history::History;
@@ -32,7 +33,17 @@ pub struct HistoryView {
 }
 
 impl View for HistoryView {
+    fn name(&self) -> String {
+        match self.history.timelines.iter().flatten().next() {
+            Some(period) => format!("Price history of {}", period.instance_type),
+            None => "Price history".into(),
+        }
+    }
+
     fn page(&self, page: &mut Page) -> Result<()> {
+        if page.is_html() {
+            history_charts::write(page, &self.history.timelines)?;
+        }
         for periods in &self.history.timelines {
             let Some(latest) = periods.last() else {
                 continue;
@@ -84,7 +95,7 @@ fn title(latest: &PricePeriod, shown: usize, periods: usize) -> String {
 fn table(periods: &[PricePeriod]) -> Table {
     let mut table = Table::new([
         Column::text("FROM"),
-        Column::text("UNTIL"),
+        Column::text("UNTIL").optional(1),
         Column::number("PRICE/H"),
         Column::number("CHANGE"),
     ]);

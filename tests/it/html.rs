@@ -1,0 +1,81 @@
+//! What `-o html` says. How it looks is tested in `conformance::chromium`.
+
+use regex::Regex;
+use serde_json::json;
+
+use crate::support::Sandbox;
+
+/// An m5.large whose on-demand price rose by a quarter, and whose spot price fell by one.
+pub fn with_price_history() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let rise = "region,instance_type,price\nus-east-1,m5.large,0.12\n";
+    sandbox.pipe("import --date 2025-09-01 -", rise).ok();
+    let spot = |price: &str, time: &str| {
+        json!({"AvailabilityZoneId": "use1-az1", "InstanceType": "m5.large",
+            "ProductDescription": "Linux/UNIX", "SpotPrice": price, "Timestamp": time})
+    };
+    let prices = json!({"SpotPriceHistory": [
+        spot("0.04", "2025-06-01T10:00:00Z"), spot("0.03", "2025-08-01T10:30:00Z")]});
+    sandbox.pipe("import -", prices.to_string()).ok();
+    sandbox
+}
+
+/// The words of a report, without its markup.
+fn words(html: &str) -> String {
+    let (_, body) = html.split_once("<body>").unwrap();
+    let text = Regex::new("<[^>]*>").unwrap().replace_all(body, " ");
+    Vec::from_iter(text.split_whitespace()).join(" ")
+}
+
+#[track_caller]
+fn assert_says(html: &str, phrases: &[&str]) {
+    let words = words(html);
+    for phrase in phrases {
+        assert!(words.contains(phrase), "no {phrase:?} in:\n{words}");
+    }
+}
+
+#[test]
+fn a_history_has_the_latest_prices_by_the_month_and_the_year() {
+    let sandbox = with_price_history();
+    let html = sandbox.run("history m5.large -o html").ok().stdout;
+    assert!(html.starts_with("<!DOCTYPE html>") && html.ends_with("</html>\n"));
+    assert_says(
+        &html,
+        &[
+            "Price history of m5.large",
+            "Prices over a year old",
+            // 730 and 8,760 hours.
+            "On demand, a month 87.60 USD",
+            "On demand, a year 1,051.20 USD +25.0%, 2025-09-01",
+            "Spot, a month 21.90 USD",
+            "2025-03-02 2025-09-01 0.0960 USD",
+        ],
+    );
+    assert_eq!(html.matches("<path").count(), 2);
+}
+
+#[test]
+fn a_history_keeps_currencies_apart_and_says_when_it_is_empty() {
+    let sandbox = Sandbox::new();
+    let yuan = "region,instance_type,price,currency\ncn-north-1,m5.large,0.01,CNY\n";
+    sandbox.pipe("import -", yuan).ok();
+    let line = "history m5.large -o html -r cn-north-1,us-east-1,eu-west-1";
+    assert_says(
+        &sandbox.run(line).ok().stdout,
+        &[
+            "a month 70.08 USD 0.0960 an hour in us-east-1, the lowest",
+            "CNY a month cn-north-1 on-demand 7.30",
+        ],
+    );
+    let empty = sandbox.run("history m5.large --capacity spot -o HTML");
+    assert_says(&empty.exits(1).stdout, &["no linux spot price of m5.large"]);
+}
+
+#[test]
+fn a_command_without_a_report_refuses_html() {
+    for line in ["sql 'SELECT 1'", "select", "verify", "show m5.large"] {
+        let output = Sandbox::new().run(&format!("{line} -o html"));
+        assert_eq!(output.exits(2).says("possible values").stdout, "");
+    }
+}
