@@ -20,6 +20,7 @@ mod browse;
 mod catalog;
 #[doc(hidden)]
 pub mod cli;
+mod commitments;
 mod cost;
 mod error;
 #[cfg(test)]

@@ -22,6 +22,8 @@ pub const YAML_ANCHORED_NODES: usize = 100_000;
 pub const CONDITIONS: usize = 400;
 /// Pods in one plan.
 pub const PLANNED_PODS: u64 = 1_000_000;
+/// The period that `commitments` replays.
+pub const USAGE_HOURS: i64 = 3 * 366 * 24;
 pub const BATCH_LINE_BYTES: u64 = MIB;
 /// Values in one list of a request.
 pub const LIST_LENGTH: usize = 2_000;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::model::note::Code;
-use crate::{catalog, cost, ingest, input, inspect, kip, plan, select, update};
+use crate::{catalog, commitments, cost, ingest, input, inspect, kip, plan, select, update};
 
 const TABLES: &[(&str, &[Code])] = &[
     ("Files and Kubernetes objects", input::notes::CODES),
@@ -11,6 +11,11 @@ const TABLES: &[(&str, &[Code])] = &[
     ("`select`, and prices in any command", select::notes::CODES),
     ("`cost`", cost::notes::CODES),
     ("`plan`", plan::notes::CODES),
+    (
+        "Usage, and lists of what is held",
+        input::usage::notes::CODES,
+    ),
+    ("`commitments`", commitments::notes::CODES),
     (
         "`show`, `history`, `diff`, `info` and `sql`",
         inspect::notes::CODES,

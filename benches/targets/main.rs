@@ -12,6 +12,7 @@ mod inputs;
 mod plan;
 mod plan_baseline;
 mod schedule;
+mod usage;
 
 use std::fs::File;
 use std::path::Path;
@@ -343,6 +344,7 @@ fn main() {
         ("commitments", commitments),
         ("cost", cost::run),
         ("groups", cost::groups),
+        ("usage", usage::run),
         ("browse", browse::run),
         ("plan", plan::run),
         ("schedule", schedule::run),

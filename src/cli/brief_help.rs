@@ -76,6 +76,17 @@ const USUAL_FLAGS: &[(&str, &[Flag])] = &[
             ("output", "table, json, csv, markdown, eksctl or karpenter"),
         ],
     ),
+    (
+        "commitments",
+        &[
+            ("commitment", "Only this plan, such as compute:3yr"),
+            ("amount", "Replay this hourly commitment"),
+            ("min-utilization", "The most that is used at least so much"),
+            ("since", "Replay from this date"),
+            ("until", "Replay up to this date"),
+            ("output", "table, json, csv or markdown"),
+        ],
+    ),
     ("browse", &[CPU, MEMORY, ARCH, REGIONS, CAPACITY]),
     (
         "update",

@@ -5,6 +5,7 @@ mod batch;
 mod brief_help;
 mod browse;
 
+mod commitments;
 mod completion;
 mod context;
 mod cost;
@@ -91,6 +92,8 @@ enum Command {
     Browse(browse::Args),
     /// Find the cheapest nodes for Kubernetes workloads
     Plan(plan::Args),
+    /// Find how much Savings Plan to buy, from your usage
+    Commitments(commitments::Args),
     /// Show a type's attributes, zones and prices, or compare several
     Show(show::Args),
     /// Run read-only SQL on the catalog
@@ -123,6 +126,7 @@ impl Command {
             Self::Cost(args) => cost::run(args, context),
             Self::Browse(args) => browse::run(args, context),
             Self::Plan(args) => plan::run(args, context),
+            Self::Commitments(args) => commitments::run(args, context),
             Self::Show(args) => show::run(args, context),
             Self::Sql(args) => sql::run(args, context),
             Self::History(args) => history::run(args, context),

@@ -8,6 +8,7 @@ use super::kubernetes::Objects;
 use super::machine_reader::{MachineInput, MachineReader};
 use super::source::{Input, InputFile};
 use super::table::{self, is_table};
+use super::usage;
 use crate::error::{At, Result};
 use crate::io::text::Text;
 
@@ -61,10 +62,11 @@ impl Reader {
         let mut account = FileAccount::new(file);
         if text.is_blank() {
             account.is_blank = true;
-        } else if is_table(&account.file.name, &text) {
+        } else if usage::is_aws_usage(&text) || is_table(&account.file.name, &text) {
             account.add(Content::Machines);
             self.machines.add_listing();
-            match table::read(text, &mut |row| self.machines.add_instance(row)) {
+            let add_row = &mut |row| self.machines.add_instance(row);
+            match usage::refuse(&text).and_then(|()| table::read(text, add_row)) {
                 // One bad table must not hide the rest of a folder's bill.
                 Err(error) if account.file.is_from_folder => account.failure = Some(error),
                 outcome => outcome.at(&account.file.name)?,

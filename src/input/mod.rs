@@ -17,6 +17,7 @@ mod source;
 mod table;
 mod terraform;
 mod type_list;
+pub mod usage;
 
 pub use fleet::{Fleet, PodGroup};
 pub use inventory::Inventory;

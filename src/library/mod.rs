@@ -1,6 +1,7 @@
 //! The public methods of `Catalog`, in a file for each command, which the command line calls too.
 
 mod catalog;
+mod commitments;
 mod cost;
 mod export;
 mod inspect;
@@ -11,6 +12,7 @@ mod select;
 mod update;
 
 pub use catalog::Catalog;
+pub use commitments::*;
 pub use cost::*;
 pub use export::*;
 pub use inspect::*;

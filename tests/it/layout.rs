@@ -12,6 +12,7 @@ const LAYERS: &[&[&str]] = &[
     &["cli"],
     &["browse"],
     &["library"],
+    &["commitments"],
     &["cost", "inspect", "kip", "update"],
     &["plan"],
     &["select"],

@@ -46,4 +46,5 @@ mod swapped;
 mod unknowns;
 mod unpriced;
 mod update;
+mod usage;
 mod value;

@@ -52,5 +52,6 @@ pub fn is_record(path: &str, value: &Value) -> bool {
 pub fn is_instance(value: &Value) -> bool {
     let has = |key| value.get(key).is_some();
     let is_named = has("InstanceId") || has("InstanceType") && has("State");
-    is_named && !has("LifecycleState")
+    // A group's member has a lifecycle state, and a reservation a count.
+    is_named && !has("LifecycleState") && !has("InstanceCount")
 }

@@ -4,10 +4,11 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use csv::StringRecord;
+use itertools::Itertools;
 use strum::{IntoStaticStr, VariantArray};
 
 use crate::error::{Result, bail};
-use crate::io::delimited::{HeaderRow, header_candidates};
+use crate::io::delimited::{HeaderRow, RowReader, header_candidates};
 use crate::io::text::Text;
 use crate::model::clue::{Clue, type_in};
 use crate::model::words::{fold, quoted, some_of};
@@ -90,6 +91,13 @@ const HARMLESS_WORDS: &str = "price cost saving cpu memory disk request since";
 /// Under these headings even a city is a clue.
 const PLACES: [&str; 6] = ["site", "dc", "datacenter", "datacentre", "city", "where"];
 
+const HOUR_HEADINGS: [&str; 3] = ["hour", "usagehour", "hourstart"];
+#[rustfmt::skip]
+const TIME_HEADINGS: [&str; 14] = [
+    "timestamp", "ts", "time", "datetime", "date", "day", "week", "month", "period",
+    "periodstart", "usagedate", "usagestart", "usagestartdate", "usagestarttime",
+];
+
 pub fn is_header(cells: &StringRecord) -> bool {
     let has = |heading: Heading| heading.find(cells).is_some();
     has(Heading::InstanceType) && (has(Heading::Count) || has(Heading::InstanceId))
@@ -105,6 +113,32 @@ pub fn find(head: &str) -> Option<HeaderRow> {
             .filter(|row| row.cells.iter().any(is_type))
             .max_by_key(|row| (Reverse(row.line), row.cells.len()))
     })
+}
+
+/// The column that makes a table usage over time. A list of machines may have a date too, so any
+/// heading but the hour's counts only where the same machines stand under two of its values.
+pub fn time_column(head: &str, header: &HeaderRow) -> Option<usize> {
+    let columns_headed = |names: &'static [&str]| {
+        let headings = header.cells.iter().map(fold);
+        headings.positions(move |it| names.contains(&it.trim_end_matches("utc")))
+    };
+    let is_repeating = |&column: &usize| {
+        let naming = [Heading::InstanceType, Heading::Name, Heading::InstanceId];
+        let naming = naming.map(|heading| heading.find(&header.cells));
+        let mut rows = RowReader::new(&head.as_bytes()[header.offset..], header.delimiter);
+        let mut times = BTreeMap::new();
+        let mut cells = StringRecord::new();
+        while rows.read(&mut cells).unwrap_or(false) {
+            let cell = |column: usize| cells.get(column).unwrap_or_default().to_string();
+            let (machines, time) = (naming.map(|it| it.map(cell)), cell(column));
+            if !time.is_empty() && *times.entry(machines).or_insert(time.clone()) != time {
+                return true;
+            }
+        }
+        false
+    };
+    let of_hour = columns_headed(&HOUR_HEADINGS).next();
+    of_hour.or_else(|| columns_headed(&TIME_HEADINGS).find(is_repeating))
 }
 
 /// Whether a file is meant as a table of machines, though it may prove unreadable. A CSV that

@@ -4,6 +4,9 @@
 mod header;
 mod number;
 mod rows;
+mod series;
+mod times;
 
 pub use header::is_table;
 pub use rows::read;
+pub use series::{is_series, read_series};

@@ -1,6 +1,6 @@
 //! Counts and hours, as spreadsheets write them.
 
-use crate::error::{Result, bail};
+use crate::error::{Error, Result, bail, invalid};
 use crate::input::machines::{MonthlyHours, whole_number};
 use crate::model::words::quoted;
 
@@ -44,13 +44,42 @@ pub fn count(text: &str, delimiter: u8) -> Result<u64> {
         _ => text.contains('.') || text.ends_with(",000"),
     };
     if groups.len() == 2 && whole == text && may_be_decimal {
-        bail!(
-            "the count {} is ambiguous: its mark may be decimal or group thousands; \
-             write the digits alone",
-            quoted(text)
-        );
+        return Err(ambiguous(text));
     }
     whole_number(&groups.concat())
+}
+
+/// The machines of an hour, some of which may have run for a part of it.
+pub fn fractional_count(text: &str, delimiter: u8) -> Result<f64> {
+    // A mark before three digits is decimal only if it is the one that goes with the separator.
+    let own_mark = if delimiter == b';' { ',' } else { '.' };
+    let may_group = match text.split_once(['.', ',']) {
+        Some((whole, rest)) => {
+            rest.len() == 3 && !whole.starts_with('0') && !text.contains(own_mark)
+        }
+        None => false,
+    };
+    if may_group && delimiter != b',' {
+        return Err(ambiguous(text));
+    }
+    match text.replace(',', ".").parse() {
+        Ok(number @ 0.0..=1e9) if !may_group => Ok(number),
+        _ => match count(text, delimiter) {
+            Ok(whole) => Ok(whole as f64),
+            Err(_) => bail!(
+                "the count {} is not a number such as 12 or 0.5",
+                quoted(text)
+            ),
+        },
+    }
+}
+
+fn ambiguous(text: &str) -> Error {
+    invalid!(
+        "the count {} is ambiguous: its mark may be decimal or group thousands; \
+         write the digits alone",
+        quoted(text)
+    )
 }
 
 /// Drops `.0` or `,00`. Three zeros may be a group of thousands, so they stay.
@@ -64,6 +93,24 @@ fn without_zero_decimals(text: &str) -> &str {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_fraction_is_never_read_as_thousands() {
+        for (text, delimiter, expected) in [
+            ("1.125", b',', Some(1.125)),
+            ("1,125", b';', Some(1.125)),
+            ("0.125", b';', Some(0.125)),
+            ("2,5", b'\t', Some(2.5)),
+            ("1,200", b',', Some(1200.0)),
+            ("1 200", b';', Some(1200.0)),
+            ("1.125", b';', None),
+            ("1,125", b'\t', None),
+            ("-1", b',', None),
+            ("NaN", b',', None),
+        ] {
+            assert_eq!(fractional_count(text, delimiter).ok(), expected, "{text}");
+        }
+    }
 
     #[test]
     fn marks_are_read_only_where_they_are_clear() {

@@ -9,7 +9,7 @@ use super::number;
 use crate::error::{At, Error, Result, bail, invalid};
 use crate::input::document::Field;
 use crate::input::machines::{Description, Instance, State, Tool, capacity_of};
-use crate::io::delimited::read_rows;
+use crate::io::delimited::{HeaderRow, read_rows};
 use crate::io::text::Text;
 use crate::model::clue::{Clue, check_quotes, region_in, type_in};
 use crate::model::words::{fold, quoted, unknown};
@@ -22,10 +22,14 @@ pub fn read(text: Text, each: &mut dyn FnMut(Instance)) -> Result<()> {
     let Some(header) = header::find(&text.head) else {
         bail!("line 1: it has no header with instance_type and count");
     };
-    let has = |heading: Heading| heading.find(&header.cells).is_some();
-    for (line, title) in (1..).zip(text.head[..header.offset].lines()) {
-        check_remark(title, has).at(format_args!("line {line}"))?;
+    if let Some(column) = header::time_column(&text.head, &header) {
+        bail!(
+            "the column {} makes it usage over time, whose rows do not add up to a fleet; \
+             `ec2db commitments` reads it, or start that heading with tag:",
+            quoted(&header.cells[column])
+        );
     }
+    check_title(&text.head, &header)?;
     let mut table: Option<Table> = None;
     // The header is read again as a row, because a heading may run over several lines.
     read_rows(text, &header, |_, cells| {
@@ -40,8 +44,16 @@ pub fn read(text: Text, each: &mut dyn FnMut(Instance)) -> Result<()> {
     })
 }
 
-struct Table {
-    layout: Layout,
+pub fn check_title(head: &str, header: &HeaderRow) -> Result<()> {
+    let has = |heading: Heading| heading.find(&header.cells).is_some();
+    for (line, title) in (1..).zip(head[..header.offset].lines()) {
+        check_remark(title, has).at(format_args!("line {line}"))?;
+    }
+    Ok(())
+}
+
+pub struct Table {
+    pub layout: Layout,
     /// Without the empty headings that a spreadsheet leaves at the end.
     width: usize,
     delimiter: u8,
@@ -53,7 +65,7 @@ struct Table {
 }
 
 impl Table {
-    fn new(layout: Layout, delimiter: u8) -> Self {
+    pub fn new(layout: Layout, delimiter: u8) -> Self {
         let headings = layout.headings.iter().enumerate();
         let named = headings.filter(|(_, heading)| !heading.is_empty());
         Self {
@@ -66,7 +78,7 @@ impl Table {
         }
     }
 
-    fn cell<'c>(&self, cells: &'c StringRecord, heading: Heading) -> Option<&'c str> {
+    pub fn cell<'c>(&self, cells: &'c StringRecord, heading: Heading) -> Option<&'c str> {
         let text = cells.get(*self.layout.columns.get(&heading)?)?;
         is_filled(text).then_some(text)
     }
@@ -83,12 +95,17 @@ impl Table {
         count.transpose()
     }
 
+    /// A comment has none.
+    pub fn instance_type(&self, cells: &StringRecord) -> Option<TypeName> {
+        let has_hash = cells.get(0).is_some_and(|first| first.starts_with('#'));
+        let text = self.cell(cells, Heading::InstanceType)?;
+        TypeName::parse(text).ok().filter(|_| !has_hash)
+    }
+
     /// Returns `None` for a row that lists no machines.
     fn row(&mut self, cells: &StringRecord) -> Result<Option<Instance>> {
         check_quotes(cells, self.delimiter)?;
-        let type_cell = self.cell(cells, Heading::InstanceType);
-        let has_hash = cells.get(0).is_some_and(|first| first.starts_with('#'));
-        let Some(Ok(instance_type)) = type_cell.filter(|_| !has_hash).map(TypeName::parse) else {
+        let Some(instance_type) = self.instance_type(cells) else {
             self.check_lists_no_machines(cells)?;
             self.section_starts.insert(self.sum);
             return Ok(None);
@@ -116,7 +133,7 @@ impl Table {
     }
 
     /// A row without a type must be empty, the header again, a comment, a total or a remark.
-    fn check_lists_no_machines(&self, cells: &StringRecord) -> Result<()> {
+    pub fn check_lists_no_machines(&self, cells: &StringRecord) -> Result<()> {
         let folded = |row: &StringRecord| Vec::from_iter(row.iter().take(self.width).map(fold));
         let filled = Vec::from_iter(cells.iter().filter(|cell| is_filled(cell)));
         if filled.is_empty() || folded(cells) == folded(&self.layout.headings) {
@@ -164,7 +181,7 @@ impl Table {
         Ok(())
     }
 
-    fn check_width(&self, cells: &StringRecord) -> Result<()> {
+    pub fn check_width(&self, cells: &StringRecord) -> Result<()> {
         let count_column = self.layout.columns.get(&Heading::Count);
         let after_count = count_column.and_then(|column| cells.get(column + 1));
         let is_group = |cell: &str| cell.len() == 3 && cell.bytes().all(|b| b.is_ascii_digit());
@@ -243,7 +260,7 @@ impl Table {
         Ok(())
     }
 
-    fn description(&self, cells: &StringRecord) -> Result<Description> {
+    pub fn description(&self, cells: &StringRecord) -> Result<Description> {
         let cell = |heading| self.cell(cells, heading);
         let mut description =
             Description::new(Tool::Table, "Row", cell(Heading::Name).map(String::from));
@@ -324,7 +341,7 @@ fn check_remark(text: &str, has: impl Fn(Heading) -> bool) -> Result<()> {
     Ok(())
 }
 
-fn is_total_label(cell: &str) -> bool {
+pub fn is_total_label(cell: &str) -> bool {
     let labels = ["total", "totals", "subtotal", "sum"];
     let mut words = cell.split_whitespace();
     words.any(|word| labels.contains(&fold(word).as_str()))

@@ -15,4 +15,5 @@ mod prices;
 mod reference;
 mod scheduler;
 mod spot;
+mod usage;
 mod workloads;

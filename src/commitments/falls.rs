@@ -1,0 +1,64 @@
+//! Keeping an amount down to what the latest usage supports.
+
+use std::ops::Range;
+
+use super::trial::{Trial, rounded_down};
+
+const DAY: usize = 24;
+const WEEK: usize = 7 * DAY;
+/// A smaller fall is not worth a note.
+const LEAST_FALL: f64 = 0.02;
+/// A fall counts if it is so many standard errors, so that a noisy day is none.
+const STANDARD_ERRORS: f64 = 3.0;
+
+/// The amount for the latest usage, if that is lower than `best`. `newest_start` is the hour at
+/// which a commitment began that could not be replayed over the hours before it.
+pub fn lower_amount(trial: &Trial, best: f64, spend: &[f64], newest_start: usize) -> Option<f64> {
+    let end = spend.len();
+    let mut amount = best;
+    if newest_start > 0 {
+        amount = amount.min(trial.best(newest_start..end));
+    }
+    if end >= 2 * WEEK {
+        let earlier = (1..end / WEEK).map(|weeks| last(WEEK, end - weeks * WEEK));
+        if earlier
+            .into_iter()
+            .any(|week| has_fallen(&spend[week], &spend[last(WEEK, end)]))
+        {
+            amount = amount.min(trial.best(last(WEEK, end)));
+        }
+    }
+    // Only the same weekday tells a fall from a weekend. Without one, every earlier day is asked.
+    let days_back = if end >= WEEK + DAY {
+        7..8
+    } else {
+        1..end / DAY
+    };
+    for day in days_back.map(|days| last(DAY, end - days * DAY)) {
+        if has_fallen(&spend[day.clone()], &spend[last(DAY, end)]) {
+            let (before, now) = (trial.best(day), trial.best(last(DAY, end)));
+            // If that weekday is always quiet, the amount falls by the same share as it did.
+            let scale = if before > 0.0 {
+                (best / before).max(1.0)
+            } else {
+                continue;
+            };
+            amount = amount.min(rounded_down(now * scale));
+        }
+    }
+    (amount < best).then_some(amount)
+}
+
+fn last(hours: usize, end: usize) -> Range<usize> {
+    end - hours..end
+}
+
+/// Compares each hour with its like, so that the daily cycle plays no part.
+fn has_fallen(before: &[f64], now: &[f64]) -> bool {
+    let hours = before.len() as f64;
+    let falls = || before.iter().zip(now).map(|(before, now)| before - now);
+    let mean = falls().sum::<f64>() / hours;
+    let variance = falls().map(|fall| (fall - mean).powi(2)).sum::<f64>() / (hours - 1.0);
+    let is_large = mean > LEAST_FALL * before.iter().sum::<f64>() / hours;
+    is_large && mean > STANDARD_ERRORS * (variance / hours).sqrt()
+}

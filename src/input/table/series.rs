@@ -1,0 +1,125 @@
+//! A table that says how many machines ran in each hour.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use csv::StringRecord;
+use itertools::Itertools;
+
+use super::header::{self, Heading, Layout};
+use super::rows::{Table, check_title, is_total_label};
+use super::{number, times};
+use crate::error::{Result, bail};
+use crate::input::machines::{Description, MonthlyHours, State};
+use crate::io::delimited::read_rows;
+use crate::io::text::Text;
+use crate::model::clue::check_quotes;
+use crate::model::{Moment, TypeName};
+
+const HOUR: i64 = 3600;
+const DAY: i64 = 24 * HOUR;
+
+/// So many like machines ran for so many hours.
+pub struct SeriesRow<T> {
+    pub start: Moment,
+    pub hours: i64,
+    pub machines: T,
+    pub count: f64,
+}
+
+pub fn is_series(text: &Text) -> bool {
+    let header = header::find(&text.head).filter(|_| header::is_table("", text));
+    header.is_some_and(|header| header::time_column(&text.head, &header).is_some())
+}
+
+/// The rows of one time whose machines `classify` takes for the same are summed.
+pub fn read_series<T: Ord>(
+    text: Text,
+    mut classify: impl FnMut(TypeName, Description) -> T,
+) -> Result<Vec<SeriesRow<T>>> {
+    let found = header::find(&text.head);
+    let found = found.and_then(|it| Some((header::time_column(&text.head, &it)?, it)));
+    let Some((time_column, header)) = found else {
+        bail!("line 1: it has no header with hour, instance_type and count");
+    };
+    check_title(&text.head, &header)?;
+    let mut table: Option<Table> = None;
+    // How a date is written may show only from all of them, so they are kept as text at first.
+    let mut counts = BTreeMap::<String, BTreeMap<T, f64>>::new();
+    read_rows(text, &header, |_, cells| {
+        let Some(table) = &table else {
+            let mut layout = Layout::of(cells)?;
+            layout.unknown.retain(|column| column.index != time_column);
+            table = Some(Table::new(layout, header.delimiter));
+            return Ok(());
+        };
+        let Some((name, count)) = machines(table, cells, header.delimiter)? else {
+            return Ok(());
+        };
+        let description = table.description(cells)?;
+        if description.hours != MonthlyHours::ALWAYS {
+            bail!("it has both a time and hours a month; delete one of the columns");
+        }
+        let time = cells.get(time_column).unwrap_or_default();
+        if !counts.contains_key(time) {
+            times::check(time)?;
+        }
+        let of_time = counts.entry(time.into()).or_default();
+        *of_time.entry(classify(name, description)).or_default() += count;
+        Ok(())
+    })?;
+
+    let texts = Vec::from_iter(counts.keys().map(String::as_str));
+    let starts = times::parse_all(&texts)?;
+    let hours = hours_of_a_row(&starts, texts.iter().any(|text| text.contains(':')))?;
+    let mut rows = Vec::new();
+    for (start, of_time) in starts.into_iter().zip(counts.into_values()) {
+        rows.extend(of_time.into_iter().map(|(machines, count)| SeriesRow {
+            start: Moment(start.0 - start.0 % HOUR),
+            hours,
+            machines,
+            count,
+        }));
+    }
+    Ok(rows)
+}
+
+/// `None` for a row that lists no machines.
+fn machines(table: &Table, cells: &StringRecord, delimiter: u8) -> Result<Option<(TypeName, f64)>> {
+    check_quotes(cells, delimiter)?;
+    let Some(name) = table.instance_type(cells) else {
+        if !cells.iter().any(is_total_label) {
+            table.check_lists_no_machines(cells)?;
+        }
+        return Ok(None);
+    };
+    table.check_width(cells)?;
+    let state = table.cell(cells, Heading::State).map(State::parse);
+    let count = match table.cell(cells, Heading::Count) {
+        _ if state.transpose()?.unwrap_or_default() != State::Running => 0.0,
+        Some(text) => number::fractional_count(text, delimiter)?,
+        None if table.layout.has(Heading::Count) => bail!("it has no count; write 0 for none"),
+        None => 1.0,
+    };
+    Ok(Some((name, count)))
+}
+
+/// A row stands for an hour, unless the table has at most one time a day.
+fn hours_of_a_row(starts: &[Moment], has_time_of_day: bool) -> Result<i64> {
+    let starts = BTreeSet::from_iter(starts.iter().map(|start| start.0));
+    let steps = Vec::from_iter(starts.into_iter().tuple_windows());
+    if let Some((start, _)) = steps.iter().find(|(one, next)| one / HOUR == next / HOUR) {
+        bail!(
+            "it has several times within one hour of {}, whose counts would be added up; give \
+             each hour's average",
+            Moment(*start)
+        );
+    }
+    // A day of local time may be an hour short.
+    let days = |(one, next): &(i64, i64)| (next - one + HOUR) / DAY;
+    Ok(match steps.iter().map(days).min() {
+        Some(0) => 1,
+        Some(days) => 24 * days.min(31),
+        None if has_time_of_day => 1,
+        None => 24,
+    })
+}

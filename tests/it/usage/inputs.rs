@@ -1,0 +1,145 @@
+//! Tables, Cost Explorer's replies and steady use.
+
+use serde_json::{Value, json};
+
+use super::{answer, plan, plans, run, sandbox, time, to_buy};
+use crate::support::{codes, note, pick, with};
+
+const CLEAN: &str = "hour,instance_type,count\n\
+                     2026-11-01T23:00:00Z,m5.large,10\n\
+                     2026-11-02T00:00:00Z,m5.large,4.5\n";
+
+#[test]
+fn a_table_as_people_save_it_gives_the_same_answer() {
+    let expected = answer(&[("u.csv", CLEAN)], "");
+    assert_eq!(
+        (&expected["on_demand"], to_buy(&expected)),
+        (&json!(14.5), 3.15)
+    );
+    let german = "\u{feff}Usage export;;\r\n\r\nHour;Instance Type;Qty\r\n01.11.2026 23:00;M5.LARGE;10\r\n\
+                  ;;\r\n02.11.2026 00:00; m5.large ;4,5\r\nTotal;;14,5\r\n";
+    let american = "count\tinstance_type\ttimestamp\n4.5\tm5.large\t11/2/2026 0:00\n\
+                    6\tm5.large\t11/1/2026 23:00\n4\tm5.large\t11/1/2026 23:00\n";
+    let utf16 = Vec::from_iter(german.encode_utf16().flat_map(u16::to_le_bytes));
+    for saved in [german.as_bytes(), american.as_bytes(), &utf16] {
+        let sandbox = sandbox();
+        let output = sandbox
+            .write("u.csv", saved)
+            .run("commitments --db rates.sqlite -o json u.csv");
+        assert_eq!(output.ok().json(), expected);
+    }
+}
+
+#[test]
+fn a_table_that_could_be_overcounted_is_refused() {
+    let head = "hour,instance_type,count,notes\n2026-11-01 00:00,m5.large,1,\n";
+    for (row, cause) in [
+        (
+            "2026-11-01 00:30,m5.large,1,",
+            "several times within one hour",
+        ),
+        ("2026-11-01 01:00,m5.large,1,spot", "may bear on the price"),
+        (",m5.large,1,", "line 3: '' is not a date"),
+        ("2026-11-01 01:00,m5.large,,", "line 3: it has no count"),
+    ] {
+        run(&[("u.csv", &format!("{head}{row}\n"))], "")
+            .exits(2)
+            .says(cause);
+    }
+}
+
+#[test]
+fn spot_rows_of_a_table_are_not_bought_for() {
+    let usage = "hour,instance_type,count,capacity_type\n2026-11-01 00:00,m5.large,2,on-demand\n\
+                 2026-11-01 00:00,m5.large,50,spot\n";
+    assert_eq!(to_buy(&answer(&[("u.csv", usage)], "")), 1.4);
+}
+
+#[test]
+fn a_daily_table_or_a_second_copy_gives_only_an_upper_bound() {
+    let daily = "date,instance_type,count\n2026-11-01,m5.large,2\n2026-11-02,m5.large,2\n";
+    let answer = run(&[("u.csv", daily)], "-o json").exits(1).json();
+    assert_eq!((&answer["on_demand"], to_buy(&answer)), (&json!(96.0), 1.4));
+    note(&answer, "averaged-usage");
+    let page = run(&[("u.csv", CLEAN), ("copy.csv", CLEAN)], "").exits(1);
+    assert!(page.says("copy.csv").stdout.contains("Do not buy"));
+}
+
+/// Each hour has two m5.large in Ireland, beside spot and a volume.
+fn explorer(hours: std::ops::Range<usize>) -> Value {
+    let group = |operation: &str, usage_type: &str| json!({"Keys": [operation, usage_type], "Metrics": {"UsageQuantity": {"Amount": "2", "Unit": "Hrs"}}});
+    let result = |hour| {
+        json!({"TimePeriod": {"Start": time(hour), "End": time(hour + 1)}, "Groups": [
+            group("RunInstances", "EU-BoxUsage:m5.large"),
+            group("RunInstances:SV001", "EU-SpotUsage:m5.large"),
+            group("RunJobFlow", "EU-BoxUsage:m5.large"),
+            group("CreateVolume-Gp3", "EU-EBS:VolumeUsage.gp3"),
+        ]})
+    };
+    json!({
+        "GroupDefinitions": [{"Type": "DIMENSION", "Key": "OPERATION"}, {"Type": "DIMENSION", "Key": "USAGE_TYPE"}],
+        "ResultsByTime": Vec::from_iter(hours.map(result)),
+    })
+}
+
+#[test]
+fn cost_explorer_is_read_by_usage_type_and_operation() {
+    let first = with(explorer(0..2), json!({"NextPageToken": "next"})).to_string();
+    let answer_of = |files: &[(&str, &str)]| answer(files, "");
+    let whole = answer_of(&[("1.json", &first), ("2.json", &explorer(2..3).to_string())]);
+    let lines = pick(&whole["usage"], &["region", "instance_type", "hours"]);
+    assert_eq!(
+        (lines, to_buy(&whole)),
+        (json!([["eu-west-1", "m5.large", 6.0]]), 1.4)
+    );
+    assert!(!codes(&whole).contains(&"usage-cut-off"));
+    note(&whole, "nothing-held");
+    note(&answer_of(&[("1.json", &first)]), "usage-cut-off");
+    let by_type = first.replace("USAGE_TYPE", "INSTANCE_TYPE");
+    run(&[("1.json", &by_type)], "")
+        .exits(2)
+        .says("not grouped by USAGE_TYPE");
+}
+
+#[test]
+fn an_input_of_cost_stands_for_steady_use() {
+    let fleet = "instance_type,count,capacity_type,hours_per_month\n\
+                 m5.large,10,,\nm5.large,7,spot,\nm5.large,5,,146\n";
+    let sandbox = sandbox();
+    sandbox.write("p.json", plans(&[plan("a", 2.1)]));
+    let answer = sandbox
+        .pipe("commitments --db rates.sqlite -o json - p.json", fleet)
+        .ok()
+        .json();
+    assert_eq!(
+        answer["period"],
+        json!({"start": null, "end": null, "hours": 730})
+    );
+    assert_eq!(
+        (&answer["on_demand"], to_buy(&answer)),
+        (&json!(8030.0), 4.9)
+    );
+    assert_eq!(note(&answer, "steady-use")["severity"], "assumption");
+    run(&[("u.csv", CLEAN), ("fleet.csv", fleet)], "")
+        .exits(2)
+        .says("fleet.csv: it holds no usage");
+}
+
+#[test]
+fn cost_points_to_the_command_and_sums_no_series() {
+    let report =
+        "lineItem/UsageStartDate,lineItem/UsageType\n2026-11-01T00:00:00Z,BoxUsage:m5.large\n";
+    let by_time = CLEAN.replace("hour", "timestamp");
+    for usage in [CLEAN, &by_time, report, &explorer(0..1).to_string()] {
+        sandbox()
+            .pipe("cost -", usage)
+            .exits(2)
+            .says("`ec2db commitments`");
+    }
+    let dated =
+        "name,instance_type,count,date\nweb,m5.large,1,2026-01-05\ndb,m5.large,2,2026-02-01\n";
+    assert_eq!(
+        sandbox().pipe("cost - -o json", dated).ok().json()["lines"][0]["count"],
+        2
+    );
+}

@@ -1,0 +1,312 @@
+//! Cost and Usage Reports and FOCUS.
+
+use std::io::Write;
+use std::ops::Range;
+
+use serde_json::json;
+
+use super::{answer, plan, plans, run, sandbox, time, to_buy};
+use crate::support::{Sandbox, codes, note, pick, with};
+
+const LEGACY: &str = "lineItem/UsageStartDate,lineItem/UsageEndDate,lineItem/LineItemType,\
+    lineItem/ProductCode,lineItem/UsageType,lineItem/Operation,lineItem/UsageAmount,\
+    lineItem/ResourceId,savingsPlan/SavingsPlanARN,savingsPlan/SavingsPlanEffectiveCost,\
+    savingsPlan/TotalCommitmentToDate,reservation/ReservationARN,reservation/NumberOfReservations,\
+    lineItem/UnblendedCost";
+const M5: &str = "AmazonEC2,BoxUsage:m5.large,RunInstances";
+const ARN: &str = "arn:aws:savingsplans::1:savingsplan/sp";
+
+/// `cells` start at the line item's type, and may stop early.
+fn row(hours: Range<usize>, cells: &str) -> String {
+    let padding = ",".repeat(11 - cells.matches(',').count());
+    format!(
+        "{},{},{cells}{padding}\n",
+        time(hours.start),
+        time(hours.end)
+    )
+}
+
+fn hourly(hours: Range<usize>, cells: &str) -> String {
+    hours.map(|hour| row(hour..hour + 1, cells)).collect()
+}
+
+fn report(rows: &[String]) -> String {
+    format!("{LEGACY}\n{}", rows.concat())
+}
+
+#[test]
+fn only_the_hours_of_instances_count() {
+    let rows = [
+        format!("Usage,{M5},1.5"),
+        format!("Usage,{M5},5E-1"),
+        format!("SavingsPlanNegation,{M5},50"),
+        format!("Credit,{M5},50"),
+        "Usage,AmazonEC2,SpotUsage:m5.large,RunInstances:SV001,50".into(),
+        "Usage,AmazonEC2,Reservation:m5.large,RunInstances,50".into(),
+        "Usage,AmazonEC2,UnusedBox:m5.large,RunInstances,50".into(),
+        "Usage,ElasticMapReduce,BoxUsage:m5.large,RunInstances,50".into(),
+        "Usage,AmazonRDS,InstanceUsage:db.m5.large,CreateDBInstance,50".into(),
+        "Usage,AmazonECS,USE1-SpotUsage-Fargate-vCPU-Hours:perCPU,FargateTask,50".into(),
+        "Usage,AmazonECS,USE1-Fargate-vCPU-Hours:perCPU,FargateTask,100".into(),
+    ];
+    let legacy = report(&rows.map(|cells| row(0..1, &cells)));
+    let expected = json!([[null, "cpu", 100.0, 4.048], ["m5.large", null, 2.0, 2.0]]);
+    let second = legacy
+        .replace("lineItem/Usage", "line_item_usage_")
+        .replace("lineItem/", "line_item_");
+    for report in [legacy, second] {
+        let answer = answer(&[("r.csv", &report)], "");
+        assert_eq!(
+            pick(
+                &answer["usage"],
+                &["instance_type", "fargate", "hours", "on_demand"]
+            ),
+            expected
+        );
+        assert_eq!(
+            note(&answer, "usage-left-out")["subjects"],
+            json!(["idle capacity reservations"])
+        );
+    }
+}
+
+#[test]
+fn a_missing_column_or_a_cut_off_row_is_named() {
+    let whole = report(&[row(0..1, &format!("Usage,{M5},1"))]);
+    let lacking = whole.replace("lineItem/Operation", "other");
+    run(&[("r.csv", &lacking)], "")
+        .exits(2)
+        .says("lacks the column lineItem/Operation");
+    run(&[("r.csv", &whole[..whole.len() - 9])], "")
+        .exits(2)
+        .says("r.csv: row 2: it has 7 fields");
+}
+
+/// Ten machines, of which a plan covers four in the last hour.
+fn with_new_plan() -> Vec<String> {
+    vec![
+        hourly(0..9, &format!("Usage,{M5},10")),
+        hourly(9..10, &format!("Usage,{M5},6")),
+        hourly(9..10, &format!("SavingsPlanCoveredUsage,{M5},4,,{ARN},2.8")),
+    ]
+}
+
+#[test]
+fn a_plan_that_was_bought_late_in_the_report_is_not_bought_again() {
+    let mut rows = with_new_plan();
+    let by_covered_rows = answer(&[("r.csv", &report(&rows))], "");
+    assert_eq!(
+        (&by_covered_rows["current"], to_buy(&by_covered_rows)),
+        (&json!(98.8), 4.2)
+    );
+    assert_eq!(
+        note(&by_covered_rows, "still-covered")["subjects"],
+        json!(["sp"])
+    );
+
+    // Fees are billed ahead, to the end of the month.
+    let fee = format!(
+        "SavingsPlanRecurringFee,ComputeSavingsPlans,ComputeSP:1yrNoUpfront,,1,,{ARN},,2.8"
+    );
+    rows.push(hourly(9..720, &fee));
+    let (report, listed) = (report(&rows), plans(&[plan("sp", 2.8)]));
+    for files in [
+        &[("r.csv", &*report)][..],
+        &[("r.csv", &report), ("p.json", &listed)],
+    ] {
+        let answer = answer(files, "");
+        assert_eq!((&answer["current"], to_buy(&answer)), (&json!(88.0), 4.2));
+    }
+}
+
+#[test]
+fn the_usage_of_a_plan_that_has_ended_is_uncovered_again() {
+    let retired = plans(&[with(plan("sp", 2.8), json!({"state": "retired"}))]);
+    let answer = answer(
+        &[("r.csv", &report(&with_new_plan())), ("p.json", &retired)],
+        "",
+    );
+    assert_eq!((&answer["current"], to_buy(&answer)), (&json!(100.0), 7.0));
+}
+
+#[test]
+fn a_reservation_is_known_by_its_fee() {
+    let arn = "arn:aws:ec2:us-east-1:1:reserved-instances/ri";
+    let report = report(&[
+        row(
+            0..720,
+            &format!("RIFee,AmazonEC2,HeavyUsage:m5.xlarge,RunInstances,1440,,,,,{arn},2,1440"),
+        ),
+        hourly(0..2, &format!("DiscountedUsage,{M5},4,,,,,{arn}")),
+        hourly(0..2, &format!("Usage,{M5},6")),
+    ]);
+    let answer = answer(&[("r.csv", &report)], "");
+    assert_eq!((&answer["current"], to_buy(&answer)), (&json!(16.0), 4.2));
+    assert_eq!(
+        answer["held"][0]["description"],
+        "2 reserved m5.xlarge in us-east-1"
+    );
+}
+
+#[test]
+fn a_fleet_that_was_shut_down_before_the_report_ends_is_not_bought_for() {
+    let report = report(&[
+        hourly(0..216, &format!("Usage,{M5},10")),
+        hourly(0..240, "Usage,AmazonS3,Requests-Tier1,PutObject,1"),
+        row(0..720, "Usage,AmazonRoute53,HostedZone,,1"),
+    ]);
+    let answer = answer(&[("r.csv", &report)], "");
+    assert_eq!(
+        (&answer["period"]["hours"], to_buy(&answer)),
+        (&json!(240), 0.0)
+    );
+    assert!(!codes(&answer).contains(&"hours-missing"));
+}
+
+#[test]
+fn daily_rows_count_what_ran_throughout_or_else_give_an_upper_bound() {
+    let rows = [
+        row(0..24, &format!("Usage,{M5},24,i-1")),
+        row(0..18, &format!("Usage,{M5},18,i-2")),
+        row(18..24, &format!("Usage,{M5},6,i-2")),
+        row(0..24, &format!("Usage,{M5},12,i-3")),
+        row(0..24, &format!("Usage,{M5},12,i-4")),
+    ];
+    let with_ids = answer(&[("r.csv", &report(&rows))], "");
+    assert_eq!(
+        (&with_ids["on_demand"], to_buy(&with_ids)),
+        (&json!(72.0), 1.4)
+    );
+    note(&with_ids, "part-time-usage");
+    let without = report(&rows).replace("lineItem/ResourceId", "other");
+    let without = run(&[("r.csv", &without)], "-o json").exits(1).json();
+    assert_eq!(
+        (&without["upper_bound"], to_buy(&without)),
+        (&json!(true), 2.1)
+    );
+}
+
+#[test]
+fn hours_that_a_plan_left_over_in_a_day_are_not_spread_into_a_base() {
+    let report = report(&[
+        row(0..24, &format!("Usage,{M5},12,i-1")),
+        row(
+            0..24,
+            &format!("SavingsPlanCoveredUsage,{M5},12,i-1,{ARN},8.4"),
+        ),
+    ]);
+    assert_eq!(to_buy(&answer(&[("r.csv", &report)], "")), 0.0);
+}
+
+#[test]
+fn focus_is_read_by_its_usage_types_or_else_its_descriptions() {
+    let mut focus = String::from(
+        "ChargePeriodStart,ChargePeriodEnd,RegionId,ChargeDescription,x_UsageType,x_Operation,\
+         ChargeCategory,PricingCategory,CommitmentDiscountCategory,CommitmentDiscountStatus,\
+         ConsumedQuantity,EffectiveCost\n",
+    );
+    for cells in [
+        "Usage,Standard,NULL,NULL,3,3",
+        "Usage,Committed,Spend,Used,2,1.4",
+        "Usage,Committed,Spend,Unused,50,0",
+        "Usage,Dynamic,NULL,NULL,50,9",
+        "Purchase,Standard,Spend,NULL,NULL,0",
+    ] {
+        focus += &format!(
+            "2026-11-01 00:00:00,2026-11-01 01:00:00,eu-west-1,\
+             $1 per On Demand Linux m5.large Instance Hour,EU-BoxUsage:m5.large,RunInstances,{cells}\n"
+        );
+    }
+    for focus in [focus.replace("x_", "y_"), focus.replace("On Demand", "")] {
+        let answer = answer(&[("f.csv", &focus)], "");
+        assert_eq!([&answer["on_demand"], &answer["current"]], [5.0, 4.4]);
+        assert_eq!(to_buy(&answer), 2.1);
+    }
+}
+
+fn write_below(sandbox: &Sandbox, name: &str, content: &str) {
+    std::fs::create_dir_all(sandbox.path(name).parent().unwrap()).unwrap();
+    let mut packed = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packed.write_all(content.as_bytes()).unwrap();
+    if name.ends_with(".gz") {
+        sandbox.write(name, packed.finish().unwrap());
+    } else {
+        sandbox.write(name, content);
+    }
+}
+
+#[test]
+fn a_folder_is_read_by_its_manifest() {
+    let legacy = (
+        "reportKeys",
+        "prefix/",
+        "cur/20261101-20261201",
+        "cur/20261101-20261201",
+    );
+    let second = (
+        "dataFiles",
+        "s3://bucket/prefix/",
+        "cur/data/BILLING_PERIOD=2026-11",
+        "cur/metadata/BILLING_PERIOD=2026-11",
+    );
+    for (key, prefix, data, metadata) in [legacy, second] {
+        let sandbox = sandbox();
+        for (version, hours) in [("old", 0..2), ("new", 0..3)] {
+            let parts = [1, 2].map(|part| format!("{data}/{version}/cur-{part}.csv.gz"));
+            for part in &parts {
+                write_below(
+                    &sandbox,
+                    part,
+                    &report(&[hourly(hours.clone(), &format!("Usage,{M5},1"))]),
+                );
+            }
+            let manifest = json!({key: parts.map(|part| format!("{prefix}{part}"))}).to_string();
+            write_below(
+                &sandbox,
+                &format!("{metadata}/{version}/cur-Manifest.json"),
+                &manifest,
+            );
+            write_below(
+                &sandbox,
+                &format!("{metadata}/cur-Manifest.json"),
+                &manifest,
+            );
+        }
+        let run =
+            |paths: &str| sandbox.run(&format!("commitments --db rates.sqlite -o json {paths}"));
+        for path in ["cur", &format!("{metadata}/cur-Manifest.json")] {
+            assert_eq!(run(path).ok().json()["on_demand"], 6.0);
+        }
+        let both = format!("{data}/old/cur-1.csv.gz {data}/new/cur-1.csv.gz");
+        note(&run(&both).exits(1).json(), "usage-overlaps");
+        std::fs::remove_file(sandbox.path(&format!("{data}/new/cur-2.csv.gz"))).unwrap();
+        run("cur")
+            .exits(2)
+            .says("new/cur-2.csv.gz, which is missing");
+    }
+}
+
+#[test]
+fn an_instance_that_is_billed_twice_shows_a_second_copy() {
+    let report = report(&[hourly(0..2, &format!("Usage,{M5},1,i-1"))]);
+    let output = run(&[("r.csv", &report), ("copy.csv", &report)], "");
+    output
+        .exits(2)
+        .says("copy.csv: row 2: i-1 is billed a second time");
+}
+
+/// `make.py` beside the files wrote them with pyarrow, each with another kind of time.
+#[test]
+fn parquet_is_read_where_the_build_has_it() {
+    for name in ["int96", "ms", "ns"] {
+        let path = crate::support::project(&format!("tests/fixtures/usage/{name}.parquet"));
+        let output = run(&[], &format!("-o json '{}'", path.display()));
+        if cfg!(feature = "parquet") {
+            let answer = output.ok().json();
+            assert_eq!(answer["period"]["end"], "2026-11-01T04:00:00Z");
+            assert_eq!((&answer["on_demand"], to_buy(&answer)), (&json!(30.0), 4.2));
+        } else {
+            output.exits(2).says("--features parquet");
+        }
+    }
+}
