@@ -200,8 +200,8 @@ fn machines() {
         "Name;Type;Qty;Zone;Spot\r\nweb;m5.large;1.200;use1-az1;yes\r\nTotal;;1200\n",
     ];
     check(4_000, mutated(&samples), |text| {
-        let read = Inventory::read(&Input::text(text), Some("Name"));
-        assert_answered_or_refused(read.and_then(|inventory| inventory.fleet(Rules::Kip)));
+        let read = Inventory::read(&Input::text(text), &["Name".into()]);
+        assert_answered_or_refused(read.and_then(|inventory| inventory.fleet(Default::default())));
     });
 }
 

@@ -23,6 +23,7 @@ pub mod cli;
 mod commitments;
 mod cost;
 mod error;
+mod extras;
 #[cfg(test)]
 mod fuzz;
 mod ingest;

@@ -3,13 +3,16 @@
 use std::collections::BTreeSet;
 
 use crate::model::note::Code;
-use crate::{catalog, commitments, cost, ingest, input, inspect, kip, plan, select, update};
+use crate::{
+    catalog, commitments, cost, extras, ingest, input, inspect, kip, plan, select, update,
+};
 
 const TABLES: &[(&str, &[Code])] = &[
     ("Files and Kubernetes objects", input::notes::CODES),
     ("Machines and groups", input::machines::notes::CODES),
     ("`select`, and prices in any command", select::notes::CODES),
     ("`cost`", cost::notes::CODES),
+    ("Volumes, addresses and fees", extras::notes::CODES),
     ("`plan`", plan::notes::CODES),
     (
         "Usage, and lists of what is held",

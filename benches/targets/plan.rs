@@ -96,8 +96,9 @@ struct Outcome {
 
 fn measure(bench: &Bench, shapes: &[Shape], types: &[Type]) -> Outcome {
     std::fs::write(bench.path("set.yaml"), manifests(shapes, |_, _| {})).unwrap();
-    let line =
-        format!("time -f %M -o peak '{EC2DB}' plan - -o json --packing tight --eks-daemons=false");
+    let line = format!(
+        "time -f %M -o peak '{EC2DB}' plan - -o json --packing tight --eks-daemons=false --compute-only"
+    );
     let seconds = bench.time(&line, Some("set.yaml"));
     let answer: Value = serde_json::from_str(&bench.read("out")).unwrap();
     assert_eq!(answer["unplaced"], json!([]));

@@ -284,6 +284,16 @@ mod tests {
             assert_eq!(monthly(book, "gp3", Measure::MibPerSecond, 130.0), 0.2);
             // 32,000 at 0.065, 32,000 at 0.0455 and 6,000 at 0.03185.
             assert_eq!(monthly(book, "io2", Measure::Iops, 70_000.0), 3727.1);
+            // AWS's examples are of 2,000 GiB for 12 hours of a month of 30 days.
+            let for_12_hours = |monthly: f64| format!("{:.3}", monthly * 12.0 / 720.0);
+            assert_eq!(
+                for_12_hours(monthly(book, "gp3", Measure::Gib, 2000.0)),
+                "2.667"
+            );
+            assert_eq!(
+                for_12_hours(monthly(book, "gp2", Measure::Gib, 2000.0)),
+                "3.333"
+            );
             let gp3 = Meter::volume("gp3", Measure::Gib);
             assert_eq!(book.meter("cn-north-1", &gp3).unwrap(), None);
         }

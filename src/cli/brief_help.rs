@@ -50,9 +50,16 @@ const USUAL_FLAGS: &[(&str, &[Flag])] = &[
                 "group-by",
                 "Subtotals by tag:KEY, namespace, type, region, ...",
             ),
+            (
+                "compute-only",
+                "Machines alone: no volumes, addresses or fees",
+            ),
             ("before", "Compare with this earlier input"),
             ("budget", "Fail if the monthly total is above this"),
-            ("max-increase", "Fail if it rises by more than this"),
+            (
+                "max-increase",
+                "Fail if it rises by more than this: 500, 10%",
+            ),
             (
                 "strict",
                 "Fail if a part of the input is not read or priced",

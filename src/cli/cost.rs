@@ -21,7 +21,8 @@ filters narrow --suggest, or without it the types that pods get.
 Examples:
   aws ec2 describe-instances --include-managed-resources | ec2db cost - --group-by tag:team
   kubectl get nodes -o json | ec2db cost - --suggest
-  ec2db cost manifests/ --region eu-west-1
+  kubectl get nodes,pods,pv,pvc,sc -A -o json | ec2db cost - --group-by namespace
+  ec2db cost manifests/ --before ../main/manifests/ --max-increase 10%
   ec2db cost fleet.csv --commitment compute:3yr
   terraform show -json plan.out | ec2db cost - --max-increase 500 -o markdown
 
@@ -33,26 +34,29 @@ Exit code 1: a machine has no price, or a limit or --strict is not met.";
 #[command(mut_args(output::help("The format of the bill; json and csv hold every line")))]
 #[command(mut_args(own_help))]
 pub struct Args {
-    /// Instances, nodes, groups, Terraform's JSON, workloads or a CSV; a folder; or - for stdin
+    /// Instances, volumes, nodes, groups, Terraform's JSON, workloads or a CSV; a folder; or - for stdin
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     // As `select` takes them.
     #[arg(short, long, hide = true)]
     file: Vec<PathBuf>,
-    /// Add cheaper types that lose nothing, trade-offs, Graviton, and what each commitment saves
+    /// Add savings: cheaper types and volumes, what is unused, and each commitment
     #[arg(long)]
     suggest: bool,
-    /// Subtotals by tag:KEY, label:KEY, namespace, type, family, region, capacity, os, kind or name
+    /// Count the machines alone: no volumes, addresses, fees or Fargate
+    #[arg(long)]
+    compute_only: bool,
+    /// Subtotals by tag:KEY, label:KEY, namespace, type, family, region, capacity, os, kind or name; may be repeated
     #[arg(long, value_name = "KEY")]
-    group_by: Option<String>,
+    group_by: Vec<String>,
     /// Compare with this earlier input [default: a Terraform plan's prior state]
     #[arg(long, value_name = "FILE")]
     before: Vec<PathBuf>,
     /// Fail if the monthly total is above this
     #[arg(long, value_name = "N")]
     budget: Option<String>,
-    /// Fail if the monthly total rises by more than this
-    #[arg(long, value_name = "N")]
+    /// Fail if the monthly total rises by more than this amount, or percentage
+    #[arg(long, value_name = "N|N%")]
     max_increase: Option<String>,
     /// Rows of each table; 0 is all
     #[arg(long, value_name = "N", default_value_t = 50)]
@@ -76,6 +80,7 @@ fn own_help(arg: Arg) -> Arg {
             "on-demand, spot or any: what may be suggested, or else what machines are that do \
              not say",
         ),
+        "rules" => arg.help("kip: one machine a pod, in place of the nodes that `plan` gives"),
         "strict" => {
             arg.help("Fail on any shortfall: something in the input is not read, applied or priced")
         }
@@ -88,14 +93,20 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
     if args.suggest {
         options = options.suggest();
     }
-    if let Some(key) = &args.group_by {
+    if args.compute_only {
+        options = options.compute_only();
+    }
+    for key in &args.group_by {
         options = options.group_by(key.parse().at_setting("group-by")?);
     }
     if let Some(text) = &args.budget {
         options = options.budget(amount(LimitKind::Budget, text)?);
     }
     if let Some(text) = &args.max_increase {
-        options = options.max_increase(amount(LimitKind::MaxIncrease, text)?);
+        options = match text.trim().strip_suffix('%') {
+            Some(percent) => options.max_increase_percent(amount(LimitKind::MaxIncrease, percent)?),
+            None => options.max_increase(amount(LimitKind::MaxIncrease, text)?),
+        };
     }
     let paths = files::or_stdin([args.files, args.file].concat(), "cost")?;
     files::check_stdin_once(paths.iter().chain(&args.before))?;

@@ -63,6 +63,9 @@ pub struct Args {
     #[arg(num_args = 0..=1, require_equals = true, hide_possible_values = true)]
     #[arg(default_value_t = true, default_missing_value = "true")]
     eks_daemons: bool,
+    /// Count the machines alone: no disks, volumes, fees or Fargate
+    #[arg(long)]
+    compute_only: bool,
     /// The format of the answer
     #[arg(
         short,
@@ -130,6 +133,8 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
         max_pods: args.max_pods,
         is_single_type: args.single_type,
         omits_eks_pods: !args.eks_daemons,
+        is_compute_only: args.compute_only,
+        is_for_bill: false,
     };
     let input = Input::files(files::or_stdin([args.files, args.file].concat(), "plan")?);
     let catalog = context

@@ -2,32 +2,40 @@
 
 use serde::Serialize;
 
-use super::charge::{Charge, Product};
+use super::charge::{Charge, Machine};
 use super::commitments::CommitmentTotal;
 use super::comparison::Comparison;
 use super::grouping::BillGroup;
 use super::limits::LimitCheck;
 use super::notes::brief_reason;
+use super::savings::Saving;
 use super::suggestions::Alternatives;
 use super::total::{BillTotal, per_hour};
+use crate::extras::ChargeLine;
 use crate::input::machines::NotCovered;
 use crate::model::Expense;
 use crate::model::note::Note;
 
-/// What some machines and workloads cost. It covers compute only.
+/// What some machines and workloads cost, with all that comes with them in EC2 and EKS.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Bill {
     /// One for each group of like machines: the most expensive first, and the unpriced last.
     pub lines: Vec<BillLine>,
-    /// Of the lines that have a price.
+    /// Volumes, addresses, fees and Fargate, in the same order.
+    pub charges: Vec<ChargeLine>,
+    /// Of the lines and charges that have a price.
     pub total: BillTotal,
+    /// Whether all but the machines was left out, as asked.
+    pub compute_only: bool,
+    /// The number of machines whose disks the input does not show.
+    pub machines_without_disks: u64,
     /// One total for each currency. Empty unless there are several.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub totals: Vec<BillTotal>,
     /// The region of the machines that name none.
     pub default_region: String,
-    /// The field, tag or label that the groups go by.
+    /// The fields, tags or labels that the groups go by, joined by commas.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub group_by: Option<String>,
     /// The subtotals, if they were asked for. The most expensive comes first.
@@ -36,6 +44,9 @@ pub struct Bill {
     /// With suggestions: the bill under each commitment that is loaded, cheapest first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub commitments: Option<Vec<CommitmentTotal>>,
+    /// With suggestions: what volumes, addresses and clusters need not cost, the largest first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub savings: Option<Vec<Saving>>,
     /// With an earlier input, or a Terraform plan's prior state.
     #[serde(flatten)]
     pub comparison: Option<Comparison>,
@@ -100,7 +111,7 @@ pub struct BillLine {
     pub hourly_commitment: Option<f64>,
     /// Why there is no cost.
     pub reason: Option<String>,
-    /// Its value of what the bill is grouped by.
+    /// Its value of what the bill is grouped by. The groups may split a node among its pods.
     pub group: Option<String>,
     /// Cheaper types, if suggestions were asked for.
     #[serde(flatten)]
@@ -108,9 +119,8 @@ pub struct BillLine {
 }
 
 impl BillLine {
-    pub(super) fn of(charge: &Charge) -> Self {
+    pub(super) fn of(charge: &Charge, machine: &Machine) -> Self {
         let item = &charge.item;
-        let Product::Machine(machine) = &item.product;
         let (price, monthly) = (charge.priced(), charge.monthly());
         let cover = price.and_then(|price| price.cover);
         let committed = cover.map(|cover| Expense::of(cover.rate, charge.least_count()));

@@ -1,13 +1,18 @@
 //! The things that a bill adds up.
 
 use std::cmp::Reverse;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use derive_more::{Add, Sub};
+use serde::Serialize;
 
 use crate::catalog::NoPrice;
-use crate::input::machines::{MonthlyHours, Unpriced};
+use crate::extras::{Metered, NoFee};
+use crate::input::machines::{Description, MonthlyHours, Occupancy, Unpriced};
 use crate::model::note::Note;
 use crate::model::{
-    Capacity, Commitment, Currency, Expense, Market, Moment, Money, Os, Purchase, Tenancy,
+    Capacity, Commitment, Currency, Expense, Market, Meter, Moment, Money, Os, Purchase, Tenancy,
 };
 
 /// So many of one thing, at one price.
@@ -26,12 +31,37 @@ pub struct Charge {
     pub notes: Vec<Note>,
     /// A hash of what the input says about it, which shows a change where no price does.
     pub digest: u64,
+    /// For one of them, unless they are machines.
+    pub metered: Option<Metered>,
+    /// What each need not pay in a month, if suggestions were asked for.
+    pub avoidable: Option<(SavingKind, Expense)>,
+    /// Of the nodes that they are, or that they belong to.
+    pub occupancy: Option<Arc<Occupancy>>,
+    /// They are machines whose disks the input does not show.
+    pub lacks_disks: bool,
+}
+
+/// What to do for a saving.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum SavingKind {
+    /// Change the volumes to gp3, with as many IOPS and as much throughput.
+    Gp2ToGp3,
+    /// Delete volumes that nothing is attached to.
+    DetachedVolume,
+    /// Release addresses that nothing uses.
+    IdleAddress,
+    /// Upgrade the cluster to a version in standard support.
+    ExtendedSupport,
 }
 
 /// A month's cost, and its range where AWS picks the type or the zone.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Add, Sub)]
 pub struct Monthly {
     pub likely: Expense,
+    /// The part of that which is for machines.
+    pub compute: Expense,
     pub low: Expense,
     pub high: Expense,
 }
@@ -45,17 +75,18 @@ pub struct Item {
     pub product: Product,
     pub region: String,
     pub hours: MonthlyHours,
-    /// Its value of the tag or label that the bill is grouped by.
-    pub tag: Option<String>,
+    /// Its values of the tags and labels that the bill is grouped by.
+    pub tags: BTreeMap<String, String>,
 }
 
-/// What AWS sells. A new kind of charge is a variant here, which `estimate::charges` makes.
+/// What AWS sells.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Product {
     Machine(Machine),
+    Extra(Meter),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Machine {
     pub instance_type: Option<String>,
     pub capacity: Option<Capacity>,
@@ -92,12 +123,27 @@ pub enum Gap {
     Catalog(NoPrice),
     /// No priced type meets a pod's or a group's requirements.
     NothingFits,
+    /// A plan has no node for the pods, for this reason.
+    Unplaced(String),
+    Extra(NoFee),
+}
+
+impl Monthly {
+    pub fn share(self, fraction: f64) -> Self {
+        Self {
+            likely: self.likely.share(fraction),
+            compute: self.compute.share(fraction),
+            low: self.low.share(fraction),
+            high: self.high.share(fraction),
+        }
+    }
 }
 
 impl Product {
     pub fn machine(&self) -> Option<&Machine> {
         match self {
             Self::Machine(machine) => Some(machine),
+            Self::Extra(_) => None,
         }
     }
 
@@ -105,6 +151,7 @@ impl Product {
     pub fn detail(&self) -> Option<&str> {
         match self {
             Self::Machine(machine) => machine.instance_type.as_deref(),
+            Self::Extra(meter) => Some(&meter.detail),
         }
     }
 }
@@ -121,6 +168,20 @@ impl Machine {
 }
 
 impl Item {
+    /// It keeps those of the owner's tags that have these `keys`.
+    pub fn new(owner: &Description, product: Product, region: &str, keys: &[String]) -> Self {
+        let tag = |key: &String| Some((key.clone(), owner.tag_in_any_case(key)?.clone()));
+        Self {
+            namespace: owner.subject.namespace.clone(),
+            name: owner.subject.name.clone(),
+            kind: owner.subject.kind.clone(),
+            product,
+            region: region.into(),
+            hours: owner.hours,
+            tags: keys.iter().filter_map(tag).collect(),
+        }
+    }
+
     pub fn full_name(&self) -> Option<String> {
         full_name(&self.namespace, &self.name)
     }
@@ -142,6 +203,24 @@ pub fn full_name(namespace: &Option<String>, name: &Option<String>) -> Option<St
 }
 
 impl Charge {
+    /// With no count and no price yet.
+    pub fn of(item: Item) -> Self {
+        Self {
+            item,
+            zones: BTreeSet::new(),
+            count: None,
+            price: Err(Gap::NothingFits),
+            below: Expense::ZERO,
+            above: Expense::ZERO,
+            notes: Vec::new(),
+            digest: 0,
+            metered: None,
+            avoidable: None,
+            occupancy: None,
+            lacks_disks: false,
+        }
+    }
+
     /// An unknown number is at least one.
     pub fn least_count(&self) -> u64 {
         self.count.unwrap_or(1)
@@ -157,9 +236,20 @@ impl Charge {
     }
 
     pub fn monthly(&self) -> Option<Monthly> {
+        if let Some(metered) = &self.metered {
+            let all = metered.fee.as_ref().ok()?.monthly.times(self.count?);
+            let likely = self.item.hours.share_of(all);
+            return Some(Monthly {
+                likely,
+                compute: Expense::ZERO,
+                low: likely,
+                high: likely,
+            });
+        }
         let hourly = Expense::of(self.priced()?.cost, self.count?);
         Some(Monthly {
             likely: self.in_a_month(hourly),
+            compute: self.in_a_month(hourly),
             low: self.in_a_month(hourly - self.below),
             high: self.in_a_month(hourly + self.above),
         })
@@ -167,10 +257,12 @@ impl Charge {
 
     /// What an hourly amount comes to over the hours that these run in a month.
     pub fn in_a_month(&self, hourly: Expense) -> Expense {
-        if self.item.hours == MonthlyHours::ALWAYS {
-            return hourly.monthly();
-        }
-        Expense::nearest(hourly.to_f64() * self.item.hours.hours())
+        self.item.hours.share_of(hourly.monthly())
+    }
+
+    /// How much of its meter one of them has, in thousandths.
+    pub fn size(&self) -> Option<u64> {
+        Some((self.metered.as_ref()?.quantity? * 1000.0) as u64)
     }
 
     /// Whether it may cost more than its price says, or has none.
@@ -189,11 +281,13 @@ pub fn total_count<'a>(charges: impl IntoIterator<Item = &'a Charge>) -> u64 {
     counts.fold(0, u64::saturating_add)
 }
 
-/// Joins the charges that differ only in their zones and notes. The most expensive comes first,
-/// and those without a price last.
+/// Joins the charges that differ only in their zones and notes. Machines come first. In each part
+/// the most expensive leads, and those without a price are last.
 pub fn merged(mut charges: Vec<Charge>) -> Vec<Charge> {
     fn key(charge: &Charge) -> impl Ord {
-        (&charge.item, &charge.price, charge.count.is_some())
+        let guess = charge.metered.as_ref().map(|it| it.guess);
+        let usage = (charge.size(), guess, charge.avoidable);
+        (&charge.item, &charge.price, charge.count.is_some(), usage)
     }
     charges.sort_by(|one, other| {
         let by_key = key(one).cmp(&key(other));
@@ -213,6 +307,11 @@ pub fn merged(mut charges: Vec<Charge>) -> Vec<Charge> {
         kept.notes.dedup();
         true
     });
-    charges.sort_by_cached_key(|charge| Reverse(charge.monthly().map(|it| it.likely)));
+    charges.sort_by_cached_key(|charge| {
+        (
+            charge.metered.is_some(),
+            Reverse(charge.monthly().map(|it| it.likely)),
+        )
+    });
     charges
 }

@@ -24,7 +24,7 @@ pub struct CommitmentTotal {
     pub commitment: String,
     /// The amount to buy: what the covered machines cost an hour, the upfront part included.
     pub hourly_commitment: f64,
-    /// What the whole fleet would cost, spot and uncovered machines included.
+    /// What the whole bill would be, with spot, uncovered machines and the other charges.
     pub hourly: f64,
     /// What is paid at once. The other amounts spread it over the term.
     pub upfront: f64,
@@ -99,6 +99,11 @@ fn sums_under(
         let (Some(mut price), Some(count)) = (charge.priced(), charge.count) else {
             continue;
         };
+        if let Some(monthly) = charge.metered.as_ref().and(charge.monthly()) {
+            let sums = by_currency.entry(price.currency).or_default();
+            sums.monthly = sums.monthly + monthly.likely;
+            continue;
+        }
         if is_on_demand(charge) && charge.item.hours == MonthlyHours::ALWAYS {
             let key = (&charge.item.product, &charge.item.region, price);
             price = match known.get(&key) {

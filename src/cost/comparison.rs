@@ -5,10 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::charge::{Charge, Item, Monthly};
+use super::charge::{Charge, Item, Monthly, Product};
 use super::total::{BillTotal, Total};
 use crate::input::machines::NotCovered;
-use crate::model::{Currency, Expense};
+use crate::model::Expense;
 
 /// How a bill differs from an earlier one.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -24,7 +24,7 @@ pub struct Comparison {
     pub changes: Vec<Change>,
 }
 
-/// A line whose count or cost differs. Its first fields are those of [`BillLine`](super::BillLine).
+/// A line or a charge whose amount or cost differs. Its first fields are those of the line or charge.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 #[allow(missing_docs)]
@@ -38,6 +38,10 @@ pub struct Change {
     pub os: Option<String>,
     pub tenancy: Option<String>,
     pub hours: f64,
+    /// These three are `None` for machines.
+    pub product: Option<String>,
+    pub detail: Option<String>,
+    pub unit: Option<String>,
     pub before: ChangeSide,
     pub after: ChangeSide,
     /// `None` where either side has no price.
@@ -50,6 +54,8 @@ pub struct Change {
 pub struct ChangeSide {
     /// A line of unknown size counts as one.
     pub count: u64,
+    /// Of a charge. `None` for machines, and where the input hides it.
+    pub quantity: Option<f64>,
     /// `None` where it has no price.
     pub monthly: Option<f64>,
 }
@@ -66,6 +72,7 @@ pub fn increase(before: &Total, after: &Total) -> Option<Monthly> {
     let (at_bottom, at_top) = (after.low - before.low, after.high - before.high);
     Some(Monthly {
         likely,
+        compute: after.compute - before.compute,
         low: likely.min(at_bottom).min(at_top),
         high: likely.max(at_bottom).max(at_top),
     })
@@ -75,12 +82,12 @@ impl Comparison {
     pub(super) fn new(
         before: &Total,
         after: &Total,
+        earlier: BillTotal,
         changes: Vec<Change>,
-        usual: Currency,
     ) -> Self {
         let increase = increase(before, after);
         Self {
-            before: before.summary(Some(usual)),
+            before: earlier,
             monthly_increase: increase.map(|it| it.likely.to_f64()),
             monthly_increase_high: increase.map(|it| it.high.to_f64()),
             changes,
@@ -88,9 +95,44 @@ impl Comparison {
     }
 }
 
+/// The charges for one item on one side.
+#[derive(Default, PartialEq)]
+struct Tally {
+    total: Total,
+    count: u64,
+    /// Of its meter, in thousandths.
+    size: u64,
+    hides_size: bool,
+    lacks_price: bool,
+}
+
+impl Tally {
+    fn add(&mut self, charge: &Charge) {
+        self.total.add(charge);
+        self.count = self.count.saturating_add(charge.least_count());
+        let size = charge
+            .size()
+            .unwrap_or(0)
+            .saturating_mul(charge.least_count());
+        self.size = self.size.saturating_add(size);
+        self.hides_size |= charge.size().is_none();
+        self.lacks_price |= charge.monthly().is_none();
+    }
+
+    fn side(&self, item: &Item) -> ChangeSide {
+        let sum = self.total.in_one_currency().filter(|_| !self.lacks_price);
+        let has_size = item.product.machine().is_none() && !self.hides_size;
+        ChangeSide {
+            count: self.count,
+            quantity: has_size.then_some(self.size as f64 / 1000.0),
+            monthly: sum.map(|sum| sum.likely.to_f64()),
+        }
+    }
+}
+
 /// The largest first.
 pub fn changes(before: &[Charge], after: &[Charge]) -> Vec<Change> {
-    let mut sides = BTreeMap::<&Item, (Total, Total)>::new();
+    let mut sides = BTreeMap::<&Item, (Tally, Tally)>::new();
     for charge in before {
         sides.entry(&charge.item).or_default().0.add(charge);
     }
@@ -99,37 +141,37 @@ pub fn changes(before: &[Charge], after: &[Charge]) -> Vec<Change> {
     }
     let mut changes = Vec::new();
     for (item, (before, after)) in sides.iter().filter(|(_, sides)| sides.0 != sides.1) {
-        let is_known = before.unpriced == 0 && after.unpriced == 0;
-        let increase = increase(before, after).filter(|_| is_known);
-        changes.push((item, before, after, increase.map(|it| it.likely)));
+        let is_known = !before.lacks_price && !after.lacks_price;
+        let increase = increase(&before.total, &after.total).filter(|_| is_known);
+        changes.push((*item, before, after, increase.map(|it| it.likely)));
     }
     changes.sort_by_key(|(.., increase)| Reverse(increase.map(Expense::magnitude)));
-    let change = |(item, before, after, increase): (&&Item, _, _, Option<Expense>)| {
-        let machine = item.product.machine();
+    let change = |(item, before, after, increase): (&Item, &Tally, &Tally, Option<Expense>)| {
+        let (machine, meter) = match &item.product {
+            Product::Machine(machine) => (Some(machine), None),
+            Product::Extra(meter) => (None, Some(meter)),
+        };
         Change {
             name: item.name.clone(),
             kind: item.kind.clone(),
             namespace: item.namespace.clone(),
             region: item.region.clone(),
-            instance_type: item.product.detail().map(String::from),
+            instance_type: machine.and_then(|it| it.instance_type.clone()),
             capacity_type: machine.and_then(|it| Some(it.capacity?.to_string())),
             os: machine.map(|it| it.os.to_string()),
             tenancy: machine.map(|it| it.tenancy.to_string()),
             hours: item.hours.hours(),
-            before: side(before),
-            after: side(after),
+            product: meter.map(|it| it.product.to_string()),
+            detail: meter
+                .map(|it| it.detail.clone())
+                .filter(|it| !it.is_empty()),
+            unit: meter.map(|it| it.measure.to_string()),
+            before: before.side(item),
+            after: after.side(item),
             monthly_increase: increase.map(Expense::to_f64),
         }
     };
     changes.into_iter().map(change).collect()
-}
-
-fn side(total: &Total) -> ChangeSide {
-    let sum = total.in_one_currency().filter(|_| total.unpriced == 0);
-    ChangeSide {
-        count: total.count,
-        monthly: sum.map(|sum| sum.likely.to_f64()),
-    }
 }
 
 /// Whether the charges whose cost is not fully known are the same on both sides, so that they add
@@ -142,6 +184,7 @@ pub fn lack_the_same(before: &[Charge], after: &[Charge]) -> bool {
             (
                 &it.item,
                 it.count,
+                it.size(),
                 it.digest,
                 it.price.as_ref().err(),
                 doubts,

@@ -2,81 +2,31 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
+
 use super::bill::{Bill, BillLine};
-use super::charge::{Charge, merged};
+use super::charge::Charge;
 use super::commitments::commitment_totals;
 use super::comparison::{self, Comparison};
-use super::grouping::GroupBy;
+use super::grouping::{GroupBy, group_of};
 use super::limits::{LimitCheck, LimitKind};
-use super::line_pricer::LinePricer;
+use super::savings::savings;
 use super::settings::BillSettings;
+use super::side::Side;
 use super::total::{BillTotal, Total};
 use super::{notes, price_notes, suggestions};
 use crate::catalog::Store;
 use crate::error::{Result, Spelling, invalid};
+use crate::extras::{self, ChargeLine};
 use crate::input::Fleet;
 use crate::input::machines::notes::MACHINES_CUT_OFF;
-use crate::input::machines::{Lot, Machines, NotCovered, Types};
+use crate::input::machines::{Lot, NotCovered, Types};
 use crate::input::notes::LIST_CUT_OFF;
 use crate::model::note::{Note, messages};
 use crate::model::words::closest;
 use crate::model::{Currency, Region};
+use crate::request::Subject;
 use crate::select;
-
-/// A fleet at one point in time, priced.
-struct Side<'a> {
-    fleet: &'a Fleet,
-    /// The most expensive first, and the unpriced last.
-    charges: Vec<Charge>,
-    total: Total,
-    /// What the charges assume.
-    notes: Vec<Note>,
-}
-
-/// All that a fleet is charged for, with its machines either before a plan or after it.
-fn charges(pricer: &mut LinePricer, fleet: &Fleet, machines: &[Machines]) -> Result<Vec<Charge>> {
-    let mut charges = Vec::new();
-    for machines in machines {
-        pricer.machines(machines, &mut charges)?;
-    }
-    for pods in &fleet.pods {
-        charges.push(pricer.pods(pods)?);
-    }
-    Ok(charges)
-}
-
-impl<'a> Side<'a> {
-    fn new(pricer: &mut LinePricer, fleet: &'a Fleet, machines: &[Machines]) -> Result<Self> {
-        let charges = charges(pricer, fleet, machines)?.into_iter();
-        let (empty, charges): (Vec<_>, Vec<_>) = charges.partition(|it| it.count == Some(0));
-        let own_notes = charges
-            .iter()
-            .flat_map(|it| it.notes.iter().map(move |note| (note.clone(), it)));
-        let mut notes = notes::on_charges(own_notes);
-        if !empty.is_empty() {
-            notes.push(notes::size_zero(
-                empty.iter().map(|it| it.item.label()).collect(),
-            ));
-        }
-        let charges = merged(charges);
-        let mut total = Total::of(&charges);
-        total.lacks_cost |= fleet.notes.iter().any(Note::may_hide_cost);
-        Ok(Self {
-            fleet,
-            charges,
-            total,
-            notes,
-        })
-    }
-
-    /// Whether all that this lacks was lacking before too, so that the rise is known all the same.
-    fn lacks_the_same_as(&self, before: &Side) -> bool {
-        let unread = &self.fleet.unread;
-        unread.is_some()
-            && *unread == before.fleet.unread
-            && comparison::lack_the_same(&before.charges, &self.charges)
-    }
-}
 
 /// `earlier` is compared with in place of the prior state of the Terraform plans in `fleet`.
 pub fn estimate(
@@ -87,11 +37,11 @@ pub fn estimate(
     spelling: Spelling,
 ) -> Result<Bill> {
     let (pricing, listing) = (&settings.asked.pricing, &settings.asked.listing);
-    let mut pricer = LinePricer::new(store, settings);
-    let now = Side::new(&mut pricer, fleet, &fleet.machines)?;
-    let before = match (earlier, &fleet.prior_machines) {
-        (Some(earlier), _) => Some(Side::new(&mut pricer, earlier, &earlier.machines)?),
-        (None, Some(prior)) => Some(Side::new(&mut pricer, fleet, prior)?),
+    let side = |fleet, holdings| Side::new(store, settings, fleet, holdings);
+    let now = side(fleet, &fleet.holdings)?;
+    let before = match (earlier, &fleet.prior) {
+        (Some(earlier), _) => Some(side(earlier, &earlier.holdings)?),
+        (None, Some(prior)) => Some(side(fleet, prior)?),
         (None, None) => None,
     };
     let not_covered = match earlier {
@@ -100,12 +50,17 @@ pub fn estimate(
     };
     let limits = check_limits(settings, &now, before.as_ref(), &not_covered)?;
 
-    let mut notes = notes::on_gaps(store, pricing.as_of, &now.charges)?;
+    let keys = &settings.options.group_by;
+    let (machines, others) = now.machines_and_extras();
+    let charges = others.iter().filter_map(|charge| charge_line(charge, keys));
+    let charges = extras::merged(charges.collect());
+    let mut notes = notes::on_gaps(store, pricing.as_of, machines)?;
+    notes.extend(extras::notes::on_charges(&charges, pricing.as_of));
     let has_one_currency = now.total.sums.len() <= 1;
     if !has_one_currency {
         notes.push(notes::several_currencies());
     }
-    notes.extend(input_notes(settings, fleet, &now.charges));
+    notes.extend(input_notes(settings, fleet, &now));
     notes.extend(notes::not_covered(&not_covered));
     notes.extend_from_slice(&now.notes);
     if let Some(before) = before.as_ref().filter(|it| it.total.unpriced > 0) {
@@ -113,14 +68,16 @@ pub fn estimate(
     }
     notes.extend(price_notes::on_prices(store, pricing, &now.charges)?);
 
-    let group_by = settings.options.group_by.as_ref();
-    let mut lines = Vec::from_iter(now.charges.iter().map(|charge| BillLine {
-        group: group_by.and_then(|group_by| group_by.value(&charge.item)),
-        ..BillLine::of(charge)
-    }));
+    let line = |charge: &Charge| {
+        Some(BillLine {
+            group: group_of(keys, &charge.item),
+            ..BillLine::of(charge, charge.item.product.machine()?)
+        })
+    };
+    let mut lines = Vec::from_iter(machines.iter().filter_map(line));
     let mut commitments = None;
     if settings.options.suggests {
-        let found = suggestions::alternatives(store, settings, &now.charges, &mut notes)?;
+        let found = suggestions::alternatives(store, settings, machines, &mut notes)?;
         for (line, alternatives) in lines.iter_mut().zip(found) {
             line.alternatives = Some(alternatives);
         }
@@ -149,15 +106,21 @@ pub fn estimate(
     let currency = usual_currency(settings, &now);
     let comparison = before.map(|before| {
         let changes = comparison::changes(&before.charges, &now.charges);
-        Comparison::new(&before.total, &now.total, changes, currency)
+        Comparison::new(&before.total, &now.total, before.summary(currency), changes)
     });
     Ok(Bill {
         lines,
-        total: now.total.summary(Some(currency)),
+        charges,
+        total: now.summary(currency),
+        compute_only: settings.options.is_compute_only,
+        machines_without_disks: now.without_disks,
         totals: totals_by_currency(&now),
         default_region: settings.region.clone(),
-        group_by: group_by.map(|group_by| group_by.name().into()),
-        groups: group_by.map(|group_by| group_by.groups(&now.charges)),
+        group_by: keys
+            .first()
+            .map(|_| keys.iter().map(GroupBy::name).join(", ")),
+        savings: settings.options.suggests.then(|| savings(others)),
+        groups: keys.first().map(|_| now.groups.clone()),
         commitments,
         comparison,
         limits,
@@ -168,6 +131,20 @@ pub fn estimate(
     })
 }
 
+fn charge_line(charge: &Charge, keys: &[GroupBy]) -> Option<ChargeLine> {
+    let item = &charge.item;
+    let owner = Subject {
+        kind: item.kind.clone(),
+        name: item.name.clone(),
+        namespace: item.namespace.clone(),
+        sized_by: None,
+    };
+    let (each, count) = (charge.metered.as_ref()?, charge.count?);
+    let mut line = ChargeLine::new(&owner, &item.region, each, count, item.hours);
+    line.group = group_of(keys, item);
+    Some(line)
+}
+
 fn check_limits(
     settings: &BillSettings,
     now: &Side,
@@ -175,13 +152,14 @@ fn check_limits(
     not_covered: &[NotCovered],
 ) -> Result<Vec<LimitCheck>> {
     let mut checks = Vec::new();
-    for limit in &settings.limits {
+    for mut limit in settings.limits.iter().copied() {
         let mut is_complete = !now.total.lacks_cost;
         let limited = match (limit.kind, before) {
             (LimitKind::Budget, _) => now.total.in_one_currency(),
             // An earlier bill that lacks prices only overstates the rise, so it needs no rule.
             (LimitKind::MaxIncrease, Some(before)) => {
                 is_complete |= now.lacks_the_same_as(before);
+                limit = limit.beside(before.total.in_one_currency().unwrap_or_default().likely);
                 comparison::increase(&before.total, &now.total)
             }
             (LimitKind::MaxIncrease, None) => {
@@ -220,29 +198,41 @@ fn totals_by_currency(now: &Side) -> Vec<BillTotal> {
 }
 
 /// The notes on the input as a whole, and on the settings that do not suit it.
-fn input_notes(settings: &BillSettings, fleet: &Fleet, charges: &[Charge]) -> Vec<Note> {
+fn input_notes(settings: &BillSettings, fleet: &Fleet, now: &Side) -> Vec<Note> {
     let mut notes = settings.notes.clone();
-    let has_pods = !fleet.pods.is_empty();
+    let holdings = &fleet.holdings;
+    let (has_pods, has_machines) = (!holdings.pods.is_empty(), !holdings.machines.is_empty());
     if has_pods {
-        notes.push(notes::one_machine_a_pod(!fleet.machines.is_empty()));
+        notes.push(notes::one_machine_a_pod(has_machines));
+    }
+    if has_machines && holdings.cluster.is_some() {
+        notes.push(notes::planned_on_top());
     }
     notes.extend_from_slice(&fleet.notes);
-    let has_open_types = fleet.machines.iter().any(|machines| match &machines.lot {
-        Lot::Choice { options, .. } => options
-            .iter()
-            .any(|it| matches!(it.types, Types::Matching { .. })),
-        _ => false,
-    });
-    let idle = settings.idle_filters(has_pods, has_open_types);
+    let has_open_types = holdings
+        .machines
+        .iter()
+        .any(|machines| match &machines.lot {
+            Lot::Choice { options, .. } => options
+                .iter()
+                .any(|it| matches!(it.types, Types::Matching { .. })),
+            _ => false,
+        });
+    let idle = settings.idle_filters(has_pods, has_open_types || holdings.cluster.is_some());
     if !idle.is_empty() {
         notes.push(notes::idle_filters(&idle));
     }
-    if let Some(key) = settings.options.group_by.as_ref().and_then(GroupBy::tag)
-        && charges.iter().all(|charge| charge.item.tag.is_none())
-    {
-        let known = fleet.tag_keys.iter().map(String::as_str);
-        let meant = closest(key, known.chain(GroupBy::field_names()));
-        notes.push(notes::absent_tag(key, meant));
+    for (position, key) in settings.options.group_by.iter().enumerate() {
+        let is_absent = now.groups.iter().all(|it| it.keys[position].is_none());
+        if let Some(key) = key.tag().filter(|_| is_absent) {
+            let known = fleet.tag_keys.iter().map(String::as_str);
+            let meant = closest(key, known.chain(GroupBy::field_names()));
+            notes.push(notes::absent_tag(key, meant));
+        }
+        let mut nodes = holdings.machines.iter().filter(|it| it.is_node());
+        if *key == GroupBy::Namespace && nodes.any(|it| it.occupancy.is_none()) {
+            notes.push(notes::unsplit());
+        }
     }
     notes
 }

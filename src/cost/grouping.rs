@@ -7,9 +7,17 @@ use std::str::FromStr;
 use serde::Serialize;
 
 use super::charge::{Charge, Item};
+use super::shares::shares;
 use super::total::{BillTotal, Total};
+use crate::catalog::Store;
 use crate::error::{Error, Result, bail};
+use crate::input::machines::{Description, Occupancy};
+use crate::model::Currency;
 use crate::model::words::choose;
+
+/// The group for the part of a node that no pod requests.
+const IDLE: &str = "(idle)";
+pub const NONE: &str = "(none)";
 
 /// What the subtotals of a bill go by. It parses from the text that `--group-by` takes.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,8 +64,12 @@ pub struct BillGroup {
     /// Its amounts are `None` where none of its lines has a price.
     #[serde(flatten)]
     pub total: BillTotal,
-    /// The value that its lines share. `None` for the lines that have none.
+    /// The value that its lines share, or their values joined by ` / `. `None` where they have none.
     pub group: Option<String>,
+    /// Its value for each key that the bill is grouped by.
+    pub keys: Vec<Option<String>>,
+    /// The pods whose shares of nodes it holds. Such nodes are in no group's `count`.
+    pub pods: u64,
 }
 
 impl FromStr for GroupBy {
@@ -99,7 +111,7 @@ impl GroupBy {
         name.unwrap_or_default()
     }
 
-    pub(super) fn value(&self, item: &Item) -> Option<String> {
+    fn value(&self, item: &Item) -> Option<String> {
         let machine = item.product.machine();
         match self {
             Self::Name => item.full_name(),
@@ -110,30 +122,131 @@ impl GroupBy {
             Self::Region => Some(item.region.clone()),
             Self::CapacityType => Some(machine?.capacity?.to_string()),
             Self::Os => Some(machine?.os.to_string()),
-            Self::Tag(_) => item.tag.clone(),
+            Self::Tag(key) => item.tags.get(key).cloned(),
         }
     }
 
-    /// The most expensive first. A value that is priced in two currencies has a group for each.
-    pub(super) fn groups(&self, charges: &[Charge]) -> Vec<BillGroup> {
-        let mut first_currencies = BTreeMap::new();
-        let mut totals = BTreeMap::<_, Total>::new();
-        // The unpriced charges come last, and join their value's first currency.
-        for charge in charges {
-            let value = self.value(&charge.item);
-            let own = charge.priced().map(|price| price.currency);
-            let first = *first_currencies.entry(value.clone()).or_insert(own);
-            totals
-                .entry((value, own.or(first)))
-                .or_default()
-                .add(charge);
+    /// Whether it tells the pods on these nodes apart.
+    fn splits(&self, occupancy: &Occupancy, all: &[Charge]) -> bool {
+        match self {
+            Self::Namespace => true,
+            // Planned nodes have no names of their own.
+            Self::Name | Self::Kind => occupancy.is_planned,
+            Self::Tag(key) => {
+                let nodes = all.iter().flat_map(|charge| &charge.occupancy);
+                let mut pods = nodes.flat_map(|nodes| &nodes.tenants);
+                pods.any(|it| it.owner.tag_in_any_case(key).is_some())
+            }
+            _ => false,
         }
-        let mut totals = Vec::from_iter(totals);
-        totals.sort_by_key(|(_, total)| Reverse(total.in_one_currency().map(|sum| sum.likely)));
-        let group = |((group, _), total): (_, Total)| BillGroup {
-            total: total.summary(None),
-            group,
-        };
-        totals.into_iter().map(group).collect()
     }
+
+    /// Pods that lack a label have that of their node.
+    fn value_of_pods(&self, owner: &Description, node: &Item) -> Option<String> {
+        let keys = Vec::from_iter(self.tag().map(String::from));
+        let item = Item::new(owner, node.product.clone(), &node.region, &keys);
+        self.value(&item).or(self.tag().and(self.value(node)))
+    }
+}
+
+fn joined(values: &[Option<String>]) -> Option<String> {
+    let words = Vec::from_iter(values.iter().map(|it| it.as_deref().unwrap_or(NONE)));
+    values
+        .iter()
+        .any(Option::is_some)
+        .then(|| words.join(" / "))
+}
+
+fn values(keys: &[GroupBy], item: &Item) -> Vec<Option<String>> {
+    keys.iter().map(|key| key.value(item)).collect()
+}
+
+/// The name of the group that an item is in, unless it is split.
+pub fn group_of(keys: &[GroupBy], item: &Item) -> Option<String> {
+    joined(&values(keys, item))
+}
+
+/// The total and the pods of each set of values, in each currency.
+type Subtotals = BTreeMap<(Vec<Option<String>>, Option<Currency>), (Total, u64)>;
+
+/// The most expensive first. Values that are priced in two currencies have a group for each.
+pub fn groups(store: &Store, keys: &[GroupBy], charges: &[Charge]) -> Result<Vec<BillGroup>> {
+    let mut subtotals = Subtotals::new();
+    let mut splitting = BTreeMap::new();
+    let (priced, unpriced): (Vec<_>, Vec<_>) = charges
+        .iter()
+        .filter(|_| !keys.is_empty())
+        .partition(|it| it.monthly().is_some());
+    for charge in priced {
+        if let Some(nodes) = &charge.occupancy
+            && let splits = splitting.entry(nodes.is_planned).or_insert_with(|| {
+                Vec::from_iter(keys.iter().map(|key| key.splits(nodes, charges)))
+            })
+            && splits.contains(&true)
+            && let Some(facts) = store.find_type(nodes.instance_type.as_str())?
+            && let Some(shares) = shares(nodes, &facts)
+        {
+            add_split(&mut subtotals, keys, splits, charge, nodes, &shares);
+            continue;
+        }
+        let currency = charge.priced().map(|price| price.currency);
+        let (total, _) = subtotals
+            .entry((values(keys, &charge.item), currency))
+            .or_default();
+        total.add(charge);
+    }
+    // What has no price joins the first currency of its values.
+    for charge in unpriced {
+        let own = (values(keys, &charge.item), None);
+        let first = subtotals
+            .range(own.clone()..)
+            .next()
+            .map(|(key, _)| key.clone());
+        let key = first.filter(|(values, _)| *values == own.0).unwrap_or(own);
+        subtotals.entry(key).or_default().0.add(charge);
+    }
+
+    let mut subtotals = Vec::from_iter(subtotals);
+    subtotals.sort_by_key(|(_, (total, _))| Reverse(total.in_one_currency().map(|it| it.likely)));
+    let group = |((keys, _), (total, pods)): ((Vec<_>, _), (Total, u64))| BillGroup {
+        total: total.summary(None),
+        group: joined(&keys),
+        keys,
+        pods,
+    };
+    Ok(subtotals.into_iter().map(group).collect())
+}
+
+/// What is idle takes the rest, so that the shares sum to the charge exactly.
+fn add_split(
+    subtotals: &mut Subtotals,
+    keys: &[GroupBy],
+    splits: &[bool],
+    charge: &Charge,
+    nodes: &Occupancy,
+    shares: &[f64],
+) {
+    let Some((price, whole)) = charge.priced().zip(charge.monthly()) else {
+        return;
+    };
+    let mut add = |values, monthly, pods| {
+        let (total, all_pods) = subtotals.entry((values, Some(price.currency))).or_default();
+        total.add_amount(price.currency, monthly);
+        total.lacks_cost |= charge.lacks_cost();
+        *all_pods += if charge.metered.is_none() { pods } else { 0 };
+    };
+    let mut idle = whole;
+    for (tenant, &share) in nodes.tenants.iter().zip(shares) {
+        let values = keys
+            .iter()
+            .map(|key| key.value_of_pods(&tenant.owner, &charge.item));
+        add(values.collect(), whole.share(share), tenant.pods);
+        idle = idle - whole.share(share);
+    }
+    let of_idle = |(key, &splits): (&GroupBy, &bool)| match key {
+        _ if splits => Some(IDLE.into()),
+        GroupBy::Name | GroupBy::Kind => Some(IDLE.into()),
+        _ => key.value(&charge.item),
+    };
+    add(keys.iter().zip(splits).map(of_idle).collect(), idle, 0);
 }

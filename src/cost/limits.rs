@@ -26,6 +26,8 @@ pub struct LimitCheck {
     pub limit: LimitKind,
     /// The amount that it allows.
     pub monthly: f64,
+    /// The share of the earlier total that this amount is, if it was given so.
+    pub percent: Option<f64>,
     /// False where it is exceeded, and also where the total is incomplete.
     pub met: bool,
     /// How far the top of the range is above it, if it is.
@@ -39,6 +41,7 @@ pub struct LimitCheck {
 pub struct Limit {
     pub kind: LimitKind,
     amount: Expense,
+    percent: Option<f64>,
 }
 
 impl LimitKind {
@@ -52,17 +55,34 @@ impl LimitKind {
 
 pub fn not_an_amount(kind: LimitKind, text: &str) -> Error {
     let text = quoted(text);
-    invalid!("{text} is not a monthly amount from 0 to 900 million; write it like 1500 or 99.50")
+    let like = match kind {
+        LimitKind::Budget => "1500 or 99.50",
+        LimitKind::MaxIncrease => "1500, 99.50 or 10%",
+    };
+    invalid!("{text} is not a monthly amount from 0 to 900 million; write it like {like}")
         .at_setting(kind.setting())
 }
 
 impl Limit {
-    pub fn new(kind: LimitKind, amount: f64) -> Result<Self> {
+    pub fn new(kind: LimitKind, amount: f64, is_in_percent: bool) -> Result<Self> {
         // The decimal text is what the caller meant, where the binary number is only near it.
         let text = amount.to_string();
+        let percent = is_in_percent.then_some(amount);
         let amount = Money::parse_sum(&text).map_err(|_| not_an_amount(kind, &text))?;
         let amount = Expense::of(amount, 1);
-        Ok(Self { kind, amount })
+        Ok(Self {
+            kind,
+            amount,
+            percent,
+        })
+    }
+
+    /// The amount that a percentage stands for, beside this earlier total.
+    pub fn beside(mut self, earlier: Expense) -> Self {
+        if let Some(percent) = self.percent {
+            self.amount = earlier.share(percent / 100.0);
+        }
+        self
     }
 
     /// `highest` is the top of the range of what is limited, or `None` for several currencies.
@@ -83,6 +103,7 @@ impl Limit {
         Ok(LimitCheck {
             limit: self.kind,
             monthly: self.amount.to_f64(),
+            percent: self.percent,
             met: is_complete && !is_exceeded,
             excess: is_exceeded.then(|| (highest - self.amount).to_f64()),
             not_covered: changed.map(|resource| resource.name.clone()).collect(),

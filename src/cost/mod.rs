@@ -1,6 +1,6 @@
 //! What a fleet costs, what would save money, and whether that is within its limits.
 //!
-//! [`estimate`] turns the input into [`charge::Charge`]s. The total, the groups, the comparison
+//! `side` turns the input into [`charge::Charge`]s. The total, the groups, the comparison
 //! and the limits go over those, and every format is written from the [`Bill`] that results.
 
 mod bill;
@@ -16,18 +16,23 @@ mod options;
 mod pools;
 mod price_notes;
 mod prices;
+mod savings;
 mod settings;
+mod shares;
+mod side;
 mod suggestions;
 mod total;
 mod view;
 
 pub use bill::{Bill, BillLine};
+pub use charge::SavingKind;
 pub use commitments::CommitmentTotal;
 pub use comparison::{Change, ChangeSide, Comparison};
 pub use estimate::estimate;
 pub use grouping::{BillGroup, GroupBy};
 pub use limits::{LimitCheck, LimitKind, not_an_amount};
 pub use options::CostOptions;
+pub use savings::Saving;
 pub use settings::BillSettings;
 pub use suggestions::{Alternatives, Suggestion};
 pub use total::BillTotal;

@@ -30,6 +30,8 @@ codes! {
     CHEAPEST_TYPE = Code::assumption("cheapest-type", "A group asks for the lowest price, so its cheapest type is priced");
     DEFAULT_POD_TYPE = Code::assumption("default-pod-type", "A pod without resources is priced on KIP's default type");
     ONE_MACHINE_A_POD = Code::assumption("one-machine-a-pod", "Each pod is priced on a machine of its own");
+    PLANNED_ON_TOP = Code::assumption("planned-on-top", "Workloads get nodes of their own, on top of the nodes or groups in the input");
+    UNSPLIT = Code::info("nodes-not-split", "The input lacks the pods among which its nodes would be split");
     SIZE_ZERO = Code::info("size-zero", "A group of size 0 is not listed");
     NOT_OFFERED = Code::shortfall("not-offered", "A type is not offered where it should run").hiding_no_cost();
     UNKNOWN_TYPE_IN_GROUP = Code::shortfall("unknown-type-in-group", "The catalog does not know one of a group's types").hiding_no_cost();
@@ -47,7 +49,7 @@ codes! {
     NOT_COVERED_CHANGED = Code::shortfall("not-covered-changed", "Resources of other services change, and no limit judges them").hiding_no_cost();
     SEVERAL_CURRENCIES = Code::shortfall("several-currencies", "There is a total for each currency, and no single one").hiding_no_cost();
     IDLE_FILTERS = Code::info("idle-filters", "The input gives these filters nothing to act on");
-    ABSENT_TAG = Code::info("absent-tag", "No machine has the tag that the bill is grouped by");
+    ABSENT_TAG = Code::info("absent-tag", "Nothing has the tag that the bill is grouped by");
     LIMIT_EXCEEDED = Code::info("limit-exceeded", "The total or its rise is above a limit");
     LIMIT_UNJUDGED = Code::info("limit-not-judged", "A limit fails because the total is incomplete");
 }
@@ -148,11 +150,22 @@ pub fn one_machine_a_pod(is_beside_machines: bool) -> Note {
     let rest = if is_beside_machines {
         ", on top of the machines listed; if it runs on one of those, it is counted twice"
     } else {
-        "; `ec2db plan` packs pods on shared nodes"
+        ""
     };
     ONE_MACHINE_A_POD.note(format!(
         "each pod is priced on a machine of its own, as KIP runs it{rest}"
     ))
+}
+
+pub fn planned_on_top() -> Note {
+    PLANNED_ON_TOP.note(
+        "the workloads are priced on nodes of their own, on top of the machines listed; if they \
+         run on those, cost the two apart",
+    )
+}
+
+pub fn unsplit() -> Note {
+    UNSPLIT.note("to split nodes among their pods, add what `kubectl get pods -A -o json` prints")
 }
 
 pub fn several_currencies() -> Note {
@@ -171,7 +184,7 @@ pub fn idle_filters(names: &[&str]) -> Note {
 
 pub fn absent_tag(key: &str, meant: Option<&str>) -> Note {
     let (quoted, advice) = (quoted(key), did_you_mean(meant));
-    let message = format!("no machine has the tag or label {quoted}{advice}");
+    let message = format!("nothing has the tag or label {quoted}{advice}");
     ABSENT_TAG.note(message).about([key])
 }
 
@@ -255,6 +268,9 @@ pub fn on_gaps(store: &Store, as_of: Option<Moment>, charges: &[Charge]) -> Resu
         let names = some_of(&details);
         let note = match gap {
             Gap::Input(reason) => UNPRICED_BY_INPUT.note(reason.explain(&names)),
+            Gap::Unplaced(reason) => UNPRICED_NOTHING_FITS.note(reason),
+            // These have notes of their own.
+            Gap::Extra(_) => continue,
             Gap::NothingFits => UNPRICED_NOTHING_FITS
                 .note("no type that has a price fits; `ec2db select -f` on the file says why"),
             Gap::Catalog(reason) => {
@@ -311,7 +327,8 @@ fn kind_of_price(market: Market) -> String {
 pub fn brief_reason(gap: &Gap) -> String {
     let reason = match gap {
         Gap::Input(reason) => reason.brief(),
-        Gap::NothingFits => "nothing fits",
+        Gap::NothingFits | Gap::Unplaced(_) => "nothing fits",
+        Gap::Extra(gap) => return gap.brief(),
         Gap::Catalog(NoPrice::NoMarket(it)) if it.purchase == Purchase::Spot => "no spot data",
         Gap::Catalog(NoPrice::NoMarket(_)) => "prices not loaded",
         Gap::Catalog(NoPrice::NotInMarket(_)) => "not in the prices",

@@ -9,14 +9,17 @@ use crate::input::Input;
 #[must_use]
 pub struct CostOptions {
     pub(crate) suggests: bool,
-    pub(crate) group_by: Option<GroupBy>,
+    pub(crate) is_compute_only: bool,
+    pub(crate) group_by: Vec<GroupBy>,
     pub(crate) before: Option<Input>,
     pub(crate) budget: Option<f64>,
     pub(crate) max_increase: Option<f64>,
+    /// `max_increase` is a percentage of the earlier total.
+    pub(crate) is_in_percent: bool,
 }
 
 impl CostOptions {
-    /// Only the lines and their total.
+    /// Only the lines, the charges and their total.
     pub fn new() -> Self {
         Self::default()
     }
@@ -28,9 +31,17 @@ impl CostOptions {
         self
     }
 
-    /// Adds subtotals.
+    /// Leaves out all but the machines.
+    pub fn compute_only(mut self) -> Self {
+        self.is_compute_only = true;
+        self
+    }
+
+    /// Adds subtotals. With several keys, there is one for each combination of their values.
     pub fn group_by(mut self, key: GroupBy) -> Self {
-        self.group_by = Some(key);
+        if !self.group_by.contains(&key) {
+            self.group_by.push(key);
+        }
         self
     }
 
@@ -48,7 +59,13 @@ impl CostOptions {
 
     /// The most that the monthly total may rise by.
     pub fn max_increase(mut self, monthly: f64) -> Self {
-        self.max_increase = Some(monthly);
+        (self.max_increase, self.is_in_percent) = (Some(monthly), false);
+        self
+    }
+
+    /// The same, as a percentage of the earlier total.
+    pub fn max_increase_percent(mut self, percent: f64) -> Self {
+        (self.max_increase, self.is_in_percent) = (Some(percent), true);
         self
     }
 }

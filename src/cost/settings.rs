@@ -1,22 +1,42 @@
 //! What the caller's settings mean for a bill.
 
+use super::grouping::GroupBy;
 use super::limits::{Limit, LimitKind};
 use super::options::CostOptions;
 use crate::catalog::Store;
 use crate::catalog::places::ALL;
 use crate::error::{Result, invalid};
+use crate::input::PodRules;
 use crate::input::machines::MonthlyHours;
 use crate::model::note::Note;
 use crate::model::{Capacity, Commitment, Tenancy};
-use crate::request::{Need, Request, Settings};
+use crate::request::{Need, Request, Rules, Settings};
 use crate::select::{self, scope};
+
+/// The filters that say where machines run and what they pay, and do not choose their types.
+const OF_PRICES: [&str; 8] = [
+    "region",
+    "os",
+    "tenancy",
+    "commitment",
+    "currency",
+    "discount",
+    "as-of",
+    "max-age",
+];
+const OF_NOTES: [&str; 2] = ["strict", "quiet"];
+const OF_KIP: [&str; 3] = ["rules", "default-type", "allocatable"];
 
 pub struct BillSettings<'a> {
     /// The filters, as a request of their own.
     pub asked: Request,
     /// The names of the filters that were given.
     given: Vec<&'static str>,
+    /// Those that apply to planned nodes.
+    pub node_filters: Settings,
     pub options: &'a CostOptions,
+    /// The keys of the tags and labels that the bill is grouped by.
+    pub tags: Vec<String>,
     pub limits: Vec<Limit>,
     /// The region of the machines that name none.
     pub region: String,
@@ -36,17 +56,33 @@ impl<'a> BillSettings<'a> {
         let mut settings = Self {
             asked: bound.request,
             given: filters.filters().map(|filter| filter.name).collect(),
+            node_filters: filters.only(|name| {
+                let chooses = !OF_NOTES.contains(&name) && !OF_KIP.contains(&name);
+                OF_PRICES.contains(&name) || chooses && !options.suggests
+            }),
             options,
+            tags: options
+                .group_by
+                .iter()
+                .filter_map(GroupBy::tag)
+                .map(String::from)
+                .collect(),
             limits: Vec::new(),
             region: default_region.into(),
             notes: bound.notes.into_vec(),
         };
-        for (kind, amount) in [
-            (LimitKind::Budget, options.budget),
-            (LimitKind::MaxIncrease, options.max_increase),
+        for (kind, amount, is_in_percent) in [
+            (LimitKind::Budget, options.budget, false),
+            (
+                LimitKind::MaxIncrease,
+                options.max_increase,
+                options.is_in_percent,
+            ),
         ] {
             if let Some(amount) = amount {
-                settings.limits.push(Limit::new(kind, amount)?);
+                settings
+                    .limits
+                    .push(Limit::new(kind, amount, is_in_percent)?);
             }
         }
         // The default region need not be in the catalog, since no machine may stand in it.
@@ -59,6 +95,14 @@ impl<'a> BillSettings<'a> {
             settings.region.clone_from(&region.code);
         }
         Ok(settings)
+    }
+
+    pub fn pod_rules(&self) -> PodRules {
+        let sizing = self.asked.need.rules;
+        PodRules {
+            sizing,
+            is_kip_for_all: sizing == Rules::Kip && self.given.contains(&"rules"),
+        }
     }
 
     pub fn names_region(&self) -> bool {
@@ -97,9 +141,10 @@ impl<'a> BillSettings<'a> {
     pub fn idle_filters(&self, has_pods: bool, has_open_types: bool) -> Vec<&'static str> {
         let chooses_types = has_pods || has_open_types || self.options.suggests;
         let is_idle = |name: &&str| match *name {
-            "region" | "zones" | "os" | "tenancy" | "commitment" | "currency" | "discount"
-            | "as-of" | "max-age" | "strict" | "quiet" => false,
-            "rules" | "default-type" | "allocatable" => !has_pods,
+            name if OF_PRICES.contains(&name) || OF_NOTES.contains(&name) => false,
+            "zones" => false,
+            "rules" => !has_pods && !has_open_types,
+            name if OF_KIP.contains(&name) => !has_pods,
             "capacity" => !chooses_types && self.default_capacity().is_none(),
             _ => !chooses_types,
         };

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::charge::{Charge, Monthly};
-use crate::model::{Currency, Expense, HOURS_PER_MONTH};
+use crate::model::{Currency, Expense};
 
 /// The sum of some lines. The amounts are `None` where those are priced in several currencies.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -15,6 +15,10 @@ pub struct BillTotal {
     pub hourly: Option<f64>,
     /// For a month of 730 hours.
     pub monthly: Option<f64>,
+    /// The part of that which is for machines.
+    pub compute_monthly: Option<f64>,
+    /// With every group and autoscaler at its maximum. `None` in a subtotal, and where that is unknown.
+    pub maximum_monthly: Option<f64>,
     /// With every open choice in its cheapest pool.
     pub monthly_low: Option<f64>,
     /// With every open choice in its most expensive pool. Limits are judged by this.
@@ -33,6 +37,7 @@ pub struct BillTotal {
 pub struct Total {
     /// Empty where nothing has a price.
     pub sums: BTreeMap<Currency, Monthly>,
+    /// These two count machines.
     pub count: u64,
     pub unpriced: u64,
     /// Whether it could be higher than its sums.
@@ -47,16 +52,22 @@ impl Total {
     }
 
     pub fn add(&mut self, charge: &Charge) {
-        self.count = self.count.saturating_add(charge.least_count());
+        let machines = charge
+            .item
+            .product
+            .machine()
+            .map_or(0, |_| charge.least_count());
+        self.count = self.count.saturating_add(machines);
         self.lacks_cost |= charge.lacks_cost();
-        let Some((price, monthly)) = charge.priced().zip(charge.monthly()) else {
-            self.unpriced = self.unpriced.saturating_add(charge.least_count());
-            return;
-        };
-        let sum = self.sums.entry(price.currency).or_default();
-        sum.likely = sum.likely + monthly.likely;
-        sum.low = sum.low + monthly.low;
-        sum.high = sum.high + monthly.high;
+        match charge.priced().zip(charge.monthly()) {
+            Some((price, monthly)) => self.add_amount(price.currency, monthly),
+            None => self.unpriced = self.unpriced.saturating_add(machines),
+        }
+    }
+
+    pub fn add_amount(&mut self, currency: Currency, monthly: Monthly) {
+        let sum = self.sums.entry(currency).or_default();
+        *sum = *sum + monthly;
     }
 
     /// `None` where there are several currencies.
@@ -79,6 +90,8 @@ impl Total {
         BillTotal {
             hourly: sum.map(|sum| per_hour(sum.likely)),
             monthly: sum.map(|sum| sum.likely.to_f64()),
+            compute_monthly: sum.map(|sum| sum.compute.to_f64()),
+            maximum_monthly: None,
             monthly_low: sum.map(|sum| sum.low.to_f64()),
             monthly_high: sum.map(|sum| sum.high.to_f64()),
             currency: currency.map(|currency| currency.to_string()),
@@ -91,5 +104,5 @@ impl Total {
 
 /// The hourly average of a monthly amount, in the precision of a price.
 pub fn per_hour(monthly: Expense) -> f64 {
-    Expense::nearest(monthly.to_f64() / HOURS_PER_MONTH).to_f64()
+    monthly.per_hour().to_f64()
 }

@@ -1,6 +1,7 @@
 //! What `plan` asks of the inventory: the pods as the scheduler sees them, and the pools.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::accounts::{FileAccount, summary};
 use super::inventory::Inventory;
@@ -10,10 +11,14 @@ use super::kubernetes::{
 };
 pub use super::kubernetes::{
     CLASS_LABEL, COMPUTE_TYPE, DEFAULT_VOLUME_GIB, Disk, ImageFamily, Kubelet, Labels, NodePool,
-    NodeTerms, POOL_LABEL, Scheduling, SpreadRule, Taint, Topology, VpcCni,
+    NodeTerms, PLANNED_NODE, POOL_LABEL, Scheduling, SpreadRule, Taint, Topology, VpcCni,
 };
-use super::machines::{Instances, Machines, Stage, count_once};
+use super::machines::{
+    Beside, Description, Extent, Extras, Instances, Machines, Stage, Tenant, Tool, count_once,
+    gathered,
+};
 use super::notes::{self, not_honoured, on_all};
+use super::placement::{pod_extras, tenant};
 use super::source::Input;
 use crate::error::{Result, bail};
 use crate::limits::PLANNED_PODS;
@@ -32,7 +37,7 @@ const EKS_PODS: &str = include_str!("eks_pods.yaml");
 const SCORING_DEFAULTS: [(Resource, i64); 2] =
     [(Resource::Cpu, 100), (Resource::Memory, 200 * MIB)];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Cluster {
     pub workloads: Vec<Pods>,
     /// Each has one pod on every node that it matches.
@@ -40,6 +45,8 @@ pub struct Cluster {
     pub pools: Vec<NodePool>,
     /// The nodes that it has today, if the input lists any.
     pub nodes: Option<Vec<Machines>>,
+    /// The pods' volumes, and the pods on Fargate. They cost the same on any nodes.
+    pub extras: Vec<Extras>,
     /// `None` if the input lacks `aws-node`.
     pub vpc_cni: Option<VpcCni>,
     /// The id of each zone that a subnet names, by its name in the cluster's own account.
@@ -61,6 +68,8 @@ pub struct Pods {
     pub stated: Amounts,
     /// CPU and memory with those defaults for each container, as the scheduler's scores see them.
     pub scored: Amounts,
+    /// One of them, as a bill gives it its share of a node.
+    pub tenant: Tenant,
     /// They are EKS's own, and the input lacks them.
     pub is_added: bool,
     /// The pools whose limits leave no room for them.
@@ -89,19 +98,13 @@ impl Inventory {
                 summary(files)
             );
         }
-        let census = count_pods(objects);
+        let census = count_pods(objects, Extent::Usual);
         let has_unused = |it: &FileAccount| it.has_other_documents() || it.has_machines();
-        check_number_of_pods(&census.sets)?;
-        let mut cluster = Cluster {
-            nodes: todays_nodes(objects)?,
-            vpc_cni: objects.vpc_cni,
-            has_dns: census.sets.iter().any(is_dns),
-            notes: [self.accounts.notes(&IRRELEVANT, has_unused), census.notes].concat(),
-            ..Cluster::default()
-        };
-        cluster.add_pods(&census.sets, objects);
-        cluster.label_namespaces(&objects.namespaces);
-        cluster.add_pools(objects);
+        let extras = pod_extras(objects, &census.sets);
+        let mut cluster = Cluster::of(objects, &census.sets, &census.sets)?;
+        cluster.extras = gathered(extras.records, None, None);
+        let on_files = self.accounts.notes(&IRRELEVANT, has_unused);
+        cluster.notes = [on_files, census.notes, cluster.notes, extras.notes].concat();
         Ok(cluster)
     }
 }
@@ -134,14 +137,29 @@ fn todays_nodes(objects: &Objects) -> Result<Option<Vec<Machines>>> {
     for node in objects.nodes.iter().filter(|node| !node.is_fargate) {
         nodes.add(node.machine.clone());
     }
-    let machines = count_once(&nodes, &[], Stage::Prior)?.machines;
+    let machines = count_once(&nodes, &[], Beside::default(), Stage::Prior)?.machines;
     Ok(Some(machines).filter(|machines| !machines.is_empty()))
 }
 
 impl Cluster {
+    /// Of `all` the pods that the objects stand for, only those in `sets` are to be planned.
+    pub(super) fn of(objects: &Objects, all: &[PodSet], sets: &[PodSet]) -> Result<Self> {
+        check_number_of_pods(sets)?;
+        let mut cluster = Self {
+            nodes: todays_nodes(objects)?,
+            vpc_cni: objects.vpc_cni,
+            has_dns: all.iter().any(is_dns),
+            ..Self::default()
+        };
+        cluster.add_pods(sets, objects);
+        cluster.label_namespaces(&objects.namespaces);
+        cluster.add_pools(objects);
+        Ok(cluster)
+    }
+
     /// A cluster of those of `aws-node`, `kube-proxy` and CoreDNS that this one lacks.
     fn missing_eks_pods(&self) -> Result<Self> {
-        let mut eks = Inventory::read(&Input::text(EKS_PODS), None)?.cluster()?;
+        let mut eks = Inventory::read(&Input::text(EKS_PODS), &[])?.cluster()?;
         let names = BTreeSet::from_iter(self.daemons.iter().map(|it| &it.subject.name));
         eks.daemons.retain(|it| !names.contains(&it.subject.name));
         if self.has_dns || self.workloads.is_empty() {
@@ -201,7 +219,7 @@ impl Cluster {
             let names = on_host.map(|set| set.subject.to_string());
             self.note(
                 notes::PODS_NOT_PLANNED,
-                &format!("not planned, for {why}"),
+                &format!("no node is planned for these, for {why}"),
                 names,
             );
         }
@@ -220,6 +238,10 @@ impl Cluster {
                 known.requests = known.requests.max(&pods.requests);
                 known.stated = known.stated.max(&pods.stated);
                 known.scored = known.scored.max(&pods.scored);
+                let size = |it: &Tenant| (it.millicores, it.memory_bytes, it.owner.clone());
+                if size(&pods.tenant) > size(&known.tenant) {
+                    known.tenant = pods.tenant;
+                }
             }
             None => self.daemons.push(pods),
         }
@@ -327,6 +349,13 @@ impl Pods {
             requests: requests.clone(),
             stated: requests.clone(),
             scored: requests,
+            tenant: Tenant {
+                owner: Arc::new(Description::new(Tool::Kubernetes, "Pod", Some(name.into()))),
+                pods: 1,
+                millicores,
+                memory_bytes: 0,
+                gpus: 0,
+            },
             is_added: true,
             full_pools: BTreeSet::new(),
             identity: Neighbour::default(),
@@ -360,6 +389,7 @@ impl Pods {
             requests,
             stated,
             scored,
+            tenant: tenant(set, objects),
             is_added: false,
             full_pools: BTreeSet::new(),
             identity: Neighbour {

@@ -2,13 +2,16 @@
 
 use regex::Regex;
 
+use super::aws::disks::{self, Image};
+use super::aws::extras::{cluster_fee, cluster_record, control_plane_tier};
 use super::aws::{self, Links};
 use super::document::{Field, Source, digest};
 use super::machines::{
-    Description, Group, GroupKind, Machines, OnDemandShare, Override, Size, Tool, TypeChoice,
-    Unpriced, group_request, notes, percentage, stated, whole_number,
+    Description, Extra, ExtraRecord, FargateSelector, Group, GroupKind, Guess, Machines,
+    OnDemandShare, Override, Size, Tool, TypeChoice, Unpriced, Volume, group_request, notes,
+    percentage, stated, whole_number,
 };
-use super::notes::{NotApplied, OPTIONAL_RESERVATION};
+use super::notes::{NotApplied, OPTIONAL_RESERVATION, PRICE_CEILING};
 use crate::error::{At, Result, invalid};
 use crate::model::note::Note;
 use crate::model::words::{fold, quoted, some_of};
@@ -21,6 +24,9 @@ use crate::request::{
 const DEFAULT_TYPE: &str = "m5.large";
 /// For a group with neither `desiredCapacity` nor `minSize`.
 const DEFAULT_COUNT: u64 = 2;
+const DEFAULT_VOLUME_GIB: u64 = 80;
+/// eksctl sets these IOPS for a volume of type io1 or io2 that states none.
+const DEFAULT_PROVISIONED_IOPS: u64 = 100;
 const MAX_TYPES: usize = 40;
 const LISTS: [&str; 2] = ["nodeGroups", "managedNodeGroups"];
 /// Any of these makes a mapping a node group.
@@ -51,7 +57,6 @@ const NOT_APPLIED: &[(&str, NotApplied)] = &[
     ("placement", NotApplied::harmless("a placement group may rule out more types")),
     ("outpostARN", NotApplied::shortfall("the catalog does not know what an Outpost holds")),
 ];
-const PRICE_CEILING: NotApplied = NotApplied::harmless("give it as {max-price}");
 const ZONE_PLACEHOLDER: NotApplied =
     NotApplied::harmless("it stands for a zone that is filled in later; give it with {zones}");
 
@@ -90,11 +95,10 @@ pub fn read<'a>(document: &Field<'a>, source: &Source, links: &Links<'a>) -> Res
     for profile in cluster.get("fargateProfiles")?.items()? {
         let name = profile.get("name")?.text()?;
         let description = describe("FargateProfile", name, &profile, &cluster)?;
-        groups.push(Group::unread(
-            source.clone(),
-            description,
-            Unpriced::Fargate,
-        ));
+        groups.push(Group {
+            selectors: FargateSelector::read_all(&profile.get("selectors")?)?,
+            ..Group::unread(source.clone(), description, Unpriced::Fargate)
+        });
     }
     let auto_mode = cluster.get("autoModeConfig")?;
     if auto_mode.get("enabled")?.flag()? {
@@ -107,6 +111,22 @@ pub fn read<'a>(document: &Field<'a>, source: &Source, links: &Links<'a>) -> Res
         ));
     }
     Ok(groups)
+}
+
+/// The fees of the cluster, if the document is a whole configuration.
+pub fn cluster_fees(document: &Field) -> Result<Vec<ExtraRecord>> {
+    if !document.has("metadata") {
+        return Ok(Vec::new());
+    }
+    let metadata = document.get("metadata")?;
+    let name = metadata.get("name")?.text()?;
+    // Several files may each hold some node groups of one cluster, and all get the same digest.
+    let description = describe("Cluster", name.clone(), &Field::absent(), document)?;
+    let support_type = document.get("upgradePolicy")?.get("supportType")?;
+    let fee = cluster_fee(&metadata.get("version")?, &support_type);
+    let tier = control_plane_tier(&document.get("controlPlaneScalingConfig")?.get("tier")?);
+    let record = |extra| cluster_record(&description, name.as_deref(), extra);
+    Ok([fee].into_iter().chain(tier).map(record).collect())
 }
 
 fn groups_of<'a>(cluster: &Field<'a>) -> Result<Vec<Field<'a>>> {
@@ -211,6 +231,8 @@ fn read_group<'a>(
         (!link.is_empty()).then(|| links.template(&link, &group.source, &group.description));
     let mut names = listed_types(node, &distribution)?;
     let mut missing_template = None;
+    let family = fold(&node.get("amiFamily")?.text()?.unwrap_or_default());
+    let image = Image::of_node(family.starts_with("windows"), family == "bottlerocket");
     match template {
         Some(Ok(template)) => {
             let inherited =
@@ -218,6 +240,7 @@ fn read_group<'a>(
             if let Some(Machines {
                 description: inherited,
                 lot,
+                ..
             }) = inherited.transpose()?
             {
                 if names.is_empty() {
@@ -225,6 +248,8 @@ fn read_group<'a>(
                 }
                 description.os = inherited.os.or(description.os);
                 description.tenancy = inherited.tenancy;
+                description.disks = Some(aws::disks_of_template(template, image)?);
+                description.has_public_address = inherited.has_public_address;
                 description.unpriced = inherited.unpriced.filter(|it| *it != Unpriced::NoType);
                 request.pricing.os = inherited.os.or(request.pricing.os);
                 request.pricing.tenancy = inherited.tenancy.unwrap_or(Tenancy::Shared);
@@ -234,7 +259,7 @@ fn read_group<'a>(
             description.add_note(notes::template_unseen());
             missing_template = Some(reason);
         }
-        None => {}
+        None => description.disks = Some(own_disks(node, image)?),
     }
 
     let has_selector = !node.get("instanceSelector")?.is_empty();
@@ -263,6 +288,26 @@ fn read_group<'a>(
         image,
     });
     Ok(group)
+}
+
+/// The disks of a group for which eksctl makes the launch template.
+fn own_disks(node: &Field, image: Image) -> Result<Vec<Extra>> {
+    let usual = Volume::new(DEFAULT_VOLUME_GIB, "gp3");
+    let mut all = Vec::new();
+    for settings in [vec![node.clone()], node.get("additionalVolumes")?.list()?].concat() {
+        let mut disk = disks::volume(&[settings], Some(&usual), Tool::Eksctl)?;
+        if let Extra::Volume(volume) = &mut disk {
+            // These defaults are eksctl's own, and do not depend on the image.
+            volume.guess = None;
+            if volume.volume_type.starts_with("io") {
+                volume.iops.get_or_insert(DEFAULT_PROVISIONED_IOPS);
+            }
+        }
+        all.push(disk);
+    }
+    let system = image.system_disk().map(|it| it.assumed(Guess::Image));
+    all.extend(system.map(Extra::Volume));
+    Ok(all)
 }
 
 /// All that a group asks of its types, but for their list.

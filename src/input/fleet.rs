@@ -1,39 +1,29 @@
-//! What `cost` asks of the inventory: the machines, and the pods that each need one of their own.
+//! What `cost` asks of the inventory: all that is charged for, each thing once.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use super::accounts::{Accounts, FileAccount, summary};
+use super::cluster::Cluster;
 use super::inventory::Inventory;
-use super::kubernetes::{
-    Host, LaunchType, Objects, PodCount, PodSet, Workload, count_pods, namespace_or_default,
-    request_for,
-};
-use super::machine_reader::MachineInput;
+use super::kubernetes::{Census, count_pods};
 use super::machines::notes::{MACHINES_CUT_OFF, SAME_DOCUMENT};
-use super::machines::{Counted, Machines, NotCovered, Stage, Unpriced, count_once};
+use super::machines::{
+    Beside, Counted, Extent, Extras, Group, Machines, NotCovered, Stage, count_once,
+};
 use super::notes::{self, on_all};
+use super::placement::{PodGroup, PodRules, place, pod_extras};
 use crate::error::{Error, Result, bail, invalid};
 use crate::model::note::Note;
-use crate::model::words::count;
-use crate::request::{Request, Rules};
 
-const IRRELEVANT: [&str; 7] = [
-    "EC2NodeClass",
-    "Namespace",
-    "NodeClass",
-    "NodePool",
-    "PersistentVolume",
-    "PersistentVolumeClaim",
-    "StorageClass",
-];
+/// These matter only to a plan, or to the disks of listed nodes.
+const OF_PLANS: [&str; 3] = ["EC2NodeClass", "NodeClass", "NodePool"];
 
 pub struct Fleet {
-    pub machines: Vec<Machines>,
-    pub pods: Vec<PodGroup>,
+    pub holdings: Holdings,
+    /// What there is before the input's Terraform plans are applied, if it has any.
+    pub prior: Option<Holdings>,
     pub not_covered: Vec<NotCovered>,
-    /// The machines before the input's Terraform plans are applied, if it has any.
-    pub prior_machines: Option<Vec<Machines>>,
-    /// Keys of the input's tags and labels, if one was asked for.
+    /// Keys of the input's tags and labels, if any was asked for.
     pub tag_keys: BTreeSet<String>,
     pub notes: Vec<Note>,
     /// A digest of each object whose cost is missing, sorted, to tell whether two inputs lack the
@@ -41,24 +31,40 @@ pub struct Fleet {
     pub unread: Option<Vec<u64>>,
 }
 
-/// Like pods, each of which gets a machine of its own.
-#[derive(Clone)]
-pub struct PodGroup {
-    /// For one pod.
-    pub request: Request,
-    pub count: u64,
-    pub unpriced: Option<Unpriced>,
-    /// Their value of the label that was asked for.
-    pub tag: Option<String>,
+/// All that is charged for at one point in time.
+pub struct Holdings {
+    pub machines: Vec<Machines>,
+    pub extras: Vec<Extras>,
+    pub pods: Vec<PodGroup>,
+    /// The pods that need nodes to be planned, if there are any.
+    pub cluster: Option<Cluster>,
+    pub maximum: Maximum,
+}
+
+/// The holdings with every group and autoscaler at its maximum.
+pub enum Maximum {
+    Same,
+    Unknown,
+    Other(Box<Holdings>),
+}
+
+/// Holdings, with what was found on the way to them.
+struct Counting {
+    holdings: Holdings,
+    /// Its machines and extras have gone into the holdings.
+    counted: Counted,
+    of_pods: Vec<Note>,
+    not_covered: Vec<NotCovered>,
 }
 
 impl Inventory {
     /// An input that is of no kind that lists machines or pods is an error, not a bill of zero.
-    pub fn fleet(self, rules: Rules) -> Result<Fleet> {
+    pub fn fleet(self, rules: PodRules) -> Result<Fleet> {
         let files = &self.accounts.files;
         files.iter().try_for_each(FileAccount::check_not_blank)?;
         let seen = summary(files);
-        let has_workloads = self.kubernetes.has_workloads();
+        let has_workloads =
+            self.kubernetes.has_workloads() || self.kubernetes.storage.has_volumes();
         let has_listing = self.machines.has_listing;
         let fleet = self.fleet_or_nothing(rules)?;
         if !has_workloads && !has_listing {
@@ -68,145 +74,151 @@ impl Inventory {
     }
 
     /// As [`Self::fleet`], for an earlier state. Before a first deployment there is nothing.
-    pub fn fleet_or_nothing(self, rules: Rules) -> Result<Fleet> {
+    pub fn fleet_or_nothing(self, rules: PodRules) -> Result<Fleet> {
         reject_foreign_files(&self.accounts)?;
-        let input = self.machines;
-        let (mut counted, prior_machines) = before_and_after(&input)?;
-        counted.notes.extend(on_all(
+        let (input, objects) = (&self.machines, &self.kubernetes);
+        let census = count_pods(objects, Extent::Usual);
+        let (mut after, prior) = self.before_and_after(&census, rules)?;
+        let notes = &mut after.counted.notes;
+        notes.extend(on_all(
             MACHINES_CUT_OFF,
-            "a list ends at a NextToken, so machines are missing; save it again without \
+            "a list ends at a NextToken, so part of it is missing; save it again without \
              --max-items or --no-paginate",
-            input.cut_off,
+            input.cut_off.clone(),
         ));
         let copied = "counted once, for being the same as another document";
-        counted
-            .notes
-            .extend(on_all(SAME_DOCUMENT, copied, input.copies));
-        let census = count_pods(&self.kubernetes);
-        let mut irrelevant = Vec::from(IRRELEVANT);
-        if rules == Rules::Kip {
-            irrelevant.push("LimitRange");
-        }
+        notes.extend(on_all(SAME_DOCUMENT, copied, input.copies.clone()));
+        let differing = "given in several versions, of which only the last counts";
+        notes.extend(on_all(
+            notes::GIVEN_DIFFERENTLY,
+            differing,
+            objects.differing_versions(),
+        ));
         let is_unseen = |it: &FileAccount| it.is_cut_off || it.failure.is_some();
-        let is_all_seen = !self.accounts.files.iter().any(is_unseen)
-            && !counted.notes.iter().any(Note::may_hide_cost);
-        let (makers, digests): (Vec<_>, _) = self.kubernetes.machine_makers.iter().cloned().unzip();
+        let is_all_seen =
+            !self.accounts.files.iter().any(is_unseen) && !notes.iter().any(Note::may_hide_cost);
+        let (makers, digests): (Vec<_>, _) = objects.machine_makers.iter().cloned().unzip();
         let mut unread = [census.unread, self.accounts.mistyped.clone(), digests].concat();
         unread.sort_unstable();
-        counted.notes.extend(on_all(
+        notes.extend(on_all(
             notes::HIDDEN_MACHINES,
             "the machines of these are not counted; give the nodes or groups in their place",
             makers,
         ));
-
-        let mut fleet = Fleet {
-            machines: counted.machines,
-            pods: Vec::new(),
-            not_covered: input.not_covered,
-            prior_machines,
-            tag_keys: input.tag_keys,
-            notes: [counted.notes, census.notes].concat(),
-            unread: is_all_seen.then_some(unread),
-        };
-        fleet.add_pods(&census.sets, &self.kubernetes, rules, self.tag.as_deref());
-        let unreadable = self.accounts.files.iter().filter_map(unreadable_table);
-        fleet.notes.extend(unreadable);
-        let has_unused = FileAccount::has_other_documents;
-        let passed_over = self.accounts.notes(&irrelevant, has_unused);
-        fleet.notes.extend(passed_over);
-        Ok(fleet)
-    }
-}
-
-/// The machines that the input leaves and, if it has a Terraform plan, those that it starts from.
-fn before_and_after(input: &MachineInput) -> Result<(Counted, Option<Vec<Machines>>)> {
-    let after = count_once(&input.instances, &input.groups, Stage::Prior)?;
-    if !input.has_plan {
-        return Ok((after, None));
-    }
-    let before = count_once(&input.instances, &input.groups, Stage::Planned)?;
-    // Machines that are listed as they run count on both sides, and would hide a change to them.
-    let mut changed = before
-        .planned_and_listed
-        .symmetric_difference(&after.planned_and_listed);
-    if let Some((name, ..)) = changed.next() {
-        bail!(
-            "the plan changes {name}, which another input lists as it runs today; cost the plan \
-             by itself"
+        notes.extend(census.notes.into_iter().chain(after.of_pods));
+        notes.extend(self.accounts.files.iter().filter_map(unreadable_table));
+        let mut irrelevant = Vec::new();
+        if after.holdings.cluster.is_none() && objects.nodes.is_empty() {
+            irrelevant.extend(OF_PLANS);
+        }
+        if rules.is_kip_for_all {
+            irrelevant.push("LimitRange");
+        }
+        notes.extend(
+            self.accounts
+                .notes(&irrelevant, FileAccount::has_other_documents),
         );
-    }
-    Ok((after, Some(before.machines)))
-}
 
-impl Fleet {
-    /// Pods on a node or cell that is on the bill are paid for by it.
-    fn add_pods(&mut self, sets: &[PodSet], objects: &Objects, rules: Rules, tag: Option<&str>) {
-        let real_nodes = objects.nodes.iter().filter(|node| !node.is_virtual);
-        let nodes: HashSet<&String> = real_nodes.flat_map(|node| &node.name).collect();
-        let cell_pods = objects.cells.iter().flat_map(|cell| &cell.pod);
-        let cell_pods: HashSet<(&str, &str)> = cell_pods.map(|(a, b)| (&**a, &**b)).collect();
-        let is_paid_for = |pod: &&&Workload| {
-            let namespace = namespace_or_default(pod.subject.namespace.as_deref());
-            let has_cell = |name| cell_pods.contains(&(namespace, name));
-            let has_node = pod.node_name.as_ref().is_some_and(|it| nodes.contains(it));
-            has_node || pod.subject.name.as_deref().is_some_and(has_cell)
+        let mut tag_keys = self.machines.tag_keys;
+        for workload in &objects.workloads {
+            let keys = workload.labels.keys().chain(workload.pod.labels.keys());
+            let new_keys = Vec::from_iter(keys.filter(|key| !tag_keys.contains(*key)).cloned());
+            tag_keys.extend(new_keys);
+        }
+        Ok(Fleet {
+            holdings: after.holdings,
+            prior,
+            not_covered: [self.machines.not_covered, after.not_covered].concat(),
+            tag_keys,
+            notes: after.counted.notes,
+            unread: is_all_seen.then_some(unread),
+        })
+    }
+
+    /// What the input leaves and, if it has a Terraform plan, what it starts from.
+    fn before_and_after(
+        &self,
+        census: &Census,
+        rules: PodRules,
+    ) -> Result<(Counting, Option<Holdings>)> {
+        let side = |left_out| -> Result<Counting> {
+            let groups = &self.machines.groups;
+            let mut counting = self.count(groups, census, rules, Extent::Usual, left_out)?;
+            counting.holdings.maximum = self.maximum(rules, left_out);
+            Ok(counting)
         };
-
-        let mut all_paid_for = 0;
-        for set in sets {
-            let paid_for = set.live_pods.iter().filter(is_paid_for).count() as u64;
-            all_paid_for += paid_for;
-            let count = u64::from(set.count.at_least()).saturating_sub(paid_for);
-            if count == 0 {
-                continue;
-            }
-            let mut request =
-                request_for(&set.subject, &set.pod.spec, rules, &objects.limit_ranges);
-            // Taints, spread and the like change where a pod runs, not what its machine costs.
-            let notes = &mut request.notes;
-            notes.retain(|note| !note.is(notes::FIELD_NOT_APPLIED));
-            notes.extend(set.workload.repeated_keys.iter().cloned());
-            let tag = tag.and_then(|key| self.label(set, key));
-            self.pods.push(PodGroup {
-                request,
-                count,
-                unpriced: why_unpriced(set),
-                tag,
-            });
+        let after = side(Stage::Prior)?;
+        if !self.machines.has_plan {
+            return Ok((after, None));
         }
+        let before = side(Stage::Planned)?;
+        // Machines that are listed as they run count on both sides, and would hide a change to them.
+        let [earlier, later] = [&before, &after].map(|it| &it.counted.planned_and_listed);
+        if let Some((name, ..)) = earlier.symmetric_difference(later).next() {
+            bail!(
+                "the plan changes {name}, which another input lists as it runs today; cost the \
+                 plan by itself"
+            );
+        }
+        Ok((after, Some(before.holdings)))
+    }
 
-        let uncounted = sets
-            .iter()
-            .filter(|set| set.count == PodCount::PerNode { today: None });
-        self.notes.extend(on_all(
-            notes::DAEMON_SET_COUNT,
-            "counted as one pod, though it runs one on each node",
-            uncounted.map(|set| set.subject.to_string()),
-        ));
-        if all_paid_for > 0 {
-            self.notes.push(notes::PODS_ON_LISTED_NODES.note(format!(
-                "not counted, for running on nodes or cells that are on the bill: {}",
-                count(all_paid_for, "pod")
-            )));
+    fn maximum(&self, rules: PodRules, left_out: Stage) -> Maximum {
+        let autoscalers = &self.kubernetes.autoscalers;
+        let groups = self.machines.groups.iter();
+        let groups = groups.filter(|group| group.description.stage != left_out);
+        if autoscalers.is_empty() && !groups.clone().any(Group::can_grow) {
+            return Maximum::Same;
+        }
+        let groups: Option<Vec<Group>> = groups.map(Group::at_maximum).collect();
+        let Some(groups) = groups.filter(|_| autoscalers.iter().all(|it| it.states_max())) else {
+            return Maximum::Unknown;
+        };
+        let census = count_pods(&self.kubernetes, Extent::Maximum);
+        // Only too many pods can fail here, since the same input was counted at its usual size.
+        match self.count(&groups, &census, rules, Extent::Maximum, left_out) {
+            Ok(counting) => Maximum::Other(Box::new(counting.holdings)),
+            Err(_) => Maximum::Unknown,
         }
     }
 
-    /// The pod's own label wins over its workload's, and the key as written over another case.
-    fn label(&mut self, set: &PodSet, key: &str) -> Option<String> {
-        let labels = || set.pod.labels.iter().chain(&set.workload.labels);
-        self.tag_keys.extend(labels().map(|(key, _)| key.clone()));
-        let exact = labels().find(|(own, _)| *own == key);
-        let found = exact.or_else(|| labels().find(|(own, _)| own.eq_ignore_ascii_case(key)));
-        found.map(|(_, value)| value.clone())
+    fn count(
+        &self,
+        groups: &[Group],
+        census: &Census,
+        rules: PodRules,
+        extent: Extent,
+        left_out: Stage,
+    ) -> Result<Counting> {
+        let (input, objects) = (&self.machines, &self.kubernetes);
+        let placement = place(objects, &census.sets, rules, extent);
+        let of_pods = pod_extras(objects, &census.sets);
+        let beside = Beside {
+            extras: input.extras.all.iter().chain(&of_pods.records).collect(),
+            tenants: placement.tenants,
+        };
+        let mut counted = count_once(&input.instances, groups, beside, left_out)?;
+        let mut cluster = None;
+        if !placement.on_planned_nodes.is_empty() {
+            cluster = Some(Cluster::of(
+                objects,
+                &census.sets,
+                &placement.on_planned_nodes,
+            )?);
+        }
+        Ok(Counting {
+            holdings: Holdings {
+                machines: std::mem::take(&mut counted.machines),
+                extras: std::mem::take(&mut counted.extras),
+                pods: placement.on_own_machines,
+                cluster,
+                maximum: Maximum::Same,
+            },
+            counted,
+            of_pods: [placement.notes, of_pods.notes].concat(),
+            not_covered: of_pods.not_covered,
+        })
     }
-}
-
-fn why_unpriced(set: &PodSet) -> Option<Unpriced> {
-    let pod = &set.pod.spec;
-    if pod.scheduling.host == Host::Fargate {
-        return Some(Unpriced::Fargate);
-    }
-    (pod.launch_type == Some(LaunchType::DedicatedHost)).then_some(Unpriced::DedicatedHost)
 }
 
 fn unreadable_table(account: &FileAccount) -> Option<Note> {
@@ -226,8 +238,8 @@ fn reject_foreign_files(accounts: &Accounts) -> Result<()> {
 
 fn nothing_to_cost(seen: &str) -> Error {
     invalid!(
-        "nothing to cost: {seen}; give workloads, nodes, `aws ec2 describe-instances`, Auto \
-         Scaling groups, an eksctl configuration, `terraform show -json`, or a CSV of \
+        "nothing to cost: {seen}; give workloads, nodes, `aws ec2 describe-instances` or \
+         `describe-volumes`, Auto Scaling groups, an eksctl configuration, `terraform show -json`, or a CSV of \
          instance_type and count"
     )
 }

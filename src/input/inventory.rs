@@ -2,7 +2,6 @@
 //! in `requests.rs`, `fleet.rs` and `cluster.rs`.
 
 use super::accounts::{Accounts, Content, FileAccount};
-use super::aws::instances;
 use super::document::{Object, Part, Source, walk};
 use super::kubernetes::Objects;
 use super::machine_reader::{MachineInput, MachineReader};
@@ -21,16 +20,14 @@ pub struct Inventory {
     pub(super) accounts: Accounts,
     /// What an error calls each part of the input.
     pub(super) part_names: Vec<String>,
-    /// The key of the one tag or label whose values are kept.
-    pub(super) tag: Option<String>,
 }
 
 impl Inventory {
-    pub fn read(input: &Input, tag: Option<&str>) -> Result<Self> {
-        let tag = tag.map(String::from);
+    /// Of the machines' tags and labels, only those with these keys are kept.
+    pub fn read(input: &Input, tags: &[String]) -> Result<Self> {
         let mut reader = Reader {
             kubernetes: Objects::default(),
-            machines: MachineReader::new(tag.clone()),
+            machines: MachineReader::new(tags),
             accounts: Accounts::default(),
         };
         let mut next = Source::default();
@@ -39,14 +36,19 @@ impl Inventory {
             reader.read_file(file, text, &mut next)
         })?;
         for machine in reader.kubernetes.machines() {
-            reader.machines.add_instance(machine.clone());
+            reader.machines.add_instance(machine);
         }
+        let mut machines = reader.machines.finish()?;
+        // A Fargate profile is billed by its pods, once the input has any.
+        let kubernetes = &mut reader.kubernetes;
+        machines
+            .groups
+            .retain(|group| !kubernetes.send_to_fargate(&group.selectors));
         Ok(Self {
             kubernetes: reader.kubernetes,
-            machines: reader.machines.finish()?,
+            machines,
             accounts: reader.accounts,
             part_names: input.part_names(),
-            tag,
         })
     }
 }
@@ -96,7 +98,11 @@ impl Reader {
                 }
             }
             Part::Instance(instance) => {
-                self.machines.add_instance(instances::read(&instance)?);
+                self.machines.add_listed_instance(&instance)?;
+                account.add(Content::Machines);
+            }
+            Part::Extra(item) => {
+                self.machines.add_listed_extra(&item)?;
                 account.add(Content::Machines);
             }
             Part::CutOff => account.is_cut_off = true,

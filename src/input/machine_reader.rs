@@ -2,10 +2,13 @@
 //! wait until all files are read.
 
 use std::collections::{BTreeSet, HashSet};
+use std::sync::Arc;
 
-use super::aws::{self, Links, Resource, instances};
+use super::aws::{self, Links, Resource, extras, instances};
 use super::document::{Field, Record, Source, Tree, digest};
-use super::machines::{Description, Group, Instance, Instances, NotCovered, is_identifying};
+use super::machines::{
+    Description, ExtraRecord, ExtraRecords, Group, Instance, Instances, NotCovered, is_identifying,
+};
 use super::{eksctl, terraform};
 use crate::error::{At, Result};
 
@@ -17,8 +20,9 @@ const LISTS: [&str; 3] = ["Reservations", "AutoScalingGroups", "Fleets"];
 pub struct MachineInput {
     pub instances: Instances,
     pub groups: Vec<Group>,
+    pub extras: ExtraRecords,
     pub not_covered: Vec<NotCovered>,
-    /// The keys of all tags and labels, if one was asked for.
+    /// The keys of all tags and labels, if any was asked for.
     pub tag_keys: BTreeSet<String>,
     /// The files whose last page points to another.
     pub cut_off: Vec<String>,
@@ -32,8 +36,8 @@ pub struct MachineInput {
 #[derive(Default)]
 pub struct MachineReader {
     input: MachineInput,
-    /// The key of the tag or label that was asked for.
-    tag: Option<String>,
+    /// The keys of the tags and labels that were asked for.
+    tags: Vec<String>,
     resources: Vec<Resource>,
     eksctl: Vec<(Tree, Source)>,
     /// The digest of each document of resources, so that a copy is read once.
@@ -43,9 +47,9 @@ pub struct MachineReader {
 }
 
 impl MachineReader {
-    pub fn new(tag: Option<String>) -> Self {
+    pub fn new(tags: &[String]) -> Self {
         Self {
-            tag,
+            tags: tags.to_vec(),
             ..Self::default()
         }
     }
@@ -58,12 +62,20 @@ impl MachineReader {
 
     /// Takes a document that is no Kubernetes object. Returns whether it says anything of machines.
     pub fn add_document(&mut self, document: &Field, source: &Source) -> Result<bool> {
-        let has_list = self.note_pages(document);
+        if let Some(found) = extras::find(document) {
+            self.note_pages(document, &extras::LISTS);
+            self.add_listing();
+            found
+                .iter()
+                .try_for_each(|item| self.add_listed_extra(item))?;
+            return Ok(true);
+        }
+        let has_list = self.note_pages(document, &LISTS);
         if instances::recognises(document) {
             let mut found = Vec::new();
             instances::find(document, &mut found)?;
             for instance in found {
-                self.add_instance(instances::read(&Record::new(instance))?);
+                self.add_listed_instance(&Record::new(instance))?;
             }
             self.add_listing();
             return Ok(true);
@@ -107,6 +119,28 @@ impl MachineReader {
         self.input.has_listing = true;
     }
 
+    pub fn add_listed_instance(&mut self, record: &Record) -> Result<()> {
+        let instance = instances::read(record)?;
+        for address in instances::addresses(record, &instance)? {
+            self.add_extra(address);
+        }
+        self.add_instance(instance);
+        Ok(())
+    }
+
+    pub fn add_listed_extra(&mut self, item: &Field) -> Result<()> {
+        self.add_listing();
+        if let Some(record) = extras::read_listed(item)? {
+            self.add_extra(record);
+        }
+        Ok(())
+    }
+
+    fn add_extra(&mut self, mut record: ExtraRecord) {
+        self.drop_unused_tags(Arc::make_mut(&mut record.description));
+        self.input.extras.add(record);
+    }
+
     pub fn add_instance(&mut self, mut instance: Instance) {
         self.add_listing();
         self.drop_unused_tags(&mut instance.description);
@@ -115,27 +149,23 @@ impl MachineReader {
 
     /// Tags would otherwise be most of the memory that a large account takes.
     fn drop_unused_tags(&mut self, description: &mut Description) {
-        let keys = description.tags.keys().filter(|_| self.tag.is_some());
+        let keys = description.tags.keys().filter(|_| !self.tags.is_empty());
         let new_keys = Vec::from_iter(
             keys.filter(|key| !self.input.tag_keys.contains(*key))
                 .cloned(),
         );
         self.input.tag_keys.extend(new_keys);
-        let is_asked = |key: &str| {
-            self.tag
-                .as_ref()
-                .is_some_and(|it| it.eq_ignore_ascii_case(key))
-        };
+        let is_asked = |key: &str| self.tags.iter().any(|it| it.eq_ignore_ascii_case(key));
         description
             .tags
             .retain(|key, _| is_asked(key) || is_identifying(key));
     }
 
-    /// Returns whether the document has one of AWS's lists.
-    fn note_pages(&mut self, document: &Field) -> bool {
+    /// Returns whether the document has one of these lists.
+    fn note_pages(&mut self, document: &Field, lists: &[&'static str]) -> bool {
         let mut has_list = false;
         for page in document.items().unwrap_or_else(|_| vec![document.clone()]) {
-            let Some(list) = LISTS.into_iter().find(|key| page.has(key)) else {
+            let Some(&list) = lists.iter().find(|key| page.has(key)) else {
                 continue;
             };
             has_list = true;
@@ -152,9 +182,13 @@ impl MachineReader {
         let resources = std::mem::take(&mut self.resources);
         let configurations = std::mem::take(&mut self.eksctl);
         let links = Links::new(&resources);
-        let (mut groups, instances) = aws::read_all(&resources, &links)?;
+        let (mut groups, instances, mut extras) = aws::read_all(&resources, &links)?;
         for (tree, source) in &configurations {
             groups.extend(eksctl::read(&Field::of(tree), source, &links).at(&source.file)?);
+            extras.extend(eksctl::cluster_fees(&Field::of(tree)).at(&source.file)?);
+        }
+        for record in extras {
+            self.add_extra(record);
         }
         for instance in instances {
             self.add_instance(instance);

@@ -12,6 +12,7 @@ mod labels;
 mod machine_reader;
 pub mod machines;
 pub mod notes;
+mod placement;
 mod requests;
 mod source;
 mod table;
@@ -19,8 +20,9 @@ mod terraform;
 mod type_list;
 pub mod usage;
 
-pub use fleet::{Fleet, PodGroup};
+pub use fleet::{Fleet, Holdings, Maximum};
 pub use inventory::Inventory;
 pub use kubernetes::{DEVICES, Device};
 pub use labels::{Meaning, Requirement};
+pub use placement::{PodGroup, PodRules};
 pub use source::Input;

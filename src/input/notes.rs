@@ -40,6 +40,7 @@ codes! {
     HOOK = Code::info("hook", "A hook of Helm or Argo CD is no part of the running release");
     DAEMON_SET_COUNT = Code::assumption("daemon-set-count", "The input does not show how many pods a DaemonSet has, so it counts as one");
     PODS_ON_LISTED_NODES = Code::info("pods-on-listed-nodes", "Pods are paid for by their nodes or cells, which are on the bill");
+    CLAIMS_UNSEEN = Code::info("claims-unseen", "Pods mount volumes that the input does not show, so those are not in the cost");
 
     // Nodes.
     UNCLEAR_SPOT_LABEL = Code::shortfall("unclear-spot-label", "A node's labels hint at spot or disagree, so it is priced on demand").hiding_no_cost();
@@ -81,6 +82,10 @@ impl NotApplied {
         self.code.note(message).about([field])
     }
 }
+
+pub const PRICE_CEILING: NotApplied = NotApplied::harmless("give it as {max-price}");
+pub const DEDICATED_HOST: NotApplied =
+    NotApplied::shortfall("a Dedicated Host has its own price, and these are for instances");
 
 /// On a field that a plan does not follow. The plan adds the objects that have the field.
 pub fn not_honoured(field: &str, why: &str) -> Note {

@@ -5,9 +5,10 @@ use super::requirements::Requirements;
 use crate::cost::{self, BillSettings};
 pub use crate::cost::{
     Alternatives, Bill, BillGroup, BillLine, BillTotal, Change, ChangeSide, CommitmentTotal,
-    Comparison, CostOptions, GroupBy, LimitCheck, LimitKind, Suggestion,
+    Comparison, CostOptions, GroupBy, LimitCheck, LimitKind, Saving, SavingKind, Suggestion,
 };
 use crate::error::{At, Result};
+pub use crate::extras::ChargeLine;
 pub use crate::input::machines::NotCovered;
 use crate::input::{Input, Inventory};
 use crate::request::Command;
@@ -52,11 +53,10 @@ impl Catalog {
         let settings =
             self.ask(|it| BillSettings::new(it, &filters, options, &self.default_region))?;
 
-        let tag = options.group_by.as_ref().and_then(GroupBy::tag);
-        let rules = settings.asked.need.rules;
-        let fleet = Inventory::read(input, tag)?.fleet(rules)?;
+        let (tags, rules) = (&settings.tags, settings.pod_rules());
+        let fleet = Inventory::read(input, tags)?.fleet(rules)?;
         let earlier = options.before.as_ref();
-        let earlier = earlier.map(|input| Inventory::read(input, tag)?.fleet_or_nothing(rules));
+        let earlier = earlier.map(|input| Inventory::read(input, tags)?.fleet_or_nothing(rules));
         let earlier = earlier.transpose().at_setting("before")?;
         self.ask(|store| cost::estimate(store, &settings, &fleet, earlier.as_ref(), self.spelling))
     }

@@ -20,7 +20,7 @@ impl Catalog {
     /// let web = "{kind: Deployment, metadata: {name: web}, spec: {replicas: 4, template: {spec: \
     ///            {containers: [{resources: {requests: {cpu: 900m, memory: 3Gi}}}]}}}}";
     /// let nodes = Requirements::new().filter("include", "m5.large");
-    /// let options = PlanOptions::new().without_eks_daemons();
+    /// let options = PlanOptions::new().without_eks_daemons().compute_only();
     /// let plan = Catalog::baked_in()?.plan(web, &nodes, &options)?;
     /// assert_eq!(plan.total.hourly, 0.192);
     /// # Ok::<(), ec2db::Error>(())
@@ -51,8 +51,9 @@ impl Catalog {
         options: &PlanOptions,
     ) -> Result<Plan> {
         let settings = requirements.settings_for(Command::Plan)?;
-        let read = || Inventory::read(input, None)?.cluster();
+        let read = || Inventory::read(input, &[])?.cluster();
         let region = &self.default_region;
         self.ask(|store| plan(store, read, &settings, options, region, self.spelling))
+            .map(|planned| planned.plan)
     }
 }

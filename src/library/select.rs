@@ -113,7 +113,7 @@ impl Catalog {
     ) -> Result<Selections<'_>> {
         let settings = requirements.settings_for(Command::SelectFiles)?;
         let alone = settings.apply(Request::default())?;
-        let found = Inventory::read(input, None)?.requests(alone.need.rules)?;
+        let found = Inventory::read(input, &[])?.requests(alone.need.rules)?;
 
         let mut notes = found.notes;
         let fails_strictly = alone.listing.is_strict && notes.iter().any(Note::is_shortfall);

@@ -186,6 +186,23 @@ impl Expense {
         Self(self.0 * Saturating(HOURS_PER_MONTH as i128))
     }
 
+    /// What a monthly expense comes to in an hour.
+    pub fn per_hour(self) -> Self {
+        self.share(1.0 / HOURS_PER_MONTH)
+    }
+
+    pub fn times(self, count: u64) -> Self {
+        Self(self.0 * Saturating(count.into()))
+    }
+
+    pub fn share(self, fraction: f64) -> Self {
+        Self::nearest(self.to_f64() * fraction)
+    }
+
+    pub fn to_money(self) -> Money {
+        Money(self.0.0.clamp(i64::MIN.into(), i64::MAX.into()) as i64)
+    }
+
     pub fn magnitude(self) -> Self {
         Self(self.0.abs())
     }

@@ -8,10 +8,11 @@
 //! 3. `problem` chooses the cluster's `zones`, and turns the rules among pods into the solver's.
 //! 4. `search` runs the solver and then the model of the scheduler, which reads the `profiles` of pods
 //!    and nodes. `solution` groups the nodes that they find.
-//! 5. `review` adds the `notes`, `today` prices the existing nodes, and `node_config` writes the
+//! 5. `review` adds the `notes`, `charges` prices disks and fees, `today` the existing nodes, and `node_config` writes the
 //!    plan for eksctl and Karpenter. All of it goes into the `result`, which `view` prints.
 
 mod allocatable;
+mod charges;
 mod eligibility;
 mod labels;
 mod many_pools;
@@ -39,7 +40,7 @@ mod zones;
 pub use crate::input::cluster::Taint;
 pub use crate::packing::scheduler::Loss;
 pub use options::{PackingMode, PlanOptions};
-pub use planner::plan;
+pub use planner::{Planned, for_bill, plan};
 pub use result::{
     NodeConfig, NodeUse, NodesToday, Plan, PlanTotal, PlannedNodes, PlannedPods, SingleType,
     UnplacedPods,

@@ -9,10 +9,10 @@ use crate::select::notes::{NOTHING_FITS, ONLY_UNPRICED};
 
 codes! {
     // What the plan falls short of.
-    ASSUMED_LABELS = Code::shortfall("assumed-labels", "Pods select labels that no pool in the input gives");
+    ASSUMED_LABELS = Code::shortfall("assumed-labels", "Pods select labels that no pool in the input gives").hiding_no_cost();
     ABOVE_POOL_LIMITS = Code::shortfall("above-pool-limits", "A NodePool's `limits` leave pods without a node");
     MAY_NOT_SCHEDULE = Code::shortfall("may-not-schedule", "No nodes were found that the scheduler fills, so the plan is the tight packing");
-    BLOCKED_BY_ZONES = Code::shortfall("blocked-by-zones", "Their zones can leave pods Pending, whatever nodes there are");
+    BLOCKED_BY_ZONES = Code::shortfall("blocked-by-zones", "Their zones can leave pods Pending, whatever nodes there are").hiding_no_cost();
     TOO_FEW_NODES = Code::shortfall("too-few-nodes", "A plan has fewer nodes than `--min-nodes`");
     SPOT_NODES_UNPRICED = Code::shortfall("spot-nodes-unpriced", "A plan's spot nodes are priced as on-demand ones");
 

@@ -37,6 +37,8 @@ pub struct NodeOffer {
     pub item: MatchingOffer,
     /// Before CPU credits.
     pub cost: Money,
+    /// What its disks and fees cost an hour.
+    pub extras: Money,
     pub os: Os,
     pub tenancy: Tenancy,
     pub credit_rate: Option<Money>,
@@ -279,6 +281,7 @@ impl OfferLoader<'_> {
                 credit_rate: credit_rates.get(&facts.family).copied(),
                 facts,
                 cost: item.cost?,
+                extras: Money::default(),
                 item,
                 os: request.pricing.os.unwrap_or_default(),
                 tenancy: request.pricing.tenancy,

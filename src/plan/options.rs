@@ -27,6 +27,9 @@ pub struct PlanOptions {
     pub(crate) max_pods: Option<u32>,
     pub(crate) is_single_type: bool,
     pub(crate) omits_eks_pods: bool,
+    pub(crate) is_compute_only: bool,
+    /// Only the nodes are wanted, and no other fleet to compare them with.
+    pub(crate) is_for_bill: bool,
 }
 
 impl PlanOptions {
@@ -81,6 +84,12 @@ impl PlanOptions {
     /// Plans only the pods that the input has.
     pub fn without_eks_daemons(mut self) -> Self {
         self.omits_eks_pods = true;
+        self
+    }
+
+    /// Counts the machines alone, and chooses by their cost.
+    pub fn compute_only(mut self) -> Self {
+        self.is_compute_only = true;
         self
     }
 

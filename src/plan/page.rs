@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::result::{NodeUse, NodesToday, Plan, PlanTotal, PlannedNodes, PlannedPods};
 use crate::error::Result;
+use crate::extras;
 use crate::model::words::count;
 use crate::model::{Capacity, Tenancy};
 use crate::output::charts::bar;
@@ -24,6 +25,9 @@ pub fn write(plan: &Plan, page: &mut Page) -> Result<()> {
         } else {
             page.paragraph("-o json and -o csv list the pods on each node.")?;
         }
+    }
+    if !plan.charges.is_empty() {
+        page.table(&extras::table(&plan.charges, false))?;
     }
     if !plan.unplaced.is_empty() {
         page.table(&unplaced(plan))?;
@@ -220,6 +224,9 @@ pub fn hourly_and_monthly(hourly: f64) -> String {
 fn totals(plan: &Plan) -> Vec<(&'static str, String)> {
     let nodes = count(plan.nodes.iter().map(|it| it.count).sum::<u32>(), "node");
     let mut total = format!("{} for {nodes}", hourly_and_monthly(plan.total.hourly));
+    if !plan.total.complete {
+        total.insert_str(0, "at least ");
+    }
     let unplaced = plan.unplaced.iter().map(|it| it.pods.count).sum::<u32>();
     if unplaced > 0 {
         total += &format!(", without {}", count(unplaced, "pod"));
@@ -230,10 +237,11 @@ fn totals(plan: &Plan) -> Vec<(&'static str, String)> {
     let mut facts = vec![("Total", total)];
     if let Some(orders) = plan.orders_checked {
         facts.push(("Checked", checked(plan, orders)));
-        for (label, loss, total) in [
-            ("Spare node", "node", &plan.surviving_node),
-            ("Spare zone", "zone", &plan.surviving_zone),
-        ] {
+        let spares = match (&plan.surviving_node, &plan.surviving_zone) {
+            (node, zone) if node == zone => vec![("Spare", "node or zone", node)],
+            (node, zone) => vec![("Spare node", "node", node), ("Spare zone", "zone", zone)],
+        };
+        for (label, loss, total) in spares {
             let cost = |it| format!("about {} with --survive {loss}", beside(it, plan));
             facts.extend(total.as_ref().map(|it| (label, cost(it))));
         }
@@ -254,7 +262,7 @@ fn totals(plan: &Plan) -> Vec<(&'static str, String)> {
     if let Some(one) = plan
         .single_type
         .as_ref()
-        .filter(|it| it.total != plan.total)
+        .filter(|it| it.total.hourly != plan.total.hourly)
     {
         let cost = beside(&one.total, plan);
         facts.push((
@@ -294,7 +302,9 @@ fn today(today: &NodesToday, plan: &Plan) -> String {
     if !plan.unplaced.is_empty() {
         return cost;
     }
-    let saving = hourly - plan.total.hourly;
+    // A list of nodes shows no disks, so machines are compared with machines.
+    let planned: f64 = plan.nodes.iter().map(|nodes| nodes.hourly).sum();
+    let saving = hourly - planned;
     let verb = if saving < 0.0 { "adds" } else { "saves" };
     format!("{cost}; the plan {verb} {}", monthly(saving.abs()))
 }

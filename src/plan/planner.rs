@@ -1,5 +1,7 @@
 //! One plan, from start to finish.
 
+use std::sync::Arc;
+
 use super::eligibility::Eligibility;
 use super::labels::drop_kinds_without_image;
 use super::many_pools::worth_keeping;
@@ -10,21 +12,54 @@ use super::pod_advice::PodAdvice;
 use super::pools::pools;
 use super::problem::ClusterProblem;
 use super::region::region;
-use super::result::{NodeConfig, Plan, PlanTotal, PlannedNodes, PlannedPods, SingleType};
-use super::result::{UnplacedPods, gap_percent};
+use super::result::{NodeConfig, Plan, PlannedNodes, PlannedPods, SingleType};
+use super::result::{Totals, UnplacedPods, gap_percent};
 use super::search::{Fleets, search};
 use super::solution::Solution;
 use super::today::cost_today;
-use super::{node_config, notes, review};
+use super::{charges, node_config, notes, review};
 use crate::catalog::Store;
 use crate::error::{Result, Spelling};
+use crate::extras::{self, ExtraPricer};
 use crate::input::cluster::{Cluster, Pods};
+use crate::input::machines::{Description, Machines};
 use crate::model::note::{Note, messages, spell};
 use crate::model::words::Notes;
-use crate::model::{Arch, Moment, Money, Region};
-use crate::request::{Request, Settings};
+use crate::model::{Arch, Expense, Moment, Money, Region};
+use crate::request::{Pricing, Request, Settings};
 use crate::select::notes::strict_failed;
 use crate::select::scope::{self, Dated};
+
+/// A plan, with what a bill needs of it.
+pub struct Planned {
+    pub plan: Plan,
+    pub nodes: Vec<Machines>,
+    /// One for each entry of the plan's `unplaced`.
+    pub unplaced_owners: Vec<Arc<Description>>,
+}
+
+/// The default plan. Its notes are spelt by the bill that takes them.
+pub fn for_bill(
+    store: &Store,
+    cluster: Cluster,
+    settings: &Settings,
+    is_compute_only: bool,
+    default_region: &str,
+) -> Result<Planned> {
+    let options = PlanOptions {
+        is_compute_only,
+        is_for_bill: true,
+        ..PlanOptions::new()
+    };
+    plan(
+        store,
+        || Ok(cluster),
+        settings,
+        &options,
+        default_region,
+        Spelling::LATER,
+    )
+}
 
 /// `read` is called once the filters and options are known to be valid, since it may wait for input.
 pub fn plan(
@@ -34,7 +69,7 @@ pub fn plan(
     options: &PlanOptions,
     default_region: &str,
     spelling: Spelling,
-) -> Result<Plan> {
+) -> Result<Planned> {
     options.check()?;
     let filters = with_filters(Request::default(), settings)?;
     let (is_quiet, is_strict) = (filters.listing.is_quiet, filters.listing.is_strict);
@@ -51,6 +86,17 @@ pub fn plan(
     let narrow = |offers: &[_], pool: &_| worth_keeping(offers, pool, &cluster, pool_count);
     let mut offers = NodeOffers::load(store, &cluster, pools, settings, region, narrow)?;
     drop_kinds_without_image(store, &mut offers)?;
+    let currency = offers.list.first().map(|offer| offer.item.currency);
+    let currency = currency.or(filters.pricing.currency);
+    let currency = currency.unwrap_or(Region::parse(&offers.region.code)?.currency());
+    let in_currency = Pricing {
+        currency: Some(currency),
+        ..filters.pricing.clone()
+    };
+    let mut extra_prices = ExtraPricer::new(store, &in_currency);
+    if !options.is_compute_only {
+        charges::add_to_offers(&mut extra_prices, &mut offers)?;
+    }
     let advice = PodAdvice {
         store,
         settings,
@@ -86,9 +132,25 @@ pub fn plan(
     let first_tenancy = tenancies.next();
     let common_tenancy = first_tenancy.filter(|first| tenancies.all(|other| other == *first));
     let region_code = &offers.region.code;
-    let currency = offers.list.first().map(|offer| offer.item.currency);
-    let currency = currency.or(filters.pricing.currency);
-    let currency = currency.unwrap_or(Region::parse(region_code)?.currency());
+
+    let nodes = solution.groups.iter().map(charges::machines);
+    let nodes = nodes.collect::<Result<Vec<_>>>()?;
+    let mut lines = Vec::new();
+    // A bill prices these itself.
+    if !options.is_compute_only && !options.is_for_bill {
+        let all = [charges::of_nodes(&nodes), cluster.extras.clone()].concat();
+        lines = charges::lines(&mut extra_prices, region_code, &all)?;
+        notes.extend(extras::notes::on_charges(&lines, filters.pricing.as_of));
+    }
+    let machines = solution.groups.iter();
+    let machines = machines.map(|group| Expense::of(group.cost, group.count.into()));
+    let totals = Totals {
+        searched: hourly,
+        compute_monthly: machines.sum::<Expense>().monthly(),
+        charges_monthly: charges::sum(&lines),
+        is_complete: lines.iter().all(|line| line.monthly.is_some()),
+        currency,
+    };
 
     notes.extend(review::notes(&solution, &cluster.missing_eks_daemons()?));
     notes.extend(overflow.notes(&solution));
@@ -99,10 +161,13 @@ pub fn plan(
     let is_as_asked = !is_unchecked && (options.survives.is_none() || on_scheduling.is_none());
     notes.extend(on_scheduling);
     if let Some(on_arm64) = on_arm64 {
-        notes.extend(review::cheaper_on_arm(on_arm64, hourly));
+        notes.extend(review::cheaper_on_arm(
+            totals.hourly(on_arm64),
+            totals.hourly(hourly),
+        ));
     }
     let mut today = None;
-    if let Some(nodes) = &cluster.nodes {
+    if let Some(nodes) = cluster.nodes.as_ref().filter(|_| !options.is_for_bill) {
         let pricing = &filters.pricing;
         today = Some(cost_today(
             store,
@@ -133,7 +198,7 @@ pub fn plan(
             satisfied: satisfied && passes,
         }
     };
-    let total = |hourly: Money| PlanTotal::new(hourly, currency);
+    let total = |hourly: Money| totals.of(hourly);
     let mut by_owner = Vec::<(&Pods, u32, String)>::new();
     for (pods, count, reason) in unplaced {
         let reason = spell(reason.to_string(), spelling);
@@ -143,16 +208,21 @@ pub fn plan(
             _ => by_owner.push((pods, count, reason)),
         }
     }
+    let unplaced_owners = by_owner
+        .iter()
+        .map(|(pods, ..)| pods.tenant.owner.clone())
+        .collect();
     let unplaced = by_owner
         .into_iter()
         .map(|(pods, count, reason)| UnplacedPods {
             pods: PlannedPods::new(&pods.subject, count),
             reason,
         });
-    let single_type = SingleType::of(&solution, &packing, currency)
-        .or_else(|| SingleType::of(&solution, single_type.as_ref()?, currency));
+    let single_type = SingleType::of(&solution, &packing, &totals)
+        .or_else(|| SingleType::of(&solution, single_type.as_ref()?, &totals));
     let checked = checked.as_ref();
-    Ok(Plan {
+    let lower_bound = totals.hourly(packing.lower_bound);
+    let plan = Plan {
         packing: if is_unchecked {
             PackingMode::Tight
         } else {
@@ -166,9 +236,10 @@ pub fn plan(
         surviving_node: checked.and_then(|it| it.surviving_node).map(total),
         surviving_zone: checked.and_then(|it| it.surviving_zone).map(total),
         nodes: solution.groups.iter().map(PlannedNodes::new).collect(),
-        total: total(hourly),
-        lower_bound: packing.lower_bound.to_f64(),
-        gap_percent: gap_percent(hourly, packing.lower_bound),
+        charges: lines,
+        total: totals.of_plan(),
+        lower_bound: lower_bound.to_f64(),
+        gap_percent: gap_percent(totals.hourly(hourly), lower_bound),
         chosen_zones: solution.chosen_zones(),
         unplaced: unplaced.collect(),
         notes: messages(&note_details),
@@ -185,6 +256,11 @@ pub fn plan(
         today,
         eksctl: config(node_config::eksctl(&solution)?),
         karpenter: config(node_config::karpenter(&solution)?),
+    };
+    Ok(Planned {
+        plan,
+        nodes,
+        unplaced_owners,
     })
 }
 

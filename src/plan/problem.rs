@@ -9,7 +9,7 @@ use super::options::PackingMode;
 use super::unschedulable::Unschedulable;
 use super::zones::{self, USUAL_ZONES, ZoneNeed, Zones, zones_of};
 use crate::input::cluster::{Cluster, Pods, Scheduling, SpreadRule, Topology};
-use crate::model::Arch;
+use crate::model::{Arch, Money};
 use crate::packing::{CPU, NodeKind, NodeLimit, Problem, Shape, Spread, Surcharge};
 use crate::request::Credits;
 
@@ -315,7 +315,7 @@ fn node_kind(eligibility: &Eligibility, kind: usize, totals: &[i64]) -> NodeKind
         instance_type: facts.id as usize,
         zone: eligibility.offers.kinds[kind].zone,
         room,
-        cost: setup.offer.cost,
+        cost: Money(setup.offer.cost.0 + setup.offer.extras.0),
         surcharge: credits.map(|(free_millicores, per_vcpu)| Surcharge {
             free_millicores,
             per_vcpu,

@@ -8,6 +8,7 @@ use super::allocatable::Dimension;
 use super::offers::Zone;
 use super::options::PackingMode;
 use super::solution::{NodeGroup, Solution};
+use crate::extras::ChargeLine;
 use crate::input::cluster::{Pods, Taint};
 use crate::model::note::Note;
 use crate::model::{Capacity, Currency, Expense, MIB, Money};
@@ -21,7 +22,9 @@ use crate::request::Subject;
 pub struct Plan {
     /// The largest first.
     pub nodes: Vec<PlannedNodes>,
-    /// Of all the nodes.
+    /// The nodes' disks and fees, the pods' volumes, and the pods on Fargate.
+    pub charges: Vec<ChargeLine>,
+    /// Of the nodes and the charges.
     pub total: PlanTotal,
     /// Who places the pods. Under the scheduler, those that the nodes list are one way it may do so.
     pub packing: PackingMode,
@@ -100,7 +103,7 @@ pub struct PlannedNodes {
     pub node_pool: Option<String>,
     /// The number of nodes.
     pub count: u32,
-    /// Of one node, after CPU credits, discounts and commitments.
+    /// Of one node's machine, after CPU credits, discounts and commitments.
     pub cost: f64,
     /// The input's pods on one node, DaemonSets included.
     pub pods: Vec<PlannedPods>,
@@ -181,6 +184,11 @@ pub struct PlanTotal {
     pub hourly: f64,
     /// In 730 hours.
     pub monthly: f64,
+    /// The part of that which is for machines. Only the plan's own total has it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub compute_monthly: Option<f64>,
+    /// False where a charge has no price, so that this is the least that it costs.
+    pub complete: bool,
     /// Such as `USD`.
     pub currency: String,
 }
@@ -222,19 +230,49 @@ pub fn gap_percent(total: Money, bound: Money) -> Option<f64> {
     Some(tenths as f64 / 10.0)
 }
 
-impl PlanTotal {
-    pub(super) fn new(hourly: Money, currency: Currency) -> Self {
-        Self {
-            hourly: hourly.to_f64(),
-            monthly: Expense::of(hourly, 1).monthly().to_f64(),
-            currency: currency.to_string(),
+/// Makes the totals of a plan, and of the fleets that it is compared with.
+pub struct Totals {
+    /// What the search counts for the plan's nodes an hour.
+    pub searched: Money,
+    pub compute_monthly: Expense,
+    pub charges_monthly: Expense,
+    pub is_complete: bool,
+    pub currency: Currency,
+}
+
+impl Totals {
+    pub fn of_plan(&self) -> PlanTotal {
+        PlanTotal {
+            compute_monthly: Some(self.compute_monthly.to_f64()),
+            ..self.of(self.searched)
         }
+    }
+
+    /// Of another fleet, from what the search counts for it.
+    pub fn of(&self, searched: Money) -> PlanTotal {
+        let monthly = self.monthly(searched);
+        PlanTotal {
+            hourly: monthly.per_hour().to_f64(),
+            monthly: monthly.to_f64(),
+            compute_monthly: None,
+            complete: self.is_complete,
+            currency: self.currency.to_string(),
+        }
+    }
+
+    pub fn hourly(&self, searched: Money) -> Money {
+        self.monthly(searched).per_hour().to_money()
+    }
+
+    fn monthly(&self, searched: Money) -> Expense {
+        let difference = Expense::of(searched - self.searched, 1).monthly();
+        self.compute_monthly + self.charges_monthly + difference
     }
 }
 
 impl SingleType {
     /// `None` unless the packing has just one type.
-    pub(super) fn of(solution: &Solution, packing: &Packing, currency: Currency) -> Option<Self> {
+    pub(super) fn of(solution: &Solution, packing: &Packing, totals: &Totals) -> Option<Self> {
         let kinds = packing
             .nodes
             .iter()
@@ -244,7 +282,7 @@ impl SingleType {
         names.all(|name| name == first).then(|| Self {
             instance_type: first.clone(),
             count: packing.node_count(),
-            total: PlanTotal::new(packing.cost(), currency),
+            total: totals.of(packing.cost()),
         })
     }
 }

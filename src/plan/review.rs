@@ -13,7 +13,6 @@ use super::problem::Workload;
 use super::search::Checked;
 use super::solution::{NodeGroup, Solution};
 use crate::input::cluster::{DEFAULT_VOLUME_GIB, Pods, Topology};
-use crate::input::machines::notes::auto_mode_fee;
 use crate::input::notes::not_honoured;
 use crate::input::{Device, Meaning, Requirement};
 use crate::model::note::{Note, flag};
@@ -31,9 +30,6 @@ pub fn notes(solution: &Solution, missing_daemons: &[Pods]) -> Vec<Note> {
     notes.extend(on_pods(solution));
     notes.extend(on_mixed_platforms(solution));
     notes.extend(on_types(solution));
-    if solution.count_nodes(|group| group.setup.pool.is_auto_mode()) > 0 {
-        notes.push(auto_mode_fee());
-    }
     notes.extend(on_eks_pods(solution));
     notes.extend(on_missing_daemons(solution, missing_daemons));
     notes.extend(on_max_pods(solution));
@@ -420,7 +416,7 @@ fn on_root_volumes(solution: &Solution) -> Option<Note> {
         .max()?;
     Some(LARGER_VOLUME.note(format!(
         "ephemeral-storage needs root volumes of up to {gib} GiB, and the default is \
-         {DEFAULT_VOLUME_GIB}; volumes are not in the cost"
+         {DEFAULT_VOLUME_GIB}"
     )))
 }
 

@@ -48,7 +48,7 @@ struct Modelled {
 /// If no fleet is found that the scheduler fills, the answer is the tight packing.
 pub fn search(eligibility: &Eligibility, cluster: &ClusterProblem) -> Fleets {
     let (problem, options) = (&cluster.problem, eligibility.options);
-    let is_quiet = eligibility.filters.listing.is_quiet;
+    let is_quiet = eligibility.filters.listing.is_quiet || options.is_for_bill;
     let on_arm64 = if is_quiet {
         None
     } else {

@@ -26,7 +26,7 @@ pub struct NodeGroup<'a> {
     pub kind: usize,
     pub setup: NodeSetup<'a>,
     pub count: u32,
-    /// Of one node.
+    /// Of one node's machine, with its CPU credits.
     pub cost: Money,
     /// Each with its pods on one node.
     pub workloads: Vec<(&'a Workload<'a>, u32)>,
@@ -125,7 +125,7 @@ impl<'a> Solution<'a> {
             kind,
             setup: eligibility.setup(kind),
             count: 0,
-            cost,
+            cost: cost - eligibility.offers.offer(kind).extras,
             workloads: workloads.collect(),
             daemons: eligibility.daemons_on(kind).map(daemon).collect(),
             is_spread_by_min_nodes: false,

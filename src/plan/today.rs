@@ -29,7 +29,10 @@ pub fn cost_today(
     let mut assumptions = MachineNotes::default();
     let mut hourly = None;
     let (mut priced, mut unpriced) = (0, 0);
-    for Machines { description, lot } in nodes {
+    for Machines {
+        description, lot, ..
+    } in nodes
+    {
         let (instance_type, count) = match lot {
             Lot::Fixed {
                 instance_type,

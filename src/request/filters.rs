@@ -189,7 +189,9 @@ const SIZE: &[Filter] = &[
         },
     )
     .says("How a pod is sized: kip, or kubernetes for the scheduler's rule [default: kip]")
-    .details("`kubernetes` implies {allocatable}"),
+    .details(
+        "`kubernetes` implies {allocatable}. In `cost`, `kip` gives each pod a machine of its own",
+    ),
     filter(
         "default-type",
         &[SelectFiles, Cost, Suggest],

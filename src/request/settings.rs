@@ -100,6 +100,13 @@ impl Settings {
         self.given.values().map(|(filter, _)| *filter)
     }
 
+    /// Those of them that pass a test on their name.
+    pub fn only(&self, passes: impl Fn(&str) -> bool) -> Self {
+        let mut kept = self.clone();
+        kept.given.retain(|_, (filter, _)| passes(filter.name));
+        kept
+    }
+
     /// Narrows `request`, which is empty or came from a document.
     pub fn apply(&self, mut request: Request) -> Result<Request> {
         request.listing.scores.clone_from(&self.scores);

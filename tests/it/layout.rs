@@ -15,7 +15,7 @@ const LAYERS: &[&[&str]] = &[
     &["commitments"],
     &["cost", "inspect", "kip", "update"],
     &["plan"],
-    &["select"],
+    &["select", "extras"],
     &["packing", "output"],
     &["input", "ingest"],
     &["catalog"],

@@ -1,30 +1,34 @@
 //! From machines, groups and pods to charges.
 
+mod extras;
 mod groups;
 mod pods;
+
+pub use pods::chooses_hardware;
 
 use std::collections::BTreeSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use super::charge::{Charge, Gap, Item, Machine, Product};
-use super::grouping::GroupBy;
 use super::notes;
 use super::pools;
 use super::prices::{Basis, Candidate, Prices};
 use super::settings::BillSettings;
 use crate::catalog::Store;
 use crate::error::Result;
+use crate::extras::ExtraPricer;
 use crate::input::machines::notes::{CAPACITY_ASSUMED, SYSTEM_ASSUMED};
-use crate::input::machines::{Lot, Machines, MonthlyHours, Stage};
+use crate::input::machines::{Description, Lot, Machines, Stage};
 use crate::model::note::Note;
 use crate::model::{Capacity, Expense, Os, Tenancy, ZoneRef};
-use crate::request::{Request, Subject};
+use crate::request::Request;
 use crate::select::{self, MatchingOffer, Wanted};
 
 pub struct LinePricer<'a> {
     store: &'a Store,
     settings: &'a BillSettings<'a>,
     prices: Prices<'a>,
+    extra_prices: ExtraPricer<'a>,
 }
 
 impl<'a> LinePricer<'a> {
@@ -33,13 +37,18 @@ impl<'a> LinePricer<'a> {
             store,
             settings,
             prices: Prices::new(store, &settings.asked.pricing),
+            extra_prices: ExtraPricer::new(store, &settings.asked.pricing),
         }
     }
 
-    /// Adds the charges for some machines, which is one unless their records conflict.
+    /// Adds the charges for some machines, and for what they are launched with.
     pub fn machines(&mut self, machines: &Machines, charges: &mut Vec<Charge>) -> Result<()> {
         let settings = self.settings;
-        let Machines { description, lot } = machines;
+        let Machines {
+            description,
+            lot,
+            occupancy,
+        } = machines;
         let region = description.region.as_ref();
         let region = region.map_or(settings.region.as_str(), |region| region.as_str());
         let mut candidate = self.candidate(
@@ -49,12 +58,10 @@ impl<'a> LinePricer<'a> {
             description.tenancy,
         );
         candidate.machine.capacity = description.capacity.or(candidate.machine.capacity);
-        let key = settings.options.group_by.as_ref().and_then(GroupBy::tag);
-        let tag = key
-            .and_then(|key| description.tag_in_any_case(key))
-            .cloned();
-        let mut charge = blank(Some(&description.subject), &candidate, tag);
-        charge.item.hours = description.hours;
+        candidate.load_millicores = occupancy.as_ref().map_or(0, |it| it.load_millicores);
+        let mut charge = self.blank(description, &candidate);
+        charge.occupancy.clone_from(occupancy);
+        charge.lacks_disks = description.disks.is_none();
         match lot {
             Lot::Fixed {
                 instance_type,
@@ -116,8 +123,23 @@ impl<'a> LinePricer<'a> {
         if charge.price.is_err() {
             charge.notes.retain(Note::is_shortfall);
         }
+        charges.extend(self.extras_of(&charge, description)?);
         charges.push(charge);
         Ok(())
+    }
+
+    fn blank(&self, owner: &Description, candidate: &Candidate) -> Charge {
+        let product = Product::Machine(candidate.machine.clone());
+        Charge {
+            zones: candidate.zones.clone(),
+            lacks_disks: true,
+            ..Charge::of(Item::new(
+                owner,
+                product,
+                candidate.region,
+                &self.settings.tags,
+            ))
+        }
     }
 
     /// A record that lacks a price counts as the most expensive. Of two equal ones, the first wins.
@@ -218,33 +240,10 @@ impl<'a> LinePricer<'a> {
     }
 }
 
-fn digest_of(parts: impl IntoIterator<Item = impl Hash>) -> u64 {
+pub fn digest_of(parts: impl IntoIterator<Item = impl Hash>) -> u64 {
     let mut hasher = DefaultHasher::new();
     parts.into_iter().for_each(|part| part.hash(&mut hasher));
     hasher.finish()
-}
-
-/// A charge with no count and no price yet.
-fn blank(subject: Option<&Subject>, candidate: &Candidate, tag: Option<String>) -> Charge {
-    let item = Item {
-        namespace: subject.and_then(|subject| subject.namespace.clone()),
-        name: subject.and_then(|subject| subject.name.clone()),
-        kind: subject.map(|it| it.kind.clone()).unwrap_or_default(),
-        product: Product::Machine(candidate.machine.clone()),
-        region: candidate.region.into(),
-        hours: MonthlyHours::ALWAYS,
-        tag,
-    };
-    Charge {
-        item,
-        zones: candidate.zones.clone(),
-        count: None,
-        price: Err(Gap::NothingFits),
-        below: Expense::ZERO,
-        above: Expense::ZERO,
-        notes: Vec::new(),
-        digest: 0,
-    }
 }
 
 /// Makes the charge one for the candidate's machines.

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::{LinePricer, blank, describe, digest_of};
+use super::{LinePricer, describe, digest_of};
 use crate::catalog::NoPrice;
 use crate::cost::charge::{Charge, Gap};
 use crate::cost::notes;
@@ -30,7 +30,7 @@ impl LinePricer<'_> {
         let mut candidate = self.candidate(&settings.region, &[], os, tenancy);
         candidate.zones.clear();
         candidate.count = group.count;
-        let mut charge = blank(request.subject.as_ref(), &candidate, group.tag.clone());
+        let mut charge = self.blank(&group.owner, &candidate);
         if let Some(reason) = &group.unpriced {
             candidate.machine.capacity = None;
             describe(&mut charge, &candidate);
@@ -98,7 +98,7 @@ impl LinePricer<'_> {
 
 /// Whether a selector or an annotation narrows the pod's types. The architecture does not count,
 /// since a move to Graviton is listed apart.
-fn chooses_hardware(pod: &Need) -> bool {
+pub fn chooses_hardware(pod: &Need) -> bool {
     pod.constraints().any(|constraint| match constraint.origin {
         Origin::Field { .. } => constraint.test.attribute() != Some(Attribute::Arch),
         Origin::Rule(rule) => rule == Rule::TypeAnnotation,

@@ -1,5 +1,7 @@
 //! The first columns of a bill's tables, which say what a row is about.
 
+use itertools::Itertools;
+
 use crate::cost::charge::full_name;
 use crate::cost::{BillLine, Change};
 use crate::model::{Capacity, HOURS_PER_MONTH, Os, Tenancy};
@@ -10,7 +12,8 @@ use crate::output::{Column, Table};
 /// What one row is about.
 pub struct Subject<'a> {
     name: Option<String>,
-    instance_type: Option<&'a str>,
+    /// A machine's type, or what a charge is for.
+    what: Option<String>,
     kind: &'a str,
     region: &'a str,
     priced_as: String,
@@ -22,7 +25,7 @@ impl<'a> From<&'a BillLine> for Subject<'a> {
         let purchase = line.commitment.as_deref().or(line.capacity_type.as_deref());
         Self {
             name: full_name(&line.namespace, &line.name),
-            instance_type: line.instance_type.as_deref(),
+            what: line.instance_type.clone(),
             kind: &line.kind,
             region: &line.region,
             priced_as: priced_as([Some(&line.os), Some(&line.tenancy), purchase]),
@@ -36,13 +39,25 @@ impl<'a> From<&'a Change> for Subject<'a> {
         let market = [&change.os, &change.tenancy, &change.capacity_type];
         Self {
             name: full_name(&change.namespace, &change.name),
-            instance_type: change.instance_type.as_deref(),
+            what: change.instance_type.clone().or(charged_for(change)),
             kind: &change.kind,
             region: &change.region,
-            priced_as: priced_as(market.map(Option::as_deref)),
+            priced_as: match change.product {
+                Some(_) => priced_as([None, None, Some(Capacity::OnDemand.as_str())]),
+                None => priced_as(market.map(Option::as_deref)),
+            },
             hours: change.hours,
         }
     }
+}
+
+/// Such as `gp3 GiB` or `ipv4 idle`.
+fn charged_for(change: &Change) -> Option<String> {
+    let parts = match change.product.as_deref()? {
+        "volume" => [&change.detail, &change.unit],
+        _ => [&change.product, &change.detail],
+    };
+    Some(parts.into_iter().flatten().join(" "))
 }
 
 /// Whatever sets a row apart from shared Linux on demand.
@@ -76,7 +91,7 @@ impl Facets {
         if rows.iter().any(|row| row.name.is_some()) {
             facets.push((Column::name("NAME"), |it| or_unknown(it.name.as_ref())));
         }
-        facets.push((Column::text("TYPE"), |it| or_unknown(it.instance_type)));
+        facets.push((Column::text("TYPE"), |it| or_unknown(it.what.as_ref())));
         let others: [Facet; 3] = [
             (Column::text("KIND").optional(1), |it| it.kind.into()),
             (Column::text("REGION").optional(LAST_RESORT), |it| {

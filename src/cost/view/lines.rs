@@ -1,14 +1,16 @@
 //! The tables of a bill's lines, groups and changes.
 
 use super::facets::{Facets, split};
-use super::summary::{amount_cell, range, signed};
-use crate::cost::{Bill, BillGroup, BillLine, Comparison};
+use super::summary::{amount_cell, is_nothing, range, signed};
+use crate::cost::grouping::NONE;
+use crate::cost::{Bill, BillGroup, BillLine, ChangeSide, Comparison};
 use crate::error::Result;
+use crate::extras;
 use crate::model::Capacity;
 use crate::model::words::count;
 use crate::output::numbers::or_unknown;
 use crate::output::widths::LAST_RESORT;
-use crate::output::{Column, Page, Table, hourly};
+use crate::output::{Column, Page, Table, figure, hourly};
 
 /// The most expensive lines, and then as many of those that have no price.
 pub fn write(page: &mut Page, bill: &Bill, limit: usize) -> Result<()> {
@@ -20,6 +22,9 @@ pub fn write(page: &mut Page, bill: &Bill, limit: usize) -> Result<()> {
     }
     if !unpriced.is_empty() {
         page.table(&with_reasons(unpriced, &facets, limit))?;
+    }
+    if !bill.charges.is_empty() {
+        page.table(&extras::table(&bill.charges, limit == usize::MAX))?;
     }
     Ok(())
 }
@@ -114,8 +119,10 @@ fn sum_cell<'a>(
 
 pub fn groups(bill: &Bill, groups: &[BillGroup], limit: usize) -> Table {
     let heading = bill.group_by.as_deref().unwrap_or_default();
-    let mut columns = vec![Column::name(heading.to_uppercase())];
-    columns.extend(["COUNT", "HOURLY", "MONTHLY", "SHARE"].map(Column::number));
+    let mut columns = vec![Column::name(heading.to_uppercase().replace(", ", " / "))];
+    let is_split = groups.iter().any(|group| group.pods > 0);
+    let counted = if is_split { "PODS" } else { "COUNT" };
+    columns.extend([counted, "HOURLY", "MONTHLY", "SHARE"].map(Column::number));
     if bill.total.unpriced > 0 {
         columns.push(Column::number("UNPRICED"));
     }
@@ -125,7 +132,9 @@ pub fn groups(bill: &Bill, groups: &[BillGroup], limit: usize) -> Table {
         let each_hour = sum(totals.clone().map(|it| (it.hourly, &it.currency)));
         let each_month = totals.clone().map(|it| (it.monthly, &it.currency));
         let share = sum(each_month.clone()).and_then(|(sum, currency)| share(bill, sum, currency));
-        let counts = totals.clone().map(|it| it.count);
+        let counts = groups
+            .iter()
+            .map(|it| if is_split { it.pods } else { it.total.count });
         let unpriced = totals.map(|it| it.unpriced);
         table.row([
             name,
@@ -138,7 +147,7 @@ pub fn groups(bill: &Bill, groups: &[BillGroup], limit: usize) -> Table {
     };
     let (shown, rest) = split(groups, limit);
     for group in shown {
-        let name = group.group.clone().unwrap_or("(none)".into());
+        let name = group.group.clone().unwrap_or(NONE.into());
         add(name, std::slice::from_ref(group));
     }
     if !rest.is_empty() {
@@ -163,16 +172,20 @@ pub fn share(bill: &Bill, monthly: f64, currency: &str) -> Option<String> {
 
 pub fn write_changes(page: &mut Page, comparison: &Comparison, limit: usize) -> Result<()> {
     // Where nothing ran before, the bill itself is the list of changes.
-    if comparison.changes.is_empty() || comparison.before.count == 0 {
+    if comparison.changes.is_empty() || is_nothing(&comparison.before) {
         return Ok(());
     }
     let facets = Facets::of(&comparison.changes);
     let mut table = facets.table(["BEFORE", "AFTER", "MONTHLY"].map(Column::number));
     let (shown, rest) = split(&comparison.changes, limit);
     for change in shown {
+        let amount = |side: &ChangeSide| match &change.unit {
+            Some(_) => or_unknown(side.quantity.map(figure)),
+            None => side.count.to_string(),
+        };
         table.row(facets.cells(change).into_iter().chain([
-            change.before.count.to_string(),
-            change.after.count.to_string(),
+            amount(&change.before),
+            amount(&change.after),
             or_unknown(change.monthly_increase.map(signed)),
         ]));
     }

@@ -24,7 +24,7 @@ impl View for BillView {
         let (bill, limit) = (&self.bill, self.row_limit);
         page.title(&summary::title(bill))?;
         match &bill.groups {
-            _ if bill.lines.is_empty() => {}
+            _ if bill.lines.is_empty() && bill.charges.is_empty() => {}
             Some(groups) => page.table(&lines::groups(bill, groups, limit))?,
             None => lines::write(page, bill, limit)?,
         }

@@ -5,8 +5,10 @@ use std::collections::BTreeMap;
 use super::facets::{Facets, split};
 use super::lines::{share, total_in};
 use super::summary::amount_cell;
-use crate::cost::{Alternatives, Bill, BillLine, CommitmentTotal, Suggestion};
+use crate::cost::charge::full_name;
+use crate::cost::{Alternatives, Bill, BillLine, CommitmentTotal, Saving, SavingKind, Suggestion};
 use crate::error::Result;
+use crate::model::words::first_of;
 use crate::output::numbers::{amount, or_unknown};
 use crate::output::{Column, Page, Table, hourly};
 use crate::select::loss_words;
@@ -20,6 +22,21 @@ pub fn write(
     commitments: &[CommitmentTotal],
     limit: usize,
 ) -> Result<()> {
+    if !bill.lines.is_empty() {
+        write_types(page, bill, limit)?;
+    }
+    if let Some(savings @ [_, ..]) = bill.savings.as_deref() {
+        page.heading("Volumes, addresses and clusters")?;
+        page.table(&other_savings(bill, savings, limit))?;
+    }
+    if !commitments.is_empty() {
+        page.heading("Today's machines under a commitment")?;
+        page.table(&commitment_table(bill, commitments))?;
+    }
+    Ok(())
+}
+
+fn write_types(page: &mut Page, bill: &Bill, limit: usize) -> Result<()> {
     let lossless = savings(bill, |it| it.suggestion.as_ref());
     page.heading("Cheaper types that lose nothing")?;
     if lossless.is_empty() {
@@ -51,10 +68,6 @@ pub fn write(
         page.paragraph(&format!("With these, the saving comes to {in_all}."))?;
     }
 
-    if !commitments.is_empty() {
-        page.heading("Today's machines under a commitment")?;
-        page.table(&commitment_table(bill, commitments))?;
-    }
     Ok(())
 }
 
@@ -115,6 +128,45 @@ fn table(bill: &Bill, savings: &[(&BillLine, &Suggestion)], limit: usize) -> Tab
     }
     if !rest.is_empty() {
         table.row(facets.rest(rest.len()));
+    }
+    table
+}
+
+/// Like savings share a row, unless all rows are asked for.
+fn other_savings(bill: &Bill, savings: &[Saving], limit: usize) -> Table {
+    let mut table = Table::new([
+        Column::text("TO DO"),
+        Column::number("COUNT"),
+        Column::number("SAVES/MONTH"),
+        Column::prose("WHICH"),
+    ]);
+    let mut rows = BTreeMap::<_, Vec<&Saving>>::new();
+    for (position, it) in savings.iter().enumerate() {
+        let own_row = (limit == usize::MAX).then_some(position);
+        rows.entry((it.saving, &it.currency, own_row))
+            .or_default()
+            .push(it);
+    }
+    for ((kind, currency, _), savings) in rows {
+        let action = match kind {
+            SavingKind::Gp2ToGp3 => "change gp2 to equal gp3",
+            SavingKind::DetachedVolume => "delete detached volumes",
+            SavingKind::IdleAddress => "release idle addresses",
+            SavingKind::ExtendedSupport => "leave extended support",
+        };
+        let names = savings
+            .iter()
+            .filter_map(|it| full_name(&it.namespace, &it.name));
+        table.row([
+            action.into(),
+            savings.iter().map(|it| it.count).sum::<u64>().to_string(),
+            amount_cell(
+                bill,
+                savings.iter().map(|it| it.monthly_saving).sum(),
+                currency,
+            ),
+            first_of(2, names),
+        ]);
     }
     table
 }

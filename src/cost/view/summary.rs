@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::cost::notes::excess;
 use crate::cost::{Bill, BillLine, BillTotal, Comparison, LimitCheck, LimitKind};
+use crate::input::cluster::PLANNED_NODE;
 use crate::model::Tenancy;
 use crate::model::words::{count, some_of};
 use crate::output::numbers::{amount, hourly, span};
@@ -41,7 +42,8 @@ pub fn title(bill: &Bill) -> String {
             .filter(|_| values.len() == 1)
             .map(|it| it.to_string())
     };
-    let regions = values(|line| Some(&line.region));
+    let mut regions = values(|line| Some(&line.region));
+    regions.extend(bill.charges.iter().map(|charge| &charge.region));
     let place = match regions.len() {
         ..=1 => regions
             .first()
@@ -51,6 +53,7 @@ pub fn title(bill: &Bill) -> String {
         several => count(several, "region"),
     };
     let mut days = values(|line| line.price_as_of.as_ref());
+    days.extend(bill.charges.iter().filter_map(|it| it.price_as_of.as_ref()));
     let commitments = bill.commitments.iter().flatten();
     days.extend(commitments.filter_map(|it| it.price_as_of.as_ref()));
     let parts = [
@@ -58,7 +61,10 @@ pub fn title(bill: &Bill) -> String {
         shared(|line| Some(&line.os)),
         shared(|line| Some(&line.tenancy)).filter(|it| it != Tenancy::Shared.as_str()),
         shared(|line| line.commitment.as_ref().or(line.capacity_type.as_ref())),
-        shared(|line| line.currency.as_ref()),
+        bill.total
+            .currency
+            .clone()
+            .filter(|_| has_prices(&bill.total)),
         span(&days).map(|days| format!("prices of {days}")),
     ];
     Vec::from_iter(parts.into_iter().flatten()).join(", ")
@@ -69,9 +75,11 @@ pub fn facts(bill: &Bill) -> Vec<Fact> {
     for total in bill.totals.iter().chain([&bill.total]) {
         facts.extend(sums(total).unwrap_or_default());
     }
+    facts.extend(maximum(bill).map(|text| ("At most", text)));
     facts.extend(commitment(bill).unwrap_or_default());
-    facts.push(("Covers", coverage(&bill.total)));
-    if !bill.total.complete && bill.total.unpriced == 0 {
+    facts.push(("Covers", coverage(bill)));
+    let is_all_priced = bill.charges.iter().all(|charge| charge.monthly.is_some());
+    if !bill.total.complete && bill.total.unpriced == 0 && is_all_priced {
         facts.push(("Lacks", "part of the input, which a note names".into()));
     }
     if !bill.not_covered.is_empty() {
@@ -87,7 +95,29 @@ pub fn facts(bill: &Bill) -> Vec<Fact> {
 }
 
 fn has_prices(total: &BillTotal) -> bool {
-    total.count > total.unpriced
+    total.count > total.unpriced || total.monthly > Some(0.0)
+}
+
+pub fn is_nothing(total: &BillTotal) -> bool {
+    total.count == 0 && !has_prices(total)
+}
+
+/// `None` where nothing can grow, now or before.
+fn maximum(bill: &Bill) -> Option<String> {
+    let can_grow = |total: &BillTotal| total.maximum_monthly != total.monthly;
+    let before = bill.comparison.as_ref().map(|it| &it.before);
+    if !can_grow(&bill.total) && !before.is_some_and(can_grow) {
+        return None;
+    }
+    let figure = |total: &BillTotal| total.maximum_monthly.map_or("unknown".into(), amount);
+    let mut text = format!(
+        "{} a month, if all scales to its maximum",
+        figure(&bill.total)
+    );
+    if let Some(before) = before.filter(|it| it.maximum_monthly != bill.total.maximum_monthly) {
+        text += &format!("; before, {}", figure(before));
+    }
+    Some(text)
 }
 
 /// `None` for a total over several currencies.
@@ -127,12 +157,41 @@ fn commitment(bill: &Bill) -> Option<Vec<Fact>> {
     Some(facts)
 }
 
-fn coverage(total: &BillTotal) -> String {
-    let mut machines = count(total.count, "machine");
+fn coverage(bill: &Bill) -> String {
+    let total = &bill.total;
+    let is_planned = |line: &BillLine| line.kind == PLANNED_NODE;
+    let are_planned = !bill.lines.is_empty() && bill.lines.iter().all(is_planned);
+    let noun = if are_planned {
+        "planned node"
+    } else {
+        "machine"
+    };
+    let mut machines = count(total.count, noun);
     if total.unpriced > 0 {
         machines = format!("{} of {machines}", total.count - total.unpriced);
     }
-    format!("{machines}, compute only: no disks, traffic or taxes")
+    if bill.compute_only {
+        return format!("{machines}, compute only: no disks, traffic or taxes");
+    }
+    let products = BTreeSet::from_iter(bill.charges.iter().map(|it| it.product.as_str()));
+    let mut covered = Vec::from_iter((total.count > 0 || products.is_empty()).then_some(machines));
+    for (product, words) in [
+        ("volume", "volumes"),
+        ("ipv4", "addresses"),
+        ("eks-cluster", "cluster fees"),
+        ("auto-mode", "Auto Mode's fee"),
+        ("fargate", "Fargate"),
+    ] {
+        covered.extend(products.contains(product).then(|| words.into()));
+    }
+    let unseen = match bill.machines_without_disks {
+        0 => String::new(),
+        all if all == total.count && !products.contains("volume") => {
+            "; the input shows no disks".into()
+        }
+        some => format!("; the input shows no disks for {}", count(some, "machine")),
+    };
+    format!("{}{unseen}; no traffic or taxes", covered.join(", "))
 }
 
 fn before(total: &BillTotal) -> String {
@@ -162,7 +221,7 @@ fn change(comparison: &Comparison, total: &BillTotal) -> Option<String> {
         text += &format!(", at most {}", signed(high));
     }
     if !is_complete {
-        text += ", among the machines that have a price";
+        text += ", among what has a price";
     }
     Some(text)
 }
@@ -187,8 +246,12 @@ fn verdict(check: &LimitCheck, bill: &Bill) -> Fact {
             check.not_covered.join(", ")
         );
     }
+    let percent = check
+        .percent
+        .map(|it| format!(" ({it}%)"))
+        .unwrap_or_default();
     (
         label,
-        format!("{} a month: {verdict}", amount(check.monthly)),
+        format!("{} a month{percent}: {verdict}", amount(check.monthly)),
     )
 }

@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::unknown::function;
-use crate::input::document::{Field, digest};
+use crate::input::document::{Field, digest, function};
 use crate::input::machines::notes::PARAMETER_DEFAULTS;
 use crate::model::note::Note;
 use crate::model::words::some_of;

@@ -2,9 +2,9 @@
 
 use super::requirements;
 use super::resource::{Resource, Role};
-use super::unknown::{Bearing, Unknowns, function};
+use super::unknown::{Bearing, Unknowns};
 use crate::error::Result;
-use crate::input::document::Field;
+use crate::input::document::{Field, function};
 use crate::model::words::{fold, quoted};
 
 /// The fields that lead from a resource to its choices, in AWS's spelling and Terraform's.

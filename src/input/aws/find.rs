@@ -21,6 +21,8 @@ const SHAPES: &[(&[&str], Role)] = &[
     (&["LaunchTemplateConfigs"], Role::Fleet),
     (&["ScheduledActionName", "AutoScalingGroupName"], Role::Schedule),
     (&["ComputeConfig", "RoleArn"], Role::Cluster),
+    (&["ResourcesVpcConfig", "RoleArn"], Role::Cluster),
+    (&["PlatformVersion", "Version", "Arn"], Role::Cluster),
     (&["MixedInstancesPolicy"], Role::Group),
     (&["AutoScalingGroupName", "MaxSize"], Role::Group),
     (&["MinSize", "MaxSize"], Role::Group),
@@ -124,7 +126,7 @@ impl<'a> Walk<'a> {
         }
         let body = node.get("Properties")?;
         let role = Role::of(kind);
-        if matches!(role, None | Some(Role::Cluster)) && is_billable(kind) {
+        if role.is_none() && is_billable(kind) {
             self.found.not_covered.push(NotCovered {
                 name: id.into(),
                 kind: kind.into(),

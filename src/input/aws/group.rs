@@ -1,15 +1,19 @@
 //! From resources to typed groups and instances.
 
+use std::collections::HashSet;
+
+use super::disks::{self, Image};
 use super::entry::{entries, nearest};
+use super::extras;
 use super::links::Links;
 use super::overrides::{ARNS, Settings};
 use super::resource::{Resource, Role};
 use super::size;
-use super::unknown::{Bearing, Unknowns, function};
+use super::unknown::{Bearing, Unknowns};
 use crate::error::{At, Result};
 use crate::input::machines::{
-    Allocation, Group, GroupKind, Instance, Lot, OnDemandShare, State, Tool, TypeChoice, Unpriced,
-    percentage, stated, whole_number,
+    Address, Allocation, Extra, ExtraRecord, FargateSelector, Group, GroupKind, Instance, Lot,
+    OnDemandShare, State, Tool, TypeChoice, Unpriced, percentage, stated, whole_number,
 };
 use crate::input::notes::NotApplied;
 use crate::model::Capacity;
@@ -25,12 +29,13 @@ const CAPACITY_TYPES: [&str; 3] = [
 const TARGET: &str = "TargetCapacitySpecification";
 const OWN_PRICES: NotApplied = NotApplied::shortfall("such capacity has prices of its own");
 
-/// All the groups and single instances that the resources make.
+/// All the groups, single instances and extras that the resources make.
 pub fn read_all<'a>(
     resources: &'a [Resource],
     links: &Links<'a>,
-) -> Result<(Vec<Group>, Vec<Instance>)> {
-    let (mut groups, mut instances) = (Vec::new(), Vec::new());
+) -> Result<(Vec<Group>, Vec<Instance>, Vec<ExtraRecord>)> {
+    let (mut groups, mut instances, mut own_extras) = (Vec::new(), Vec::new(), Vec::new());
+    let mut of_instances = Vec::new();
     // Only once the rest are read is it known which templates and modifiers nothing uses.
     let may_be_used = |it: &&Resource| {
         it.role.is_template()
@@ -45,16 +50,72 @@ pub fn read_all<'a>(
         .filter(may_be_used)
         .filter(|it| !links.is_used(it));
     for resource in users.chain(unused) {
-        let Some(group) = read(resource, links).at(&resource.source.file)? else {
+        let file = &resource.source.file;
+        own_extras.extend(extras::read(resource).at(file)?);
+        let Some(group) = read(resource, links).at(file)? else {
             continue;
         };
         if resource.role.is_instance() {
-            instances.push(instance(resource, group, links).at(&resource.source.file)?);
+            let mut instance = instance(resource, group, links).at(file)?;
+            of_instances.extend(take_existing(&mut instance, resource, links).at(file)?);
+            instances.push(instance);
         } else {
             groups.push(group);
         }
     }
-    Ok((groups, instances))
+    // Terraform's record of an instance repeats what is attached to it, and lags behind a plan.
+    let own_ids = HashSet::<_>::from_iter(own_extras.iter().map(|it| &it.id));
+    of_instances.retain(|record| !own_ids.contains(&record.id));
+    own_extras.append(&mut of_instances);
+    Ok((groups, instances, own_extras))
+}
+
+/// The disks of the nodes that boot an image from this launch template.
+pub fn disks_of_template(template: &Resource, image: Image) -> Result<Vec<Extra>> {
+    let tool = template.description.tool;
+    let entry = entries(template, &mut Unknowns::new(tool))?.swap_remove(0);
+    let disks = disks::launched(&entry.chain, image, tool)?;
+    Ok(disks.into_iter().map(|(disk, _)| disk).collect())
+}
+
+/// Gives records of their own to the volumes and the address that exist, since other inputs may
+/// list them too.
+fn take_existing<'a>(
+    instance: &mut Instance,
+    resource: &'a Resource,
+    links: &Links<'a>,
+) -> Result<Vec<ExtraRecord>> {
+    let description = &mut instance.description;
+    let entry = entries(resource, &mut Unknowns::new(description.tool))?.swap_remove(0);
+    let disks = Settings::new(resource, entry, links)?.disks(description.os)?;
+    let (mut existing, new): (Vec<_>, Vec<_>) = disks
+        .into_iter()
+        .flatten()
+        .partition(|(_, id)| id.is_some());
+    if let Some(disks) = &mut description.disks {
+        *disks = new.into_iter().map(|(disk, _)| disk).collect();
+    }
+
+    // An Elastic IP takes the place of the instance's own address.
+    let has_elastic_ip = [Role::Address, Role::AddressAssociation]
+        .into_iter()
+        .any(|role| !links.modifiers_of(resource, role).is_empty());
+    let address = resource.body().find("PublicIp").as_word();
+    if has_elastic_ip || address.is_some() {
+        description.has_public_address = Some(false);
+    }
+    if let Some(address) = address.filter(|_| !has_elastic_ip) {
+        existing.push((Extra::Address(Address::InUse), Some(address.into())));
+    }
+    existing.retain(|_| instance.state != State::Terminated);
+    let mut owner = description.clone();
+    owner.unpriced.take_if(|reason| !reason.extends_to_extras());
+    let record = |(extra, id)| ExtraRecord {
+        id,
+        instance: instance.id.clone(),
+        ..ExtraRecord::new(owner.clone(), extra)
+    };
+    Ok(existing.into_iter().map(record).collect())
 }
 
 /// An instance is read as a group of one. `None` is for what runs no machines.
@@ -63,12 +124,7 @@ pub fn read<'a>(resource: &'a Resource, links: &Links<'a>) -> Result<Option<Grou
     let mut description = resource.description.clone();
     let title = resource.name().or(resource.id.as_deref()).map(String::from);
     description.subject.name = description.subject.name.or(title.clone());
-    for key in ["Tags", "TagsAll", "Tag", "Labels"] {
-        let tags = body[0].find(key);
-        if function(tags.value).is_none() {
-            description.add_tags(&tags)?;
-        }
-    }
+    description.add_tags_of(&body[0])?;
     description.cluster = nearest(&body, &["ClusterName"]).as_word().map(String::from);
     let source = resource.source.clone();
     let kind = match resource.role {
@@ -78,7 +134,11 @@ pub fn read<'a>(resource: &'a Resource, links: &Links<'a>) -> Result<Option<Grou
         Role::Template | Role::Configuration | Role::Holder | Role::Bare => GroupKind::Template,
         _ => {
             description.cluster = resource.name().map(String::from);
-            let unread = |reason| Group::unread(source, description, reason);
+            let selectors = FargateSelector::read_all(&nearest(&body, &["Selectors", "Selector"]))?;
+            let unread = |reason| Group {
+                selectors,
+                ..Group::unread(source, description, reason)
+            };
             return Ok(why_unread(resource).map(unread));
         }
     };
@@ -114,7 +174,7 @@ fn why_unread(resource: &Resource) -> Option<Unpriced> {
         }
         Role::Unread if resource.kind.to_lowercase().contains("fargate") => Some(Unpriced::Fargate),
         Role::Unread => Some(Unpriced::Resource(resource.kind.clone())),
-        Role::Vpc => None,
+        Role::Vpc | Role::Volume | Role::Address | Role::AddressAssociation => None,
         // What AWS describes acts on groups that exist, whether or not they are asked about.
         _ if resource.description.tool == Tool::AwsCli => None,
         _ => Some(Unpriced::MissingTarget),

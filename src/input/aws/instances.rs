@@ -1,13 +1,14 @@
 //! `aws ec2 describe-instances`.
 
+use std::collections::BTreeSet;
+
 use crate::error::Result;
 use crate::input::document::records::{self, InstanceField};
 use crate::input::document::{Field, Record};
-use crate::input::machines::notes::{
-    MARKETPLACE_FEE, auto_mode_fee, capacity_assumed, system_assumed,
-};
+use crate::input::machines::notes::{MARKETPLACE_FEE, capacity_assumed, system_assumed};
 use crate::input::machines::{
-    AUTO_MODE_LABEL, Description, Instance, State, Tool, Unpriced, group_name, stated,
+    AUTO_MODE_LABEL, Address, Description, Extra, ExtraRecord, Instance, State, Tool, Unpriced,
+    group_name, stated,
 };
 use crate::model::{Capacity, Os, TypeName};
 
@@ -66,7 +67,13 @@ pub fn read(instance: &Record) -> Result<Instance> {
         description
             .tags
             .insert(AUTO_MODE_LABEL.into(), "auto".into());
-        description.add_note(auto_mode_fee());
+    }
+
+    // Its addresses have records of their own. A `--query` may have left them out.
+    if instance.has(InstanceField::NetworkInterfaces)
+        || instance.has(InstanceField::PublicIpAddress)
+    {
+        description.has_public_address = Some(false);
     }
 
     let mut state = instance.get(InstanceField::State)?;
@@ -85,8 +92,33 @@ pub fn read(instance: &Record) -> Result<Instance> {
     })
 }
 
+/// The public addresses of an instance, on any of its interfaces.
+pub fn addresses(record: &Record, instance: &Instance) -> Result<Vec<ExtraRecord>> {
+    let own = record.get(InstanceField::PublicIpAddress)?;
+    let mut addresses = BTreeSet::from_iter(own.as_word());
+    let interfaces = record.get(InstanceField::NetworkInterfaces)?.value;
+    for interface in interfaces.as_array().into_iter().flatten() {
+        let private = interface["PrivateIpAddresses"]
+            .as_array()
+            .into_iter()
+            .flatten();
+        let holders = private.chain([interface]);
+        addresses.extend(holders.filter_map(|it| it["Association"]["PublicIp"].as_str()));
+    }
+    let record = |address: &str| {
+        let mut description = Description::new(Tool::AwsCli, "Address", None);
+        description.region.clone_from(&instance.description.region);
+        ExtraRecord {
+            id: Some(address.into()),
+            instance: instance.id.clone(),
+            ..ExtraRecord::new(description, Extra::Address(Address::InUse))
+        }
+    };
+    Ok(addresses.into_iter().map(record).collect())
+}
+
 /// `web` for `web-1`, `web02` and `web-i-0abc`, so that like machines share a line.
-fn unnumbered(name: &str) -> &str {
+pub fn unnumbered(name: &str) -> &str {
     const SEPARATORS: [char; 4] = ['-', '_', ' ', '#'];
     let is_id = |id: &str| id.len() >= 8 && id.bytes().all(|b| b.is_ascii_hexdigit());
     let stem = match name.rsplit_once("i-") {

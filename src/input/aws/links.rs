@@ -1,14 +1,14 @@
 //! Which resources belong together: a group and its launch template, its schedules and its warm
-//! pool, or an instance and the resource that sets its state.
+//! pool, or an instance and the resources that set its state and address.
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
 use super::entry::{Entry, nearest};
 use super::resource::{Resource, Role};
-use super::unknown::{self, function, referent};
+use super::unknown::{self, referent};
 use super::versions::{narrow, version_named};
-use crate::input::document::{Field, Source};
+use crate::input::document::{Field, Source, function};
 use crate::input::machines::{Description, Stage, Tool, Unpriced};
 
 const LINKS: [&str; 4] = [
@@ -19,6 +19,14 @@ const LINKS: [&str; 4] = [
 ];
 const IDS: [&str; 2] = ["LaunchTemplateId", "Id"];
 const NAMES: [&str; 3] = ["LaunchTemplateName", "LaunchConfigurationName", "Name"];
+const MODIFIERS: [Role; 5] = [
+    Role::Schedule,
+    Role::WarmPool,
+    Role::InstanceState,
+    Role::Address,
+    Role::AddressAssociation,
+];
+const TARGETS: [&str; 3] = ["AutoScalingGroupName", "InstanceId", "Instance"];
 
 /// How one resource names another.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -51,7 +59,7 @@ impl<'a> Key<'a> {
 
 pub struct Links<'a> {
     templates: HashMap<(Role, Key<'a>), Vec<&'a Resource>>,
-    /// Schedules, warm pools and instances' states, by what they act on.
+    /// Schedules, warm pools, and instances' states and addresses, by what they act on.
     modifiers: HashMap<Key<'a>, Vec<&'a Resource>>,
     /// The positions of the documents that declare a VPC of dedicated tenancy.
     pub(super) with_dedicated_vpc: HashSet<usize>,
@@ -77,8 +85,8 @@ impl<'a> Links<'a> {
                         .or_default()
                         .push(resource);
                 }
-            } else if let Role::Schedule | Role::WarmPool | Role::InstanceState = resource.role {
-                let target = nearest(&[resource.body()], &["AutoScalingGroupName", "InstanceId"]);
+            } else if MODIFIERS.contains(&resource.role) {
+                let target = nearest(&[resource.body()], &TARGETS);
                 if let Some(key) = Key::of(&target, &resource.source) {
                     modifiers.entry(key).or_default().push(resource);
                 }

@@ -2,7 +2,9 @@
 //! whatever their case and punctuation, so one reader serves all three.
 
 mod cloudformation;
+pub mod disks;
 mod entry;
+pub mod extras;
 mod find;
 mod group;
 pub mod instances;
@@ -16,7 +18,7 @@ mod unknown;
 mod versions;
 
 pub use find::find_resources;
-pub use group::{read, read_all};
+pub use group::{disks_of_template, read, read_all};
 pub use links::Links;
 pub use other_services::is_billable;
 pub use requirements::holder;

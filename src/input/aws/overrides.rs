@@ -1,17 +1,19 @@
 //! One override with its launch template applied: its types, zones, system and tenancy.
 
+use super::disks::{self, Disk, Image};
 use super::entry::{Choice, Entry, entries, nearest};
 use super::links::{Links, link};
 use super::requirements;
 use super::resource::{Resource, Role};
-use super::unknown::{Bearing, Unknowns, function, short_name};
+use super::unknown::{Bearing, Unknowns, short_name};
 use crate::error::Result;
-use crate::input::document::Field;
+use crate::input::document::{Field, function};
 use crate::input::machines::notes::{self, TYPES_FROM_TEMPLATE};
 use crate::input::machines::{
-    Description, Override, TypeChoice, Unpriced, group_request, stated, whole_number,
+    DEFAULT_VOLUME_TYPE, Description, Extra, Override, TypeChoice, Unpriced, Volume, group_request,
+    stated, whole_number,
 };
-use crate::input::notes::NotApplied;
+use crate::input::notes::{DEDICATED_HOST, PRICE_CEILING};
 use crate::model::words::{choose, some_of};
 use crate::model::{Arch, Attribute, Os, Tenancy};
 use crate::request::{CapacityUnit, Origin, PlaceRule, Quantifier, Request, Test};
@@ -51,10 +53,6 @@ const UNITS: [&str; 3] = [
     "TargetCapacityUnitType",
     "TargetCapacitySpecification.TargetCapacityUnitType",
 ];
-
-const PRICE_CEILING: NotApplied = NotApplied::harmless("give it as {max-price}");
-const DEDICATED_HOST: NotApplied =
-    NotApplied::shortfall("a Dedicated Host has its own price, and these are for instances");
 
 /// An entry's fields, in front of those of its launch template.
 pub struct Settings<'a> {
@@ -135,6 +133,9 @@ impl<'a> Settings<'a> {
         self.tenancy(&mut request, &mut description)?;
         self.system(&mut request, &mut description)?;
         self.preview_fields(&mut request)?;
+        let disks = self.disks(description.os)?;
+        description.disks = disks.map(|disks| disks.into_iter().map(|(disk, _)| disk).collect());
+        description.has_public_address = self.has_public_address();
         let ceiling = self.value(&SPOT_CEILINGS, Bearing::Limits);
         if !ceiling.is_empty() {
             notes.push(PRICE_CEILING.note(short_name(&ceiling.path)));
@@ -323,6 +324,55 @@ impl<'a> Settings<'a> {
         }
         request.pricing.os = description.os.filter(|os| *os != Os::Linux);
         Ok(())
+    }
+
+    /// `None` where they stand in a template that no input shows.
+    pub fn disks(&self, os: Option<Os>) -> Result<Option<Vec<Disk>>> {
+        let is_windows = os.is_some_and(Os::is_windows);
+        let eks_image = nearest(&self.all, &["AmiType"]).as_word();
+        let is_bottlerocket = eks_image.is_some_and(|it| it.starts_with("BOTTLEROCKET"));
+        let is_node_group = self.resource.role == Role::NodeGroup;
+        let image = match is_windows {
+            _ if is_node_group => Image::of_node(is_windows, is_bottlerocket),
+            true => Image::Windows,
+            false => Image::Linux,
+        };
+        let has_own = || {
+            let keys = ["RootBlockDevice", "EbsBlockDevice", "BlockDeviceMappings"];
+            !nearest(&self.own.chain, &keys).is_absent()
+        };
+        match &self.template {
+            Some(Err(_)) if !has_own() => Ok(None),
+            None if is_node_group => self.managed_disks(image).map(Some),
+            _ => disks::launched(&self.all, image, self.resource.description.tool).map(Some),
+        }
+    }
+
+    /// EKS makes the template of a node group that names none.
+    fn managed_disks(&self, image: Image) -> Result<Vec<Disk>> {
+        let size = nearest(&self.all, &["DiskSize"]);
+        let mut unknowns = Unknowns::new(self.resource.description.tool);
+        let gib = stated(&unknowns.known(size, Bearing::Size), whole_number)?;
+        let gib = gib.filter(|gib| *gib > 0).unwrap_or(image.data_gib());
+        let data = match unknowns.unpriced {
+            Some(reason) => Extra::unknown_volume(DEFAULT_VOLUME_TYPE, reason),
+            None => Extra::Volume(Volume::new(gib, DEFAULT_VOLUME_TYPE)),
+        };
+        let all = image
+            .system_disk()
+            .map(Extra::Volume)
+            .into_iter()
+            .chain([data]);
+        Ok(all.map(|disk| (disk, None)).collect())
+    }
+
+    /// `None` where the subnet decides it.
+    fn has_public_address(&self) -> Option<bool> {
+        const KEY: &str = "AssociatePublicIpAddress";
+        let interfaces = nearest(&self.all, &["NetworkInterfaces"]).items();
+        let mut flags = Vec::from_iter(interfaces.iter().flatten().map(|it| it.find(KEY)));
+        flags.insert(0, nearest(&self.all, &[KEY]));
+        flags.iter().find(|it| !it.is_empty())?.flag().ok()
     }
 
     /// The fields of AWS's preview calls, which also apply no price protection.

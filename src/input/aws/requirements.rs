@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::unknown::{Bearing, Unknowns, function};
+use super::unknown::{Bearing, Unknowns};
 use crate::error::{Error, Result, bail, invalid};
-use crate::input::document::Field;
+use crate::input::document::{Field, function};
 use crate::input::machines::group_request;
 use crate::input::notes::NotApplied;
 use crate::model::words::{choose, closest, fold, fold_alike, kebab, quoted, some_of, unknown};

@@ -1,4 +1,4 @@
-//! One resource that bears on machines, taken out of its document.
+//! One resource that bears on a bill, taken out of its document.
 
 use crate::input::document::{Field, Source, Tree, digest};
 use crate::input::machines::{Description, NotCovered, Tool};
@@ -39,8 +39,12 @@ pub enum Role {
     Holder,
     /// `InstanceRequirements` with nothing around them.
     Bare,
-    /// An EKS cluster, which launches machines in Auto Mode.
+    /// An EKS cluster, which has a fee, and launches machines in Auto Mode.
     Cluster,
+    Volume,
+    /// An Elastic IP.
+    Address,
+    AddressAssociation,
     Schedule,
     WarmPool,
     InstanceState,
@@ -50,7 +54,7 @@ pub enum Role {
     Unread,
 }
 
-/// The resource types of CloudFormation and Terraform. A new kind that runs machines is a line here.
+/// The resource types of CloudFormation and Terraform. A new kind that is charged for is a line here.
 #[rustfmt::skip]
 const RESOURCE_TYPES: &[(Role, &[&str])] = &[
     (Role::Group, &["AWS::AutoScaling::AutoScalingGroup", "aws_autoscaling_group", "awscc_autoscaling_auto_scaling_group"]),
@@ -62,6 +66,9 @@ const RESOURCE_TYPES: &[(Role, &[&str])] = &[
     (Role::Template, &["AWS::EC2::LaunchTemplate", "aws_launch_template", "awscc_ec2_launch_template"]),
     (Role::Configuration, &["AWS::AutoScaling::LaunchConfiguration", "aws_launch_configuration"]),
     (Role::Cluster, &["AWS::EKS::Cluster", "aws_eks_cluster", "awscc_eks_cluster"]),
+    (Role::Volume, &["AWS::EC2::Volume", "aws_ebs_volume", "awscc_ec2_volume"]),
+    (Role::Address, &["AWS::EC2::EIP", "aws_eip", "awscc_ec2_eip"]),
+    (Role::AddressAssociation, &["AWS::EC2::EIPAssociation", "aws_eip_association"]),
     (Role::Schedule, &["AWS::AutoScaling::ScheduledAction", "aws_autoscaling_schedule", "awscc_autoscaling_scheduled_action"]),
     (Role::WarmPool, &["AWS::AutoScaling::WarmPool", "awscc_autoscaling_warm_pool"]),
     (Role::InstanceState, &["aws_ec2_instance_state"]),
@@ -100,6 +107,8 @@ impl Role {
             Self::Configuration => "LaunchConfiguration",
             Self::Holder | Self::Bare => "InstanceRequirements",
             Self::Cluster => "Cluster",
+            Self::Volume => "Volume",
+            Self::Address => "Address",
             _ => "Resource",
         }
     }
@@ -132,7 +141,12 @@ impl Role {
         matches!(self, Self::Instance | Self::SpotInstance)
     }
 
-    /// Whether it runs machines, or sets how many another resource runs.
+    /// Whether those that one block makes with `count` or `for_each` share a line.
+    pub fn shares_lines(self) -> bool {
+        self.is_instance() || matches!(self, Self::Volume | Self::Address)
+    }
+
+    /// Whether it is charged for, runs machines, or sets how many another resource runs.
     pub fn is_billed(self) -> bool {
         !self.is_template() && !matches!(self, Self::Holder | Self::Bare | Self::Vpc)
     }

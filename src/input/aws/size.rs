@@ -82,7 +82,7 @@ impl SizeReader<'_> {
         self.group.size = desired.or(min).map(|desired| Size {
             desired,
             min: min.unwrap_or(0),
-            max: max.unwrap_or(u32::MAX.into()),
+            max: max.unwrap_or(Size::UNKNOWN_MAX),
         });
         // A plan may leave the capacity alone, and yet move its bounds.
         if self.group.description.stage == Stage::Planned {
@@ -141,10 +141,12 @@ impl SizeReader<'_> {
             .block();
         let pool = separate.first().map_or(inline, |pool| pool.body());
         let state = self.field(&pool, &["PoolState"]).as_word();
-        if !state.is_some_and(|state| state.eq_ignore_ascii_case("running")) {
+        if pool.is_absent() {
             return Ok(());
         }
+        let is_running = state.is_some_and(|state| state.eq_ignore_ascii_case("running"));
         let mut warm_pool = WarmPool {
+            is_running,
             min: self.number(&pool, &["MinSize"])?.unwrap_or(0),
             prepared: self.number(&pool, &["MaxGroupPreparedCapacity"])?,
         };
@@ -157,13 +159,16 @@ impl SizeReader<'_> {
             && let Some(size) = self.number(&group.body(), &["WarmPoolSize"])?
         {
             warm_pool = WarmPool {
+                is_running,
                 min: size,
                 prepared: Some(0),
             };
         }
         self.group.warm_pool = Some(warm_pool);
-        let message = "the running instances of the warm pool are counted";
-        self.group.description.add_note(WARM_POOL.note(message));
+        if is_running {
+            let message = "the running instances of the warm pool are counted";
+            self.group.description.add_note(WARM_POOL.note(message));
+        }
         Ok(())
     }
 

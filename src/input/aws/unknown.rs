@@ -4,25 +4,13 @@
 use serde_json::Value;
 
 use crate::error::Result;
-use crate::input::document::Field;
+use crate::input::document::{Field, function};
 use crate::input::machines::{Tool, Unpriced};
 use crate::input::notes::NotApplied;
 use crate::model::note::Note;
 
 /// Stands for a value that Terraform knows only once it has applied the plan.
 pub const KNOWN_AFTER_APPLY: &str = "Fn::KnownAfterApply";
-
-/// What YAML's `!If` and its like leave as the key. JSON writes `Fn::If`.
-const SHORT_FORMS: &str = "Ref If Sub Join Split Select GetAtt GetAZs FindInMap ImportValue \
-    Transform Equals Not And Or Condition";
-
-/// The name, without `Fn::`, and the argument of the function that a value is.
-pub fn function(value: &Value) -> Option<(&str, &Value)> {
-    let fields = value.as_object().filter(|fields| fields.len() == 1)?;
-    let (key, argument) = fields.iter().next()?;
-    let short = || SHORT_FORMS.split(' ').find(|name| name == key);
-    Some((key.strip_prefix("Fn::").or_else(short)?, argument))
-}
 
 /// The logical id or address that a `Ref` or a `GetAtt` points at.
 pub fn referent(value: &Value) -> Option<&str> {

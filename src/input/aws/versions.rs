@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::entry::nearest;
 use super::resource::Resource;
-use super::unknown::{self, function};
-use crate::input::document::Field;
+use super::unknown::{self};
+use crate::input::document::{Field, function};
 use crate::input::machines::{Stage, Tool, Unpriced};
 
 /// `current` are the versions of the template `label` as they stand. `all` also has those on the

@@ -1,4 +1,4 @@
-//! Telling an EC2 instance in a long list, so that it can be handed over as soon as it is parsed.
+//! Telling an instance, a volume or an address in a long list, so that it can be handed over as soon as it is parsed.
 
 use serde_json::Value;
 use strum::{EnumString, IntoStaticStr};
@@ -10,12 +10,14 @@ pub enum InstanceField {
     InstanceId,
     InstanceLifecycle,
     InstanceType,
+    NetworkInterfaces,
     Operator,
     OutpostArn,
     Placement,
     Platform,
     PlatformDetails,
     ProductCodes,
+    PublicIpAddress,
     State,
     Tags,
     UsageOperation,
@@ -36,6 +38,34 @@ fn is_in_reservation(list: &str) -> bool {
 /// Whether the path is that of an instance in a whole reply.
 pub fn is_listed_instance(path: &str) -> bool {
     list_of(path).is_some_and(is_in_reservation)
+}
+
+/// Whether the path is that of a network interface of such an instance.
+pub fn is_listed_interface(path: &str) -> bool {
+    let instance = list_of(path).and_then(|list| list.strip_suffix(".NetworkInterfaces"));
+    instance.is_some_and(is_listed_instance)
+}
+
+/// Of an interface, only these hold public addresses.
+pub fn holds_addresses(key: &str) -> bool {
+    matches!(key, "Association" | "PrivateIpAddresses")
+}
+
+/// Whether the item is a volume or an address of `describe-volumes` or `describe-addresses`.
+pub fn is_extra_record(path: &str, value: &Value) -> bool {
+    let is_its_list =
+        |list: &str| list.is_empty() || list.ends_with("Volumes") || list.ends_with("Addresses");
+    list_of(path).is_some_and(is_its_list) && (is_volume(value) || is_address(value))
+}
+
+pub fn is_volume(value: &Value) -> bool {
+    let has = |key| value.get(key).is_some();
+    has("VolumeType") && has("Size") || has("VolumeId") && (has("VolumeType") || has("Size"))
+}
+
+pub fn is_address(value: &Value) -> bool {
+    let has = |key| value.get(key).is_some();
+    has("AllocationId") || has("PublicIp") && has("Domain")
 }
 
 /// `--query` may have stripped the reservations, or the page around them.

@@ -83,6 +83,8 @@ pub enum Piece {
     Item { tree: Tree, implied_kind: String },
     /// An EC2 instance of a list. Its document follows, without it.
     Record { tree: Tree },
+    /// The same for a volume or an address.
+    Extra { tree: Tree },
 }
 
 pub type Sink<'a> = &'a mut dyn FnMut(Piece) -> Result<()>;
@@ -280,6 +282,8 @@ impl<'de> Visitor<'de> for &mut Builder<'_> {
             if let Some(kind) = streamed_kind.as_ref().filter(|_| is_streaming) {
                 let implied_kind = kind.clone();
                 self.hand_over(item, size_before, |tree| Piece::Item { tree, implied_kind })?;
+            } else if self.sink.is_some() && records::is_extra_record(&self.path, &item) {
+                self.hand_over(item, size_before, |tree| Piece::Extra { tree })?;
             } else if self.is_record(&item) {
                 self.records_found += 1;
                 self.hand_over(item, size_before, |tree| Piece::Record { tree })?;
@@ -299,11 +303,13 @@ impl<'de> Visitor<'de> for &mut Builder<'_> {
         let is_item = self.path.ends_with(']') && !self.path.contains('.');
         let is_outermost = self.path.is_empty() || is_item || self.path == "Resources";
         let is_instance = records::is_listed_instance(&self.path);
+        let is_interface = records::is_listed_interface(&self.path);
         let mut fields = Map::new();
         // YAML's `null` is a key like any other.
         while let Some(key) = mapping.next_key::<Option<String>>()? {
             let key = key.unwrap_or_default();
-            let is_unread = is_instance && key.parse::<InstanceField>().is_err();
+            let is_unread = is_instance && key.parse::<InstanceField>().is_err()
+                || is_interface && !records::holds_addresses(&key);
             if is_unread || self.size > DOCUMENT_NODES || BOOKKEEPING.contains(&key.as_str()) {
                 mapping.next_value::<IgnoredAny>()?;
                 continue;

@@ -27,6 +27,8 @@ pub enum Part<'a> {
     Document(Field<'a>, Source),
     /// One EC2 instance of a long list.
     Instance(Record<'a>),
+    /// One volume or address of a long list.
+    Extra(Field<'a>),
     /// The file's last page of some kind has a `continue` token, so objects are missing.
     CutOff,
 }
@@ -101,6 +103,7 @@ impl Walk<'_> {
         match piece {
             Piece::Item { tree, implied_kind } => self.object(Field::of(&tree), &implied_kind),
             Piece::Record { tree } => (self.take)(Part::Instance(Record::new(Field::of(&tree)))),
+            Piece::Extra { tree } => (self.take)(Part::Extra(Field::of(&tree))),
             Piece::Document { tree, has_siblings } => {
                 self.documents += 1;
                 let result = self.document(Field::of(&tree));

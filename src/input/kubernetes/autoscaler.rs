@@ -13,7 +13,7 @@ pub struct Autoscaler {
     pub target: Id,
     pub digest: u64,
     min: u32,
-    max: u32,
+    pub max: u32,
     is_keda: bool,
     pause: Option<Pause>,
     /// The replicas that its status shows.
@@ -64,6 +64,10 @@ impl Autoscaler {
             // A manifest that a tool has written has a status full of zeros.
             current: current.filter(|count| *count > 0),
         }))
+    }
+
+    pub fn states_max(&self) -> bool {
+        self.max < u32::MAX
     }
 
     /// Whether the two, which have one target, are of one kind and scale it differently.

@@ -37,6 +37,10 @@ impl<T: PartialEq> ByName<T> {
     }
 
     /// In the order of their names.
+    pub fn iter(&self) -> impl Iterator<Item = (&String, &T)> {
+        self.objects.iter().map(|(name, (_, value))| (name, value))
+    }
+
     pub fn values(&self) -> impl Iterator<Item = &T> {
         self.objects.values().map(|(_, value)| value)
     }

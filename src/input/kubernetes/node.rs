@@ -71,7 +71,6 @@ impl Node {
         let compute_type = label(&description, &[COMPUTE_TYPE]);
         match compute_type.as_deref() {
             Some("fargate") => description.has_no_price(Unpriced::Fargate),
-            Some("auto") => description.add_note(notes::auto_mode_fee()),
             Some("hybrid") => description.has_no_price(Unpriced::NotEc2),
             _ => {}
         }

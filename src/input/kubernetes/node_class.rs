@@ -5,8 +5,10 @@ use serde_json::{Value, json};
 use super::affinity::whole_number;
 use super::scheduling::{NodeTerms, OS};
 use crate::error::Result;
+use crate::input::aws::disks::{self, Image};
 use crate::input::document::{Field, Object};
 use crate::input::labels::Requirement;
+use crate::input::machines::{Description, Extra, Guess, Tool, Volume};
 use crate::input::notes::not_honoured;
 use crate::model::GIB;
 use crate::model::note::Note;
@@ -15,6 +17,9 @@ use crate::request::quantity::{manifest_bytes, millicores, number};
 pub const DEFAULT_VOLUME_GIB: i64 = 20;
 const WINDOWS_VOLUME_GIB: i64 = 50;
 const AUTO_MODE_VOLUME_GIB: i64 = 80;
+/// Karpenter and Auto Mode give Bottlerocket's system this much.
+const SYSTEM_VOLUME_GIB: u64 = 4;
+const VOLUME_TYPE: &str = "gp3";
 
 /// What is not set keeps Karpenter's default.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -179,6 +184,8 @@ pub struct NodeClass {
     pub disk: Disk,
     /// The EBS volumes that a node has before any pod runs.
     pub volume_count: i64,
+    /// The disks and the address that each node pays for.
+    pub launch: Description,
     pub unhonoured: Vec<Note>,
     /// To be written out again.
     pub manifest: Value,
@@ -232,10 +239,67 @@ impl NodeClass {
                 prefers_instance_store: spec.value["instanceStorePolicy"] == "RAID0",
             },
             volume_count: least_volumes.max(mappings.len() as i64),
+            launch: launch(&spec, family, is_auto_mode)?,
             unhonoured,
             manifest: manifest(object.node.value),
         })
     }
+}
+
+fn launch(spec: &Field, family: ImageFamily, is_auto_mode: bool) -> Result<Description> {
+    let is_windows = matches!(family, ImageFamily::Windows(_));
+    let image = Image::of_node(is_windows, family == ImageFamily::Bottlerocket);
+    let system = Volume::new(SYSTEM_VOLUME_GIB, VOLUME_TYPE);
+    let data = Volume::new(image.data_gib(), VOLUME_TYPE);
+    let disks = match family {
+        _ if is_auto_mode => auto_mode_disks(&spec.get("ephemeralStorage")?)?,
+        // A class's own mappings take the place of all of Karpenter's.
+        _ if !spec.get("blockDeviceMappings")?.is_empty() => {
+            let disks = disks::launched(std::slice::from_ref(spec), image, Tool::Kubernetes)?;
+            disks.into_iter().map(|(disk, _)| disk).collect()
+        }
+        ImageFamily::Bottlerocket => [system, data].map(Extra::Volume).into(),
+        ImageFamily::Custom | ImageFamily::Unstated => {
+            vec![Extra::Volume(data.assumed(Guess::Image))]
+        }
+        _ => vec![Extra::Volume(data)],
+    };
+    let networking = if is_auto_mode {
+        spec.get("advancedNetworking")?
+    } else {
+        spec.clone()
+    };
+    Ok(Description {
+        disks: Some(disks),
+        has_public_address: Some(networking.get("associatePublicIPAddress")?.flag()?),
+        ..Description::new(Tool::Kubernetes, "", None)
+    })
+}
+
+/// AWS documents neither the system's volume nor the type.
+fn auto_mode_disks(storage: &Field) -> Result<Vec<Extra>> {
+    let usual = Volume::new(AUTO_MODE_VOLUME_GIB as u64, VOLUME_TYPE);
+    let mut data = disks::volume(
+        std::slice::from_ref(storage),
+        Some(&usual),
+        Tool::Kubernetes,
+    )?;
+    if let Extra::Volume(volume) = &mut data {
+        volume.guess.take_if(|_| storage.has("size"));
+    }
+    let system = Volume::new(SYSTEM_VOLUME_GIB, VOLUME_TYPE).assumed(Guess::Image);
+    Ok(vec![Extra::Volume(system), data])
+}
+
+/// For a pool whose class is not in the input.
+pub fn disks_without_class(is_auto_mode: bool) -> Vec<Extra> {
+    let sizes = if is_auto_mode {
+        vec![SYSTEM_VOLUME_GIB, AUTO_MODE_VOLUME_GIB as u64]
+    } else {
+        vec![DEFAULT_VOLUME_GIB as u64]
+    };
+    let disk = |gib| Extra::Volume(Volume::new(gib, VOLUME_TYPE).assumed(Guess::NodeClass));
+    sizes.into_iter().map(disk).collect()
 }
 
 /// An object as its author wrote it, without what a cluster adds.

@@ -6,12 +6,13 @@ use serde_json::Value;
 
 use super::affinity::whole_number;
 use super::label_selector::{Labels, read_labels};
-use super::node_class::{Disk, ImageFamily, Kubelet, NodeClass, manifest};
+use super::node_class::{Disk, ImageFamily, Kubelet, NodeClass, disks_without_class, manifest};
 use super::scheduling::COMPUTE_TYPE;
 use super::taints::{ABOUT_TAINTS, Taint};
 use crate::error::{Result, bail};
 use crate::input::document::{Field, Object};
 use crate::input::labels::{Requirement, Selector, require_auto_mode_sizes};
+use crate::input::machines::{Description, Tool};
 use crate::input::notes::{NotApplied, not_honoured};
 use crate::model::note::Note;
 use crate::model::words::{count, quoted, some_of};
@@ -44,6 +45,10 @@ const LIMITS: NotApplied =
 /// Karpenter gives each node the name of its pool under this key.
 pub const POOL_LABEL: &str = "karpenter.sh/nodepool";
 pub const CLASS_LABEL: &str = "karpenter.k8s.aws/ec2nodeclass";
+pub const AUTO_MODE_CLASS_LABEL: &str = "eks.amazonaws.com/nodeclass";
+
+/// The `kind` of the nodes that a plan chooses.
+pub const PLANNED_NODE: &str = "PlannedNode";
 
 /// Karpenter sets these to `true` once a node has joined the cluster.
 const LABELS_AFTER_LAUNCH: [&str; 2] = ["karpenter.sh/registered", "karpenter.sh/initialized"];
@@ -101,7 +106,7 @@ impl NodePool {
         let mut class_label = CLASS_LABEL;
         if is_auto_mode(&class) {
             pool.labels.insert(COMPUTE_TYPE.into(), "auto".into());
-            class_label = "eks.amazonaws.com/nodeclass";
+            class_label = AUTO_MODE_CLASS_LABEL;
         }
         if let Some(class_name) = pool.class_name.clone() {
             pool.labels.insert(class_label.into(), class_name);
@@ -207,6 +212,17 @@ impl NodePool {
     /// `None` where the input leaves it open.
     pub fn disk(&self) -> Option<Disk> {
         self.class.as_ref().map(|class| class.disk)
+    }
+
+    /// What each of its nodes is launched with.
+    pub fn launch(&self) -> Description {
+        let mut description = Description::new(Tool::Kubernetes, PLANNED_NODE, self.name.clone());
+        description.tags.clone_from(&self.labels);
+        match &self.class {
+            Some(class) => description.inherit_launch(&class.launch),
+            None => description.disks = Some(disks_without_class(self.is_auto_mode())),
+        }
+        description
     }
 
     pub fn image_family(&self) -> ImageFamily {

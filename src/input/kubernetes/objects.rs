@@ -5,20 +5,23 @@ use std::sync::Arc;
 
 use super::autoscaler::Autoscaler;
 use super::by_name::ByName;
-use super::id::Id;
+use super::fargate::is_selected;
+use super::id::{Id, namespace_or_default};
 use super::label_selector::{Labels, read_labels};
 use super::node::{Cell, Node};
 use super::node_class::NodeClass;
-use super::node_pool::NodePool;
+use super::node_pool::{AUTO_MODE_CLASS_LABEL, CLASS_LABEL, NodePool};
 use super::operators::{CustomResource, launches_machines};
 use super::pod::Pod;
 use super::resources::LimitRanges;
+use super::scheduling::Host;
 use super::storage::Storage;
 use super::vpc_cni::VpcCni;
 use super::workload::{TEMPLATES, Workload};
 use crate::error::Result;
 use crate::input::document::{Object, Source, digest};
-use crate::input::machines::Instance;
+use crate::input::machines::{Description, FargateSelector, Instance, Tool};
+use crate::request::Subject;
 
 /// Controllers set these labels to tell their pods or revisions apart.
 const SERIAL_LABELS: &[&str] = &[
@@ -116,6 +119,7 @@ impl Objects {
             &self.storage.volumes.differing,
             &self.storage.claims.differing,
             &self.storage.classes.differing,
+            &self.storage.attributes.differing,
         ];
         lists.concat()
     }
@@ -128,11 +132,69 @@ impl Objects {
     }
 
     /// The nodes and cells. KIP's own node is no machine, and is left out where a cell names it.
-    pub fn machines(&self) -> impl Iterator<Item = &Instance> {
-        let of_kip: HashSet<_> = self.cells.iter().flat_map(|cell| &cell.node).collect();
-        let is_real = move |node: &&Node| !node.name.as_ref().is_some_and(|it| of_kip.contains(it));
-        let nodes = self.nodes.iter().filter(is_real).map(|node| &node.machine);
-        nodes.chain(self.cells.iter().map(|cell| &cell.machine))
+    /// So is a Fargate node whose pod is in the input, since the pod is what is billed.
+    pub fn machines(&self) -> Vec<Instance> {
+        let of_kip = self.cells.iter().flat_map(|cell| &cell.node);
+        let workloads = self.workloads.iter();
+        let on_fargate = workloads.filter(|it| it.pod.spec.scheduling.host == Host::Fargate);
+        let unreal = HashSet::<_>::from_iter(of_kip.chain(on_fargate.flat_map(|it| &it.node_name)));
+        let is_real = |node: &&Node| !node.name.as_ref().is_some_and(|it| unreal.contains(it));
+        let nodes = self
+            .nodes
+            .iter()
+            .filter(is_real)
+            .map(|node| self.as_launched(node));
+        nodes
+            .chain(self.cells.iter().map(|cell| cell.machine.clone()))
+            .collect()
+    }
+
+    /// A node has the disks of its class.
+    fn as_launched(&self, node: &Node) -> Instance {
+        let mut machine = node.machine.clone();
+        for (label, classes) in [
+            (CLASS_LABEL, &self.ec2_node_classes),
+            (AUTO_MODE_CLASS_LABEL, &self.auto_mode_classes),
+        ] {
+            if let Some(class) = machine
+                .description
+                .tag(label)
+                .and_then(|it| classes.get(it))
+            {
+                machine.description.inherit_launch(&class.launch);
+            }
+        }
+        machine
+    }
+
+    /// Marks the pods that a Fargate profile takes. Returns whether any runs there.
+    pub fn send_to_fargate(&mut self, selectors: &[FargateSelector]) -> bool {
+        let mut has_pods = false;
+        for workload in self.workloads.iter_mut().filter(|_| !selectors.is_empty()) {
+            if !selectors.iter().any(|it| is_selected(workload, it)) {
+                continue;
+            }
+            // A pod that has its node already stays there.
+            if workload.node_name.is_none() {
+                Arc::make_mut(&mut workload.pod).spec.scheduling.host = Host::Fargate;
+            }
+            has_pods |= workload.pod.spec.scheduling.host == Host::Fargate;
+        }
+        has_pods
+    }
+
+    /// A pod's own label wins over its workload's, and that over its namespace's.
+    pub fn describe(&self, subject: &Subject, workload: &Workload, pod: &Pod) -> Description {
+        let mut owner = Description::new(Tool::Kubernetes, "", None);
+        owner.subject = subject.clone();
+        owner.tags = self.labels_of_namespace(namespace_or_default(subject.namespace.as_deref()));
+        owner.tags.extend(workload.labels.clone());
+        owner.tags.extend(pod.labels.clone());
+        owner
+    }
+
+    pub fn labels_of_namespace(&self, name: &str) -> Labels {
+        self.namespaces.get(name).cloned().unwrap_or_default()
     }
 
     /// Points a pod at an equal one of the same owner, if there is one.

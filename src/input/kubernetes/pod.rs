@@ -9,7 +9,7 @@ use crate::input::notes::{NotApplied, UNCOUNTED_BY_KIP, not_honoured};
 use crate::model::note::Note;
 use crate::model::words::{choose, closest, unknown};
 use crate::model::{Capacity, PodResources, TypeName};
-use crate::request::quantity::glob;
+use crate::request::quantity::{glob, number};
 
 const KIP: &str = "pod.elotl.co/";
 pub const INSTANCE_TYPE: &str = "pod.elotl.co/instance-type";
@@ -50,6 +50,10 @@ pub struct PodSpec {
     pub scheduling: Scheduling,
     pub instance_type: Option<TypeChoice>,
     pub launch_type: Option<LaunchType>,
+    /// It has one of KIP's annotations, or selects the node of a virtual kubelet.
+    pub chooses_kip: bool,
+    /// The millicores and MiB that Fargate has given it.
+    pub fargate_size: Option<(u64, u64)>,
     /// The pod is in a cluster, which has given it its namespace's defaults.
     pub is_admitted: bool,
     /// On the fields that play no part in choosing a machine for this one pod.
@@ -99,7 +103,20 @@ impl Pod {
             scheduling.unhonoured.push(note);
         }
         let beyond_containers = ["overhead", "resources"].map(|key| (key, ONLY_CONTAINERS));
+        let is_annotated = annotations
+            .fields()?
+            .iter()
+            .any(|(key, _)| key.starts_with(KIP));
+        let selects_kip = scheduling.requirements().any(|requirement| {
+            let mut values = requirement.choices().into_iter().flatten();
+            values.any(|value| value == "virtual-kubelet")
+        });
         let spec = PodSpec {
+            chooses_kip: is_annotated || selects_kip,
+            fargate_size: annotations
+                .get("CapacityProvisioned")?
+                .as_word()
+                .and_then(fargate_size),
             resources,
             scheduling,
             instance_type: type_choice(&annotations.get(INSTANCE_TYPE)?)?,
@@ -145,6 +162,13 @@ fn check_annotations(annotations: &Field, notes: &mut Vec<Note>) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Such as `0.25vCPU 0.5GB`.
+fn fargate_size(text: &str) -> Option<(u64, u64)> {
+    let (vcpus, gib) = text.strip_suffix("GB")?.split_once("vCPU ")?;
+    let [vcpus, gib] = [vcpus, gib].map(|it| number(it).ok());
+    Some(((vcpus? * 1000.0) as u64, (gib? * 1024.0) as u64))
 }
 
 fn type_choice(annotation: &Field) -> Result<Option<TypeChoice>> {

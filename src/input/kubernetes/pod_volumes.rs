@@ -25,7 +25,7 @@ impl<'a> VolumeFinder<'a> {
             listed_pods: HashSet::new(),
             claim_users: HashMap::new(),
         };
-        for (workload, count) in sets.iter().flat_map(objects_of) {
+        for (workload, count) in sets.iter().flat_map(PodSet::objects) {
             if workload.is_pod() && !workload.mounts.is_empty() {
                 let name = workload.subject.name.as_deref().unwrap_or_default();
                 finder.listed_pods.insert(beside(workload, name));
@@ -47,7 +47,7 @@ impl<'a> VolumeFinder<'a> {
             Some((_, total)) => *total += count,
             None => all.push((volumes, count)),
         };
-        for (workload, count) in objects_of(set) {
+        for (workload, count) in set.objects() {
             let Some(Mount::Template { first_ordinal, .. }) = workload.mounts.first() else {
                 add(self.of_one_pod(workload, ""), count);
                 continue;
@@ -86,7 +86,7 @@ impl<'a> VolumeFinder<'a> {
                     let key = beside(workload, &format!("{name}-{pod_name}"));
                     self.storage.mount(&key, claim, false, &mut volumes);
                 }
-                Mount::Ephemeral(claim) => {
+                Mount::Ephemeral(_, claim) => {
                     self.storage.mount("", claim, false, &mut volumes);
                 }
                 Mount::InlineEbs => {
@@ -98,14 +98,6 @@ impl<'a> VolumeFinder<'a> {
         volumes.affinities.dedup();
         volumes
     }
-}
-
-/// The objects that show the volumes of a set's pods, each with the number that it stands for.
-fn objects_of<'a>(set: &PodSet<'a>) -> Vec<(&'a Workload, u32)> {
-    if set.live_pods.is_empty() {
-        return vec![(set.workload, set.count.at_least())];
-    }
-    set.live_pods.iter().map(|&pod| (pod, 1)).collect()
 }
 
 /// The key of an object in the workload's namespace.

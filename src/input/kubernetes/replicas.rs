@@ -10,6 +10,7 @@ use super::id::Id;
 use super::objects::Objects;
 use super::pod::Pod;
 use super::workload::{Idle, Scale, Workload};
+use crate::input::machines::{Description, Extent};
 use crate::input::notes::{self, on_all};
 use crate::model::note::{Code, Note};
 use crate::model::{Amounts, GIB, Resource};
@@ -25,6 +26,7 @@ pub struct Census<'a> {
 }
 
 /// Like pods of one owner.
+#[derive(Clone)]
 pub struct PodSet<'a> {
     /// The owner, such as the Deployment of a ReplicaSet's pods.
     pub subject: Subject,
@@ -44,6 +46,21 @@ pub enum PodCount {
     PerNode {
         today: Option<u32>,
     },
+}
+
+impl<'a> PodSet<'a> {
+    /// Whose the pods are, with all their labels.
+    pub fn owner(&self, objects: &Objects) -> Description {
+        objects.describe(&self.subject, self.workload, &self.pod)
+    }
+
+    /// The objects that show the pods' volumes, each with the number of pods that it stands for.
+    pub fn objects(&self) -> Vec<(&'a Workload, u32)> {
+        if self.live_pods.is_empty() {
+            return vec![(self.workload, self.count.at_least())];
+        }
+        self.live_pods.iter().map(|&pod| (pod, 1)).collect()
+    }
 }
 
 impl PodCount {
@@ -94,8 +111,11 @@ const ALWAYS_RUNNING: Finding = (
 );
 const AT_ZERO: Finding = (notes::NOT_RUNNING, "not counted, for having 0 replicas");
 
-pub fn count_pods(objects: &Objects) -> Census<'_> {
-    let mut counter = Counter::default();
+pub fn count_pods(objects: &Objects, extent: Extent) -> Census<'_> {
+    let mut counter = Counter {
+        is_at_maximum: extent == Extent::Maximum,
+        ..Counter::default()
+    };
     for autoscaler in &objects.autoscalers {
         let of_target = counter.autoscalers.entry(&autoscaler.target).or_default();
         of_target.push(autoscaler);
@@ -120,6 +140,7 @@ pub fn count_pods(objects: &Objects) -> Census<'_> {
 
 #[derive(Default)]
 struct Counter<'a> {
+    is_at_maximum: bool,
     /// The version of each named object that counts.
     named: HashMap<&'a Id, &'a Workload>,
     /// By their target.
@@ -295,7 +316,13 @@ impl<'a> Counter<'a> {
 
     fn replicas(&self, id: Option<&Id>, stated: Option<u32>) -> (u32, DecidedBy) {
         let autoscalers = id.and_then(|id| self.autoscalers.get(id));
-        autoscaler::replicas(stated, autoscalers.map_or(&[], Vec::as_slice))
+        let autoscalers = autoscalers.map_or(&[][..], Vec::as_slice);
+        let (count, decided_by) = autoscaler::replicas(stated, autoscalers);
+        let most = autoscalers.iter().map(|it| it.max).max();
+        match most.filter(|_| self.is_at_maximum && count > 0 && decided_by != DecidedBy::Pause) {
+            Some(most) => (most.max(count), DecidedBy::Bound),
+            None => (count, decided_by),
+        }
     }
 
     fn add_set(&mut self, mut set: PodSet<'a>, controller: Option<&Id>) {

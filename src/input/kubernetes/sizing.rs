@@ -4,7 +4,7 @@ use super::devices::{Device, NoDevice};
 use super::pod::{INSTANCE_TYPE, LAUNCH_TYPE, LaunchType, PodSpec, TypeChoice};
 use super::resources::LimitRanges;
 use crate::input::labels::{Requirement, Selector};
-use crate::input::notes::{self, NotApplied};
+use crate::input::notes::{self, DEDICATED_HOST, NotApplied};
 use crate::model::note::{Note, flag};
 use crate::model::words::kebab;
 use crate::model::{Amounts, Attribute, GIB, MIB, PodResources, Resource};
@@ -19,8 +19,6 @@ const NEEDS_GPU_LIMIT: NotApplied =
     NotApplied::shortfall("Kubernetes and KIP need it under limits");
 const NO_GPU_LIMIT: NotApplied =
     NotApplied::harmless("KIP ignores the GPU model of a pod with no nvidia.com/gpu limit");
-const DEDICATED_HOST: NotApplied =
-    NotApplied::shortfall("a Dedicated Host has its own price, and these are for instances");
 
 pub fn request_for(
     subject: &Subject,

@@ -1,22 +1,36 @@
 //! Persistent volumes, their claims and storage classes, and what they ask of a pod's node.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::affinity::whole_number;
 use super::by_name::ByName;
 use super::id::namespace_or_default;
+use super::label_selector::{Labels, read_labels};
 use super::scheduling::{NodeTerms, PodVolumes, read_terms};
+use super::volume_settings::VolumeSettings;
 use crate::error::Result;
+use crate::input::aws::disks::quantity_gib;
 use crate::input::document::{Field, Object};
 use crate::input::labels::{Meaning, Requirement};
 use crate::model::note::Note;
 
-/// The CSI driver, Auto Mode's, and the provisioner that was built into Kubernetes.
+/// The provisioner that was built into Kubernetes.
+const IN_TREE_DRIVER: &str = "kubernetes.io/aws-ebs";
+/// The CSI driver, Auto Mode's, and that one.
 const EBS_DRIVERS: [&str; 3] = [
     "ebs.csi.aws.com",
     "ebs.csi.eks.amazonaws.com",
-    "kubernetes.io/aws-ebs",
+    IN_TREE_DRIVER,
 ];
+
+/// What keeps a volume's data.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Backend {
+    Ebs,
+    /// Another service of AWS, such as EFS or FSx.
+    FileSystem,
+    Other,
+}
 
 #[derive(Default)]
 pub struct Storage {
@@ -24,13 +38,26 @@ pub struct Storage {
     /// Each under its [`claim_key`].
     pub claims: ByName<Claim>,
     pub classes: ByName<StorageClass>,
+    /// Each `VolumeAttributesClass`.
+    pub attributes: ByName<VolumeSettings>,
+    /// Those of the claims, and of the claims that volumes name.
+    claim_keys: BTreeSet<String>,
     /// The name of each volume that has a `claimRef`, under the key of that claim.
     reserved_volumes: BTreeMap<String, String>,
 }
 
 #[derive(PartialEq)]
 pub struct PersistentVolume {
-    is_ebs: bool,
+    pub backend: Backend,
+    /// EBS's id of it.
+    pub id: Option<String>,
+    pub gib: Option<u64>,
+    pub class_name: Option<String>,
+    pub attributes_name: Option<String>,
+    pub claim_key: Option<String>,
+    /// Its claim is gone, and it was kept.
+    pub is_released: bool,
+    pub labels: Labels,
     /// A node must meet each of these to attach it.
     affinities: Vec<NodeTerms>,
     unhonoured: Vec<Note>,
@@ -41,6 +68,9 @@ pub struct PersistentVolume {
 pub struct Claim {
     /// `None` stands for the default class.
     class_name: Option<String>,
+    pub attributes_name: Option<String>,
+    pub gib: Option<u64>,
+    pub labels: Labels,
     volume_name: Option<String>,
     /// It is mounted on many nodes at once, as a file system can be and an EBS volume cannot.
     is_for_many_nodes: bool,
@@ -48,7 +78,8 @@ pub struct Claim {
 
 #[derive(PartialEq)]
 pub struct StorageClass {
-    is_ebs: bool,
+    backend: Backend,
+    settings: VolumeSettings,
     is_default: bool,
     /// It makes a volume in the zone of the pod's node. Otherwise the volume comes first.
     waits_for_pod: bool,
@@ -65,8 +96,8 @@ pub enum Mount {
         claim: Claim,
         first_ordinal: u32,
     },
-    /// A claim that is made anew with each pod.
-    Ephemeral(Claim),
+    /// A claim that is made anew with each pod, and the name of its volume there.
+    Ephemeral(String, Claim),
     /// An EBS volume that the pod names by its id.
     InlineEbs,
 }
@@ -76,50 +107,107 @@ pub fn claim_key(namespace: Option<&str>, name: &str) -> String {
 }
 
 impl Storage {
-    /// Returns whether the object is of one of the three kinds.
+    /// Returns whether the object is of one of these kinds.
     pub fn add(&mut self, object: &Object) -> Result<bool> {
         let name = object.subject.name.clone().unwrap_or_default();
         match object.kind() {
             "PersistentVolume" if object.is_in(&[]) => {
-                let claim = object.node.get("spec")?.get("claimRef")?;
-                if let Some(claim_name) = claim.get("name")?.as_word() {
-                    let key = claim_key(claim.get("namespace")?.as_word(), claim_name);
-                    self.reserved_volumes.insert(key, name.clone());
-                }
                 let volume = PersistentVolume::read(&object.node)?;
+                if let Some(key) = &volume.claim_key {
+                    self.claim_keys.insert(key.clone());
+                    self.reserved_volumes.insert(key.clone(), name.clone());
+                }
                 self.volumes.insert(name, object, volume);
             }
             "PersistentVolumeClaim" if object.is_in(&[]) => {
                 let key = claim_key(object.subject.namespace.as_deref(), &name);
+                self.claim_keys.insert(key.clone());
                 self.claims.insert(key, object, Claim::read(&object.node)?);
             }
             "StorageClass" if object.is_in(&["storage.k8s.io"]) => {
                 let class = StorageClass::read(&object.node)?;
                 self.classes.insert(name, object, class);
             }
+            "VolumeAttributesClass" if object.is_in(&["storage.k8s.io"]) => {
+                let settings = VolumeSettings::read(&object.node.get("parameters")?)?;
+                self.attributes.insert(name, object, settings);
+            }
             _ => return Ok(false),
         }
         Ok(true)
+    }
+
+    pub fn has_volumes(&self) -> bool {
+        !self.claim_keys.is_empty() || self.volumes.values().next().is_some()
+    }
+
+    pub fn has_claim(&self, key: &str) -> bool {
+        self.claim_keys.contains(key)
+    }
+
+    pub fn claim_keys_from(&self, prefix: &str) -> impl Iterator<Item = &String> {
+        let later = self.claim_keys.range(prefix.to_string()..);
+        later.take_while(move |key| key.starts_with(prefix))
+    }
+
+    pub fn volume_name<'a>(&'a self, key: &str, claim: &'a Claim) -> Option<&'a String> {
+        claim
+            .volume_name
+            .as_ref()
+            .or(self.reserved_volumes.get(key))
+    }
+
+    fn class_of(&self, claim: &Claim) -> Option<&StorageClass> {
+        match &claim.class_name {
+            Some(name) => self.classes.get(name),
+            None => self.classes.values().find(|class| class.is_default),
+        }
+    }
+
+    /// What is made for a claim that has no volume in the input.
+    pub fn provisioning(&self, claim: &Claim) -> (Backend, VolumeSettings) {
+        let class = self.class_of(claim);
+        let backend = match class {
+            Some(class) => class.backend,
+            None if claim.is_for_many_nodes => Backend::FileSystem,
+            None => Backend::Ebs,
+        };
+        let default = self.classes.iter().find(|(_, class)| class.is_default);
+        let name = claim.class_name.as_ref().or(default.map(|(name, _)| name));
+        let attributes = claim.attributes_name.as_ref();
+        (backend, self.settings(name.map(String::as_str), attributes))
+    }
+
+    pub fn settings(
+        &self,
+        class_name: Option<&str>,
+        attributes: Option<&String>,
+    ) -> VolumeSettings {
+        let class_name = class_name.unwrap_or_default();
+        let settings = match self.classes.get(class_name) {
+            Some(class) => class.settings.clone(),
+            None => VolumeSettings::guessed(class_name),
+        };
+        match attributes.and_then(|name| self.attributes.get(name)) {
+            Some(attributes) => settings.overridden_by(attributes),
+            None => settings,
+        }
     }
 
     /// Adds one claim to a pod's volumes, and returns whether it is on EBS. `fallback` stands in
     /// for a claim that the input lacks. The claims of a pod that runs are all bound.
     pub fn mount(&self, key: &str, fallback: &Claim, runs: bool, pod: &mut PodVolumes) -> bool {
         let claim = self.claims.get(key).unwrap_or(fallback);
-        let volume_name = claim.volume_name.as_ref();
-        let volume_name = volume_name.or(self.reserved_volumes.get(key));
+        let volume_name = self.volume_name(key, claim);
         let is_ebs;
         if let Some(volume) = volume_name.and_then(|name| self.volumes.get(name)) {
-            is_ebs = volume.is_ebs;
+            is_ebs = volume.backend == Backend::Ebs;
             pod.affinities.extend_from_slice(&volume.affinities);
             pod.unhonoured.extend_from_slice(&volume.unhonoured);
             pod.has_unknown_zone |= is_ebs && volume.affinities.is_empty();
         } else {
-            let class = match &claim.class_name {
-                Some(name) => self.classes.get(name),
-                None => self.classes.values().find(|class| class.is_default),
-            };
-            is_ebs = class.map_or(!claim.is_for_many_nodes, |class| class.is_ebs);
+            let class = self.class_of(claim);
+            is_ebs = self.provisioning(claim).0 == Backend::Ebs;
             if let Some(class) = class.filter(|class| !class.allowed_topologies.is_empty()) {
                 pod.affinities.push(class.allowed_topologies.clone());
             }
@@ -151,9 +239,32 @@ impl PersistentVolume {
                 affinities.push(vec![vec![Requirement::one_of(key, zones)?]]);
             }
         }
-        let driver = spec.get("csi")?.get("driver")?;
+        let (csi, in_tree) = (spec.get("csi")?, spec.get("awsElasticBlockStore")?);
+        // The id may be written as `aws://us-east-1a/vol-0abc`.
+        let handle = csi
+            .get("volumeHandle")?
+            .as_word()
+            .or(in_tree.get("volumeID")?.as_word());
+        let claim = spec.get("claimRef")?;
+        let namespace = claim.get("namespace")?.as_word();
         Ok(Self {
-            is_ebs: is_ebs_driver(&driver) || spec.has("awsElasticBlockStore"),
+            backend: if in_tree.is_absent() {
+                backend(&csi.get("driver")?)
+            } else {
+                Backend::Ebs
+            },
+            id: handle
+                .and_then(|it| it.rsplit('/').next())
+                .map(String::from),
+            gib: spec.get("capacity")?.get("storage")?.parse(quantity_gib)?,
+            class_name: spec.get("storageClassName")?.text()?,
+            attributes_name: spec.get("volumeAttributesClassName")?.text()?,
+            claim_key: claim
+                .get("name")?
+                .as_word()
+                .map(|name| claim_key(namespace, name)),
+            is_released: volume.get("status")?.get("phase")?.value == "Released",
+            labels: read_labels(&volume.get("metadata")?.get("labels")?)?,
             affinities,
             unhonoured,
         })
@@ -167,7 +278,14 @@ impl Claim {
         let annotations = claim.get("metadata")?.get("annotations")?;
         let class_name = annotations.get("volume.beta.kubernetes.io/storage-class")?;
         let modes = spec.get("accessModes")?.texts()?;
+        let requested = spec.get("resources")?.get("requests")?.get("storage")?;
+        let given = claim.get("status")?.get("capacity")?.get("storage")?;
         Ok(Self {
+            attributes_name: spec.get("volumeAttributesClassName")?.text()?,
+            gib: requested
+                .parse(quantity_gib)?
+                .max(given.parse(quantity_gib)?),
+            labels: read_labels(&claim.get("metadata")?.get("labels")?)?,
             class_name: class_name.text()?.or(spec.get("storageClassName")?.text()?),
             volume_name: spec.get("volumeName")?.as_word().map(String::from),
             is_for_many_nodes: modes.iter().any(|mode| mode.ends_with("Many")),
@@ -192,8 +310,17 @@ impl StorageClass {
         }
         let annotations = class.get("metadata")?.get("annotations")?;
         let is_default = annotations.get("storageclass.kubernetes.io/is-default-class")?;
+        let provisioner = class.get("provisioner")?;
+        let mut settings = VolumeSettings::default();
+        if backend(&provisioner) == Backend::Ebs {
+            settings = VolumeSettings::read(&class.get("parameters")?)?;
+        }
+        if provisioner.value != IN_TREE_DRIVER {
+            settings.volume_type.get_or_insert("gp3".into());
+        }
         Ok(Self {
-            is_ebs: is_ebs_driver(&class.get("provisioner")?),
+            backend: backend(&provisioner),
+            settings,
             is_default: is_default.text()?.is_some_and(|text| text == "true"),
             waits_for_pod: class.get("volumeBindingMode")?.value == "WaitForFirstConsumer",
             allowed_topologies,
@@ -201,8 +328,12 @@ impl StorageClass {
     }
 }
 
-fn is_ebs_driver(name: &Field) -> bool {
-    name.as_word().is_some_and(|it| EBS_DRIVERS.contains(&it))
+fn backend(driver: &Field) -> Backend {
+    match driver.as_word().unwrap_or_default() {
+        name if EBS_DRIVERS.contains(&name) => Backend::Ebs,
+        name if name.ends_with(".csi.aws.com") => Backend::FileSystem,
+        _ => Backend::Other,
+    }
 }
 
 impl Mount {
@@ -235,7 +366,8 @@ impl Mount {
                 mounts.extend(name.text()?.map(Self::Claim));
             } else if volume.has("ephemeral") {
                 let template = volume.get("ephemeral")?.get("volumeClaimTemplate")?;
-                mounts.push(Self::Ephemeral(Claim::read(&template)?));
+                let name = own_name.unwrap_or_default().into();
+                mounts.push(Self::Ephemeral(name, Claim::read(&template)?));
             } else if volume.has("awsElasticBlockStore") {
                 mounts.push(Self::InlineEbs);
             }

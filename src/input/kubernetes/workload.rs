@@ -44,6 +44,8 @@ pub struct Workload {
     pub repeated_keys: Vec<Note>,
     /// Its template may be newer than the pods that run.
     pub may_replace_pods: bool,
+    /// It comes from a cluster, and not from a manifest.
+    pub is_live: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -88,6 +90,7 @@ impl Workload {
             digest: 0,
             repeated_keys: Vec::new(),
             may_replace_pods: may_replace_pods(object),
+            is_live: object.node.get("metadata")?.has("uid"),
         };
         if workload.is_pod() {
             workload.node_name = spec.get("nodeName")?.text()?;

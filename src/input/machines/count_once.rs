@@ -1,13 +1,16 @@
 //! Counting each machine once, however many inputs show it and in whatever order.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 
-use super::description::{Description, Stage, Tool};
+use super::description::{Description, Stage, Tool, may_agree};
 use super::group::{Group, GroupKind};
-use super::instance::{Instance, Instances, State, cluster_of, groups_of};
+use super::instance::{AUTO_SCALING_TAG, Instance, Instances, State, cluster_of, groups_of};
 use super::lot::{Lot, Machines};
 use super::notes::{CAPACITY_ASSUMED, COUNTED_ONCE, GROUP_ITEMISED, NOT_RUNNING};
 use super::notes::{OTHER_TYPES, RECORDS_CONFLICT, SYSTEM_ASSUMED};
+use super::occupancy::{Occupancy, Tenant};
+use super::records::{self, ExtraRecord, Extras, gathered};
 use crate::error::{At, Result};
 use crate::input::notes::on_all;
 use crate::model::note::Note;
@@ -17,15 +20,30 @@ use crate::model::{Capacity, Os, Region, TypeName};
 #[derive(Default)]
 pub struct Counted {
     pub machines: Vec<Machines>,
+    /// Those that do not follow from the descriptions of `machines`.
+    pub extras: Vec<Extras>,
     pub notes: Vec<Note>,
     /// What a plan says of each instance or group that another input lists as it runs: its name,
     /// and its types and size.
     pub planned_and_listed: BTreeSet<(String, Vec<TypeName>, Option<u64>)>,
 }
 
+/// What an input shows beside its machines, and may tie to them by their ids.
+#[derive(Default)]
+pub struct Beside<'a> {
+    pub extras: Vec<&'a ExtraRecord>,
+    /// The pods on each node.
+    pub tenants: HashMap<String, Vec<Tenant>>,
+}
+
 /// Instances come first, since they show what really runs. A group adds what it has beyond them.
 /// Of a Terraform plan's two stages, one is `left_out`.
-pub fn count_once(instances: &Instances, groups: &[Group], left_out: Stage) -> Result<Counted> {
+pub fn count_once(
+    instances: &Instances,
+    groups: &[Group],
+    beside: Beside,
+    left_out: Stage,
+) -> Result<Counted> {
     let groups = Vec::from_iter(groups.iter().filter(|it| it.description.stage != left_out));
     let mut members = Instances::default();
     for group in &groups {
@@ -36,14 +54,39 @@ pub fn count_once(instances: &Instances, groups: &[Group], left_out: Stage) -> R
     let all = instances.0.iter().chain(&members.0);
     let all = Vec::from_iter(all.filter(|(it, _)| it.description.stage != left_out));
 
-    let mut counter = Counter::default();
+    let extras = records::distinct(&beside.extras, left_out);
+    let mut counter = Counter {
+        attached: extras.attached,
+        tenants: beside.tenants,
+        conflicts: extras.conflicts,
+        ..Counter::default()
+    };
+    for group in &groups {
+        if let Some(name) = &group.name {
+            counter
+                .groups
+                .entry((group.kind, name))
+                .or_default()
+                .push(group);
+        }
+    }
     for (positions, ids) in ids_by_records(all.iter().map(|(_, ids)| *ids)) {
         let records = Vec::from_iter(positions.iter().map(|at| all[*at].0));
-        counter.add_instances(&records, &ids);
+        let (with_disks, others): (Vec<_>, _) =
+            ids.into_iter().partition(|id| counter.lists_disks_of(id));
+        for ids in [with_disks, others].iter().filter(|ids| !ids.is_empty()) {
+            counter.add_instances(&records, ids);
+        }
     }
     for records in records_of_each_group(groups) {
         counter.add_group(&records)?;
     }
+    // What is left is attached to instances that the input lacks.
+    let unclaimed = std::mem::take(&mut counter.attached)
+        .into_values()
+        .flatten();
+    let loose = gathered(extras.loose.into_iter().chain(unclaimed), None, None);
+    counter.counted.extras.extend(loose);
     Ok(counter.finish())
 }
 
@@ -135,16 +178,19 @@ impl Home {
     }
 }
 
-fn may_agree<T: PartialEq>(one: &Option<T>, other: &Option<T>) -> bool {
-    one == other || one.is_none() || other.is_none()
-}
-
 /// How many machines of each home and type are counted already.
 type Members = BTreeMap<(Home, Option<TypeName>), u64>;
 
 #[derive(Default)]
-struct Counter {
+struct Counter<'a> {
     counted: Counted,
+    /// By their kind and name.
+    groups: HashMap<(GroupKind, &'a str), Vec<&'a Group>>,
+    /// By the id of their instance.
+    attached: HashMap<String, Vec<ExtraRecord>>,
+    tenants: HashMap<String, Vec<Tenant>>,
+    /// How many stopped instances of each Auto Scaling group are counted already.
+    stopped_members: HashMap<String, u64>,
     /// By the kind and name of their group.
     members: HashMap<(GroupKind, String), Members>,
     stopped: u64,
@@ -155,7 +201,7 @@ struct Counter {
     of_other_types: Vec<String>,
 }
 
-impl Counter {
+impl Counter<'_> {
     /// Adds the instances with these ids, each of which has all these records, the fullest first.
     fn add_instances(&mut self, records: &[&Instance], ids: &[&str]) {
         let (fullest, times) = (records[0], ids.len() as u64);
@@ -178,9 +224,25 @@ impl Counter {
             None if fullest.state == State::Stopped => self.stopped += machines,
             None => self.terminated += machines,
         }
+        let launch = self.launch_of(records, ids[0]);
+        let occupancy = self.occupancy(records, ids);
+        let attached = ids.iter().filter_map(|id| self.attached.remove(*id));
+        let attached = gathered(attached.flatten(), Some(&launch), occupancy.as_ref());
+        self.counted.extras.extend(attached);
+        if running().next().is_none() && fullest.state == State::Stopped {
+            if let Some(group) = launch.tag(AUTO_SCALING_TAG) {
+                *self.stopped_members.entry(group.into()).or_default() += machines;
+            }
+            self.add_disks(&launch, machines);
+        }
+
         let version = |it: &&Instance| {
             let count = it.count.map(|count| count.saturating_mul(times));
-            let machines = Machines::new(it.description.clone(), it.instance_type.clone(), count);
+            let mut machines =
+                Machines::new(it.description.clone(), it.instance_type.clone(), count);
+            machines.description.disks.clone_from(&launch.disks);
+            machines.description.has_public_address = launch.has_public_address;
+            machines.occupancy.clone_from(&occupancy);
             let lines = match count {
                 _ if it.state != State::Running => 0,
                 Some(count) => usize::from(count > 0),
@@ -190,6 +252,59 @@ impl Counter {
             (it.description.stage, vec![machines; lines])
         };
         self.add_versions(ids, records.iter().map(version).collect());
+    }
+
+    /// Whether the input lists the volumes that an instance was launched with.
+    fn lists_disks_of(&self, id: &str) -> bool {
+        let mut attached = self.attached.get(id).into_iter().flatten();
+        attached.any(|record| record.is_from_launch)
+    }
+
+    /// All that an instance's records say of it, with its group's disks if they show none.
+    fn launch_of(&self, records: &[&Instance], id: &str) -> Description {
+        let mut launch = records[0].description.clone();
+        for record in &records[1..] {
+            launch.inherit(&record.description);
+            launch.inherit_launch(&record.description);
+        }
+        let home = Home::of(&launch);
+        let groups = groups_of(&launch).filter_map(|key| self.groups.get(&key));
+        let mut groups = Vec::from_iter(groups.flatten().copied());
+        groups.retain(|group| home.may_be(&Home::of(&group.description)));
+        groups.sort_by_key(|group| &group.description);
+        for own in groups.iter().filter_map(|group| group.overrides.first()) {
+            launch.inherit_launch(&own.description);
+        }
+        if self.lists_disks_of(id) {
+            launch.disks = Some(Vec::new());
+        }
+        launch
+    }
+
+    fn occupancy(&mut self, records: &[&Instance], ids: &[&str]) -> Option<Arc<Occupancy>> {
+        let tenants = Vec::from_iter(ids.iter().filter_map(|id| self.tenants.remove(*id)));
+        let instance_type = records.iter().find_map(|it| it.instance_type.clone())?;
+        (!tenants.is_empty()).then(|| {
+            Arc::new(Occupancy {
+                instance_type,
+                nodes: ids.len() as u64,
+                tenants: tenants.concat(),
+                is_planned: false,
+                load_millicores: 0,
+            })
+        })
+    }
+
+    /// Stopped machines pay for these alone.
+    fn add_disks(&mut self, description: &Description, count: u64) {
+        for disk in description.disks.iter().flatten().filter(|_| count > 0) {
+            self.counted.extras.push(Extras {
+                description: description.clone(),
+                extra: disk.clone(),
+                count,
+                occupancy: None,
+            });
+        }
     }
 
     /// Enters so many machines in each group that any of their descriptions names.
@@ -216,6 +331,11 @@ impl Counter {
         }
         if records.len() > 1 {
             self.repeated += fullest.peak().unwrap_or(1);
+        }
+
+        let listed_as_stopped = self.stopped_members.remove(&name).unwrap_or(0);
+        if let stopped @ 1.. = fullest.stopped().saturating_sub(listed_as_stopped) {
+            self.add_disks(&fullest.describe(fullest.overrides.first()), stopped);
         }
 
         let mut versions = Vec::new();
@@ -305,7 +425,7 @@ impl Counter {
         self.conflicts.extend(names.iter().map(|it| it.to_string()));
         let description = first.description.clone();
         let lot = Lot::Conflict { records: distinct };
-        self.counted.machines.push(Machines { description, lot });
+        self.counted.machines.push(Machines::of(description, lot));
     }
 
     fn finish(mut self) -> Counted {
@@ -324,7 +444,7 @@ impl Counter {
         for (number, state) in [(self.stopped, "stopped"), (self.terminated, "terminated")] {
             if number > 0 {
                 let instances = count(number, &format!("{state} instance"));
-                notes.push(NOT_RUNNING.note(format!("not counted: {instances}")));
+                notes.push(NOT_RUNNING.note(format!("not counted as machines: {instances}")));
             }
         }
         if self.repeated > 0 {
@@ -390,8 +510,6 @@ fn complete(machines: &mut Machines, other: Machines) {
         own.notes.retain(|note| !note.is(CAPACITY_ASSUMED));
     }
     own.tenancy = own.tenancy.or(other.tenancy);
-    own.region = own.region.take().or(other.region);
-    for (key, value) in other.tags {
-        own.tags.entry(key).or_insert(value);
-    }
+    own.inherit(&other);
+    own.inherit_launch(&other);
 }

@@ -2,14 +2,20 @@
 
 use std::collections::BTreeMap;
 
+use super::extra::{Address, Extra};
 use super::unpriced::Unpriced;
 use crate::error::{Result, bail};
-use crate::input::document::Field;
+use crate::input::document::{Field, function};
 use crate::model::note::Note;
 use crate::model::words::{fold, quoted};
-use crate::model::{Capacity, HOURS_PER_MONTH, Os, Place, Region, Tenancy, ZoneKind, ZoneRef};
+use crate::model::{
+    Capacity, Expense, HOURS_PER_MONTH, Os, Place, Region, Tenancy, ZoneKind, ZoneRef,
+};
 use crate::request::Subject;
 use crate::request::quantity::number;
+
+/// It has the value `auto` on the nodes of EKS Auto Mode.
+pub const AUTO_MODE_LABEL: &str = "eks.amazonaws.com/compute-type";
 
 /// AWS's counts are 32-bit numbers.
 const MAX_COUNT: f64 = u32::MAX as f64;
@@ -32,6 +38,10 @@ pub struct Description {
     pub tenancy: Option<Tenancy>,
     pub capacity: Option<Capacity>,
     pub hours: MonthlyHours,
+    /// The volumes of each machine, but for those that have records of their own.
+    pub disks: Option<Vec<Extra>>,
+    /// Whether each machine has a public address that has no record of its own.
+    pub has_public_address: Option<bool>,
     /// What the price assumes or leaves out. The messages do not name the machines.
     pub notes: Vec<Note>,
     pub unpriced: Option<Unpriced>,
@@ -80,6 +90,14 @@ impl MonthlyHours {
     pub fn hours(self) -> f64 {
         f64::from(self.milliseconds) / Self::MILLISECONDS_AN_HOUR
     }
+
+    /// The part of a whole month's expense that falls on these hours.
+    pub fn share_of(self, monthly: Expense) -> Expense {
+        if self == Self::ALWAYS {
+            return monthly;
+        }
+        monthly.share(self.hours() / HOURS_PER_MONTH)
+    }
 }
 
 impl Description {
@@ -101,6 +119,8 @@ impl Description {
             tenancy: None,
             capacity: None,
             hours: MonthlyHours::ALWAYS,
+            disks: None,
+            has_public_address: None,
             notes: Vec::new(),
             unpriced: None,
             digest: 0,
@@ -110,6 +130,34 @@ impl Description {
     /// The first reason stands.
     pub fn has_no_price(&mut self, reason: Unpriced) {
         self.unpriced.get_or_insert(reason);
+    }
+
+    /// What each machine of this type pays for besides itself.
+    pub fn extras(&self, instance_type: Option<&str>) -> Vec<Extra> {
+        let mut extras = self.disks.clone().unwrap_or_default();
+        if self.has_public_address == Some(true) {
+            extras.push(Extra::Address(Address::InUse));
+        }
+        if self.tag(AUTO_MODE_LABEL) == Some("auto") {
+            extras.extend(instance_type.map(|name| Extra::AutoMode(name.into())));
+        }
+        extras
+    }
+
+    /// Takes the region and the tags that it lacks.
+    pub fn inherit(&mut self, other: &Self) {
+        self.region = self.region.take().or(other.region.clone());
+        for (key, value) in &other.tags {
+            self.tags
+                .entry(key.clone())
+                .or_insert_with(|| value.clone());
+        }
+    }
+
+    /// Takes the disks and the address of a launch, unless it shows its own.
+    pub fn inherit_launch(&mut self, other: &Self) {
+        self.disks = self.disks.take().or(other.disks.clone());
+        self.has_public_address = self.has_public_address.or(other.has_public_address);
     }
 
     pub fn add_note(&mut self, note: Note) {
@@ -142,6 +190,17 @@ impl Description {
             let part = |upper, lower| tag.get(upper).unwrap_or(&tag[lower]);
             if let Some(key) = part("Key", "key").as_str() {
                 self.add_tag(key, part("Value", "value"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Those of a resource, under any of the names that AWS's tools have for them.
+    pub fn add_tags_of(&mut self, resource: &Field) -> Result<()> {
+        for key in ["Tags", "TagsAll", "Tag", "Labels"] {
+            let tags = resource.find(key);
+            if function(tags.value).is_none() {
+                self.add_tags(&tags)?;
             }
         }
         Ok(())
@@ -214,6 +273,11 @@ impl Description {
             self.has_no_price(Unpriced::UsageOperation(operation.into()));
         }
     }
+}
+
+/// Whether two records say the same, wherever both say anything.
+pub fn may_agree<T: PartialEq>(one: &Option<T>, other: &Option<T>) -> bool {
+    one == other || one.is_none() || other.is_none()
 }
 
 pub fn capacity_of(word: &str) -> Option<Capacity> {

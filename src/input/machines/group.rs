@@ -1,11 +1,13 @@
 //! Whatever launches machines: a group, a fleet, or a template that no group uses.
 
-use super::description::{Description, whole_number};
+use std::collections::BTreeMap;
+
+use super::description::{Description, Tool, whole_number};
 use super::lot::Allocation;
 use super::size::{ScheduledAction, Size};
 use super::unpriced::Unpriced;
 use crate::error::{Result, bail};
-use crate::input::document::Source;
+use crate::input::document::{Field, Source};
 use crate::model::TypeName;
 use crate::model::note::Note;
 use crate::model::words::quoted;
@@ -32,6 +34,15 @@ pub struct Group {
     pub schedule: Vec<ScheduledAction>,
     pub warm_pool: Option<WarmPool>,
     pub members: Vec<Member>,
+    /// Those of a Fargate profile.
+    pub selectors: Vec<FargateSelector>,
+}
+
+/// The pods that a Fargate profile takes.
+#[derive(Clone)]
+pub struct FargateSelector {
+    pub namespace: String,
+    pub labels: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -75,9 +86,10 @@ pub enum TypeChoice {
     Unknown(Unpriced),
 }
 
-/// A warm pool whose instances are kept running. Stopped ones cost no compute.
 #[derive(Clone, Copy)]
 pub struct WarmPool {
+    /// Otherwise its instances are stopped, and pay only for their disks.
+    pub is_running: bool,
     pub min: u64,
     /// The pool fills the group up to this. `None` is the group's maximum.
     pub prepared: Option<u64>,
@@ -123,6 +135,7 @@ impl Group {
             schedule: Vec::new(),
             warm_pool: None,
             members: Vec::new(),
+            selectors: Vec::new(),
         }
     }
 
@@ -146,6 +159,21 @@ impl Group {
             (group.kind, group.name) = (GroupKind::AutoMode, Some("auto".into()));
         }
         group
+    }
+}
+
+impl FargateSelector {
+    /// From a list of mappings, each with a namespace and any labels.
+    pub fn read_all(list: &Field) -> Result<Vec<Self>> {
+        let mut selectors = Vec::new();
+        for item in list.items().unwrap_or_default() {
+            let mut labelled = Description::new(Tool::Kubernetes, "", None);
+            labelled.add_tags_of(&item)?;
+            let namespace = item.find("Namespace").as_word().map(String::from);
+            let labels = labelled.tags;
+            selectors.extend(namespace.map(|namespace| Self { namespace, labels }));
+        }
+        Ok(selectors)
     }
 }
 

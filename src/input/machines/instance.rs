@@ -2,14 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::description::Description;
+use super::description::{AUTO_MODE_LABEL, Description};
 use super::group::GroupKind;
 use crate::error::Result;
 use crate::model::TypeName;
 use crate::model::words::choose;
 
-/// It has the value `auto` on the nodes of EKS Auto Mode.
-pub const AUTO_MODE_LABEL: &str = "eks.amazonaws.com/compute-type";
 pub const AUTO_SCALING_TAG: &str = "aws:autoscaling:groupName";
 
 /// The tags and labels that name a machine's group, the best known name first.

@@ -25,15 +25,38 @@ impl Group {
         let extra: u64 = extra.map(|member| member.weight).sum();
         let mut minutes_by_units = BTreeMap::new();
         for (size, minutes) in week(self.size?, &self.schedule) {
-            let units = size.desired + extra + self.warm_units(size);
+            let units = size.desired + extra + self.warm_units(size, true);
             *minutes_by_units.entry(units).or_default() += minutes;
         }
         minutes_by_units.retain(|_, minutes| *minutes > 0);
         Some(minutes_by_units)
     }
 
-    fn warm_units(&self, size: Size) -> u64 {
-        let Some(pool) = self.warm_pool else {
+    /// The group with as many machines as it may ever have. `None` where it shows no maximum.
+    pub fn at_maximum(&self) -> Option<Self> {
+        let mut group = self.clone();
+        let Some(size) = &mut group.size else {
+            return Some(group);
+        };
+        let scheduled = self.schedule.iter().filter_map(|action| action.max);
+        size.max = scheduled.fold(size.max, u64::max);
+        size.desired = size.max.max(size.desired);
+        let is_known = size.max < Size::UNKNOWN_MAX;
+        group.schedule.clear();
+        is_known.then_some(group)
+    }
+
+    pub fn can_grow(&self) -> bool {
+        self.size.is_some_and(|size| size.max > size.desired) || !self.schedule.is_empty()
+    }
+
+    /// The stopped instances of its warm pool.
+    pub(super) fn stopped(&self) -> u64 {
+        self.size.map_or(0, |size| self.warm_units(size, false))
+    }
+
+    fn warm_units(&self, size: Size, are_running: bool) -> u64 {
+        let Some(pool) = self.warm_pool.filter(|it| it.is_running == are_running) else {
             return 0;
         };
         let prepared = pool.prepared.unwrap_or(size.max);
@@ -87,7 +110,7 @@ impl Group {
     }
 
     /// The group's description, with what the override says of its machines.
-    fn describe(&self, own: Option<&Override>) -> Description {
+    pub(super) fn describe(&self, own: Option<&Override>) -> Description {
         let mut description = self.description.clone();
         let Some(Override {
             description: own, ..
@@ -98,6 +121,7 @@ impl Group {
         description.region = own.region.clone().or(description.region);
         description.zones.clone_from(&own.zones);
         (description.os, description.tenancy) = (own.os, own.tenancy);
+        description.inherit_launch(own);
         description.unpriced = description.unpriced.or(own.unpriced.clone());
         description.digest = description.digest.wrapping_add(own.digest);
         for note in &own.notes {
@@ -160,7 +184,7 @@ impl Group {
                     units,
                     allocation,
                 };
-                return Ok(Machines { description, lot });
+                return Ok(Machines::of(description, lot));
             }
             ([], _) | (_, Some(_)) => (None, units.filter(|it| *it == 0 || !self.has_weights())),
             (_, None) => {

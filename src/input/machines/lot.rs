@@ -1,6 +1,9 @@
 //! What a bill prices: so many like machines.
 
+use std::sync::Arc;
+
 use super::description::Description;
+use super::occupancy::Occupancy;
 use super::unpriced::Unpriced;
 use crate::model::{Os, Tenancy, TypeName, ZoneRef};
 use crate::request::{CapacityUnit, Request};
@@ -9,6 +12,8 @@ use crate::request::{CapacityUnit, Request};
 pub struct Machines {
     pub description: Description,
     pub lot: Lot,
+    /// For nodes whose pods are known.
+    pub occupancy: Option<Arc<Occupancy>>,
 }
 
 /// Which types, and how many.
@@ -105,7 +110,20 @@ impl Machines {
                 count,
             },
         };
-        Self { description, lot }
+        Self::of(description, lot)
+    }
+
+    /// Whether only a list of Kubernetes' nodes shows them.
+    pub fn is_node(&self) -> bool {
+        self.description.subject.kind == "Node"
+    }
+
+    pub fn of(description: Description, lot: Lot) -> Self {
+        Self {
+            description,
+            lot,
+            occupancy: None,
+        }
     }
 }
 

@@ -10,7 +10,6 @@ codes! {
     SYSTEM_ASSUMED = Code::assumption("system-assumed", "The input does not show a machine's system, so Linux is priced");
     CAPACITY_ASSUMED = Code::assumption("capacity-assumed", "The input does not show whether a machine is spot, so on-demand is priced");
     MARKETPLACE_FEE = Code::info("marketplace-fee", "An image may draw a Marketplace fee, which is not counted");
-    AUTO_MODE_FEE = Code::info("auto-mode-fee", "EKS Auto Mode's fee is not counted");
 
     // Groups.
     DEFAULT_GROUP_TYPE = Code::assumption("default-group-type", "A group names no type, so its tool's default applies");
@@ -26,13 +25,13 @@ codes! {
     NO_TYPES = Code::info("group-without-types", "The input does not show a group's types, so it gets no answer");
 
     // The list of machines as a whole.
-    NOT_RUNNING = Code::info("not-running", "Stopped and terminated instances are not counted");
+    NOT_RUNNING = Code::info("not-running", "Stopped and terminated instances cost nothing as machines");
     COUNTED_ONCE = Code::info("counted-once", "Machines that the input lists more than once are counted once");
     GROUP_ITEMISED = Code::info("group-itemised", "A group's machines are also listed one by one, and are counted once");
-    RECORDS_CONFLICT = Code::shortfall("records-conflict", "Two records of an instance or group disagree, and the costlier counts").hiding_no_cost();
+    RECORDS_CONFLICT = Code::shortfall("records-conflict", "Two records of an instance, group or volume disagree, and the costlier counts").hiding_no_cost();
     OTHER_TYPES = Code::shortfall("group-declared-differently", "A group is declared with other types than its listed machines have");
     SAME_DOCUMENT = Code::assumption("same-document", "A plan, template or configuration is a copy of another, and counts once");
-    MACHINES_CUT_OFF = Code::shortfall("machines-cut-off", "A list of instances or groups lacks its last page");
+    MACHINES_CUT_OFF = Code::shortfall("machines-cut-off", "A list of instances, groups or volumes lacks its last page");
 }
 
 /// Gathers the notes of machines, so that each is said once, with the machines that it is about.
@@ -65,10 +64,6 @@ pub fn system_assumed() -> Note {
 
 pub fn capacity_assumed() -> Note {
     CAPACITY_ASSUMED.note("the input does not show the capacity type, so on-demand is assumed")
-}
-
-pub fn auto_mode_fee() -> Note {
-    AUTO_MODE_FEE.note("EKS Auto Mode adds a fee, which is not counted")
 }
 
 pub fn default_type(name: &str) -> Note {

@@ -5,6 +5,13 @@ use std::collections::BTreeSet;
 pub const MINUTES_A_WEEK: u32 = 7 * 24 * 60;
 const DAYS: [&str; 7] = ["SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT"];
 
+/// The size at which groups and autoscaled workloads are counted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Extent {
+    Usual,
+    Maximum,
+}
+
 /// In units of weight.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Size {
@@ -14,6 +21,9 @@ pub struct Size {
 }
 
 impl Size {
+    /// The maximum of a group that does not show its own.
+    pub const UNKNOWN_MAX: u64 = u32::MAX as u64;
+
     /// Auto Scaling moves the desired capacity into new bounds.
     pub fn within_bounds(mut self) -> Self {
         self.desired = self.desired.min(self.max).max(self.min);

@@ -1,4 +1,4 @@
-//! Why an input's machines have no price, whatever the catalog holds.
+//! Why something in an input has no price, whatever the catalog holds.
 
 /// The text that some reasons carry names the zone, template, field or the like.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,6 +23,9 @@ pub enum Unpriced {
     MissingTarget,
     PlanDisagrees,
     Resource(String),
+    Unstated(String),
+    NoFargateSize,
+    ProvisionedControlPlane,
 }
 
 impl Unpriced {
@@ -49,7 +52,18 @@ impl Unpriced {
             Self::MissingTarget => "target missing",
             Self::PlanDisagrees => "plan disagrees",
             Self::Resource(_) => "not read",
+            Self::Unstated(_) => "not stated",
+            Self::NoFargateSize => "no Fargate size",
+            Self::ProvisionedControlPlane => "provisioned tier",
         }
+    }
+
+    /// Whether the machines' disks and addresses have no price either.
+    pub fn extends_to_extras(&self) -> bool {
+        matches!(
+            self,
+            Self::Outpost | Self::EdgeZone(_) | Self::PlanDisagrees | Self::UnknownUntilDeploy(_)
+        )
     }
 
     /// Removes its text, so that one note can serve all reasons of a kind.
@@ -62,6 +76,7 @@ impl Unpriced {
             | Self::MissingVersion(name)
             | Self::UnknownUntilApply(name)
             | Self::UnknownUntilDeploy(name)
+            | Self::Unstated(name)
             | Self::Resource(name) => Some(std::mem::take(name)),
             _ => None,
         }
@@ -71,7 +86,9 @@ impl Unpriced {
     pub fn explain(&self, names: &str) -> String {
         const ADD_VERSIONS: &str = "add the output of `aws ec2 describe-launch-template-versions`";
         match self {
-            Self::Fargate => "Fargate is billed by the pod, at prices of its own".into(),
+            Self::Fargate => {
+                "Fargate is billed by the pod; add the workloads that run there".into()
+            }
             Self::AutoMode => "EKS Auto Mode launches nodes that the input does not show; add \
                                `kubectl get nodes -o json`"
                 .into(),
@@ -109,6 +126,11 @@ impl Unpriced {
                     .into()
             }
             Self::Resource(_) => format!("the machines of {names} are not read"),
+            Self::Unstated(_) => format!("the input does not state {names}"),
+            Self::NoFargateSize => "Fargate has no size that holds the pod".into(),
+            Self::ProvisionedControlPlane => {
+                "the catalog has no prices for provisioned control planes".into()
+            }
         }
     }
 }

@@ -9,6 +9,7 @@ use super::configuration::Configuration;
 use super::planned_values::Planned;
 use super::state::{self, Listed};
 use crate::error::{Result, bail};
+use crate::input::aws::disks::{IMAGE_MAPPINGS, IMAGE_ROOT};
 use crate::input::aws::{Found, Resource, Role, holder, is_billable};
 use crate::input::document::{Field, Source, Tree, digest};
 use crate::input::machines::{NotCovered, Stage, Tool, Unpriced};
@@ -17,7 +18,8 @@ use crate::input::machines::{NotCovered, Stage, Tool, Unpriced};
 const PRICED_ARGUMENTS: &str = "instance_type instance_types capacity_type tenancy placement \
     desired_capacity min_size max_size scaling_config instance_market_options launch_template \
     mixed_instances_policy warm_pool recurrence state launch_configuration instance_requirements \
-    ami image_id ami_type spot_price placement_tenancy";
+    ami image_id ami_type spot_price placement_tenancy root_block_device ebs_block_device disk_size \
+    associate_public_ip_address size type iops throughput";
 
 pub fn is_plan(document: &Field) -> bool {
     document.has("planned_values")
@@ -126,7 +128,7 @@ fn is_priced_alike(one: &Value, other: &Value) -> bool {
 fn priced_digest(kind: &str, values: &Value) -> u64 {
     if !matches!(
         Role::of(kind),
-        Some(Role::Group | Role::NodeGroup | Role::Instance)
+        Some(Role::Group | Role::NodeGroup | Role::Instance | Role::Volume | Role::Address)
     ) {
         return digest(values);
     }
@@ -153,7 +155,7 @@ fn may_agree(one: &Value, other: &Value) -> bool {
 struct Reader<'a> {
     source: &'a Source,
     configuration: &'a Configuration<'a>,
-    /// The usage operation of each image that a data source has looked up, by its id.
+    /// The values of each image that a data source has looked up, by its id.
     images: HashMap<&'a str, &'a Value>,
     found: Found,
 }
@@ -175,7 +177,7 @@ impl<'a> Reader<'a> {
         };
         for Listed { kind, values, .. } in all {
             if let ("aws_ami", Some(id)) = (*kind, values["id"].as_str()) {
-                reader.images.insert(id, &values["usage_operation"]);
+                reader.images.insert(id, values);
             }
         }
         reader
@@ -283,7 +285,7 @@ impl<'a> Reader<'a> {
         (description.stage, description.digest) = (stage, own_digest);
         description.region = self.configuration.region(&address);
         // A plan may not know a name yet, but knows the address both before and after.
-        description.subject.name = Some(if role.is_instance() {
+        description.subject.name = Some(if role.shares_lines() {
             address.unkeyed()
         } else {
             listed.address.clone()
@@ -315,14 +317,15 @@ impl<'a> Reader<'a> {
         }
 
         let image = values["ami"].as_str().or(values["image_id"].as_str());
-        if let Some(&operation) = image.and_then(|id| self.images.get(id)) {
-            values["usage_operation"] = operation.clone();
+        if let Some(&image) = image.and_then(|id| self.images.get(id)) {
+            values["usage_operation"] = image["usage_operation"].clone();
+            values[IMAGE_MAPPINGS] = image["block_device_mappings"].clone();
+            values[IMAGE_ROOT] = image["root_device_name"].clone();
         }
     }
 
     fn add_not_covered(&mut self, listed: &Listed, changed: bool) {
-        let is_other = Role::of(listed.kind).is_none_or(|role| role == Role::Cluster);
-        if is_other && is_billable(listed.kind) {
+        if Role::of(listed.kind).is_none() && is_billable(listed.kind) {
             self.found.not_covered.push(NotCovered {
                 name: listed.address.clone(),
                 kind: listed.kind.into(),

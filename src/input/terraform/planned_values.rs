@@ -19,7 +19,7 @@ const NEVER_COMPUTED: &str = "instance_type weighted_capacity min_size max_size 
 
 /// Behind a local, any of these may be unknown. Any other is far more likely to be null.
 const UNKNOWN_BEHIND_LOCAL: &str = "instance_type instance_types desired_capacity desired_size \
-    capacity_type launch_configuration recurrence version";
+    capacity_type launch_configuration recurrence version volume_size";
 
 pub struct Planned<'a> {
     configuration: &'a Configuration<'a>,

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{can_replace, grouped, is_in_domains, kinds_beside, on_lacking_labels, unique, yaml};
 use crate::error::Result;
 use crate::input::Device;
-use crate::input::cluster::ImageFamily;
+use crate::input::cluster::{DEFAULT_VOLUME_GIB, ImageFamily};
 use crate::model::note::Note;
 use crate::model::{Attribute, Capacity, GIB, Tenancy, ZoneSet};
 use crate::plan::allocatable::{Dimension, managed_max_pods};
@@ -194,6 +194,8 @@ fn managed_group(
     let max_pods = (slots != managed_max_pods(&offer.facts)).then_some(slots);
     let volume_gib = groups.iter().filter_map(|group| group.volume_gib()).max();
     let volume_gib = volume_gib.or(pool.disk().map(|disk| (disk.volume_bytes - 1) / GIB + 1));
+    // eksctl's own default is four times the disk that the plan is priced with.
+    let volume_gib = volume_gib.unwrap_or(DEFAULT_VOLUME_GIB);
     let mut labels = pool.labels.clone();
     labels.retain(|key, _| !is_reserved(key));
     // eksctl has no field for tenancy, and refuses three of its own beside a launch template.
@@ -212,7 +214,7 @@ fn managed_group(
         "maxSize": count + 1,
         "availabilityZones": (!zones.is_empty()).then_some(zones),
         "maxPodsPerNode": max_pods.filter(|_| !is_dedicated),
-        "volumeSize": volume_gib.filter(|_| !is_dedicated),
+        "volumeSize": (!is_dedicated).then_some(volume_gib),
         "efaEnabled": groups.iter().any(|group| needs_efa(group)).then_some(true),
         "labels": (!labels.is_empty()).then_some(labels),
         "taints": (!pool.taints.is_empty()).then_some(&pool.taints),

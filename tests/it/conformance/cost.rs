@@ -57,7 +57,10 @@ fn listed_cost(region: &str, machines: &[(u32, &str)]) -> f64 {
 }
 
 fn bill(file: &str, exit_code: i32) -> Value {
-    let command = format!("cost -o json '{}'", reference(file));
+    let command = format!(
+        "cost -o json --compute-only --rules kip '{}'",
+        reference(file)
+    );
     Sandbox::new().run(&command).exits(exit_code).json()
 }
 

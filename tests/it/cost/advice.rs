@@ -202,8 +202,16 @@ fn a_pod_that_chooses_its_hardware_keeps_it() {
     ] {
         let mut web = workload("Deployment", "web", json!({}));
         web["spec"]["template"]["spec"]["nodeSelector"][key] = json!(value);
-        let bill = cost(&Sandbox::new(), "--suggest", web).ok().json();
+        let bill = cost(&Sandbox::new(), "--suggest --rules kip", &web)
+            .ok()
+            .json();
         let found = pick(&bill["lines"], &["suggestion", "graviton/instance_type"]);
         assert_eq!(found, json!([[null, graviton]]), "{key}");
+        let planned = cost(&Sandbox::new(), "--suggest", &web).ok().json();
+        assert_eq!(
+            planned["lines"][0]["graviton"].is_null(),
+            graviton.is_null(),
+            "{key}"
+        );
     }
 }

@@ -8,7 +8,7 @@ use crate::support::{Output, Sandbox, project};
 /// Runs `cost` among the fixtures.
 fn cost(arguments: &str) -> Output {
     let sandbox = Sandbox::new();
-    let mut command = sandbox.command(&format!("cost {arguments}"));
+    let mut command = sandbox.command(&format!("cost --compute-only {arguments}"));
     Output::of(command.current_dir(project("tests/fixtures/cases")), b"")
 }
 

@@ -110,7 +110,9 @@ fn a_pod_pays_for_its_credits_under_any_commitment() {
     let mut small = workload("Deployment", "web", json!({}));
     let resources = json!({"limits": {"cpu": "120m", "memory": "100Mi"}});
     small["spec"]["template"]["spec"]["containers"][0]["resources"] = resources;
-    let bill = cost(&with_plans(), "--suggest", small).ok().json();
+    let bill = cost(&with_plans(), "--suggest --rules kip", small)
+        .ok()
+        .json();
     assert_eq!(bill["total"]["hourly"], 0.0057);
     assert_eq!(
         pick(&bill["commitments"], &["hourly", "hourly_commitment"])[0],

@@ -139,7 +139,10 @@ fn spot_is_priced_at_the_median_pool_and_shows_its_range() {
         json!([[146.0, 292.0, 730.0], [146.0, 292.0, 730.0]])
     );
     assert_eq!(note(&bill, "open-type")["subjects"], json!(["web"]));
-    let table = sandbox.pipe("cost -", input.to_string()).ok().stdout;
+    let table = sandbox
+        .pipe("cost - --compute-only", input.to_string())
+        .ok()
+        .stdout;
     assert_eq!(table.matches("146.00 to 730.00").count(), 2, "{table}");
 }
 

@@ -16,6 +16,7 @@ fn the_library_gives_the_commands_json() {
 
     let options = CostOptions::new()
         .suggest()
+        .compute_only()
         .group_by(GroupBy::Family)
         .before(Input::text(before))
         .budget(20_000.0)

@@ -85,17 +85,25 @@ fn a_rise_is_not_judged_where_something_without_a_price_grows_unseen() {
             "metadata": {"name": "main"}, "spec": {"replicas": replicas},
         })
     };
-    let on_fargate = |cpu: u32| {
+    let on_a_host = |cpu: u32| {
         let mut web = workload("Deployment", "api", json!({}));
-        let pod = &mut web["spec"]["template"]["spec"];
-        pod["nodeSelector"] = json!({"eks.amazonaws.com/compute-type": "fargate"});
-        pod["containers"][0]["resources"]["limits"]["cpu"] = json!(cpu);
+        let pod = &mut web["spec"]["template"];
+        pod["metadata"]["annotations"] = json!({"pod.elotl.co/launch-type": "dedicated"});
+        pod["spec"]["containers"][0]["resources"]["limits"]["cpu"] = json!(cpu);
+        web
+    };
+    // A plan cannot tell what this device costs.
+    let with_device = |replicas: u32| {
+        let mut web = workload("Deployment", "api", json!({"replicas": replicas}));
+        let container = &mut web["spec"]["template"]["spec"]["containers"][0];
+        container["resources"]["limits"] = json!({"cpu": "1m", "example.com/fpga": 1});
         web
     };
     let web = workload("Deployment", "web", json!({}));
     for (before, grown) in [
         (prometheus(2), prometheus(20)),
-        (on_fargate(1), on_fargate(16)),
+        (on_a_host(1), on_a_host(16)),
+        (with_device(2), with_device(3)),
     ] {
         let input = |hidden: &Value| list([web.clone(), hidden.clone()]);
         sandbox.write("before.json", input(&before).to_string());

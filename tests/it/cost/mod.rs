@@ -10,4 +10,4 @@ mod library;
 mod limits;
 mod output;
 mod prices;
-mod support;
+pub mod support;

@@ -47,9 +47,12 @@ fn groups_add_up_by_a_tag_a_label_or_a_field() {
         workload("Deployment", "web", json!({"replicas": 3})),
         workload("StatefulSet", "db", json!({})),
     ]);
-    assert_eq!(groups("namespace", &pods), json!([["shop", 4, 0.306]]));
     assert_eq!(
-        groups("label:app", &pods),
+        groups("namespace --rules kip", &pods),
+        json!([["shop", 4, 0.306]])
+    );
+    assert_eq!(
+        groups("label:app --rules kip", &pods),
         json!([["web", 3, 0.2295], ["db", 1, 0.0765]])
     );
 }
@@ -100,7 +103,7 @@ fn a_mixed_bill_fits_eighty_columns() {
     let table = sandbox.pipe("cost - --suggest --before before.csv --budget 5", input);
     let table = table.exits(1).stdout;
     assert!(table.lines().all(|line| line.len() <= 80), "{table}");
-    assert!(table.contains("compute only") && table.contains("prices of 2025-03-02"));
+    assert!(table.contains("shows no disks") && table.contains("prices of 2025-03-02"));
 }
 
 #[test]
@@ -145,7 +148,7 @@ fn csv_has_a_row_for_each_line_with_its_suggestion() {
 #[test]
 fn a_note_is_said_once_however_many_workloads_draw_it() {
     let job = |index| workload("Job", &format!("job-{index}"), json!({}));
-    let output = cost(&Sandbox::new(), "", list((0..200).map(job))).ok();
+    let output = cost(&Sandbox::new(), "--rules kip", list((0..200).map(job))).ok();
     assert_eq!(output.stderr.lines().count(), 3);
     let bill = output.json();
     let jobs = note(&bill, "job-always-running")["subjects"].as_array();
@@ -157,7 +160,7 @@ fn the_largest_numbers_add_up() {
     let most = json!({"replicas": i32::MAX});
     let input = list(["a", "b"].map(|name| workload("Deployment", name, most.clone())));
     let table = Sandbox::new()
-        .pipe("cost - --suggest", input.to_string())
+        .pipe("cost - --suggest --rules kip", input.to_string())
         .ok()
         .stdout;
     // 2 x 2,147,483,647 x 55.845

@@ -79,7 +79,11 @@ fn spot_with_no_zone_is_priced_at_the_median_of_the_zones() {
     let pod = workload("Deployment", "web", json!({})).to_string();
     for input in [row, pod] {
         let figures = |flags: &str| {
-            let bill = cost(&sandbox, &format!("--capacity spot {flags}"), &input);
+            let bill = cost(
+                &sandbox,
+                &format!("--capacity spot --rules kip {flags}"),
+                &input,
+            );
             pick(
                 &bill.ok().json()["lines"],
                 &["monthly_low", "monthly", "monthly_high"],
@@ -104,7 +108,9 @@ fn a_pod_on_spot_may_run_in_any_zone_that_it_allows() {
         "requiredDuringSchedulingIgnoredDuringExecution":
             {"nodeSelectorTerms": [{"matchExpressions": [zones]}]},
     });
-    let bill = cost(&sandbox, "--capacity spot", web).ok().json();
+    let bill = cost(&sandbox, "--capacity spot --rules kip", web)
+        .ok()
+        .json();
     assert_eq!(
         pick(&bill["lines"], &["monthly_low", "monthly_high"]),
         json!([[14.6, 21.9]])
@@ -235,7 +241,9 @@ fn a_kubernetes_list_is_whole_only_with_its_last_page() {
     let cut_off = cost(&sandbox, "", &first).exits(1).json();
     note(&cut_off, "list-cut-off");
     assert_eq!(cut_off["total"]["complete"], false);
-    let whole = cost(&sandbox, "", format!("{first}\n{last}")).ok().json();
+    let whole = cost(&sandbox, "--rules kip", format!("{first}\n{last}"))
+        .ok()
+        .json();
     assert_eq!(whole["total"]["count"], 2);
 }
 
@@ -261,7 +269,7 @@ fn a_filter_that_changes_nothing_is_named_or_refused() {
         assert_eq!(note(&bill, "idle-filters")["subjects"], json!([idle]));
     }
     let pod = workload("Deployment", "web", json!({}));
-    let bill = cost(&sandbox, "--allocatable --exclude m5a.*", &pod)
+    let bill = cost(&sandbox, "--rules kip --allocatable --exclude m5a.*", &pod)
         .ok()
         .json();
     assert!(!codes(&bill).contains(&"idle-filters"));

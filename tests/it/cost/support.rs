@@ -14,9 +14,12 @@ cache,m5d.xlarge,12
 search,i3en.xlarge,6
 ";
 
-/// The JSON answer to `input`.
+/// The JSON answer for the machines of `input`. `bill` has the tests of all else.
 pub fn cost(sandbox: &Sandbox, flags: &str, input: impl ToString) -> Output {
-    sandbox.pipe(&format!("cost - -o json {flags}"), input.to_string())
+    sandbox.pipe(
+        &format!("cost - -o json --compute-only {flags}"),
+        input.to_string(),
+    )
 }
 
 pub fn instance(id: usize, instance_type: &str, zone: &str) -> Value {

@@ -172,7 +172,7 @@ fn the_pods_of_a_daemon_set_keep_their_own_sizes_in_any_order() {
     let reversed = Vec::from_iter(text.lines().rev()).join("\n");
     let sandbox = Sandbox::new();
     let bill = sandbox
-        .run(&format!("cost -o json {}", case(name)))
+        .run(&format!("cost -o json --rules kip {}", case(name)))
         .ok()
         .json();
     assert_eq!(
@@ -225,7 +225,10 @@ fn a_pod_that_is_being_resized_counts_at_its_larger_size_alone_and_in_a_list() {
                 sandbox.pipe(&line, input.to_string()).ok().json()
             };
             assert_eq!(names(&ask("select -f"))[0], instance_type);
-            assert_eq!(ask("cost")["lines"][0]["instance_type"], instance_type);
+            assert_eq!(
+                ask("cost --rules kip")["lines"][0]["instance_type"],
+                instance_type
+            );
             assert_eq!(
                 ask("plan --eks-daemons=false")["nodes"][0]["millicores"]["requested"],
                 cpus * 1000

@@ -16,7 +16,10 @@ fn case(name: &str) -> String {
 }
 
 fn cost(sandbox: &Sandbox, flags: &str, input: impl ToString) -> Output {
-    sandbox.pipe(&format!("cost - -o json {flags}"), input.to_string())
+    sandbox.pipe(
+        &format!("cost - -o json --rules kip {flags}"),
+        input.to_string(),
+    )
 }
 
 /// The kind, name and count of each line, and the whole bill.

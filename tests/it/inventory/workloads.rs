@@ -168,7 +168,7 @@ fn a_kustomization_is_a_shortfall_unless_it_only_lists_its_own_files() {
         ("kind: Kustomization\npatches: [{path: a.yaml}]", true),
     ] {
         sandbox.write("kustomization.yaml", text);
-        let output = sandbox.run("cost web.json kustomization.yaml -o json");
+        let output = sandbox.run("cost web.json kustomization.yaml --rules kip -o json");
         let bill = output.ok().json();
         assert_eq!(codes(&bill).contains(&"hidden-pods"), hides_pods, "{text}");
     }
@@ -281,9 +281,12 @@ fn the_files_of_a_folder_speak_of_each_other() {
         let output = sandbox.run(&format!("cost app app/a.json -o json {flags}"));
         pick(&output.ok().json()["lines"], &["instance_type", "count"])
     };
-    assert_eq!(lines(""), json!([["t3.nano", 2]]));
-    assert_eq!(lines("--default-type m5.large"), json!([["m5.large", 2]]));
-    assert_eq!(lines("--rules kubernetes"), json!([["c6a.large", 2]]));
+    assert_eq!(lines("--rules kip"), json!([["t3.nano", 2]]));
+    assert_eq!(
+        lines("--rules kip --default-type m5.large"),
+        json!([["m5.large", 2]])
+    );
+    assert_eq!(lines("--include m5.xlarge"), json!([["m5.xlarge", 2]]));
 }
 
 #[test]
@@ -321,7 +324,7 @@ fn filters_choose_a_pods_type_unless_they_narrow_suggestions() {
 }
 
 #[test]
-fn a_pod_that_runs_on_no_plain_instance_has_no_price() {
+fn a_pod_on_fargate_or_a_dedicated_host_gets_no_priced_machine() {
     for (part, key, name, value) in [
         (
             "metadata",
@@ -350,8 +353,14 @@ fn a_pod_that_runs_on_no_plain_instance_has_no_price() {
     ] {
         let mut web = workload("Deployment", "web", json!({"replicas": 3}));
         web["spec"]["template"][part][key][name] = json!(value);
-        let bill = cost(&Sandbox::new(), "", web).exits(1).json();
-        assert_eq!(pick(&bill["lines"], &["count", "cost"]), json!([[3, null]]));
+        let output = cost(&Sandbox::new(), "", web);
+        if value == "dedicated" {
+            let bill = output.exits(1).json();
+            assert_eq!(pick(&bill["lines"], &["count", "cost"]), json!([[3, null]]));
+        } else {
+            let charges = pick(&output.ok().json()["charges"], &["product", "count"]);
+            assert_eq!(charges, json!([["fargate", 3], ["fargate", 3]]));
+        }
     }
 }
 
@@ -370,7 +379,7 @@ fn a_bill_that_may_lack_pods_passes_no_budget() {
 
 /// The number of pods that a file of `cases` is billed for, and its bill.
 fn billed_pods(name: &str, flags: &str, exit_code: i32) -> (Value, Value) {
-    let line = format!("cost {} -o json {flags}", case(name));
+    let line = format!("cost {} -o json --rules kip {flags}", case(name));
     let bill = Sandbox::new().run(&line).exits(exit_code).json();
     (pick(&bill["lines"], &["name", "count"]), bill)
 }

@@ -9,10 +9,10 @@ use serde_json::{Value, json};
 
 use crate::support::{Output, Sandbox, with};
 
-/// `cost` of these files, in this order.
+/// The cost of the machines in these files, in this order.
 fn run(files: &[&dyn ToString]) -> Output {
     let sandbox = Sandbox::new();
-    let mut line = String::from("cost -o json");
+    let mut line = String::from("cost -o json --compute-only");
     for (index, content) in files.iter().enumerate() {
         sandbox.write(&format!("input{index}"), content.to_string());
         line += &format!(" input{index}");

@@ -500,7 +500,10 @@ fn what_a_plan_forgets_is_planned_without_values() {
     ];
     let planned = actions.map(|(address, _)| resource(address, json!(null)));
     let plan = change_plan(&prior, &planned, &actions).to_string();
-    let bill = Sandbox::new().pipe("cost - -o json --strict --max-increase 0", plan);
+    let bill = Sandbox::new().pipe(
+        "cost - -o json --compute-only --strict --max-increase 0",
+        plan,
+    );
     assert_hourly(&bill.ok().json()["total"], 0.096);
 }
 

@@ -9,7 +9,7 @@ use crate::support::{Output, Sandbox, codes, project};
 
 fn run_case(name: &str, flags: &str) -> Output {
     let path = project("tests/fixtures/cases").join(name);
-    Sandbox::new().run(&format!("plan '{}' {flags}", path.display()))
+    Sandbox::new().run(&format!("plan '{}' --compute-only {flags}", path.display()))
 }
 
 fn plan_case(name: &str, flags: &str) -> Value {

@@ -93,7 +93,7 @@ pub fn run_in(sandbox: &Sandbox, objects: &[Value], flags: &str) -> Output {
         "--packing tight"
     };
     sandbox.pipe(
-        &format!("plan - --eks-daemons=false {packing} {flags}"),
+        &format!("plan - --eks-daemons=false --compute-only {packing} {flags}"),
         list.to_string(),
     )
 }

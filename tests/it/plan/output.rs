@@ -39,7 +39,7 @@ fn json_has_its_published_keys() {
         plan["nodes"],
         json!([with(plan["nodes"][0].clone(), entry)])
     );
-    let total = json!({"hourly": 0.192, "monthly": 140.16, "currency": "USD"});
+    let total = json!({"hourly": 0.192, "monthly": 140.16, "compute_monthly": 140.16, "complete": true, "currency": "USD"});
     assert_eq!(
         plan,
         with(
@@ -57,6 +57,7 @@ fn the_library_gives_what_the_command_prints() {
     let options = PlanOptions::new()
         .packing(ec2db::PackingMode::Tight)
         .without_eks_daemons()
+        .compute_only()
         .min_nodes(3);
     let text = shop()[0].to_string();
     let catalog = Catalog::baked_in().unwrap();

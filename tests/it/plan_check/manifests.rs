@@ -35,7 +35,7 @@ impl Flags {
             .into_iter()
             .filter_map(|(name, value)| Some(format!(" --{name} {}", value?)));
         format!(
-            "plan - -o json --eks-daemons=false --packing {}{}",
+            "plan - -o json --eks-daemons=false --compute-only --packing {}{}",
             if self.is_for_scheduler {
                 "scheduler"
             } else {

@@ -118,6 +118,13 @@ fn refused_by(command: &str) -> Vec<&'static str> {
     // The `--limit` of a bill is no filter: it shortens tables, and JSON has every line.
     let is_filter = |it: &&(&str, _, _)| it.0 != "limit" || !command.starts_with("cost");
     for (name, value, beside) in FILTERS.iter().filter(is_filter) {
+        // A bill plans nodes by Kubernetes' rules unless it is told otherwise.
+        let is_bill = command.starts_with("cost");
+        let value = if is_bill && *name == "rules" {
+            "kip"
+        } else {
+            value
+        };
         let (_, _, said) = &run(&format!("--{name} {value} --no-such-flag"));
         if said.contains(&format!("unexpected argument '--{name}'")) {
             refused.push(*name);

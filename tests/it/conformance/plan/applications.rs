@@ -9,7 +9,7 @@ use crate::support::{Sandbox, codes, note};
 fn plan(files: &[&str], flags: &str, code: i32) -> Value {
     let files = files.iter().map(|file| format!("'{}'", reference(file)));
     let command = format!(
-        "plan -o json --packing tight --eks-daemons=false {} {flags}",
+        "plan -o json --packing tight --eks-daemons=false --compute-only {} {flags}",
         Vec::from_iter(files).join(" ")
     );
     Sandbox::new().run(&command).exits(code).json()
