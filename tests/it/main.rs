@@ -2,6 +2,7 @@
 
 mod analysis;
 mod aws_profile;
+mod bill;
 mod brevity;
 mod browse;
 mod columns;

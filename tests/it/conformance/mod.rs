@@ -1,6 +1,7 @@
 //! Against answer keys that are not part of the project. A test without its key shows as ignored.
 
 mod analysis;
+mod charges;
 mod chromium;
 mod cost;
 mod cpu_flags;

@@ -1,0 +1,132 @@
+//! EKS's fees: the cluster, extended support, Auto Mode and Fargate.
+
+use serde_json::json;
+
+use super::*;
+use crate::support::{codes, list};
+
+fn cluster(values: Value) -> Value {
+    terraform(&[(
+        "aws_eks_cluster",
+        "main",
+        with(json!({"name": "shop"}), values),
+    )])
+}
+
+#[test]
+fn a_cluster_costs_73_and_in_extended_support_438() {
+    let of = |values| monthly(&bill("", &[&cluster(values)])["total"]);
+    assert_eq!(of(json!({})), "73.00");
+    assert_eq!(of(json!({"version": "1.99"})), "73.00");
+    assert_eq!(of(json!({"version": "1.31"})), "438.00");
+    assert_eq!(
+        of(json!({"version": 1.3})),
+        "438.00",
+        "YAML's unquoted 1.30"
+    );
+    let opted_out = json!({"version": "1.31", "upgrade_policy": [{"support_type": "STANDARD"}]});
+    assert_eq!(of(opted_out), "73.00");
+
+    let tier = cluster(json!({"control_plane_scaling_config": [{"tier": "tier-xl"}]}));
+    let expected = ["standard 1 cluster 73.00", "tier-xl - cluster -"];
+    assert_eq!(charges(&bill("", &[&tier])), expected);
+}
+
+#[test]
+fn a_cluster_counts_once_unless_its_arn_differs() {
+    let described = |account: &str| {
+        json!({"cluster": {"name": "shop", "version": "1.99", "platformVersion": "eks.1",
+                           "arn": format!("arn:aws:eks:us-east-1:{account}:cluster/shop")}})
+    };
+    let (one, other) = (described("111111111111"), described("222222222222"));
+    assert_eq!(
+        monthly(&bill("", &[&one, &cluster(json!({}))])["total"]),
+        "73.00"
+    );
+    assert_eq!(monthly(&bill("", &[&one, &other])["total"]), "146.00");
+}
+
+#[test]
+fn an_auto_mode_node_pays_the_fee_of_its_type() {
+    let of = |instance_type| {
+        let auto = json!({"eks.amazonaws.com/compute-type": "auto"});
+        bill("", &[&node("a", instance_type, auto)])
+    };
+    // AWS's example: 0.306 + 0.03672 an hour.
+    let estimated = of("c6a.2xlarge");
+    assert_eq!(estimated["total"]["hourly"], 0.34272);
+    assert_eq!(charges(&estimated), ["c6a.2xlarge 1 instance 26.81?"]);
+    assert!(codes(&estimated).contains(&"auto-mode-fee"));
+    // 0.07847 an hour is listed, and 7.8% of 0.526 is not.
+    assert_eq!(charges(&of("g5.xlarge")), ["g5.xlarge 1 instance 57.28"]);
+    assert_eq!(
+        charges(&of("g4dn.xlarge")),
+        ["g4dn.xlarge 1 instance 29.95?"]
+    );
+}
+
+fn on_fargate(requests: Value) -> Value {
+    let mut web = deployment("shop", "web", 1, requests);
+    web["spec"]["template"]["spec"]["schedulerName"] = json!("fargate-scheduler");
+    web
+}
+
+#[test]
+fn a_fargate_pod_gets_the_next_of_awss_sizes() {
+    let guide = bill("", &[&on_fargate(json!({"cpu": 1, "memory": "8Gi"}))]);
+    assert_eq!(charges(&guide), ["cpu 2 vCPU 59.10", "memory 9 GiB 29.20"]);
+    assert_eq!(monthly(&guide["total"]), "88.30");
+    assert_eq!(guide["lines"], json!([]));
+
+    for (cpu, memory, expected) in [
+        ("0", "0", [0.25, 0.5]),
+        ("250m", "256Mi", [0.25, 0.5]),
+        ("250m", "257Mi", [0.25, 1.0]),
+        ("250m", "2Gi", [0.5, 3.0]),
+        ("3", "1Gi", [4.0, 8.0]),
+        ("4", "30Gi", [8.0, 32.0]),
+        ("9", "33Gi", [16.0, 40.0]),
+    ] {
+        let bill = bill("", &[&on_fargate(json!({"cpu": cpu, "memory": memory}))]);
+        let quantity = |unit| {
+            let mut all = bill["charges"].as_array().unwrap().iter();
+            all.find(|it| it["unit"] == unit).unwrap()["quantity"]
+                .as_f64()
+                .unwrap()
+        };
+        assert_eq!(["vCPU", "GiB"].map(quantity), expected, "{cpu} {memory}");
+    }
+    assert_eq!(
+        charges(&bill("", &[&on_fargate(json!({"cpu": 17}))])),
+        ["cpu - vCPU -"]
+    );
+}
+
+#[test]
+fn a_running_fargate_pod_has_the_size_that_it_was_given_and_its_node_is_no_machine() {
+    let mut web = pod("shop", "web", "fargate-ip-1", json!({"cpu": "100m"}));
+    web["metadata"]["annotations"] = json!({"CapacityProvisioned": "0.5vCPU 1GB"});
+    let node = json!({"kind": "Node", "metadata": {"name": "fargate-ip-1",
+                      "labels": {"eks.amazonaws.com/compute-type": "fargate"}}});
+    let bill = bill("--strict", &[&list([web, node])]);
+    assert_eq!(charges(&bill), ["cpu 0.5 vCPU 14.78", "memory 1 GiB 3.24"]);
+    assert_eq!(bill["lines"], json!([]));
+}
+
+#[test]
+fn a_profile_sends_the_pods_that_it_selects_to_fargate() {
+    let selector = json!([{"namespace": "sh*", "labels": {"app": "web"}}]);
+    let profile = terraform(&[(
+        "aws_eks_fargate_profile",
+        "shop",
+        json!({"selector": selector}),
+    )]);
+    let requests = json!({"cpu": "250m", "memory": "256Mi"});
+    let [web, api] = ["web", "api"].map(|name| deployment("shop", name, 4, requests.clone()));
+    let bill = bill("", &[&profile, &web]);
+    assert_eq!(charges(&bill), ["cpu 1 vCPU 29.55", "memory 2 GiB 6.49"]);
+    assert_eq!(bill["total"]["complete"], true);
+    // Without any of its pods, the profile has no price.
+    let other = run("cost -o json", &[&profile, &api]).exits(1).json();
+    assert!(!charges(&other).concat().contains("vCPU"));
+}
