@@ -44,6 +44,57 @@ pub fn run(bench: &Bench) {
     println!("  growth: time {time:.1}x, memory {memory:.1}x");
 }
 
+pub fn volumes(bench: &Bench) {
+    println!("cost of {INSTANCES} instances with two volumes each (target: 3 s and 200 MB)");
+    let hourly = write_instances(&bench.path("instances.json"), INSTANCES);
+    let of_volumes = write_volumes(&bench.path("volumes.json"), 2 * INSTANCES);
+    let files = "instances.json volumes.json";
+    let line =
+        format!("time -f %M -o peak '{EC2DB}' cost {files} --suggest --group-by team -o json");
+    let [seconds] = bench.medians(3, [&line], None);
+    let bill: Value = serde_json::from_str(&bench.read("out")).unwrap();
+    let (billed, expected) = (
+        bill["total"]["monthly"].as_f64().unwrap(),
+        hourly * 730.0 + of_volumes,
+    );
+    assert!(
+        (billed / expected - 1.0).abs() < 1e-9,
+        "{billed} is not {expected}"
+    );
+    let peak = bench.read("peak").trim().parse::<f64>().unwrap() / 1024.0;
+    println!("  {seconds:.2} s, {peak:.0} MiB at most");
+}
+
+/// A root and a data volume for each instance. Returns what they cost a month in us-east-1.
+fn write_volumes(path: &Path, count: usize) -> f64 {
+    let mut random = fastrand::Rng::with_seed(15);
+    let mut out = BufWriter::new(File::create(path).unwrap());
+    let mut monthly = 0.0;
+    write!(out, "{{\"Volumes\": [").unwrap();
+    for number in 0..count {
+        let (volume_type, price) = [("gp2", 0.1), ("gp3", 0.08)][random.usize(..2)];
+        let is_root = number % 2 == 0;
+        let gib = if is_root { 20 } else { random.u32(1..=1000) };
+        let (id, time) = (format!("vol-{number:017x}"), "2026-01-05T10:00:00+00:00");
+        let volume = json!({
+            "Attachments": [{
+                "AttachTime": time, "DeleteOnTermination": is_root, "State": "attached",
+                "Device": if is_root { "/dev/xvda" } else { "/dev/sdf" },
+                "InstanceId": format!("i-{:017x}", number / 2), "VolumeId": id,
+            }],
+            "AvailabilityZone": "us-east-1a", "CreateTime": time, "Encrypted": true, "Iops": 3000,
+            "MultiAttachEnabled": false, "Size": gib, "SnapshotId": "", "State": "in-use",
+            "Tags": [{"Key": "Name", "Value": format!("disk-{number}")}],
+            "VolumeId": id, "VolumeType": volume_type,
+        });
+        let separator = if number == 0 { "" } else { "," };
+        write!(out, "{separator}\n{volume:#}").unwrap();
+        monthly += f64::from(gib) * price;
+    }
+    writeln!(out, "]}}").unwrap();
+    monthly
+}
+
 pub fn groups(bench: &Bench) {
     println!("cost of groups with their templates (target: 5,000 take at most 12x as long as 500)");
     let forms = [
@@ -56,7 +107,7 @@ pub fn groups(bench: &Bench) {
             let [seconds] = bench.medians(5, ["ec2db cost - -o json"], Some("groups.json"));
             let bill: Value = serde_json::from_str(&bench.read("out")).unwrap();
             // Each group has two m5.large, at 0.096 an hour.
-            let hourly = bill["total"]["hourly"].as_f64().unwrap();
+            let hourly = bill["total"]["compute_monthly"].as_f64().unwrap() / 730.0;
             assert!((hourly / count as f64 - 0.192).abs() < 1e-9, "{hourly}");
             seconds
         });

@@ -343,6 +343,7 @@ fn main() {
         ("scale", scale),
         ("commitments", commitments),
         ("cost", cost::run),
+        ("volumes", cost::volumes),
         ("groups", cost::groups),
         ("usage", usage::run),
         ("browse", browse::run),
