@@ -14,5 +14,5 @@ trap 'rm -r "$work"' EXIT
 ec2db import --db "$work/catalog.sqlite" --empty --other-account --date 2026-12-07 \
     data/bootstrap/availability-zones.json data/bootstrap/instance-types.json.gz data/bootstrap/offerings/*.json.gz
 ec2db import --db "$work/catalog.sqlite" --date 2025-03-02 data/bootstrap/on-demand-prices.csv
-ec2db import --db "$work/catalog.sqlite" data/bootstrap/other-prices.csv
+ec2db import --db "$work/catalog.sqlite" data/bootstrap/corrections.csv data/bootstrap/other-prices.csv
 cp "$work/catalog.sqlite" "${1:-data/catalog.sqlite}"

@@ -26,15 +26,21 @@ CREATE TABLE meter_price (
     PRIMARY KEY (region_id, meter_id, purchase_id, position, above)
 ) STRICT, WITHOUT ROWID;
 
--- These three are derived, and filled whenever the catalog is published.
-ALTER TABLE region ADD COLUMN name TEXT;
+-- These four are derived, and filled whenever the catalog is published. Their names are those of no
+-- other table's columns, so that a user's view that joins these tables stays unambiguous.
+ALTER TABLE region ADD COLUMN full_name TEXT;
 ALTER TABLE region ADD COLUMN aws_partition TEXT;
-ALTER TABLE region ADD COLUMN currency TEXT;
+ALTER TABLE region ADD COLUMN price_currency TEXT;
+ALTER TABLE price_ranking ADD COLUMN oldest INTEGER;
 
 ALTER TABLE instance_type ADD COLUMN ebs_attachment_limit_type TEXT;
 
+-- A price list that was downloaded for an earlier format was read without these prices. Forgetting its
+-- version, which its address still shows, makes the next update fetch it again.
+UPDATE source SET version = NULL WHERE origin GLOB 'http*://*';
+
 CREATE VIEW regions AS
-SELECT code AS region, name, aws_partition AS "partition", currency FROM region;
+SELECT code AS region, full_name AS name, aws_partition AS "partition", price_currency AS currency FROM region;
 
 CREATE VIEW other_prices AS
 SELECT r.code AS region, m.product, m.detail, m.unit, p.amount / 1e10 AS price, p.currency,

@@ -1,6 +1,6 @@
 -- Fills the derived tables.
 
-UPDATE region SET currency = (
+UPDATE region SET price_currency = (
     SELECT currency FROM price_ranking WHERE region_id = region.id
     GROUP BY currency ORDER BY sum(row_count) DESC, currency LIMIT 1);
 

@@ -51,7 +51,7 @@ fn name_regions(connection: &Connection) -> Result<()> {
         let region = Region::parse(&code).ok();
         let name = region.as_ref().and_then(Region::name);
         let partition = region.as_ref().map(Region::partition);
-        let update = "UPDATE region SET name = ?, aws_partition = ? WHERE code = ?";
+        let update = "UPDATE region SET full_name = ?, aws_partition = ? WHERE code = ?";
         connection.run(update, (name, partition, code))?;
     }
     Ok(())

@@ -44,10 +44,20 @@ record! {
         newest: Moment,
         /// A market may have spot prices both by zone and by region. Only one kind is in use.
         in_use: bool,
+        oldest: Moment,
     }
 }
 
 impl Ranking {
+    /// A few later prices do not make a list fresh. Spot prices are each of a date of their own.
+    pub fn date(&self) -> Moment {
+        if self.purchase_id == Purchase::Spot.id() {
+            self.newest
+        } else {
+            self.oldest
+        }
+    }
+
     pub fn is_of(&self, market: Market, currency: Currency) -> bool {
         self.is_of_market(market) && self.currency == currency
     }

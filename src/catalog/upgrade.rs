@@ -32,6 +32,7 @@ pub fn upgrade(copy: &mut Connection, version: u32) -> Result<Vec<Note>> {
     if version < FIRST_WITH_METERS {
         copy.execute_batch(query!("schema/fill_meters"))?;
     }
+    copy.execute_batch(query!("schema/correct_prices"))?;
     copy.execute_batch("DETACH baked_in")?;
 
     // A migration that makes a table or view anew drops its indexes and triggers.

@@ -317,7 +317,7 @@ impl<'a> Passes<'a> {
             };
             return self.note(code, tariff.region);
         };
-        self.newest_price = self.newest_price.max(Some(used.newest));
+        self.newest_price = self.newest_price.max(Some(used.date()));
         if is_on_demand {
             return;
         }

@@ -55,7 +55,7 @@ fn kip_file(price: f64, spot_price: f64) -> String {
     .to_string()
 }
 
-/// AWS cut the price of p5.48xlarge between the baked-in prices and those in `new.sqlite`.
+/// AWS cut the price of p5.48xlarge on 2025-06-01, and `new.sqlite` has seen the new one since.
 pub fn assert_the_cut_shows(sandbox: &Sandbox) {
     let price = |flags: &str| {
         let answer = sandbox.select(&format!("--db new.sqlite --include p5.48xlarge {flags}"));
@@ -66,12 +66,14 @@ pub fn assert_the_cut_shows(sandbox: &Sandbox) {
     assert_has(
         &history,
         &[
-            "2025-03-02 2026-05-12 98.3200 USD",
-            "2026-05-12 current 55.0400 USD -44.0%",
+            "2025-03-02 2025-06-01 98.3200 USD",
+            "2025-06-01 current 55.0400 USD -44.0%",
         ],
     );
     let diff = lines(&sandbox.run("diff baked-in new.sqlite -r us-east-1").ok());
-    // Another move in the table may have six decimals.
-    let diff = Vec::from_iter(diff.iter().map(|line| line.replace("0000 ", "00 ")));
-    assert_has(&diff, &["p5.48xlarge us-east-1 98.3200 55.0400 -44.0%"]);
+    assert!(
+        !diff
+            .iter()
+            .any(|line| line.starts_with("p5.48xlarge us-east-1"))
+    );
 }

@@ -1,8 +1,8 @@
 //! The catalog file: old, foreign, damaged and hostile ones, and writers that die or collide.
 
 mod checksum;
-mod format_2;
 mod formats;
+mod later_formats;
 mod neighbours;
 
 use std::process::Stdio;

@@ -47,7 +47,8 @@ fn the_baked_in_catalog_is_what_the_rebuild_script_makes() {
     let tables = ["instance_types", "offerings", "zones", "on_demand_prices"];
     let counts =
         tables.map(|view| sandbox.sql(&format!("SELECT count(*) FROM {view}"))[0][0].clone());
-    assert_eq!(json!(counts), json!([1434, 66068, 95, 14898]));
+    // The corrections end 24 of the 14,898 prices, and add 3.
+    assert_eq!(json!(counts), json!([1434, 66068, 95, 14877]));
 }
 
 #[test]

@@ -35,10 +35,18 @@ fn unzipped(name: &str) -> Value {
 /// Every type that is described, priced and offered.
 fn offers(types: &Value) -> Vec<Offer<'_>> {
     let csv = std::fs::read_to_string(project("data/bootstrap/on-demand-prices.csv")).unwrap();
-    let prices: BTreeMap<&str, &str> = csv
+    let mut prices: BTreeMap<&str, &str> = csv
         .lines()
         .map(|line| line.rsplit_once(',').unwrap())
         .collect();
+    let corrections = std::fs::read_to_string(project("data/bootstrap/corrections.csv")).unwrap();
+    for line in corrections.lines() {
+        let [_reason, _date, price, key] = line.rsplitn(4, ',').collect::<Vec<_>>()[..] else {
+            panic!("{line}");
+        };
+        prices.insert(key, price);
+    }
+    prices.retain(|_, price| *price != "ended");
     let mut offers = Vec::new();
     for region in REGIONS {
         let mut zones = BTreeMap::<String, BTreeSet<String>>::new();

@@ -301,11 +301,11 @@ fn info_and_verify_describe_the_baked_in_catalog() {
     let info = sandbox.run("info -o json -r eu-west-1").ok().json();
     assert_eq!(
         [&info["catalog"], &info["schema_version"]],
-        [&json!("baked-in"), &json!(2)]
+        [&json!("baked-in"), &json!(3)]
     );
     let counts = ["instance_types", "zones", "offerings", "on_demand_prices"]
         .map(|key| &info["counts"][key]);
-    assert_eq!(counts, [1434, 95, 66068, 14898]);
+    assert_eq!(counts, [1434, 95, 66068, 14877]);
     let sources = info["sources"].as_array().unwrap();
     let prices: Vec<_> = sources
         .iter()
@@ -324,7 +324,7 @@ fn info_and_verify_describe_the_baked_in_catalog() {
         summary
             .lines()
             .map(words)
-            .any(|line| line == "on-demand-prices 34 14898 2025-03-02 on-demand-prices.csv")
+            .any(|line| line == "on-demand-prices 34 14909 2025-03-02 to 2 sources")
     );
     assert_eq!(sandbox.run("verify").ok().stdout, "baked-in: ok\n");
 }

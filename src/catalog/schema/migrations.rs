@@ -17,7 +17,7 @@ mod embedded {
 pub const SCHEMA_VERSION: u32 = 3;
 /// A hash of the objects that the migrations make. It lets a file be checked without running them.
 /// After a new migration, a failing test prints the new value.
-pub const SCHEMA_DIGEST: u64 = 7965687302118797567;
+pub const SCHEMA_DIGEST: u64 = 1430182162988954046;
 pub const APPLICATION_ID: u32 = u32::from_be_bytes(*b"EC2D");
 
 /// refinery stamps the wall clock, which would make two builds of the same data differ.

@@ -30,7 +30,7 @@ fn priced_on(sightings: &[(&str, f64)]) -> Sandbox {
 }
 
 #[test]
-fn a_price_cut_shows_in_select_history_and_diff() {
+fn a_price_cut_shows_in_select_and_history() {
     let sandbox = Sandbox::new();
     import(
         &sandbox,
@@ -43,9 +43,34 @@ fn a_price_cut_shows_in_select_history_and_diff() {
             "select --db new.sqlite --include p5.48xlarge -o json --as-of {date}"
         ))
     };
-    assert_eq!(on("2026-05-11").ok().json()["matches"][0]["price"], 98.32);
-    assert_eq!(on("2026-05-12").ok().json()["matches"][0]["price"], 55.04);
+    assert_eq!(on("2025-05-31").ok().json()["matches"][0]["price"], 98.32);
+    assert_eq!(on("2025-06-01").ok().json()["matches"][0]["price"], 55.04);
     assert_ne!(on("2025-03-01").says("2025-03-01").code, Some(0));
+}
+
+#[test]
+fn no_price_from_before_the_cut_of_2025_is_current() {
+    let sandbox = Sandbox::new();
+    let cut = "instance_type IN ('p4d.24xlarge', 'p4de.24xlarge', 'p5.48xlarge', 'p5en.48xlarge')";
+    let current = format!(
+        "SELECT instance_type, price, count(*) FROM on_demand_prices WHERE {cut} GROUP BY 1, 2"
+    );
+    // us-east-2 does not offer p4de.
+    let expected = json!([
+        ["p4d.24xlarge", 21.957642, 3],
+        ["p4de.24xlarge", 27.44705, 2],
+        ["p5.48xlarge", 55.04, 3],
+        ["p5en.48xlarge", 63.296, 3],
+    ]);
+    assert_eq!(sandbox.sql(&current), expected);
+    let past = format!(
+        "SELECT valid_to, count(*) FROM price_history WHERE {cut} AND valid_from = '2025-03-02' GROUP BY 1"
+    );
+    assert_eq!(sandbox.sql(&past), json!([["2025-06-01", 32]]));
+    sandbox
+        .run("select --include p5.48xlarge -r eu-west-2")
+        .exits(1)
+        .says("ec2db update");
 }
 
 #[test]

@@ -45,7 +45,7 @@ fn the_version_is_the_files_own_until_the_first_write() {
     import(&sandbox, "--dry-run").ok();
     assert_eq!(version(&sandbox), json!(1));
     import(&sandbox, "").ok();
-    assert_eq!(version(&sandbox), json!(2));
+    assert_eq!(version(&sandbox), json!(3));
     sandbox.run("verify --db c.sqlite").ok();
 }
 
@@ -151,6 +151,26 @@ fn reading_keeps_all_of_the_history() {
     );
     let past = "SELECT price, valid_to FROM price_history WHERE valid_to NOT NULL";
     assert_eq!(csv(&sandbox, past), "price,valid_to\n0.1,1970-01-03\n");
+}
+
+#[test]
+fn an_old_catalogs_superseded_prices_are_ended_and_a_users_own_stay() {
+    let sandbox = Sandbox::new();
+    // The dates are 2025-03-02. Only the first two prices are AWS's of that day.
+    altered(
+        &sandbox,
+        "INSERT INTO region VALUES (91, 'us-east-2'), (92, 'eu-west-2'), (93, 'us-west-1');
+         INSERT INTO instance_type (id, name, family, size) VALUES (99, 'p5.48xlarge', 'p5', '48xlarge');
+         INSERT INTO price SELECT column1, 1, 0, 99, 0, column2, 'USD', 1740873600, 1740873600
+         FROM (VALUES (91, 983200000000), (92, 1278160000000), (93, 700000000000))",
+    );
+    let query = "SELECT region, price, valid_to FROM price_history \
+                 WHERE instance_type = 'p5.48xlarge' ORDER BY 1, valid_from";
+    let expected = "region,price,valid_to\neu-west-2,127.816,2025-06-01\n\
+                    us-east-2,98.32,2025-06-01\nus-east-2,55.04,\nus-west-1,70.0,\n";
+    assert_eq!(csv(&sandbox, query), expected);
+    import(&sandbox, "").ok();
+    assert_eq!(csv(&sandbox, query), expected);
 }
 
 #[test]

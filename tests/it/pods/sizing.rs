@@ -45,7 +45,7 @@ fn each_device_chooses_its_hardware_under_both_rules() {
         ("aws.amazon.com/neurondevice: 1", "inf1.xlarge"),
         (
             "vpc.amazonaws.com/efa: 4, nvidia.com/gpu: 8",
-            "g6e.48xlarge",
+            "p4d.24xlarge",
         ),
     ];
     for (limits, best) in cases {

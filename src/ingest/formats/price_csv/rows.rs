@@ -33,7 +33,8 @@ struct PriceKey {
 struct WrittenPrice {
     line: u64,
     key: PriceKey,
-    number: String,
+    /// `None` says that the price ended.
+    number: Option<String>,
     currency: Currency,
 }
 
@@ -120,6 +121,7 @@ impl PriceLine<'_> {
         if cell.is_empty() || is_blank(cell) {
             return data.skipped(Skip::NO_PRICE);
         }
+        let has_ended = cell.eq_ignore_ascii_case("ended");
         let (number, shown) = strip_symbol(strip_period(cell)?)?;
         let currency = self.currency(shown, &region, data)?;
         let key = PriceKey {
@@ -137,7 +139,7 @@ impl PriceLine<'_> {
         Ok(Some(WrittenPrice {
             line: self.number,
             key,
-            number: number.into(),
+            number: (!has_ended).then(|| number.into()),
             currency,
         }))
     }
@@ -245,18 +247,19 @@ fn read_prices(text: Text, header: &HeaderRow, data: &mut SourceData) -> Result<
 pub fn read(text: Text, header: &HeaderRow, data: &mut SourceData) -> Result<()> {
     let prices = read_prices(text, header, data)?;
     let mut marks = DecimalMarks::default();
-    prices.iter().for_each(|price| marks.observe(&price.number));
+    let numbers = prices.iter().filter_map(|price| price.number.as_ref());
+    numbers.for_each(|number| marks.observe(number));
     let mut by_date = BTreeMap::<Option<Moment>, PriceSets>::new();
     let mut seen = BTreeMap::new();
     for written in prices {
         let (line, key, currency) = (written.line, written.key, written.currency);
-        let amount = marks.parse(&written.number);
-        let amount = amount.at(format_args!("line {line}"))?;
-        let Some(amount) = amount.nonzero() else {
+        let amount = written.number.map(|number| marks.parse(&number));
+        let amount = amount.transpose().at(format_args!("line {line}"))?;
+        if amount.is_some_and(|amount| amount.nonzero().is_none()) {
             data.skip(Skip::NO_PRICE);
             continue;
-        };
-        let price = ListPrice::new(amount, currency);
+        }
+        let price = amount.map(|amount| ListPrice::new(amount, currency));
         // Only spot prices move within a day, so two others of one day are for different things.
         let mut same_thing = key.clone();
         if key.market.capacity() == Capacity::OnDemand {
@@ -264,11 +267,11 @@ pub fn read(text: Text, header: &HeaderRow, data: &mut SourceData) -> Result<()>
         }
         match seen.insert(same_thing, (line, price)) {
             Some((other_line, other)) if other != price => bail!(
-                "line {line}: {} costs {amount} {currency} here but {} {} on line {other_line}; \
+                "line {line}: {} costs {} here but {} on line {other_line}; \
                  keep one, or tell them apart by a column headed os, tenancy or capacity_type",
                 key.name,
-                other.amount,
-                other.currency
+                in_words(price),
+                in_words(other)
             ),
             Some(_) => data.skip(Skip("that repeat another")),
             None => {}
@@ -276,10 +279,18 @@ pub fn read(text: Text, header: &HeaderRow, data: &mut SourceData) -> Result<()>
         let sets = by_date.entry(key.date).or_default();
         sets.date = key.date;
         let offer = (key.name, key.zone);
-        sets.add(&key.region, key.market, offer, Listed::At(price))?;
+        let listed = price.map_or(Listed::NoOffer, Listed::At);
+        sets.add(&key.region, key.market, offer, listed)?;
     }
     by_date
         .into_values()
         .for_each(|sets| data.push_prices(sets));
     Ok(())
+}
+
+fn in_words(price: Option<ListPrice>) -> String {
+    match price {
+        Some(price) => format!("{} {}", price.amount, price.currency),
+        None => "'ended'".into(),
+    }
 }
