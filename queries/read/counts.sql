@@ -11,4 +11,5 @@ SELECT (SELECT count(*) FROM instance_types) AS instance_types,
     (SELECT count(*) FROM price
      WHERE purchase_id IN (SELECT id FROM purchase_option WHERE years IS NOT NULL)) AS commitment_prices,
     (SELECT count(*) FROM dedicated_prices) AS dedicated_prices,
-    (SELECT count(*) FROM host_prices) AS host_prices
+    (SELECT count(*) FROM host_prices) AS host_prices,
+    (SELECT count(*) FROM meter_price WHERE purchase_id = 0 AND valid_to IS NULL) AS other_prices

@@ -23,6 +23,7 @@ codes! {
     NONE_LISTED = Code::info("none-listed", "A source lists no prices of a kind that was asked for");
     ROWS_SKIPPED = Code::info("rows-skipped", "How many rows of a file were skipped, and why");
     PUBLIC_FILES = Code::info("public-files", "Data comes from AWS's public files, because the APIs cannot be used");
+    PRICE_LIST_MISSING = Code::shortfall("price-list-missing", "There is no price list of EKS or of addresses for a region, and the update went on without it");
     FEED_MISSED = Code::shortfall("feed-missed", "A spot feed could not be loaded, and the update went on without it");
 }
 
@@ -38,8 +39,8 @@ impl Skip {
     pub const HOST_RESERVATION: Self = Self("for a commitment on a Dedicated Host");
     pub const NO_PRICE: Self = Self("with an empty or zero price");
     pub const NO_REGION: Self = Self("for a place that is no region");
-    pub const NOT_AN_INSTANCE: Self = Self("for products other than instances");
-    pub const NOT_HOURLY: Self = Self("not billed by the hour");
+    pub const OTHER_PRODUCT: Self = Self("for other products");
+    pub const OTHER_UNIT: Self = Self("billed in another unit");
     pub const ON_HOST: Self = Self("for an instance on a Dedicated Host");
     pub const OTHER_OPERATION: Self = Self("with a licence or a Capacity Block in their operation");
     pub const OTHER_OS: Self = Self("for another operating system");
@@ -109,4 +110,9 @@ pub fn none_listed(origin: &str, key: &SourceKey) -> Note {
 pub fn feed_missed(cause: &Error) -> Note {
     let cause = cause.worded(Spelling::LATER);
     FEED_MISSED.note(format!("{cause}; the update goes on without it"))
+}
+
+pub fn price_list_missing(cause: &Error) -> Note {
+    let cause = cause.worded(Spelling::LATER);
+    PRICE_LIST_MISSING.note(format!("{cause}; the update goes on without them"))
 }

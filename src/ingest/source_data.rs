@@ -28,6 +28,7 @@ impl ExtraPrices {
     /// Adds what it takes to load the prices of `key`.
     pub(crate) fn include(&mut self, key: &SourceKey) {
         self.hosts |= key.kind == SourceKind::HostPrices;
+        self.commitments |= key.kind == SourceKind::FargateSavingsPlanPrices;
         if let Some(market) = key.markets().next() {
             self.commitments |= market.purchase.commitment().is_some();
             self.dedicated |= market.tenancy == Tenancy::Dedicated;

@@ -43,6 +43,8 @@ pub struct Diff {
     pub dedicated_prices: PriceChanges,
     /// Prices of whole Dedicated Hosts.
     pub host_prices: PriceChanges,
+    /// Prices of volumes, addresses and EKS, with Fargate's Savings Plan rates.
+    pub other_prices: PriceChanges,
     /// The messages of `note_details`.
     pub notes: Vec<String>,
     /// What the reader should know.
@@ -107,12 +109,13 @@ impl Diff {
         self.summary.values().all(|count| count == 0)
     }
 
-    pub(crate) fn by_kind(&self) -> [(PriceKind, &PriceChanges); 4] {
+    pub(crate) fn by_kind(&self) -> [(PriceKind, &PriceChanges); 5] {
         [
             (PriceKind::Shared, &self.prices),
             (PriceKind::Commitment, &self.commitments),
             (PriceKind::Dedicated, &self.dedicated_prices),
             (PriceKind::Host, &self.host_prices),
+            (PriceKind::Other, &self.other_prices),
         ]
     }
 
@@ -122,6 +125,7 @@ impl Diff {
             PriceKind::Commitment => &mut self.commitments,
             PriceKind::Dedicated => &mut self.dedicated_prices,
             PriceKind::Host => &mut self.host_prices,
+            PriceKind::Other => &mut self.other_prices,
         }
     }
 
@@ -165,7 +169,13 @@ impl Diff {
         let (up, down) = self.prices.ups_and_downs();
         count("prices_up", up);
         count("prices_down", down);
-        let names = ["prices", "commitments", "dedicated_prices", "host_prices"];
+        let names = [
+            "prices",
+            "commitments",
+            "dedicated_prices",
+            "host_prices",
+            "other_prices",
+        ];
         for (name, (_, changes)) in names.iter().zip(self.by_kind()) {
             count(&format!("{name}_moved"), changes.moved.len());
             count(&format!("{name}_added"), changes.added.len());
@@ -236,6 +246,12 @@ impl Serialize for PriceMove {
         map.serialize_entry("capacity_type", &self.new.capacity_type)?;
         map.serialize_entry("tenancy", &self.new.tenancy)?;
         map.serialize_entry("commitment", &self.new.commitment)?;
+        if self.new.product.is_some() {
+            map.serialize_entry("product", &self.new.product)?;
+            map.serialize_entry("detail", &self.new.detail)?;
+            map.serialize_entry("unit", &self.new.unit)?;
+            map.serialize_entry("above", &self.new.above)?;
+        }
         for (side, price) in [("old", &self.old), ("new", &self.new)] {
             map.serialize_entry(&format_args!("{side}_upfront"), &price.upfront)?;
             map.serialize_entry(&format_args!("{side}_hourly"), &price.hourly)?;

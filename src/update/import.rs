@@ -96,7 +96,7 @@ impl CatalogWriter {
             causes.push("its list is empty".into());
         }
         invalid!(
-            "it holds no instance types, zones, offerings or instance prices to load: {}",
+            "it holds no instance types, zones, offerings or prices to load: {}",
             causes.join("; ")
         )
     }

@@ -11,7 +11,8 @@ use crate::error::Result;
 use crate::model::{Capacity, Currency, Os, Tenancy};
 
 record! {
-    /// A current list price: on demand, spot, under a commitment, dedicated, or of a whole host.
+    /// A current list price: on demand, spot, under a commitment, dedicated, of a whole host, or of
+    /// another product, such as a volume.
     #[derive(Clone, Debug, PartialEq, Serialize)]
     #[non_exhaustive]
     pub struct ListedPrice {
@@ -19,11 +20,11 @@ record! {
         region: String,
         /// Set for a spot price that holds in one zone.
         zone_id: Option<String>,
-        /// Set unless it is a host's price.
+        /// Set for an instance's price.
         instance_type: Option<String>,
         /// Set for a host's price.
         family: Option<String>,
-        /// Set unless it is a host's price.
+        /// Set for an instance's price.
         os: Option<Os>,
         /// Set for a price of shared tenancy without a commitment.
         capacity_type: Option<Capacity>,
@@ -35,12 +36,24 @@ record! {
         upfront: Option<f64>,
         /// What the commitment takes each hour, besides `upfront`.
         hourly: Option<f64>,
-        /// For an hour. A commitment's includes `upfront`, spread over the term.
+        /// For an hour, or for a month of a volume. A commitment's includes `upfront`, spread over the term.
         price: f64,
         /// Of all its amounts.
         currency: Currency,
         /// When it was last seen, in ISO 8601.
         as_of: Option<String>,
+        /// This and the next three are set for another product, as in the view `other_prices`.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        product: Option<String>,
+        /// Such as `gp3`.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        detail: Option<String>,
+        /// Such as `GiB`.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        unit: Option<String>,
+        /// The price is for each unit above so many.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        above: Option<i64>,
     }
 }
 
@@ -51,11 +64,14 @@ pub enum PriceKind {
     Commitment,
     Dedicated,
     Host,
+    /// Volumes, addresses and the fees of EKS.
+    Other,
 }
 
 impl ListedPrice {
     pub(crate) fn kind(&self) -> PriceKind {
         match (self.capacity_type, &self.commitment, &self.family) {
+            _ if self.product.is_some() => PriceKind::Other,
             (Some(_), ..) => PriceKind::Shared,
             (_, Some(_), _) => PriceKind::Commitment,
             (.., Some(_)) => PriceKind::Host,
@@ -67,17 +83,18 @@ impl ListedPrice {
     pub(crate) fn key(&self) -> impl Ord {
         let product = (&self.instance_type, &self.family, self.os.map(Os::as_str));
         let purchase = (&self.tenancy, &self.commitment, self.capacity_type);
-        (&self.region, product, purchase, &self.zone_id)
+        let tier = (&self.product, &self.detail, &self.unit, self.above);
+        (&self.region, product, purchase, &self.zone_id, tier)
     }
 
     pub(crate) fn is_shared(&self) -> bool {
         self.tenancy == Tenancy::Shared.as_str()
     }
 
-    /// The type, or a host's family.
+    /// The type, a host's family, or another product.
     pub(crate) fn name(&self) -> &str {
         let name = self.instance_type.as_deref().or(self.family.as_deref());
-        name.unwrap_or_default()
+        name.or(self.product.as_deref()).unwrap_or_default()
     }
 
     /// Its zone, or else its region.

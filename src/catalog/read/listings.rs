@@ -58,6 +58,8 @@ record! {
         commitment_prices: i64,
         dedicated_prices: i64,
         host_prices: i64,
+        /// The rows of the view `other_prices`.
+        other_prices: i64,
     }
 }
 

@@ -1,9 +1,12 @@
 //! Writing the prices of products other than machines. All tiers of a meter change as one price.
+//!
+//! A list that lacks a meter does not end its price. AWS goes on pricing what it has retired, and
+//! these lists are too short for their length to show that one is incomplete.
 
 use std::collections::BTreeMap;
 
-use super::timeline::{Period, absence_since, current, merge};
-use super::writer::{RowCounts, Tolerance, Writer};
+use super::timeline::{Period, current, merge};
+use super::writer::Writer;
 use crate::catalog::sql::Run;
 use crate::error::Result;
 use crate::model::{
@@ -32,34 +35,15 @@ record! {
 
 impl Writer<'_> {
     pub(super) fn meters(&mut self, set: &PriceSet) -> Result<()> {
-        let as_of = self.slice.as_of;
-        let mut unlisted = self.meter_timelines()?;
-        let before = unlisted.values().filter_map(|it| current(it)).count();
-        let whole_lists = self.earlier_loads(true)?;
+        let mut timelines = self.meter_timelines()?;
         for ((meter, purchase), listed) in &set.by_meter {
-            let key = (self.meter_id(meter)?, purchase.id());
-            let known = unlisted.remove(&key).unwrap_or_default();
             let Some(tiers) = settled(listed) else {
                 continue;
             };
-            let mut new = vec![(as_of, Some(tiers))];
-            if current(&known).is_none() {
-                new.extend(absence_since(as_of, &known, &whole_lists));
-            }
+            let key = (self.meter_id(meter)?, purchase.id());
+            let known = timelines.remove(&key).unwrap_or_default();
+            let new = vec![(self.slice.as_of, Some(tiers))];
             self.replace_timeline(key, &known, &merge(&known, new))?;
-        }
-        if !self.slice.is_whole {
-            return Ok(());
-        }
-        unlisted.retain(|_, known| current(known).is_some_and(|now| !as_of.is_before(now.as_of)));
-        let rows = RowCounts {
-            before,
-            after: set.by_meter.len(),
-            lost: unlisted.len(),
-        };
-        self.check_shrinking(rows, Tolerance::Loose)?;
-        for (key, known) in unlisted {
-            self.replace_timeline(key, &known, &merge(&known, vec![(as_of, None)]))?;
         }
         Ok(())
     }

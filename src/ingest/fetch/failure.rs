@@ -26,7 +26,9 @@ pub enum Cause {
     NoReply,
     /// A server error, a broken connection or a reply that is cut off.
     Transient,
-    /// This file cannot be had, though the same data in another format may be.
+    /// There is no such file.
+    Missing,
+    /// This file cannot be trusted, though the same data in another format may be.
     Unusable,
     Denied,
     UnknownCredentials,

@@ -28,6 +28,10 @@ impl Fetched {
                 continue;
             }
             data.notes.add(none_listed(&data.hints.origin, key));
+            // No list ends the prices of other products.
+            if key.kind.product().is_some() {
+                continue;
+            }
             let empty = match key.kind {
                 SourceKind::Offerings => Content::Offerings {
                     by_zone: Offerings::new(),

@@ -11,8 +11,8 @@ use crate::error::{At, Result, bail, invalid};
 use crate::ingest::source_data::{ExtraPrices, Hints};
 use crate::model::words::choose;
 use crate::model::{
-    DEFAULT_REGION, Grain, Market, Moment, Os, Purchase, Region, RegionChoice, RegionPattern,
-    Scheme, SourceKey, SourceKind,
+    DEFAULT_REGION, Grain, Market, Moment, Os, Product, Purchase, Region, RegionChoice,
+    RegionPattern, Scheme, SourceKey, SourceKind,
 };
 
 /// What to fetch, and from where.
@@ -70,7 +70,7 @@ pub enum UpdateSource {
     Types,
     /// The types that each zone offers. It needs credentials.
     Offerings,
-    /// On-demand prices, and the extra prices that are asked for.
+    /// On-demand prices, those of volumes, addresses and EKS, and the extra prices that are asked for.
     Prices,
     /// The surcharge of burstable types.
     Credits,
@@ -119,6 +119,11 @@ impl UpdateSource {
         }
     }
 }
+
+/// The products in the price list of each service: EC2, VPC and EKS.
+pub const OF_EC2: &[Product] = &[Product::Volume];
+pub const OF_VPC: &[Product] = &[Product::Ipv4];
+pub const OF_EKS: &[Product] = &[Product::EksCluster, Product::AutoMode, Product::Fargate];
 
 /// The options, checked and with their words parsed.
 pub struct UpdateRequest<'a> {
@@ -256,6 +261,12 @@ impl<'a> UpdateRequest<'a> {
             groups.push(vec![SourceKey::new(SourceKind::HostPrices, region, None)]);
         }
         groups
+    }
+
+    /// The prices of these products in a region, if prices are wanted at all.
+    pub(super) fn product_keys(&self, region: &Region, products: &[Product]) -> Vec<SourceKey> {
+        let wanted = products.iter().filter(|_| self.wants(UpdateSource::Prices));
+        Vec::from_iter(wanted.map(|product| SourceKey::of_product(region, *product)))
     }
 
     /// The prices that are wanted of a region's Savings Plans file.

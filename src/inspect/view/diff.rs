@@ -32,7 +32,8 @@ const CSV_COLUMNS: &[&str] = &[
     "change_percent",
 ];
 
-/// These follow the others only if a commitment, a dedicated price or a host differs, so that a
+/// These follow the others only if a commitment, a dedicated price, a host or another
+/// product differs, so that a
 /// script which counts columns works until such prices are loaded.
 const MORE_CSV_COLUMNS: &[&str] = &[
     "family",
@@ -43,6 +44,9 @@ const MORE_CSV_COLUMNS: &[&str] = &[
     "new_upfront",
     "new_hourly",
 ];
+
+/// These come last, and only if another product's price differs.
+const PRODUCT_CSV_COLUMNS: &[&str] = &["product", "detail", "unit", "above"];
 
 pub struct DiffView {
     pub diff: Diff,
@@ -87,6 +91,9 @@ impl View for DiffView {
         let mut columns = CSV_COLUMNS.to_vec();
         if other_kinds(diff).next().is_some() {
             columns.extend(MORE_CSV_COLUMNS);
+        }
+        if !diff.other_prices.is_empty() {
+            columns.extend(PRODUCT_CSV_COLUMNS);
         }
         let of_type = |change, name| json!({"change": change, "instance_type": name});
         let added = diff.types_added.iter().map(|it| of_type("type-added", it));
@@ -135,7 +142,7 @@ impl DiffView {
     }
 }
 
-/// Commitments, dedicated prices and hosts, as far as any of them differ.
+/// Commitments, dedicated prices, hosts and other products, as far as any of them differ.
 fn other_kinds(diff: &Diff) -> impl Iterator<Item = (PriceKind, &PriceChanges)> {
     let kinds = diff.by_kind().into_iter();
     kinds.filter(|(kind, changes)| *kind != PriceKind::Shared && !changes.is_empty())
@@ -147,6 +154,7 @@ fn label(kind: PriceKind) -> &'static str {
         PriceKind::Commitment => "Commitments",
         PriceKind::Dedicated => "Dedicated prices",
         PriceKind::Host => "Host prices",
+        PriceKind::Other => "Other prices",
     }
 }
 
@@ -176,7 +184,10 @@ fn totals(diff: &Diff) -> Vec<(&'static str, String)> {
 
 /// What sets a price apart from the others of its type. Linux and shared tenancy go without saying.
 fn offer(PriceMove { old, new, .. }: &PriceMove) -> String {
-    let mut words = Vec::new();
+    let tier = new.above.filter(|above| *above > 0);
+    let tier = tier.map(|above| format!("above {above}"));
+    let of_product = [&new.detail, &new.unit, &tier].into_iter().flatten();
+    let mut words = Vec::from_iter(of_product.map(String::as_str));
     if let Some(os) = new.os.filter(|os| *os != Os::Linux) {
         words.push(os.as_str());
     }
@@ -209,13 +220,20 @@ fn table(moves: &[PriceMove]) -> Table {
     };
     let plain = Capacity::OnDemand.as_str();
     let names_offers = moves.iter().any(|it| offer(it) != plain);
-    let mut columns = vec![Column::text("TYPE"), Column::text("WHERE")];
+    // A volume is priced by the month, so the headings of other products name no period.
+    let is_of_products = moves.iter().any(|it| it.new.kind() == PriceKind::Other);
+    let (what, period) = if is_of_products {
+        ("PRODUCT", "")
+    } else {
+        ("TYPE", "/H")
+    };
+    let mut columns = vec![Column::text(what), Column::text("WHERE")];
     if names_offers {
         columns.push(Column::prose("OFFER"));
     }
     let figures = [
-        format!("OLD{unit}/H"),
-        format!("NEW{unit}/H"),
+        format!("OLD{unit}{period}"),
+        format!("NEW{unit}{period}"),
         "CHANGE".into(),
     ];
     columns.extend(figures.map(Column::number));
@@ -295,6 +313,7 @@ fn price_rows((kind, changes): (PriceKind, &PriceChanges)) -> impl Iterator<Item
         PriceKind::Commitment => "commitment",
         PriceKind::Dedicated => "dedicated",
         PriceKind::Host => "host",
+        PriceKind::Other => "other",
     };
     let moved = csv_rows(format!("{noun}-moved"), &changes.moved);
     let added = csv_rows(format!("{noun}-added"), &changes.added).map(|row| on_side("new", row));

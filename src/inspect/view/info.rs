@@ -63,6 +63,7 @@ fn overview(info: &CatalogInfo) -> Table {
         ("Commitments", counts.commitment_prices),
         ("Dedicated prices", counts.dedicated_prices),
         ("Host prices", counts.host_prices),
+        ("Other prices", counts.other_prices),
     ] {
         if number > 0 {
             table.row([label, &number.to_string()]);

@@ -70,6 +70,38 @@ fn the_public_files_give_the_exact_catalog_and_are_fetched_once() {
 }
 
 #[test]
+fn savings_plans_bring_fargates_rates_in_either_format() {
+    let mut on_sale = plans::on_sale();
+    on_sale.truncate(2);
+    on_sale[0]
+        .rates
+        .push(["USE1-Fargate-vCPU-Hours:perCPU", "", "0.032"]);
+    on_sale[0]
+        .rates
+        .push(["USE1-Fargate-ARM-GB-Hours", "", "9"]);
+    let query =
+        "SELECT detail, kind, years, payment, price FROM other_commitment_prices ORDER BY 1, 3";
+    let expected = json!([
+        ["cpu", "compute", 1, "no-upfront", 0.032],
+        ["memory", "compute", 1, "no-upfront", 0.003],
+        ["memory", "compute", 3, "partial-upfront", 0.003],
+    ]);
+    for file in [plans::csv(&on_sale), plans::json(&on_sale).to_string()] {
+        let sandbox = Sandbox::new();
+        sandbox.pipe("import --empty -", &file).ok();
+        assert_eq!(sandbox.sql(query), expected);
+        let again = sandbox.pipe("import -", &file).ok();
+        again.says("fargate-savings-plan-prices: 3 rows in us-east-1; no change");
+    }
+    let sandbox = Sandbox::new();
+    update(&sandbox, &Server::start(healthy), "--commitments").ok();
+    assert_eq!(
+        count(&sandbox, "other_commitment_prices WHERE kind = 'compute'"),
+        2
+    );
+}
+
+#[test]
 fn later_updates_keep_them_fresh_without_the_flags() {
     let sandbox = Sandbox::new();
     update(&sandbox, &Server::start(healthy), EVERYTHING).ok();
@@ -160,7 +192,11 @@ fn with_credentials_only_savings_plans_come_from_the_public_files() {
         let mut skus = offers::on_sale();
         for filter in body["Filters"].as_array().unwrap() {
             let field = filter["Field"].as_str().unwrap();
-            skus.retain(|sku| filter["Value"] == sku.attributes[field]);
+            skus.retain(|sku| {
+                sku.attributes
+                    .get(field)
+                    .is_some_and(|it| filter["Value"] == *it)
+            });
         }
         Reply::ok(offers::get_products(&skus))
     });
@@ -170,8 +206,9 @@ fn with_credentials_only_savings_plans_come_from_the_public_files() {
     assert_everything(&sandbox);
     assert_eq!(server.count(|request| request.path.starts_with(OFFERS)), 0);
     let asked = || server.count(|request| request.method == "POST");
-    assert_eq!(asked(), 5);
+    // Volumes, addresses and EKS take five more requests each time.
+    assert_eq!(asked(), 5 + 5);
     crate::update::with_keys(&sandbox, &server.url, "--only prices").ok();
-    assert_eq!(asked(), 5 + 3);
+    assert_eq!(asked(), 10 + 3 + 5);
     assert_everything(&sandbox);
 }

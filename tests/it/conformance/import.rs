@@ -6,6 +6,7 @@ use super::reference::reference;
 use crate::support::Sandbox;
 
 const PRICES: &str = "SELECT region, instance_type, price FROM on_demand_prices ORDER BY 1, 2";
+const VOLUMES: &str = "SELECT count(*), currency FROM other_prices GROUP BY 2";
 
 #[test]
 #[cfg_attr(not(has_reference_data), ignore = "needs the reference data")]
@@ -21,15 +22,15 @@ fn real_files_load_or_are_refused_for_a_true_reason() {
         ),
         (
             "price-list/offer-us-east-2.json",
-            Err("no instance types, zones, offerings or instance prices"),
+            Ok((VOLUMES, json!([[1, "USD"]]))),
         ),
         (
             "price-list/offer-cn-northwest-1.json",
-            Err("products other than instances"),
+            Ok((VOLUMES, json!([[1, "CNY"]]))),
         ),
         (
             "price-list/offer-eu-west-3.csv",
-            Err("products other than instances"),
+            Ok((VOLUMES, json!([[4, "USD"]]))),
         ),
         (
             "price-list/region_index.json",

@@ -25,6 +25,11 @@ impl Request {
             .map(decode)
     }
 
+    /// Whether it asks for the prices of instances, and not for those of another product.
+    pub fn asks_for_instances(&self) -> bool {
+        self.body.contains("capacitystatus")
+    }
+
     fn json(&self) -> Value {
         serde_json::from_str(&self.body).unwrap()
     }
@@ -129,7 +134,6 @@ fn fields(pairs: &[(&str, &str)]) -> String {
 
 /// GetProducts, with these SKUs whatever the filters.
 pub fn products(request: &Request, skus: &[Sku]) -> Reply {
-    assert_eq!(request.param("ServiceCode").as_deref(), Some("AmazonEC2"));
     let item = |(index, sku): (usize, &Sku)| {
         let id = format!("SKU{index}");
         let mut kinds = ["OnDemand", "Reserved"];
@@ -142,13 +146,18 @@ pub fn products(request: &Request, skus: &[Sku]) -> Reply {
             .to_string()
     };
     let items: Vec<String> = skus.iter().enumerate().map(item).collect();
-    let (items, token) = page(request, &items);
+    // Pricing is asked five times a second at most, so an empty list has one page.
+    let (items, token) = if items.is_empty() {
+        (&items[..], "")
+    } else {
+        page(request, &items)
+    };
     Reply::ok(
         json!({"FormatVersion": "aws_v1", "PriceList": items, "NextToken": Some(token).filter(|t| !t.is_empty())}),
     )
 }
 
-fn filtered(request: &Request, mut skus: Vec<Sku>) -> Vec<Sku> {
+pub fn filtered(request: &Request, mut skus: Vec<Sku>) -> Vec<Sku> {
     for (field, wanted) in request.filters() {
         skus.retain(|sku| match field.as_str() {
             "productFamily" => sku.family.eq_ignore_ascii_case(&wanted),
@@ -225,6 +234,9 @@ fn spot_rows(request: &Request) -> Vec<String> {
 pub fn healthy(request: &Request) -> Reply {
     let region = request.region();
     match request.action().as_str() {
+        "GetProducts" if request.param("ServiceCode").as_deref() != Some("AmazonEC2") => {
+            products(request, &[])
+        }
         "GetProducts" => products(request, &filtered(request, on_sale(&region))),
         "DescribeRegions" => {
             let regions = ["us-east-1", "eu-west-1"].map(|code| fields(&[("regionName", code)]));

@@ -23,9 +23,10 @@ pub fn index(partition: &str, version: &str) -> Value {
 }
 
 pub fn is_offer(request: &Request) -> bool {
-    request.path.contains("/index.")
+    request.path.contains("/AmazonEC2/") && request.path.contains("/index.")
 }
 
+/// A mirror that serves EC2's price list, and no other service's.
 pub fn healthy(request: &Request) -> Reply {
     match request.path.split('/').collect::<Vec<_>>()[..] {
         [

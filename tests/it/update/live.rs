@@ -12,6 +12,9 @@ use super::server::{Reply, Request, Server};
 use super::{command, credit_price, prices, run, with_keys};
 use crate::support::{Output, Sandbox};
 
+/// Three pages of instances, three requests for volumes, and one each for addresses and for EKS.
+const PRICING_REQUESTS: usize = 8;
+
 type Fault = fn(&Request) -> Reply;
 
 fn update(sandbox: &Sandbox, server: &Server, flags: &str) -> Output {
@@ -206,7 +209,7 @@ fn a_passing_fault_in_mid_listing_is_overcome() {
         update(&sandbox, &server, "--empty --only prices --timeout 2s").ok();
         assert_eq!(prices(&sandbox, "us-east-1"), expected_prices());
         assert_eq!(
-            server.count(|request| request.param("NextToken").is_none()),
+            server.count(|it| it.asks_for_instances() && it.param("NextToken").is_none()),
             first_pages
         );
     }
@@ -320,7 +323,7 @@ fn the_pricing_endpoint_has_a_region_of_its_own() {
         .ok();
         assert_eq!(
             server.count(|request| request.scope()[2] == endpoint),
-            3,
+            PRICING_REQUESTS,
             "{flags}"
         );
     }
@@ -355,7 +358,7 @@ fn each_service_has_its_own_endpoint_variable() {
     .ok();
     assert_eq!(
         [site, ec2, pricing].map(|server| server.count(|_| true)),
-        [0, 1, 3]
+        [0, 1, PRICING_REQUESTS]
     );
 }
 

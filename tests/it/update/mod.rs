@@ -8,6 +8,7 @@ mod fake_api;
 mod fake_site;
 #[cfg(feature = "aws")]
 mod live;
+mod other_prices;
 mod products;
 mod proxies;
 mod public;

@@ -67,6 +67,29 @@ impl Sku {
         }
     }
 
+    /// A volume, an address or a fee, which only its usage type tells apart.
+    pub fn other(
+        region: &str,
+        family: &'static str,
+        usage: &str,
+        unit: &'static str,
+        price: &str,
+    ) -> Self {
+        let attributes = [
+            ("usagetype", usage),
+            ("locationType", "AWS Region"),
+            ("regionCode", region),
+        ];
+        Self {
+            family,
+            attributes: attributes
+                .map(|(key, value)| (key, value.to_string()))
+                .into(),
+            unit,
+            price: price.into(),
+        }
+    }
+
     fn credit(region: &str, family: &str, os: &str, price: &str) -> Self {
         let attributes = [
             ("instance", &family.to_uppercase()[..]),
@@ -86,7 +109,7 @@ impl Sku {
         }
     }
 
-    fn but(&self, price: &str, changes: &[(&'static str, &str)]) -> Self {
+    pub fn but(&self, price: &str, changes: &[(&'static str, &str)]) -> Self {
         let mut other = Self {
             price: price.into(),
             ..self.clone()

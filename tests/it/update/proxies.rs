@@ -75,9 +75,10 @@ fn a_socks_proxy_carries_every_download() {
     let mut update = command(&sandbox, &site.url, "--empty --force --only prices");
     run(update.env("ALL_PROXY", &socks.url)).ok();
     assert_eq!(prices(&sandbox, "us-east-1"), expected_prices());
-    assert_eq!([socks.count(), site.count(|_| true)], [2, 2]);
+    // There are three indexes and one offer file.
+    assert_eq!([socks.count(), site.count(|_| true)], [4, 4]);
     run(update.env("no_proxy", "example.com, 127.0.0.1")).ok();
-    assert_eq!([socks.count(), site.count(|_| true)], [2, 4]);
+    assert_eq!([socks.count(), site.count(|_| true)], [4, 8]);
 }
 
 #[test]

@@ -122,12 +122,15 @@ fn a_loaded_version_is_not_downloaded_again() {
         json!([[7.5]])
     );
 
-    let later = Server::start(
-        |request| match request.path.ends_with("region_index.json") {
+    let later = Server::start(|request| {
+        match request
+            .path
+            .ends_with("AmazonEC2/current/region_index.json")
+        {
             true => Reply::ok(index("aws", "20261008120000")),
             false => healthy(request),
-        },
-    );
+        }
+    });
     update(&sandbox, &later, "").ok();
     assert_eq!(later.count(is_offer), 1);
 }

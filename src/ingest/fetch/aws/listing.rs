@@ -11,10 +11,10 @@ use super::paging::{Limiter, Pager};
 use super::partition::pricing_endpoint;
 use super::rows;
 use super::whole_reply::{ec2_client, pricing_client};
-use crate::error::Error;
+use crate::error::{Error, Result};
 use crate::ingest::fetch::failure::Failure;
 use crate::ingest::fetch::fetched::Fetched;
-use crate::ingest::fetch::request::{UpdateRequest, UpdateSource};
+use crate::ingest::fetch::request::{OF_EC2, OF_EKS, OF_VPC, UpdateRequest, UpdateSource};
 use crate::ingest::formats::aws_cli::CliOutput;
 
 use crate::ingest::formats::price_list::{OfferJson, sku};
@@ -24,7 +24,7 @@ use crate::ingest::source_data::SourceData;
 use crate::model::words::count;
 use crate::model::{Moment, Os, Region, Slice, SourceKey, SourceKind};
 
-/// One paged request, which succeeds or fails as a whole.
+/// One kind of data, which succeeds or fails as a whole.
 pub struct Listing {
     source: UpdateSource,
     /// What it is expected to list. There is at least one.
@@ -46,6 +46,9 @@ impl Listing {
         }
         for keys in request.offer_keys(region) {
             add(Prices, keys);
+        }
+        for products in [OF_EC2, OF_VPC, OF_EKS] {
+            add(Prices, request.product_keys(region, products));
         }
         add(Credits, vec![key(Credits, None)]);
         add(Spot, spot_keys.collect());
@@ -220,23 +223,45 @@ impl<'a> RegionApi<'a> {
                 pages.await
             }
             _ => {
-                let query = self.pricing.get_products().service_code("AmazonEC2");
-                let mut query = query.format_version("aws_v1").max_results(100);
-                let in_region = ("regionCode", self.region.as_str());
-                for (field, value) in [in_region]
-                    .into_iter()
-                    .chain(sku::filters(&listing.keys[0]))
-                {
-                    let filter = Filter::builder().r#type(FilterType::TermMatch);
-                    let filter = filter.field(field).value(value).build();
-                    query = query.filters(filter.map_err(Error::failed)?);
-                }
-                let call = |token| query.clone().set_next_token(token).send();
+                let queries = sku::product_queries(&listing.keys[0]);
                 let add =
                     |it: &mut Pages, item: String| it.pricing.add_item(item.into(), &mut it.data);
-                let pages = pager.list(call, |it| (it.price_list, it.next_token), start, add);
-                pages.await
+                if let [query] = &queries[..] {
+                    return self.products(&pager, query, start, add).await;
+                }
+                // A request may start over, so its few items are held until it is done.
+                let hold = |items: &mut Vec<String>, item| {
+                    items.push(item);
+                    Ok(())
+                };
+                let mut pages = start();
+                for query in &queries {
+                    for item in self.products(&pager, query, Vec::new, hold).await? {
+                        add(&mut pages, item)?;
+                    }
+                }
+                Ok(pages)
             }
         }
+    }
+
+    async fn products<State>(
+        &self,
+        pager: &Pager<'_>,
+        (service, filters): &sku::ProductQuery,
+        start: impl Fn() -> State,
+        add: impl Fn(&mut State, String) -> Result<()>,
+    ) -> Result<State, Failure> {
+        let query = self.pricing.get_products().service_code(*service);
+        let mut query = query.format_version("aws_v1").max_results(100);
+        let in_region = ("regionCode", self.region.as_str());
+        for (field, value) in [in_region].into_iter().chain(filters.iter().copied()) {
+            let filter = Filter::builder().r#type(FilterType::TermMatch);
+            let filter = filter.field(field).value(value).build();
+            query = query.filters(filter.map_err(Error::failed)?);
+        }
+        let call = |token| query.clone().set_next_token(token).send();
+        let pages = pager.list(call, |it| (it.price_list, it.next_token), start, add);
+        pages.await
     }
 }

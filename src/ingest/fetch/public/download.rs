@@ -116,7 +116,7 @@ impl<'a> Downloader<'a> {
             ureq::Error::StatusCode(status) => {
                 let cause = match status {
                     // S3 says 403 of a file that it does not have.
-                    403 | 404 => Cause::Unusable,
+                    403 | 404 => Cause::Missing,
                     429 => Cause::Throttled,
                     408 | 500.. => Cause::Transient,
                     _ => Cause::Other,

@@ -11,7 +11,7 @@ use crate::error::Result;
 use crate::ingest::fetch::failure::{Cause, Failure};
 use crate::ingest::fetch::fetched::Fetched;
 use crate::ingest::fetch::mirror::Address;
-use crate::ingest::fetch::request::{UpdateRequest, UpdateSource};
+use crate::ingest::fetch::request::{OF_EC2, OF_EKS, OF_VPC, UpdateRequest, UpdateSource};
 use crate::ingest::source_data::SourceData;
 use crate::model::{Moment, Region, Slice, SourceKey, SourceKind};
 use crate::threads::joined;
@@ -20,13 +20,12 @@ const DOWNLOADS_AT_ONCE: usize = 4;
 
 pub fn fetch(
     downloader: &Downloader,
-    list: PriceList,
-    regions: &BTreeSet<Region>,
+    lists: &[(PriceList, &BTreeSet<Region>)],
     store: Option<&Store>,
 ) -> Result<Fetched> {
     let mut fetched = Fetched::default();
     let mut offers = Vec::new();
-    for offer in find_offers(downloader, list, regions, &mut fetched.failures) {
+    for offer in find_all(downloader, lists, &mut fetched) {
         if is_loaded(downloader, &offer, store)? {
             let message = "the catalog already has the latest price list";
             downloader.progress.done(&subject(&offer), message);
@@ -36,28 +35,55 @@ pub fn fetch(
         }
     }
     let mut results = read_all(downloader, &offers);
-    results.sort_by_key(|(region, _)| *region);
-    for (region, result) in results {
+    results.sort_by_key(|(offer, _)| (offer.list, offer.region));
+    for (OfferFile { list, region, .. }, result) in results {
         match result {
             Ok(part) => fetched.merge(part),
-            Err(error) => fetched.failures.push(error.at(list.name()).at(region)),
+            Err(failure) => list.record(failure.at(list.name()).at(region.as_str()), &mut fetched),
         }
     }
     Ok(fetched)
 }
 
+/// Reads the indexes side by side, so that a server that hangs is waited for only once.
+fn find_all<'r>(
+    downloader: &Downloader,
+    lists: &[(PriceList, &'r BTreeSet<Region>)],
+    fetched: &mut Fetched,
+) -> Vec<OfferFile<'r>> {
+    let mut offers = Vec::new();
+    thread::scope(|scope| {
+        let mut threads = Vec::new();
+        for &(list, regions) in lists {
+            threads.push(scope.spawn(move || find_offers(downloader, list, regions)));
+        }
+        for (found, missed) in threads.into_iter().map(joined) {
+            offers.extend(found);
+            fetched.merge(missed);
+        }
+    });
+    offers
+}
+
 fn subject(offer: &OfferFile) -> String {
     match offer.list {
-        PriceList::Offers => offer.region.to_string(),
+        PriceList::Ec2 => offer.region.to_string(),
         list => format!("{}, {}", offer.region, list.name()),
     }
 }
 
 /// The prices that a file is fetched for.
 fn expected(request: &UpdateRequest, offer: &OfferFile) -> Vec<SourceKey> {
+    let region = offer.region;
     match offer.list {
-        PriceList::Offers => request.offer_keys(offer.region).concat(),
-        PriceList::SavingsPlans => request.savings_plan_keys(offer.region),
+        PriceList::Ec2 => {
+            let mut groups = request.offer_keys(region);
+            groups.push(request.product_keys(region, OF_EC2));
+            groups.concat()
+        }
+        PriceList::SavingsPlans => request.savings_plan_keys(region),
+        PriceList::Eks => request.product_keys(region, OF_EKS),
+        PriceList::Vpc => request.product_keys(region, OF_VPC),
     }
 }
 
@@ -67,7 +93,11 @@ fn is_loaded(downloader: &Downloader, offer: &OfferFile, store: Option<&Store>) 
         return Ok(false);
     };
     let [csv, json] = offer.addresses(downloader);
-    for key in expected(downloader.request, offer) {
+    let mut keys = expected(downloader.request, offer);
+    // A list may lack a product and then leaves no trace of it, so only its first key must be there.
+    let first = keys.first().cloned();
+    keys.retain(|key| key.kind.product().is_none() || Some(key) == first.as_ref());
+    for key in keys {
         let has = |address: &Address| store.has_price_list(&key, version, &address.shown);
         if !has(&csv)? && !has(&json)? {
             return Ok(false);
@@ -76,10 +106,10 @@ fn is_loaded(downloader: &Downloader, offer: &OfferFile, store: Option<&Store>) 
     Ok(true)
 }
 
-fn read_all<'r>(
+fn read_all<'o, 'r>(
     downloader: &Downloader,
-    offers: &[OfferFile<'r>],
-) -> Vec<(&'r Region, Result<Fetched>)> {
+    offers: &'o [OfferFile<'r>],
+) -> Vec<(&'o OfferFile<'r>, Result<Fetched, Failure>)> {
     let queue = Mutex::new(offers.iter());
     let next = || queue.lock().ok()?.next();
     let work = || {
@@ -91,7 +121,7 @@ fn read_all<'r>(
                 Err(_) => "the price list failed",
             };
             downloader.progress.done(&subject(offer), outcome);
-            results.push((offer.region, result));
+            results.push((offer, result));
         }
         results
     };
@@ -102,7 +132,7 @@ fn read_all<'r>(
     })
 }
 
-fn read_either_format(downloader: &Downloader, offer: &OfferFile) -> Result<SourceData> {
+fn read_either_format(downloader: &Downloader, offer: &OfferFile) -> Result<SourceData, Failure> {
     let subject = &subject(offer);
     let read = |address: &Address| {
         let message = format!("downloading {}", address.shown);
@@ -110,23 +140,23 @@ fn read_either_format(downloader: &Downloader, offer: &OfferFile) -> Result<Sour
         downloader.read(address, subject, Some(offer.region))
     };
     let [csv, json] = offer.addresses(downloader);
-    let is_unusable = |failure: &Failure| failure.cause == Cause::Unusable;
-    let result = match read(&csv) {
+    let is_unusable = |failure: &Failure| matches!(failure.cause, Cause::Missing | Cause::Unusable);
+    match read(&csv) {
         Err(first) if is_unusable(&first) => {
             read(&json).map_err(|second| if is_unusable(&second) { first } else { second })
         }
         other => other,
-    };
-    result.map_err(|failure| failure.error)
+    }
 }
 
-fn read_offer(downloader: &Downloader, offer: &OfferFile) -> Result<Fetched> {
+fn read_offer(downloader: &Downloader, offer: &OfferFile) -> Result<Fetched, Failure> {
     let mut data = read_either_format(downloader, offer)?;
     let expected = expected(downloader.request, offer);
-    // Credits are always kept, because a version that is loaded is not downloaded again.
+    // Credits and other products are always kept, because a version that is loaded is not downloaded again.
     data.slices.retain(|Slice { key, .. }| {
         let is_in_region = key.region.as_ref() == Some(offer.region);
-        expected.contains(key) || is_in_region && key.kind == SourceKind::CreditPrices
+        let is_always_kept = key.kind == SourceKind::CreditPrices || key.kind.product().is_some();
+        expected.contains(key) || is_in_region && is_always_kept
     });
     let has_no_rows = data.slices.iter().all(|it| it.content.row_count() == 0);
     let mut fetched = Fetched::of(data, &expected, offer.published.unwrap_or_else(Moment::now));

@@ -46,9 +46,14 @@ pub fn fetch(
             let fetch = move || feeds::fetch(downloader, feed, &wanted.regions, is_required);
             threads.push(scope.spawn(fetch));
         }
-        let fetch = |list, regions| offers::fetch(downloader, list, regions, store);
-        let mut fetched = fetch(PriceList::Offers, &wanted.offer_files)?;
-        fetched.merge(fetch(PriceList::SavingsPlans, &with_plans)?);
+        let mut lists = vec![
+            (PriceList::Ec2, &wanted.offer_files),
+            (PriceList::SavingsPlans, &with_plans),
+        ];
+        if request.wants(UpdateSource::Prices) {
+            lists.extend([PriceList::Eks, PriceList::Vpc].map(|list| (list, &wanted.offer_files)));
+        }
+        let mut fetched = offers::fetch(downloader, &lists, store)?;
         for thread in threads {
             fetched.merge(joined(thread));
         }

@@ -7,5 +7,6 @@ mod plans;
 mod plans_json;
 pub mod sheet;
 pub mod sku;
+mod usage_type;
 
 pub use offer_json::OfferJson;

@@ -98,9 +98,13 @@ impl Offers {
             item,
         } = product;
         if !item.is_billed_in(price.unit) {
-            return Ok(Some(Skip::NOT_HOURLY));
+            return Ok(Some(Skip::OTHER_UNIT));
         }
-        let Some(listed) = ListPrice::parse(price.amount, price.currency)?.map(Listed::At) else {
+        let mut price = ListPrice::parse(price.amount, price.currency)?;
+        if let (PricedItem::Other(tier), Some(price)) = (item, &mut price) {
+            price.amount = tier.for_one_unit(price.amount);
+        }
+        let Some(listed) = price.filter(|it| it.amount > Money(0)).map(Listed::At) else {
             return Ok(Some(Skip::NO_PRICE));
         };
         match item {
@@ -122,6 +126,10 @@ impl Offers {
                 let key = SourceKey::new(SourceKind::CreditPrices, region, Some(market.os));
                 self.prices.add_of_family(key, family, listed)?;
             }
+            PricedItem::Other(tier) => {
+                let bought = (tier.meter.clone(), Purchase::OnDemand);
+                self.prices.add_tier(region, bought, tier.above, listed)?;
+            }
         }
         Ok(None)
     }
@@ -141,7 +149,7 @@ impl Offers {
             return Ok(Some(Skip::HOST_RESERVATION));
         }
         if !is_hours(price.unit) && !price.unit.eq_ignore_ascii_case("Quantity") {
-            return Ok(Some(Skip::NOT_HOURLY));
+            return Ok(Some(Skip::OTHER_UNIT));
         }
         let key = (product.clone(), commitment, [price.sku, code].join("."));
         self.terms.entry(key).or_default().add(price)?;

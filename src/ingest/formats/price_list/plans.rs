@@ -3,14 +3,15 @@
 use std::collections::BTreeSet;
 
 use super::sku::{check_wanted, is_hours, region_of};
+use super::usage_type::MeterTier;
 use crate::error::{Result, bail, invalid};
 use crate::ingest::notes::Skip;
 use crate::ingest::source_data::{Hints, PriceSets, SourceData};
 use crate::limits::check_row_count;
 use crate::model::words::{fold, quoted};
 use crate::model::{
-    Commitment, CommitmentKind, ListPrice, Listed, Market, Os, Payment, Purchase, Region, Tenancy,
-    Term, TypeName, decimal,
+    Commitment, CommitmentKind, ListPrice, Listed, Market, Meter, Os, Payment, Product, Purchase,
+    Region, Tenancy, Term, TypeName, decimal,
 };
 
 /// `None` for a plan of an unknown kind, length or payment.
@@ -44,9 +45,15 @@ pub struct RateFields<'a> {
 pub struct PlanRate {
     /// Files before 2022 do not say.
     region: Option<Region>,
-    market: Market,
-    name: TypeName,
+    usage: Usage,
+    /// It is on demand until the rate's plan is known.
+    purchase: Purchase,
     price: ListPrice,
+}
+
+enum Usage {
+    Instance(Market, TypeName),
+    Fargate(Meter),
 }
 
 impl RateFields<'_> {
@@ -58,10 +65,29 @@ impl RateFields<'_> {
         (place, kind, name)
     }
 
-    fn usage(&self, hints: &Hints) -> Result<(Option<Region>, Market, TypeName), Skip> {
-        if !self.service.is_empty() && !self.service.eq_ignore_ascii_case("AmazonEC2") {
-            return Err(Skip::NOT_AN_INSTANCE);
+    fn usage(&self, hints: &Hints) -> Result<(Option<Region>, Usage), Skip> {
+        let is_ec2 = self.service.is_empty() || self.service.eq_ignore_ascii_case("AmazonEC2");
+        let usage = if is_ec2 {
+            self.instance(hints)?
+        } else {
+            self.fargate()?
+        };
+        if !is_hours(self.unit) {
+            return Err(Skip::OTHER_UNIT);
         }
+        Ok((region_of(self.region)?, usage))
+    }
+
+    /// ECS and EKS each list it, under the same usage type.
+    fn fargate(&self) -> Result<Usage, Skip> {
+        let meter = MeterTier::of(self.usage_type)?.meter;
+        if meter.product != Product::Fargate {
+            return Err(Skip::OTHER_PRODUCT);
+        }
+        Ok(Usage::Fargate(meter))
+    }
+
+    fn instance(&self, hints: &Hints) -> Result<Usage, Skip> {
         let (_, kind, name) = self.usage_parts();
         let tenancy = match kind.to_ascii_lowercase().as_str() {
             "boxusage" => Tenancy::Shared,
@@ -69,21 +95,14 @@ impl RateFields<'_> {
             "unusedbox" | "unusedded" => return Err(Skip::CAPACITY_RESERVATION),
             "hostboxusage" => return Err(Skip::ON_HOST),
             "hostusage" => return Err(Skip::HOST_RESERVATION),
-            _ => return Err(Skip::NOT_AN_INSTANCE),
+            _ => return Err(Skip::OTHER_PRODUCT),
         };
         let os = Os::of_operation(self.operation).ok_or(Skip::OTHER_OPERATION)?;
         check_wanted(hints.wants_of_all(os), tenancy, hints)?;
-        if !is_hours(self.unit) {
-            return Err(Skip::NOT_HOURLY);
-        }
         // m1.small's usage type names no type.
         let name = TypeName::parse(name).or_else(|_| TypeName::parse(self.instance_type));
-        let name = name.map_err(|_| Skip::NOT_AN_INSTANCE)?;
-        Ok((
-            region_of(self.region)?,
-            Market::with_tenancy(os, tenancy),
-            name,
-        ))
+        let name = name.map_err(|_| Skip::OTHER_PRODUCT)?;
+        Ok(Usage::Instance(Market::with_tenancy(os, tenancy), name))
     }
 }
 
@@ -101,7 +120,7 @@ pub struct SavingsPlans {
 impl SavingsPlans {
     /// `None` for a rate that does not count.
     pub fn rate(&mut self, fields: &RateFields, data: &mut SourceData) -> Result<Option<PlanRate>> {
-        let (region, market, name) = match fields.usage(&data.hints) {
+        let (region, usage) = match fields.usage(&data.hints) {
             Ok(usage) => usage,
             Err(reason) => return data.skipped(reason),
         };
@@ -109,7 +128,9 @@ impl SavingsPlans {
             return data.skipped(Skip::NO_PRICE);
         };
         let (place, ..) = fields.usage_parts();
-        if region.is_none() && self.place.get_or_insert_with(|| place.into()) != place {
+        // In us-east-1, Fargate's usage types have a prefix that those of instances lack.
+        let is_unplaced = region.is_none() && matches!(usage, Usage::Instance(..));
+        if is_unplaced && self.place.get_or_insert_with(|| place.into()) != place {
             bail!(
                 "{} names no region, and is of another place than the rates before it; \
                  import one region's file at a time",
@@ -118,8 +139,8 @@ impl SavingsPlans {
         }
         Ok(Some(PlanRate {
             region,
-            market,
-            name,
+            usage,
+            purchase: Purchase::OnDemand,
             price,
         }))
     }
@@ -139,8 +160,10 @@ impl SavingsPlans {
             data.skip(Skip::UNKNOWN_TERM);
             return Ok(());
         };
-        rate.market.purchase = Purchase::Committed(plan);
-        rate.price = rate.price.under_savings_plan(plan)?;
+        rate.purchase = Purchase::Committed(plan);
+        if let Usage::Instance(..) = rate.usage {
+            rate.price = rate.price.under_savings_plan(plan)?;
+        }
         match rate.region.take() {
             Some(region) => rate.add_to(&mut self.prices, &region),
             None => {
@@ -168,6 +191,11 @@ impl SavingsPlans {
 impl PlanRate {
     fn add_to(self, prices: &mut PriceSets, region: &Region) -> Result<()> {
         let listed = Listed::At(self.price);
-        prices.add(region, self.market, (self.name, None), listed)
+        match self.usage {
+            Usage::Instance(market, name) => {
+                prices.add(region, market.bought(self.purchase), (name, None), listed)
+            }
+            Usage::Fargate(meter) => prices.add_tier(region, (meter, self.purchase), 0, listed),
+        }
     }
 }

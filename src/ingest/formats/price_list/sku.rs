@@ -2,9 +2,9 @@
 
 use rust_decimal::Decimal;
 
+use super::usage_type::MeterTier;
 use crate::ingest::notes::Skip;
 use crate::ingest::source_data::Hints;
-
 use crate::model::{
     Arch, Attribute, AttributeSource, DescribedType, GIB, Hardware, Market, Os, Place, Region,
     Tenancy, TypeName, decimal, names_a_mac,
@@ -74,6 +74,8 @@ pub enum PricedItem {
     Host(String),
     /// The surcharge of a burstable family.
     Credits(String),
+    /// A volume, an address or a fee of EKS.
+    Other(MeterTier),
 }
 
 impl PricedItem {
@@ -81,6 +83,7 @@ impl PricedItem {
         match self {
             Self::Instance(_) | Self::Host(_) => is_hours(unit),
             Self::Credits(_) => unit.eq_ignore_ascii_case("vCPU-Hours"),
+            Self::Other(tier) => tier.is_billed_in(unit),
         }
     }
 }
@@ -108,8 +111,11 @@ pub fn classify(
         credits(get, hints, wants)?
     } else if is(get, SkuField::Family, HOST_FAMILY) {
         (Market::default(), host(get, hints)?)
-    } else {
+    } else if is_instance(get) {
         instance(get, hints, wants)?
+    } else {
+        let tier = MeterTier::of(get(SkuField::UsageType))?;
+        (Market::default(), PricedItem::Other(tier))
     };
     if !is_or_empty(get, SkuField::LocationType, "AWS Region") {
         return Err(Skip::EDGE_ZONE);
@@ -151,7 +157,7 @@ fn credits(
     let is_wanted = |os: &Os| wants(*os) || hints.systems.iter().any(|it| plain(it) == *os);
     let os = os.filter(is_wanted).ok_or(Skip::OTHER_OS)?;
     let usage = get(SkuField::UsageType).split_once("CPUCredits:");
-    let (_, family) = usage.ok_or(Skip::NOT_AN_INSTANCE)?;
+    let (_, family) = usage.ok_or(Skip::OTHER_PRODUCT)?;
     let item = PricedItem::Credits(family.to_lowercase());
     Ok((Market::on_demand(os), item))
 }
@@ -172,8 +178,15 @@ fn host(get: Fields, hints: &Hints) -> Result<PricedItem, Skip> {
         return Err(Skip::HOST);
     }
     let any_size = TypeName::parse(&format!("{}.metal", get(SkuField::InstanceType)));
-    let family = any_size.map_err(|_| Skip::NOT_AN_INSTANCE)?.family().into();
+    let family = any_size.map_err(|_| Skip::OTHER_PRODUCT)?.family().into();
     Ok(PricedItem::Host(family))
+}
+
+fn is_instance(get: Fields) -> bool {
+    // Filtering on "Compute Instance" alone would lose every metal type.
+    let is_of_family = is_or_empty(get, SkuField::Family, "Compute Instance")
+        || is(get, SkuField::Family, "Compute Instance (bare metal)");
+    is_of_family && !get(SkuField::InstanceType).is_empty() && !get(SkuField::Tenancy).is_empty()
 }
 
 fn instance(
@@ -181,13 +194,7 @@ fn instance(
     hints: &Hints,
     wants: impl Fn(Os) -> bool,
 ) -> Result<(Market, PricedItem), Skip> {
-    // Filtering on "Compute Instance" alone would lose every metal type.
-    let is_instance = is_or_empty(get, SkuField::Family, "Compute Instance")
-        || is(get, SkuField::Family, "Compute Instance (bare metal)");
     let (name, tenancy) = (get(SkuField::InstanceType), get(SkuField::Tenancy));
-    if !is_instance || name.is_empty() || tenancy.is_empty() {
-        return Err(Skip::NOT_AN_INSTANCE);
-    }
     let known = [Tenancy::Shared, Tenancy::Dedicated].into_iter();
     let mut named = known.filter(|it| it.as_str().eq_ignore_ascii_case(tenancy));
     let tenancy = named.next().ok_or(Skip::ON_HOST)?;
@@ -202,7 +209,7 @@ fn instance(
         return Err(Skip::OTHER_OPERATION);
     }
     check_wanted(wants(os), tenancy, hints)?;
-    let name = TypeName::parse(name).map_err(|_| Skip::NOT_AN_INSTANCE)?;
+    let name = TypeName::parse(name).map_err(|_| Skip::OTHER_PRODUCT)?;
     Ok((
         Market::with_tenancy(os, tenancy),
         PricedItem::Instance(name),
@@ -276,10 +283,35 @@ pub fn describe(name: &TypeName, get: Fields) -> Option<DescribedType> {
     })
 }
 
-/// The filters of GetProducts, which spare the download of most SKUs that [`classify`] refuses.
-/// Each is an attribute and the value that it must have.
+/// One request of GetProducts: a service, and each attribute with the value that it must have.
 #[cfg(feature = "aws")]
-pub fn filters(key: &crate::model::SourceKey) -> Vec<(&'static str, &'static str)> {
+pub type ProductQuery = (&'static str, Vec<(&'static str, &'static str)>);
+
+/// The requests that list the prices of `key`. Their filters spare the download of most SKUs that
+/// [`classify`] refuses.
+#[cfg(feature = "aws")]
+pub fn product_queries(key: &crate::model::SourceKey) -> Vec<ProductQuery> {
+    use crate::model::Product;
+    let of_family = |name| {
+        (
+            "AmazonEC2",
+            vec![(FIELDS[SkuField::Family as usize].0, name)],
+        )
+    };
+    match key.kind.product() {
+        None => vec![("AmazonEC2", machine_filters(key))],
+        Some(Product::Volume) => ["Storage", "System Operation", "Provisioned Throughput"]
+            .map(of_family)
+            .into(),
+        Some(Product::Ipv4) => vec![("AmazonVPC", vec![("group", "VPCPublicIPv4Address")])],
+        Some(Product::EksCluster | Product::AutoMode | Product::Fargate) => {
+            vec![("AmazonEKS", Vec::new())]
+        }
+    }
+}
+
+#[cfg(feature = "aws")]
+fn machine_filters(key: &crate::model::SourceKey) -> Vec<(&'static str, &'static str)> {
     let filter = |field: SkuField, value| (FIELDS[field as usize].0, value);
     if key.kind == crate::model::SourceKind::HostPrices {
         return vec![
