@@ -29,6 +29,8 @@ pub const BATCH_LINE_BYTES: u64 = MIB;
 pub const LIST_LENGTH: usize = 2_000;
 /// One text or blob that a SQL query builds.
 pub const SQL_VALUE_BYTES: i32 = 64 << 20;
+/// Values of one median or percentile, which are held outside the memory that SQLite caps.
+pub const PERCENTILE_VALUES: usize = 50_000_000;
 /// Text that a table holds in memory in order to align it.
 pub const TABLE_BYTES: usize = 16 << 20;
 

@@ -21,6 +21,7 @@ const STEPS_PER_CHECK: i32 = 100;
 pub struct Guard {
     is_active: AtomicBool,
     has_refused: AtomicBool,
+    has_functions: AtomicBool,
     deadline: Mutex<Option<Instant>>,
 }
 
@@ -41,6 +42,10 @@ impl Guard {
         timeout: Option<Duration>,
         work: impl FnOnce() -> Result<T>,
     ) -> Result<T> {
+        // Only users' statements need these, so no other command pays for them.
+        if !self.has_functions.swap(true, Relaxed) {
+            super::functions::register(connection)?;
+        }
         let usual_length = connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, SQL_VALUE_BYTES)?;
         *self.deadline() = timeout.and_then(|timeout| Instant::now().checked_add(timeout));
         self.has_refused.store(false, Relaxed);

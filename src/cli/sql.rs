@@ -21,6 +21,7 @@ Examples:
   ec2db sql --schema instance_prices
   ec2db sql 'SELECT family, count(*) FROM instance_types GROUP BY 1' -o csv
   ec2db sql 'SELECT * FROM zones WHERE region = :region' -r eu-west-1
+  ec2db sql --table mine=fleet.csv 'SELECT * FROM mine JOIN instance_types USING (instance_type)'
   ec2db sql --list
   ec2db sql --run cheapest-gpu-region --param gpu=l4";
 
@@ -50,6 +51,9 @@ pub struct Args {
     /// Bind :region
     #[arg(short, long, conflicts_with_all = ["schema", "list"])]
     region: Option<String>,
+    /// Make a CSV of your own a table of this query
+    #[arg(long, value_name = "NAME=FILE", conflicts_with_all = ["schema", "list", "run"])]
+    table: Vec<String>,
     /// Stop the query after this long: 500ms, 30s, 5m
     #[arg(long, value_name = "TIME")]
     timeout: Option<String>,
@@ -105,6 +109,16 @@ fn query(args: &Args) -> Result<Query> {
             bail!("--param: {} is not NAME=VALUE", quoted(param));
         };
         query = query.param(name, value);
+    }
+    let mut has_read_stdin = args.query.as_deref() == Some("-");
+    for table in &args.table {
+        let Some((name, file)) = table.split_once('=').filter(|(_, file)| !file.is_empty()) else {
+            bail!("--table: {} is not NAME=FILE", quoted(table));
+        };
+        if file == "-" && std::mem::replace(&mut has_read_stdin, true) {
+            bail!("--table: standard input can be read only once; name a file");
+        }
+        query = query.table(name, file);
     }
     Ok(query)
 }

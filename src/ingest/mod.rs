@@ -10,7 +10,7 @@ mod progress;
 mod source_data;
 
 pub use apply::apply;
-pub use formats::{holds_savings_plans, read, read_scores};
+pub use formats::{DecimalMarks, holds_savings_plans, read, read_scores};
 pub use open::{is_absent, open_catalog};
 
 pub use progress::{Callback, Progress, Reporter};

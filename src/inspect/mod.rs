@@ -1,5 +1,6 @@
 //! The commands that look at a catalog: `show`, `history`, `diff`, `info` and `sql`.
 
+mod csv_table;
 pub mod diff;
 pub mod history;
 pub mod info;

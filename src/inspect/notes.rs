@@ -15,6 +15,8 @@ codes! {
     HOST_NOT_LOADED = Code::info("host-not-loaded", "A Mac has no price but its host's, which is not loaded");
     ZONES_NOT_COMPARED = Code::info("zones-not-compared", "Only one of two catalogs has offerings in these zones");
     QUERY_PARAMETERS = Code::info("query-parameters", "The values with which a ready-made query ran");
+    TABLE_TITLE_SKIPPED = Code::assumption("sql-table-title", "The first lines of a `--table` are taken for a title");
+    TABLE_COLUMN_TEXT = Code::info("sql-table-text", "A column of a `--table` looks like numbers, but is text");
     NO_ROWS = Code::info("no-rows", "A ready-made query found nothing");
 }
 

@@ -1,14 +1,17 @@
 //! A user's query with its parameters, and the catalog's description of its views.
 
 use std::fmt::Display;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use serde_json::Value as Json;
 
+use super::csv_table;
 use super::notes::{NO_ROWS, QUERY_PARAMETERS};
 use crate::catalog::cookbook::Recipe;
 use crate::catalog::{Description, RowSink, Store, places};
 use crate::error::{At, Result, bail};
+use crate::io::text::display_name;
 use crate::model::RegionChoice;
 use crate::model::note::{Note, flag};
 use crate::model::words::{quoted, unknown};
@@ -20,6 +23,7 @@ pub struct Query {
     sql: String,
     recipe: Option<Recipe>,
     params: Vec<(String, String)>,
+    tables: Vec<(String, PathBuf)>,
     /// The code or name of a region of the catalog. Its code is bound to `:region`.
     pub region: Option<String>,
     /// The query fails after this long.
@@ -74,6 +78,12 @@ impl Query {
         self
     }
 
+    /// Makes a CSV file with a header row the table `name` of this query.
+    pub fn table(mut self, name: &str, file: impl Into<PathBuf>) -> Self {
+        self.tables.push((name.trim().into(), file.into()));
+        self
+    }
+
     pub(crate) fn run(
         &self,
         store: &Store,
@@ -87,8 +97,13 @@ impl Query {
         {
             check_region(store, region)?;
         }
-        let has_rows = store.run_user_sql(&self.sql, &params, self.timeout, sink)?;
-        let mut found = Vec::new();
+        let (mut found, mut tables) = (Vec::new(), Vec::new());
+        for (name, path) in &self.tables {
+            csv_table::check_name(name).at_setting("table")?;
+            tables.push(csv_table::read(name, path, &mut found).at(display_name(path))?);
+        }
+        let run = || store.run_user_sql(&self.sql, &params, self.timeout, sink);
+        let has_rows = store.with_tables(&tables, run)?;
         let Some(recipe) = self.recipe else {
             return Ok(found);
         };

@@ -41,6 +41,7 @@ mod select;
 mod show;
 mod spot;
 mod sql;
+mod sql_analysis;
 mod strict;
 mod support;
 mod swapped;

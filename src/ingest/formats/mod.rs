@@ -14,4 +14,5 @@ mod spot_feeds;
 
 pub use detect::{holds_savings_plans, read};
 pub use json::read_json;
+pub use price_csv::DecimalMarks;
 pub use scores::read_scores;
