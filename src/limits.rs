@@ -38,6 +38,8 @@ pub const TABLE_BYTES: usize = 16 << 20;
 pub const IMPORTED_BYTES: u64 = 256 * MIB;
 /// An offer file or a spot history, which are streamed. All regions' offers are several GB.
 pub const STREAMED_BYTES: u64 = 64 << 30;
+/// A published catalog, after decompression. It waits in a temporary file.
+pub const PUBLISHED_BYTES: u64 = 8 << 30;
 /// Rows held in memory from one imported file.
 const KEPT_ROWS: usize = 3_000_000;
 

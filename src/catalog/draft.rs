@@ -14,12 +14,12 @@ use super::schema::{seal, user_objects};
 use super::sql::Run;
 use super::store::Store;
 use super::upgrade::upgrade;
-use super::write::{Outcome, Writer};
+use super::write::{Outcome, Publication, Writer, published};
 use super::{connection, verify};
 use crate::error::{At, Error, ErrorKind, Result, bail};
 use crate::io::atomic::Replacement;
-use crate::model::Slice;
 use crate::model::note::Note;
+use crate::model::{Slice, SourceKey};
 
 /// A spot price is forgotten once it ended this long before its region's newest one.
 const SPOT_RETENTION_DAYS: i64 = 366;
@@ -142,9 +142,24 @@ impl Draft {
         Ok(outcome)
     }
 
+    /// Takes in the rows of another catalog that are new or later, and its history.
+    pub fn take(
+        &mut self,
+        other: &Store,
+        publication: &Publication,
+    ) -> Result<Vec<(SourceKey, Outcome)>> {
+        let transaction = self.connection.transaction()?;
+        let taken = published::take(&transaction, other, publication)?;
+        transaction.commit()?;
+        Ok(taken)
+    }
+
     /// The regions must be given by their codes.
     pub fn trim(&mut self, options: &SqliteOptions) -> Result<()> {
         let connection = &self.connection;
+        // A copy may lack a part of a published catalog, which is then worth fetching again.
+        let forget = "UPDATE source SET version = NULL WHERE kind = 'published-catalog'";
+        connection.run(forget, [])?;
         if options.no_user_tables {
             user_objects::drop_all(connection)?;
         }

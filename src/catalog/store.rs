@@ -42,10 +42,14 @@ impl Store {
     }
 
     pub fn open(path: &Path) -> Result<Self> {
-        let name = path.display().to_string();
+        Self::open_as(path, &path.display().to_string())
+    }
+
+    /// Messages call the file `name`.
+    pub fn open_as(path: &Path, name: &str) -> Result<Self> {
         CatalogFile::open(path)
-            .and_then(|file| Self::reading(file, &name))
-            .at(&name)
+            .and_then(|file| Self::reading(file, name))
+            .at(name)
     }
 
     fn reading(file: CatalogFile, name: &str) -> Result<Self> {

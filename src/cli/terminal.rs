@@ -23,7 +23,12 @@ pub fn is_dumb() -> bool {
 }
 
 pub fn wants_color() -> bool {
-    variable("NO_COLOR").is_none() && !is_dumb()
+    variable("NO_COLOR").is_none() && !is_dumb() && takes_escapes()
+}
+
+/// A Windows console prints escape codes as text until it is told to obey them.
+fn takes_escapes() -> bool {
+    anstyle_query::windows::enable_ansi_colors() != Some(false)
 }
 
 fn style(is_terminal: bool, size: impl Fn() -> Option<(Width, Height)>) -> Style {

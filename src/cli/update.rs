@@ -2,7 +2,7 @@
 
 use super::context::Context;
 use super::writing::WriteArgs;
-use crate::error::{At, Result};
+use crate::error::{At, Result, bail};
 use crate::library::{UpdateOptions, UpdateSource};
 use crate::model::{Os, parse_duration};
 use crate::output::Report;
@@ -13,15 +13,34 @@ Examples:
   ec2db update --region all --profile billing
   ec2db update -r eu-west-1,eu-west-2 --os linux,windows --only prices,spot
   ec2db update --commitments --hosts
+  ec2db update --from https://example.com/catalog.sqlite
   ec2db update --no-credentials --dry-run
 
 Without credentials it reads AWS's public price list and spot feeds, and skips the rest.
 Once a region has commitments, dedicated prices or hosts, updates keep them fresh.
 It exits with 3 if some sources loaded and others failed.";
 
+/// The flags that say what to ask AWS for.
+const OF_AWS: [&str; 9] = [
+    "region",
+    "os",
+    "only",
+    "profile",
+    "no_credentials",
+    "pricing_region",
+    "commitments",
+    "tenancy",
+    "hosts",
+];
+
+const MIRROR_VARIABLE: &str = "EC2DB_PRICE_LIST_URL";
+
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
+    /// Take the data of a published catalog, and ask AWS for nothing
+    #[arg(long, value_name = "URL|FILE", conflicts_with_all = OF_AWS)]
+    from: Option<String>,
     /// Regions: codes, names, 'eu-*' or all. The last two choose among the enabled ones, or
     /// without credentials those in the catalog [default: as for select]
     #[arg(short, long, value_name = "LIST", value_delimiter = ',')]
@@ -46,7 +65,7 @@ pub struct Args {
     #[arg(
         long,
         value_name = "URL",
-        env = "EC2DB_PRICE_LIST_URL",
+        env = MIRROR_VARIABLE,
         hide_env_values = true
     )]
     price_list_url: Option<String>,
@@ -58,6 +77,16 @@ pub struct Args {
 }
 
 pub fn run(args: Args, context: &Context) -> Result<Report<'static>> {
+    let timeout = parse_duration(&args.timeout, "s").at_setting("timeout")?;
+    if let Some(source) = &args.from {
+        // The variable may well be set for other runs, so only the flag is refused.
+        if args.price_list_url != std::env::var(MIRROR_VARIABLE).ok() {
+            bail!("--from reads no price list; leave out --price-list-url");
+        }
+        return args
+            .write
+            .run(context, |writer| writer.update_from(source, timeout));
+    }
     let options = UpdateOptions {
         regions: args.region,
         default_region: context.default_region_of(args.profile.as_deref()),
@@ -68,7 +97,7 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'static>> {
         no_credentials: args.no_credentials,
         pricing_region: args.pricing_region,
         price_list_url: args.price_list_url.filter(|url| !url.is_empty()),
-        timeout: parse_duration(&args.timeout, "s").at_setting("timeout")?,
+        timeout,
     };
     args.write.run(context, |writer| writer.update(&options))
 }

@@ -89,6 +89,15 @@ fn peek(mut source: impl Read + 'static, bytes: u64) -> io::Result<(Vec<u8>, Box
     Ok((head.clone(), Box::new(Cursor::new(head).chain(source))))
 }
 
+/// The content of a source that may be gzipped.
+pub fn unpacked(source: impl Read + 'static) -> io::Result<Box<dyn Read>> {
+    let (magic, source) = peek(source, 2)?;
+    if magic == [0x1f, 0x8b] {
+        return Ok(Box::new(MultiGzDecoder::new(source)));
+    }
+    Ok(source)
+}
+
 impl Text {
     /// `-` is standard input.
     pub fn open(path: &Path, limit: u64) -> Result<Self> {
@@ -100,11 +109,7 @@ impl Text {
     }
 
     pub fn new(source: impl Read + 'static, limit: u64) -> Result<Self> {
-        let (magic, mut source) = peek(source, 2)?;
-        if magic == [0x1f, 0x8b] {
-            source = Box::new(MultiGzDecoder::new(source));
-        }
-        let (head, source) = peek(decoded(source), HEAD_BYTES)?;
+        let (head, source) = peek(decoded(unpacked(source)?), HEAD_BYTES)?;
         // The head may end in the middle of a character.
         let head = head.utf8_chunks().map(|chunk| chunk.valid()).collect();
         let meter = Rc::<Meter>::default();

@@ -212,6 +212,8 @@ pub enum SourceKind {
     AutoModePrices,
     FargatePrices,
     FargateSavingsPlanPrices,
+    /// No slice is of this kind. It records that another catalog's rows were taken in.
+    PublishedCatalog,
 }
 
 impl SourceKind {
@@ -283,6 +285,7 @@ impl SourceKind {
             Self::AutoModePrices => "Auto Mode fees",
             Self::FargatePrices => "Fargate prices",
             Self::FargateSavingsPlanPrices => "Savings Plan rates of Fargate",
+            Self::PublishedCatalog => "published catalog",
         }
     }
 

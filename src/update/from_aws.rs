@@ -9,7 +9,7 @@ use crate::ingest::notes::feed_missed;
 use crate::model::Slice;
 
 impl CatalogWriter {
-    /// Fetches current data from AWS. This is the crate's only use of the network. It blocks, so
+    /// Fetches current data from AWS. Only this and [`Self::update_from`] use the network. It blocks, so
     /// an asynchronous program should give it a thread of its own.
     ///
     /// It is an error if every source failed. If only some did, the report lists them.
@@ -46,7 +46,7 @@ impl CatalogWriter {
     }
 
     /// What the write will start from. Opening it now refuses a wrong file before a long download.
-    fn current_catalog(&self) -> Result<Option<Store>> {
+    pub(super) fn current_catalog(&self) -> Result<Option<Store>> {
         if self.path.is_dir() {
             let error = invalid!("this is a folder; name the catalog file");
             return Err(error.at(self.path.display()));

@@ -1,6 +1,7 @@
 //! `update`, `import` and `verify`: writing a catalog file, and checking one.
 
 mod from_aws;
+mod from_catalog;
 mod import;
 pub mod notes;
 mod report;

@@ -7,5 +7,6 @@ codes! {
     NOTHING_TO_LOAD = Code::info("nothing-to-load", "The files lack the prices that a flag asks for");
     CATALOG_EXISTS = Code::info("catalog-exists", "`--empty` does not apply, because the catalog exists");
     WAITING_FOR_WRITER = Code::info("waiting-for-writer", "Another ec2db is writing the catalog");
+    NOTHING_NEWER = Code::info("nothing-newer", "A published catalog is older than yours, and is not taken");
     RESEALED = Code::info("resealed", "The catalog's rows were accepted as they are");
 }

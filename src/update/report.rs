@@ -47,6 +47,8 @@ pub struct LoadedData {
     pub changed: usize,
     /// Rows of the catalog that a complete list no longer has.
     pub removed: usize,
+    /// Prices that a published catalog shows to be the same at a later date.
+    pub confirmed: usize,
     /// Prices that are older than the current one, and went into history.
     pub archived: usize,
     /// Rows for which the catalog has newer or fuller data.
@@ -71,6 +73,7 @@ impl LoadedData {
             loaded.added += outcome.added;
             loaded.changed += outcome.changed;
             loaded.removed += outcome.removed;
+            loaded.confirmed += outcome.confirmed;
             loaded.archived += outcome.archived;
             loaded.ignored += outcome.ignored;
         }
@@ -90,6 +93,7 @@ impl Display for LoadedData {
             (self.added, "added"),
             (self.changed, "changed"),
             (self.removed, "removed"),
+            (self.confirmed, "the same at a later date"),
             (self.archived, "older, and kept as history"),
             (self.ignored, "skipped for newer or fuller data"),
         ];

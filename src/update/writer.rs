@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use super::notes;
 use super::report::{LoadedData, WriteReport};
-use crate::catalog::Draft;
+use crate::catalog::{Draft, Outcome};
 use crate::error::{At, Error, Result, Spelling};
 use crate::ingest::{self, Callback, Progress, Reporter};
-use crate::model::Slice;
 use crate::model::note::flag;
+use crate::model::{Slice, SourceKey};
 
 /// Writes a catalog file, as `ec2db update` and `ec2db import` do. A missing file is created from
 /// the baked-in data. Readers see the old catalog or the new one, and writers take turns.
@@ -108,6 +108,16 @@ impl CatalogWriter {
             return Ok(Vec::new());
         }
         let path = &self.path;
+        let mut draft = self.draft(progress)?;
+        let applied = ingest::apply(&mut draft, path, slices, self.is_forced, refused)?;
+        if applied.is_empty() {
+            return Ok(Vec::new());
+        }
+        self.publish(draft, &applied, progress)
+    }
+
+    pub(super) fn draft(&self, progress: &Reporter) -> Result<Draft> {
+        let path = &self.path;
         if self.starts_empty && self.has_catalog() {
             let (file, empty) = (path.display(), flag("empty"));
             let message =
@@ -116,17 +126,22 @@ impl CatalogWriter {
         }
         let waiting = || note_waiting(progress);
         let draft = Draft::of(path, self.starts_empty, self.is_dry_run, &waiting);
-        let mut draft = draft.at(path.display())?;
+        let draft = draft.at(path.display())?;
         progress.note_all(&draft.migration_notes);
-        let applied = ingest::apply(&mut draft, path, slices, self.is_forced, refused)?;
-        if applied.is_empty() {
-            return Ok(Vec::new());
-        }
-        draft.publish(self.is_dry_run).at(path.display())?;
-        for (_, outcome) in &applied {
+        Ok(draft)
+    }
+
+    pub(super) fn publish(
+        &self,
+        draft: Draft,
+        applied: &[(SourceKey, Outcome)],
+        progress: &Reporter,
+    ) -> Result<Vec<LoadedData>> {
+        draft.publish(self.is_dry_run).at(self.path.display())?;
+        for (_, outcome) in applied {
             progress.note_all(outcome.notes.iter());
         }
-        Ok(LoadedData::of_each_kind(&applied))
+        Ok(LoadedData::of_each_kind(applied))
     }
 }
 

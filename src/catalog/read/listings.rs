@@ -161,6 +161,12 @@ impl Store {
         self.connection.value(query!("read/loaded_version"), params)
     }
 
+    /// What the server called the version of the catalog that was last taken from `origin`.
+    pub fn published_version(&self, origin: &str) -> Result<Option<String>> {
+        let select = "SELECT version FROM source WHERE kind = 'published-catalog' AND origin = ?";
+        Ok(self.connection.values(select, [origin])?.pop().flatten())
+    }
+
     pub fn descriptions(&self) -> Result<Vec<Description>> {
         let select = "SELECT view_name AS view, column_name AS [column], unit, description FROM descriptions";
         self.connection.records(select, [])

@@ -9,6 +9,14 @@ use crate::model::{Content, Slice, SourceKind, SpotRisk};
 
 impl Writer<'_> {
     pub fn apply(mut self) -> Result<Outcome> {
+        self.write_rows()?;
+        if self.outcome.ignored == 0 || self.outcome.ignored != self.outcome.rows {
+            self.record_source()?;
+        }
+        Ok(self.outcome)
+    }
+
+    pub(super) fn write_rows(&mut self) -> Result<()> {
         let Slice { key, content, .. } = self.slice;
         self.outcome.rows = content.row_count();
         // These rows have no dates of their own, so the date of the whole list decides.
@@ -34,10 +42,7 @@ impl Writer<'_> {
             },
             Content::Risks(risks) => self.risks(risks)?,
         }
-        if self.outcome.ignored == 0 || self.outcome.ignored != self.outcome.rows {
-            self.record_source()?;
-        }
-        Ok(self.outcome)
+        Ok(())
     }
 
     fn record_source(&self) -> Result<()> {

@@ -5,23 +5,29 @@
 
 use std::collections::BTreeMap;
 
+use rusqlite::Connection;
+
 use super::timeline::{Period, current, merge};
 use super::writer::Writer;
 use crate::catalog::sql::Run;
 use crate::error::Result;
 use crate::model::{
-    Currency, ListPrice, Listed, ListedTiers, Meter, Moment, Money, PriceSet, SourceKind,
+    Currency, ListPrice, Listed, ListedTiers, Measure, Meter, Moment, Money, PriceSet, Product,
+    Region, SourceKey, SourceKind,
 };
 
 /// The price of each unit above so many.
 type Tiers = BTreeMap<u64, ListPrice>;
 
-/// The keys of a meter and of a purchase option.
-type MeterKey = (i64, i64);
+/// A meter, and the key of a purchase option.
+type MeterKey = (Meter, i64);
 
 record! {
     struct TierRow {
         meter_id: i64,
+        product: Product,
+        detail: String,
+        unit: Measure,
         purchase_id: i64,
         position: i64,
         above: u32,
@@ -35,55 +41,28 @@ record! {
 
 impl Writer<'_> {
     pub(super) fn meters(&mut self, set: &PriceSet) -> Result<()> {
-        let mut timelines = self.meter_timelines()?;
+        let mut timelines = meter_timelines(self.connection, &self.slice.key)?;
         for ((meter, purchase), listed) in &set.by_meter {
             let Some(tiers) = settled(listed) else {
                 continue;
             };
-            let key = (self.meter_id(meter)?, purchase.id());
+            let key = (meter.clone(), purchase.id());
             let known = timelines.remove(&key).unwrap_or_default();
-            let new = vec![(self.slice.as_of, Some(tiers))];
-            self.replace_timeline(key, &known, &merge(&known, new))?;
+            let timeline = merge(&known, vec![(self.slice.as_of, Some(tiers))]);
+            self.replace_meter_timeline(&key, &timeline)?;
+            self.count_change(current(&known), &timeline);
         }
         Ok(())
     }
 
-    fn meter_id(&self, meter: &Meter) -> Result<i64> {
-        let row = (meter.product, &meter.detail, meter.measure);
-        self.connection.value(query!("write/meter"), row)
-    }
-
-    /// What the catalog has of the slice's kind and region.
-    fn meter_timelines(&self) -> Result<BTreeMap<MeterKey, Vec<Period<Tiers>>>> {
-        let kind = self.slice.key.kind;
-        let is_on_demand = kind != SourceKind::FargateSavingsPlanPrices;
-        let params = (self.region_id, kind.product(), is_on_demand);
-        let rows: Vec<TierRow> = self
-            .connection
-            .records(query!("write/meter_prices"), params)?;
-        let period_of = |row: &TierRow| (row.meter_id, row.purchase_id, row.position);
-        let tier_of = |row: &TierRow| (row.above.into(), ListPrice::new(row.amount, row.currency));
-        let mut timelines = BTreeMap::<MeterKey, Vec<_>>::new();
-        for tiers in rows.chunk_by(|one, next| period_of(one) == period_of(next)) {
-            let first = &tiers[0];
-            let timeline = timelines.entry((first.meter_id, first.purchase_id));
-            timeline.or_default().push(Period {
-                price: tiers.iter().map(tier_of).collect(),
-                as_of: first.as_of,
-                valid_from: first.valid_from,
-                valid_to: first.valid_to,
-            });
-        }
-        Ok(timelines)
-    }
-
-    fn replace_timeline(
-        &mut self,
-        (meter, purchase): MeterKey,
-        old: &[Period<Tiers>],
+    pub(super) fn replace_meter_timeline(
+        &self,
+        (meter, purchase): &MeterKey,
         new: &[Period<Tiers>],
     ) -> Result<()> {
         let region = self.region_id;
+        let row = (meter.product, &meter.detail, meter.measure);
+        let meter: i64 = self.connection.value(query!("write/meter"), row)?;
         let delete = "DELETE FROM meter_price WHERE (region_id, meter_id, purchase_id) = (?, ?, ?)";
         self.connection.run(delete, (region, meter, purchase))?;
         for (position, period) in (0_i64..).zip(new) {
@@ -104,9 +83,38 @@ impl Writer<'_> {
                 self.connection.run(insert, row)?;
             }
         }
-        self.count_change(current(old), new);
         Ok(())
     }
+}
+
+/// What a catalog has of one kind and region.
+pub(super) fn meter_timelines(
+    connection: &Connection,
+    key: &SourceKey,
+) -> Result<BTreeMap<MeterKey, Vec<Period<Tiers>>>> {
+    let is_on_demand = key.kind != SourceKind::FargateSavingsPlanPrices;
+    let region = key.region.as_ref().map(Region::as_str);
+    let params = (region, key.kind.product(), is_on_demand);
+    let rows: Vec<TierRow> = connection.records(query!("write/meter_prices"), params)?;
+    let period_of = |row: &TierRow| (row.meter_id, row.purchase_id, row.position);
+    let tier_of = |row: &TierRow| (row.above.into(), ListPrice::new(row.amount, row.currency));
+    let mut timelines = BTreeMap::<MeterKey, Vec<_>>::new();
+    for tiers in rows.chunk_by(|one, next| period_of(one) == period_of(next)) {
+        let first = &tiers[0];
+        let meter = Meter {
+            product: first.product,
+            detail: first.detail.clone(),
+            measure: first.unit,
+        };
+        let timeline = timelines.entry((meter, first.purchase_id));
+        timeline.or_default().push(Period {
+            price: tiers.iter().map(tier_of).collect(),
+            as_of: first.as_of,
+            valid_from: first.valid_from,
+            valid_to: first.valid_to,
+        });
+    }
+    Ok(timelines)
 }
 
 /// `None` if any tier is in doubt.

@@ -118,7 +118,11 @@ impl Writer<'_> {
         Ok((mentions, in_doubt))
     }
 
-    fn timeline_key(&mut self, name: &TypeName, zone: Option<&ZoneRef>) -> Result<TimelineKey> {
+    pub(super) fn timeline_key(
+        &mut self,
+        name: &TypeName,
+        zone: Option<&ZoneRef>,
+    ) -> Result<TimelineKey> {
         let zone_key = match zone {
             Some(zone) => self.zone(zone)?.key,
             None => 0,

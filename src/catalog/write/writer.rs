@@ -22,6 +22,8 @@ pub struct Outcome {
     pub added: usize,
     pub changed: usize,
     pub removed: usize,
+    /// Prices of a published catalog that are the same, but of a later date.
+    pub confirmed: usize,
     /// Older than the current price, so they went into history.
     pub archived: usize,
     /// Older or poorer than what the catalog has.
@@ -64,11 +66,17 @@ pub struct Writer<'a> {
     type_ids: HashMap<TypeName, i64>,
 }
 
+/// The key of a region, which is added if it is new.
+pub(super) fn region_id(connection: &Connection, code: &str) -> Result<i64> {
+    let add =
+        "INSERT INTO region (code) VALUES (?) ON CONFLICT DO UPDATE SET code = code RETURNING id";
+    connection.value(add, [code])
+}
+
 impl<'a> Writer<'a> {
     pub fn new(connection: &'a Connection, slice: &'a Slice, force: bool) -> Result<Self> {
-        let add = "INSERT INTO region (code) VALUES (?) ON CONFLICT DO UPDATE SET code = code RETURNING id";
         let (region_id, region) = match &slice.key.region {
-            Some(region) => (connection.value(add, [region.as_str()])?, region.as_str()),
+            Some(region) => (region_id(connection, region.as_str())?, region.as_str()),
             None => (0, ""),
         };
         Ok(Self {

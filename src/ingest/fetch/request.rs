@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use strum::{IntoStaticStr, VariantArray};
 
-use super::mirror::Address;
+use super::address::Address;
 
 use crate::error::{At, Result, bail, invalid};
 use crate::ingest::source_data::{ExtraPrices, Hints};
@@ -216,11 +216,8 @@ impl<'a> UpdateRequest<'a> {
     }
 
     pub(super) fn address(&self, host: &str, path: &str) -> Address {
-        let mirror = self.mirror.as_ref();
-        Address {
-            url: format!("{}{path}", mirror.map_or(host, |it| &it.url)),
-            shown: format!("{}{path}", mirror.map_or(host, |it| &it.shown)),
-        }
+        let base = self.mirror.clone();
+        base.unwrap_or_else(|| Address::of_host(host)).joined(path)
     }
 
     /// How to read a source of one region, or of all.

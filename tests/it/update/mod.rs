@@ -3,6 +3,7 @@
 #[cfg(feature = "aws")]
 mod access;
 mod cut_off;
+mod downloads;
 #[cfg(feature = "aws")]
 mod fake_api;
 mod fake_site;
@@ -12,6 +13,7 @@ mod other_prices;
 mod products;
 mod proxies;
 mod public;
+mod published;
 pub mod server;
 
 use std::process::Command;

@@ -26,6 +26,8 @@ pub enum Reply {
     Chunked(String),
     /// Sends half of the text, then nothing.
     Stalled(String),
+    /// A status, headers and a body. Only the headers say how long it is.
+    Raw(u16, Vec<(&'static str, String)>, Vec<u8>),
     /// Sends nothing.
     Hang,
 }
@@ -33,6 +35,14 @@ pub enum Reply {
 impl Reply {
     pub fn ok(body: impl ToString) -> Self {
         Self::Whole(200, body.to_string())
+    }
+
+    pub fn redirect(location: &str) -> Self {
+        let headers = vec![
+            ("Location", location.into()),
+            ("Content-Length", "0".into()),
+        ];
+        Self::Raw(302, headers, Vec::new())
     }
 
     pub fn status(status: u16) -> Self {
@@ -124,8 +134,21 @@ fn send(mut stream: TcpStream, reply: Reply) -> io::Result<()> {
             let length = body.len();
             return write!(stream, "{head}\r\n\r\n{length:x}\r\n{body}\r\n0\r\n\r\n");
         }
+        Reply::Raw(status, headers, body) => {
+            write!(stream, "HTTP/1.1 {status} -\r\nConnection: close\r\n")?;
+            for (name, value) in headers {
+                write!(stream, "{name}: {value}\r\n")?;
+            }
+            return stream.write_all(&[b"\r\n", &body[..]].concat());
+        }
         Reply::Stalled(body) => write(200, &body, body.len() / 2)?,
         Reply::Hang => {}
     }
     stream.read_to_end(&mut Vec::new()).map(drop)
+}
+
+pub fn gzip(content: &[u8]) -> Vec<u8> {
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    packer.write_all(content).unwrap();
+    packer.finish().unwrap()
 }

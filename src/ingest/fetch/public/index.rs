@@ -7,9 +7,9 @@ use serde::de::DeserializeOwned;
 
 use super::download::Downloader;
 use crate::error::{Result, invalid};
+use crate::ingest::fetch::address::Address;
 use crate::ingest::fetch::failure::{Cause, Failure};
 use crate::ingest::fetch::fetched::Fetched;
-use crate::ingest::fetch::mirror::Address;
 use crate::ingest::notes::price_list_missing;
 use crate::io::text::Text;
 use crate::model::words::{did_you_mean, some_of};
