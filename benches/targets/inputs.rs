@@ -217,16 +217,18 @@ pub fn offer_csv(path: &Path) {
     out.flush().unwrap();
 }
 
+/// The name of one copy of a type. The first keeps the type's own.
+pub fn renamed(name: &str, copy: usize) -> String {
+    if copy == 0 {
+        name.into()
+    } else {
+        name.replace('.', &format!("-v{copy}."))
+    }
+}
+
 /// us-east-1 with every type `copies` times over, and a spot price a day for a year for half the
 /// priced ones.
 pub fn scaled_region(folder: &Path, copies: usize) {
-    let renamed = |name: &str, copy: usize| {
-        if copy == 0 {
-            name.into()
-        } else {
-            name.replace('.', &format!("-v{copy}."))
-        }
-    };
     for (source, key, target) in [
         ("instance-types.json.gz", "InstanceTypes", "types.json"),
         (

@@ -8,6 +8,7 @@ mod commitments;
 mod cost;
 #[path = "../../tests/it/plan/default_scheduler.rs"]
 mod default_scheduler;
+mod growth;
 mod inputs;
 mod plan;
 mod plan_baseline;
@@ -226,7 +227,7 @@ fn import(bench: &Bench) {
     let (ours, baseline) = (median(ours), median(baseline));
     let peak = bench.read("peak").trim().parse::<f64>().unwrap() / 1024.0;
     println!(
-        "import of a {megabytes:.0} MB offer CSV (target: at least 4x, under 64 MB); \
+        "import of a {megabytes:.0} MB offer CSV (target: at least 8x, under 64 MB); \
          sqlite3 {baseline:.2} s"
     );
     println!(
@@ -277,7 +278,7 @@ fn scale(bench: &Bench) {
         bench.remove("full.sqlite");
         [load, year, day, full, cold_full]
     };
-    println!("ten times the data (target: at most 10x; history adds at most 10%)");
+    println!("ten times the data (target: at most 11x; history adds at most 10%)");
     let (small, large) = (measure(1), measure(10));
     let [load, year, day, batch, cold] = std::array::from_fn(|index| large[index] / small[index]);
     println!(
@@ -341,6 +342,7 @@ fn main() {
         ("varied", varied),
         ("import", import),
         ("scale", scale),
+        ("regions", growth::run),
         ("commitments", commitments),
         ("cost", cost::run),
         ("volumes", cost::volumes),

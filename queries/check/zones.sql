@@ -1,7 +1,10 @@
 -- Offerings and spot prices lie in zones of their own region, and a name means one zone.
-SELECT format('%s has an offering in a zone that it lacks', r.code) FROM region AS r
-WHERE EXISTS (SELECT 1 FROM offering AS f WHERE f.region_id = r.id
-    AND f.zone_bits & ~(SELECT coalesce(sum(DISTINCT 1 << bit), 0) FROM zone WHERE region_id = r.id))
+WITH known AS MATERIALIZED (
+    SELECT r.id, r.code, (SELECT coalesce(sum(DISTINCT 1 << bit), 0) FROM zone WHERE region_id = r.id) AS zone_bits
+    FROM region AS r
+)
+SELECT format('%s has an offering in a zone that it lacks', r.code) FROM known AS r
+WHERE EXISTS (SELECT 1 FROM offering AS f WHERE f.region_id = r.id AND f.zone_bits & ~r.zone_bits)
 UNION
 SELECT format('%s has a price in a zone that it lacks', r.code)
 FROM price AS p JOIN region AS r ON r.id = p.region_id LEFT JOIN zone AS z ON z.id = p.zone_key

@@ -87,9 +87,11 @@ LEFT JOIN unconfirmed_type AS u ON u.region_id = p.region_id AND u.type_id = p.t
 DROP TABLE temp.mac_price;
 
 -- The most specific rate comes first and stays. A system without its own pays that of Windows or Linux.
+-- The order of the joins is fixed, or SQLite looks for the families again for each region and system.
+WITH f AS MATERIALIZED (SELECT DISTINCT family FROM instance_type WHERE burstable)
 INSERT OR IGNORE INTO credit_rate
 SELECT r.id, os.id, f.family, c.currency, c.amount, c.family = '*'
-FROM region AS r, os, (SELECT DISTINCT family FROM instance_type WHERE burstable) AS f
-JOIN credit_price AS c ON c.region_id IN (r.id, 0) AND c.family IN (f.family, '*')
+FROM f CROSS JOIN region AS r CROSS JOIN os
+CROSS JOIN credit_price AS c ON c.region_id IN (r.id, 0) AND c.family IN (f.family, '*')
     AND c.os_id IN (os.id, iif(os.name GLOB 'windows*', 2, 1))
 ORDER BY c.family = '*', c.region_id = 0, c.os_id <> os.id;

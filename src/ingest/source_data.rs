@@ -8,7 +8,7 @@ use crate::limits::check_row_count;
 use crate::model::note::{Note, flag};
 use crate::model::words::Notes;
 use crate::model::{
-    Content, Grain, Listed, Market, Meter, Moment, Os, PriceSet, Purchase, Region, Slice,
+    Content, Grain, Listed, Market, Meter, Moment, Money, Os, PriceSet, Purchase, Region, Slice,
     SourceKey, SourceKind, Tenancy, TypeName, ZoneRef,
 };
 
@@ -117,6 +117,22 @@ impl PriceSets {
         prices.entry((name, zone)).or_default().merge(listed);
         self.rows += prices.len() - before;
         check_row_count(self.rows)
+    }
+
+    /// Adds the times at which a spot price was seen. The sets take the latest as their date.
+    pub fn add_sightings(
+        &mut self,
+        region: &Region,
+        market: Market,
+        offer: (TypeName, Option<ZoneRef>),
+        samples: &[(Moment, Money)],
+    ) -> Result<()> {
+        self.date = self.date.max(samples.iter().map(|(at, _)| *at).max());
+        let grain = offer.1.as_ref().map_or(Grain::Region, |_| Grain::Zone);
+        let set = self.set(SourceKey::of_prices(region, market, grain));
+        set.ends_at_last_change = true;
+        let samples = samples.iter().map(|(at, amount)| [at.0, amount.0]);
+        set.changes.extend(offer, samples)
     }
 
     pub fn add_of_family(&mut self, key: SourceKey, family: &str, listed: Listed) -> Result<()> {

@@ -49,9 +49,13 @@ impl<K> Default for Spool<K> {
 
 impl<K: Ord> Spool<K> {
     pub fn push(&mut self, key: K, sample: Sample) -> Result<()> {
-        self.series.entry(key).or_default().buffer.push(sample);
-        self.total += 1;
-        self.buffered += 1;
+        self.extend(key, [sample].into_iter())
+    }
+
+    pub fn extend(&mut self, key: K, samples: impl ExactSizeIterator<Item = Sample>) -> Result<()> {
+        self.total += samples.len();
+        self.buffered += samples.len();
+        self.series.entry(key).or_default().buffer.extend(samples);
         if self.buffered >= BUFFERED_SAMPLES {
             self.spill().map_err(explain)?;
         }

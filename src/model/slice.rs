@@ -123,7 +123,9 @@ pub struct PriceSet {
     /// The prices of products other than machines.
     pub by_meter: BTreeMap<(Meter, Purchase), ListedTiers>,
     /// When each spot price took effect, and its amount. It may be very long.
-    pub changes: Spool<(TypeName, ZoneRef)>,
+    pub changes: Spool<(TypeName, Option<ZoneRef>)>,
+    /// The source does not say that the last of these prices still held at its own date.
+    pub ends_at_last_change: bool,
     /// Attributes for types that the catalog may not know.
     pub described: BTreeMap<TypeName, DescribedType>,
 }

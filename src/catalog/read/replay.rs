@@ -20,8 +20,11 @@ use crate::request::Test;
 
 /// Reading a region's offers costs about as much as this many searches in SQL.
 const SEARCHES_IN_SQL: u32 = 32;
-/// About 25 MB.
-const MAX_OFFERS: usize = 300_000;
+/// So many offers may always be held. They take about 25 MB.
+const MIN_OFFERS: usize = 300_000;
+/// A price is in several lists. With less room, a batch over all regions would read each list
+/// again and again.
+const OFFERS_PER_PRICE: usize = 3;
 
 /// How far one offer gets through a search's conditions.
 pub struct TracedOffer {
@@ -234,13 +237,18 @@ impl Store {
             }
         }
         let mut memory = self.cache.memory.borrow_mut();
-        if memory.offer_count > MAX_OFFERS {
+        if memory.offer_count > MIN_OFFERS && memory.offer_count > self.room_for_offers()? {
             memory.offers.clear();
             memory.offer_count = 0;
         }
         // An empty list takes room too.
         memory.offer_count += list.len() + 10;
         Ok(memory.offers.entry(key).or_insert(list.into()).clone())
+    }
+
+    fn room_for_offers(&self) -> Result<usize> {
+        let count = "SELECT total(row_count) FROM price_ranking WHERE purchase_id IN (0, 1)";
+        Ok(self.connection.value::<f64>(count, [])? as usize * OFFERS_PER_PRICE)
     }
 
     /// Bounds differ in every request, so they are held against the values. Other tests repeat.

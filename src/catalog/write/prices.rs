@@ -20,7 +20,7 @@ use crate::model::{
 enum Mention<'a> {
     /// `None` says that there is no such offer.
     Price(Option<ListPrice>),
-    Changes(&'a (TypeName, ZoneRef)),
+    Changes(&'a (TypeName, Option<ZoneRef>)),
 }
 
 type Mentions<'a> = BTreeMap<TimelineKey, Vec<Mention<'a>>>;
@@ -79,7 +79,8 @@ impl Writer<'_> {
             }
             known.extend(now);
             if now.is_none() {
-                new.extend(absence_since(as_of, &known, &whole_lists));
+                let last_seen = new.last().map_or(as_of, |(at, _)| *at);
+                new.extend(absence_since(last_seen, &known, &whole_lists));
             }
             let timeline = merge(&known, new);
             if timeline != known {
@@ -109,7 +110,7 @@ impl Writer<'_> {
             }
         }
         for series @ (name, zone) in set.changes.keys() {
-            let key = self.timeline_key(name, Some(zone))?;
+            let key = self.timeline_key(name, zone.as_ref())?;
             mentions
                 .entry(key)
                 .or_default()
@@ -177,7 +178,7 @@ impl Writer<'_> {
     }
 }
 
-/// What a set says of one timeline in order of time, the last price confirmed at `as_of`.
+/// What a set says of one timeline in order of time. A listing confirms its last price at `as_of`.
 fn observations(
     set: &PriceSet,
     mentions: &[Mention],
@@ -201,6 +202,7 @@ fn observations(
     observations.dedup_by_key(|(at, _)| *at);
     if let Some(&(at, price)) = observations.last()
         && at < as_of
+        && !set.ends_at_last_change
     {
         observations.push((as_of, price));
     }

@@ -165,7 +165,7 @@ impl CliOutput {
         self.spot.date = self.spot.date.max(Some(since)).max(data.hints.date);
         let key = SourceKey::new(SourceKind::SpotPrices, &region, Some(os));
         let changes = &mut self.spot.set(key).changes;
-        let series = (TypeName::parse(&row.instance_type)?, zone);
+        let series = (TypeName::parse(&row.instance_type)?, Some(zone));
         changes.push(series, [since.0, amount.0])?;
         check_row_count(changes.keys().len())
     }

@@ -74,6 +74,37 @@ fn no_price_from_before_the_cut_of_2025_is_current() {
 }
 
 #[test]
+fn each_spot_price_of_a_table_keeps_the_dates_of_its_own_rows() {
+    let sandbox = Sandbox::new();
+    let table = "region,zone_id,instance_type,spot_price,as_of\n\
+                 us-east-1,use1-az1,m5.large,0.3,2026-01-03\n\
+                 us-east-1,use1-az1,m5.large,0.1,2026-01-01\n\
+                 us-east-1,use1-az1,m5.large,0.1,2026-01-02\n\
+                 us-east-1,use1-az1,c5.large,0.2,2026-01-01\n\
+                 us-east-1,,r5.large,0.4,2026-01-02\n\
+                 us-east-1,,t3.large,0.5,2026-01-01\n\
+                 us-east-1,,t3.large,ended,2026-01-04\n";
+    for _ in 0..2 {
+        sandbox.pipe("import --empty -", table).ok();
+        let current = sandbox.sql("SELECT price, as_of FROM spot_prices ORDER BY 1");
+        assert_eq!(
+            current,
+            json!([
+                [0.2, "2026-01-01"],
+                [0.3, "2026-01-03"],
+                [0.4, "2026-01-02"]
+            ])
+        );
+        let past = "SELECT price, valid_from, valid_to FROM price_history WHERE valid_to NOT NULL ORDER BY 1";
+        let expected = json!([
+            [0.1, "2026-01-01", "2026-01-03"],
+            [0.5, "2026-01-01", "2026-01-04"]
+        ]);
+        assert_eq!(sandbox.sql(past), expected);
+    }
+}
+
+#[test]
 fn history_holds_changes_only_in_whatever_order_files_arrive() {
     let mut sightings = [
         ("2025-01-01", 0.1),

@@ -15,27 +15,33 @@ use crate::limits::check_row_count;
 use crate::model::clue::{Clue, check_quotes};
 use crate::model::words::{fold, quoted};
 use crate::model::{
-    Capacity, Currency, ListPrice, Listed, Market, Moment, Os, Place, Region, Tenancy, TypeName,
-    ZoneKind, ZoneRef,
+    Capacity, Currency, ListPrice, Listed, Market, Moment, Money, Os, Place, Region, Tenancy,
+    TypeName, ZoneKind, ZoneRef,
 };
 
-/// What a price is for, and its date if the row has one.
+/// What a price is for.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 struct PriceKey {
     region: Region,
     market: Market,
     name: TypeName,
     zone: Option<ZoneRef>,
-    date: Option<Moment>,
 }
 
 /// A price whose number waits for the whole file, which tells its decimal mark.
 struct WrittenPrice {
     line: u64,
-    key: PriceKey,
+    date: Option<Moment>,
     /// `None` says that the price ended.
-    number: Option<String>,
+    number: Option<Box<str>>,
     currency: Currency,
+}
+
+/// A year's history has hundreds of rows for each key, which is held once.
+#[derive(Default)]
+struct WrittenPrices {
+    by_key: BTreeMap<PriceKey, Vec<WrittenPrice>>,
+    rows: usize,
 }
 
 struct PriceLine<'a> {
@@ -56,7 +62,7 @@ impl PriceLine<'_> {
         self.cell(heading).map(parse).transpose()
     }
 
-    fn read(&self, prices: &mut Vec<WrittenPrice>, data: &mut SourceData) -> Result<()> {
+    fn read(&self, prices: &mut WrittenPrices, data: &mut SourceData) -> Result<()> {
         let width = self.layout.width;
         if self.cells.iter().skip(width).any(|cell| !cell.is_empty()) {
             bail!(
@@ -68,9 +74,12 @@ impl PriceLine<'_> {
             let Some(cell) = self.cells.get(*index) else {
                 bail!("it has {} of the header's {width} fields", self.cells.len());
             };
-            prices.extend(self.price(*heading, cell, data)?);
+            if let Some((key, price)) = self.price(*heading, cell, data)? {
+                prices.by_key.entry(key).or_default().push(price);
+                prices.rows += 1;
+            }
         }
-        check_row_count(prices.len())
+        check_row_count(prices.rows)
     }
 
     /// Returns `None` for a price that is skipped.
@@ -79,7 +88,7 @@ impl PriceLine<'_> {
         heading: PriceHeading,
         cell: &str,
         data: &mut SourceData,
-    ) -> Result<Option<WrittenPrice>> {
+    ) -> Result<Option<(PriceKey, WrittenPrice)>> {
         let Some(name) = self.parse(Heading::InstanceType, TypeName::parse)? else {
             bail!("it has no instance type");
         };
@@ -133,15 +142,16 @@ impl PriceLine<'_> {
             },
             name,
             zone,
-            date: self.parse(Heading::AsOf, Moment::parse)?,
         };
+        let date = self.parse(Heading::AsOf, Moment::parse)?;
         self.check_unread_columns(heading, &key)?;
-        Ok(Some(WrittenPrice {
+        let price = WrittenPrice {
             line: self.number,
-            key,
+            date,
             number: (!has_ended).then(|| number.into()),
             currency,
-        }))
+        };
+        Ok(Some((key, price)))
     }
 
     /// Refuses a price that the title or an unread column shows to be of another kind than it is taken for.
@@ -223,10 +233,10 @@ impl PriceLine<'_> {
     }
 }
 
-fn read_prices(text: Text, header: &HeaderRow, data: &mut SourceData) -> Result<Vec<WrittenPrice>> {
+fn read_prices(text: Text, header: &HeaderRow, data: &mut SourceData) -> Result<WrittenPrices> {
     let layout = PriceLayout::of(header, data).at(format_args!("line {}", header.line))?;
     let title_clues = Vec::from_iter(Clue::all_in(&text.head[..header.offset]));
-    let mut prices = Vec::new();
+    let mut prices = WrittenPrices::default();
     read_rows(text, header, |number, cells| {
         check_quotes(cells, header.delimiter)?;
         let is_comment = cells.get(0).is_some_and(|first| first.starts_with('#'));
@@ -245,15 +255,56 @@ fn read_prices(text: Text, header: &HeaderRow, data: &mut SourceData) -> Result<
 }
 
 pub fn read(text: Text, header: &HeaderRow, data: &mut SourceData) -> Result<()> {
-    let prices = read_prices(text, header, data)?;
+    let prices = read_prices(text, header, data)?.by_key;
     let mut marks = DecimalMarks::default();
-    let numbers = prices.iter().filter_map(|price| price.number.as_ref());
+    let numbers = prices
+        .values()
+        .flatten()
+        .filter_map(|it| it.number.as_ref());
     numbers.for_each(|number| marks.observe(number));
     let mut by_date = BTreeMap::<Option<Moment>, PriceSets>::new();
-    let mut seen = BTreeMap::new();
-    for written in prices {
-        let (line, key, currency) = (written.line, written.key, written.currency);
-        let amount = written.number.map(|number| marks.parse(&number));
+    let mut histories = BTreeMap::<Region, PriceSets>::new();
+    for (key, written) in prices {
+        let offer = || (key.name.clone(), key.zone.clone());
+        let sightings = settle(&key, written, &marks, data)?;
+        // A slice for each date would visit every pool of a long history once for each of its days.
+        if let Some(samples) = spot_samples(&key, &sightings) {
+            let sets = histories.entry(key.region.clone()).or_default();
+            sets.add_sightings(&key.region, key.market, offer(), &samples)?;
+            continue;
+        }
+        for (date, price) in sightings {
+            let sets = by_date.entry(date).or_default();
+            sets.date = date;
+            let listed = price.map_or(Listed::NoOffer, Listed::At);
+            sets.add(&key.region, key.market, offer(), listed)?;
+        }
+    }
+    for sets in histories.into_values().chain(by_date.into_values()) {
+        data.push_prices(sets);
+    }
+    Ok(())
+}
+
+/// A row's date if it has one, and its price unless that ended.
+type Sighting = (Option<Moment>, Option<ListPrice>);
+
+/// Reads the numbers of one key's rows, and refuses two prices for one time.
+fn settle(
+    key: &PriceKey,
+    written: Vec<WrittenPrice>,
+    marks: &DecimalMarks,
+    data: &mut SourceData,
+) -> Result<Vec<Sighting>> {
+    let (mut sightings, mut seen) = (Vec::new(), BTreeMap::new());
+    for WrittenPrice {
+        line,
+        date,
+        number,
+        currency,
+    } in written
+    {
+        let amount = number.map(|number| marks.parse(&number));
         let amount = amount.transpose().at(format_args!("line {line}"))?;
         if amount.is_some_and(|amount| amount.nonzero().is_none()) {
             data.skip(Skip::NO_PRICE);
@@ -261,11 +312,11 @@ pub fn read(text: Text, header: &HeaderRow, data: &mut SourceData) -> Result<()>
         }
         let price = amount.map(|amount| ListPrice::new(amount, currency));
         // Only spot prices move within a day, so two others of one day are for different things.
-        let mut same_thing = key.clone();
-        if key.market.capacity() == Capacity::OnDemand {
-            same_thing.date = key.date.map(Moment::start_of_day);
-        }
-        match seen.insert(same_thing, (line, price)) {
+        let time = match key.market.capacity() {
+            Capacity::OnDemand => date.map(Moment::start_of_day),
+            Capacity::Spot => date,
+        };
+        match seen.insert(time, (line, price)) {
             Some((other_line, other)) if other != price => bail!(
                 "line {line}: {} costs {} here but {} on line {other_line}; \
                  keep one, or tell them apart by a column headed os, tenancy or capacity_type",
@@ -276,16 +327,21 @@ pub fn read(text: Text, header: &HeaderRow, data: &mut SourceData) -> Result<()>
             Some(_) => data.skip(Skip("that repeat another")),
             None => {}
         }
-        let sets = by_date.entry(key.date).or_default();
-        sets.date = key.date;
-        let offer = (key.name, key.zone);
-        let listed = price.map_or(Listed::NoOffer, Listed::At);
-        sets.add(&key.region, key.market, offer, listed)?;
+        sightings.push((date, price));
     }
-    by_date
-        .into_values()
-        .for_each(|sets| data.push_prices(sets));
-    Ok(())
+    Ok(sightings)
+}
+
+/// `None` unless they are all dated spot prices in the region's own currency.
+fn spot_samples(key: &PriceKey, sightings: &[Sighting]) -> Option<Vec<(Moment, Money)>> {
+    if key.market.capacity() != Capacity::Spot || sightings.is_empty() {
+        return None;
+    }
+    let sample = |&(date, price): &Sighting| {
+        let price = price.filter(|it| it.currency == key.region.currency())?;
+        Some((date?, price.amount))
+    };
+    sightings.iter().map(sample).collect()
 }
 
 fn in_words(price: Option<ListPrice>) -> String {
