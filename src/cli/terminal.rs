@@ -26,9 +26,11 @@ pub fn wants_color() -> bool {
     variable("NO_COLOR").is_none() && !is_dumb() && takes_escapes()
 }
 
-/// A Windows console prints escape codes as text until it is told to obey them.
+/// A Windows console prints escape codes as text until it is told to obey them. A terminal that
+/// sets `TERM`, as Git Bash does, is no such console.
 fn takes_escapes() -> bool {
     anstyle_query::windows::enable_ansi_colors() != Some(false)
+        || anstyle_query::term_supports_ansi_color()
 }
 
 fn style(is_terminal: bool, size: impl Fn() -> Option<(Width, Height)>) -> Style {
