@@ -47,6 +47,12 @@ impl Store {
         result
     }
 
+    /// The headings of the running query's tables.
+    pub(super) fn query_table_columns(&self) -> Result<Vec<String>> {
+        let select = "SELECT c.name FROM temp.sqlite_schema AS t, pragma_table_info(t.name) AS c";
+        self.connection.values(select, [])
+    }
+
     fn add_table(&self, table: &QueryTable) -> Result<()> {
         let find = "SELECT count(*) FROM pragma_table_list WHERE name = ? COLLATE NOCASE";
         if self.connection.value(find, [&table.name])? {

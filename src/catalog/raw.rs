@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use itertools::Itertools;
 use rusqlite::types::Value;
 use rusqlite::{ErrorCode, Statement};
 use serde_json::Value as Json;
@@ -9,7 +10,7 @@ use serde_json::Value as Json;
 use super::sql::to_json;
 use super::store::Store;
 use crate::error::{At, Error, ErrorKind, Result, bail, invalid};
-use crate::model::words::{closest, unknown};
+use crate::model::words::{closest, quoted, unknown};
 
 /// A condition on types runs over a few thousand rows, so one that takes this long has run away.
 const WHERE_TIMEOUT: Duration = Duration::from_secs(10);
@@ -141,6 +142,13 @@ impl Store {
     fn with_advice(&self, message: &str) -> String {
         if message.starts_with("cannot modify") {
             return READ_ONLY.into();
+        }
+        let own = self.query_table_columns().unwrap_or_default();
+        if message.starts_with("no such column") && !own.is_empty() {
+            let own = own.iter().map(|column| quoted(column)).join(", ");
+            return format!(
+                "{message}; your tables have {own}, and `ec2db sql --schema` lists the rest"
+            );
         }
         let described = self.descriptions().unwrap_or_default();
         let described = described.iter();

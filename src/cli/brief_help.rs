@@ -100,6 +100,7 @@ const USUAL_FLAGS: &[(&str, &[Flag])] = &[
         &[
             REGIONS,
             ("os", "Systems to price: linux, windows, rhel, ..."),
+            ("from", "Take a published catalog, in place of asking AWS"),
             COMMITMENTS,
             ("profile", "The AWS profile to use"),
             ("no-credentials", "Read AWS's public files only"),

@@ -67,10 +67,12 @@ pub fn read(name: &str, path: &Path, notes: &mut Vec<Note>) -> Result<QueryTable
         rows.push(Vec::from_iter((0..headings.len()).map(cell)));
         check_row_count(rows.len())
     })?;
+    // A decimal comma comes with another separator. Elsewhere, `1,2` may well be a list.
+    let marks = (header.delimiter != b',').then(|| decimal_marks(&rows));
     let mut columns = Vec::new();
     for (index, heading) in headings.into_iter().enumerate() {
         let cells = Vec::from_iter(rows.iter_mut().filter_map(|row| row[index].as_mut()));
-        let (kind, odd_cell) = settle_type(cells, header.delimiter);
+        let (kind, odd_cell) = settle_type(cells, marks.as_ref());
         if let Some(cell) = odd_cell {
             let message = format!(
                 "{name}: the column {} is text, because {} is no plain number",
@@ -127,17 +129,25 @@ fn headings(header: &HeaderRow) -> Result<Vec<String>> {
     Ok(headings)
 }
 
+fn decimal_marks(rows: &[Vec<Option<String>>]) -> DecimalMarks {
+    let mut marks = DecimalMarks::default();
+    let is_number = |cell: &&String| cell.replace(',', ".").parse::<f64>().is_ok();
+    for cell in rows.iter().flatten().flatten().filter(is_number) {
+        marks.observe(cell.trim_start_matches('-'));
+    }
+    marks
+}
+
 /// A column is of numbers if all its cells are, and these are then rewritten with a decimal point.
 /// Also returns the cell that makes text of a column that looks like one of numbers.
-fn settle_type(cells: Vec<&mut String>, delimiter: u8) -> (ColumnType, Option<String>) {
-    let mut marks = DecimalMarks::default();
-    cells
-        .iter()
-        .for_each(|cell| marks.observe(cell.trim_start_matches('-')));
-    // A decimal comma comes with another separator. Elsewhere, `1,2` may well be a list.
-    let plain = |cell: &str| match marks.plain("number", cell) {
-        Ok(number) if delimiter != b',' => number,
-        _ => cell.into(),
+fn settle_type(
+    cells: Vec<&mut String>,
+    marks: Option<&DecimalMarks>,
+) -> (ColumnType, Option<String>) {
+    // An ambiguous number, such as `1.200` beside `0,5`, is left empty and so counts as text.
+    let plain = |cell: &str| match marks {
+        Some(marks) => marks.plain("number", cell).unwrap_or_default(),
+        None => cell.into(),
     };
     let numbers = Vec::from_iter(cells.iter().map(|cell| plain(cell)));
     let types = Vec::from_iter(numbers.iter().map(|it| type_of(it)));

@@ -116,6 +116,13 @@ fn a_table_is_the_same_however_it_was_saved() {
 }
 
 #[test]
+fn a_number_whose_mark_is_in_doubt_is_not_guessed_at() {
+    let output = with_table("count;load\n1.200;0,5\n", "SELECT * FROM mine")
+        .says("'1.200' is no plain number");
+    assert_eq!(values(output), json!([["1.200", 0.5]]));
+}
+
+#[test]
 fn headings_and_cells_stay_text() {
     let file = ",\"a\"\") --\"\n1,') --\n";
     let rows = with_table(file, "SELECT * FROM mine").ok().json();
@@ -138,6 +145,12 @@ fn a_bad_table_is_refused_with_its_cause() {
             .says("mine.csv")
             .says(cause);
     }
+    with_table(
+        "Instance Type\nm5.large\n",
+        "SELECT instance_type FROM mine",
+    )
+    .exits(2)
+    .says("your tables have 'Instance Type'");
     with_table("a\n1\n", "DELETE FROM mine")
         .exits(2)
         .says("only reading");
