@@ -154,8 +154,8 @@ pub static FILTERS: &[(&str, &[Filter])] = &[
 const SIZE: &[Filter] = &[
     filter("cpu", SEARCHES, RANGE, |it| it.cpu())
         .short('c')
-        .says("vCPUs, as a Kubernetes quantity: 500m, 2")
-        .details("The lower bound is also the steady load"),
+        .says("vCPUs: 2, or 500m for half of one")
+        .details("A burstable type pays CPU credits for running the lower bound all the time"),
     filter("memory", SEARCHES, RANGE, |it| it.memory())
         .short('m')
         .says("GiB, or a quantity: 4, 4GiB, 512Mi")
@@ -163,7 +163,7 @@ const SIZE: &[Filter] = &[
     filter("gpus", SEARCHES, RANGE, |it| it.count_of(Gpus))
         .says("Whole GPUs; 0 means none; 0.125 admits shared ones"),
     switch!("exact", LISTS_AND_PLANS, need.is_exact)
-        .says("Bare {cpu}, {memory} and {gpus} mean exactly that")
+        .says("{cpu}, {memory} and {gpus} mean exactly N, not at least N")
         .details("So does the size from {like}"),
     switch!("flexible", LISTS, need.is_flexible)
         .says("A set of C, M and R types of one size, for a group or a NodePool"),
@@ -178,7 +178,7 @@ const SIZE: &[Filter] = &[
         Ok(())
     })
     .says("Start from this type's size and architecture")
-    .details("Other filters override its parts. A burstable type's load is its baseline"),
+    .details("Other filters override these"),
     filter(
         "rules",
         &[Select, SelectFiles, Browse, Cost, Suggest],
@@ -227,7 +227,7 @@ const PLACE: &[Filter] = &[
             Ok(())
         },
     )
-    .says("Pools that just failed to launch; * is a wildcard"),
+    .says("Leave out what just failed to launch; * is a wildcard"),
     filter("quota", ALL, LIST, |it| it.quotas())
         .says("Only these vCPU quota classes")
         .choices(|| QUOTAS.to_vec())
@@ -245,7 +245,7 @@ const HARDWARE: &[Filter] = &[
         it.require(Test::Matches(Processor, it.words()))
     })
     .says("graviton4, ice-lake, genoa, 'graviton*', ...")
-    .details("A family that spans processors passes only a pattern that covers its whole name"),
+    .details("A family with several, such as m5, has a name for them all: `xeon-scalable-1-or-2`"),
     filter("cores", SEARCHES, RANGE, |it| it.range(Cores, BARE)).says("Physical cores"),
     filter("memory-per-cpu", SEARCHES, RANGE, |it| it.memory_per_cpu()).says("GiB per vCPU"),
     filter("generation", SEARCHES, RANGE, |it| {
@@ -309,7 +309,7 @@ const HARDWARE: &[Filter] = &[
     filter("with", SEARCHES, LIST, |it| it.features(true))
         .says("Features to require")
         .choices(|| features().into_iter().map(|(name, _)| name).collect())
-        .details("The generations are AWS's flag, which calls m5 and m6i previous"),
+        .details("AWS counts m5 and m6i as previous-generation"),
     filter("without", ALL, LIST, |it| it.features(false)).says("Features to rule out"),
     filter("include", ALL, List("GLOBS"), |it| it.include())
         .says("Only these names: 'c5*', '*.xlarge'")
@@ -342,14 +342,10 @@ const PRICE: &[Filter] = &[
     .says(
         "Cost on-demand offers by a plan: compute, ec2, standard or convertible; 1yr or 3yr; \
              no-upfront, partial-upfront or all-upfront",
-    )
-    .details("A type without that rate stays at on-demand; {discount} applies only to those"),
+    ),
     filter("os", SEARCHES, One("NAME"), |it| it.os())
         .says("linux, windows, rhel, suse, ubuntu-pro, windows-sql-std, ... [default: linux]")
-        .details(
-            "Also `rhel-ha`. It, `linux`, `windows` and `rhel` take `-sql-web`, \
-                  `-sql-std` or `-sql-ent`",
-        ),
+        .details("See [Licences](#licences-tenancy-and-macs)"),
     filter("tenancy", SEARCHES, One("KIND"), |it| it.tenancy())
         .says("shared or dedicated [default: shared]"),
     filter("currency", SEARCHES, One("CODE"), |it| {
@@ -366,8 +362,8 @@ const PRICE: &[Filter] = &[
         it.request.need.max_interruption_percent = Some(percent(it.text)?);
         Ok(())
     })
-    .says("At most this spot interruption band")
-    .details("Types without a band are dropped, and counted"),
+    .says("Spot that is interrupted at most this often, by the Spot Advisor")
+    .details("Types that it does not rate are left out"),
     filter("discount", ALL, List("GLOB=PERCENT"), |it| {
         it.request.pricing.discounts = it.each(discount)?;
         Ok(())
@@ -378,7 +374,7 @@ const PRICE: &[Filter] = &[
         Ok(())
     })
     .says("Only what is cheaper than this running node")
-    .details("With no size and no {like}, a match loses nothing of it"),
+    .details("See [Replacing a node](#replacing-a-node)"),
     filter("as-of", SEARCHES, One("DATE"), |it| {
         it.request.pricing.as_of = Some(Moment::parse(it.text)?.latest());
         Ok(())
@@ -389,7 +385,7 @@ const PRICE: &[Filter] = &[
         Ok(())
     })
     .says("Fail if the prices are older than this: 7d, 12h")
-    .details("It judges the listed matches, and the bands that {max-interruption} reads"),
+    .details("It covers the listed matches, and with {max-interruption} the Spot Advisor's data"),
 ];
 
 const ANSWER: &[Filter] = &[
@@ -407,14 +403,10 @@ const ANSWER: &[Filter] = &[
         it.request.listing.columns = Columns::parse(&it.words())?;
         Ok(())
     })
-    .says("Keys of a match or columns of instance_types to show; +NAME adds to the usual ones")
-    .details("CSV and JSON only ever gain columns"),
+    .says("Keys of a match or columns of instance_types to show; +NAME adds to the usual ones"),
     // The library reads the file, once for all requests, and `Settings` hands it on.
     filter("scores", LISTS, One("FILE"), |_| Ok(()))
-        .says("Your benchmark: a CSV of instance_type, and score or score_per_vcpu")
-        .details(
-            "A name or a glob; the last match wins. `cost-per-score` puts types without one last",
-        ),
+        .says("Your benchmark: a CSV of instance_type, and score or score_per_vcpu"),
     filter("limit", LISTS, One("N"), |it| {
         let refusal = |_| invalid!("{} is not a row count", quoted(it.text));
         it.request.listing.limit = Some(it.text.parse().map_err(refusal)?);
