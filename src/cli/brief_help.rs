@@ -91,7 +91,7 @@ const USUAL_FLAGS: &[(&str, &[Flag])] = &[
             ("min-utilization", "The most that is used at least so much"),
             ("since", "Replay from this date"),
             ("until", "Replay up to this date"),
-            ("output", "table, json, csv or markdown"),
+            ("output", "table, json, csv, markdown or html"),
         ],
     ),
     ("browse", &[CPU, MEMORY, ARCH, REGIONS, CAPACITY]),

@@ -26,6 +26,7 @@ Exit code 1: no plan's rates are loaded, the amounts are only upper bounds, or -
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(mut_args(output::help("The format of the answer; json and csv hold every option")))]
+#[command(mut_args(output::with_html))]
 pub struct Args {
     /// A Cost and Usage Report, FOCUS, Cost Explorer's reply, a CSV of hour, instance_type and
     /// count, or any input of cost; the lists of plans and reservations held; a folder; or - for stdin

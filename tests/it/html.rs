@@ -20,6 +20,19 @@ pub fn with_price_history() -> Sandbox {
     sandbox
 }
 
+/// 100, 100, 60 and 40 m5.large in four hours, and a plan that takes 30% off.
+pub fn with_usage() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let rates = "Product Family,LeaseContractLength,LeaseContractLengthUnit,PurchaseOption,\
+        DiscountedRegionCode,DiscountedUsageType,DiscountedOperation,DiscountedRate,Unit,Currency\n\
+        ComputeSavingsPlans,1,year,No Upfront,us-east-1,BoxUsage:m5.large,RunInstances,0.0672,Hrs,USD\n";
+    sandbox.pipe("import -", rates).ok();
+    let row = |(hour, count)| format!("2026-11-01 0{hour}:00,m5.large,{count}\n");
+    let rows = String::from_iter([100, 100, 60, 40].into_iter().enumerate().map(row));
+    sandbox.write("usage.csv", format!("hour,instance_type,count\n{rows}"));
+    sandbox
+}
+
 /// The words of a report, without its markup.
 fn words(html: &str) -> String {
     let (_, body) = html.split_once("<body>").unwrap();
@@ -70,6 +83,26 @@ fn a_history_keeps_currencies_apart_and_says_when_it_is_empty() {
     );
     let empty = sandbox.run("history m5.large --capacity spot -o HTML");
     assert_says(&empty.exits(1).stdout, &["no linux spot price of m5.large"]);
+}
+
+#[test]
+fn commitments_say_what_to_buy_but_a_replay_recommends_nothing() {
+    let sandbox = with_usage();
+    let html = sandbox.run("commitments usage.csv -o html").ok().stdout;
+    // 60 machines at 0.0672 save 220 × 0.096 - 4 × 4.032 = 4.992 in the four hours.
+    assert_says(
+        &html,
+        &[
+            "To buy, an hour 4.032 USD",
+            "Saves, a month 911.04 USD",
+            "Saves, a year 10,932.48 USD",
+        ],
+    );
+    assert!(html.contains("<path") && !html.contains('█'));
+    // 28.80 on demand, against 4 × 10.
+    let replay = sandbox.run("commitments usage.csv --amount 10 -o html");
+    assert_says(&replay.stdout, &["Loses, a month 2,044.00 USD"]);
+    assert!(!replay.stdout.contains("To buy"));
 }
 
 #[test]

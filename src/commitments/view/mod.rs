@@ -1,14 +1,17 @@
 //! The advice in each format.
 
 mod chart;
+mod headline;
 
 use std::collections::BTreeSet;
 use std::io::Write;
 
 use super::advice::{CommitmentAdvice, CommitmentOption, HeldCommitment};
 use crate::error::Result;
+use crate::model::Moment;
 use crate::model::note::Note;
 use crate::model::words::{count, first_of};
+use crate::output::html::{Bar, BarChart};
 use crate::output::numbers::{amount, or_unknown};
 use crate::output::rows::write_csv;
 use crate::output::{Column, Exit, Page, Table, View, json_line};
@@ -38,27 +41,38 @@ pub struct AdviceView {
 }
 
 impl View for AdviceView {
+    fn name(&self) -> String {
+        "Savings Plans".into()
+    }
+
     fn page(&self, page: &mut Page) -> Result<()> {
         let advice = &self.advice;
         page.title(&title(advice))?;
+        page.headline(&headline::figures(advice, self.is_what_if))?;
         page.paragraph(&self.verdict())?;
         page.facts(facts(advice))?;
         if let (Some(first), Some(start)) = (advice.options.first(), &advice.period.start)
             && advice.hourly_spend.iter().any(|spend| *spend > 0.0)
             && !page.is_markdown()
         {
-            page.heading(&format!(
+            let title = format!(
                 "Uncovered spend in each hour, at the rates of {}",
                 name(first)
-            ))?;
-            let ends = [start, advice.period.end.as_ref().unwrap_or(start)].map(|it| short(it));
-            let width = page.style.width;
-            page.table(&chart::draw(
-                &advice.hourly_spend,
-                first.hourly_commitment,
-                &ends,
-                width,
-            ))?;
+            );
+            if page.is_html() {
+                page.chart(&headline::spend(
+                    advice,
+                    first,
+                    Moment::parse(start)?,
+                    title,
+                ))?;
+            } else {
+                let end = advice.period.end.as_ref().unwrap_or(start);
+                let ends = [start, end].map(|it| short(it));
+                let (spend, width) = (&advice.hourly_spend, page.style.width);
+                page.heading(&title)?;
+                page.table(&chart::draw(spend, first.hourly_commitment, &ends, width))?;
+            }
         }
         if !advice.held.is_empty() {
             page.heading("Held")?;
@@ -155,8 +169,10 @@ impl AdviceView {
             Column::number("MAY FALL").optional(2),
         ]);
         let mut hidden = 0;
+        let mut bars = Vec::new();
         for of_plan in options.chunk_by(|one, next| one.commitment == next.commitment) {
             hidden += of_plan.len().saturating_sub(self.family_limit);
+            bars.push(Bar::new(name(of_plan[0]), of_plan[0].monthly_saving));
             for option in of_plan.iter().take(self.family_limit) {
                 table.row([
                     option.commitment.clone(),
@@ -170,6 +186,11 @@ impl AdviceView {
                 ]);
             }
         }
+        let title = format!(
+            "What each plan would save, {} a month",
+            self.advice.currency
+        );
+        page.chart(&BarChart { title, bars })?;
         page.heading("Options, which are alternatives: do not add them up")?;
         page.table(&table)?;
         if hidden > 0 {

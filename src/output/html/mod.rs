@@ -121,8 +121,8 @@ pub(super) fn headline(figures: &[Figure], shortfalls: usize) -> Markup {
         }
         @if shortfalls > 0 {
             p.warning {
-                "Not all of the input is counted or honoured: see "
-                a href="#notes" { "the " (count(shortfalls, "shortfall")) " in the notes" } "."
+                "Something is missing or not honoured: the notes list "
+                a href="#notes" { (count(shortfalls, "shortfall")) } "."
             }
         }
     }

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::html::with_price_history;
+use crate::html::{with_price_history, with_usage};
 use crate::support::{Output, Sandbox};
 
 /// It opens files only, and can resolve no name.
@@ -79,4 +79,12 @@ fn a_history_fits_every_width_and_prints() {
         .count();
     assert_eq!(pages, 1);
     lay_out(&sandbox, "history m5.large -r all");
+}
+
+#[test]
+#[ignore = "needs chromium, which .ci/run installs"]
+fn advice_on_commitments_fits_every_width() {
+    for measured in lay_out(&with_usage(), "commitments usage.csv") {
+        assert_eq!(measured["lines"], 2);
+    }
 }
