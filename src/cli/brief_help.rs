@@ -64,7 +64,7 @@ const USUAL_FLAGS: &[(&str, &[Flag])] = &[
                 "strict",
                 "Fail if a part of the input is not read or priced",
             ),
-            ("output", "table, json, csv or markdown"),
+            ("output", "table, json, csv, markdown or html"),
         ],
     ),
     (
@@ -80,7 +80,7 @@ const USUAL_FLAGS: &[(&str, &[Flag])] = &[
             ),
             ("headroom", "Keep this share of each node free"),
             ("single-type", "One instance type for all nodes"),
-            ("output", "table, json, csv, markdown, eksctl or karpenter"),
+            ("output", "table, json, html, eksctl, karpenter, ..."),
         ],
     ),
     (

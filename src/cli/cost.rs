@@ -32,7 +32,7 @@ Exit code 1: a machine has no price, or a limit or --strict is not met.";
 #[command(after_help = EXAMPLES)]
 #[command(override_usage = "ec2db cost FILE... [--suggest] [--group-by KEY] [FILTERS] [-o FORMAT]")]
 #[command(mut_args(output::help("The format of the bill; json and csv hold every line")))]
-#[command(mut_args(own_help))]
+#[command(mut_args(own_help), mut_args(output::with_html))]
 pub struct Args {
     /// Instances, volumes, nodes, groups, Terraform's JSON, workloads or a CSV; a folder; or - for stdin
     #[arg(value_name = "FILE")]

@@ -86,6 +86,7 @@ enum Output {
     Csv,
     #[value(alias = "md")]
     Markdown,
+    Html,
     Eksctl,
     Karpenter,
 }
@@ -150,6 +151,7 @@ fn print(plan: &Plan, output: Output, printer: &mut Printer) -> Result<()> {
     match output {
         Output::Table => return printer.show(plan, Format::Table),
         Output::Markdown => return printer.show(plan, Format::Markdown),
+        Output::Html => return printer.show(plan, Format::Html),
         Output::Json => {
             // The notes are in the JSON, and are not repeated on standard error.
             printer.end_with(plan.exit());

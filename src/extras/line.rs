@@ -93,6 +93,18 @@ impl ChargeLine {
         })
     }
 
+    /// What a chart calls all the charges of its product.
+    pub(crate) fn product_in_words(&self) -> &str {
+        match self.product.as_str() {
+            "volume" => "EBS volumes",
+            "ipv4" => "Public IPv4 addresses",
+            "eks-cluster" => "EKS cluster fees",
+            "auto-mode" => "Auto Mode's fee",
+            "fargate" => "Fargate",
+            other => other,
+        }
+    }
+
     fn key(&self) -> impl Ord {
         let owner = (&self.namespace, &self.name, &self.kind, &self.group);
         let meter = (&self.product, &self.detail, &self.unit, &self.region);

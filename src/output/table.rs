@@ -11,6 +11,8 @@ use super::widths::{ColumnWidth, GAP, Wrapping, fit};
 use super::wrap::{width, wrap_within};
 use crate::error::Result;
 
+const COLUMNS_ON_A_PHONE: usize = 5;
+
 #[derive(Clone, Debug)]
 pub struct Column {
     title: String,
@@ -125,27 +127,29 @@ impl Table {
         Ok(layout)
     }
 
-    /// A phone leaves out the optional columns, as a narrow terminal does.
+    /// On a phone, each row of a wide table becomes a card, whose cells bear their titles.
     pub(super) fn html(&self) -> Markup {
         let precisions = Vec::from_iter((0..self.columns.len()).map(|it| self.decimals(it)));
+        let cell = |index: usize, cell: &Cell| {
+            let column = &self.columns[index];
+            html! {
+                td.number[column.is_number].wraps[column.wrapping != Wrapping::Nothing]
+                    .good[cell.look == GREEN].bad[cell.look == RED]
+                    data-title=(clean(&column.title)) {
+                    (shown(&cell.text, precisions[index], false))
+                }
+            }
+        };
         html! {
-            div.table { table {
+            div.table.wide[self.columns.len() > COLUMNS_ON_A_PHONE] { table {
                 thead { tr {
                     @for column in &self.columns {
-                        th.number[column.is_number].minor[column.priority.is_some()] {
-                            (clean(&column.title))
-                        }
+                        th.number[column.is_number] { (clean(&column.title)) }
                     }
                 } }
-                @for row in &self.rows { tr {
-                    @for ((cell, column), decimals) in row.iter().zip(&self.columns).zip(&precisions) {
-                        td.number[column.is_number].minor[column.priority.is_some()]
-                            .wraps[column.wrapping != Wrapping::Nothing]
-                            .good[cell.look == GREEN].bad[cell.look == RED] {
-                            (shown(&cell.text, *decimals, false))
-                        }
-                    }
-                } }
+                @for row in &self.rows {
+                    tr { @for (index, text) in row.iter().enumerate() { (cell(index, text)) } }
+                }
             } }
         }
     }

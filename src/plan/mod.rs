@@ -14,6 +14,7 @@
 mod allocatable;
 mod charges;
 mod eligibility;
+mod headline;
 mod labels;
 mod many_pools;
 mod node_config;

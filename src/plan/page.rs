@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::headline;
 use super::result::{NodeUse, NodesToday, Plan, PlanTotal, PlannedNodes, PlannedPods};
 use crate::error::Result;
 use crate::extras;
@@ -17,9 +18,12 @@ const BAR_COLUMNS: usize = 6;
 
 pub fn write(plan: &Plan, page: &mut Page) -> Result<()> {
     page.title(&title(plan))?;
+    if page.is_html() {
+        headline::write(page, plan)?;
+    }
     let lists_pods = plan.nodes.len() <= LISTED_ENTRIES;
     if !plan.nodes.is_empty() {
-        page.table(&nodes(plan, lists_pods))?;
+        page.table(&nodes(plan, lists_pods, !page.is_html()))?;
         if lists_pods {
             page.table(&pods(plan))?;
         } else {
@@ -72,10 +76,10 @@ impl Row<'_> {
         entries.map(|it| of_one(it) * f64::from(it.count)).sum()
     }
 
-    fn gauge(&self, usage: fn(&PlannedNodes) -> NodeUse) -> String {
+    fn gauge(&self, usage: fn(&PlannedNodes) -> NodeUse, has_bar: bool) -> String {
         let allocatable = self.sum(|nodes| usage(nodes).allocatable as f64);
         let share = self.sum(|nodes| usage(nodes).requested as f64) / allocatable.max(1.0);
-        let filled = if share > 0.0 {
+        let filled = if has_bar && share > 0.0 {
             bar(share, BAR_COLUMNS)
         } else {
             String::new()
@@ -128,7 +132,7 @@ fn letter(position: usize) -> String {
         .unwrap_or_default()
 }
 
-fn nodes(plan: &Plan, lists_pods: bool) -> Table {
+fn nodes(plan: &Plan, lists_pods: bool, has_bars: bool) -> Table {
     let rows = rows(plan, lists_pods);
     let mut table = Table::new(lists_pods.then(|| Column::text("")));
     (0..rows.len()).for_each(|position| table.row([letter(position)]));
@@ -153,8 +157,12 @@ fn nodes(plan: &Plan, lists_pods: bool) -> Table {
     if has_pools(plan) && !lists_pods {
         add(Column::text("POOL").optional(3), &|row| pool(row.0[0]));
     }
-    add(Column::text("CPU"), &|row| row.gauge(|it| it.millicores));
-    add(Column::text("MEMORY"), &|row| row.gauge(|it| it.memory_mib));
+    add(Column::text("CPU"), &|row| {
+        row.gauge(|it| it.millicores, has_bars)
+    });
+    add(Column::text("MEMORY"), &|row| {
+        row.gauge(|it| it.memory_mib, has_bars)
+    });
     add(Column::number("PODS").optional(1), &|row| row.pod_slots());
     let cost = |row: &Row| row.sum(|nodes| nodes.cost);
     add(Column::number("HOURLY").optional(2), &|row| {

@@ -16,6 +16,10 @@ const CSV_COLUMNS: &str = "instance_type,capacity_type,zone,node_pool,count,cost
     requested_memory_mib,allocatable_memory_mib,pods";
 
 impl View for Plan {
+    fn name(&self) -> String {
+        "Node plan".into()
+    }
+
     fn page(&self, page: &mut Page) -> Result<()> {
         page::write(self, page)
     }

@@ -3,7 +3,22 @@
 use regex::Regex;
 use serde_json::json;
 
-use crate::support::Sandbox;
+use crate::support::{Sandbox, project};
+
+/// It would run a script and fetch a picture, if it were taken for markup.
+pub const MARKUP: &str = "</td></svg><script>alert(1)</script><img src=x onerror=alert(1)>&amp;";
+
+/// Ten m5.large at 70.08 a month, and two c5.large at 62.05 with markup for a name and a team.
+pub fn with_fleet() -> Sandbox {
+    let sandbox = Sandbox::new();
+    let fleet = format!(
+        "name,type,count,region,team\nweb,m5.large,10,us-east-1,shop\n\
+         {MARKUP}\u{202e},c5.large,2,us-east-1,{MARKUP}\n"
+    );
+    let shop = std::fs::read(project("docs/examples/shop.yaml")).unwrap();
+    sandbox.write("fleet.csv", fleet).write("shop.yaml", shop);
+    sandbox
+}
 
 /// An m5.large whose on-demand price rose by a quarter, and whose spot price fell by one.
 pub fn with_price_history() -> Sandbox {
@@ -103,6 +118,86 @@ fn commitments_say_what_to_buy_but_a_replay_recommends_nothing() {
     let replay = sandbox.run("commitments usage.csv --amount 10 -o html");
     assert_says(&replay.stdout, &["Loses, a month 2,044.00 USD"]);
     assert!(!replay.stdout.contains("To buy"));
+}
+
+#[test]
+fn a_bill_has_its_total_its_change_and_its_verdict() {
+    let sandbox = with_fleet();
+    sandbox.write("old.csv", "name,type,count\nweb,m5.large,10\n");
+    let output = sandbox.run("cost fleet.csv --before old.csv --budget 800 -o html");
+    assert_says(
+        &output.exits(1).stdout,
+        &[
+            "Total, a month 824.90 USD",
+            "Total, a year 9,898.80 USD",
+            "Change, a month +124.10 USD +1,489.20 a year",
+            "Budget not met",
+            "Where it goes, USD a month web 700.80",
+            "Before 700.80 This bill 824.90",
+        ],
+    );
+}
+
+#[test]
+fn a_bill_that_lacks_a_price_never_shows_a_plain_total() {
+    let sandbox = Sandbox::new();
+    let bill = |rows: &str| {
+        let output = sandbox.pipe("cost - -o html", format!("type,count\n{rows}"));
+        output.exits(1).stdout
+    };
+    assert_says(
+        &bill("m5.large,1\nm5.nosuch,1\n"),
+        &[
+            "At least, a month 70.08 USD",
+            "1 of 2 machines",
+            "Shortfall",
+        ],
+    );
+    assert_says(&bill("m5.nosuch,1\n"), &["Total unknown", "1 shortfall"]);
+}
+
+#[test]
+fn a_users_text_stays_text() {
+    let sandbox = with_fleet();
+    let pod = json!({"kind": "Pod", "metadata": {"name": MARKUP}, "spec": {"containers": [{}]}});
+    sandbox.write("pod.json", pod.to_string());
+    for line in [
+        "cost fleet.csv",
+        "cost fleet.csv --group-by team",
+        "plan pod.json",
+    ] {
+        let html = sandbox.run(&format!("{line} -o html")).ok().stdout;
+        assert!(html.contains("&lt;script&gt;") && html.contains("&amp;amp;"));
+        for active in ["<script", "<img", "\u{202e}", "://"] {
+            assert!(!html.contains(active), "{line}: {active}");
+        }
+    }
+}
+
+#[test]
+fn a_plan_says_which_pods_its_total_lacks() {
+    let pod = |name: &str, cpu: &str| {
+        let container = json!({"resources": {"requests": {"cpu": cpu, "memory": "1Gi"}}});
+        json!({"kind": "Pod", "metadata": {"name": name}, "spec": {"containers": [container]}})
+    };
+    let plan = |pods: Vec<_>| {
+        let line = "plan - --include m5.large --compute-only -o html";
+        Sandbox::new().pipe(line, crate::support::list(pods).to_string())
+    };
+    assert_says(
+        &plan(vec![pod("web", "1")]).ok().stdout,
+        &[
+            "Total, a month 70.08 USD",
+            "Total, a year 840.96 USD",
+            "Nodes 1 for 1 pod",
+        ],
+    );
+    assert_says(
+        &plan(vec![pod("web", "1"), pod("huge", "9")])
+            .exits(1)
+            .stdout,
+        &["At least, a month 70.08 USD", "Pods without a node 1"],
+    );
 }
 
 #[test]

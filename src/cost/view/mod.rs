@@ -2,6 +2,7 @@
 
 mod csv;
 mod facets;
+mod headline;
 mod lines;
 mod savings;
 mod summary;
@@ -20,9 +21,16 @@ pub struct BillView {
 }
 
 impl View for BillView {
+    fn name(&self) -> String {
+        "Cost estimate".into()
+    }
+
     fn page(&self, page: &mut Page) -> Result<()> {
         let (bill, limit) = (&self.bill, self.row_limit);
         page.title(&summary::title(bill))?;
+        if page.is_html() {
+            headline::write(page, bill)?;
+        }
         match &bill.groups {
             _ if bill.lines.is_empty() && bill.charges.is_empty() => {}
             Some(groups) => page.table(&lines::groups(bill, groups, limit))?,

@@ -94,7 +94,7 @@ pub fn facts(bill: &Bill) -> Vec<Fact> {
     facts
 }
 
-fn has_prices(total: &BillTotal) -> bool {
+pub fn has_prices(total: &BillTotal) -> bool {
     total.count > total.unpriced || total.monthly > Some(0.0)
 }
 

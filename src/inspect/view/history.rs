@@ -50,7 +50,7 @@ impl View for HistoryView {
             };
             let shown = &periods[periods.len().saturating_sub(self.limit)..];
             page.heading(&title(latest, shown.len(), periods.len()))?;
-            page.table(&table(shown))?;
+            page.table(&table(shown, page.is_html()))?;
             let has_charts = page.style.is_terminal && !page.is_markdown();
             if let Some(trend) = trend(periods, page.style.width).filter(|_| has_charts) {
                 page.paragraph(&trend)?;
@@ -92,17 +92,23 @@ fn title(latest: &PricePeriod, shown: usize, periods: usize) -> String {
     title
 }
 
-fn table(periods: &[PricePeriod]) -> Table {
+fn table(periods: &[PricePeriod], is_html: bool) -> Table {
+    // With spaces, a time can wrap on a phone.
+    let time = |time: &Option<String>, otherwise: &str| match time {
+        Some(time) if is_html => time.replace('T', " ").replace('Z', " UTC"),
+        Some(time) => time.clone(),
+        None => otherwise.into(),
+    };
     let mut table = Table::new([
         Column::text("FROM"),
-        Column::text("UNTIL").optional(1),
+        Column::text("UNTIL"),
         Column::number("PRICE/H"),
         Column::number("CHANGE"),
     ]);
     for period in periods {
         table.row([
-            period.valid_from.as_deref().unwrap_or("unknown").into(),
-            period.valid_to.as_deref().unwrap_or("current").into(),
+            time(&period.valid_from, "unknown").into(),
+            time(&period.valid_to, "current").into(),
             format!("{} {}", hourly(period.price), period.currency).into(),
             change_cell(period.change_percent),
         ]);

@@ -84,9 +84,26 @@ impl Scale {
         format!("{amount:.decimals$}")
     }
 
+    fn shows_hours(&self) -> bool {
+        self.last - self.first < 4 * DAY
+    }
+
+    /// The times that get a label, each with its `text-anchor`. Longer labels are fewer.
+    fn ticks(&self) -> impl Iterator<Item = (i64, &'static str)> {
+        let parts = if self.shows_hours() { 2 } else { 4 };
+        (0..=parts).map(move |part| {
+            let anchor = match part {
+                0 => "start",
+                _ if part == parts => "end",
+                _ => "middle",
+            };
+            (self.first + (self.last - self.first) * part / parts, anchor)
+        })
+    }
+
     fn time_label(&self, time: i64) -> String {
         let day = Moment(time).to_string();
-        if self.last - self.first >= 4 * DAY {
+        if !self.shows_hours() {
             return day;
         }
         let minutes = time % DAY / 60;
@@ -146,8 +163,7 @@ impl Render for TimeChart {
                         line x2="100%" y1=(y) y2=(y) {}
                         text x="-8" y=(y) dy="4" text-anchor="end" { (scale.amount_label(amount)) }
                     }
-                    @for (quarter, anchor) in (0..).zip(["start", "middle", "middle", "middle", "end"]) {
-                        @let time = scale.first + (scale.last - scale.first) * quarter / 4;
+                    @for (time, anchor) in scale.ticks() {
                         @let x = percent(scale.x(time));
                         g.minor[anchor == "middle"] {
                             line x1=(x) x2=(x) y2="100%" {}

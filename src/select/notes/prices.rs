@@ -96,7 +96,7 @@ pub fn dedicated_fee() -> Note {
 pub fn strict_failed() -> Note {
     let strict = flag("strict");
     STRICT_FAILED.note(format!(
-        "{strict} fails: not all that the input spells out can be had"
+        "{strict} fails: the input asks for something that is missing or cannot be checked"
     ))
 }
 

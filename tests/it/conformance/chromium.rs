@@ -4,7 +4,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
-use crate::html::{with_price_history, with_usage};
+use crate::html::{MARKUP, with_fleet, with_price_history, with_usage};
 use crate::support::{Output, Sandbox};
 
 /// It opens files only, and can resolve no name.
@@ -86,5 +86,25 @@ fn a_history_fits_every_width_and_prints() {
 fn advice_on_commitments_fits_every_width() {
     for measured in lay_out(&with_usage(), "commitments usage.csv") {
         assert_eq!(measured["lines"], 2);
+    }
+}
+
+#[test]
+#[ignore = "needs chromium, which .ci/run installs"]
+fn a_bill_is_drawn_to_scale_and_shows_markup_as_text() {
+    let sandbox = with_fleet();
+    for line in ["cost fleet.csv --suggest", "cost fleet.csv --group-by team"] {
+        for measured in lay_out(&sandbox, line) {
+            assert_to_scale(&measured["bars"][0], &[700.80, 124.10]);
+            assert!(measured["text"].as_str().unwrap().contains(MARKUP));
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs chromium, which .ci/run installs"]
+fn a_plan_fits_every_width() {
+    for measured in lay_out(&with_fleet(), "plan shop.yaml") {
+        assert!(measured["text"].as_str().unwrap().contains("Total, a year"));
     }
 }
