@@ -21,7 +21,7 @@ use crate::extras::{self, ChargeLine};
 use crate::input::Fleet;
 use crate::input::machines::notes::MACHINES_CUT_OFF;
 use crate::input::machines::{Lot, NotCovered, Types};
-use crate::input::notes::LIST_CUT_OFF;
+use crate::input::notes::{CLAIMS_UNSEEN, LIST_CUT_OFF};
 use crate::model::note::{Note, messages};
 use crate::model::words::closest;
 use crate::model::{Currency, Region};
@@ -209,6 +209,7 @@ fn input_notes(settings: &BillSettings, fleet: &Fleet, now: &Side) -> Vec<Note> 
         notes.push(notes::planned_on_top());
     }
     notes.extend_from_slice(&fleet.notes);
+    notes.retain(|note| !(settings.options.is_compute_only && note.is(CLAIMS_UNSEEN)));
     let has_open_types = holdings
         .machines
         .iter()

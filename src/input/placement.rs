@@ -59,7 +59,7 @@ pub fn place<'a>(
     let hosts = Hosts::of(objects);
     let scaled = HashSet::<_>::from_iter(objects.autoscalers.iter().map(|it| &it.target));
     let mut placement = Placement::default();
-    let (mut paid_for, mut in_cluster) = (0, Vec::new());
+    let (mut paid_for, mut in_cluster, mut uncounted) = (0, Vec::new(), Vec::new());
     for set in sets {
         let rest = placement.without_hosted(set, &hosts, objects);
         paid_for += u64::from(set.count.at_least() - rest.count.at_least());
@@ -69,6 +69,9 @@ pub fn place<'a>(
         if set.pod.spec.scheduling.host == Host::Fargate {
             continue;
         } else if rules.is_kip_for_all || hosts.is_kip(&rest) {
+            if set.count == (PodCount::PerNode { today: None }) {
+                uncounted.push(set.subject.to_string());
+            }
             placement.add_own_machines(&rest, objects, rules.sizing);
         } else if is_daemon {
             placement.on_planned_nodes.push(set.clone());
@@ -101,6 +104,10 @@ pub fn place<'a>(
     let words = "these add no node, since they run on those that the cluster has";
     let in_cluster = on_all(notes::PODS_ON_LISTED_NODES, words, in_cluster);
     placement.notes.extend(in_cluster);
+    let words = "counted as one pod, though it runs one on each node";
+    placement
+        .notes
+        .extend(on_all(notes::DAEMON_SET_COUNT, words, uncounted));
     placement
 }
 
@@ -192,12 +199,6 @@ impl<'a> Placement<'a> {
     fn add_own_machines(&mut self, set: &PodSet, objects: &Objects, rules: Rules) {
         if set.count.at_least() == 0 {
             return;
-        }
-        if set.count == (PodCount::PerNode { today: None }) {
-            let words = "counted as one pod, though it runs one on each node";
-            let name = [set.subject.to_string()];
-            self.notes
-                .extend(on_all(notes::DAEMON_SET_COUNT, words, name));
         }
         let pod = &set.pod.spec;
         let mut request = request_for(&set.subject, pod, rules, &objects.limit_ranges);

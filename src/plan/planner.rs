@@ -23,6 +23,7 @@ use crate::error::{Result, Spelling};
 use crate::extras::{self, ExtraPricer};
 use crate::input::cluster::{Cluster, Pods};
 use crate::input::machines::{Description, Machines};
+use crate::input::notes::CLAIMS_UNSEEN;
 use crate::model::note::{Note, messages, spell};
 use crate::model::words::Notes;
 use crate::model::{Arch, Expense, Moment, Money, Region};
@@ -75,6 +76,7 @@ pub fn plan(
     let (is_quiet, is_strict) = (filters.listing.is_quiet, filters.listing.is_strict);
     let mut cluster = read()?;
     let mut notes = std::mem::take(&mut cluster.notes);
+    notes.retain(|note| !(options.is_compute_only && note.is(CLAIMS_UNSEEN)));
     sort(&mut cluster);
     if !options.omits_eks_pods {
         cluster.add_eks_pods()?;

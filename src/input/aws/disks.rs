@@ -22,6 +22,24 @@ const ROOT: &str = "";
 const USUAL_ROOTS: [&str; 3] = ["xvda", "sda1", "sda"];
 const BOTTLEROCKET_DATA: &str = "xvdb";
 
+/// How a list gives its devices.
+#[derive(Clone, Copy)]
+enum Form {
+    /// With their settings under `Ebs`, as EC2's API has them.
+    Mapping,
+    /// The same in an `aws_ami` data source, where an empty `ebs` stands for none.
+    OfImage,
+    /// Terraform's own blocks, which have their settings at the top.
+    Block,
+    RootBlock,
+}
+
+const LISTS: [(Form, &str); 3] = [
+    (Form::Mapping, "BlockDeviceMappings"),
+    (Form::Block, "EbsBlockDevice"),
+    (Form::RootBlock, "RootBlockDevice"),
+];
+
 /// The disks that an image usually has, which count where nothing says more.
 #[derive(Clone, Copy)]
 pub enum Image {
@@ -76,6 +94,10 @@ struct Device<'a> {
     of_image: Option<Volume>,
 }
 
+pub fn has_mappings(chain: &[Field]) -> bool {
+    !nearest(chain, &LISTS.map(|(_, key)| key)).is_absent()
+}
+
 /// `chain` holds a launch template's mappings, and then those of whatever launches it.
 pub fn launched(chain: &[Field], image: Image, tool: Tool) -> Result<Vec<Disk>> {
     let mut devices = BTreeMap::<String, Device>::new();
@@ -83,30 +105,27 @@ pub fn launched(chain: &[Field], image: Image, tool: Tool) -> Result<Vec<Disk>> 
         devices.entry(name.into()).or_default().of_image = Some(volume);
     }
     let root_name = nearest(chain, &[IMAGE_ROOT]).as_word().map(short_name);
-    let mut lists = vec![nearest(chain, &[IMAGE_MAPPINGS])];
+    let mut lists = vec![(Form::OfImage, nearest(chain, &[IMAGE_MAPPINGS]))];
     for node in chain {
-        let own = ["BlockDeviceMappings", "EbsBlockDevice", "RootBlockDevice"];
-        lists.extend(own.map(|key| node.find(key)));
+        lists.extend(LISTS.map(|(form, key)| (form, node.find(key))));
     }
 
     let mut disks = Vec::new();
-    for mapping in lists.iter().flat_map(mappings) {
-        if function(mapping.value).is_some() {
-            disks.push((Extra::unknown_volume("", reason(tool, &mapping)), None));
-            continue;
-        }
-        let name = device_name(&mapping, root_name);
-        // Terraform's own blocks have their settings at the top.
-        let is_block = mapping.path.contains("_block_device[");
-        let settings = if is_block {
-            mapping
-        } else {
-            mapping.find("Ebs").block()
-        };
-        if is_block || !settings.is_absent() && !is_instance_store(&settings) {
-            devices.entry(name).or_default().settings.push(settings);
-        } else if name != ROOT {
-            devices.remove(&name);
+    for (form, list) in lists {
+        for mapping in mappings(&list) {
+            if function(mapping.value).is_some() {
+                disks.push((Extra::unknown_volume("", reason(tool, &mapping)), None));
+                continue;
+            }
+            let name = match form {
+                Form::RootBlock => ROOT.into(),
+                _ => device_name(&mapping, root_name),
+            };
+            match ebs_settings(form, mapping) {
+                Some(settings) => devices.entry(name).or_default().settings.push(settings),
+                None if name == ROOT => {}
+                None => drop(devices.remove(&name)),
+            }
         }
     }
     for Device { settings, of_image } in devices.values() {
@@ -116,9 +135,14 @@ pub fn launched(chain: &[Field], image: Image, tool: Tool) -> Result<Vec<Disk>> 
     Ok(disks)
 }
 
-/// An `aws_ami` data source gives an empty mapping for a device that is no EBS volume.
-fn is_instance_store(settings: &Field) -> bool {
-    settings.path.contains(IMAGE_MAPPINGS) && settings.is_empty()
+/// `None` for a mapping to instance storage, or one that takes a device away.
+fn ebs_settings(form: Form, mapping: Field) -> Option<Field> {
+    let ebs = mapping.find("Ebs").block();
+    match form {
+        Form::Block | Form::RootBlock => Some(mapping),
+        Form::Mapping => (!ebs.is_absent()).then_some(ebs),
+        Form::OfImage => (!ebs.is_empty()).then_some(ebs),
+    }
 }
 
 /// The items of a list, or the function that hides them.
@@ -140,7 +164,10 @@ fn device_name(mapping: &Field, root_name: Option<&str>) -> String {
     let name = mapping.find("DeviceName").as_word().map(short_name);
     let is_root = |name| root_name.map_or(is_usual_root(name), |root| root == name);
     match name {
-        _ if mapping.path.contains("root_block_device[") => ROOT.into(),
+        // Karpenter's mark, which on Bottlerocket is for the data volume.
+        Some(name) if mapping.value["rootVolume"] == true && name != BOTTLEROCKET_DATA => {
+            ROOT.into()
+        }
         Some(name) if is_root(name) => ROOT.into(),
         Some(name) => name.into(),
         None => mapping.path.clone(),

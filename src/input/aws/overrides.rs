@@ -337,12 +337,8 @@ impl<'a> Settings<'a> {
             true => Image::Windows,
             false => Image::Linux,
         };
-        let has_own = || {
-            let keys = ["RootBlockDevice", "EbsBlockDevice", "BlockDeviceMappings"];
-            !nearest(&self.own.chain, &keys).is_absent()
-        };
         match &self.template {
-            Some(Err(_)) if !has_own() => Ok(None),
+            Some(Err(_)) if !disks::has_mappings(&self.own.chain) => Ok(None),
             None if is_node_group => self.managed_disks(image).map(Some),
             _ => disks::launched(&self.all, image, self.resource.description.tool).map(Some),
         }

@@ -145,6 +145,8 @@ impl SizeReader<'_> {
             return Ok(());
         }
         let is_running = state.is_some_and(|state| state.eq_ignore_ascii_case("running"));
+        // What is unknown of a stopped pool leaves the price of the running machines alone.
+        let of_machines = self.unknowns.unpriced.clone();
         let mut warm_pool = WarmPool {
             is_running,
             min: self.number(&pool, &["MinSize"])?.unwrap_or(0),
@@ -168,6 +170,8 @@ impl SizeReader<'_> {
         if is_running {
             let message = "the running instances of the warm pool are counted";
             self.group.description.add_note(WARM_POOL.note(message));
+        } else {
+            self.unknowns.unpriced = of_machines;
         }
         Ok(())
     }

@@ -3,19 +3,21 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
-use super::description::{Description, Stage, Tool, may_agree};
+use super::agreement::{all_agree, complete};
+use super::description::{Description, Stage, Tool};
 use super::group::{Group, GroupKind};
-use super::instance::{AUTO_SCALING_TAG, Instance, Instances, State, cluster_of, groups_of};
+use super::instance::{AUTO_SCALING_TAG, Instance, Instances, State, groups_of};
 use super::lot::{Lot, Machines};
-use super::notes::{CAPACITY_ASSUMED, COUNTED_ONCE, GROUP_ITEMISED, NOT_RUNNING};
-use super::notes::{OTHER_TYPES, RECORDS_CONFLICT, SYSTEM_ASSUMED};
+use super::notes::{COUNTED_ONCE, GROUP_ITEMISED, NOT_RUNNING};
+use super::notes::{OTHER_TYPES, RECORDS_CONFLICT};
 use super::occupancy::{Occupancy, Tenant};
 use super::records::{self, ExtraRecord, Extras, gathered};
+use super::same_group::{Home, records_of_each_group};
 use crate::error::{At, Result};
 use crate::input::notes::on_all;
 use crate::model::note::Note;
 use crate::model::words::count;
-use crate::model::{Capacity, Os, Region, TypeName};
+use crate::model::{Capacity, TypeName};
 
 #[derive(Default)]
 pub struct Counted {
@@ -111,71 +113,6 @@ fn ids_by_records<'a>(
         gathered.entry(positions).or_default().push(of_one[0].0);
     }
     gathered
-}
-
-/// The records of each group. Auto Scaling groups come before the node groups that own them.
-fn records_of_each_group(mut groups: Vec<&Group>) -> Vec<Vec<&Group>> {
-    groups.retain(|group| group.kind != GroupKind::Template);
-    groups.sort_by_key(|group| {
-        let it = &group.description;
-        let vagueness = (
-            group.arn.is_none(),
-            it.region.is_none(),
-            it.cluster.is_none(),
-        );
-        (group.kind, &group.name, vagueness, it.tool, it.digest)
-    });
-    let mut all = Vec::new();
-    for namesakes in
-        groups.chunk_by(|a, b| (a.kind, &a.name) == (b.kind, &b.name) && a.name.is_some())
-    {
-        let mut distinct: Vec<Vec<&Group>> = Vec::new();
-        for group in namesakes {
-            let has_it = |records: &&mut Vec<&Group>| records.iter().all(|it| is_same(it, group));
-            match distinct.iter_mut().find(has_it) {
-                Some(records) => records.push(group),
-                None => distinct.push(vec![group]),
-            }
-        }
-        all.append(&mut distinct);
-    }
-    all
-}
-
-/// Whether two groups of one name are the same group.
-fn is_same(one: &Group, other: &Group) -> bool {
-    if one.arn.is_some() && other.arn.is_some() {
-        return one.arn == other.arn;
-    }
-    let (one, other) = (&one.description, &other.description);
-    // A tool that declares a name twice makes two groups, such as one in each account.
-    let is_declared_twice = one.tool == other.tool
-        && match one.tool {
-            Tool::Terraform | Tool::CloudFormation => true,
-            Tool::Eksctl => one.cluster.is_none(),
-            _ => false,
-        };
-    !is_declared_twice && Home::of(one).may_be(&Home::of(other))
-}
-
-/// Where a group's name is unique, as far as an input shows it.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct Home {
-    region: Option<Region>,
-    cluster: Option<String>,
-}
-
-impl Home {
-    fn of(description: &Description) -> Self {
-        Self {
-            region: description.region.clone(),
-            cluster: cluster_of(description).map(String::from),
-        }
-    }
-
-    fn may_be(&self, other: &Self) -> bool {
-        may_agree(&self.region, &other.region) && may_agree(&self.cluster, &other.cluster)
-    }
 }
 
 /// How many machines of each home and type are counted already.
@@ -459,57 +396,4 @@ impl Counter<'_> {
         ));
         self.counted
     }
-}
-
-fn all_agree(one: &[Machines], other: &[Machines]) -> bool {
-    one.len() == other.len() && one.iter().zip(other).all(|(one, other)| agree(one, other))
-}
-
-/// Whether two records differ in nothing that both know and that bears on the price.
-fn agree(one: &Machines, other: &Machines) -> bool {
-    let types = |it: &Machines| {
-        let names = Vec::from_iter(it.lot.named_types().into_iter().cloned());
-        (!names.is_empty()).then_some(names)
-    };
-    let has_same_lot =
-        may_agree(&types(one), &types(other)) && may_agree(&one.lot.size(), &other.lot.size());
-    let (one, other) = (&one.description, &other.description);
-    // Only EC2 itself tells RHEL from Linux, or shows SQL Server.
-    let has_same_system = if one.tool == other.tool {
-        may_agree(&one.os, &other.os)
-    } else {
-        may_agree(&one.os.map(Os::is_windows), &other.os.map(Os::is_windows))
-    };
-    let has_same_terms = has_same_system
-        && may_agree(&one.tenancy, &other.tenancy)
-        && may_agree(&one.capacity, &other.capacity)
-        && may_agree(&one.region, &other.region)
-        && one.hours == other.hours
-        && (one.tool != other.tool || one.unpriced == other.unpriced);
-    // A group's list gives its instances the group's terms, which they need not have.
-    has_same_lot && (has_same_terms || other.tool == Tool::GroupListing)
-}
-
-/// Fills what a record does not know from another that agrees with it.
-fn complete(machines: &mut Machines, other: Machines) {
-    let is_vague = |it: &Machines| {
-        matches!(it.lot, Lot::Unpriced { .. })
-            && (it.lot.named_types().is_empty() || it.lot.size().is_none())
-    };
-    if is_vague(machines) && !is_vague(&other) {
-        *machines = other;
-        return;
-    }
-    let (own, other) = (&mut machines.description, other.description);
-    if own.os.is_none() && other.os.is_some() {
-        own.os = other.os;
-        own.notes.retain(|note| !note.is(SYSTEM_ASSUMED));
-    }
-    if own.capacity.is_none() && other.capacity.is_some() {
-        own.capacity = other.capacity;
-        own.notes.retain(|note| !note.is(CAPACITY_ASSUMED));
-    }
-    own.tenancy = own.tenancy.or(other.tenancy);
-    own.inherit(&other);
-    own.inherit_launch(&other);
 }

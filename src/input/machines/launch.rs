@@ -52,7 +52,13 @@ impl Group {
 
     /// The stopped instances of its warm pool.
     pub(super) fn stopped(&self) -> u64 {
-        self.size.map_or(0, |size| self.warm_units(size, false))
+        let Some(mut size) = self.size else {
+            return 0;
+        };
+        if size.max == Size::UNKNOWN_MAX {
+            size.max = size.desired;
+        }
+        self.warm_units(size, false)
     }
 
     fn warm_units(&self, size: Size, are_running: bool) -> u64 {

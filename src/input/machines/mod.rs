@@ -1,5 +1,6 @@
 //! Machines and groups in one typed form, whichever tool described them.
 
+mod agreement;
 mod count_once;
 mod description;
 mod extra;
@@ -11,6 +12,7 @@ pub mod notes;
 mod occupancy;
 mod records;
 mod requests;
+mod same_group;
 mod size;
 mod unpriced;
 

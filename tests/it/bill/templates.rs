@@ -169,6 +169,13 @@ fn a_stopped_warm_pool_pays_for_its_disks() {
     let bill = bill("", &[&group(pool)]);
     assert_eq!(charges(&bill), ["gp3 250 GiB 20.00"]);
     assert_eq!(bill["total"]["count"], 3);
+
+    // Without a maximum to fill the group up to, the pool has its own minimum.
+    let pool = json!({"WarmPoolConfiguration": {"MinSize": 1}, "MaxSize": null});
+    assert_eq!(
+        charges(&super::bill("", &[&group(pool)])),
+        ["gp3 200 GiB 16.00"]
+    );
 }
 
 #[test]

@@ -1,7 +1,10 @@
 //! eksctl's node groups: in a `ClusterConfig`, under their list's key alone, or as a bare list.
 
-use regex::Regex;
+mod selector;
+mod zones;
 
+use self::selector::{DEFAULT_TYPE, select};
+use self::zones::{is_placeholder, zones};
 use super::aws::disks::{self, Image};
 use super::aws::extras::{cluster_fee, cluster_record, control_plane_tier};
 use super::aws::{self, Links};
@@ -12,16 +15,11 @@ use super::machines::{
     percentage, stated, whole_number,
 };
 use super::notes::{NotApplied, OPTIONAL_RESERVATION, PRICE_CEILING};
-use crate::error::{At, Result, invalid};
-use crate::model::note::Note;
-use crate::model::words::{fold, quoted, some_of};
-use crate::model::{Arch, Attribute, Capacity, Os, Region, Tenancy};
-use crate::request::quantity::memory_bytes;
-use crate::request::{
-    CapacityUnit, Conditions, Constraint, Origin, PlaceRule, Quantifier, Range, Request, Rule, Test,
-};
+use crate::error::{At, Result};
+use crate::model::words::fold;
+use crate::model::{Attribute, Capacity, Os, Tenancy};
+use crate::request::{CapacityUnit, Origin, PlaceRule, Quantifier, Request, Test};
 
-const DEFAULT_TYPE: &str = "m5.large";
 /// For a group with neither `desiredCapacity` nor `minSize`.
 const DEFAULT_COUNT: u64 = 2;
 const DEFAULT_VOLUME_GIB: u64 = 80;
@@ -57,9 +55,6 @@ const NOT_APPLIED: &[(&str, NotApplied)] = &[
     ("placement", NotApplied::harmless("a placement group may rule out more types")),
     ("outpostARN", NotApplied::shortfall("the catalog does not know what an Outpost holds")),
 ];
-const ZONE_PLACEHOLDER: NotApplied =
-    NotApplied::harmless("it stands for a zone that is filled in later; give it with {zones}");
-
 fn is_group(node: &Field) -> bool {
     // EKS's own API spells `instanceTypes` the same.
     CHOICES.iter().any(|key| node.has(key)) && !node.has("nodegroupName")
@@ -141,11 +136,6 @@ fn groups_of<'a>(cluster: &Field<'a>) -> Result<Vec<Field<'a>>> {
         }
     }
     Ok(groups)
-}
-
-/// Such a file goes through `envsubst` or the like first.
-fn is_placeholder(text: &str) -> bool {
-    text.contains(['$', '{', '<'])
 }
 
 fn describe(
@@ -353,144 +343,4 @@ fn listed_types(group: &Field, distribution: &Field) -> Result<Vec<String>> {
     let single = group.get("instanceType")?.text()?;
     names.extend(single.filter(|name| !matches!(name.as_str(), "" | "mixed")));
     Ok(names)
-}
-
-fn select(selector: &Field, conditions: &mut Conditions) -> Result<()> {
-    selector.allow_only(&[
-        "vCPUs",
-        "memory",
-        "gpus",
-        "neuron_devices",
-        "cpuArchitecture",
-        "allow",
-        "deny",
-    ])?;
-    for (key, field) in selector.fields()? {
-        let field = field.mark_read();
-        let text = field.text()?.unwrap_or_default();
-        if let Some(test) = field.blame(selector_test(key, &text))? {
-            conditions.require(Origin::field(format!("instanceSelector.{key}"), text), test);
-        }
-    }
-    if let [Constraint { origin, .. }] = conditions.constraints.as_slice() {
-        // Without its last field the selector is empty, and the group has the default type. A
-        // test that every name passes holds that default off for as long as the field stands.
-        conditions.require(origin.clone(), Test::NoneOf(Attribute::Name, Vec::new()));
-        conditions.defaults.push(Constraint {
-            origin: Origin::Rule(Rule::DefaultType),
-            test: Test::OneOf(Attribute::Name, vec![DEFAULT_TYPE.into()]),
-        });
-    }
-    let x86 = Test::arch(&[Arch::X86_64]);
-    conditions.require_by_default("instanceSelector.cpuArchitecture", "x86_64", x86);
-    Ok(())
-}
-
-/// `None` for a value that eksctl takes as not set.
-fn selector_test(key: &str, text: &str) -> Result<Option<Test>> {
-    let whole = || {
-        let number = text.parse::<u32>().map(f64::from);
-        number.map_err(|_| invalid!("{} is not a whole number", quoted(text)))
-    };
-    let exactly = |attribute, amount| Test::Between(attribute, Range::exactly(amount));
-    Ok(Some(match key {
-        _ if text.is_empty() => return Ok(None),
-        "vCPUs" if whole()? == 0.0 => return Ok(None),
-        "vCPUs" => exactly(Attribute::Vcpus, whole()?),
-        "memory" => exactly(Attribute::MemoryBytes, memory(text)? as f64),
-        "gpus" => exactly(Attribute::Gpus, whole()?),
-        // eksctl counts inference chips alone, so Trainium has none.
-        "neuron_devices" => exactly(Attribute::InferenceChips, whole()?),
-        "cpuArchitecture" => Test::arch(&[Arch::parse(text)?]),
-        _ => {
-            let regex = Regex::new(text).map_err(|_| {
-                let advice = "check its brackets, and write `.*` for any text";
-                invalid!("{} is not a regular expression; {advice}", quoted(text))
-            })?;
-            Test::Regex(regex, key == "allow")
-        }
-    }))
-}
-
-/// eksctl reads `16G` as GiB too.
-fn memory(text: &str) -> Result<i64> {
-    if text.ends_with(['g', 'G', 'm', 'M', 't', 'T']) {
-        return memory_bytes(&format!("{text}iB")).or_else(|_| memory_bytes(text));
-    }
-    memory_bytes(text)
-}
-
-/// The group's own zones, else those of its subnets, else the cluster's.
-fn zones(group: &Field, cluster: &Field, notes: &mut Vec<Note>) -> Result<Option<PlaceRule>> {
-    let mut sources = Vec::new();
-    for field in ["availabilityZones", "localZones"] {
-        sources.push((field, group.get(field)?.texts()?));
-    }
-    let has_own = sources.iter().any(|(_, names)| !names.is_empty());
-    let (of_subnets, unplaced) = subnet_zones(group, cluster)?;
-    if !has_own && !unplaced.is_empty() {
-        notes.push(notes::unknown_zones(&format!(
-            "subnets {}",
-            some_of(unplaced)
-        )));
-    }
-    sources.push(("vpc.subnets", of_subnets));
-    sources.push((
-        "availabilityZones",
-        cluster.get("availabilityZones")?.texts()?,
-    ));
-    sources.retain(|(_, names)| !names.is_empty());
-
-    let has_fallback = sources.len() > 1;
-    let Some((field, mut names)) = sources.into_iter().next() else {
-        notes.push(notes::unknown_zones("this group"));
-        return Ok(None);
-    };
-    for placeholder in names.extract_if(.., |name| is_placeholder(name)) {
-        notes.push(ZONE_PLACEHOLDER.note(&placeholder));
-    }
-    let origin = if has_fallback {
-        Origin::Rule(Rule::GroupZones)
-    } else {
-        Origin::field(field, format!("[{}]", some_of(&names)))
-    };
-    Ok((!names.is_empty()).then_some(PlaceRule {
-        origin,
-        quantifier: Quantifier::Every,
-        names,
-    }))
-}
-
-/// The zones of the group's subnets, and the subnets whose zones the file does not give.
-fn subnet_zones(group: &Field, cluster: &Field) -> Result<(Vec<String>, Vec<String>)> {
-    let is_private = group.get("privateNetworking")?.flag()?;
-    let side = if is_private { "private" } else { "public" };
-    let subnets = cluster.get("vpc")?.get("subnets")?.get(side)?;
-    let chosen = group.get("subnets")?.texts()?;
-    let mut unplaced = chosen.clone();
-    let mut zones = Vec::new();
-    for (key, subnet) in subnets.fields()? {
-        let id = subnet.get("id")?.text()?;
-        let is_this = |name: &String| name == key || Some(name) == id.as_ref();
-        if !chosen.is_empty() && !chosen.iter().any(is_this) {
-            continue;
-        }
-        unplaced.retain(|name| !is_this(name));
-        let stated = subnet.get("az")?.text()?;
-        match stated.or_else(|| is_zone_name(key).then(|| key.into())) {
-            Some(zone) if zones.contains(&zone) => {}
-            Some(zone) => zones.push(zone),
-            None => unplaced.push(key.into()),
-        }
-    }
-    Ok((zones, unplaced))
-}
-
-/// A subnet's key is its zone or any name that the author likes, such as `private-1a`.
-fn is_zone_name(key: &str) -> bool {
-    let is_in = |region| {
-        key.strip_prefix(region)
-            .is_some_and(|letter| letter.len() == 1)
-    };
-    Region::known().any(is_in)
 }
