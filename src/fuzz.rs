@@ -11,8 +11,8 @@ use crate::ingest::{self, Hints};
 use crate::input::{Input, Inventory};
 use crate::io::text::Text;
 use crate::model::{GIB, Moment, Money, Place, TypeName, ZoneRef};
+use crate::request::FILTERS;
 use crate::request::quantity::{self, BARE, Scale};
-use crate::request::{FILTERS, Rules};
 use crate::{Catalog, Error, ErrorKind, Requirements};
 
 /// A small one, for speed.

@@ -6,14 +6,14 @@ use std::str::FromStr;
 
 use serde::Serialize;
 
-use super::charge::{Charge, Item};
+use super::charge::{Charge, Item, Product};
 use super::shares::shares;
 use super::total::{BillTotal, Total};
 use crate::catalog::Store;
 use crate::error::{Error, Result, bail};
 use crate::input::machines::{Description, Occupancy};
-use crate::model::Currency;
 use crate::model::words::choose;
+use crate::model::{Currency, Meter};
 
 /// The group for the part of a node that no pod requests.
 const IDLE: &str = "(idle)";
@@ -68,7 +68,7 @@ pub struct BillGroup {
     pub group: Option<String>,
     /// Its value for each key that the bill is grouped by.
     pub keys: Vec<Option<String>>,
-    /// The pods whose shares of nodes it holds. Such nodes are in no group's `count`.
+    /// Its pods on Fargate, and those whose shares of nodes it holds. Such nodes are in no group's `count`.
     pub pods: u64,
 }
 
@@ -173,6 +173,15 @@ type Subtotals = BTreeMap<(Vec<Option<String>>, Option<Currency>), (Total, u64)>
 pub fn groups(store: &Store, keys: &[GroupBy], charges: &[Charge]) -> Result<Vec<BillGroup>> {
     let mut subtotals = Subtotals::new();
     let mut splitting = BTreeMap::new();
+    let mut types = BTreeMap::new();
+    if !keys.is_empty() && charges.iter().any(|charge| charge.occupancy.is_some()) {
+        types.extend(
+            store
+                .node_facts()?
+                .into_iter()
+                .map(|it| (it.name.clone(), it)),
+        );
+    }
     let (priced, unpriced): (Vec<_>, Vec<_>) = charges
         .iter()
         .filter(|_| !keys.is_empty())
@@ -183,17 +192,20 @@ pub fn groups(store: &Store, keys: &[GroupBy], charges: &[Charge]) -> Result<Vec
                 Vec::from_iter(keys.iter().map(|key| key.splits(nodes, charges)))
             })
             && splits.contains(&true)
-            && let Some(facts) = store.find_type(nodes.instance_type.as_str())?
-            && let Some(shares) = shares(nodes, &facts)
+            && let Some(facts) = types.get(nodes.instance_type.as_str())
         {
+            let shares = shares(nodes, facts);
             add_split(&mut subtotals, keys, splits, charge, nodes, &shares);
             continue;
         }
         let currency = charge.priced().map(|price| price.currency);
-        let (total, _) = subtotals
+        let (total, pods) = subtotals
             .entry((values(keys, &charge.item), currency))
             .or_default();
         total.add(charge);
+        if charge.item.product == Product::Extra(Meter::fargate_cpu()) {
+            *pods += charge.least_count();
+        }
     }
     // What has no price joins the first currency of its values.
     for charge in unpriced {

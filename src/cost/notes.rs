@@ -217,7 +217,10 @@ pub fn not_covered(resources: &[NotCovered]) -> Vec<Note> {
 
 pub fn failed_limit(check: &LimitCheck) -> Note {
     let setting = check.limit.setting();
-    let limit = format!("{} {}", flag(setting), amount(check.monthly));
+    let given = check
+        .percent
+        .map_or(amount(check.monthly), |it| format!("{it}%"));
+    let limit = format!("{} {given}", flag(setting));
     let what = match check.limit {
         LimitKind::Budget => "total",
         LimitKind::MaxIncrease => "rise",

@@ -130,11 +130,10 @@ impl Priced {
             priced.charges.push(pricer.pods(pods)?);
         }
         // Claims and Fargate's pods are where their cluster is.
-        let nodes = holdings.machines.iter().filter(|it| it.is_node());
-        let of_nodes = nodes.filter_map(|it| it.description.region.as_ref()).min();
-        let mut of_cluster = of_nodes.map_or(settings.region.clone(), ToString::to_string);
+        let stated = holdings.cluster_region.as_ref();
+        let mut of_cluster = stated.map_or(settings.region.clone(), ToString::to_string);
         if let Some(cluster) = &holdings.cluster {
-            let (filters, region) = (&settings.node_filters, &settings.region);
+            let (filters, region) = (&settings.node_filters, &of_cluster);
             let is_compute_only = settings.options.is_compute_only;
             let planned = plan::for_bill(store, cluster.clone(), filters, is_compute_only, region)?;
             of_cluster.clone_from(&planned.plan.region);

@@ -59,8 +59,7 @@ pub fn on_charges(lines: &[ChargeLine], as_of: Option<Moment>) -> Vec<Note> {
 }
 
 fn label(line: &ChargeLine) -> String {
-    line.full_name()
-        .unwrap_or_else(|| format!("{} without a name", line.kind))
+    line.full_name().unwrap_or_else(|| line.kind.clone())
 }
 
 fn on_gap(
@@ -80,7 +79,7 @@ fn on_gap(
         }
         (NoFee::NotLoaded, None) => {
             let refresh = Refresh::of(regions, Os::Linux);
-            format!("the catalog lacks it, and `{refresh}` loads it")
+            format!("the catalog lacks it; `{refresh}` loads AWS's prices")
         }
     };
     let product = |line: &&ChargeLine| match &line.detail {
@@ -89,6 +88,10 @@ fn on_gap(
     };
     let products = some_of(BTreeSet::from_iter(lines.iter().map(product)));
     let names = BTreeSet::from_iter(lines.iter().copied().map(label));
-    let message = format!("no price for {products} ({}): {why}", some_of(&names));
+    let named = BTreeSet::from_iter(lines.iter().filter_map(|line| line.full_name()));
+    let message = match some_of(named) {
+        owners if owners.is_empty() => format!("no price for {products}: {why}"),
+        owners => format!("no price for {products} ({owners}): {why}"),
+    };
     UNPRICED_CHARGE.note(message).about(names)
 }

@@ -51,13 +51,8 @@ pub fn table(lines: &[ChargeLine], names_all: bool) -> Table {
         Column::number("MONTHLY"),
         &|row| match (row.monthly, &row.currency) {
             (Some(sum), Some(currency)) if has_currencies => format!("{} {currency}", amount(sum)),
-            (monthly, _) => or_unknown(monthly.map(amount)),
+            (monthly, _) => monthly.map_or("no price".into(), amount),
         },
     );
-    if rows.iter().any(|row| row.reason.is_some()) {
-        add(Column::text("NO PRICE"), &|row| {
-            row.reason.clone().unwrap_or_default()
-        });
-    }
     table
 }

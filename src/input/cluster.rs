@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::accounts::{FileAccount, summary};
+use super::document::digest;
 use super::inventory::Inventory;
 use super::kubernetes::{
     AWS_NODE, Device, Host, Neighbour, NoDevice, Objects, PodCount, PodSet, Toleration,
@@ -14,8 +15,8 @@ pub use super::kubernetes::{
     NodeTerms, PLANNED_NODE, POOL_LABEL, Scheduling, SpreadRule, Taint, Topology, VpcCni,
 };
 use super::machines::{
-    Beside, Description, Extent, Extras, Instances, Machines, Stage, Tenant, Tool, count_once,
-    gathered,
+    Beside, Chips, Description, Extent, Extras, GroupKind, Instances, Machines, Stage, Tenant,
+    Tool, count_once, gathered,
 };
 use super::notes::{self, not_honoured, on_all};
 use super::placement::{pod_extras, tenant};
@@ -32,6 +33,7 @@ const IRRELEVANT: [&str; 2] = ["Cell", "ClusterConfig"];
 const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 
 const EKS_PODS: &str = include_str!("eks_pods.yaml");
+const AUTO_MODE_POOL: &str = include_str!("auto_mode_pool.yaml");
 
 /// What the scheduler's scores count for a container that states no request.
 const SCORING_DEFAULTS: [(Resource, i64); 2] =
@@ -52,6 +54,8 @@ pub struct Cluster {
     /// The id of each zone that a subnet names, by its name in the cluster's own account.
     pub zone_ids: BTreeMap<String, String>,
     pub notes: Vec<Note>,
+    /// The digest of each node class that is not applied for lack of its pool.
+    pub(super) unused_classes: Vec<u64>,
     /// The input has CoreDNS, even if only on Fargate.
     has_dns: bool,
 }
@@ -101,11 +105,39 @@ impl Inventory {
         let census = count_pods(objects, Extent::Usual);
         let has_unused = |it: &FileAccount| it.has_other_documents() || it.has_machines();
         let extras = pod_extras(objects, &census.sets);
-        let mut cluster = Cluster::of(objects, &census.sets, &census.sets)?;
+        let mut cluster = self.cluster_of(&census.sets, &census.sets)?;
         cluster.extras = gathered(extras.records, None, None);
         let on_files = self.accounts.notes(&IRRELEVANT, has_unused);
         cluster.notes = [on_files, census.notes, cluster.notes, extras.notes].concat();
         Ok(cluster)
+    }
+
+    /// Of `all` the pods that the input stands for, only those in `sets` are to be planned.
+    pub(super) fn cluster_of(&self, all: &[PodSet], sets: &[PodSet]) -> Result<Cluster> {
+        let objects = &self.kubernetes;
+        check_number_of_pods(sets)?;
+        let mut cluster = Cluster {
+            nodes: todays_nodes(objects)?,
+            vpc_cni: objects.vpc_cni,
+            has_dns: all.iter().any(is_dns),
+            ..Cluster::default()
+        };
+        cluster.add_pods(sets, objects);
+        cluster.label_namespaces(&objects.namespaces);
+        let mut pools = Vec::from_iter(objects.pools.iter().map(|(_, pool)| pool.clone()));
+        if pools.is_empty() && self.is_in_auto_mode() {
+            let built_in = Inventory::read(&Input::text(AUTO_MODE_POOL), &[])?;
+            pools.extend(built_in.kubernetes.pools.into_iter().map(|(_, pool)| pool));
+        }
+        cluster.add_pools(pools, objects);
+        Ok(cluster)
+    }
+
+    /// Whether the input has a cluster in Auto Mode, or a node class that only such a one has.
+    fn is_in_auto_mode(&self) -> bool {
+        let mut groups = self.machines.groups.iter();
+        groups.any(|it| it.kind == GroupKind::AutoMode && it.description.stage != Stage::Prior)
+            || self.kubernetes.auto_mode_classes.values().next().is_some()
     }
 }
 
@@ -142,21 +174,6 @@ fn todays_nodes(objects: &Objects) -> Result<Option<Vec<Machines>>> {
 }
 
 impl Cluster {
-    /// Of `all` the pods that the objects stand for, only those in `sets` are to be planned.
-    pub(super) fn of(objects: &Objects, all: &[PodSet], sets: &[PodSet]) -> Result<Self> {
-        check_number_of_pods(sets)?;
-        let mut cluster = Self {
-            nodes: todays_nodes(objects)?,
-            vpc_cni: objects.vpc_cni,
-            has_dns: all.iter().any(is_dns),
-            ..Self::default()
-        };
-        cluster.add_pods(sets, objects);
-        cluster.label_namespaces(&objects.namespaces);
-        cluster.add_pools(objects);
-        Ok(cluster)
-    }
-
     /// A cluster of those of `aws-node`, `kube-proxy` and CoreDNS that this one lacks.
     fn missing_eks_pods(&self) -> Result<Self> {
         let mut eks = Inventory::read(&Input::text(EKS_PODS), &[])?.cluster()?;
@@ -268,8 +285,9 @@ impl Cluster {
         }
     }
 
-    /// Of two pools with one name the last counts, as it would with `kubectl apply`.
-    fn add_pools(&mut self, objects: &Objects) {
+    /// Of two pools with one name one counts, and the order of the input does not decide which.
+    fn add_pools(&mut self, mut pools: Vec<NodePool>, objects: &Objects) {
+        pools.sort_by_cached_key(|pool| (pool.name.clone(), digest(&pool.manifest)));
         let classes = objects.ec2_node_classes.values();
         for subnet in classes.flat_map(|class| &class.subnets) {
             if let Some(id) = &subnet.zone_id {
@@ -277,8 +295,8 @@ impl Cluster {
             }
         }
         let mut different = objects.differing_versions();
-        for (_, pool) in &objects.pools {
-            let pool = self.pool_to_plan_with(pool.clone(), objects);
+        for pool in pools {
+            let pool = self.pool_to_plan_with(pool, objects);
             match self.pools.iter_mut().find(|known| known.name == pool.name) {
                 Some(known) if known.manifest["spec"] == pool.manifest["spec"] => {}
                 Some(known) => {
@@ -288,7 +306,7 @@ impl Cluster {
                 None => self.pools.push(pool),
             }
         }
-        let words = "given in several versions, of which only the last counts";
+        let words = "given in several versions, of which only one counts";
         self.note(notes::GIVEN_DIFFERENTLY, words, different);
 
         let (mut missing, mut without_images) = (Vec::new(), Vec::new());
@@ -298,6 +316,25 @@ impl Cluster {
                 Some(class) if class.hides_images => without_images.extend(pool.class_name.clone()),
                 Some(_) => {}
             }
+        }
+        let classes = objects
+            .ec2_node_classes
+            .iter()
+            .chain(objects.auto_mode_classes.iter());
+        let is_used = |name: &String| {
+            self.pools
+                .iter()
+                .any(|it| it.class_name.as_ref() == Some(name))
+        };
+        let unused = Vec::from_iter(classes.filter(|(name, _)| !is_used(name)));
+        if objects.pools.is_empty() {
+            self.unused_classes = unused.iter().map(|(_, it)| digest(&it.manifest)).collect();
+            let words = "these node classes are not applied, since the input lacks their NodePools";
+            self.note(
+                notes::UNUSED_NODE_CLASS,
+                words,
+                unused.into_iter().map(|it| it.0.clone()),
+            );
         }
         let words = "these node classes are not in the input, so their images, subnets and \
                      kubelet settings are not applied";
@@ -354,7 +391,7 @@ impl Pods {
                 pods: 1,
                 millicores,
                 memory_bytes: 0,
-                gpus: 0,
+                chips: Chips::default(),
             },
             is_added: true,
             full_pools: BTreeSet::new(),

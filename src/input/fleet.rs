@@ -2,17 +2,21 @@
 
 use std::collections::BTreeSet;
 
+use itertools::Itertools;
+
 use super::accounts::{Accounts, FileAccount, summary};
 use super::cluster::Cluster;
 use super::inventory::Inventory;
 use super::kubernetes::{Census, count_pods};
 use super::machines::notes::{MACHINES_CUT_OFF, SAME_DOCUMENT};
 use super::machines::{
-    Beside, Counted, Extent, Extras, Group, Machines, NotCovered, Stage, count_once,
+    Beside, Counted, Extent, Extra, Extras, Group, GroupKind, Machines, NotCovered, Stage,
+    count_once,
 };
 use super::notes::{self, on_all};
 use super::placement::{PodGroup, PodRules, place, pod_extras};
 use crate::error::{Error, Result, bail, invalid};
+use crate::model::Region;
 use crate::model::note::Note;
 
 /// These matter only to a plan, or to the disks of listed nodes.
@@ -38,6 +42,8 @@ pub struct Holdings {
     pub pods: Vec<PodGroup>,
     /// The pods that need nodes to be planned, if there are any.
     pub cluster: Option<Cluster>,
+    /// That of the Kubernetes cluster, if its nodes or its own record show one.
+    pub cluster_region: Option<Region>,
     pub maximum: Maximum,
 }
 
@@ -88,7 +94,7 @@ impl Inventory {
         ));
         let copied = "counted once, for being the same as another document";
         notes.extend(on_all(SAME_DOCUMENT, copied, input.copies.clone()));
-        let differing = "given in several versions, of which only the last counts";
+        let differing = "given in several versions, of which only one counts";
         notes.extend(on_all(
             notes::GIVEN_DIFFERENTLY,
             differing,
@@ -99,6 +105,13 @@ impl Inventory {
             !self.accounts.files.iter().any(is_unseen) && !notes.iter().any(Note::may_hide_cost);
         let (makers, digests): (Vec<_>, _) = objects.machine_makers.iter().cloned().unzip();
         let mut unread = [census.unread, self.accounts.mistyped.clone(), digests].concat();
+        unread.extend(
+            after
+                .holdings
+                .cluster
+                .iter()
+                .flat_map(|it| &it.unused_classes),
+        );
         unread.sort_unstable();
         notes.extend(on_all(
             notes::HIDDEN_MACHINES,
@@ -163,6 +176,15 @@ impl Inventory {
         Ok((after, Some(before.holdings)))
     }
 
+    fn cluster_region(&self) -> Option<Region> {
+        let nodes = self.kubernetes.nodes.iter();
+        let of_nodes = nodes.filter_map(|node| node.machine.description.region.clone());
+        let records = self.machines.extras.all.iter();
+        let clusters = records.filter(|it| matches!(it.extra, Extra::Cluster { .. }));
+        let mut of_clusters = clusters.filter_map(|it| it.description.region.clone());
+        of_nodes.min().or(of_clusters.all_equal_value().ok())
+    }
+
     fn maximum(&self, rules: PodRules, left_out: Stage) -> Maximum {
         let autoscalers = &self.kubernetes.autoscalers;
         let groups = self.machines.groups.iter();
@@ -197,21 +219,22 @@ impl Inventory {
             extras: input.extras.all.iter().chain(&of_pods.records).collect(),
             tenants: placement.tenants,
         };
+        let to_plan = &placement.on_planned_nodes;
+        let cluster = (!to_plan.is_empty()).then(|| self.cluster_of(&census.sets, to_plan));
+        let cluster = cluster.transpose()?;
+        // Planned nodes stand for those that Auto Mode launches.
+        let mut pools = cluster.iter().flat_map(|it| &it.pools);
+        let plans_auto_mode = pools.any(|pool| pool.is_auto_mode());
+        let groups = groups.iter();
+        let groups = groups.filter(|it| !(plans_auto_mode && it.kind == GroupKind::AutoMode));
         let mut counted = count_once(&input.instances, groups, beside, left_out)?;
-        let mut cluster = None;
-        if !placement.on_planned_nodes.is_empty() {
-            cluster = Some(Cluster::of(
-                objects,
-                &census.sets,
-                &placement.on_planned_nodes,
-            )?);
-        }
         Ok(Counting {
             holdings: Holdings {
                 machines: std::mem::take(&mut counted.machines),
                 extras: std::mem::take(&mut counted.extras),
                 pods: placement.on_own_machines,
                 cluster,
+                cluster_region: self.cluster_region(),
                 maximum: Maximum::Same,
             },
             counted,
@@ -238,8 +261,8 @@ fn reject_foreign_files(accounts: &Accounts) -> Result<()> {
 
 fn nothing_to_cost(seen: &str) -> Error {
     invalid!(
-        "nothing to cost: {seen}; give workloads, nodes, `aws ec2 describe-instances` or \
-         `describe-volumes`, Auto Scaling groups, an eksctl configuration, `terraform show -json`, or a CSV of \
-         instance_type and count"
+        "nothing to cost: {seen}; give workloads, nodes, the AWS CLI's description of instances, \
+         volumes, addresses, groups or a cluster, an eksctl configuration, `terraform show -json`, \
+         or a CSV of instance_type and count"
     )
 }

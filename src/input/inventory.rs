@@ -38,7 +38,20 @@ impl Inventory {
         for machine in reader.kubernetes.machines() {
             reader.machines.add_instance(machine);
         }
+        for address in reader
+            .kubernetes
+            .nodes
+            .iter()
+            .filter_map(|node| node.address_record())
+        {
+            reader.machines.add_extra(address);
+        }
         let mut machines = reader.machines.finish()?;
+        for record in &machines.extras.all {
+            if let Some((namespace, name)) = record.claim() {
+                reader.kubernetes.storage.add_listed_claim(namespace, name);
+            }
+        }
         // A Fargate profile is billed by its pods, once the input has any.
         let kubernetes = &mut reader.kubernetes;
         machines

@@ -136,7 +136,7 @@ impl MachineReader {
         Ok(())
     }
 
-    fn add_extra(&mut self, mut record: ExtraRecord) {
+    pub fn add_extra(&mut self, mut record: ExtraRecord) {
         self.drop_unused_tags(Arc::make_mut(&mut record.description));
         self.input.extras.add(record);
     }

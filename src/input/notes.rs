@@ -50,6 +50,7 @@ codes! {
     NOT_HONOURED = Code::shortfall("not-honoured", "A plan does not follow a field of a pod or a pool");
     PODS_NOT_PLANNED = Code::info("pods-not-planned", "Pods on Fargate and static pods need no planned node");
     UNKNOWN_IMAGES = Code::assumption("unknown-images", "A node class does not show which types its images boot on");
+    UNUSED_NODE_CLASS = Code::shortfall("unused-node-class", "The input has node classes and no NodePool, so they are not applied");
     MISSING_NODE_CLASS = Code::assumption("missing-node-class", "A pool's node class is not in the input, so Karpenter's defaults apply");
 }
 

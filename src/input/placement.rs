@@ -4,14 +4,14 @@ use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use super::kubernetes::{
-    Host, LaunchType, Objects, PodCount, PodSet, Workload, claims, fargate_size,
-    namespace_or_default, request_for,
+    Device, Host, LaunchType, NVIDIA_GPU, Node, Objects, PodCount, PodSet, Workload, claims,
+    fargate_size, namespace_or_default, request_for,
 };
-use super::machines::{Description, Extent, ExtraRecord, NotCovered, Tenant, Unpriced};
+use super::machines::{Chips, Description, Extent, ExtraRecord, NotCovered, Tenant, Unpriced};
 use super::notes::{self, on_all};
 use crate::model::note::Note;
 use crate::model::words::count;
-use crate::model::{Amounts, Resource};
+use crate::model::{Amounts, Attribute, Resource};
 use crate::request::{Request, Rules};
 
 /// How a bill prices the pods that have no listed node.
@@ -59,6 +59,7 @@ pub fn place<'a>(
     let hosts = Hosts::of(objects);
     let scaled = HashSet::<_>::from_iter(objects.autoscalers.iter().map(|it| &it.target));
     let mut placement = Placement::default();
+    let mut waiting = Vec::new();
     let (mut paid_for, mut in_cluster, mut uncounted) = (0, Vec::new(), Vec::new());
     for set in sets {
         let rest = placement.without_hosted(set, &hosts, objects);
@@ -76,12 +77,17 @@ pub fn place<'a>(
         } else if is_daemon {
             placement.on_planned_nodes.push(set.clone());
         } else if !is_growing && hosts.will_host(&rest) {
-            in_cluster.extend((rest.count.at_least() > 0).then(|| set.subject.to_string()));
+            waiting.extend((rest.count.at_least() > 0).then_some(rest));
         } else if rest.count.at_least() > 0 {
             placement.on_planned_nodes.push(rest);
         }
     }
 
+    if hosts.have_room(&placement, &waiting, objects) {
+        in_cluster.extend(waiting.iter().map(|set| set.subject.to_string()));
+    } else {
+        placement.on_planned_nodes.append(&mut waiting);
+    }
     let is_daemon = |set: &PodSet| matches!(set.count, PodCount::PerNode { .. });
     if placement.on_planned_nodes.iter().all(is_daemon) {
         let daemons = std::mem::take(&mut placement.on_planned_nodes).into_iter();
@@ -89,7 +95,7 @@ pub fn place<'a>(
         in_cluster.extend(unseen.map(|set| set.subject.to_string()));
     }
     if !placement.tenants.is_empty() {
-        for id in hosts.nodes.values() {
+        for (id, _) in hosts.nodes.values() {
             placement.tenants.entry(id.to_string()).or_default();
         }
     }
@@ -113,8 +119,8 @@ pub fn place<'a>(
 
 /// The nodes and cells of the input.
 struct Hosts<'a> {
-    /// The id of each real node, by its name.
-    nodes: HashMap<&'a str, &'a str>,
+    /// Each real node with its id, by its name.
+    nodes: HashMap<&'a str, (&'a str, &'a Node)>,
     virtual_nodes: HashSet<&'a str>,
     /// The namespace and name of each pod that has a cell.
     cell_pods: HashSet<(&'a str, &'a str)>,
@@ -139,13 +145,13 @@ impl<'a> Hosts<'a> {
             if node.is_virtual || hosts.virtual_nodes.contains(name) {
                 hosts.virtual_nodes.insert(name);
             } else {
-                hosts.nodes.insert(name, id);
+                hosts.nodes.insert(name, (id, node));
             }
         }
         hosts
     }
 
-    fn node_of(&self, pod: &Workload) -> Option<&'a str> {
+    fn node_of(&self, pod: &Workload) -> Option<(&'a str, &'a Node)> {
         self.nodes.get(pod.node_name.as_deref()?).copied()
     }
 
@@ -169,6 +175,27 @@ impl<'a> Hosts<'a> {
         set.pod.spec.chooses_kip || nodes.any(is_of_kip)
     }
 
+    /// False if the nodes have less in all than their pods and the `waiting` ones request.
+    fn have_room(&self, placement: &Placement, waiting: &[PodSet], objects: &Objects) -> bool {
+        let all_of = |set: &PodSet| Tenant {
+            pods: set.count.at_least().into(),
+            ..tenant(set, objects)
+        };
+        let waiting = Vec::from_iter(waiting.iter().map(all_of));
+        let has_enough = |resource: Resource, request: fn(&Tenant) -> i64| {
+            let tenants = placement.tenants.values().flatten().chain(&waiting);
+            let requested = tenants.map(|it| i128::from(request(it)) * i128::from(it.pods));
+            let of_nodes = self
+                .nodes
+                .values()
+                .map(|(_, it)| it.allocatable.get(&resource));
+            let allocatable: Option<i128> = of_nodes.map(|it| it.map(i128::from)).sum();
+            allocatable.is_none_or(|allocatable| requested.sum::<i128>() <= allocatable)
+        };
+        has_enough(Resource::Cpu, |it| it.millicores)
+            && has_enough(Resource::Memory, |it| it.memory_bytes)
+    }
+
     /// Whether the pods are of the cluster whose nodes are listed, and name no other node.
     fn will_host(&self, set: &PodSet) -> bool {
         let is_live = set.workload.is_live || set.live_pods.iter().any(|pod| pod.is_live);
@@ -188,8 +215,9 @@ impl<'a> Placement<'a> {
             return rest;
         }
         rest.count = PodCount::Exactly(set.count.at_least().saturating_sub(hosted));
-        let tenant = tenant(set, objects);
-        for id in set.live_pods.iter().filter_map(|pod| hosts.node_of(pod)) {
+        let mut tenant = tenant(set, objects);
+        for (id, node) in set.live_pods.iter().filter_map(|pod| hosts.node_of(pod)) {
+            tenant.chips.gpus_of_node = node.allocatable.get(&Resource::new(NVIDIA_GPU));
             let tenants = self.tenants.entry(id.into()).or_default();
             tenants.push(tenant.clone());
         }
@@ -225,14 +253,22 @@ fn defaults(set: &PodSet, objects: &Objects) -> Amounts {
 pub fn tenant(set: &PodSet, objects: &Objects) -> Tenant {
     let (resources, defaults) = (&set.pod.spec.resources, defaults(set, objects));
     let requested = |resource: &Resource| resources.as_scheduled(resource, &defaults);
-    let named = resources.resources(&defaults).into_iter();
-    let gpus = named.filter(|resource| resource.name().ends_with("/gpu"));
+    let of_kind = |kinds: &[Device]| {
+        let named = resources.resources(&defaults).into_iter();
+        let own = named.filter(|it| Device::named(it.name()).is_ok_and(|it| kinds.contains(&it)));
+        own.map(requested).fold(0, i64::saturating_add)
+    };
     Tenant {
         owner: Arc::new(set.owner(objects)),
         pods: 1,
         millicores: requested(&Resource::Cpu),
         memory_bytes: requested(&Resource::Memory),
-        gpus: gpus.map(requested).fold(0, i64::saturating_add),
+        chips: Chips {
+            gpus: of_kind(&[Device::NvidiaGpu, Device::AmdGpu]),
+            neuron_devices: of_kind(&[Device::Counted(Attribute::NeuronDevices)]),
+            neuron_cores: of_kind(&[Device::Counted(Attribute::NeuronCores)]),
+            gpus_of_node: None,
+        },
     }
 }
 

@@ -51,8 +51,26 @@ pub enum Image {
     Bottlerocket,
 }
 
-/// A volume, with its id if it exists already.
-pub type Disk = (Extra, Option<String>);
+pub struct Disk {
+    pub volume: Extra,
+    /// Set if it exists already.
+    pub id: Option<String>,
+    pub outlives_instance: bool,
+}
+
+impl From<Extra> for Disk {
+    fn from(volume: Extra) -> Self {
+        Self {
+            volume,
+            id: None,
+            outlives_instance: false,
+        }
+    }
+}
+
+pub fn volumes_of(disks: Vec<Disk>) -> Vec<Extra> {
+    disks.into_iter().map(|disk| disk.volume).collect()
+}
 
 impl Image {
     pub fn of_node(is_windows: bool, is_bottlerocket: bool) -> Self {
@@ -114,7 +132,7 @@ pub fn launched(chain: &[Field], image: Image, tool: Tool) -> Result<Vec<Disk>> 
     for (form, list) in lists {
         for mapping in mappings(&list) {
             if function(mapping.value).is_some() {
-                disks.push((Extra::unknown_volume("", reason(tool, &mapping)), None));
+                disks.push(Extra::unknown_volume("", reason(tool, &mapping)).into());
                 continue;
             }
             let name = match form {
@@ -129,8 +147,11 @@ pub fn launched(chain: &[Field], image: Image, tool: Tool) -> Result<Vec<Disk>> 
         }
     }
     for Device { settings, of_image } in devices.values() {
-        let id = nearest(settings, &["VolumeId"]).as_word().map(String::from);
-        disks.push((volume(settings, of_image.as_ref(), tool)?, id));
+        disks.push(Disk {
+            volume: volume(settings, of_image.as_ref(), tool)?,
+            id: nearest(settings, &["VolumeId"]).as_word().map(String::from),
+            outlives_instance: nearest(settings, &["DeleteOnTermination"]).value == false,
+        });
     }
     Ok(disks)
 }

@@ -60,7 +60,10 @@ pub fn read_listed(item: &Field) -> Result<Option<ExtraRecord>> {
     let (mut extra, id) = if is_address {
         (address(item), item.get("PublicIp")?)
     } else {
-        let volume = disks::volume(from_ref(item), None, Tool::AwsCli)?;
+        let mut volume = disks::volume(from_ref(item), None, Tool::AwsCli)?;
+        if !item.has("VolumeType") {
+            volume = Extra::unknown_volume("", Unpriced::Unstated("the type".into()));
+        }
         (volume, item.get("VolumeId")?)
     };
     let is_unused = match &mut extra {
@@ -71,7 +74,8 @@ pub fn read_listed(item: &Field) -> Result<Option<ExtraRecord>> {
         Extra::Address(address) => {
             let has = |key| !item.find(key).is_empty();
             let is_used = ["AssociationId", "InstanceId", "NetworkInterfaceId"].map(has);
-            if *address == Address::InUse && !is_used.contains(&true) {
+            // Without its Domain, a `--query` has picked its fields and may have left those out.
+            if *address == Address::InUse && !is_used.contains(&true) && item.has("Domain") {
                 *address = Address::Idle;
             }
             *address == Address::Idle

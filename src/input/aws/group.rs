@@ -1,9 +1,8 @@
 //! From resources to typed groups and instances.
 
-use std::collections::HashSet;
-
 use super::disks::{self, Image};
 use super::entry::{entries, nearest};
+use super::existing::Existing;
 use super::extras;
 use super::links::Links;
 use super::overrides::{ARNS, Settings};
@@ -12,7 +11,7 @@ use super::size;
 use super::unknown::{Bearing, Unknowns};
 use crate::error::{At, Result};
 use crate::input::machines::{
-    Address, Allocation, Extra, ExtraRecord, FargateSelector, Group, GroupKind, Instance, Lot,
+    Allocation, Extra, ExtraRecord, FargateSelector, Group, GroupKind, Instance, Lot,
     OnDemandShare, State, Tool, TypeChoice, Unpriced, percentage, stated, whole_number,
 };
 use crate::input::notes::NotApplied;
@@ -35,7 +34,7 @@ pub fn read_all<'a>(
     links: &Links<'a>,
 ) -> Result<(Vec<Group>, Vec<Instance>, Vec<ExtraRecord>)> {
     let (mut groups, mut instances, mut own_extras) = (Vec::new(), Vec::new(), Vec::new());
-    let mut of_instances = Vec::new();
+    let mut existing = Existing::default();
     // Only once the rest are read is it known which templates and modifiers nothing uses.
     let may_be_used = |it: &&Resource| {
         it.role.is_template()
@@ -57,16 +56,15 @@ pub fn read_all<'a>(
         };
         if resource.role.is_instance() {
             let mut instance = instance(resource, group, links).at(file)?;
-            of_instances.extend(take_existing(&mut instance, resource, links).at(file)?);
+            existing
+                .take_from(&mut instance, resource, links)
+                .at(file)?;
             instances.push(instance);
         } else {
             groups.push(group);
         }
     }
-    // Terraform's record of an instance repeats what is attached to it, and lags behind a plan.
-    let own_ids = HashSet::<_>::from_iter(own_extras.iter().map(|it| &it.id));
-    of_instances.retain(|record| !own_ids.contains(&record.id));
-    own_extras.append(&mut of_instances);
+    existing.add_to(&mut own_extras);
     Ok((groups, instances, own_extras))
 }
 
@@ -74,48 +72,7 @@ pub fn read_all<'a>(
 pub fn disks_of_template(template: &Resource, image: Image) -> Result<Vec<Extra>> {
     let tool = template.description.tool;
     let entry = entries(template, &mut Unknowns::new(tool))?.swap_remove(0);
-    let disks = disks::launched(&entry.chain, image, tool)?;
-    Ok(disks.into_iter().map(|(disk, _)| disk).collect())
-}
-
-/// Gives records of their own to the volumes and the address that exist, since other inputs may
-/// list them too.
-fn take_existing<'a>(
-    instance: &mut Instance,
-    resource: &'a Resource,
-    links: &Links<'a>,
-) -> Result<Vec<ExtraRecord>> {
-    let description = &mut instance.description;
-    let entry = entries(resource, &mut Unknowns::new(description.tool))?.swap_remove(0);
-    let disks = Settings::new(resource, entry, links)?.disks(description.os)?;
-    let (mut existing, new): (Vec<_>, Vec<_>) = disks
-        .into_iter()
-        .flatten()
-        .partition(|(_, id)| id.is_some());
-    if let Some(disks) = &mut description.disks {
-        *disks = new.into_iter().map(|(disk, _)| disk).collect();
-    }
-
-    // An Elastic IP takes the place of the instance's own address.
-    let has_elastic_ip = [Role::Address, Role::AddressAssociation]
-        .into_iter()
-        .any(|role| !links.modifiers_of(resource, role).is_empty());
-    let address = resource.body().find("PublicIp").as_word();
-    if has_elastic_ip || address.is_some() {
-        description.has_public_address = Some(false);
-    }
-    if let Some(address) = address.filter(|_| !has_elastic_ip) {
-        existing.push((Extra::Address(Address::InUse), Some(address.into())));
-    }
-    existing.retain(|_| instance.state != State::Terminated);
-    let mut owner = description.clone();
-    owner.unpriced.take_if(|reason| !reason.extends_to_extras());
-    let record = |(extra, id)| ExtraRecord {
-        id,
-        instance: instance.id.clone(),
-        ..ExtraRecord::new(owner.clone(), extra)
-    };
-    Ok(existing.into_iter().map(record).collect())
+    disks::launched(&entry.chain, image, tool).map(disks::volumes_of)
 }
 
 /// An instance is read as a group of one. `None` is for what runs no machines.

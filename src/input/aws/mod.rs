@@ -4,6 +4,7 @@
 mod cloudformation;
 pub mod disks;
 mod entry;
+mod existing;
 pub mod extras;
 mod find;
 mod group;

@@ -134,7 +134,7 @@ impl<'a> Settings<'a> {
         self.system(&mut request, &mut description)?;
         self.preview_fields(&mut request)?;
         let disks = self.disks(description.os)?;
-        description.disks = disks.map(|disks| disks.into_iter().map(|(disk, _)| disk).collect());
+        description.disks = disks.map(disks::volumes_of);
         description.has_public_address = self.has_public_address();
         let ceiling = self.value(&SPOT_CEILINGS, Bearing::Limits);
         if !ceiling.is_empty() {
@@ -359,7 +359,7 @@ impl<'a> Settings<'a> {
             .map(Extra::Volume)
             .into_iter()
             .chain([data]);
-        Ok(all.map(|disk| (disk, None)).collect())
+        Ok(all.map(Disk::from).collect())
     }
 
     /// `None` where the subnet decides it.

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::label_selector::Labels;
 use super::objects::Objects;
-use super::replicas::PodSet;
+use super::replicas::{PodCount, PodSet};
 use super::storage::{Backend, Claim, Mount, Storage, claim_key};
 use super::volume_settings::VolumeSettings;
 use super::workload::Workload;
-use crate::input::machines::{Description, Extra, ExtraRecord, NotCovered, Tool};
+use crate::input::machines::{Description, Extra, ExtraRecord, NotCovered, Tool, Unpriced};
 
 #[derive(Default)]
 pub struct Claims {
@@ -102,7 +102,10 @@ impl<'a> Finder<'a> {
         let mut owner = set.owner(self.objects);
         owner.tags.extend(claim.labels.clone());
         let (backend, settings) = self.objects.storage.provisioning(claim);
-        if let Some(record) = self.record(owner, backend, &settings, claim.gib) {
+        if let Some(mut record) = self.record(owner, backend, &settings, claim.gib) {
+            if set.count == (PodCount::PerNode { today: None }) {
+                record.extra = Extra::unknown_volume("", Unpriced::NoCount);
+            }
             self.found.volumes.push(ExtraRecord { count, ..record });
         }
     }

@@ -28,10 +28,11 @@ mod workload;
 
 pub use affinity::{SpreadRule, Topology};
 pub use claims::claims;
-pub use devices::{DEVICES, Device, NoDevice};
+pub use devices::{DEVICES, Device, NVIDIA_GPU, NoDevice};
 pub use fargate::fargate_size;
 pub use id::namespace_or_default;
 pub use label_selector::{Labels, Neighbour};
+pub use node::Node;
 pub use node_class::{DEFAULT_VOLUME_GIB, Disk, ImageFamily, Kubelet};
 pub use node_pool::{CLASS_LABEL, NodePool, PLANNED_NODE, POOL_LABEL};
 pub use objects::{Objects, known_kinds};

@@ -2,13 +2,15 @@
 
 use super::id::namespace_or_default;
 use super::purchase::{read_capacity, read_tenancy};
+use super::resources::amounts;
 use super::scheduling::COMPUTE_TYPE;
 use crate::error::Result;
 use crate::input::document::Object;
 use crate::input::machines::{
-    Description, Instance, State, Tool, Unpriced, group_name, notes, stated,
+    Address, Description, Extra, ExtraRecord, Instance, State, Tool, Unpriced, group_name, notes,
+    stated,
 };
-use crate::model::{Os, TypeName};
+use crate::model::{Amounts, Os, Region, TypeName};
 
 // In each list of labels, the first that a node has counts.
 const TYPE_LABELS: &[&str] = &[
@@ -37,6 +39,9 @@ pub struct Node {
     /// Each pod of a virtual kubelet, such as KIP, runs on a machine of its own.
     pub is_virtual: bool,
     pub is_fargate: bool,
+    pub public_address: Option<String>,
+    /// What it has for pods, if it says.
+    pub allocatable: Amounts,
 }
 
 /// The machine that KIP has launched for one pod.
@@ -53,6 +58,18 @@ fn label(node: &Description, keys: &[&str]) -> Option<String> {
 }
 
 impl Node {
+    pub fn address_record(&self) -> Option<ExtraRecord> {
+        let mut description = Description::new(Tool::Kubernetes, "Address", None);
+        description
+            .region
+            .clone_from(&self.machine.description.region);
+        Some(ExtraRecord {
+            id: Some(self.public_address.clone()?),
+            instance: self.machine.id.clone(),
+            ..ExtraRecord::new(description, Extra::Address(Address::InUse))
+        })
+    }
+
     pub fn read(object: &Object) -> Result<Self> {
         let labels = object.node.get("metadata")?.get("labels")?;
         let mut description = Description::new(Tool::Kubernetes, "Node", None);
@@ -80,6 +97,11 @@ impl Node {
         let may_be_ec2 = !is_foreign || is_in_a_region(&description);
         if !may_be_ec2 || instance_type.is_none() && in_aws.is_none() {
             description.has_no_price(Unpriced::NotEc2);
+            // The pod on a Fargate node is billed in the node's region.
+            if compute_type.as_deref() == Some("fargate") {
+                let region = label(&description, REGION_LABELS);
+                description.region = region.and_then(|it| Region::parse(&it).ok());
+            }
         } else {
             labels.blame(read_place(&mut description, &parts))?;
             labels.blame(read_tenancy(&mut description))?;
@@ -87,7 +109,16 @@ impl Node {
             let os = label(&description, OS_LABELS);
             description.os = labels.blame(os.as_deref().map(Os::parse).transpose())?;
         }
+        let status = object.node.get("status")?;
+        let addresses = status.get("addresses")?.items()?;
+        let external = addresses
+            .iter()
+            .filter(|it| it.value["type"] == "ExternalIP");
+        let mut external = external.filter_map(|it| it.value["address"].as_str());
+        let public_address = external.find(|it| description.unpriced.is_none() && it.contains('.'));
         Ok(Self {
+            public_address: public_address.map(String::from),
+            allocatable: amounts(&status.get("allocatable")?).unwrap_or_default(),
             name: object.subject.name.clone(),
             is_virtual: description.tag("type") == Some("virtual-kubelet"),
             is_fargate: compute_type.as_deref() == Some("fargate"),

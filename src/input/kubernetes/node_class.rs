@@ -256,7 +256,7 @@ fn launch(spec: &Field, family: ImageFamily, is_auto_mode: bool) -> Result<Descr
         // A class's own mappings take the place of all of Karpenter's.
         _ if !spec.get("blockDeviceMappings")?.is_empty() => {
             let disks = disks::launched(std::slice::from_ref(spec), image, Tool::Kubernetes)?;
-            disks.into_iter().map(|(disk, _)| disk).collect()
+            disks::volumes_of(disks)
         }
         ImageFamily::Bottlerocket => [system, data].map(Extra::Volume).into(),
         ImageFamily::Custom | ImageFamily::Unstated => {

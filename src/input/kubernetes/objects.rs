@@ -10,7 +10,7 @@ use super::id::{Id, namespace_or_default};
 use super::label_selector::{Labels, read_labels};
 use super::node::{Cell, Node};
 use super::node_class::NodeClass;
-use super::node_pool::{AUTO_MODE_CLASS_LABEL, CLASS_LABEL, NodePool};
+use super::node_pool::{AUTO_MODE_CLASS_LABEL, CLASS_LABEL, NodePool, POOL_LABEL};
 use super::operators::{CustomResource, launches_machines};
 use super::pod::Pod;
 use super::resources::LimitRanges;
@@ -20,7 +20,7 @@ use super::vpc_cni::VpcCni;
 use super::workload::{TEMPLATES, Workload};
 use crate::error::Result;
 use crate::input::document::{Object, Source, digest};
-use crate::input::machines::{Description, FargateSelector, Instance, Tool};
+use crate::input::machines::{AUTO_MODE_LABEL, Description, FargateSelector, Instance, Tool};
 use crate::request::Subject;
 
 /// Controllers set these labels to tell their pods or revisions apart.
@@ -152,17 +152,22 @@ impl Objects {
     /// A node has the disks of its class.
     fn as_launched(&self, node: &Node) -> Instance {
         let mut machine = node.machine.clone();
-        for (label, classes) in [
-            (CLASS_LABEL, &self.ec2_node_classes),
-            (AUTO_MODE_CLASS_LABEL, &self.auto_mode_classes),
-        ] {
-            if let Some(class) = machine
-                .description
-                .tag(label)
-                .and_then(|it| classes.get(it))
-            {
-                machine.description.inherit_launch(&class.launch);
-            }
+        let own = &mut machine.description;
+        if node.public_address.is_some() {
+            own.has_public_address = Some(false);
+        }
+        // Older releases of Karpenter give a node no label for its class.
+        let mut pools = self.pools.iter().map(|(_, pool)| pool);
+        let pool = pools.find(|pool| pool.name.as_deref() == own.tag(POOL_LABEL));
+        let (label, classes) = match own.tag(AUTO_MODE_LABEL) {
+            Some("auto") => (AUTO_MODE_CLASS_LABEL, &self.auto_mode_classes),
+            _ => (CLASS_LABEL, &self.ec2_node_classes),
+        };
+        let name = own
+            .tag(label)
+            .or(pool.and_then(|it| it.class_name.as_deref()));
+        if let Some(class) = name.and_then(|name| classes.get(name)) {
+            own.inherit_launch(&class.launch);
         }
         machine
     }

@@ -116,7 +116,7 @@ fn demand(owner: &Field, notes: &mut Vec<Note>) -> Result<Demand> {
     Ok(demand)
 }
 
-fn amounts(node: &Field) -> Result<Amounts> {
+pub fn amounts(node: &Field) -> Result<Amounts> {
     let mut amounts = Vec::new();
     for (name, value) in node.fields()? {
         if let Some(meant) = likely_meant(name) {

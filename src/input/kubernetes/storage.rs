@@ -117,12 +117,13 @@ impl Storage {
                     self.claim_keys.insert(key.clone());
                     self.reserved_volumes.insert(key.clone(), name.clone());
                 }
-                self.volumes.insert(name, object, volume);
+                self.volumes.insert_sized(name, object, volume.gib, volume);
             }
             "PersistentVolumeClaim" if object.is_in(&[]) => {
                 let key = claim_key(object.subject.namespace.as_deref(), &name);
                 self.claim_keys.insert(key.clone());
-                self.claims.insert(key, object, Claim::read(&object.node)?);
+                let claim = Claim::read(&object.node)?;
+                self.claims.insert_sized(key, object, claim.gib, claim);
             }
             "StorageClass" if object.is_in(&["storage.k8s.io"]) => {
                 let class = StorageClass::read(&object.node)?;
@@ -135,6 +136,11 @@ impl Storage {
             _ => return Ok(false),
         }
         Ok(true)
+    }
+
+    /// A claim whose volume another input lists. No template makes it anew.
+    pub fn add_listed_claim(&mut self, namespace: &str, name: &str) {
+        self.claim_keys.insert(claim_key(Some(namespace), name));
     }
 
     pub fn has_volumes(&self) -> bool {
@@ -190,7 +196,7 @@ impl Storage {
         };
         match attributes.and_then(|name| self.attributes.get(name)) {
             Some(attributes) => settings.overridden_by(attributes),
-            None => settings,
+            None => settings.lacking(attributes),
         }
     }
 

@@ -16,6 +16,8 @@ pub struct VolumeSettings {
     iops_per_gib: Option<u64>,
     mib_per_second: Option<u64>,
     is_guessed: bool,
+    /// The name of a `VolumeAttributesClass` that sets them, and that the input lacks.
+    missing_class: Option<String>,
 }
 
 impl VolumeSettings {
@@ -27,7 +29,7 @@ impl VolumeSettings {
             iops: number("iops")?,
             iops_per_gib: number("iopsPerGB")?,
             mib_per_second: number("throughput")?,
-            is_guessed: false,
+            ..Self::default()
         })
     }
 
@@ -41,8 +43,14 @@ impl VolumeSettings {
         }
     }
 
+    pub fn lacking(mut self, class_name: Option<&String>) -> Self {
+        self.missing_class = class_name.filter(|name| !name.is_empty()).cloned();
+        self
+    }
+
     pub fn overridden_by(self, other: &Self) -> Self {
         Self {
+            missing_class: None,
             is_guessed: self.is_guessed && other.volume_type.is_none(),
             volume_type: other.volume_type.clone().or(self.volume_type),
             iops: other.iops.or(self.iops),
@@ -53,6 +61,10 @@ impl VolumeSettings {
 
     pub fn volume(&self, gib: Option<u64>) -> Extra {
         let volume_type = self.volume_type.as_deref().unwrap_or(DEFAULT_VOLUME_TYPE);
+        if let Some(name) = &self.missing_class {
+            let reason = Unpriced::Unstated(format!("the VolumeAttributesClass {name}"));
+            return Extra::unknown_volume(volume_type, reason);
+        }
         let Some(gib) = gib else {
             return Extra::unknown_volume(volume_type, Unpriced::Unstated("the size".into()));
         };

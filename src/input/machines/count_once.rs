@@ -40,13 +40,17 @@ pub struct Beside<'a> {
 
 /// Instances come first, since they show what really runs. A group adds what it has beyond them.
 /// Of a Terraform plan's two stages, one is `left_out`.
-pub fn count_once(
+pub fn count_once<'a>(
     instances: &Instances,
-    groups: &[Group],
+    groups: impl IntoIterator<Item = &'a Group>,
     beside: Beside,
     left_out: Stage,
 ) -> Result<Counted> {
-    let groups = Vec::from_iter(groups.iter().filter(|it| it.description.stage != left_out));
+    let groups = Vec::from_iter(
+        groups
+            .into_iter()
+            .filter(|it| it.description.stage != left_out),
+    );
     let mut members = Instances::default();
     for group in &groups {
         for member in group.listed_instances().at(&group.source.file)? {

@@ -27,7 +27,7 @@ pub use group::{
 pub use group::{group_request, percentage};
 pub use instance::{Instance, Instances, State, group_name, is_identifying};
 pub use lot::{Allocation, Lot, Machines, NotCovered, TypeOption, Types};
-pub use occupancy::{Occupancy, Tenant};
+pub use occupancy::{Chips, Occupancy, Tenant};
 pub use records::{ExtraRecord, ExtraRecords, Extras, gathered};
 pub use size::{Extent, ScheduledAction, Size, minutes_of_week};
 pub use unpriced::Unpriced;

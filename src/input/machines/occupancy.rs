@@ -26,5 +26,14 @@ pub struct Tenant {
     /// What one pod requests.
     pub millicores: i64,
     pub memory_bytes: i64,
+    pub chips: Chips,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Chips {
     pub gpus: i64,
+    pub neuron_devices: i64,
+    pub neuron_cores: i64,
+    /// The GPUs that its node advertises. With time slicing, those are more than it has.
+    pub gpus_of_node: Option<i64>,
 }

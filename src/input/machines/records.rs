@@ -55,7 +55,7 @@ impl ExtraRecord {
     }
 
     /// A volume that is made for a Kubernetes claim has the claim's namespace and name.
-    fn claim(&self) -> Option<(&String, &String)> {
+    pub fn claim(&self) -> Option<(&String, &String)> {
         let subject = &self.description.subject;
         let claim = subject.namespace.as_ref().zip(subject.name.as_ref());
         claim.filter(|_| matches!(self.extra, Extra::Volume(_)))

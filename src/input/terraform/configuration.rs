@@ -22,6 +22,8 @@ pub struct References<'a> {
     pub resources: Vec<(Address<'a>, Option<&'a str>)>,
     /// A plan does not show what a local refers to.
     pub has_local: bool,
+    /// The same, leaving out the locals in a `for_each`, which mostly say whether to create it.
+    pub has_own_local: bool,
 }
 
 /// An expression that is still to be followed.
@@ -33,6 +35,8 @@ struct Lead<'a> {
     own_key: Option<&'a str>,
     /// What its value is indexed by.
     index: Option<&'a str>,
+    /// It is a `for_each`, or was reached through one.
+    is_for_each: bool,
 }
 
 impl<'a> Configuration<'a> {
@@ -86,6 +90,7 @@ impl<'a> Configuration<'a> {
     pub fn references(&self, resource: &Address<'a>, expression: &'a Value) -> References<'a> {
         let mut found = References::default();
         let mut leads = vec![Lead {
+            is_for_each: false,
             expression,
             modules: resource.modules().to_vec(),
             owner: self.block(resource),
@@ -146,6 +151,7 @@ impl<'a> Configuration<'a> {
                     owner,
                     own_key,
                     index,
+                    ..*from
                 });
             }
             "module" => {
@@ -164,6 +170,7 @@ impl<'a> Configuration<'a> {
                             owner,
                             own_key: None,
                             index,
+                            ..*from
                         });
                     }
                 }
@@ -172,9 +179,13 @@ impl<'a> Configuration<'a> {
                 expression: &from.owner["for_each_expression"],
                 modules: from.modules.clone(),
                 index: from.own_key,
+                is_for_each: true,
                 ..*from
             }),
-            "local" => found.has_local = true,
+            "local" => {
+                found.has_local = true;
+                found.has_own_local |= !from.is_for_each;
+            }
             "count" | "path" | "terraform" => {}
             _ => {
                 let address = Address([&from.modules[..], &[first, second]].concat());

@@ -15,11 +15,14 @@ use crate::input::document::digest;
 /// `instance_type` is the exception, since its template may give it.
 const NEVER_COMPUTED: &str = "instance_type weighted_capacity min_size max_size desired_size \
     spot_price pool_state max_group_prepared_capacity state autoscaling_group_name instance_id \
-    launch_configuration override warm_pool";
+    launch_configuration override warm_pool ebs block_device_mappings";
 
 /// Behind a local, any of these may be unknown. Any other is far more likely to be null.
 const UNKNOWN_BEHIND_LOCAL: &str = "instance_type instance_types desired_capacity desired_size \
-    capacity_type launch_configuration recurrence version volume_size";
+    capacity_type launch_configuration recurrence version";
+
+/// The common modules pass null for these through `each.value`, so only a local of their own counts.
+const UNKNOWN_AS_LOCAL: &str = "disk_size volume_size volume_type size type iops throughput";
 
 pub struct Planned<'a> {
     configuration: &'a Configuration<'a>,
@@ -172,6 +175,7 @@ impl<'a> Planned<'a> {
                 || key == "version" && expressions.is_null();
             let is_unknown = !references.resources.is_empty()
                 || references.has_local && is_in(UNKNOWN_BEHIND_LOCAL)
+                || references.has_own_local && is_in(UNKNOWN_AS_LOCAL)
                 || marks[key] == true && is_never_computed;
             if is_unknown {
                 let template = (key == "launch_configuration").then_some(Role::Configuration);

@@ -241,3 +241,13 @@ fn many_charges_share_rows_in_the_table_and_keep_their_own_in_csv() {
         .sum();
     assert_eq!(cents(sum), "400.00");
 }
+
+#[test]
+fn what_a_query_has_left_out_is_not_guessed_at() {
+    let picked = json!([{"VolumeId": "vol-1", "Size": 100},
+                        {"PublicIp": "198.51.100.9", "AllocationId": "eipalloc-1"}]);
+    assert_eq!(
+        charges(&bill("", &[&picked])),
+        ["- - GiB -", "in-use 1 address 3.65"]
+    );
+}

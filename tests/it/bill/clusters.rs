@@ -130,3 +130,27 @@ fn a_profile_sends_the_pods_that_it_selects_to_fargate() {
     let other = run("cost -o json", &[&profile, &api]).exits(1).json();
     assert!(!charges(&other).concat().contains("vCPU"));
 }
+
+#[test]
+fn pods_are_priced_in_the_region_of_their_cluster() {
+    let web = on_fargate(json!({"cpu": 1}));
+    let labels = json!({"eks.amazonaws.com/compute-type": "fargate", "topology.kubernetes.io/region": "eu-west-1"});
+    let node = json!({"kind": "Node", "metadata": {"name": "fargate-ip-1", "labels": labels}});
+    for beside in [node, cluster(json!({"region": "eu-west-1"}))] {
+        let bill = run("cost -o json", &[&web, &beside]).json();
+        assert!(charges(&bill).contains(&"cpu 1 vCPU -".into()), "{bill}");
+    }
+}
+
+#[test]
+fn manifests_for_a_cluster_in_auto_mode_get_its_built_in_pool() {
+    let auto = cluster(json!({"compute_config": [{"enabled": true}]}));
+    let web = deployment("shop", "web", 1, json!({"cpu": 1, "memory": "1Gi"}));
+    let bill = bill("--include c5.large,t3.small", &[&auto, &web]);
+    assert_eq!(
+        monthly(&bill["total"]),
+        "149.22",
+        "62.05 + 7.446 + 84 × 0.08 + 73.00"
+    );
+    assert_eq!(bill["total"]["complete"], true);
+}

@@ -82,6 +82,7 @@ fn a_volume_counts_once_as_a_template_a_claim_a_volume_and_a_listing() {
     for (files, expected) in [
         (&[&manifests][..], 300.0),
         (&[&manifests, &volumes], 300.0),
+        (&[&manifests, &volumes, &listed], 300.0),
         (&[&manifests, &claims, &volumes], 400.0),
         (&[&manifests, &claims, &volumes, &listed], 400.0),
     ] {
@@ -144,4 +145,45 @@ fn a_node_has_the_disks_of_its_class() {
         assert_eq!(charges(&bill("", &[&node, &class])), expected);
     }
     assert_eq!(bill("", &[&node])["machines_without_disks"], 1);
+}
+
+#[test]
+fn a_node_has_the_class_of_its_pool_and_pays_for_its_address() {
+    let address =
+        json!({"status": {"addresses": [{"type": "ExternalIP", "address": "198.51.100.1"}]}});
+    let node = with(
+        node("a", "m5.large", json!({"karpenter.sh/nodepool": "default"})),
+        address,
+    );
+    let spec = json!({"amiFamily": "AL2023", "associatePublicIPAddress": true});
+    let pool = super::plans::pool(json!({"kind": "EC2NodeClass", "spec": spec}));
+    let listed = instances([instance("i-a", json!({"PublicIpAddress": "198.51.100.1"}))]);
+    for files in [&[&node, &pool][..], &[&node, &pool, &listed]] {
+        assert_eq!(
+            charges(&bill("", files)),
+            ["gp3 20 GiB 1.60", "in-use 1 address 3.65"]
+        );
+    }
+}
+
+#[test]
+fn of_two_versions_of_a_claim_the_larger_counts() {
+    let [small, large] = ["10Gi", "500Gi"].map(|size| claim("data", "gp3", size));
+    assert_eq!(
+        charges(&bill("", &[&small, &large])),
+        ["gp3 500 GiB 40.00?"]
+    );
+}
+
+#[test]
+fn attributes_change_a_claims_price_and_leave_it_without_one_if_they_are_missing() {
+    let mut claim = claim("data", "gp3", "100Gi");
+    claim["spec"]["volumeAttributesClassName"] = json!("fast");
+    let class = class("gp3", CSI, json!({}));
+    let fast = json!({"kind": "VolumeAttributesClass", "metadata": {"name": "fast"}, "parameters": {"iops": "5000"}});
+    assert_eq!(
+        charges(&bill("", &[&claim, &class, &fast])),
+        ["gp3 100 GiB 8.00", "gp3 2000 IOPS 10.00"]
+    );
+    assert_eq!(charges(&bill("", &[&claim, &class])), ["gp3 - GiB -"]);
 }

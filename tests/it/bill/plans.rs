@@ -14,7 +14,7 @@ fn web(replicas: u32, cpu: &str) -> Value {
     )
 }
 
-fn pool(class: Value) -> Value {
+pub fn pool(class: Value) -> Value {
     let group = if class["kind"] == "NodeClass" {
         "eks.amazonaws.com"
     } else {
@@ -169,14 +169,32 @@ fn pods_that_no_node_holds_have_no_price() {
 
 #[test]
 fn a_clusters_own_workloads_add_nothing_to_its_nodes_and_manifests_do() {
-    let nodes = node("a", "m5.large", json!({}));
+    let room = json!({"status": {"allocatable": {"cpu": "1930m", "memory": "7Gi"}}});
+    let nodes = with(node("a", "m5.large", json!({})), room);
     let mut live = web(2, "100m");
     live["metadata"]["uid"] = json!("1");
     assert_eq!(bill("", &[&nodes, &live])["total"]["monthly"], 70.08);
+    // The node cannot hold these, so they get two more.
+    live["spec"]["replicas"] = json!(8);
+    let outgrown = bill("--include m5.large --compute-only", &[&nodes, &live]);
+    assert_eq!(outgrown["total"]["monthly"], 210.24);
     let on_top = bill(
         "--include m5.large --compute-only",
         &[&nodes, &web(2, "100m")],
     );
     assert_eq!(on_top["total"]["monthly"], 210.24);
     assert!(codes(&on_top).contains(&"planned-on-top"));
+}
+
+#[test]
+fn a_node_class_without_its_pool_passes_no_gate_when_it_changes() {
+    let input = |family| {
+        let class = json!({"kind": "EC2NodeClass", "metadata": {"name": "big"}, "spec": {"amiFamily": family}});
+        list([web(1, "1"), class]).to_string()
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("before.json", input("AL2023"));
+    let line = "cost - --include m5.large --before before.json --max-increase 0";
+    sandbox.pipe(line, input("AL2023")).ok().says("big");
+    sandbox.pipe(line, input("Bottlerocket")).exits(1);
 }

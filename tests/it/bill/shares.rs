@@ -100,6 +100,13 @@ fn a_gpu_weighs_as_much_as_ten_vcpus() {
         &[&node, &trainer("x"), &trainer("y")],
     );
     assert_eq!(groups(&two), ["ml 297.45", "(idle) 86.53"]);
+    // One of four time slices weighs 22.5.
+    let sliced = with(
+        node,
+        json!({"status": {"allocatable": {"nvidia.com/gpu": "4"}}}),
+    );
+    let one = bill("--group-by namespace", &[&sliced, &trainer("x")]);
+    assert_eq!(groups(&one), ["(idle) 296.10", "ml 87.88"]);
 }
 
 #[test]
@@ -116,4 +123,15 @@ fn nodes_without_their_pods_say_what_to_add() {
     let bill = bill("--group-by namespace", &[&node("a", "m5.large", json!({}))]);
     assert_eq!(groups(&bill), ["- 70.08"]);
     assert!(codes(&bill).contains(&"nodes-not-split"));
+}
+
+#[test]
+fn a_neuron_chip_weighs_as_a_gpu_does() {
+    // An inf2.xlarge weighs 142 too, costs 553.486, and has one chip of two cores.
+    let model = pod("ml", "x", "a", json!({"aws.amazon.com/neuroncore": 1}));
+    let bill = bill(
+        "--group-by namespace",
+        &[&node("a", "inf2.xlarge", json!({})), &model],
+    );
+    assert_eq!(groups(&bill), ["(idle) 378.09", "ml 175.40"]);
 }

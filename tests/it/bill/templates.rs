@@ -244,3 +244,43 @@ fn eksctl_has_a_default_disk_of_its_own_and_a_cluster() {
         "2 × (70.08 + 6.40) + 73.00"
     );
 }
+
+#[test]
+fn a_disk_that_is_unknown_until_apply_has_no_price() {
+    // The EKS module's mapping, while its KMS key is yet to be made.
+    let template = json!({"name": "t", "block_device_mappings": [{"device_name": "/dev/xvda"}]});
+    let group = json!({"instance_types": ["m5.large"], "scaling_config": [{"desired_size": 2}],
+                       "launch_template": [{"name": "t"}]});
+    let mut plan = terraform(&[
+        ("aws_eks_node_group", "ng", group),
+        ("aws_launch_template", "t", template),
+    ]);
+    plan["resource_changes"][1]["change"]["after_unknown"] =
+        json!({"block_device_mappings": [{"ebs": true}]});
+    assert_eq!(charges(&bill("", &[&plan])), ["- - GiB -"]);
+
+    // A `for_each` mostly has a local for whether to create anything, and passes null on.
+    for (reference, expected) in [
+        ("local.iops", "gp3 - GiB -"),
+        ("each.value.iops", "gp3 10 GiB 0.80"),
+    ] {
+        let mut plan = terraform(&[("aws_ebs_volume", "data", json!({"size": 10, "type": "gp3"}))]);
+        plan["configuration"] = json!({"root_module": {"resources": [{
+            "address": "aws_ebs_volume.data", "expressions": {"iops": {"references": [reference]}},
+            "for_each_expression": {"references": ["local.create"]},
+        }]}});
+        assert_eq!(charges(&bill("", &[&plan])), [expected]);
+    }
+}
+
+#[test]
+fn a_volume_that_outlives_its_instance_is_no_saving() {
+    let saved = |is_deleted: bool| {
+        let root = json!([{"volume_id": "vol-1", "volume_size": 500, "volume_type": "gp2",
+                           "delete_on_termination": is_deleted}]);
+        let values = json!({"id": "i-1", "instance_type": "m5.large", "root_block_device": root});
+        let plan = crate::cost::support::terraform_plan(&[("aws_instance", "db", values)], &[]);
+        bill("", &[&plan])["monthly_increase"].as_f64().unwrap()
+    };
+    assert_eq!([true, false].map(saved), [-120.08, -70.08]);
+}
