@@ -30,16 +30,14 @@ fn catalog(sandbox: &Sandbox) -> Catalog {
 }
 
 /// The whole answer, but for the notes that may name a file. Of shortfalls the codes are kept.
-fn bill(catalog: &Catalog, files: &[(String, Vec<u8>)]) -> Value {
+fn bill(catalog: &Catalog, rules: &Requirements, files: &[(String, Vec<u8>)]) -> Value {
     let folder = Sandbox::new();
     for (name, content) in files {
         folder.write(name, content);
     }
     let input = Input::files(files.iter().map(|(name, _)| folder.path(name)));
     let options = CostOptions::new().group_by(GroupBy::Tag("team".into()));
-    let bill = catalog
-        .bill(&input, &Requirements::new(), &options)
-        .unwrap();
+    let bill = catalog.bill(&input, rules, &options).unwrap();
     let shortfalls = bill.note_details.iter().filter(|note| note.is_shortfall());
     let mut codes = Vec::from_iter(shortfalls.map(|note| note.code));
     codes.sort_unstable();
@@ -57,12 +55,15 @@ fn shuffling_splitting_and_re_encoding_change_no_bill() {
     for seed in 0..FLEETS {
         let mut rng = Rng::with_seed(seed);
         let records = fleet::generate(&mut rng);
-        let expected = bill(&catalog, &saving::plainly(&records));
+        // Planning nodes is slow, so most fleets have their pods on KIP.
+        let rules = if seed % 5 == 2 { "kubernetes" } else { "kip" };
+        let rules = Requirements::new().filter("rules", rules);
+        let expected = bill(&catalog, &rules, &saving::plainly(&records));
         let lines = expected["lines"].as_array().unwrap();
         let priced = lines.iter().filter(|line| line["monthly"].is_number());
         kinds.extend(priced.map(|line| line["kind"].to_string()));
         for _ in 0..SAVINGS_OF_EACH {
-            let found = bill(&catalog, &saving::at_random(&records, &mut rng));
+            let found = bill(&catalog, &rules, &saving::at_random(&records, &mut rng));
             let found_lines = found["lines"].as_array().unwrap();
             for (found, expected) in found_lines.iter().zip(lines) {
                 assert_eq!(found, expected, "seed {seed}");
@@ -70,6 +71,6 @@ fn shuffling_splitting_and_re_encoding_change_no_bill() {
             assert_eq!(found, expected, "seed {seed}");
         }
     }
-    // Instances, groups, eksctl's groups, nodes, Deployments, pods and rows all took part.
-    assert!(kinds.len() >= 7, "{kinds:?}");
+    // Instances, groups, eksctl's groups, nodes, planned nodes, Deployments, pods and rows took part.
+    assert!(kinds.len() >= 8, "{kinds:?}");
 }
