@@ -33,6 +33,11 @@ const GUESSES: &[(&[&str], &str, &str)] = &[
         "see what the catalog covers",
         "info",
     ),
+    (
+        &["savings", "savings-plans", "savingsplans"],
+        "size a Savings Plan",
+        "commitments usage.csv",
+    ),
     (&["query"], "run a query", "sql --schema"),
     (
         &["refresh", "sync", "fetch", "download"],

@@ -77,6 +77,10 @@ pub fn advise(
 
     notes.extend(on_period(&period, &timeline, is_steady));
     notes.extend(notes::usage_fell(&options));
+    let first_amount = options.first().map_or(0.0, |it| it.hourly_commitment);
+    if let hours @ 1.. = falls::low_last_hours(&hourly_spend, first_amount) {
+        notes.push(notes::last_hours_low(hours));
+    }
     notes.extend(on_prices(&quantities, &prices, question));
     notes.extend(notes::on_sources(&usage.sources));
     notes.extend(on_still_covered(&timeline.still_covered));

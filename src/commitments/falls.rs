@@ -8,6 +8,7 @@ const DAY: usize = 24;
 const WEEK: usize = 7 * DAY;
 /// A smaller fall is not worth a note.
 const LEAST_FALL: f64 = 0.02;
+const WELL_BELOW: f64 = 0.9;
 /// A fall counts if it is so many standard errors, so that a noisy day is none.
 const STANDARD_ERRORS: f64 = 3.0;
 
@@ -47,6 +48,18 @@ pub fn lower_amount(trial: &Trial, best: f64, spend: &[f64], newest_start: usize
         }
     }
     (amount < best).then_some(amount)
+}
+
+/// How many of the last hours are each well below every hour of the days before, and below the
+/// amount. A few such hours move no amount, and are usually a report that is still being filled in.
+pub fn low_last_hours(spend: &[f64], amount: f64) -> usize {
+    if spend.len() < 2 * DAY {
+        return 0;
+    }
+    let earlier = &spend[..spend.len() - DAY];
+    let lowest = earlier.iter().copied().fold(amount, f64::min);
+    let is_low = |hour: &&f64| **hour < WELL_BELOW * lowest;
+    spend.iter().rev().take_while(is_low).count()
 }
 
 fn last(hours: usize, end: usize) -> Range<usize> {

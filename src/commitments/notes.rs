@@ -21,6 +21,7 @@ codes! {
     AVERAGED_USAGE = Code::shortfall("averaged-usage", "Rows of a day or a month hide the troughs, so the amounts are upper bounds").hiding_no_cost();
     PART_TIME_USAGE = Code::assumption("part-time-usage", "What ran in unknown hours is not bought for");
     USAGE_FELL = Code::info("usage-fell", "Usage has lately fallen, so an amount is kept to its new level");
+    LAST_HOURS_LOW = Code::assumption("last-hours-low", "A few low hours at the end are taken to be not yet fully reported");
     OLD_USAGE = Code::info("old-usage", "The usage ended over 30 days ago");
 
     // Its prices.
@@ -76,6 +77,14 @@ pub fn short_period(hours: usize) -> Note {
     let hours = count(hours, "hour");
     SHORT_PERIOD.note(format!(
         "the usage spans only {hours}, and may miss the quiet hours of a week"
+    ))
+}
+
+pub fn last_hours_low(hours: usize) -> Note {
+    let hours = count(hours, "hour");
+    LAST_HOURS_LOW.note(format!(
+        "usage drops in the last {hours}, which is taken as a report that is still being filled \
+         in; if machines were shut down, replay a later one before you buy"
     ))
 }
 

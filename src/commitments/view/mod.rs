@@ -149,7 +149,10 @@ impl AdviceView {
         {
             verdict += &format!(" Usage may fall by {fall:.1}% before it loses money.");
         }
-        verdict + " This replays the past, and forecasts nothing."
+        match advice.period.start {
+            Some(_) => verdict + " This replays the past, and forecasts nothing.",
+            None => verdict + " This holds only if the machines run in every hour.",
+        }
     }
 
     fn write_options(&self, page: &mut Page) -> Result<()> {

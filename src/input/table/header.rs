@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use csv::StringRecord;
-use itertools::Itertools;
 use strum::{IntoStaticStr, VariantArray};
 
 use crate::error::{Result, bail};
@@ -118,27 +117,55 @@ pub fn find(head: &str) -> Option<HeaderRow> {
 /// The column that makes a table usage over time. A list of machines may have a date too, so any
 /// heading but the hour's counts only where the same machines stand under two of its values.
 pub fn time_column(head: &str, header: &HeaderRow) -> Option<usize> {
-    let columns_headed = |names: &'static [&str]| {
-        let headings = header.cells.iter().map(fold);
-        headings.positions(move |it| names.contains(&it.trim_end_matches("utc")))
+    if let Some(column) = column_headed(&header.cells, &HOUR_HEADINGS) {
+        return Some(column);
+    }
+    let mut reader = RowReader::new(&head.as_bytes()[header.offset..], header.delimiter);
+    let mut cells = StringRecord::new();
+    let next_row = || {
+        reader
+            .read(&mut cells)
+            .unwrap_or(false)
+            .then(|| cells.clone())
     };
-    let is_repeating = |&column: &usize| {
-        let naming = [Heading::InstanceType, Heading::Name, Heading::InstanceId];
-        let naming = naming.map(|heading| heading.find(&header.cells));
-        let mut rows = RowReader::new(&head.as_bytes()[header.offset..], header.delimiter);
+    let type_column = Heading::InstanceType.find(&header.cells)?;
+    let has_type = |row: &StringRecord| row.get(type_column).and_then(type_in).is_some();
+    let mut rows = Vec::from_iter(std::iter::from_fn(next_row).filter(has_type));
+    // The head may end within a row.
+    rows.retain(|row| row.len() >= header.cells.len());
+
+    let naming = [Heading::InstanceType, Heading::Name, Heading::InstanceId];
+    let naming = naming.map(|heading| heading.find(&header.cells));
+    let is_repeating = |column: usize| {
         let mut times = BTreeMap::new();
-        let mut cells = StringRecord::new();
-        while rows.read(&mut cells).unwrap_or(false) {
-            let cell = |column: usize| cells.get(column).unwrap_or_default().to_string();
-            let (machines, time) = (naming.map(|it| it.map(cell)), cell(column));
-            if !time.is_empty() && *times.entry(machines).or_insert(time.clone()) != time {
-                return true;
-            }
-        }
-        false
+        let mut dated = rows.iter().filter(|row| !row[column].is_empty());
+        dated.any(|row| {
+            let machines = naming.map(|it| it.map(|it| &row[it]));
+            *times.entry(machines).or_insert(&row[column]) != &row[column]
+        })
     };
-    let of_hour = columns_headed(&HOUR_HEADINGS).next();
-    of_hour.or_else(|| columns_headed(&TIME_HEADINGS).find(is_repeating))
+    // Under any heading, times that are all on the hour are no times of launch.
+    let is_on_the_hour = |row: &StringRecord, column: usize| {
+        let minutes = row[column].split_once(':').map(|(_, minutes)| minutes);
+        minutes.is_some_and(|it| it.starts_with("00")) && row[column].starts_with(char::is_numeric)
+    };
+    let is_hourly = |column: usize| {
+        let whole_rows = &rows[..rows.len().saturating_sub(1)];
+        !header.cells[column].to_lowercase().starts_with("tag:")
+            && whole_rows.iter().all(|row| is_on_the_hour(row, column))
+    };
+    let hourly = (0..header.cells.len()).find(|&it| is_hourly(it) && is_repeating(it));
+    hourly.or(column_headed(&header.cells, &TIME_HEADINGS).filter(|&it| is_repeating(it)))
+}
+
+/// The day, in a table whose hours stand in a column of their own.
+pub fn date_column(cells: &StringRecord) -> Option<usize> {
+    column_headed(cells, &["date", "day", "usagedate"])
+}
+
+fn column_headed(cells: &StringRecord, names: &[&str]) -> Option<usize> {
+    let mut headings = cells.iter().map(fold);
+    headings.position(|it| names.contains(&it.trim_end_matches("utc")))
 }
 
 /// Whether a file is meant as a table of machines, though it may prove unreadable. A CSV that

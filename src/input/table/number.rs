@@ -51,26 +51,26 @@ pub fn count(text: &str, delimiter: u8) -> Result<u64> {
 
 /// The machines of an hour, some of which may have run for a part of it.
 pub fn fractional_count(text: &str, delimiter: u8) -> Result<f64> {
-    // A mark before three digits is decimal only if it is the one that goes with the separator.
     let own_mark = if delimiter == b';' { ',' } else { '.' };
-    let may_group = match text.split_once(['.', ',']) {
-        Some((whole, rest)) => {
-            rest.len() == 3 && !whole.starts_with('0') && !text.contains(own_mark)
-        }
-        None => false,
-    };
+    let (whole, fraction) = text.rsplit_once(['.', ',']).unwrap_or((text, ""));
+    let is_grouped = whole.contains(GROUP_MARKS);
+    // A mark before three digits is decimal only if it is the one that goes with the separator.
+    let is_own = text[whole.len()..].starts_with(own_mark);
+    let may_group = fraction.len() == 3 && !whole.starts_with('0') && !is_own;
     if may_group && delimiter != b',' {
         return Err(ambiguous(text));
     }
-    match text.replace(',', ".").parse() {
-        Ok(number @ 0.0..=1e9) if !may_group => Ok(number),
-        _ => match count(text, delimiter) {
-            Ok(whole) => Ok(whole as f64),
-            Err(_) => bail!(
-                "the count {} is not a number such as 12 or 0.5",
-                quoted(text)
-            ),
-        },
+    let as_whole = |text| count(text, delimiter).ok().map(|it| it.to_string());
+    let plain = if may_group {
+        as_whole(text)
+    } else if is_grouped {
+        as_whole(whole).map(|whole| format!("{whole}.{fraction}"))
+    } else {
+        Some(text.replace(',', "."))
+    };
+    match plain.and_then(|plain| plain.parse().ok()) {
+        Some(number @ 0.0..=1e9) => Ok(number),
+        _ => bail!("{} is not a number such as 12 or 0.5", quoted(text)),
     }
 }
 
@@ -103,6 +103,10 @@ mod tests {
             ("2,5", b'\t', Some(2.5)),
             ("1,200", b',', Some(1200.0)),
             ("1 200", b';', Some(1200.0)),
+            ("1,100.5", b',', Some(1100.5)),
+            ("1.100,5", b';', Some(1100.5)),
+            ("1\u{a0}100,125", b';', Some(1100.125)),
+            ("1.2.3", b',', None),
             ("1.125", b';', None),
             ("1,125", b'\t', None),
             ("-1", b',', None),

@@ -42,6 +42,7 @@ pub fn read_series<T: Ord>(
         bail!("line 1: it has no header with hour, instance_type and count");
     };
     check_title(&text.head, &header)?;
+    let date_column = header::date_column(&header.cells).filter(|it| *it != time_column);
     let mut table: Option<Table> = None;
     // How a date is written may show only from all of them, so they are kept as text at first.
     let mut counts = BTreeMap::<String, BTreeMap<T, f64>>::new();
@@ -59,11 +60,12 @@ pub fn read_series<T: Ord>(
         if description.hours != MonthlyHours::ALWAYS {
             bail!("it has both a time and hours a month; delete one of the columns");
         }
-        let time = cells.get(time_column).unwrap_or_default();
-        if !counts.contains_key(time) {
-            times::check(time)?;
+        let date = date_column.and_then(|column| cells.get(column));
+        let time = times::joined(date, cells.get(time_column).unwrap_or_default());
+        if !counts.contains_key(&time) {
+            times::check(&time)?;
         }
-        let of_time = counts.entry(time.into()).or_default();
+        let of_time = counts.entry(time).or_default();
         *of_time.entry(classify(name, description)).or_default() += count;
         Ok(())
     })?;

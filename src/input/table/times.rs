@@ -52,6 +52,15 @@ fn readings(text: &str) -> [Option<Moment>; 2] {
     }
 }
 
+/// `time` alone, unless it is only an hour of the day, such as `13` or `13:00`.
+pub fn joined(date: Option<&str>, time: &str) -> String {
+    match date.filter(|_| !time.contains(['-', '/', '.'])) {
+        Some(date) if time.contains(':') => format!("{date} {time}"),
+        Some(date) => format!("{date} {time}:00"),
+        None => time.into(),
+    }
+}
+
 pub fn check(text: &str) -> Result<()> {
     if readings(text) == [None; 2] {
         bail!("{} is not a date with a time; {ADVICE}", quoted(text));

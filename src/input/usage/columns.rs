@@ -74,6 +74,8 @@ impl Column {
 /// Where each column stands in a file.
 pub struct Layout {
     pub is_focus: bool,
+    /// It hints at the decimal mark.
+    pub delimiter: u8,
     pub positions: [Option<usize>; Column::COUNT],
 }
 
@@ -83,6 +85,7 @@ impl Layout {
         let position = |name: &&str| headings.iter().position(|it| fold_alike(it, name));
         let [cur, focus] = [false, true].map(|is_focus| Self {
             is_focus,
+            delimiter: b',',
             positions: std::array::from_fn(|index| {
                 let headings = Column::VARIANTS[index].headings(is_focus);
                 headings.iter().find_map(position)

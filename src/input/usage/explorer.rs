@@ -32,7 +32,7 @@ pub fn read(reply: &Field, ledger: &mut Ledger) -> Result<()> {
             let keys = group.get("Keys")?.texts()?;
             let key = |position: usize| keys.get(position).map_or("", String::as_str);
             let amount = group.get("Metrics")?.get("UsageQuantity")?.get("Amount")?;
-            let Some(amount) = amount.parse(quantity)? else {
+            let Some(amount) = amount.parse(|text| quantity(text, b','))? else {
                 bail!("Cost Explorer's reply has no UsageQuantity; {HOW_TO_ASK}");
             };
             match kind::of_usage_type(key(usage_type), key(operation)) {

@@ -39,7 +39,9 @@ impl Form {
 
 fn has_key(text: &Text, key: &str) -> bool {
     if text.looks_like_json() {
-        return text.head.contains(&format!("\"{key}\":"));
+        let quoted = format!("\"{key}\"");
+        let mut after_each = text.head.split(&quoted).skip(1);
+        return after_each.any(|rest| rest.trim_start().starts_with(':'));
     }
     let key = format!("{key}:");
     text.head.lines().any(|line| line.starts_with(&key))

@@ -1,6 +1,6 @@
 //! Usage by the hour, summed as the rows go by. Its size follows hours times kinds, not rows.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use itertools::Itertools;
@@ -14,9 +14,9 @@ use crate::model::{HOURS_PER_MONTH, Moment, Scheme};
 pub const HOUR: i64 = 3600;
 const DAY: i64 = 24;
 const LONGEST_MONTH: i64 = 31 * DAY;
-/// So many instances are watched for an hour that comes twice. A second copy of a report repeats
-/// them all, so a few show it.
-const WATCHED_INSTANCES: usize = 50;
+/// So many instances of each day are watched for an hour that comes twice. A second copy of a
+/// report repeats them all, so a few show it.
+const WATCHED_INSTANCES: usize = 10;
 /// A report rounds its hours.
 const ROUNDING: f64 = 0.001;
 
@@ -76,6 +76,9 @@ struct Run {
     parts: Vec<(usize, f64)>,
 }
 
+/// By the first hour of an instance's rows: the share of their time that they bill, and a series.
+type Billing = BTreeMap<i64, (f64, usize)>;
+
 #[derive(Default)]
 pub struct Ledger {
     pub series: Vec<Series>,
@@ -87,8 +90,8 @@ pub struct Ledger {
     other_periods: BTreeSet<(i64, i64)>,
     /// By a hash of the instance's id, and the day.
     runs: BTreeMap<(u64, i64), Run>,
-    /// Of each watched instance, the quantity by its first hour, and a series that it is in.
-    watched: HashMap<String, BTreeMap<i64, (f64, usize)>>,
+    /// By day, and by the instance's id.
+    watched: BTreeMap<i64, BTreeMap<String, Billing>>,
     /// A delivery is files whose rows are known to add up, such as the parts of one report. Each
     /// has a key, and the name of its first file.
     deliveries: Vec<(String, String)>,
@@ -227,23 +230,25 @@ impl Ledger {
         quantity: f64,
         id: &str,
     ) -> Result<()> {
-        if self.watched.len() < WATCHED_INSTANCES {
-            self.watched.entry(id.into()).or_default();
+        let watched = self.watched.entry(hours.start / DAY).or_default();
+        if watched.len() < WATCHED_INSTANCES {
+            watched.entry(id.into()).or_default();
         }
-        let Some(seen) = self.watched.get_mut(id) else {
+        let Some(seen) = watched.get_mut(id) else {
             return Ok(());
         };
         let (earlier, series) = seen.entry(hours.start).or_insert((0.0, position));
+        let share = quantity / length(hours);
         // An instance that is billed by the whole hour pays for two when its type is changed.
         let is_same_kind = self.series[*series].label.kind == self.series[position].label.kind;
-        if is_same_kind && earlier.min(quantity) >= length(hours) - ROUNDING {
+        if is_same_kind && earlier.min(share) >= 1.0 - ROUNDING {
             bail!(
                 "{id} is billed a second time for the same hour of {}, so the files overlap; \
                  give one version of the report, or its folder with the manifest",
                 Moment(hours.start * HOUR)
             );
         }
-        *earlier += quantity;
+        *earlier += share;
         Ok(())
     }
 

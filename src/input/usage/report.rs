@@ -42,7 +42,9 @@ impl Reports {
         header: &HeaderRow,
         ledger: &mut Ledger,
     ) -> Result<()> {
-        let mut layout = Layout::of(&header.cells)?;
+        let delimiter = header.delimiter;
+        let layout_of = |headings: &_| Layout::of(headings).map(|it| Layout { delimiter, ..it });
+        let mut layout = layout_of(&header.cells)?;
         let mut width = header.cells.len();
         text.meter.raise_limit(STREAMED_BYTES);
         text.skip(header.offset)?;
@@ -57,7 +59,7 @@ impl Reports {
             if cells[0].trim_matches([' ', '\u{feff}']) == &header.cells[0]
                 && Layout::nearest(&cells).is_report()
             {
-                (layout, width) = (Layout::of(&cells)?, cells.len());
+                (layout, width) = (layout_of(&cells)?, cells.len());
                 continue;
             }
             let taken = check_width(&cells, width).and_then(|()| self.add(&layout, &cells, ledger));
@@ -74,8 +76,8 @@ impl Reports {
     ) -> Result<()> {
         let row = Row { layout, cells };
         let Some(scheme) = row.usage_under() else {
-            if !row.is(Column::LineType, "") {
-                ledger.skip(&Skip::NoUsage);
+            if let Some(reason) = row.skip() {
+                ledger.skip(&reason);
             }
             return self.add_fee(&row);
         };
@@ -106,6 +108,10 @@ impl Reports {
                 return Ok(());
             }
         };
+        if row.is(Column::Quantity, "") {
+            ledger.skip(&Skip::LeftOut("rows without a quantity".into()));
+            return Ok(());
+        }
         if let Some(cost) = cost {
             ledger.series[series].paid += row.number(cost)?;
         }

@@ -6,19 +6,26 @@ use super::columns::{Column, Layout};
 use super::held::{Benefit, Family, Reservation};
 use super::kind::{self, Kind, Machine, Skip};
 use super::ledger::{Cover, Label};
-use crate::error::{At, Result, bail};
+use crate::error::{At, Result};
+use crate::input::table::fractional_count;
 use crate::model::words::quoted;
 use crate::model::{
     Commitment, CommitmentKind, Os, Payment, Place, Region, Scheme, Tenancy, Term, TypeName,
     ZoneKind, ZoneRef,
 };
 
-pub fn quantity(text: &str) -> Result<f64> {
-    // A spreadsheet may have saved it with a decimal comma. AWS groups no digits.
-    let number = text.parse().or_else(|_| text.replace(',', ".").parse());
-    match number {
-        Ok(number @ -1e15..=1e15) => Ok(number),
-        _ => bail!("{} is not a number", quoted(text)),
+/// The types of line item that are no usage end in one of these.
+#[rustfmt::skip]
+const CHARGE_ENDINGS: [&str; 8] = [
+    "Negation", "Fee", "Credit", "Refund", "Tax", "Discount", "Purchase", "Adjustment",
+];
+
+/// As AWS writes a number, or else as a spreadsheet saves it in a file with this separator.
+pub fn quantity(text: &str, delimiter: u8) -> Result<f64> {
+    match (text.parse(), text.strip_prefix('-')) {
+        (Ok(number @ -1e15..=1e15), _) => Ok(number),
+        (_, Some(positive)) => Ok(-fractional_count(positive, delimiter)?),
+        (_, None) => fractional_count(text, delimiter),
     }
 }
 
@@ -45,7 +52,9 @@ impl Row<'_> {
     pub fn number(&self, column: Column) -> Result<f64> {
         match self.text(column) {
             "" => Ok(0.0),
-            text => quantity(text).at(column.headings(self.layout.is_focus)[0]),
+            text => {
+                quantity(text, self.layout.delimiter).at(column.headings(self.layout.is_focus)[0])
+            }
         }
     }
 
@@ -65,6 +74,20 @@ impl Row<'_> {
         } else {
             Some(None)
         }
+    }
+
+    /// Why a row that is no usage is not counted. `None` for a blank row or a total.
+    pub fn skip(&self) -> Option<Skip> {
+        let line_type = self.text(Column::LineType);
+        let ends_in = |ending: &&str| {
+            let end = line_type.get(line_type.len().saturating_sub(ending.len())..);
+            end.is_some_and(|end| end.eq_ignore_ascii_case(ending))
+        };
+        if CHARGE_ENDINGS.iter().any(ends_in) || self.is(Column::DiscountStatus, "Unused") {
+            return Some(Skip::NoUsage);
+        }
+        let unknown = || Skip::LeftOut(format!("rows of the type {}", quoted(line_type)));
+        (!self.is(Column::End, "")).then(unknown)
     }
 
     pub fn label(&self, cover: Option<Cover>) -> Result<Label, Skip> {

@@ -131,6 +131,14 @@ fn usage_that_has_lately_fallen_is_bought_for_at_its_new_level() {
 }
 
 #[test]
+fn a_drop_in_the_last_hours_is_named() {
+    let counts = [vec![10.0; 200], vec![0.0; 3]].concat();
+    let answer = answer(&[("u.csv", &table(&[("m5.large", &counts)]))], "");
+    assert_eq!(to_buy(&answer), 7.0);
+    note(&answer, "last-hours-low");
+}
+
+#[test]
 fn a_family_that_is_being_left_gets_no_plan_of_its_own() {
     let old = days(&[vec![10.0; 12], vec![0.0; 2]].concat());
     let new = days(&[vec![0.0; 12], vec![10.0; 2]].concat());

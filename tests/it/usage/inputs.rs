@@ -20,8 +20,16 @@ fn a_table_as_people_save_it_gives_the_same_answer() {
                   ;;\r\n02.11.2026 00:00; m5.large ;4,5\r\nTotal;;14,5\r\n";
     let american = "count\tinstance_type\ttimestamp\n4.5\tm5.large\t11/2/2026 0:00\n\
                     6\tm5.large\t11/1/2026 23:00\n4\tm5.large\t11/1/2026 23:00\n";
+    let split = "Date,Hour,Type,Count\n2026-11-01,23,m5.large,10\n2026-11-02,0,m5.large,4.5\n";
+    let own_heading = CLEAN.replace("hour", "Stunde");
     let utf16 = Vec::from_iter(german.encode_utf16().flat_map(u16::to_le_bytes));
-    for saved in [german.as_bytes(), american.as_bytes(), &utf16] {
+    for saved in [
+        german.as_bytes(),
+        american.as_bytes(),
+        split.as_bytes(),
+        own_heading.as_bytes(),
+        &utf16,
+    ] {
         let sandbox = sandbox();
         let output = sandbox
             .write("u.csv", saved)

@@ -295,6 +295,29 @@ fn an_instance_that_is_billed_twice_shows_a_second_copy() {
         .says("copy.csv: row 2: i-1 is billed a second time");
 }
 
+#[test]
+fn a_daily_report_beside_an_hourly_one_is_a_second_copy() {
+    let by_hour = report(&[hourly(0..24, &format!("Usage,{M5},1,i-1"))]);
+    let by_day = report(&[row(0..24, &format!("Usage,{M5},24,i-1"))]);
+    let output = run(&[("hourly.csv", &by_hour), ("daily.csv", &by_day)], "");
+    output.exits(2).says("i-1 is billed a second time");
+}
+
+#[test]
+fn a_row_that_cannot_be_counted_is_named() {
+    let rows = [
+        format!("Usage,{M5},\"1,200\""),
+        format!("Usage,{M5},"),
+        format!("Usgae,{M5},1"),
+    ];
+    // The helper takes the quoted comma for a separator.
+    let report = report(&rows.map(|cells| row(0..1, &cells))).replace("200\"", "200\",");
+    let answer = answer(&[("r.csv", &report)], "");
+    let left_out = json!(["rows of the type 'Usgae'", "rows without a quantity"]);
+    assert_eq!(note(&answer, "usage-left-out")["subjects"], left_out);
+    assert_eq!(answer["on_demand"], 1200.0);
+}
+
 /// `make.py` beside the files wrote them with pyarrow, each with another kind of time.
 #[test]
 fn parquet_is_read_where_the_build_has_it() {
