@@ -13,6 +13,7 @@ use super::timeline::{Period, StillCovered, Timeline};
 use super::trial::{Baseline, NEW_POOL, Trial};
 use super::{falls, notes};
 use crate::catalog::Store;
+use crate::cost::notes::PLANNED_ON_TOP;
 use crate::error::{Result, Spelling, invalid};
 use crate::input::usage::notes::{HELD_CUT_OFF, USAGE_OVERLAPS};
 use crate::input::usage::{Family, HOUR, Kind, Resource, Usage};
@@ -93,6 +94,7 @@ pub fn advise(
         notes::HELD_RATES_MISSING,
         USAGE_OVERLAPS,
         HELD_CUT_OFF,
+        PLANNED_ON_TOP,
     ];
     let upper_bound = notes
         .iter()

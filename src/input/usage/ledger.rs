@@ -23,6 +23,9 @@ const ROUNDING: f64 = 0.001;
 /// Whole hours, counted from 1970.
 pub type Hours = Range<i64>;
 
+/// The period of usage that has no dates.
+pub const MONTH: Hours = 0..HOURS_PER_MONTH as i64;
+
 /// What sets one series apart from the others.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Label {
@@ -203,12 +206,10 @@ impl Ledger {
         Ok(())
     }
 
-    /// For usage that has no dates.
     pub fn add_month(&mut self, label: Label, precision: Precision, quantity: f64) {
-        let hours = 0..HOURS_PER_MONTH as i64;
-        self.periods.insert((hours.start, hours.end));
+        self.periods.insert((MONTH.start, MONTH.end));
         let position = self.series_of(label);
-        self.series[position].spread(precision, hours, quantity);
+        self.series[position].spread(precision, MONTH, quantity);
     }
 
     /// Usage of anything else shows that the files cover these hours, even if no instance ran.

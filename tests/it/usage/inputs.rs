@@ -134,6 +134,30 @@ fn an_input_of_cost_stands_for_steady_use() {
 }
 
 #[test]
+fn pods_on_fargate_are_steady_use_too() {
+    let pod = json!({"kind": "Pod", "apiVersion": "v1", "metadata": {
+        "name": "web", "labels": {"eks.amazonaws.com/fargate-profile": "default"},
+    }, "spec": {
+        "schedulerName": "fargate-scheduler",
+        "containers": [{"name": "web", "resources": {"requests": {"cpu": "2", "memory": "3584Mi"}}}],
+    }});
+    // Fargate runs it on 2 vCPUs and 4 GiB.
+    assert_eq!(
+        to_buy(&answer(&[("pod.json", &pod.to_string())], "")),
+        0.072
+    );
+}
+
+#[test]
+fn a_fleet_on_spot_has_nothing_to_buy() {
+    let answer = answer(
+        &[("f.csv", "instance_type,count,spot\nm5.large,9,yes\n")],
+        "",
+    );
+    assert_eq!([&answer["options"], &answer["usage"]], [&json!([]); 2]);
+}
+
+#[test]
 fn cost_points_to_the_command_and_sums_no_series() {
     let report =
         "lineItem/UsageStartDate,lineItem/UsageType\n2026-11-01T00:00:00Z,BoxUsage:m5.large\n";

@@ -34,7 +34,8 @@ static CATALOG: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let mut prices = String::from("region,instance_type,price\n");
     let mut plans = String::from(
         "Unit,DiscountedRate,Currency,DiscountedUsageType,DiscountedOperation,PurchaseOption,\
-         LeaseContractLength,LeaseContractLengthUnit,Product Family,DiscountedRegionCode\n",
+         LeaseContractLength,LeaseContractLengthUnit,Product Family,DiscountedRegionCode,\
+         DiscountedServiceCode\n",
     );
     for region in ["us-east-1", "eu-west-1"] {
         for (name, [list, one_year, three_years, of_family]) in PRICES {
@@ -44,9 +45,17 @@ static CATALOG: LazyLock<Vec<u8>> = LazyLock::new(|| {
                 (three_years, "Partial Upfront,3,year,ComputeSavingsPlans"),
                 (of_family, "All Upfront,1,year,EC2InstanceSavingsPlans"),
             ] {
-                plans += &format!("Hrs,{rate},USD,BoxUsage:{name},RunInstances,{terms},{region}\n");
+                plans += &format!(
+                    "Hrs,{rate},USD,BoxUsage:{name},RunInstances,{terms},{region},AmazonEC2\n"
+                );
             }
         }
+    }
+    for (rate, usage_type) in [(0.03, "vCPU-Hours:perCPU"), (0.003, "GB-Hours")] {
+        plans += &format!(
+            "hours,{rate},USD,USE1-Fargate-{usage_type},,No Upfront,1,year,ComputeSavingsPlans,\
+             us-east-1,AmazonEKS\n"
+        );
     }
     let sandbox = Sandbox::new();
     sandbox

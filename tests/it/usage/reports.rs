@@ -63,6 +63,7 @@ fn only_the_hours_of_instances_count() {
             ),
             expected
         );
+        assert_eq!(to_buy(&answer), 4.4);
         assert_eq!(
             note(&answer, "usage-left-out")["subjects"],
             json!(["idle capacity reservations"])
