@@ -97,6 +97,12 @@ const TIME_HEADINGS: [&str; 14] = [
     "periodstart", "usagedate", "usagestart", "usagestartdate", "usagestarttime",
 ];
 
+/// `team`, for the heading `tag:team`.
+pub fn tag_key(heading: &str) -> Option<&str> {
+    let (prefix, key) = heading.split_once(':')?;
+    prefix.eq_ignore_ascii_case("tag").then(|| key.trim())
+}
+
 pub fn is_header(cells: &StringRecord) -> bool {
     let has = |heading: Heading| heading.find(cells).is_some();
     has(Heading::InstanceType) && (has(Heading::Count) || has(Heading::InstanceId))
@@ -151,7 +157,7 @@ pub fn time_column(head: &str, header: &HeaderRow) -> Option<usize> {
     };
     let is_hourly = |column: usize| {
         let whole_rows = &rows[..rows.len().saturating_sub(1)];
-        !header.cells[column].to_lowercase().starts_with("tag:")
+        tag_key(&header.cells[column]).is_none()
             && whole_rows.iter().all(|row| is_on_the_hour(row, column))
     };
     let hourly = (0..header.cells.len()).find(|&it| is_hourly(it) && is_repeating(it));
@@ -209,7 +215,7 @@ impl Layout {
             unknown: Vec::new(),
         };
         for (index, cell) in headings.iter().enumerate() {
-            if layout.is_read(index) || cell.to_lowercase().starts_with("tag:") {
+            if layout.is_read(index) || tag_key(cell).is_some() {
                 continue;
             }
             layout.unknown.push(layout.unknown_column(index, cell)?);

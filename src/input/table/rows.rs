@@ -269,7 +269,8 @@ impl Table {
         for (column, (heading, value)) in self.layout.headings.iter().zip(cells).enumerate() {
             let is_tag = name_column == Some(&column) || !self.layout.is_read(column);
             if is_tag && !heading.is_empty() && !value.is_empty() {
-                description.tags.insert(heading.into(), value.into());
+                let key = header::tag_key(heading).unwrap_or(heading);
+                description.tags.insert(key.into(), value.into());
             }
         }
         set_place(&mut description, cell(Heading::Region), cell(Heading::Zone))?;

@@ -19,6 +19,13 @@ fn a_table_as_people_save_it_gives_the_same_total() {
 }
 
 #[test]
+fn a_heading_that_starts_with_tag_gives_the_key_after_it() {
+    let table = "instance_type,count,Tag: team\nm5.large,2,shop\n";
+    let bill = Sandbox::new().pipe("cost - --group-by tag:team -o json", table);
+    assert_eq!(bill.ok().json()["lines"][0]["group"], "shop");
+}
+
+#[test]
 fn the_other_columns_say_where_and_how_a_row_runs() {
     let table = "\
 Name,Instance Type,Count,Region,Availability Zone,Purchase Option,Operating System
