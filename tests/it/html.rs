@@ -139,6 +139,25 @@ fn a_bill_has_its_total_its_change_and_its_verdict() {
 }
 
 #[test]
+fn a_changed_volume_has_its_unit_and_an_unpriced_one_is_not_covered() {
+    let volume = |size: u32, zone: &str| {
+        json!({"Volumes": [{"VolumeId": "vol-1", "VolumeType": "gp2", "Size": size,
+            "AvailabilityZone": zone, "State": "available"}]})
+        .to_string()
+    };
+    let sandbox = Sandbox::new();
+    sandbox.write("old.json", volume(10, "us-east-1a"));
+    let grown = sandbox.pipe("cost - --before old.json -o html", volume(30, "us-east-1a"));
+    // 0.10 a GiB.
+    assert_says(
+        &grown.ok().stdout,
+        &["volume gp2 10 GiB 30 GiB +2.00", "Covers volumes"],
+    );
+    let unpriced = sandbox.pipe("cost - -o html", volume(30, "eu-west-1a"));
+    assert_says(&unpriced.stdout, &["Covers 0 machines; no traffic"]);
+}
+
+#[test]
 fn a_bill_that_lacks_a_price_never_shows_a_plain_total() {
     let sandbox = Sandbox::new();
     let bill = |rows: &str| {

@@ -51,13 +51,10 @@ impl<'a> From<&'a Change> for Subject<'a> {
     }
 }
 
-/// Such as `gp3 GiB` or `ipv4 idle`.
+/// Such as `volume gp3` or `ipv4 idle`.
 fn charged_for(change: &Change) -> Option<String> {
-    let parts = match change.product.as_deref()? {
-        "volume" => [&change.detail, &change.unit],
-        _ => [&change.product, &change.detail],
-    };
-    Some(parts.into_iter().flatten().join(" "))
+    let product = change.product.as_ref()?;
+    Some([product].into_iter().chain(&change.detail).join(" "))
 }
 
 /// Whatever sets a row apart from shared Linux on demand.

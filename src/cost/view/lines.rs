@@ -179,8 +179,9 @@ pub fn write_changes(page: &mut Page, comparison: &Comparison, limit: usize) -> 
     let mut table = facets.table(["BEFORE", "AFTER", "MONTHLY"].map(Column::number));
     let (shown, rest) = split(&comparison.changes, limit);
     for change in shown {
-        let amount = |side: &ChangeSide| match &change.unit {
-            Some(_) => or_unknown(side.quantity.map(figure)),
+        let has_size = matches!(change.product.as_deref(), Some("volume" | "fargate"));
+        let amount = |side: &ChangeSide| match change.unit.as_ref().filter(|_| has_size) {
+            Some(unit) => or_unknown(side.quantity.map(|it| format!("{} {unit}", figure(it)))),
             None => side.count.to_string(),
         };
         table.row(facets.cells(change).into_iter().chain([

@@ -152,7 +152,7 @@ fn other_savings(bill: &Bill, savings: &[Saving], limit: usize) -> Table {
             SavingKind::Gp2ToGp3 => "change gp2 to equal gp3",
             SavingKind::DetachedVolume => "delete detached volumes",
             SavingKind::IdleAddress => "release idle addresses",
-            SavingKind::ExtendedSupport => "leave extended support",
+            SavingKind::ExtendedSupport => "upgrade old clusters",
         };
         let names = savings
             .iter()

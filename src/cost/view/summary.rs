@@ -173,7 +173,9 @@ fn coverage(bill: &Bill) -> String {
     if bill.compute_only {
         return format!("{machines}, compute only: no disks, traffic or taxes");
     }
-    let products = BTreeSet::from_iter(bill.charges.iter().map(|it| it.product.as_str()));
+    let priced = bill.charges.iter().filter(|it| it.monthly.is_some());
+    let products = BTreeSet::from_iter(priced.map(|it| it.product.as_str()));
+    let shows_volumes = bill.charges.iter().any(|it| it.product == "volume");
     let mut covered = Vec::from_iter((total.count > 0 || products.is_empty()).then_some(machines));
     for (product, words) in [
         ("volume", "volumes"),
@@ -186,10 +188,11 @@ fn coverage(bill: &Bill) -> String {
     }
     let unseen = match bill.machines_without_disks {
         0 => String::new(),
-        all if all == total.count && !products.contains("volume") => {
-            "; the input shows no disks".into()
-        }
-        some => format!("; the input shows no disks for {}", count(some, "machine")),
+        all if all == total.count && !shows_volumes => "; the input shows no disks".into(),
+        some => format!(
+            "; not the disks of {}, which the input lacks",
+            count(some, "machine")
+        ),
     };
     format!("{}{unseen}; no traffic or taxes", covered.join(", "))
 }
