@@ -147,9 +147,10 @@ impl Draft {
         &mut self,
         other: &Store,
         publication: &Publication,
+        force: bool,
     ) -> Result<Vec<(SourceKey, Outcome)>> {
         let transaction = self.connection.transaction()?;
-        let taken = published::take(&transaction, other, publication)?;
+        let taken = published::take(&transaction, other, publication, force)?;
         transaction.commit()?;
         Ok(taken)
     }

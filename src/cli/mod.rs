@@ -102,7 +102,7 @@ enum Command {
     History(history::Args),
     /// Show what differs between two catalogs
     Diff(diff::Args),
-    /// Load current data from AWS
+    /// Load current data from AWS or a published catalog
     Update(update::Args),
     /// Load saved files
     Import(import::Args),

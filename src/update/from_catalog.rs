@@ -30,10 +30,11 @@ impl CatalogWriter {
             Some(store) if !self.is_forced => store.published_version(&publisher.origin())?,
             _ => None,
         };
-        let loaded = match publisher.fetch(known.as_deref(), &request, &progress)? {
-            Some(file) => self.take(&publisher, &file, &progress)?,
-            None => Vec::new(),
+        let fetch_and_take = || match publisher.fetch(known.as_deref(), &request, &progress)? {
+            Some(file) => self.take(&publisher, &file, &progress),
+            None => Ok(Vec::new()),
         };
+        let loaded = fetch_and_take().map_err(|error| error.followed_by("nothing was updated"))?;
         Ok(WriteReport::new(loaded, Vec::new(), progress.notes()))
     }
 
@@ -44,14 +45,15 @@ impl CatalogWriter {
         progress: &Reporter,
     ) -> Result<Vec<LoadedData>> {
         let name = publisher.name();
-        let published =
-            open_sound(file, &name).map_err(|it| it.followed_by("nothing was updated"))?;
+        let published = open_sound(file, &name)?;
         let publication = Publication {
             origin: &publisher.origin(),
             version: file.version.as_deref(),
         };
         let mut draft = self.draft(progress)?;
-        let taken = draft.take(&published, &publication).at(&name)?;
+        let taken = draft
+            .take(&published, &publication, self.is_forced)
+            .at(&name)?;
         let has_news = any(&taken, |it| {
             it.added + it.changed + it.removed + it.confirmed
         });
@@ -74,10 +76,18 @@ impl CatalogWriter {
 }
 
 fn open_sound(file: &PublishedFile, name: &str) -> Result<Store> {
-    let store = Store::open_as(file.copy.path(), name)?;
-    if let Some(problem) = Verification::of(&store)?.problems.first() {
-        let message = format!("the catalog is damaged or was edited ({problem})");
-        return Err(Error::new(ErrorKind::Damaged, message).at(name));
+    let damaged = |fault: &str| {
+        let message = format!("{fault}; fetch it again, or tell its publisher");
+        Error::new(ErrorKind::Damaged, message).at(name)
+    };
+    // The usual message would advise the reader to delete a catalog of their own.
+    let reworded = |error: Error| match error.kind() {
+        ErrorKind::Damaged => damaged("it is cut off or damaged"),
+        _ => error,
+    };
+    let store = Store::open_as(file.copy.path(), name).map_err(reworded)?;
+    if let Some(problem) = Verification::of(&store).map_err(reworded)?.problems.first() {
+        return Err(damaged(&format!("it is damaged or was edited ({problem})")));
     }
     if store.sources(&[])?.is_empty() {
         return Err(Error::new(ErrorKind::Invalid, "it holds no data").at(name));

@@ -133,7 +133,7 @@ impl Writer<'_> {
     }
 
     /// Refuses a whole set that lacks so many of the current prices that it looks incomplete.
-    fn check_losses(
+    pub(super) fn check_losses(
         &mut self,
         market: Market,
         rows: RowCounts,

@@ -200,6 +200,19 @@ fn a_price_that_a_later_whole_list_lacks_is_ended_whichever_side_has_the_list() 
 }
 
 #[test]
+fn a_list_that_lacks_most_of_the_readers_prices_needs_force() {
+    let (publisher, reader) = (Sandbox::new(), Sandbox::new());
+    let offer = offer_csv(&[Sku::instance("us-east-1", "m5.large", "3")], VERSION);
+    publisher.pipe("import --empty -", offer).ok();
+    reader.write("theirs", bytes(&publisher));
+    let refused = reader.run("update --from theirs").exits(2);
+    refused.says("looks incomplete").says("--force");
+    assert!(!reader.catalog_path().exists());
+    reader.run("update --from theirs --force").ok();
+    assert_eq!(prices(&reader, "us-east-1"), json!([["m5.large", 3.0]]));
+}
+
+#[test]
 fn an_unchanged_file_is_not_fetched_again() {
     for site in [
         Site::with_etags(),

@@ -31,11 +31,13 @@ pub struct Publication<'a> {
     pub version: Option<&'a str>,
 }
 
-/// Returns what became of each kind of data, in the order of the kinds.
+/// Returns what became of each kind of data, in the order of the kinds. `force` accepts a list
+/// that lacks much of what the draft has.
 pub fn take(
     draft: &Connection,
     published: &Store,
     publication: &Publication,
+    force: bool,
 ) -> Result<Vec<(SourceKey, Outcome)>> {
     let theirs = &published.connection;
     let sources: Vec<SourceRow> = theirs.records(query!("published/sources"), [])?;
@@ -45,12 +47,11 @@ pub fn take(
     }
     let mut taken = Vec::new();
     for slice in slices::all(theirs)? {
-        // A list that has shrunk was judged when its publisher loaded it.
-        let mut writer = Writer::new(draft, &slice, true)?;
+        let mut writer = Writer::new(draft, &slice, force)?;
         writer.write_rows().at(slice.key.describe())?;
         taken.push((slice.key.clone(), writer.outcome));
     }
-    taken.extend(timelines::join_all(draft, theirs)?);
+    taken.extend(timelines::join_all(draft, theirs, force)?);
     taken.sort_by(|(one, _), (other, _)| one.cmp(other));
 
     // The sources come last, since the steps above ask what the draft had before.

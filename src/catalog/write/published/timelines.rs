@@ -10,7 +10,7 @@ use crate::catalog::write::meters::meter_timelines;
 use crate::catalog::write::timeline::{
     Period, PriceRow, StoredTimeline, TimelineKey, absence_since, current, merge, observations_of,
 };
-use crate::catalog::write::writer::{Outcome, Writer};
+use crate::catalog::write::writer::{Outcome, RowCounts, Writer};
 use crate::error::{At, Result};
 use crate::model::{
     Content, Grain, Market, Moment, Os, PriceSet, Product, Region, SourceKey, SourceKind, TypeName,
@@ -44,7 +44,11 @@ struct MarketPrices<'a> {
     current: BTreeMap<TimelineKey, Period>,
 }
 
-pub fn join_all(draft: &Connection, published: &Connection) -> Result<Vec<(SourceKey, Outcome)>> {
+pub fn join_all(
+    draft: &Connection,
+    published: &Connection,
+    force: bool,
+) -> Result<Vec<(SourceKey, Outcome)>> {
     let mut joined = Vec::new();
     for key in keys(published)? {
         // The slice only tells the writer what the rows are of.
@@ -53,7 +57,7 @@ pub fn join_all(draft: &Connection, published: &Connection) -> Result<Vec<(Sourc
             Moment::UNKNOWN,
             Content::Prices(PriceSet::default()),
         );
-        let mut writer = Writer::new(draft, &slice, true)?;
+        let mut writer = Writer::new(draft, &slice, force)?;
         match key.kind.product() {
             Some(_) => writer.join_meters(published),
             None => writer.join_markets(published),
@@ -119,6 +123,7 @@ impl Writer<'_> {
                 let key = self.timeline_key(&name, zone.as_ref())?;
                 pairs.insert(key, Some(TimelineKey { type_id, zone_key }));
             }
+            let mut lost = Vec::new();
             for (our_key, their_key) in pairs {
                 let known = ours.timeline(our_key)?;
                 let new = their_key.map(|key| theirs.timeline(key)).transpose()?;
@@ -126,7 +131,17 @@ impl Writer<'_> {
                 if joined != known {
                     ours.stored(our_key).replace(&known, &joined)?;
                 }
+                if their_key.is_none() && current(&joined).is_none() {
+                    lost.push(our_key);
+                }
             }
+            // A price that the publisher saw end was judged then. One that it never had was not.
+            let rows = RowCounts {
+                before: ours.current.len(),
+                after: theirs.current.len(),
+                lost: lost.len(),
+            };
+            self.check_losses(market, rows, &lost)?;
         }
         Ok(())
     }
