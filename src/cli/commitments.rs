@@ -44,6 +44,9 @@ pub struct Args {
     /// Give the largest commitment that is used at least so much, in place of the best
     #[arg(long, value_name = "PERCENT", value_parser = percent)]
     min_utilization: Option<f64>,
+    /// Count what ends within 90 days as ended, to size its renewal
+    #[arg(long)]
+    renew: bool,
     /// Replay from this date or time, in UTC
     #[arg(long, value_name = "DATE")]
     since: Option<String>,
@@ -75,6 +78,7 @@ pub fn run(args: Args, context: &Context) -> Result<Report<'_>> {
         since: args.since,
         until: args.until,
         region: args.region,
+        renews: args.renew,
         is_strict: args.strict,
     };
     let paths = files::or_stdin([args.files, args.file].concat(), "replay")?;

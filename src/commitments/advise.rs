@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::advice::{
     CommitmentAdvice, CommitmentOption, HeldCommitment, UsageLine, UsagePeriod, percent, rounded,
 };
-use super::held::{Held, Pooled, tier_of};
+use super::held::{Held, Pooled, soon_after, tier_of};
 use super::options::{Goal, Question};
 use super::rates::{Prices, market, refreshes};
 use super::replay::{Claim, Served};
@@ -23,8 +23,6 @@ use crate::model::{Commitment, CommitmentKind, HOURS_PER_MONTH, Moment, Payment}
 use crate::select::notes::stale_prices;
 
 const WEEK: usize = 7 * 24;
-/// In seconds.
-const SOON: i64 = 90 * 24 * HOUR;
 
 /// The usage under what is held, which each option is measured against.
 struct Today<'a> {
@@ -77,11 +75,7 @@ pub fn advise(
     let (options, hourly_spend) = today.options(&plans, question.goal);
 
     notes.extend(on_period(&period, &timeline, is_steady));
-    notes.extend(notes::usage_fell(&options));
-    let first_amount = options.first().map_or(0.0, |it| it.hourly_commitment);
-    if let hours @ 1.. = falls::low_last_hours(&hourly_spend, first_amount) {
-        notes.push(notes::last_hours_low(hours));
-    }
+    notes.extend(on_falls(&options, &hourly_spend, &period));
     notes.extend(on_prices(&quantities, &prices, question));
     notes.extend(notes::on_sources(&usage.sources));
     notes.extend(on_still_covered(&timeline.still_covered));
@@ -250,7 +244,7 @@ impl<'a> Today<'a> {
         usage_end: Moment,
         notes: &mut Vec<Note>,
     ) -> Vec<HeldCommitment> {
-        let queued = held.current.iter().filter(|it| it.is_queued);
+        let queued = held.current.iter().filter(|it| it.queued_for.is_some());
         notes.extend(notes::held_queued(&Vec::from_iter(queued)));
         // AWS lists what it has retired for years, which is no news.
         let ended = held.ended.iter().filter(|it| !it.is_retired);
@@ -259,9 +253,7 @@ impl<'a> Today<'a> {
         let (pools, now) = (&self.pooled.pools, Moment::now());
         let mut lines = Vec::new();
         for (holding, &(pool, share)) in held.current.iter().zip(&self.pooled.shares) {
-            let ends_soon = holding
-                .end
-                .is_some_and(|end| end.0 < now.max(usage_end).0 + SOON);
+            let ends_soon = holding.end.is_some_and(|end| end <= soon_after(usage_end));
             let increase = ends_soon.then(|| {
                 let mut without = pools.clone();
                 without.budgets[pool] -= share;
@@ -338,6 +330,20 @@ fn on_period(period: &Period, timeline: &Timeline, is_steady: bool) -> Vec<Note>
     }
     if !is_steady && Moment(period.hours.end * HOUR).is_stale() {
         notes.push(notes::old_usage(period.hours.end));
+    }
+    notes
+}
+
+fn on_falls(options: &[CommitmentOption], spend: &[f64], period: &Period) -> Vec<Note> {
+    let Some(first) = options.first() else {
+        return Vec::new();
+    };
+    let before_fall = first.hourly_commitment_before_fall;
+    let low_hours = falls::low_last_hours(spend, before_fall.unwrap_or(first.hourly_commitment));
+    let drop = (low_hours > 0).then(|| period.hours.end - low_hours as i64);
+    let mut notes = Vec::from_iter(notes::usage_fell(options, drop));
+    if low_hours > 0 && before_fall.is_none() {
+        notes.push(notes::last_hours_low(low_hours));
     }
     notes
 }

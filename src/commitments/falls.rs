@@ -15,6 +15,8 @@ const STANDARD_ERRORS: f64 = 3.0;
 /// The amount for the latest usage, if that is lower than `best`. `newest_start` is the hour at
 /// which a commitment began that could not be replayed over the hours before it.
 pub fn lower_amount(trial: &Trial, best: f64, spend: &[f64], newest_start: usize) -> Option<f64> {
+    // Only the spend below the line uses a commitment, so higher peaks make up for no trough.
+    let spend = Vec::from_iter(spend.iter().map(|hour| hour.min(best)));
     let end = spend.len();
     let mut amount = best;
     if newest_start > 0 {

@@ -13,6 +13,9 @@ use crate::model::note::Note;
 use crate::model::words::some_of;
 use crate::model::{Commitment, CommitmentKind, Moment, Os, Tenancy, TypeName};
 
+/// In seconds.
+const DAY: i64 = 86_400;
+
 /// Their reservations cover one size only.
 const INFLEXIBLE_FAMILIES: [&str; 15] = [
     "g4ad", "g4dn", "g5", "g5g", "g6", "g6e", "g6f", "gr6", "gr6f", "hpc7a", "p5", "inf1", "inf2",
@@ -52,7 +55,12 @@ impl Held {
         holdings.sort_by(|one, other| {
             (&one.benefit, one.end, &one.id).cmp(&(&other.benefit, other.end, &other.id))
         });
-        let is_current = |it: &Holding| !it.is_retired && it.end.is_none_or(|end| end > usage_end);
+        let cutoff = if question.renews {
+            soon_after(usage_end)
+        } else {
+            usage_end
+        };
+        let is_current = |it: &Holding| !it.is_retired && it.end.is_none_or(|end| end > cutoff);
         for holding in &mut holdings {
             let is_current = is_current(holding);
             let Benefit::Reservation(reservation) = &mut holding.benefit else {
@@ -69,6 +77,7 @@ impl Held {
                 notes.extend(locate(reservation, series, question)?);
             }
         }
+        retire_renewed(&mut holdings, is_current);
         let (current, ended) = holdings.into_iter().partition(is_current);
         Ok(Self { current, ended })
     }
@@ -129,6 +138,41 @@ impl Held {
         }
         pools.claims.sort_by_key(|claim| claim.order);
         Ok(Pooled { pools, shares })
+    }
+}
+
+/// What ends before this moment ends soon.
+pub fn soon_after(usage_end: Moment) -> Moment {
+    Moment(Moment::now().max(usage_end).0 + 90 * DAY)
+}
+
+/// A queued purchase and one that ends before it starts never run together, so only the larger counts.
+fn retire_renewed(holdings: &mut [Holding], is_current: impl Fn(&Holding) -> bool) {
+    let mut paired = BTreeSet::new();
+    for queued in 0..holdings.len() {
+        let new = &holdings[queued];
+        let Some(start) = new.queued_for.filter(|_| is_current(new)) else {
+            continue;
+        };
+        let is_renewed = |position: &usize| {
+            let old = &holdings[*position];
+            let is_alike = match (&old.benefit, &new.benefit) {
+                (Benefit::Plan(_, one), Benefit::Plan(_, other)) => one == other,
+                (one, other) => one == other,
+            };
+            let has_ended = old.end.is_some_and(|end| end.0 <= start.0 + DAY);
+            is_alike && has_ended && is_current(old) && old.queued_for.is_none()
+        };
+        let mut unpaired = (0..holdings.len()).filter(|it| !paired.contains(it));
+        if let Some(old) = unpaired.find(is_renewed) {
+            let smaller = if holdings[old].amount <= new.amount {
+                old
+            } else {
+                queued
+            };
+            holdings[smaller].is_retired = true;
+            paired.insert(old);
+        }
     }
 }
 

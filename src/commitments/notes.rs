@@ -35,7 +35,7 @@ codes! {
     RESERVATION_REGION = Code::assumption("reservation-region-assumed", "A list of reservations names no region, so that of the usage is taken");
     HELD_RATES_MISSING = Code::shortfall("held-rates-missing", "The catalog lacks the rates of a plan that is held, so the amounts are upper bounds").hiding_no_cost();
     HELD_QUEUED = Code::assumption("held-queued", "A queued purchase counts as held");
-    HELD_ENDED = Code::info("held-ended", "A plan or reservation ended within the usage or before it, and is not counted");
+    HELD_ENDED = Code::info("held-ended", "A plan or reservation has ended or is to be renewed, and is not counted");
     HELD_ENDS_SOON = Code::info("held-ends-soon", "A plan or reservation ends within 90 days");
 }
 
@@ -84,13 +84,13 @@ pub fn last_hours_low(hours: usize) -> Note {
     let hours = count(hours, "hour");
     LAST_HOURS_LOW.note(format!(
         "usage drops in the last {hours}, which is taken as a report that is still being filled \
-         in; if machines were shut down, replay a later one before you buy"
+         in; if machines were shut down, check newer usage before you buy"
     ))
 }
 
 pub fn old_usage(end: i64) -> Note {
     OLD_USAGE.note(format!(
-        "the usage ends at {}; replay a later one before you buy",
+        "the usage ends at {}; check newer usage before you buy",
         time_of(end)
     ))
 }
@@ -127,7 +127,8 @@ pub fn part_time_usage(list_price: f64) -> Note {
     ))
 }
 
-pub fn usage_fell(options: &[CommitmentOption]) -> Option<Note> {
+/// `drop` is the hour from which usage stays low, if it fell at once.
+pub fn usage_fell(options: &[CommitmentOption], drop: Option<i64>) -> Option<Note> {
     let lowered = options
         .iter()
         .filter_map(|it| Some((it, it.hourly_commitment_before_fall?)));
@@ -137,10 +138,11 @@ pub fn usage_fell(options: &[CommitmentOption]) -> Option<Note> {
         _ => option.commitment.clone(),
     };
     let (first, before) = lowered.first()?;
+    let time = drop.map_or(String::new(), |hour| format!(" {}", time_of(hour)));
     let message = format!(
         "uncovered usage has lately fallen, so {} is kept to {:.3} an hour, though {before:.3} \
          suits the whole period; if the last days are a holiday or not yet fully reported, leave \
-         them out with {}",
+         them out with {}{time}",
         name(first),
         first.hourly_commitment,
         flag("until")
@@ -187,7 +189,7 @@ pub fn on_sources(sources: &Sources) -> Option<Note> {
         ))
     } else {
         NOTHING_HELD.note(format!(
-            "the input does not show all that is held, so it may be bought again; add {commands}"
+            "what you already hold is unknown, and may be recommended again; add {commands}"
         ))
     })
 }
@@ -223,24 +225,21 @@ pub fn held_rates_missing(plans: &BTreeSet<Commitment>) -> Option<Note> {
 }
 
 pub fn held_queued(holdings: &[&Holding]) -> Option<Note> {
-    on_holdings(
-        HELD_QUEUED,
-        "queued, and counted as held beside any that it renews",
-        holdings,
-    )
+    on_holdings(HELD_QUEUED, "queued, and counted as held", holdings)
 }
 
 pub fn held_ended(holdings: &[&Holding]) -> Option<Note> {
-    on_holdings(HELD_ENDED, "ended, and not counted as held", holdings)
+    on_holdings(HELD_ENDED, "not counted as held, for its end", holdings)
 }
 
 pub fn held_ends_soon(held: &HeldCommitment, is_over: bool) -> Option<Note> {
     let (end, increase) = (held.end.as_ref()?, held.monthly_increase_after_end?);
+    let renew = flag("renew");
     let verb = if is_over { "ended" } else { "ends" };
     let direction = if increase < 0.0 { "less" } else { "more" };
     let message = format!(
         "{}, of {} an hour, {verb} on {end}; without it the same usage costs {} a month \
-         {direction}, and no option renews it",
+         {direction}; it counts as held, and {renew} sizes its renewal",
         held.description,
         figure(held.hourly_cost),
         amount(increase.abs()),

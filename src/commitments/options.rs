@@ -17,6 +17,7 @@ pub struct CommitmentOptions {
     pub(crate) since: Option<String>,
     pub(crate) until: Option<String>,
     pub(crate) region: Option<String>,
+    pub(crate) renews: bool,
     pub(crate) is_strict: bool,
 }
 
@@ -29,6 +30,7 @@ pub struct Question {
     /// Of whatever names none.
     pub region: Region,
     pub is_region_given: bool,
+    pub renews: bool,
     pub is_strict: bool,
 }
 
@@ -83,6 +85,12 @@ impl CommitmentOptions {
         self
     }
 
+    /// Counts what ends within 90 days as ended, so that the amounts include its renewal.
+    pub fn renew(mut self) -> Self {
+        self.renews = true;
+        self
+    }
+
     /// Any shortfall leaves the answer unsatisfied.
     pub fn strict(mut self) -> Self {
         self.is_strict = true;
@@ -101,6 +109,7 @@ impl CommitmentOptions {
             until: time(&self.until).at_setting("until")?,
             region: Region::typed(region).at_setting("region")?,
             is_region_given: self.region.is_some(),
+            renews: self.renews,
             is_strict: self.is_strict,
         })
     }

@@ -33,6 +33,9 @@ impl Period {
         let [from, to] = [of_files.start, of_files.end - 1].map(|hour| Moment(hour * HOUR));
         if hours.is_empty() || hours.end - hours.start > USAGE_HOURS {
             let error = invalid!("the usage is of {from} to {to}");
+            if hours.is_empty() {
+                return Err(error.advising("{since} and {until} leave none of it"));
+            }
             return Err(error.advising(
                 "choose a part of that, of at most three years, with {since} and {until}",
             ));

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use std::io::Write;
 
 use super::advice::{CommitmentAdvice, CommitmentOption, HeldCommitment};
+use super::notes::{HELD_ENDS_SOON, HOURS_MISSING};
 use crate::error::Result;
 use crate::model::Moment;
 use crate::model::note::Note;
@@ -49,7 +50,7 @@ impl View for AdviceView {
         let advice = &self.advice;
         page.title(&title(advice))?;
         page.headline(&headline::figures(advice, self.is_what_if))?;
-        page.paragraph(&self.verdict())?;
+        page.paragraph(&(self.verdict() + &self.cautions()))?;
         page.facts(facts(advice))?;
         if let (Some(first), Some(start)) = (advice.options.first(), &advice.period.start)
             && advice.hourly_spend.iter().any(|spend| *spend > 0.0)
@@ -153,6 +154,23 @@ impl AdviceView {
             Some(_) => verdict + " This replays the past, and forecasts nothing.",
             None => verdict + " This holds only if the machines run in every hour.",
         }
+    }
+
+    /// What keeps the amount lower than the reader may expect.
+    fn cautions(&self) -> String {
+        let advice = &self.advice;
+        let has = |code| advice.note_details.iter().any(|note| note.is(code));
+        let mut cautions = String::new();
+        if advice.recommendation.is_none() && advice.options.iter().any(|it| it.saving > 0.0) {
+            cautions += " Some plans that bind more would save; they are listed below.";
+        }
+        if has(HOURS_MISSING) {
+            cautions += " Hours that the files lack count as idle.";
+        }
+        if has(HELD_ENDS_SOON) {
+            cautions += " What has just ended or soon will still counts as held; --renew sizes its renewal.";
+        }
+        cautions
     }
 
     fn write_options(&self, page: &mut Page) -> Result<()> {

@@ -1,9 +1,10 @@
 //! A table that says how many machines ran in each hour.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use csv::StringRecord;
 use itertools::Itertools;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::header::{self, Heading, Layout};
 use super::rows::{Table, check_title, is_total_label};
@@ -13,10 +14,48 @@ use crate::input::machines::{Description, MonthlyHours, State};
 use crate::io::delimited::read_rows;
 use crate::io::text::Text;
 use crate::model::clue::check_quotes;
+use crate::model::words::{fold, quoted};
 use crate::model::{Moment, TypeName};
 
 const HOUR: i64 = 3600;
 const DAY: i64 = 24 * HOUR;
+
+/// A row with such a cell sums up others.
+const STATISTICS: [&str; 7] = ["min", "minimum", "max", "maximum", "avg", "average", "mean"];
+
+pub struct Series<T> {
+    pub rows: Vec<SeriesRow<T>>,
+    /// Over a tenth of the rows for several machines are copies, as when two exports overlap.
+    pub has_repeated_rows: bool,
+}
+
+/// The rows of one time for like machines.
+#[derive(Default)]
+struct Sum {
+    count: f64,
+    rows: usize,
+    /// The cell that makes one of them a total or a statistic.
+    summary: Option<String>,
+}
+
+impl Sum {
+    fn add(&mut self, count: f64, cells: &StringRecord) -> Result<()> {
+        let is_summary = |it: &&str| is_total_label(it) || STATISTICS.contains(&fold(it).as_str());
+        self.summary = self
+            .summary
+            .take()
+            .or(cells.iter().find(is_summary).map(quoted));
+        self.count += count;
+        self.rows += 1;
+        match &self.summary {
+            Some(cell) if self.rows > 1 => bail!(
+                "a row that says {cell} would be added to others of its time and type; keep one \
+                 kind of row"
+            ),
+            _ => Ok(()),
+        }
+    }
+}
 
 /// So many like machines ran for so many hours.
 pub struct SeriesRow<T> {
@@ -35,7 +74,7 @@ pub fn is_series(text: &Text) -> bool {
 pub fn read_series<T: Ord>(
     text: Text,
     mut classify: impl FnMut(TypeName, Description) -> T,
-) -> Result<Vec<SeriesRow<T>>> {
+) -> Result<Series<T>> {
     let found = header::find(&text.head);
     let found = found.and_then(|it| Some((header::time_column(&text.head, &it)?, it)));
     let Some((time_column, header)) = found else {
@@ -45,7 +84,10 @@ pub fn read_series<T: Ord>(
     let date_column = header::date_column(&header.cells).filter(|it| *it != time_column);
     let mut table: Option<Table> = None;
     // How a date is written may show only from all of them, so they are kept as text at first.
-    let mut counts = BTreeMap::<String, BTreeMap<T, f64>>::new();
+    let mut counts = BTreeMap::<String, BTreeMap<T, Sum>>::new();
+    // Single machines may well have rows that are alike, so those are not watched for copies.
+    let (mut of_several, mut distinct) = (0, HashSet::new());
+    let (mut has_grouping_comma, mut has_decimal_comma) = (false, false);
     read_rows(text, &header, |_, cells| {
         let Some(table) = &table else {
             let mut layout = Layout::of(cells)?;
@@ -56,6 +98,18 @@ pub fn read_series<T: Ord>(
         let Some((name, count)) = machines(table, cells, header.delimiter)? else {
             return Ok(());
         };
+        if count > 1.0 {
+            of_several += 1;
+            distinct.insert(xxh3_64(cells.iter().join("\0").as_bytes()));
+        }
+        let count_cell = table.cell(cells, Heading::Count).unwrap_or_default();
+        if header.delimiter == b',' && count_cell.contains(',') {
+            has_grouping_comma |= count >= 1000.0;
+            has_decimal_comma |= count < 1000.0;
+        }
+        if has_grouping_comma && has_decimal_comma {
+            bail!("a comma in the counts may be decimal or group thousands; write 1.5 or 1500");
+        }
         let description = table.description(cells)?;
         if description.hours != MonthlyHours::ALWAYS {
             bail!("it has both a time and hours a month; delete one of the columns");
@@ -66,8 +120,8 @@ pub fn read_series<T: Ord>(
             times::check(&time)?;
         }
         let of_time = counts.entry(time).or_default();
-        *of_time.entry(classify(name, description)).or_default() += count;
-        Ok(())
+        let sum = of_time.entry(classify(name, description)).or_default();
+        sum.add(count, cells)
     })?;
 
     let texts = Vec::from_iter(counts.keys().map(String::as_str));
@@ -75,14 +129,17 @@ pub fn read_series<T: Ord>(
     let hours = hours_of_a_row(&starts, texts.iter().any(|text| text.contains(':')))?;
     let mut rows = Vec::new();
     for (start, of_time) in starts.into_iter().zip(counts.into_values()) {
-        rows.extend(of_time.into_iter().map(|(machines, count)| SeriesRow {
+        rows.extend(of_time.into_iter().map(|(machines, sum)| SeriesRow {
             start: Moment(start.0 - start.0 % HOUR),
             hours,
             machines,
-            count,
+            count: sum.count,
         }));
     }
-    Ok(rows)
+    Ok(Series {
+        rows,
+        has_repeated_rows: (of_several - distinct.len()) * 10 > of_several,
+    })
 }
 
 /// `None` for a row that lists no machines.

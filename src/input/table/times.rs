@@ -23,6 +23,9 @@ fn readings(text: &str) -> [Option<Moment>; 2] {
     if let Ok(moment) = Moment::parse(text) {
         return [Some(moment); 2];
     }
+    if let Ok(unix_seconds @ 1_000_000_000..2_000_000_000) = text.parse() {
+        return [Some(Moment(unix_seconds)); 2];
+    }
     let Some(found) = LOCAL.captures(text) else {
         return [None; 2];
     };
@@ -96,6 +99,7 @@ mod tests {
         for texts in [
             ["2026-11-01 23:00:00.000 UTC", "2026-11-02 00:00:00.000 UTC"],
             ["2026-11-02T00:00+01:00", "2026-11-02T01:00+01:00"],
+            ["1793574000", "1793577600"],
             ["2026/11/01 23:00", "2026/11/2 0:00"],
             ["01.11.2026 23:00", "02.11.2026 00:00"],
             ["11/1/26 11:00 PM", "11/2/26 12:00 AM"],

@@ -24,8 +24,8 @@ pub struct Holding {
     pub end: Option<Moment>,
     /// AWS's list says that it is over, whatever its end.
     pub is_retired: bool,
-    /// It is bought, and has yet to start.
-    pub is_queued: bool,
+    /// Its start, if it is bought and has yet to begin.
+    pub queued_for: Option<Moment>,
 }
 
 /// Which usage a holding pays for.
@@ -106,6 +106,15 @@ fn is_retired(state: &str) -> bool {
     ["retired", "returned", "queueddeleted", "paymentfailed"].contains(&fold(state).as_str())
 }
 
+fn queued_for(item: &Field, state: &str) -> Result<Option<Moment>> {
+    if fold(state) != "queued" {
+        return Ok(None);
+    }
+    Ok(Some(
+        item.find("start").parse(moment)?.unwrap_or(Moment::UNKNOWN),
+    ))
+}
+
 /// An item of `describe-savings-plans`, or else what it is for.
 pub fn plan(item: &Field) -> Result<Result<Holding, String>> {
     let plan_type = required(item, "savingsPlanType", |text| Ok(text.to_string()))?;
@@ -140,7 +149,7 @@ pub fn plan(item: &Field) -> Result<Result<Holding, String>> {
         hourly_cost: amount,
         end: item.get("end")?.parse(moment)?,
         is_retired: is_retired(&state),
-        is_queued: fold(&state) == "queued",
+        queued_for: queued_for(item, &state)?,
     }))
 }
 
@@ -174,7 +183,7 @@ pub fn reservation(item: &Field, region: Option<&Region>) -> Result<Result<Holdi
         hourly_cost: amount * hourly_rate(item)?,
         end: item.get("End")?.parse(moment)?,
         is_retired: is_retired(&state),
-        is_queued: fold(&state) == "queued",
+        queued_for: queued_for(item, &state)?,
     }))
 }
 

@@ -16,7 +16,7 @@ const DAY: i64 = 24;
 const LONGEST_MONTH: i64 = 31 * DAY;
 /// So many instances of each day are watched for an hour that comes twice. A second copy of a
 /// report repeats them all, so a few show it.
-const WATCHED_INSTANCES: usize = 10;
+const WATCHED_INSTANCES: usize = 100;
 /// A report rounds its hours.
 const ROUNDING: f64 = 0.001;
 

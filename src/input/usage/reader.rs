@@ -1,6 +1,9 @@
 //! The one reading of `commitments`' input. Each file goes to the reader of its form.
 
+use std::collections::HashSet;
 use std::path::Path;
+
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::delivery::Listed;
 use super::form::Form;
@@ -48,6 +51,10 @@ struct Reader<'a> {
     reports: Reports,
     default_region: &'a Region,
     has_usage: bool,
+    /// A hash of the start of each report in CSV.
+    report_heads: HashSet<u64>,
+    /// The file that is being read is one that a manifest lists.
+    is_in_manifest: bool,
     /// Whether Cost Explorer's last page and that of the plans have come. `None` before any page.
     has_last_usage_page: Option<bool>,
     has_last_plans_page: Option<bool>,
@@ -68,6 +75,8 @@ impl Usage {
             reports: Reports::default(),
             default_region,
             has_usage: false,
+            report_heads: HashSet::new(),
+            is_in_manifest: true,
             has_last_usage_page: None,
             has_last_plans_page: None,
             other_holdings: Vec::new(),
@@ -87,6 +96,7 @@ impl Usage {
                 bail!("the manifest lists a file that is no Cost and Usage Report or FOCUS");
             }
         }
+        reader.is_in_manifest = false;
         let mut others = Vec::new();
         for member in members {
             if !member.file().is_some_and(|file| listed.has(&file.path)) {
@@ -107,7 +117,11 @@ impl Reader<'_> {
         match Form::of(&text) {
             Some(Form::Report(_) | Form::Parquet) if skips_reports => return Ok(Some(member)),
             Some(Form::Report(header)) => {
-                ledger.start_file(report_of(&name), &name);
+                // The parts of one report have the same columns, and differ in their first rows.
+                let is_new = self.report_heads.insert(xxh3_64(text.head.as_bytes()));
+                let report = report_of(&name) + header.cells.as_slice();
+                let is_part = is_new || self.is_in_manifest;
+                ledger.start_file(if is_part { report } else { name.clone() }, &name);
                 self.reports.read_csv(text, &header, ledger).at(&name)?;
                 (self.has_usage, self.usage.sources.has_report) = (true, true);
             }
@@ -125,7 +139,6 @@ impl Reader<'_> {
     }
 
     fn read_replies(&mut self, text: Text, name: &str) -> Result<()> {
-        self.usage.ledger.start_file(name.into(), name);
         let file_name = Path::new(name).file_name().unwrap_or_default();
         let is_named = |code: &&str| file_name.to_string_lossy().contains(code);
         let region = Region::known()
@@ -133,7 +146,12 @@ impl Reader<'_> {
             .map(Region::parse)
             .transpose()?;
         walk(text, &mut Source::default(), &mut |part| match part {
-            Part::Document(reply, _) => self.read_reply(&reply, region.as_ref()),
+            Part::Document(reply, source) => {
+                // A file may hold the same page twice.
+                let page = format!("{name} {}", source.position);
+                self.usage.ledger.start_file(page, name);
+                self.read_reply(&reply, region.as_ref())
+            }
             _ => bail!("it mixes a reply of AWS with other things; give each a file"),
         })
     }
@@ -188,7 +206,7 @@ impl Reader<'_> {
         let ledger = &mut self.usage.ledger;
         ledger.start_file(name.into(), name);
         let mut lacks_region = false;
-        let rows = table::read_series(text, |name, description| {
+        let series = table::read_series(text, |name, description| {
             if description.capacity == Some(Capacity::Spot) {
                 return Err(Skip::Spot);
             }
@@ -211,7 +229,16 @@ impl Reader<'_> {
                 cover: None,
             }))
         })?;
-        for row in rows {
+        if series.has_repeated_rows {
+            let message = format!(
+                "{name} repeats many rows word for word, and they are added up, so the amounts \
+                 are upper bounds; delete the copies, or add a column that tells them apart"
+            );
+            self.usage
+                .notes
+                .push(notes::USAGE_OVERLAPS.note(message).about([name]));
+        }
+        for row in series.rows {
             let hours = hours_between(row.start, Moment(row.start.0 + row.hours * HOUR))?;
             match row.machines {
                 Ok(series) => ledger.add(series, hours, row.count * row.hours as f64, "")?,

@@ -193,7 +193,7 @@ impl Reports {
             hourly_cost,
             end: Moment::parse(row.text(end)).ok(),
             is_retired: false,
-            is_queued: false,
+            queued_for: None,
         };
         let known = self
             .billed

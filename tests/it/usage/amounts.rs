@@ -131,6 +131,24 @@ fn usage_that_has_lately_fallen_is_bought_for_at_its_new_level() {
 }
 
 #[test]
+fn new_troughs_are_a_fall_even_if_the_peaks_rise() {
+    let day = [[30.0; 12], [220.0; 12]].concat();
+    let counts = [vec![100.0; 23 * 24], day.repeat(7)].concat();
+    assert_eq!(
+        to_buy(&answer(&[("u.csv", &table(&[("m5.large", &counts)]))], "")),
+        21.0
+    );
+}
+
+#[test]
+fn a_report_that_lags_is_told_where_to_end() {
+    let usage = table(&[("m5.large", &[vec![10.0; 240], vec![0.0; 12]].concat())]);
+    let flag = "--until 2026-11-11T00:00:00Z";
+    run(&[("u.csv", &usage)], "").ok().says(flag);
+    assert_eq!(to_buy(&answer(&[("u.csv", &usage)], flag)), 7.0);
+}
+
+#[test]
 fn a_drop_in_the_last_hours_is_named() {
     let counts = [vec![10.0; 200], vec![0.0; 3]].concat();
     let answer = answer(&[("u.csv", &table(&[("m5.large", &counts)]))], "");

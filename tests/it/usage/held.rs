@@ -127,10 +127,29 @@ fn what_ends_soon_is_held_and_its_end_is_priced() {
     ];
     let answer = answer(&files, "");
     assert_eq!(to_buy(&answer), 3.5);
+    assert_eq!(to_buy(&super::answer(&files, "--renew")), 6.3);
     // Four machines go from 0.70 back to 1.00.
     let held = pick(&answer["held"], &["id", "monthly_increase_after_end"]);
     assert_eq!(held, json!([["soon", 876.0], ["late", null]]));
     assert_eq!(note(&answer, "held-ends-soon")["subjects"], json!(["soon"]));
+}
+
+#[test]
+fn a_queued_renewal_and_the_plan_that_it_follows_count_once() {
+    let usage = table(&[("m5.large", &[10.0])]);
+    for (old, expected) in [(3.5, 3.5), (4.2, 2.8)] {
+        let listed = plans(&[
+            with(plan("old", old), json!({"end": "2090-01-20T00:00:00Z"})),
+            with(
+                plan("new", 3.5),
+                json!({"state": "queued", "start": "2090-01-20T00:00:01Z"}),
+            ),
+        ]);
+        assert_eq!(
+            to_buy(&answer(&[("u.csv", &usage), ("p.json", &listed)], "")),
+            expected
+        );
+    }
 }
 
 #[test]

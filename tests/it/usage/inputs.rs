@@ -47,6 +47,15 @@ fn a_table_that_could_be_overcounted_is_refused() {
             "several times within one hour",
         ),
         ("2026-11-01 01:00,m5.large,1,spot", "may bear on the price"),
+        (
+            "2026-11-01 00:00,m5.large,1,Total",
+            "a row that says 'Total'",
+        ),
+        ("2026-11-01 00:00,m5.large,1,max", "a row that says 'max'"),
+        (
+            "2026-11-01 01:00,m5.large,\"1,500\",\n2026-11-01 02:00,m5.large,\"0,250\",",
+            "may be decimal",
+        ),
         (",m5.large,1,", "line 3: '' is not a date"),
         ("2026-11-01 01:00,m5.large,,", "line 3: it has no count"),
     ] {
@@ -103,6 +112,13 @@ fn cost_explorer_is_read_by_usage_type_and_operation() {
     assert!(!codes(&whole).contains(&"usage-cut-off"));
     note(&whole, "nothing-held");
     note(&answer_of(&[("1.json", &first)]), "usage-cut-off");
+    let twice = explorer(0..2).to_string().repeat(2);
+    for (name, repeated) in [("1.json", twice), ("u.csv", CLEAN.repeat(2))] {
+        note(
+            &run(&[(name, &repeated)], "-o json").exits(1).json(),
+            "usage-overlaps",
+        );
+    }
     let by_type = first.replace("USAGE_TYPE", "INSTANCE_TYPE");
     run(&[("1.json", &by_type)], "")
         .exits(2)

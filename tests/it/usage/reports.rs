@@ -297,6 +297,16 @@ fn an_instance_that_is_billed_twice_shows_a_second_copy() {
 }
 
 #[test]
+fn a_copy_or_another_export_without_ids_leaves_an_upper_bound() {
+    let with_ids = report(&[hourly(0..2, &format!("Usage,{M5},1,i-1"))]);
+    let without = with_ids.replace("lineItem/ResourceId", "other");
+    for other in [&with_ids, &without] {
+        let output = run(&[("r.csv", &without), ("other.csv", other)], "-o json");
+        note(&output.exits(1).json(), "usage-overlaps");
+    }
+}
+
+#[test]
 fn a_daily_report_beside_an_hourly_one_is_a_second_copy() {
     let by_hour = report(&[hourly(0..24, &format!("Usage,{M5},1,i-1"))]);
     let by_day = report(&[row(0..24, &format!("Usage,{M5},24,i-1"))]);
