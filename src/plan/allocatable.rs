@@ -261,15 +261,12 @@ impl NodeSetup<'_> {
         // The EBS CSI driver's limits for a type that it does not know, and for any before Nitro.
         const USUAL_LIMIT: i64 = 27;
         const XEN_LIMIT: i64 = 39;
-        // The catalog does not say which limits are shared with network interfaces. On Nitro, EC2
-        // reports every shared limit as less than this, and nearly every dedicated one as no less.
-        const LEAST_DEDICATED_LIMIT: i64 = 32;
 
         let facts = &self.offer.facts;
         let mut limit = facts.ebs_attachments.unwrap_or(USUAL_LIMIT);
         if facts.is_xen {
             limit = limit.min(XEN_LIMIT);
-        } else if limit < LEAST_DEDICATED_LIMIT {
+        } else if !facts.has_dedicated_ebs_limit {
             // The limit allows for the primary interface. The CNI adds those that a full node
             // needs, and keeps one more ready.
             let (interfaces, on_each) = self.interfaces();

@@ -35,6 +35,8 @@ record! {
         has_pod_eni: bool,
         local_storage_gb: Option<i64>,
         ebs_attachments: Option<i64>,
+        /// Network interfaces take none of the attachments. False where that is unknown.
+        has_dedicated_ebs_limit: bool,
     }
 }
 

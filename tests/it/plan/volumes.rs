@@ -49,7 +49,7 @@ fn class(name: &str, provisioner: &str, more: Value) -> Value {
 
 #[test]
 fn attachments_are_what_the_root_volume_and_the_interfaces_leave() {
-    // EC2 gives each type's limit. Only the first two share it with their 3 and 8 interfaces.
+    // EC2 gives each type's limit. Those of the m5 families share it with their interfaces.
     for (name, flags, expected) in [
         ("m5.large", "", 27 - 1 - 2),
         ("m5d.large", "", 26 - 1 - 2),
@@ -57,6 +57,8 @@ fn attachments_are_what_the_root_volume_and_the_interfaces_leave() {
         // One interface has prefixes for all 110 pods, and a second is kept ready.
         ("m5.large", "--prefix-delegation", 27 - 1 - 1),
         ("m7i.large", "", 32 - 1),
+        // As low a limit as an m5's, but for volumes alone.
+        ("p4d.24xlarge", "", 28 - 1),
         ("m4.large", "", 39 - 1),
     ] {
         let plan = plan(
