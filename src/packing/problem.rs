@@ -95,7 +95,7 @@ pub struct NodeLimit {
 
 /// The pods of these shapes, counted together, differ by at most `max_skew` between `zones`.
 /// Pods in other zones do not count.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Spread {
     pub shapes: Vec<usize>,
     pub zones: Vec<usize>,

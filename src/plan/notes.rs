@@ -13,6 +13,7 @@ codes! {
     ABOVE_POOL_LIMITS = Code::shortfall("above-pool-limits", "A NodePool's `limits` leave pods without a node");
     MAY_NOT_SCHEDULE = Code::shortfall("may-not-schedule", "No nodes were found that the scheduler fills, so the plan is the tight packing");
     BLOCKED_BY_ZONES = Code::shortfall("blocked-by-zones", "Their zones can leave pods Pending, whatever nodes there are").hiding_no_cost();
+    PENDING_AS_WRITTEN = Code::shortfall("pending-as-written", "The order of the input is one of the rare ones that can leave a pod Pending").hiding_no_cost();
     TOO_FEW_NODES = Code::shortfall("too-few-nodes", "A plan has fewer nodes than `--min-nodes`");
     SPOT_NODES_UNPRICED = Code::shortfall("spot-nodes-unpriced", "A plan's spot nodes are priced as on-demand ones");
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use super::allocatable::{Dimension, NodeSetup};
 use super::notes::{ABOVE_POOL_LIMITS, POOL_OVERFLOWS, prefixed};
+use super::options::PackingMode;
 use super::solution::{NodeGroup, Solution};
 use super::unschedulable::Unschedulable;
 use crate::input::cluster::Pods;
@@ -161,6 +162,12 @@ fn staying_pods(
     // A pod is left without a node only once all have left that another pool takes.
     if entries.iter().any(|(pods, ..)| has_other_pool(pods)) {
         entries.retain(|(pods, ..)| has_other_pool(pods));
+    }
+    // The scheduler puts some of every workload on each node. A workload in two pools needs spare room
+    // in both, so whole ones leave, the smallest pods first.
+    if eligibility.options.packing == PackingMode::Scheduler {
+        entries
+            .sort_by_cached_key(|(pods, ..)| (eligibility.demand(pods), pods.subject.to_string()));
     }
     for &(pods, count, of_one) in &entries {
         // An error of rounding must not move one pod more.

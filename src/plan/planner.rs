@@ -162,6 +162,9 @@ pub fn plan(
         .any(|note| note.is(notes::MAY_NOT_SCHEDULE));
     let is_as_asked = !is_unchecked && (options.survives.is_none() || on_scheduling.is_none());
     notes.extend(on_scheduling);
+    if let Some(checked) = checked.as_ref().filter(|_| !options.is_for_bill) {
+        notes.extend(review::on_written_order(&solution, checked));
+    }
     if let Some(on_arm64) = on_arm64 {
         notes.extend(review::cheaper_on_arm(
             totals.hourly(on_arm64),

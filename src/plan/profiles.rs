@@ -1,19 +1,18 @@
 //! A cluster's pods and nodes, as the model of the scheduler needs them.
 
+use std::collections::BTreeMap;
+
 use super::allocatable::Dimension;
 use super::eligibility::{Eligibility, conflict_on_a_node, positions};
-use super::problem::{ClusterProblem, replicated};
-use crate::input::cluster::{Pods, Topology};
+use super::problem::{ClusterProblem, Workload, replicated};
+use crate::input::cluster::{PodSelector, Pods, Taint, Topology};
 use crate::model::{Amounts, Resource};
 use crate::packing::scheduler::{
-    ByTopology, FleetLimit, NodeProfile, PodProfile, Requests, Role, Scheduling,
+    ByTopology, FleetLimit, NodeProfile, PodProfile, Requests, Role, Scheduling, SoftSpread,
 };
 
 /// The spread that the scheduler gives a pod without topology spread constraints.
-const DEFAULT_SKEW: ByTopology<Option<u32>> = ByTopology {
-    node: Some(3),
-    zone: Some(5),
-};
+const DEFAULT_SKEW: ByTopology<u32> = ByTopology { node: 3, zone: 5 };
 /// That spread finds no siblings for the pods of these.
 const WITHOUT_SIBLINGS: [&str; 3] = ["Pod", "Job", "CronJob"];
 
@@ -23,15 +22,18 @@ pub fn scheduling(eligibility: &Eligibility, cluster: &ClusterProblem) -> Schedu
     let by_owner = cluster
         .workloads
         .chunk_by(|one, other| one.pods.subject == other.pods.subject);
-    let owned = by_owner
-        .enumerate()
-        .flat_map(|(owner, all)| all.iter().map(move |it| (owner, it)));
-    for (owner, workload) in owned {
-        let mut profile = pod_profile(eligibility, &cluster.kinds, workload.pods);
-        profile.is_replicated = is_replicated(workload.pods);
-        profile.owner = owner;
-        pods.push(profile);
+    for (owner, workloads) in by_owner.enumerate() {
+        let siblings = Vec::from_iter(pods.len()..pods.len() + workloads.len());
+        for workload in workloads {
+            pods.push(PodProfile {
+                owner,
+                is_replicated: is_replicated(workload.pods),
+                soft_spreads: soft_spreads(workload.pods, &siblings, &cluster.workloads),
+                ..pod_profile(eligibility, &cluster.kinds, workload.pods)
+            });
+        }
     }
+    add_attractions(&mut pods, &cluster.workloads);
     for placeholder in &cluster.problem.shapes[pods.len()..] {
         pods.push(PodProfile {
             role: Role::Placeholder,
@@ -48,7 +50,6 @@ pub fn scheduling(eligibility: &Eligibility, cluster: &ClusterProblem) -> Schedu
                 .map(|&kind| node_profile(eligibility, kind)),
         ),
         limits: pool_limits(eligibility, &cluster.kinds),
-        survives: eligibility.options.survives,
         is_single_type: eligibility.options.is_single_type,
     }
 }
@@ -76,6 +77,7 @@ fn pod_profile(eligibility: &Eligibility, kinds: &[usize], pods: &Pods) -> PodPr
         }
     }
     let mut profile = PodProfile {
+        keeps_its_zone: pods.scheduling.volumes.is_lasting,
         written_at: pods.identity.revision,
         requests: requests(pods),
         may_land: kinds.iter().map(|&kind| allowed[kind]).collect(),
@@ -85,20 +87,6 @@ fn pod_profile(eligibility: &Eligibility, kinds: &[usize], pods: &Pods) -> PodPr
         profile.role = Role::System;
     }
 
-    let rules = &pods.scheduling.neighbours;
-    if !rules.has_spread_constraints && !WITHOUT_SIBLINGS.contains(&pods.subject.kind.as_str()) {
-        profile.soft_skew = DEFAULT_SKEW;
-    }
-    for rule in &rules.soft_spreads {
-        if rule.selector.selects(&pods.identity, &pods.identity) {
-            *by(rule.topology, &mut profile.soft_skew) = Some(rule.max_skew);
-        }
-    }
-    for (weight, rule) in &rules.preferred_anti_affinity {
-        if rule.selector.selects(&pods.identity, &pods.identity) {
-            *by(rule.topology, &mut profile.avoidance) += weight;
-        }
-    }
     for (weight, term) in &pods.scheduling.preferred {
         let meets = eligibility.labels.meeting_all(term);
         profile.preference.resize(kinds.len(), 0);
@@ -106,7 +94,59 @@ fn pod_profile(eligibility: &Eligibility, kinds: &[usize], pods: &Pods) -> PodPr
             *sum += u32::from(meets[kind]) * (*weight).min(100);
         }
     }
+    let pools = eligibility.offers.pools.iter();
+    let deters = |taint: &&Taint| taint.deters(&pods.scheduling.tolerations);
+    let by_pool =
+        Vec::from_iter(pools.map(|pool| pool.taints.iter().filter(deters).count() as u32));
+    if by_pool.iter().any(|&taints| taints > 0) {
+        let of_kind = |&kind: &usize| by_pool[eligibility.offers.offer(kind).pool];
+        profile.soft_taints = kinds.iter().map(of_kind).collect();
+    }
     profile
+}
+
+/// The shapes whose pods a rule of `author` selects.
+fn selected(selector: &PodSelector, author: &Pods, workloads: &[Workload]) -> Vec<usize> {
+    let selects =
+        |&shape: &usize| selector.selects(&author.identity, &workloads[shape].pods.identity);
+    (0..workloads.len()).filter(selects).collect()
+}
+
+/// `siblings` are the shapes of the pods' owner.
+fn soft_spreads(
+    pods: &Pods,
+    siblings: &[usize],
+    workloads: &[Workload],
+) -> ByTopology<Option<SoftSpread>> {
+    let rules = &pods.scheduling.neighbours;
+    let spread = |max_skew, shapes| Some(SoftSpread { max_skew, shapes });
+    let mut spreads = ByTopology::default();
+    if !rules.has_spread_constraints && !WITHOUT_SIBLINGS.contains(&pods.subject.kind.as_str()) {
+        spreads.node = spread(DEFAULT_SKEW.node, siblings.to_vec());
+        spreads.zone = spread(DEFAULT_SKEW.zone, siblings.to_vec());
+    }
+    for rule in &rules.soft_spreads {
+        *by(rule.topology, &mut spreads) =
+            spread(rule.max_skew, selected(&rule.selector, pods, workloads));
+    }
+    spreads
+}
+
+/// A preferred term steers both the pod that states it and the pods that it selects.
+fn add_attractions(profiles: &mut [PodProfile], workloads: &[Workload]) {
+    let mut sums = vec![ByTopology::<BTreeMap<usize, i32>>::default(); workloads.len()];
+    for (one, Workload { pods, .. }) in workloads.iter().enumerate() {
+        for (weight, term) in &pods.scheduling.neighbours.preferred {
+            for other in selected(&term.selector, pods, workloads) {
+                *by(term.topology, &mut sums[one]).entry(other).or_default() += weight;
+                *by(term.topology, &mut sums[other]).entry(one).or_default() += weight;
+            }
+        }
+    }
+    for (profile, sums) in profiles.iter_mut().zip(sums) {
+        profile.attraction.node.extend(sums.node);
+        profile.attraction.zone.extend(sums.zone);
+    }
 }
 
 fn by<T>(topology: Topology, values: &mut ByTopology<T>) -> &mut T {

@@ -177,6 +177,19 @@ pub fn on_scheduling(solution: &Solution, checked: Option<&Checked>) -> Option<N
     )
 }
 
+/// The order of the input never changes the nodes, so only a note can say that it fails on them.
+pub fn on_written_order(solution: &Solution, checked: &Checked) -> Option<Note> {
+    let shapes = checked.pending_as_written.iter();
+    let workloads = shapes.filter_map(|&shape| solution.problem.workloads.get(shape));
+    let subjects = workloads.map(|it| &it.pods.subject);
+    on_any(PENDING_AS_WRITTEN, subjects, |objects| {
+        format!(
+            "the order of the input is a rare one in which these can stay Pending, so apply them \
+             first: {objects}"
+        )
+    })
+}
+
 fn on_chosen_zones(solution: &Solution) -> Option<Note> {
     if !solution.problem.has_zone_rules {
         return None;

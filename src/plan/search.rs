@@ -33,6 +33,8 @@ pub struct Checked {
     pub orders: usize,
     /// The shapes that can stay Pending for their zones, whatever nodes there are.
     pub blocked: BTreeSet<usize>,
+    /// Those that can stay Pending in the order of the input.
+    pub pending_as_written: BTreeSet<usize>,
     pub tight: Money,
     pub surviving_node: Option<Money>,
     pub surviving_zone: Option<Money>,
@@ -69,6 +71,7 @@ pub fn search(eligibility: &Eligibility, cluster: &ClusterProblem) -> Fleets {
                 problem,
                 &scheduling,
                 &vec![0; problem.shapes.len()],
+                options.survives,
                 is_quiet,
             );
             return (joined(tight), modelled);
@@ -77,7 +80,13 @@ pub fn search(eligibility: &Eligibility, cluster: &ClusterProblem) -> Fleets {
         if !(1..=MOST_NODES).contains(&tight.packing.node_count()) {
             return (tight, None);
         }
-        let modelled = model(problem, &scheduling, &tight.packing.left_out, is_quiet);
+        let modelled = model(
+            problem,
+            &scheduling,
+            &tight.packing.left_out,
+            options.survives,
+            is_quiet,
+        );
         (tight, modelled)
     });
     match modelled {
@@ -121,23 +130,20 @@ fn model(
     problem: &Problem,
     scheduling: &Scheduling,
     left_out: &[u32],
+    survives: Option<Loss>,
     is_quiet: bool,
 ) -> Option<Modelled> {
     let has_replicas = scheduling.pods.iter().any(|pod| pod.is_replicated);
     let surviving = |loss| {
-        if is_quiet || !has_replicas || scheduling.survives.is_some() {
+        if is_quiet || !has_replicas || survives.is_some() {
             return None;
         }
-        let scheduling = Scheduling {
-            survives: Some(loss),
-            ..scheduling.clone()
-        };
-        let found = schedulable(problem, &scheduling, left_out, Effort::Quick)?;
+        let found = schedulable(problem, scheduling, left_out, Some(loss), Effort::Quick)?;
         found.blocked.is_empty().then(|| found.packing.cost())
     };
     thread::scope(|scope| {
         let estimates = scope.spawn(|| [Loss::Node, Loss::Zone].map(surviving));
-        let plan = schedulable(problem, scheduling, left_out, Effort::Full);
+        let plan = schedulable(problem, scheduling, left_out, survives, Effort::Full);
         let [surviving_node, surviving_zone] = joined(estimates);
         Some(Modelled {
             plan: plan?,
@@ -166,6 +172,7 @@ fn beside_tight(modelled: Modelled, tight: &Fleets) -> Fleets {
         checked: Some(Checked {
             orders: plan.orders,
             blocked: plan.blocked,
+            pending_as_written: plan.pending_as_written,
             tight: tight_cost,
             surviving_node: modelled.surviving_node.map(at_least_the_plan),
             surviving_zone: modelled.surviving_zone.map(at_least_the_plan),

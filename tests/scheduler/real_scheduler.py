@@ -142,6 +142,16 @@ class Cluster:
         path = f"/api/v1/pods?fieldSelector=spec.nodeName%3D{node_name}"
         return list(self.api.call("GET", path)["items"])
 
+    def tie_volumes(self, pod: Pod, zone: str) -> None:
+        """An EBS volume stays in the zone where its pod first ran."""
+        term = {"matchExpressions": [{"key": ZONE, "operator": "In", "values": [zone]}]}
+        for claim in pod.claims():
+            path = f"/api/v1/persistentvolumes/{pod.workload.namespace}.{claim}"
+            volume = self.api.call("GET", path)
+            if volume["spec"]["csi"]["driver"] == EBS and "nodeAffinity" not in volume["spec"]:
+                volume["spec"]["nodeAffinity"] = {"required": {"nodeSelectorTerms": [term]}}
+                self.api.call("PUT", path, volume)
+
     def remove_nodes(self, nodes: list[Node]) -> None:
         """Their pods are made again, but for those of DaemonSets."""
         evicted = []
@@ -152,6 +162,7 @@ class Cluster:
                 path = f"/api/v1/namespaces/{namespace}/pods/{name}?gracePeriodSeconds=0"
                 self.api.call("DELETE", path)
                 evicted.append(self.pods[name])
+                self.tie_volumes(self.pods[name], node.labels[ZONE])
         self.await_nodes()
         for each in evicted:
             if each.workload.kind != "DaemonSet":

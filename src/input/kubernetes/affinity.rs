@@ -20,7 +20,7 @@ pub enum Topology {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct AntiAffinity {
+pub struct PodTerm {
     pub topology: Topology,
     pub selector: PodSelector,
 }
@@ -55,12 +55,13 @@ impl HostPort {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct NeighbourRules {
-    pub anti_affinity: Vec<AntiAffinity>,
+    pub anti_affinity: Vec<PodTerm>,
     pub spreads: Vec<SpreadRule>,
     pub host_ports: Vec<HostPort>,
     /// These two rule nothing out, but they steer the scheduler.
     pub soft_spreads: Vec<SpreadRule>,
-    pub preferred_anti_affinity: Vec<(u32, AntiAffinity)>,
+    /// The terms of a preferred pod affinity with their weights, which are negative for an anti-affinity.
+    pub preferred: Vec<(i32, PodTerm)>,
     /// Any constraint of its own takes the place of the scheduler's default spread.
     pub has_spread_constraints: bool,
 }
@@ -80,18 +81,17 @@ impl NeighbourRules {
             term.allow_only(TERM_FIELDS)?;
             let selector = PodSelector::read(&term, labels)?;
             match topology(&term)? {
-                (_, Some(topology)) => rules
-                    .anti_affinity
-                    .push(AntiAffinity { topology, selector }),
+                (_, Some(topology)) => rules.anti_affinity.push(PodTerm { topology, selector }),
                 (key, None) => unhonoured.push(by_other_key("podAntiAffinity", key)),
             }
         }
         // A preference that cannot be read is no error, since it rules nothing out.
-        let preferred = affinity.get("podAntiAffinity")?.get(PREFERRED)?;
-        for entry in preferred.list().unwrap_or_default() {
-            rules
-                .preferred_anti_affinity
-                .extend(preference(&entry, labels));
+        for (field, sign) in [("podAffinity", 1), ("podAntiAffinity", -1)] {
+            let entries = affinity.get(field)?.get(PREFERRED)?.list();
+            for entry in entries.unwrap_or_default() {
+                let signed = preference(&entry, labels).map(|(weight, term)| (sign * weight, term));
+                rules.preferred.extend(signed);
+            }
         }
         for constraint in spec.get("topologySpreadConstraints")?.list()? {
             rules.has_spread_constraints = true;
@@ -130,15 +130,15 @@ fn required_terms<'a>(affinity: &Field<'a>) -> Result<Vec<Field<'a>>> {
     affinity.get(REQUIRED)?.list()
 }
 
-/// A term of a preferred anti-affinity, with its weight of 1 to 100.
-fn preference(entry: &Field, labels: &Labels) -> Option<(u32, AntiAffinity)> {
+/// A term of a preferred affinity or anti-affinity, with its weight of 1 to 100.
+fn preference(entry: &Field, labels: &Labels) -> Option<(i32, PodTerm)> {
     let weight = whole_number(&entry.get("weight").ok()?, 1).ok()??;
     let term = entry.get("podAffinityTerm").ok()?;
-    let rule = AntiAffinity {
+    let rule = PodTerm {
         topology: topology(&term).ok()?.1?,
         selector: PodSelector::read(&term, labels).ok()?,
     };
-    Some((weight.min(100), rule))
+    Some((weight.min(100) as i32, rule))
 }
 
 /// The rule's topology key, and what it stands for if it is the node or the zone.

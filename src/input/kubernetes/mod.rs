@@ -31,7 +31,7 @@ pub use claims::claims;
 pub use devices::{DEVICES, Device, NVIDIA_GPU, NoDevice};
 pub use fargate::fargate_size;
 pub use id::namespace_or_default;
-pub use label_selector::{Labels, Neighbour};
+pub use label_selector::{Labels, Neighbour, PodSelector};
 pub use node::Node;
 pub use node_class::{DEFAULT_VOLUME_GIB, Disk, ImageFamily, Kubelet};
 pub use node_pool::{CLASS_LABEL, NodePool, PLANNED_NODE, POOL_LABEL};

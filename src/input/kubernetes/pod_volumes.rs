@@ -76,6 +76,7 @@ impl<'a> VolumeFinder<'a> {
                 Mount::Claim(name) => {
                     let (key, unknown) = (beside(workload, name), Claim::default());
                     let is_ebs = self.storage.mount(&key, &unknown, runs, &mut volumes);
+                    volumes.is_lasting |= is_ebs;
                     if is_ebs && self.claim_users.get(&key) > Some(&1) {
                         let why = "pods that share an EBS volume must run on one node";
                         let note = not_honoured(&format!("the shared claim {name}"), why);
@@ -84,7 +85,8 @@ impl<'a> VolumeFinder<'a> {
                 }
                 Mount::Template { name, claim, .. } => {
                     let key = beside(workload, &format!("{name}-{pod_name}"));
-                    self.storage.mount(&key, claim, false, &mut volumes);
+                    let is_ebs = self.storage.mount(&key, claim, false, &mut volumes);
+                    volumes.is_lasting |= is_ebs;
                 }
                 Mount::Ephemeral(_, claim) => {
                     self.storage.mount("", claim, false, &mut volumes);
@@ -92,6 +94,7 @@ impl<'a> VolumeFinder<'a> {
                 Mount::InlineEbs => {
                     volumes.ebs_attachments += 1;
                     volumes.has_unknown_zone = true;
+                    volumes.is_lasting = true;
                 }
             }
         }

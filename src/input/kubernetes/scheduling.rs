@@ -64,6 +64,8 @@ pub struct PodVolumes {
     pub affinities: Vec<NodeTerms>,
     /// An EBS volume stands, or will stand, in a zone that the input does not show.
     pub has_unknown_zone: bool,
+    /// An EBS volume outlives the pod, so the pod's successor must run in the same zone.
+    pub is_lasting: bool,
     pub unhonoured: Vec<Note>,
 }
 

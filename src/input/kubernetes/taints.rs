@@ -42,6 +42,11 @@ impl Taint {
     pub(crate) fn repels(&self, tolerations: &[Toleration]) -> bool {
         self.effect != PREFER_NO_SCHEDULE && !tolerations.iter().any(|it| it.tolerates(self))
     }
+
+    /// Whether the scheduler only prefers other nodes for it.
+    pub(crate) fn deters(&self, tolerations: &[Toleration]) -> bool {
+        self.effect == PREFER_NO_SCHEDULE && !tolerations.iter().any(|it| it.tolerates(self))
+    }
 }
 
 /// An empty key or effect matches all.

@@ -1,6 +1,7 @@
 //! The nodes to choose from, and random changes to a fleet of them.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use fastrand::Rng;
 
@@ -16,13 +17,19 @@ pub type Fleet = Vec<usize>;
 const PER_TYPE: f64 = 0.004;
 
 pub struct Market<'a> {
-    model: &'a Model<'a>,
+    pub model: &'a Model<'a>,
     /// The kinds that are worth buying, by rising cost.
     pub kinds: Vec<usize>,
     /// Of those, one kind for each offer, by pool.
     offers: BTreeMap<usize, Vec<usize>>,
     /// What all pods take of each resource.
     demand: Vec<i64>,
+    /// For each shape, the price of the cheapest node that holds one pod.
+    least_prices: Vec<f64>,
+    /// For each shape, the zones that have such a node.
+    zones_for: Vec<Vec<usize>>,
+    /// For each shape, the first kind that it may use.
+    first_kinds: Vec<usize>,
     /// Shapes that need two nodes between them, and whether more than one zone has a node for them.
     on_two_nodes: Vec<(Vec<usize>, bool)>,
 }
@@ -42,6 +49,9 @@ impl<'a> Market<'a> {
             kinds: Vec::new(),
             offers: BTreeMap::new(),
             demand: Vec::new(),
+            least_prices: Vec::new(),
+            zones_for: Vec::new(),
+            first_kinds: Vec::new(),
             on_two_nodes: Vec::new(),
         };
         for zone in 0..model.zones {
@@ -64,19 +74,46 @@ impl<'a> Market<'a> {
                 .or_default()
                 .push(twins[0]);
         }
+        for shape in 0..model.counts.len() {
+            let cheapest = market
+                .kinds
+                .iter()
+                .find(|&&kind| problem.holds(kind, shape));
+            market
+                .least_prices
+                .push(cheapest.map_or(0.0, |&kind| model.prices[kind]));
+            let has_a_node = |&zone: &usize| {
+                market
+                    .zones_holding(&market.kinds, &[shape])
+                    .any(|it| it == zone)
+            };
+            let zones = (0..model.zones).filter(has_a_node).collect();
+            market.zones_for.push(zones);
+            let first_kind = problem.shapes[shape].may_use.iter().position(|&may| may);
+            market.first_kinds.push(first_kind.unwrap_or(0));
+        }
         // An owner's pods may be of several shapes, as when their volumes stand in different zones. To
         // survive a loss, each shape needs two nodes of its own.
-        let (pods, survives) = (&model.scheduling.pods, model.scheduling.survives.is_some());
+        let (pods, survives) = (&model.scheduling.pods, model.survives.is_some());
         let mut shapes = Vec::from_iter(portions.iter().map(|portion| portion.shape));
         shapes
             .retain(|&it| pods[it].is_replicated || (survives && pods[it].role == Role::Workload));
         for shapes in
             shapes.chunk_by(|&one, &other| !survives && pods[one].owner == pods[other].owner)
         {
-            let zones = BTreeSet::from_iter(market.zones_holding(&market.kinds, shapes));
+            let zones = BTreeSet::from_iter(shapes.iter().flat_map(|&it| &market.zones_for[it]));
             market.on_two_nodes.push((shapes.to_vec(), zones.len() > 1));
         }
         market
+    }
+
+    /// What it costs to buy a node for one pod of the shape.
+    pub fn least_price(&self, shape: usize) -> f64 {
+        self.least_prices[shape]
+    }
+
+    pub fn zones_for(&self, shape: usize) -> &[usize] {
+        &self.zones_for[shape]
     }
 
     pub fn pools(&self) -> usize {
@@ -143,21 +180,25 @@ impl<'a> Market<'a> {
     pub fn is_within_limits(&self, fleet: &[usize]) -> bool {
         self.model.scheduling.limits.iter().all(|limit| {
             let taken = fleet.iter().map(|&kind| limit.taken[kind]);
-            taken.fold(0, i64::saturating_add) <= limit.most
+            taken.fold(0, i64::saturating_add) <= limit.most / self.model.scale as i64
         })
     }
 
     /// A shape that needs two nodes in two zones and lacks them, with the zone that would not help.
     pub fn single_point_of_failure(&self, fleet: &[usize]) -> Option<(usize, Option<usize>)> {
         self.on_two_nodes.iter().find_map(|(shapes, has_zones)| {
-            let mut zones = self.zones_holding(fleet, shapes);
+            // With many pools, most of the fleet comes before the nodes of these shapes.
+            let first_kind = shapes.iter().map(|&shape| self.first_kinds[shape]).min();
+            let start = fleet.partition_point(|&kind| Some(kind) < first_kind);
+            let mut zones = self.zones_holding(&fleet[start..], shapes);
             let first = zones.next().filter(|_| *has_zones);
             if zones.any(|zone| Some(zone) != first) {
                 return None;
             }
             let can_move = |&shape: &usize| {
-                self.zones_holding(&self.kinds, &[shape])
-                    .any(|zone| Some(zone) != first)
+                self.zones_for[shape]
+                    .iter()
+                    .any(|&zone| Some(zone) != first)
             };
             Some((shapes.iter().copied().find(can_move)?, first))
         })
@@ -190,57 +231,107 @@ impl<'a> Market<'a> {
     }
 
     /// The kinds of the same offer, one for each zone.
-    pub fn twins(&self, kind: usize) -> std::ops::Range<usize> {
-        let nodes = &self.model.scheduling.nodes;
-        let start = nodes.partition_point(|node| node.offer < nodes[kind].offer);
-        start..nodes.partition_point(|node| node.offer <= nodes[kind].offer)
+    pub fn twins(&self, kind: usize) -> Range<usize> {
+        self.model.twins[kind].clone()
     }
 
-    /// The fleet with some nodes taken out, and others put in while its rating is below `ceiling`.
-    pub fn vary(&self, fleet: &Fleet, ceiling: f64, random: &mut Rng) -> Option<Fleet> {
+    /// The fleet with some nodes of one pool exchanged for others, so that it costs at most so many
+    /// `times` as much. The odds in here are tuned on the benchmark's sets, and none is critical.
+    pub fn vary(&self, fleet: &Fleet, times: f64, random: &mut Rng) -> Option<Fleet> {
         let model = self.model;
-        model.steps.spend(200 + 10 * fleet.len());
+        model.steps.spend(100 + 3 * fleet.len());
         let pool_of = |kind: usize| model.scheduling.nodes[kind].pool;
         let pool = pool_of(*random.choice(fleet)?);
-        let mut own = fleet.clone();
-        own.retain(|&kind| pool_of(kind) == pool);
-        let mut varied = fleet.clone();
-        for _ in 0..random.choice([0, 1, 1, 1, 2, 2, 3])? {
-            let twins = self.twins(*random.choice(&own)?);
-            let start = varied.partition_point(|&kind| kind < twins.start);
-            let like = varied.partition_point(|&kind| kind < twins.end) - start;
-            // Mostly a few of them go, and sometimes all.
-            let removed = (like as f64 + 1.0).powf(random.f64().powf(1.5)) as usize;
-            for gone in 0..removed.min(like) {
-                varied.remove(start + random.usize(..like - gone));
-            }
+        let start = fleet.partition_point(|&kind| pool_of(kind) < pool);
+        let mut own = fleet[start..fleet.partition_point(|&kind| pool_of(kind) <= pool)].to_vec();
+        own.dedup();
+        let mut varied = Vec::with_capacity(fleet.len() + 8);
+        varied.extend(fleet);
+        // Sometimes nodes only move to another zone.
+        if random.f64() < 0.08 {
+            let kind = *random.choice(&own)?;
+            let moved = remove_some(&mut varied, kind..kind + 1, random);
+            self.add(&mut varied, &[random.usize(self.twins(kind))], moved);
+            return Some(varied);
         }
-        let most = ceiling * self.cost(fleet) / self.rating(fleet);
-        let price = |kind: usize| model.problem.kinds[kind].cost_when_full().to_f64();
+        let mut removed = 0;
+        for _ in 0..random.choice([0, 1, 1, 1, 1, 2, 2, 3])? {
+            let twins = self.twins(*random.choice(&own)?);
+            removed += remove_some(&mut varied, twins, random);
+        }
+        let price = |kind: usize| model.prices[kind];
+        let total = |fleet: &Fleet| fleet.iter().map(|&kind| price(kind)).sum::<f64>();
+        let mut left = total(fleet) * times - total(&varied);
         let offers = self.offers.get(&pool).map_or(&[][..], Vec::as_slice);
         for turn in 0..3 {
-            let left = most - self.cost(&varied);
-            let affordable = offers.partition_point(|&kind| price(kind) <= left);
-            if affordable == 0 || (turn > 0 && random.u8(..4) == 0) {
+            if turn > 0 && random.f64() < 0.25 {
                 break;
             }
-            // The larger a node is, the less room it wastes.
-            let mut kind =
-                offers[affordable - 1 - (random.f64().powi(2) * affordable as f64) as usize];
+            // Pods that are kept apart need about as many nodes as before.
+            let keeps_count = removed > 1 && random.f64() < 0.2;
+            let fewest = if keeps_count {
+                removed - random.usize(..2)
+            } else {
+                1
+            };
+            let most = left / fewest as f64;
+            let affordable = &offers[..offers.partition_point(|&kind| price(kind) <= most)];
             let known = *random.choice(&own)?;
-            if random.u8(..3) == 0 && price(known) <= left {
-                kind = known;
-            }
+            let kind = if affordable.is_empty() {
+                break;
+            } else if random.f64() < 0.4 && price(known) <= most {
+                known
+            } else {
+                self.good_buy(affordable, random)?
+            };
             let mut nodes = ((left / price(kind)) as usize).clamp(1, 2 * fleet.len());
-            if turn < 2 && random.bool() {
+            if keeps_count {
+                nodes = fewest;
+            } else if turn < 2 && random.bool() {
                 nodes = random.usize(1..=nodes);
             }
             let mut kinds = Vec::from_iter(self.twins(kind));
-            if random.u8(..8) == 0 {
+            if random.f64() < 0.15 {
                 kinds = vec![*random.choice(&kinds)?];
             }
             self.add(&mut varied, &kinds, nodes);
+            left -= nodes as f64 * price(kind);
+            removed = removed.saturating_sub(nodes);
         }
         Some(varied)
     }
+
+    /// Of a few of the kinds, the one with the most room for its price, by a random blend of CPU and
+    /// memory. The costlier kinds are drawn more often, since a larger node wastes less room.
+    fn good_buy(&self, kinds: &[usize], random: &mut Rng) -> Option<usize> {
+        let of_cpu = random.f64();
+        let [per_millicore, per_byte] = [(CPU, of_cpu), (MEMORY, 1.0 - of_cpu)]
+            .map(|(resource, weight)| weight / self.demand[resource].max(1) as f64);
+        let worth = |kind: usize| {
+            let room = &self.model.problem.kinds[kind].room;
+            (room[CPU] as f64 * per_millicore + room[MEMORY] as f64 * per_byte)
+                / self.model.prices[kind]
+        };
+        let reach = (random.f64().powi(2) * kinds.len() as f64) as usize;
+        let costliest = &kinds[kinds.len().checked_sub(reach + 1)?..];
+        let draws = random.usize(1..=20);
+        let drawn = (0..draws).filter_map(|_| random.choice(costliest));
+        let rated = drawn.map(|&kind| (worth(kind), kind));
+        let best = rated.max_by(|one, other| one.0.total_cmp(&other.0));
+        best.map(|(_, kind)| kind)
+    }
+}
+
+/// Takes out some nodes of these kinds: mostly a few, and sometimes all. Returns their number.
+fn remove_some(fleet: &mut Fleet, kinds: Range<usize>, random: &mut Rng) -> usize {
+    let start = fleet.partition_point(|&kind| kind < kinds.start);
+    let like = fleet.partition_point(|&kind| kind < kinds.end) - start;
+    let mut removed = like;
+    if random.f64() > 0.1 {
+        removed = like.min((like as f64 + 1.0).powf(random.f64().powf(1.5)) as usize);
+    }
+    for gone in 0..removed {
+        fleet.remove(start + random.usize(..like - gone));
+    }
+    removed
 }

@@ -3,18 +3,26 @@
 //! The scheduler places one pod at a time on the node that scores best, and never looks ahead. It
 //! spreads pods evenly, so a large pod that comes late finds no room on nodes that a perfect packing
 //! would fill. A fleet is therefore judged by running a `model` of the scheduler on it, in many
-//! `orders` of arrival. `stages` finds fleets to start with, and has `search` look for the cheapest
+//! `orders` of arrival. `stages` takes the fleets of `starts`, and has `search` look for the cheapest
 //! that leaves no pod Pending in any order, among the changes that `fleet` proposes.
+//!
+//! One `run` filters the nodes a `block` at a time, and picks the one with the best `scores`.
 
+mod block;
 mod fleet;
+mod islands;
 mod model;
 mod orders;
+mod rules;
+mod run;
+mod scores;
 mod search;
 mod stages;
+mod starts;
 
 pub use stages::{Scheduled, schedulable};
 
-/// What the scheduler sees besides the `Problem`, and what the fleet must withstand.
+/// What the scheduler sees besides the `Problem`, and what the fleet must keep to.
 #[derive(Clone, Debug, Default)]
 pub struct Scheduling {
     /// One for each shape.
@@ -22,7 +30,6 @@ pub struct Scheduling {
     /// One for each kind.
     pub nodes: Vec<NodeProfile>,
     pub limits: Vec<FleetLimit>,
-    pub survives: Option<Loss>,
     pub is_single_type: bool,
 }
 
@@ -45,11 +52,30 @@ pub struct Requests {
     pub scored: [f32; 2],
 }
 
-/// A number for each of the two topologies.
+impl Requests {
+    pub fn plus(self, other: Self) -> Self {
+        let sum = |one: [f32; 2], other: [f32; 2]| [one[0] + other[0], one[1] + other[1]];
+        Self {
+            stated: sum(self.stated, other.stated),
+            scored: sum(self.scored, other.scored),
+        }
+    }
+}
+
+/// A value for each of the two topologies.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct ByTopology<T> {
     pub node: T,
     pub zone: T,
+}
+
+impl<T> ByTopology<T> {
+    fn map<U>(&self, mut convert: impl FnMut(&T) -> U) -> ByTopology<U> {
+        ByTopology {
+            node: convert(&self.node),
+            zone: convert(&self.zone),
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default)]
@@ -59,18 +85,33 @@ pub struct PodProfile {
     pub owner: usize,
     /// Its owner has other pods, so it must not depend on one node or zone.
     pub is_replicated: bool,
+    /// After a loss it must run in the same zone as before, where its volume is.
+    pub keeps_its_zone: bool,
     /// Its position in the input.
     pub written_at: usize,
     pub requests: Requests,
     /// For each kind, whether the filters let the pod onto it. They allow more than the shape's
     /// `may_use`: nothing keeps a plain pod off a GPU node that has no taint.
     pub may_land: Vec<bool>,
-    /// The `maxSkew` of its `ScheduleAnyway` spreads among its own replicas.
-    pub soft_skew: ByTopology<Option<u32>>,
-    /// The weight of its preferred anti-affinity to its own replicas.
-    pub avoidance: ByTopology<u32>,
+    /// Its `ScheduleAnyway` spreads, or the default ones.
+    pub soft_spreads: ByTopology<Option<SoftSpread>>,
+    /// How much each pod of a shape draws it near, by the preferred terms of both. An anti-affinity
+    /// is negative.
+    pub attraction: ByTopology<Weights>,
     /// For each kind, the weight of the preferred node affinity that it meets. Empty if there is none.
     pub preference: Vec<u32>,
+    /// For each kind, the `PreferNoSchedule` taints that it does not tolerate. Empty if there are none.
+    pub soft_taints: Vec<u32>,
+}
+
+/// Some shapes in rising order, each with what one of its pods counts.
+pub type Weights = Vec<(usize, i32)>;
+
+#[derive(Clone, Debug)]
+pub struct SoftSpread {
+    pub max_skew: u32,
+    /// The shapes whose pods it counts.
+    pub shapes: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 
-use super::{Role, Scheduling};
+use super::Role;
+use super::model::Model;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Arrival {
@@ -43,18 +44,55 @@ const ARRIVALS: [Arrival; 13] = {
 #[derive(Clone, Copy)]
 pub struct Order {
     pub number: usize,
+    sort: Sort,
+}
+
+/// What the orders of one sort have in common.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Sort {
     arrival: Arrival,
+    /// The workload that comes after all others.
+    last: Option<usize>,
+}
+
+impl Sort {
+    pub fn ending_with(shape: usize) -> Self {
+        Self {
+            arrival: Arrival::ByWorkload,
+            last: Some(shape),
+        }
+    }
+
+    pub fn numbered(self, number: usize) -> Order {
+        Order { number, sort: self }
+    }
 }
 
 impl Order {
     pub fn numbered(number: usize) -> Self {
         let arrival = ARRIVALS[number % ARRIVALS.len()];
-        Self { number, arrival }
+        Sort {
+            arrival,
+            last: None,
+        }
+        .numbered(number)
     }
 
     pub fn as_written(number: usize) -> Self {
         let arrival = Arrival::Written;
-        Self { number, arrival }
+        Sort {
+            arrival,
+            last: None,
+        }
+        .numbered(number)
+    }
+
+    /// The orders that are the likeliest to leave the shape Pending, if this one did.
+    pub fn hardest_for(self, shape: usize) -> Sort {
+        match self.sort.arrival {
+            Arrival::ByWorkload | Arrival::HardLast => Sort::ending_with(shape),
+            _ => self.sort,
+        }
     }
 
     /// In every other order, pods keep to the kinds that the plan means them for. Otherwise a fleet
@@ -63,26 +101,20 @@ impl Order {
         self.number % 2 == 1
     }
 
-    /// The shape of each pod, in turn. `counts` has the pods of each shape.
-    pub fn pods(
-        self,
-        scheduling: &Scheduling,
-        counts: &[u32],
-        is_kept_apart: impl Fn(usize) -> bool,
-        random: &mut Rng,
-    ) -> Vec<usize> {
-        let profiles = &scheduling.pods;
+    /// The shape of each pod, in turn.
+    pub fn pods(self, model: &Model, random: &mut Rng) -> Vec<usize> {
+        let (profiles, counts) = (&model.scheduling.pods, &model.counts);
         let size = |&shape: &usize| profiles[shape].requests.stated.map(|amount| amount as i64);
         let mut shapes = Vec::from_iter(0..counts.len());
         random.shuffle(&mut shapes);
-        match self.arrival {
+        match self.sort.arrival {
             Arrival::SmallestFirst => shapes.sort_by_key(size),
             Arrival::LargestFirst => shapes.sort_by_key(|shape| std::cmp::Reverse(size(shape))),
             Arrival::Written => shapes.sort_by_key(|&shape| profiles[shape].written_at),
             Arrival::HardLast => {
                 let (resource, minds_rules) = (random.usize(..2), random.bool());
                 let hardness = |shape: &usize| {
-                    let is_apart = minds_rules && is_kept_apart(*shape);
+                    let is_apart = minds_rules && model.is_kept_apart(*shape);
                     (
                         if is_apart { counts[*shape] } else { 0 },
                         size(shape)[resource],
@@ -98,6 +130,9 @@ impl Order {
             }
             Arrival::ByWorkload | Arrival::ByPod => {}
         }
+        if let Some(position) = shapes.iter().position(|&it| Some(it) == self.sort.last) {
+            shapes[position..].rotate_left(1);
+        }
         let all = counts.iter().sum::<u32>() as usize;
         let (mut pods, mut workloads) = (Vec::with_capacity(all), Vec::with_capacity(all));
         for shape in shapes {
@@ -108,7 +143,7 @@ impl Order {
                 pods.extend(replicas);
             }
         }
-        if self.arrival == Arrival::ByPod {
+        if self.sort.arrival == Arrival::ByPod {
             random.shuffle(&mut workloads);
         }
         pods.append(&mut workloads);

@@ -2,30 +2,28 @@
 
 use std::collections::BTreeSet;
 
-use super::Scheduling;
 use super::fleet::{Fleet, Market};
 use super::model::Model;
 use super::orders::Order;
-use super::search::Search;
-use crate::packing::merge::solve_merged;
-use crate::packing::problem::{CPU, Effort, MEMORY, NodeLimit, PackedNodes, Packing, Problem};
-use crate::packing::single_type::types_by_least_cost;
-use crate::packing::solve::solve;
+use super::search::{Search, shortages};
+use super::starts::{self, FIRST_ORDERS, OneType};
+use super::{Loss, Scheduling};
+use crate::packing::problem::{CPU, Effort, PackedNodes, Packing, Problem};
 
-/// A fleet must pass so many orders to start with, and so many halfway.
-const FIRST_ORDERS: usize = 12;
-const MIDDLE_ORDERS: usize = 64;
-/// In the end it must pass so many: fewer if they would take over a fifth of the steps, and more if
-/// they come cheaply.
+/// A fleet must pass so many orders halfway.
+const MIDDLE_ORDERS: usize = 48;
+/// In the end it must pass so many: fewer if they take long, and more if they come cheaply.
+const FEWEST_ORDERS: usize = 64;
 const USUAL_ORDERS: usize = 600;
 const MOST_ORDERS: usize = 1000;
 /// The order of the input is run so many times, each with other ties between nodes.
 const WRITTEN_ORDERS: usize = 8;
 
-/// Each fleet to start with is a tight packing on nodes that keep room free: so many times the largest
-/// pod, but at most this share of the node.
-const RESERVES: [(f64, f64); 4] = [(1.0, 0.5), (0.5, 0.3), (2.0, 0.7), (0.0, 0.0)];
-const FEW_POOLS: usize = 8;
+/// A miniature of a cluster keeps at least so many pods, pods of the average shape, and nodes.
+const MINIATURE_PODS: usize = 1000;
+const MINIATURE_REPLICAS: usize = 8;
+const MINIATURE_NODES: usize = 20;
+const MINIATURE_ORDERS: usize = 200;
 /// From this size on, one more node is a small step. Adding nodes is then the quickest way to pass
 /// more orders, and random changes would only slow the search down.
 const MANY_NODES: usize = 100;
@@ -39,6 +37,17 @@ pub struct Scheduled {
     pub orders: usize,
     /// The shapes that can stay Pending for their zones, whatever nodes there are.
     pub blocked: BTreeSet<usize>,
+    /// Other shapes, which can stay Pending in the order of the input. That order never changes the
+    /// nodes, so that the same objects always get the same ones.
+    pub pending_as_written: BTreeSet<usize>,
+}
+
+/// The best fleets that pass a few orders.
+struct Draft {
+    /// The kinds to choose from.
+    kinds: Vec<usize>,
+    fleet: Fleet,
+    single_type: Option<OneType>,
 }
 
 /// Nodes on which the scheduler places all pods but so many of each shape. `None` if none are found.
@@ -46,158 +55,159 @@ pub fn schedulable(
     problem: &Problem,
     scheduling: &Scheduling,
     left_out: &[u32],
+    survives: Option<Loss>,
     effort: Effort,
 ) -> Option<Scheduled> {
     let shapes = problem.shapes.iter().zip(left_out);
     let counts = shapes.map(|(shape, left_out)| shape.count - left_out);
-    let model = Model::new(problem, scheduling, counts.collect());
-    let steps = steps(model.counts.iter().sum(), effort);
-    let mut search = Search::new(&model, MOST_ORDERS);
+    let model = Model::new(problem, scheduling, counts.collect(), survives);
+    let steps = steps(model.pods(), effort);
+    let mut search = Search::new(&model, MOST_ORDERS, effort);
+    let budget = model.steps.budget(steps);
+    let scale = scale(&model);
+    let Draft {
+        kinds,
+        mut fleet,
+        single_type,
+    } = if scale > 1 {
+        draft_in_miniature(&model, &mut search, scale, effort, steps)?
+    } else {
+        draft(&model, &mut search, effort, steps)?
+    };
 
-    let mut single_type = None;
-    if effort == Effort::Full || scheduling.is_single_type {
-        single_type = best_single_type(&model, &mut search, steps / 10);
-    }
-    let (market, mut fleet) = if scheduling.is_single_type {
-        single_type.take()?
-    } else {
-        let market = Market::new(&model, &Vec::from_iter(0..problem.kinds.len()));
-        let to_beat = single_type.as_ref().map(|(_, fleet)| fleet.clone());
-        let fleet = best_start(&model, &market, &mut search, to_beat, steps / 8)?;
-        (market, fleet)
-    };
-    let affordable = (steps / 5 / model.steps_per_run(&fleet)) as usize;
-    let fewest = if effort == Effort::Full {
-        MIDDLE_ORDERS
-    } else {
-        FIRST_ORDERS
-    };
-    let most = (affordable / 6).clamp(USUAL_ORDERS, MOST_ORDERS);
-    let orders = affordable.clamp(fewest, most);
-    search.orders.truncate(orders);
-    let middle = MIDDLE_ORDERS.min(orders / 4);
-    for (orders, percent) in [(FIRST_ORDERS, 15), (middle, 15), (orders, 40)] {
+    let market = Market::new(&model, &kinds);
+    let orders = order_count(steps / model.steps_per_run(&fleet), effort);
+    search.blocked.clear();
+    if scale > 1 {
+        // On the whole cluster a run takes long, so only a few orders steer the last changes.
+        fleet = search.grow(&market, fleet, orders / 8, f64::INFINITY)?;
+        // A pod that needs a node of its own has as many as the miniature is smaller.
+        fleet = search.trim(&market, fleet, orders / 8);
+        fleet = search.improve(&market, fleet, orders / 8, steps / 7)?;
         search.blocked.clear();
-        if fleet.len() >= MANY_NODES && !search.grow(&market, &mut fleet, orders, f64::INFINITY) {
-            return None;
-        }
-        fleet = search.improve(&market, fleet, orders, steps / 100 * percent)?;
     }
-    if let Some((of_type, one)) = &mut single_type {
+    if scale > 1 || fleet.len() >= MANY_NODES {
+        fleet = search.grow(&market, fleet, orders, f64::INFINITY)?;
+    }
+    if scale == 1 {
+        let steps_left = (budget.left() / 10 * 9).max(steps / 10);
+        fleet = search.improve(&market, fleet, orders, steps_left)?;
+    }
+    let single_type = single_type.and_then(|OneType { kinds, fleet: one }| {
+        let of_type = Market::new(&model, &kinds);
+        let one = search.grow(&of_type, one, FIRST_ORDERS, f64::INFINITY)?;
         // A plan must never cost more than the fleet that it is compared with.
-        let is_allowed =
-            |one: &Fleet| market.is_within_limits(one) || !market.is_within_limits(&fleet);
-        if search.grow(of_type, one, orders, market.rating(&fleet)) && is_allowed(one) {
+        if let Some(one) = search.grow(&of_type, one.clone(), orders, market.rating(&fleet))
+            && (market.is_within_limits(&one) || !market.is_within_limits(&fleet))
+        {
             fleet = one.clone();
+            return Some(one);
         }
-    }
+        Some(one)
+    });
 
-    // The order of the input comes last, so that it changes only a fleet that fails in it.
-    search
-        .orders
-        .splice(..0, (0..WRITTEN_ORDERS).map(Order::as_written));
-    let orders = search.orders.len();
-    if !search.passes(&market, &fleet, WRITTEN_ORDERS)
-        && !search.grow(&market, &mut fleet, orders, f64::INFINITY)
-    {
-        return None;
-    }
+    let written = (0..WRITTEN_ORDERS).map(|number| model.run(&fleet, Order::as_written(number)));
+    let pending_as_written = written
+        .flat_map(|run| shortages(&market, &run))
+        .map(|it| it.shape)
+        .collect();
     Some(Scheduled {
         packing: placement(&model, &fleet, left_out)?,
-        single_type: single_type.and_then(|(_, one)| placement(&model, &one, left_out)),
+        single_type: single_type.and_then(|one| placement(&model, &one, left_out)),
         orders,
         blocked: search.blocked,
+        pending_as_written,
     })
 }
 
-/// The steps grow more slowly than the pods, since chance plays less of a part in a large cluster.
-fn steps(pods: u32, effort: Effort) -> u64 {
-    let full = 2e6 * f64::from(pods.clamp(60, 10_000)).powf(0.75);
+/// Beyond 1,000 pods the steps grow more slowly, since chance plays less of a part in a large cluster.
+fn steps(pods: usize, effort: Effort) -> u64 {
+    let pods = pods.clamp(100, 10_000) as f64;
+    let full = (3e5 * pods).min(1.9e7 * pods.powf(0.4));
     match effort {
         Effort::Full => full as u64,
-        Effort::Quick => full as u64 / 4,
+        Effort::Quick => full as u64 / 6,
     }
 }
 
-/// The best fleet of one type that passes the first orders, with the market of that type.
-fn best_single_type<'a>(
-    model: &'a Model<'a>,
-    search: &mut Search,
-    steps: u64,
-) -> Option<(Market<'a>, Fleet)> {
-    let budget = model.steps.budget(steps);
-    let (mut best, mut least) = (None, f64::INFINITY);
-    let roomy = with_reserves(model.problem, RESERVES[0]);
-    for kinds in types_by_least_cost(model.problem, &roomy, &model.counts) {
-        if budget.is_spent() && best.is_some() {
-            break;
-        }
-        let market = Market::new(model, &kinds);
-        let mut fleet = market.fleet_of(&pack_greedily(model, model.problem, &kinds));
-        if search.grow(&market, &mut fleet, FIRST_ORDERS, least) {
-            least = market.rating(&fleet);
-            best = Some((market, fleet));
-        }
-    }
-    best
+/// How many orders a fleet must pass in the end, if the steps allow so many runs in all.
+fn order_count(runs: u64, effort: Effort) -> usize {
+    let affordable = runs as usize / 7;
+    let fewest = match effort {
+        Effort::Full => FEWEST_ORDERS,
+        Effort::Quick => FIRST_ORDERS,
+    };
+    affordable.clamp(fewest, (affordable / 4).clamp(USUAL_ORDERS, MOST_ORDERS))
 }
 
-/// The best fleet that passes the first orders: one of those that the reserves give, or else `best`.
-fn best_start(
+/// How many times smaller a miniature of the cluster may be.
+fn scale(model: &Model) -> usize {
+    let by_replicas = model.pods() / model.counts.len().max(1) / MINIATURE_REPLICAS;
+    match by_replicas.min(model.pods() / MINIATURE_PODS) {
+        0 | 1 => 1,
+        most => most.min(starts::node_count(model) / MINIATURE_NODES).max(1),
+    }
+}
+
+/// A run takes time for each pod and each node. So on a miniature, the search tries many more fleets.
+fn draft_in_miniature(
     model: &Model,
-    market: &Market,
     search: &mut Search,
-    mut best: Option<Fleet>,
+    scale: usize,
+    effort: Effort,
     steps: u64,
-) -> Option<Fleet> {
-    let budget = model.steps.budget(steps);
-    let mut all_reserves = RESERVES;
-    // Many pools have few pods each, and so little choice of nodes that they need no reserves.
-    let has_many_pools = market.pools() > FEW_POOLS;
-    if has_many_pools {
-        all_reserves.rotate_right(1);
+) -> Option<Draft> {
+    let miniature = model.miniature(scale);
+    let mut in_miniature = Search::new(&miniature, MOST_ORDERS, effort);
+    let mut draft = draft(&miniature, &mut in_miniature, effort, steps)?;
+    let market = Market::new(&miniature, &draft.kinds);
+    draft.fleet = in_miniature.improve(&market, draft.fleet, MINIATURE_ORDERS, steps / 6)?;
+    search.learn_from(in_miniature);
+    let one_type = draft.single_type.iter_mut().map(|it| &mut it.fleet);
+    for fleet in one_type.chain([&mut draft.fleet]) {
+        *fleet = Vec::from_iter(fleet.iter().flat_map(|&kind| vec![kind; scale]));
     }
-    for reserves in all_reserves {
-        let mut roomy = with_reserves(model.problem, reserves);
-        for (shape, pod) in model.scheduling.pods.iter().enumerate() {
-            if has_many_pools && pod.is_replicated {
-                let most = model.counts[shape].div_ceil(2).max(1);
-                roomy.node_limits.push(NodeLimit {
-                    shapes: vec![shape],
-                    most,
-                });
-            }
-        }
-        let mut fleet = market.fleet_of(&pack_greedily(model, &roomy, &market.kinds));
-        let ceiling = best.as_ref().map_or(f64::INFINITY, |it| market.rating(it));
-        if search.grow(market, &mut fleet, FIRST_ORDERS, ceiling) {
-            best = Some(fleet);
-        }
-        if budget.is_spent() && best.is_some() {
-            break;
-        }
-    }
-    best
+    Some(draft)
 }
 
-fn pack_greedily(model: &Model, problem: &Problem, kinds: &[usize]) -> Packing {
-    solve_merged(problem, |merged| {
-        solve(merged, kinds, Effort::Quick, 0, &model.steps)
+fn draft(model: &Model, search: &mut Search, effort: Effort, steps: u64) -> Option<Draft> {
+    let is_single_type = model.scheduling.is_single_type;
+    let mut single_type = None;
+    if effort == Effort::Full || is_single_type {
+        single_type = starts::best_single_type(model, search, steps / 20);
+    }
+    let known = single_type.as_ref().map(|it| it.fleet.clone());
+    let mut kinds = Vec::from_iter(0..model.problem.kinds.len());
+    if is_single_type {
+        kinds = single_type.take()?.kinds;
+    }
+    let market = Market::new(model, &kinds);
+    let starts = if is_single_type {
+        Vec::from_iter(known)
+    } else {
+        starts::best_starts(model, &market, search, known, steps / 12)
+    };
+    // A search ends near where it starts, so two short ones do better than a long one.
+    let rounds = match effort {
+        Effort::Full => 2,
+        Effort::Quick => 1,
+    };
+    let steps = steps / 7 / rounds as u64;
+    let improved = starts.into_iter().cycle().take(rounds);
+    let improved = improved.filter_map(|mut fleet| {
+        for orders in [FIRST_ORDERS, MIDDLE_ORDERS] {
+            search.probe(&market, &fleet);
+            fleet = search.improve(&market, fleet, orders, steps)?;
+        }
+        Some(fleet)
+    });
+    let fleet =
+        improved.min_by(|one, other| market.rating(one).total_cmp(&market.rating(other)))?;
+    Some(Draft {
+        kinds: market.kinds,
+        fleet,
+        single_type,
     })
-}
-
-/// The problem with room kept free on each node, which favours large nodes as the scheduler does.
-fn with_reserves(problem: &Problem, (pods, most_share): (f64, f64)) -> Problem {
-    let mut roomy = problem.clone();
-    for (index, kind) in roomy.kinds.iter_mut().enumerate() {
-        for resource in [CPU, MEMORY] {
-            let shapes = problem.shapes.iter().filter(|shape| shape.may_use[index]);
-            let largest = shapes.map(|shape| shape.demand[resource]).fold(0, i64::max);
-            let room = &mut kind.room[resource];
-            *room -= (pods * largest as f64).min(most_share * *room as f64) as i64;
-        }
-    }
-    roomy
 }
 
 /// The pods as the scheduler places them in one order. `None` if their zones always block some.
@@ -211,7 +221,7 @@ fn placement(model: &Model, fleet: &Fleet, left_out: &[u32]) -> Option<Packing> 
         left_out: left_out.to_vec(),
         ..Packing::default()
     };
-    for (position, kind) in run.kinds().enumerate() {
+    for (position, kind) in run.nodes() {
         let pods = (0..left_out.len()).map(|shape| (shape, run.pods_on(position, shape)));
         let pods = Vec::from_iter(pods.filter(|pods| pods.1 > 0));
         let millicores =

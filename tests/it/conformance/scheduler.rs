@@ -11,7 +11,7 @@ use crate::support::{Output, Sandbox, project};
 /// Plans the file with these flags, and schedules its pods on the plan's nodes.
 fn schedule(file: &str, plan_flags: &str, tool_flags: &str) -> Output {
     let sandbox = Sandbox::new();
-    let plan = sandbox.run(&format!("plan '{file}' -o json {plan_flags}"));
+    let plan = sandbox.run(&format!("plan '{file}' -o json -q {plan_flags}"));
     sandbox.write("plan.json", plan.ok().stdout);
     let python = std::env::var_os("EC2DB_TEST_PYTHON").expect("EC2DB_TEST_PYTHON is not set");
     let mut command = Command::new(python);
@@ -118,6 +118,20 @@ mod own_inputs {
             };
             assert_none_pending(&case(name), "", flags);
         }
+    }
+
+    #[test]
+    #[ignore = "needs K8S_BIN and EC2DB_TEST_PYTHON, as in .ci/run"]
+    fn soft_taints_and_preferred_terms_leave_nothing_pending() {
+        let file = project("tests/scheduler/preferences.yaml");
+        assert_none_pending(&file.display().to_string(), "", "");
+    }
+
+    #[test]
+    #[ignore = "needs K8S_BIN and EC2DB_TEST_PYTHON, as in .ci/run"]
+    fn evicted_pods_find_room_in_the_zones_of_their_volumes() {
+        let file = case("pods-with-volumes.yaml");
+        assert_none_pending(&file, "--survive node", "--lose node --evict");
     }
 
     #[test]

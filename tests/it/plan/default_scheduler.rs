@@ -79,44 +79,61 @@ pub fn schedules(shapes: &[Shape], nodes: &[Node], seed: u64) -> bool {
     let mut used = vec![(150, 0, 2); nodes.len()];
     let mut on_node = vec![vec![0_u32; nodes.len()]; shapes.len()];
     let mut in_zone = vec![vec![0_u32; zones]; shapes.len()];
+    // The position, the two resource scores and the crowding of each node that the pod fits.
+    let mut feasible: Vec<(usize, u32, u32)> = Vec::new();
+    let mut has_feasible = vec![false; zones];
     for pod in pods {
         let shape = shapes[pod];
-        let with_pod = |node: usize| {
-            let (cpu, memory, pods) = used[node];
+        let with_pod = |(cpu, memory, pods): (u32, u32, u32)| {
             (cpu + shape.millicores, memory + shape.memory_mib, pods + 1)
         };
-        let mut feasible = Vec::from_iter((0..nodes.len()).filter(|&it| {
-            let ((cpu, memory, pods), node) = (with_pod(it), nodes[it]);
+        feasible.clear();
+        has_feasible.fill(false);
+        for (position, node) in nodes.iter().enumerate() {
+            let (cpu, memory, pods) = with_pod(used[position]);
             let has_room = cpu <= node.millicores && memory <= node.memory_mib && pods <= node.pods;
-            has_room && !(shape.is_kept_apart && on_node[pod][it] > 0)
-        }));
-        random.shuffle(&mut feasible);
-        let zones = (0..zones).filter(|&zone| feasible.iter().any(|&it| nodes[it].zone == zone));
-        let [per_node, per_zone] = [feasible.len(), zones.count()].map(|it| (it as f64 + 2.0).ln());
-        let crowding = |node: usize| {
-            let of_node = f64::from(on_node[pod][node]) * per_node + 2.0;
-            let of_zone = f64::from(in_zone[pod][nodes[node].zone]) * per_zone + 4.0;
-            (of_node + of_zone).round() as u64
-        };
-        let crowdings = || feasible.iter().map(|&node| crowding(node));
-        let (Some(least), Some(most)) = (crowdings().min(), crowdings().max()) else {
+            if has_room && !(shape.is_kept_apart && on_node[pod][position] > 0) {
+                feasible.push((position, resource_scores(node, cpu, memory), 0));
+                has_feasible[node.zone] = true;
+            }
+        }
+        let zones = has_feasible.iter().filter(|&&it| it).count();
+        let [per_node, per_zone] = [feasible.len(), zones].map(|it| (it as f64 + 2.0).ln());
+        let (mut least, mut most) = (u32::MAX, 0);
+        for (position, _, crowding) in &mut feasible {
+            let of_node = f64::from(on_node[pod][*position]) * per_node + 2.0;
+            let of_zone = f64::from(in_zone[pod][nodes[*position].zone]) * per_zone + 4.0;
+            *crowding = (of_node + of_zone + 0.5) as u32;
+            (least, most) = (least.min(*crowding), most.max(*crowding));
+        }
+        let (mut highest, mut ties) = (0, Vec::new());
+        for &(position, by_resources, crowding) in &feasible {
+            let score = by_resources + 2 * (100 * (most + least - crowding) / most);
+            if score > highest {
+                highest = score;
+                ties.clear();
+            }
+            if score == highest {
+                ties.push(position);
+            }
+        }
+        let Some(best) = random.choice(ties) else {
             return false;
         };
-        let score = |&it: &usize| {
-            let ((cpu, memory, _), node) = (with_pod(it), nodes[it]);
-            let free =
-                |used: u32, of: u32| u64::from(of.saturating_sub(used)) * 100 / u64::from(of);
-            let scored_memory = memory + 2 * MIB_WITHOUT_REQUEST;
-            let emptiness = (free(cpu, node.millicores) + free(scored_memory, node.memory_mib)) / 2;
-            let share = |used: u32, of: u32| f64::from(used) / f64::from(of);
-            let imbalance = (share(cpu, node.millicores) - share(memory, node.memory_mib)).abs();
-            let balance = (100.0 * (1.0 - imbalance / 2.0)) as u64;
-            emptiness + balance + 2 * (100 * (most + least - crowding(it)) / most)
-        };
-        let best = feasible.iter().copied().max_by_key(score).unwrap();
-        used[best] = with_pod(best);
+        used[best] = with_pod(used[best]);
         on_node[pod][best] += 1;
         in_zone[pod][nodes[best].zone] += 1;
     }
     true
+}
+
+/// `LeastAllocated` and the balance, of a node on which so much is requested.
+fn resource_scores(node: &Node, cpu: u32, memory: u32) -> u32 {
+    // No node has 42 million of either unit, so a hundred times the amount fits.
+    let free = |used: u32, of: u32| of.saturating_sub(used) * 100 / of;
+    let scored_memory = memory + 2 * MIB_WITHOUT_REQUEST;
+    let emptiness = (free(cpu, node.millicores) + free(scored_memory, node.memory_mib)) / 2;
+    let share = |used: u32, of: u32| f64::from(used) / f64::from(of);
+    let imbalance = (share(cpu, node.millicores) - share(memory, node.memory_mib)).abs();
+    emptiness + (100.0 * (1.0 - imbalance / 2.0)) as u32
 }

@@ -9,6 +9,8 @@ use super::manifests::*;
 use crate::support::codes;
 
 const ON_M5_LARGE: &str = "--packing scheduler --include m5.large";
+const POOL: &str = "karpenter.sh/nodepool";
+const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 const BY_DEFAULT: &str = "--packing scheduler --eks-daemons -q";
 
 fn sized(name: &str, replicas: u32, cpu: &str) -> Value {
@@ -86,6 +88,84 @@ fn a_plain_pod_may_take_the_room_on_a_node_that_another_needs() {
         .into_iter()
         .filter(|it| it["labels"]["role"] == "db");
     assert_eq!(labelled.count(), 2);
+}
+
+#[test]
+fn a_soft_taint_outweighs_a_preference_for_its_pool() {
+    // `job` needs a node of `main` to itself, so `web` takes one more unless it goes where it prefers.
+    let preference = json!({"matchExpressions": [one_of(POOL, &["side"])]});
+    let affinity = json!({"nodeAffinity": {PREFERRED: [{"weight": 1, "preference": preference}]}});
+    let soft = json!({"key": "side", "effect": "PreferNoSchedule"});
+    for (taints, tolerations, expected) in [
+        (json!([]), json!([]), 2),
+        (json!([soft]), json!([]), 3),
+        (
+            json!([soft]),
+            json!([{"key": "side", "operator": "Exists"}]),
+            2,
+        ),
+    ] {
+        let web = json!({"affinity": affinity, "tolerations": tolerations});
+        let objects = [
+            pool("main", "m5.large", json!({})),
+            pool("side", "m5.large", json!({"taints": taints})),
+            small("db", 1, selecting(POOL, "side")),
+            deployment("web", 1, ["900m", "100Mi"], web),
+            deployment("job", 1, ["1800m", "100Mi"], selecting(POOL, "main")),
+        ];
+        let plan = plan(&objects, "--packing scheduler -q");
+        assert_eq!(nodes(&plan).len(), expected, "{taints} {tolerations}");
+    }
+}
+
+#[test]
+fn preferred_terms_steer_pods_by_those_of_other_workloads_too() {
+    // Two pods of 900m leave a node for the large one only if they share the other.
+    for (field, expected) in [("podAffinity", 2), ("podAntiAffinity", 3)] {
+        let entry = json!({"weight": 10, "podAffinityTerm": term("cache", HOST)});
+        let spec = json!({"affinity": {field: {PREFERRED: [entry]}}});
+        let objects = [
+            deployment("web", 1, ["900m", "100Mi"], spec),
+            sized("cache", 1, "900m"),
+            sized("large", 1, "1800m"),
+        ];
+        let plan = plan(&objects, ON_M5_LARGE);
+        assert_eq!(nodes(&plan).len(), expected, "{field}");
+    }
+}
+
+#[test]
+fn each_of_many_separate_pools_survives_the_loss_of_a_node() {
+    // Each pod fills a node, so each team needs one node more than it has pods.
+    let teams = Vec::from_iter((0..40).map(|team| format!("team-{team}")));
+    let of_team = |team: &String| deployment(team, 2, ["1500m", "100Mi"], selecting("team", team));
+    let objects = Vec::from_iter(teams.iter().map(of_team));
+    let plan = plan(&objects, &format!("{ON_M5_LARGE} --survive node -q"));
+    for team in &teams {
+        let own = nodes(&plan)
+            .into_iter()
+            .filter(|it| it["labels"]["team"] == **team);
+        assert_eq!(own.count(), 3, "{team}");
+    }
+}
+
+#[test]
+fn a_cluster_that_is_drafted_in_miniature_gets_just_the_nodes_that_it_needs() {
+    // A node has 31,850m for pods, which is 35 of these. So 58 nodes are one pod short.
+    let web = sized("web", 58 * 35 + 1, "900m");
+    // In the miniature its one node stands for two.
+    let own = json!({"nodeSelector": {POOL: "own"}, "tolerations": [{"operator": "Exists"}]});
+    let taints = json!({"taints": [{"key": "own", "effect": "NoSchedule"}]});
+    let objects = [
+        pool("main", "m5.8xlarge", json!({})),
+        pool("own", "m5.large", taints),
+        web,
+        small("db", 1, own),
+    ];
+    assert_eq!(
+        nodes(&plan(&objects, "--packing scheduler -q")).len(),
+        59 + 1
+    );
 }
 
 #[test]
@@ -190,4 +270,42 @@ fn the_same_objects_give_the_same_plan_in_any_order() {
         objects.rotate_left(3);
         assert_eq!(plan(&objects, flags), first);
     }
+}
+
+#[test]
+fn an_order_that_fails_changes_no_node_and_gets_a_note() {
+    // Each pod of the chain follows its predecessor, and without one takes the emptier node. So only if
+    // all come in turn do they fill the small node, which `last` needs.
+    let link = |index: u32| {
+        let mut spec = selecting(POOL, "small");
+        if index > 0 {
+            let predecessor = term(&format!("link-{}", index - 1), HOST);
+            let entry = json!({"weight": 1, "podAffinityTerm": predecessor});
+            spec = json!({"affinity": {"podAffinity": {PREFERRED: [entry]}}});
+        }
+        deployment(&format!("link-{index}"), 1, ["180m", "100Mi"], spec)
+    };
+    let mut objects = vec![
+        pool("small", "m5.large", json!({})),
+        pool("large", "m5.8xlarge", json!({})),
+        small("db", 1, selecting(POOL, "large")),
+    ];
+    objects.extend((0..10).map(link));
+    objects.push(deployment(
+        "last",
+        1,
+        ["200m", "100Mi"],
+        selecting(POOL, "small"),
+    ));
+    let in_turn = plan(&objects, "--packing scheduler");
+    assert_eq!(nodes(&in_turn).len(), 2);
+    assert_eq!(
+        subjects(&in_turn, "pending-as-written"),
+        ["Deployment last"]
+    );
+
+    objects.reverse();
+    let reversed = plan(&objects, "--packing scheduler");
+    assert_eq!(reversed["nodes"], in_turn["nodes"]);
+    assert!(!codes(&reversed).contains(&"pending-as-written"));
 }

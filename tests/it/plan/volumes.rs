@@ -202,3 +202,19 @@ fn what_the_input_leaves_open_about_volumes_is_said() {
         ["Deployment web", "the shared claim data"]
     );
 }
+
+#[test]
+fn a_pod_that_loses_its_node_needs_another_in_the_zone_of_its_volume() {
+    // The two pods spread over two zones. Without volumes, either node could take both.
+    let flags = "--packing scheduler --include m5.large --zones use1-az1,use1-az2 -q --survive";
+    let on_loss = |loss: &str| format!("{flags} {loss}");
+    let stateless = plan(&[small("db", 2, json!({}))], &on_loss("node"));
+    assert_eq!(nodes(&stateless).len(), 2);
+    let stateful = [stateful_set("db", 2, json!({}))];
+    assert_eq!(nodes(&plan(&stateful, &on_loss("node"))).len(), 4);
+    let without_a_zone = plan_exiting(1, &stateful, &on_loss("zone").replace(" -q", ""));
+    assert_eq!(
+        subjects(&without_a_zone, "blocked-by-zones"),
+        ["StatefulSet db"]
+    );
+}
