@@ -27,7 +27,7 @@ struct Type {
 
 /// The plan of `set.yaml`, its seconds and its megabytes.
 fn plan(bench: &Bench, flags: &str) -> (Value, f64, f64) {
-    let line = format!("time -f %M -o peak '{EC2DB}' plan - -o json {flags}");
+    let line = format!("time -f %M -o peak '{EC2DB}' plan - -o json --compute-only {flags}");
     let seconds = bench.time(&line, Some("set.yaml"));
     let answer: Value = serde_json::from_str(&bench.read("out")).unwrap();
     assert_eq!(answer["satisfied"], true);
@@ -64,9 +64,31 @@ fn with_m6a(shapes: &[Shape], types: &[Type]) -> f64 {
         .iter()
         .find(|of| shapes.iter().all(|shape| holds(of, shape)))
         .unwrap();
-    let passes =
-        |count| (0..BASELINE_ORDERS).all(|order| schedules(shapes, &nodes(smallest, count), order));
-    let mut count = 2;
+    // The order that failed last mostly fails again, so it goes first.
+    let mut orders = Vec::from_iter(0..BASELINE_ORDERS);
+    let mut passes = |count| {
+        let nodes = nodes(smallest, count);
+        let failed = orders
+            .iter()
+            .position(|&order| !schedules(shapes, &nodes, order));
+        failed.inspect(|&it| orders.swap(0, it)).is_none()
+    };
+    // No fewer nodes have the room in sum, or one for each pod that is kept apart.
+    let needed = |of_pod: fn(&Shape) -> u32, of_node: u32| {
+        let amounts = shapes
+            .iter()
+            .map(|it| u64::from(of_pod(it)) * u64::from(it.replicas));
+        amounts.sum::<u64>().div_ceil(of_node.into()) as usize
+    };
+    let apart = shapes.iter().filter(|it| it.is_kept_apart);
+    let least = [
+        needed(|it| it.millicores, smallest.allocatable_millicores),
+        needed(|it| it.memory_mib, smallest.allocatable_memory_mib),
+    ];
+    let mut count = apart
+        .map(|it| it.replicas as usize)
+        .chain(least)
+        .fold(2, usize::max);
     while !passes(count) {
         count += 1 + count / 100;
     }
@@ -77,7 +99,9 @@ fn seeded_sets(bench: &Bench) {
     std::fs::write(bench.path("types.sql"), M6A).unwrap();
     bench.time("ec2db sql -o json -", Some("types.sql"));
     let types: Vec<Type> = serde_json::from_str(&bench.read("out")).unwrap();
-    println!("   pods shapes seed     hourly  /tight    /m6a  orders  fresh    time  memory");
+    println!(
+        "   pods shapes seed     hourly  /tight    /m6a bound/m6a  orders  fresh    time  memory"
+    );
     let mut outcomes = Vec::new();
     for (pods, count, sets) in SIZES {
         for seed in 0..sets {
@@ -87,14 +111,27 @@ fn seeded_sets(bench: &Bench) {
             let (answer, seconds, megabytes) = plan(bench, "");
             let (hourly, nodes) = (hourly(&answer), nodes_of(&answer));
             let over_tight = hourly / self::hourly(&tight);
-            let over_m6a = hourly / with_m6a(&shapes, &types);
-            let fresh = if pods > 1000 { 200 } else { 1000 };
-            let failed = (0..fresh).filter(|&order| !schedules(&shapes, &nodes, order));
-            let failed_percent = failed.count() as f64 * 100.0 / fresh as f64;
+            let fresh = if pods > 3000 { 200 } else { 1000 };
+            let failures = |half| {
+                let orders = (half..fresh).step_by(2);
+                orders
+                    .filter(|&order| !schedules(&shapes, &nodes, order))
+                    .count()
+            };
+            let (m6a, failed) = std::thread::scope(|scope| {
+                let odd = scope.spawn(|| failures(1));
+                (with_m6a(&shapes, &types), failures(0) + odd.join().unwrap())
+            });
+            let failed_percent = failed as f64 * 100.0 / fresh as f64;
+            let over_m6a = hourly / m6a;
+            let bound_over_m6a = answer["lower_bound"].as_f64().unwrap() / m6a;
+            // The first three are the orders as written, smallest first and largest first.
+            let usual = (0..3).filter(|&order| !schedules(&shapes, &nodes, order));
+            let usual = String::from_iter(usual.map(|order| format!(", fails order {order}")));
             let orders = answer["orders_checked"].as_u64().unwrap();
             println!(
                 "  {pods:5} {count:6} {seed:4} {hourly:10.4} {over_tight:7.3} {over_m6a:7.3} \
-                 {orders:7} {failed_percent:5.1}% {seconds:5.2} s {megabytes:4.0} MB"
+                 {bound_over_m6a:9.3} {orders:7} {failed_percent:5.1}% {seconds:5.2} s {megabytes:4.0} MB{usual}"
             );
             outcomes.push([over_tight, over_m6a, failed_percent]);
         }
