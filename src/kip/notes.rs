@@ -12,7 +12,7 @@ codes! {
     AMD_CARD = Code::info("kip-amd-card", "Types with AMD cards are written with no GPU, as KIP would hand one to a pod that needs NVIDIA's");
     NAMED_TYPE_LEFT_OUT = Code::shortfall("kip-named-type-left-out", "A type that was listed by name has no row");
     UNCONFIRMED_KEPT = Code::info("kip-unconfirmed-kept", "Rows are kept that are not known to launch");
-    UNCONFIRMED_LEFT_OUT = Code::info("kip-unconfirmed-left-out", "Priced types that are not known to launch are left out");
+    UNCONFIRMED_LEFT_OUT = Code::tip("kip-unconfirmed-left-out", "Priced types that are not known to launch are left out");
     OTHER_QUOTA = Code::info("kip-other-quota", "KIP may choose a type outside the Standard vCPU quota");
     ARM_ROWS = Code::info("kip-arm-rows", "An unmodified KIP cannot boot the arm64 rows");
     SERVER_SIDE_APPLY = Code::info("server-side-apply", "The ConfigMap is too large for plain `kubectl apply`");

@@ -80,7 +80,14 @@ pub enum Phrase<'a> {
 /// backtick may be the user's, and stays a character.
 pub fn phrases(mut text: &str) -> Vec<Phrase<'_>> {
     let mut phrases = Vec::new();
-    let openings = [" `ec2db ", " `aws ", " `kubectl ", " `--"];
+    let openings = [
+        " `ec2db ",
+        " `aws ",
+        " `kubectl ",
+        " `helm ",
+        " `kustomize ",
+        " `--",
+    ];
     while let Some(start) = openings
         .iter()
         .filter_map(|it| Some(text.find(it)? + 1))

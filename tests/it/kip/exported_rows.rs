@@ -32,7 +32,7 @@ fn a_row_has_kips_keys_and_units() {
 #[test]
 fn every_row_of_every_region_decodes_in_go_and_boots() {
     let sandbox = Sandbox::new();
-    let output = sandbox.run("export kip").ok();
+    let output = sandbox.run("export kip -v").ok();
     let notes = baked_in_notes(Requirements::new());
     assert_eq!(notes["kip-unknown-baseline"], ["t1.micro"]);
     assert!(notes.contains_key("stale-prices"));
@@ -125,7 +125,7 @@ fn zones_and_offerings_decide_what_is_exported() {
         .run("import --empty -r us-east-1 kip.json offered.json")
         .ok();
     let confirmed = sandbox
-        .run("export kip")
+        .run("export kip -v")
         .ok()
         .says("1 unconfirmed row")
         .json();
