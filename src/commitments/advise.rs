@@ -83,6 +83,12 @@ pub fn advise(
     notes.extend(notes::held_rates_missing(&lacking).filter(|_| !loaded.is_empty()));
     let held_lines = today.held_lines(&held, usage_end, &mut notes);
 
+    // With nothing to buy, cautions about a purchase would only bury the note that says why.
+    if options.is_empty() {
+        let cautions = [notes::SHORT_PERIOD, notes::OLD_USAGE, notes::NOTHING_HELD];
+        notes.retain(|note| !cautions.iter().any(|code| note.is(*code)));
+    }
+
     let bounding = [
         notes::AVERAGED_USAGE,
         notes::HELD_RATES_MISSING,

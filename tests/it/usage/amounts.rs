@@ -205,6 +205,8 @@ fn without_rates_the_update_command_is_given() {
     let output = Sandbox::new().pipe("commitments -o json", usage).exits(1);
     let output = output.says("`ec2db update --region eu-west-1 --commitments`");
     assert_eq!(output.json()["options"], json!([]));
+    // Nothing can be bought, so there is no purchase to caution against.
+    assert!(!codes(&output.json()).contains(&"nothing-held"));
 }
 
 #[test]
