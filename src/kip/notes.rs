@@ -8,8 +8,8 @@ codes! {
     REGION_AT_ON_DEMAND = Code::shortfall("kip-region-at-on-demand", "A region is priced on demand, until `ec2db update --commitments` loads the commitment's rates");
     OTHER_CURRENCY = Code::info("kip-other-currency", "Types that are not priced in USD are left out");
     UNDESCRIBED_TYPE = Code::info("kip-undescribed-type", "Types of unknown hardware or architecture are left out");
-    UNKNOWN_BASELINE = Code::assumption("kip-unknown-baseline", "Its burst baseline is unknown and is written as 0, so KIP charges credits for all its CPU");
-    AMD_CARD = Code::info("kip-amd-card", "Types with AMD cards are written with no GPU, as KIP would hand one to a pod that needs NVIDIA's");
+    UNKNOWN_BASELINE = Code::assumption("kip-unknown-baseline", "Its burst baseline is unknown and is written as 0, so KIP charges credits for all its CPU").giving_way();
+    AMD_CARD = Code::tip("kip-amd-card", "Types with AMD cards are written with no GPU, as KIP would hand one to a pod that needs NVIDIA's");
     NAMED_TYPE_LEFT_OUT = Code::shortfall("kip-named-type-left-out", "A type that was listed by name has no row");
     UNCONFIRMED_KEPT = Code::info("kip-unconfirmed-kept", "Rows are kept that are not known to launch");
     UNCONFIRMED_LEFT_OUT = Code::tip("kip-unconfirmed-left-out", "Priced types that are not known to launch are left out");

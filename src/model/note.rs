@@ -37,10 +37,7 @@ impl Code {
 
     /// Advice that an answer is sound without.
     pub const fn tip(name: &'static str, meaning: &'static str) -> Self {
-        Self {
-            is_tip: true,
-            ..Self::info(name, meaning)
-        }
+        Self::info(name, meaning).giving_way()
     }
 
     pub const fn assumption(name: &'static str, meaning: &'static str) -> Self {
@@ -54,6 +51,12 @@ impl Code {
     /// For a shortfall that cannot make a bill higher, and so leaves its total complete.
     pub const fn hiding_no_cost(mut self) -> Self {
         self.may_hide_cost = false;
+        self
+    }
+
+    /// For a note that is too slight to crowd out others.
+    pub const fn giving_way(mut self) -> Self {
+        self.is_tip = true;
         self
     }
 

@@ -24,7 +24,7 @@ codes! {
     BOUND_VOLUMES = Code::assumption("bound-volumes", "Pods have volumes whose zones the input does not show");
     IDLE_DAEMON_SETS = Code::info("idle-daemon-sets", "DaemonSets match no node of a plan");
     NO_ROOM_FOR_EKS_DAEMONS = Code::info("no-room-for-eks-daemons", "Nodes lack the room for `aws-node` and `kube-proxy`");
-    EKS_DAEMONS_ADDED = Code::info("eks-daemons-added", "The use of the nodes includes EKS's own pods");
+    EKS_DAEMONS_ADDED = Code::tip("eks-daemons-added", "The use of the nodes includes EKS's own pods");
     DNS_NOT_PLANNED = Code::assumption("dns-not-planned", "No pool takes CoreDNS, so it is taken to run on other nodes");
     POOL_OVERFLOWS = Code::info("pool-overflows", "A NodePool's `limits` send pods to other pools");
     ONLY_ON_ARM = Code::assumption("only-on-arm", "Pods name no architecture, and only arm64 nodes match them");
