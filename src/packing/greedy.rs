@@ -85,17 +85,19 @@ fn best_node(
     pods: &[(usize, u32)],
     jitter: &mut impl FnMut() -> f64,
 ) -> Option<Node> {
-    let mut bins = Vec::new();
+    let mut bins = Vec::<(f64, Knapsack, &ResourcePrices)>::with_capacity(BINS_TRIED + 1);
     for (bin, prices) in valuation.prices.iter().enumerate() {
         let knapsack = Knapsack::new(space, bin, &valuation.values, pods);
         let cost = space.bins[bin].kind.cost.to_f64();
         if let Some(value) = knapsack.estimate(prices) {
-            bins.push((value / cost.max(NOISE) * jitter(), knapsack, prices));
+            let promise = value / cost.max(NOISE) * jitter();
+            let rank = bins.partition_point(|&(better, ..)| better >= promise);
+            bins.insert(rank, (promise, knapsack, prices));
+            bins.truncate(BINS_TRIED);
         }
     }
-    bins.sort_by(|one, other| other.0.total_cmp(&one.0));
     let mut best: Option<(f64, Node)> = None;
-    for (estimate, knapsack, prices) in bins.into_iter().take(BINS_TRIED) {
+    for (estimate, knapsack, prices) in bins {
         if best.as_ref().is_some_and(|(ratio, _)| *ratio >= estimate) {
             break;
         }

@@ -63,16 +63,17 @@ impl<'a> Knapsack<'a> {
         wanted: &[(usize, u32)],
     ) -> Self {
         let most = &space.bins[bin].most;
-        let choices = wanted
-            .iter()
-            .map(|&(item, count)| (item, count.min(most[item])));
-        let choices = choices.filter(|&(item, most)| most > 0 && values[item] > 0.0);
+        let mut choices = wanted.to_vec();
+        for (item, count) in &mut choices {
+            *count = most[*item].min(*count);
+        }
+        choices.retain(|&(item, most)| most > 0 && values[item] > 0.0);
         space.steps.spend(10 + wanted.len() / 2);
         Self {
             space,
             bin,
             values,
-            choices: choices.collect(),
+            choices,
         }
     }
 
@@ -86,12 +87,17 @@ impl<'a> Knapsack<'a> {
     /// node takes no pod.
     pub fn estimate(&self, prices: &ResourcePrices) -> Option<f64> {
         let room = &self.space.bins[self.bin].kind.room;
-        let demand = self.space.demand_of(&self.choices);
-        let usable = demand
-            .iter()
-            .zip(room)
-            .map(|(demand, room)| *demand.min(room));
-        let idle = prices.of(room) - prices.of(&usable.collect::<Vec<_>>());
+        // The price of the room that stays free even if the node takes all the pods.
+        let mut idle = 0.0;
+        for (resource, &price) in prices.per_unit.iter().enumerate() {
+            if price > 0.0 {
+                let demand = |&(item, most): &(usize, u32)| {
+                    self.space.items[item].demand[resource] as f64 * f64::from(most)
+                };
+                let used: f64 = self.choices.iter().map(demand).sum();
+                idle += price * (room[resource] as f64 - used).max(0.0);
+            }
+        }
         let value = |&(item, most): &(usize, u32)| f64::from(most) * self.values[item];
         let of_all: f64 = self.choices.iter().map(value).sum();
         (of_all > 0.0).then(|| of_all.min(self.upper_bound(prices) - idle))
