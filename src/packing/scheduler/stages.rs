@@ -96,12 +96,15 @@ pub fn schedulable(
     let single_type = single_type.and_then(|OneType { kinds, fleet: one }| {
         let of_type = Market::new(&model, &kinds);
         let one = search.grow(&of_type, one, FIRST_ORDERS, f64::INFINITY)?;
+        if market.rating(&one) >= market.rating(&fleet) {
+            return Some(one);
+        }
         // A plan must never cost more than the fleet that it is compared with.
-        if let Some(one) = search.grow(&of_type, one.clone(), orders, market.rating(&fleet))
+        let one = search.grow(&of_type, one, orders, f64::INFINITY)?;
+        if market.rating(&one) < market.rating(&fleet)
             && (market.is_within_limits(&one) || !market.is_within_limits(&fleet))
         {
             fleet = one.clone();
-            return Some(one);
         }
         Some(one)
     });

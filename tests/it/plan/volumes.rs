@@ -218,3 +218,14 @@ fn a_pod_that_loses_its_node_needs_another_in_the_zone_of_its_volume() {
         ["StatefulSet db"]
     );
 }
+
+#[test]
+fn a_fleet_of_one_type_that_fails_a_rare_order_is_not_shown_as_cheaper() {
+    let mut db = stateful_set("db", 3, json!({}));
+    let resources = &mut db["spec"]["template"]["spec"]["containers"][0]["resources"];
+    resources["requests"] = json!({"cpu": "500m", "memory": "2Gi"});
+    let web = deployment("web", 3, ["700m", "1Gi"], json!({}));
+    let plan = plan(&[web, db], "--packing scheduler --survive node -q");
+    let hourly = |total: &Value| total["hourly"].as_f64().unwrap();
+    assert!(hourly(&plan["single_type"]) >= hourly(&plan["total"]));
+}
