@@ -43,6 +43,7 @@ codes! {
     LABELS_NOT_SET = Code::shortfall("labels-not-set", "Pods select labels that the printed groups or pools cannot give");
     NODE_CLASS_NOT_CARRIED = Code::shortfall("node-class-not-carried", "The printed groups lack settings of a node class");
     NEEDS_LAUNCH_TEMPLATE = Code::shortfall("needs-launch-template", "The printed groups need a launch template for their tenancy");
+    SPARE_ROOM_NOT_KEPT = Code::shortfall("spare-room-not-kept", "The printed pools cannot keep the room of `--survive`, `--headroom` or `--min-nodes`");
     PARTIAL_NODE_CLASS = Code::info("partial-node-class", "Only the `maxPods` of a node class is printed");
     KARPENTER_CHOOSES = Code::info("karpenter-chooses", "Karpenter's nodes may differ from the plan's");
     UNUSED_POOLS = Code::info("unused-pools", "NodePools without a node in the plan are not printed");

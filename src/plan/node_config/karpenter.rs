@@ -7,11 +7,15 @@ use serde_json::{Value, json};
 use super::{can_replace, grouped, is_in_domains, kinds_beside, on_lacking_labels, unique, yaml};
 use crate::error::Result;
 use crate::input::cluster::{CLASS_LABEL, COMPUTE_TYPE, NodePool, POOL_LABEL};
-use crate::model::note::Note;
+use crate::model::note::{Note, flag};
+use crate::model::words::some_of;
 use crate::model::{Capacity, Os, Tenancy};
 use crate::plan::allocatable::Dimension;
 use crate::plan::eligibility::Eligibility;
-use crate::plan::notes::{KARPENTER_CHOOSES, PARTIAL_NODE_CLASS, UNUSED_POOLS, on_any};
+use crate::plan::notes::{
+    KARPENTER_CHOOSES, PARTIAL_NODE_CLASS, SPARE_ROOM_NOT_KEPT, UNUSED_POOLS, on_any,
+};
+use crate::plan::options::PlanOptions;
 use crate::plan::solution::{NodeGroup, Solution};
 
 /// Karpenter refuses the labels of these domains from a user.
@@ -63,8 +67,9 @@ pub fn karpenter(solution: &Solution) -> Result<(String, Vec<Note>)> {
 
     let mut notes = vec![KARPENTER_CHOOSES.note(
         "Karpenter chooses among these types by its own rule, so its nodes may differ from the \
-         plan's; these pools keep no headroom and no least number of nodes",
+         plan's",
     )];
+    notes.extend(on_spare_room(solution.eligibility.options));
     notes.extend(on_any(PARTIAL_NODE_CLASS, partial_classes, |classes| {
         format!(
             "the input lacks the EC2NodeClass {classes}, so only its maxPods is printed; merge that \
@@ -107,7 +112,7 @@ fn node_class(name: &str, pool: &NodePool, max_pods: i64) -> Value {
 
 fn node_pool(solution: &Solution, groups: &[&NodeGroup], max_pods: Option<i64>) -> Value {
     let pool = groups[0].setup.pool;
-    let mut document = json!({"apiVersion": "karpenter.sh/v1", "kind": "NodePool"});
+    let mut document = json!({"apiVersion": "karpenter.sh/v1", "kind": "NodePool", "metadata": {}});
     fill_from(&mut document, &pool.manifest);
     if pool.name.is_none() {
         document["spec"] = new_spec(solution, groups);
@@ -310,6 +315,22 @@ fn instance_types<'a>(
         }
     }
     names
+}
+
+fn on_spare_room(options: &PlanOptions) -> Option<Note> {
+    let settings = [
+        ("survive", options.survives.is_some()),
+        ("headroom", options.headroom_percent > 0.0),
+        ("min-nodes", options.min_nodes > 1),
+    ];
+    let given = settings.into_iter().filter(|(_, is_given)| *is_given);
+    let names = Vec::from_iter(given.map(|(name, _)| name));
+    let message = format!(
+        "Karpenter launches nodes only for Pending pods, so these pools do not keep the spare room \
+         of {}; hold it with placeholder pods of low priority, or use managed groups",
+        some_of(names.iter().map(|name| flag(name)))
+    );
+    (!names.is_empty()).then(|| SPARE_ROOM_NOT_KEPT.note(message).about(names))
 }
 
 fn on_unused_pools(solution: &Solution) -> Option<Note> {

@@ -54,6 +54,19 @@ fn a_pool_keeps_every_field_and_requirement_but_not_its_status() {
 }
 
 #[test]
+fn pools_fall_short_of_spare_room_and_groups_do_not() {
+    for setting in ["--survive node", "--headroom 10", "--min-nodes 2"] {
+        let flags = format!("--packing scheduler --include m5.large --strict {setting}");
+        let name = setting.split(' ').next().unwrap();
+        run(&[web()], &format!("{flags} -o karpenter"))
+            .exits(1)
+            .says(name);
+        run(&[web()], &format!("{flags} -o eksctl")).ok();
+    }
+    run(&[web()], "--include m5.large --strict -o karpenter").ok();
+}
+
+#[test]
 fn an_on_demand_pool_lists_a_few_types_that_are_as_large() {
     let pools = printed(
         &[web()],
