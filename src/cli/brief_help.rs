@@ -89,6 +89,7 @@ const USUAL_FLAGS: &[(&str, &[Flag])] = &[
             ("commitment", "Only this plan, such as compute:3yr"),
             ("amount", "Replay this hourly commitment"),
             ("min-utilization", "The most that is used at least so much"),
+            ("renew", "Size the renewal of what ends soon"),
             ("since", "Replay from this date"),
             ("until", "Replay up to this date"),
             ("output", "table, json, csv, markdown or html"),

@@ -91,8 +91,8 @@ pub struct HeldCommitment {
     pub description: String,
     /// Used or not, the upfront part included.
     pub hourly_cost: f64,
-    /// Of it and those that cover the same usage on the same terms.
-    pub utilization_percent: f64,
+    /// Of it and those that cover the same usage on the same terms. `None` if no rates are loaded.
+    pub utilization_percent: Option<f64>,
     /// The day of its end.
     pub end: Option<String>,
     /// If it ends soon: how much more the same usage costs a month without it.

@@ -81,7 +81,9 @@ pub fn advise(
     notes.extend(on_still_covered(&timeline.still_covered));
     let lacking = BTreeSet::from_iter(held.plans().filter(|plan| !loaded.contains(plan)));
     notes.extend(notes::held_rates_missing(&lacking).filter(|_| !loaded.is_empty()));
-    let held_lines = today.held_lines(&held, usage_end, &mut notes);
+    // A held plan without rates of its own borrows those of others, if there are any.
+    let is_replayed = lacking.is_empty() || !loaded.is_empty();
+    let held_lines = today.held_lines(&held, usage_end, is_replayed, &mut notes);
 
     // With nothing to buy, cautions about a purchase would only bury the note that says why.
     if options.is_empty() {
@@ -114,7 +116,7 @@ pub fn advise(
         currency: prices.currency.to_string(),
         price_as_of: prices.oldest.and_then(Moment::date),
         on_demand: rounded(on_demand),
-        current: (lacking.is_empty() || !loaded.is_empty()).then(|| rounded(today.cost)),
+        current: is_replayed.then(|| rounded(today.cost)),
         recommendation: options
             .first()
             .filter(|it| it.hourly_commitment > 0.0)
@@ -196,7 +198,7 @@ impl<'a> Today<'a> {
                     let amounts = amounts(&trial, goal, &spend, newest_start);
                     found.push((
                         plan,
-                        self.option(plan, family.as_ref(), &trial, amounts),
+                        self.option(plan, family.as_ref(), &trial, amounts, &spend),
                         spend,
                     ));
                 }
@@ -218,6 +220,7 @@ impl<'a> Today<'a> {
         family: Option<&Family>,
         trial: &Trial,
         (amount, before_fall): (f64, Option<f64>),
+        spend: &[f64],
     ) -> CommitmentOption {
         let effect = trial.effect(amount);
         let committed = amount * self.hours;
@@ -240,7 +243,8 @@ impl<'a> Today<'a> {
             monthly_saving: self.monthly(saving),
             utilization_percent: (amount > 0.0).then(|| percent(effect.used, committed).min(100.0)),
             coverage_percent: percent(self.covered + effect.covered, self.on_demand).min(100.0),
-            break_even_fall_percent: saves.then(|| trial.break_even_fall(amount) as f64 / 10.0),
+            break_even_fall_percent: saves
+                .then(|| falls::bearable_fall(trial, amount, spend) as f64 / 10.0),
         }
     }
 
@@ -248,6 +252,7 @@ impl<'a> Today<'a> {
         &self,
         held: &Held,
         usage_end: Moment,
+        is_replayed: bool,
         notes: &mut Vec<Note>,
     ) -> Vec<HeldCommitment> {
         let queued = held.current.iter().filter(|it| it.queued_for.is_some());
@@ -260,7 +265,7 @@ impl<'a> Today<'a> {
         let mut lines = Vec::new();
         for (holding, &(pool, share)) in held.current.iter().zip(&self.pooled.shares) {
             let ends_soon = holding.end.is_some_and(|end| end <= soon_after(usage_end));
-            let increase = ends_soon.then(|| {
+            let increase = (ends_soon && is_replayed).then(|| {
                 let mut without = pools.clone();
                 without.budgets[pool] -= share;
                 let uncovered = self.served.covered - without.serve(self.timeline.all()).covered;
@@ -270,14 +275,14 @@ impl<'a> Today<'a> {
                 id: Some(holding.id.clone()).filter(|id| !id.is_empty()),
                 description: notes::describe(holding),
                 hourly_cost: rounded(holding.hourly_cost),
-                utilization_percent: percent(
-                    self.served.used[pool],
-                    pools.budgets[pool] * self.hours,
-                ),
+                utilization_percent: is_replayed
+                    .then(|| percent(self.served.used[pool], pools.budgets[pool] * self.hours)),
                 end: holding.end.and_then(Moment::date),
                 monthly_increase_after_end: increase,
             };
-            notes.extend(notes::held_ends_soon(&line, holding.end < Some(now)));
+            if ends_soon {
+                notes.extend(notes::held_ends_soon(&line, holding.end < Some(now)));
+            }
             lines.push(line);
         }
         lines

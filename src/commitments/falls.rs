@@ -31,25 +31,45 @@ pub fn lower_amount(trial: &Trial, best: f64, spend: &[f64], newest_start: usize
             amount = amount.min(trial.best(last(WEEK, end)));
         }
     }
+    for day in days_above_the_last(&spend) {
+        let (before, now) = (trial.best(day), trial.best(last(DAY, end)));
+        if before > 0.0 {
+            // If that weekday is always quiet, the amount falls by the same share as it did.
+            amount = amount.min(rounded_down(now * (best / before).max(1.0)));
+        }
+    }
+    (amount < best).then_some(amount)
+}
+
+/// The share, in thousandths, by which usage may fall from now on before the amount loses money.
+/// Busier days of the past are no margin, so the latest usage must bear the fall too.
+pub fn bearable_fall(trial: &Trial, amount: f64, spend: &[f64]) -> i64 {
+    let end = spend.len();
+    let mut periods = vec![trial.period()];
+    if end > WEEK {
+        periods.push(last(WEEK, end));
+    }
+    if days_above_the_last(spend).next().is_some() {
+        periods.push(last(DAY, end));
+    }
+    let falls = periods
+        .into_iter()
+        .map(|hours| trial.break_even_fall(hours, amount));
+    falls.min().unwrap_or(0)
+}
+
+/// The earlier days from which the last one has fallen.
+fn days_above_the_last(spend: &[f64]) -> impl Iterator<Item = Range<usize>> {
+    let end = spend.len();
     // Only the same weekday tells a fall from a weekend. Without one, every earlier day is asked.
     let days_back = if end >= WEEK + DAY {
         7..8
     } else {
         1..end / DAY
     };
-    for day in days_back.map(|days| last(DAY, end - days * DAY)) {
-        if has_fallen(&spend[day.clone()], &spend[last(DAY, end)]) {
-            let (before, now) = (trial.best(day), trial.best(last(DAY, end)));
-            // If that weekday is always quiet, the amount falls by the same share as it did.
-            let scale = if before > 0.0 {
-                (best / before).max(1.0)
-            } else {
-                continue;
-            };
-            amount = amount.min(rounded_down(now * scale));
-        }
-    }
-    (amount < best).then_some(amount)
+    days_back
+        .map(move |days| last(DAY, end - days * DAY))
+        .filter(move |day| has_fallen(&spend[day.clone()], &spend[last(DAY, end)]))
 }
 
 /// How many of the last hours are each well below every hour of the days before, and below the

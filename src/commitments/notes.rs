@@ -188,8 +188,13 @@ pub fn on_sources(sources: &Sources) -> Option<Note> {
             "what is held is taken from the report; add {commands} if a plan was bought or queued since"
         ))
     } else {
+        let unknown = match (sources.has_plans, sources.has_reservations) {
+            (true, _) => "Reserved Instances",
+            (_, true) => "Savings Plans",
+            _ => "Savings Plans and Reserved Instances",
+        };
         NOTHING_HELD.note(format!(
-            "what you already hold is unknown, and may be recommended again; add {commands}"
+            "your {unknown} are unknown, so what they cover may be bought again; add {commands}"
         ))
     })
 }
@@ -233,16 +238,19 @@ pub fn held_ended(holdings: &[&Holding]) -> Option<Note> {
 }
 
 pub fn held_ends_soon(held: &HeldCommitment, is_over: bool) -> Option<Note> {
-    let (end, increase) = (held.end.as_ref()?, held.monthly_increase_after_end?);
+    let end = held.end.as_ref()?;
     let renew = flag("renew");
     let verb = if is_over { "ended" } else { "ends" };
-    let direction = if increase < 0.0 { "less" } else { "more" };
-    let message = format!(
-        "{}, of {} an hour, {verb} on {end}; without it the same usage costs {} a month \
-         {direction}; it counts as held, and {renew} sizes its renewal",
+    let mut message = format!(
+        "{}, of {} an hour, {verb} on {end}",
         held.description,
-        figure(held.hourly_cost),
-        amount(increase.abs()),
+        figure(held.hourly_cost)
     );
+    if let Some(increase) = held.monthly_increase_after_end {
+        let direction = if increase < 0.0 { "less" } else { "more" };
+        let change = amount(increase.abs());
+        message += &format!("; without it the same usage costs {change} a month {direction}");
+    }
+    message += &format!("; it counts as held, and {renew} sizes its renewal");
     Some(HELD_ENDS_SOON.note(message).about(&held.id))
 }

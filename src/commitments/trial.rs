@@ -246,14 +246,15 @@ impl<'a> Trial<'a> {
         amount_of(first_where(1..too_much, is_too_much) - 1)
     }
 
-    /// The share, in thousandths, by which usage may fall before this amount loses money.
-    pub fn break_even_fall(&self, amount: f64) -> i64 {
+    /// The share, in thousandths, by which usage may fall before this amount loses money in
+    /// these hours.
+    pub fn break_even_fall(&self, hours: Range<usize>, amount: f64) -> i64 {
         let loses = |thousandths: i64| {
             let covered = |amount| -> f64 {
-                let hours = self.replay(self.period(), amount, thousandths as f64 / 1000.0);
-                hours.map(|hour| hour.covered).sum()
+                let replayed = self.replay(hours.clone(), amount, thousandths as f64 / 1000.0);
+                replayed.map(|hour| hour.covered).sum()
             };
-            (covered(amount) - covered(0.0)) / (self.scope.hours.len() as f64) < amount - NOISE
+            (covered(amount) - covered(0.0)) / (hours.len() as f64) < amount - NOISE
         };
         first_where(1..1000, loses) - 1
     }

@@ -270,7 +270,7 @@ fn held_table(held: &[HeldCommitment]) -> Table {
         table.row([
             line.description.clone(),
             format!("{:.3}", line.hourly_cost),
-            percent(Some(line.utilization_percent)),
+            percent(line.utilization_percent),
             or_unknown(line.end.as_ref()),
         ]);
     }

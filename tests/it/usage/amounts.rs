@@ -131,6 +131,17 @@ fn usage_that_has_lately_fallen_is_bought_for_at_its_new_level() {
 }
 
 #[test]
+fn the_margin_is_that_of_the_latest_usage() {
+    // 50 machines at 0.70 each pay off while 35 of them run, which is 30% fewer.
+    for (days_before, days_after) in [(14, 7), (29, 1)] {
+        let counts = days(&[vec![100.0; days_before], vec![50.0; days_after]].concat());
+        let answer = answer(&[("u.csv", &table(&[("m5.large", &counts)]))], "");
+        assert_eq!(to_buy(&answer), 35.0);
+        assert_eq!(answer["options"][0]["break_even_fall_percent"], 30.0);
+    }
+}
+
+#[test]
 fn new_troughs_are_a_fall_even_if_the_peaks_rise() {
     let day = [[30.0; 12], [220.0; 12]].concat();
     let counts = [vec![100.0; 23 * 24], day.repeat(7)].concat();

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{answer, plan, plans, run, table, time, to_buy};
-use crate::support::{codes, note, pick, with};
+use crate::support::{Sandbox, codes, note, pick, with};
 
 /// Regional, and free of charge, so that `current` is what is left on demand.
 fn reserved(count: u32, name: &str) -> Value {
@@ -131,6 +131,21 @@ fn what_ends_soon_is_held_and_its_end_is_priced() {
     // Four machines go from 0.70 back to 1.00.
     let held = pick(&answer["held"], &["id", "monthly_increase_after_end"]);
     assert_eq!(held, json!([["soon", 876.0], ["late", null]]));
+    assert_eq!(note(&answer, "held-ends-soon")["subjects"], json!(["soon"]));
+}
+
+#[test]
+fn without_rates_the_use_of_a_plan_and_the_cost_of_its_end_are_unknown() {
+    let ending = with(plan("soon", 2.8), json!({"end": "2026-11-20T00:00:00Z"}));
+    let sandbox = Sandbox::new();
+    sandbox.write("u.csv", table(&[("m5.large", &[10.0])]));
+    sandbox.write("p.json", plans(&[ending]));
+    let answer = sandbox
+        .run("commitments u.csv p.json -o json")
+        .exits(1)
+        .json();
+    let keys = ["utilization_percent", "monthly_increase_after_end"];
+    assert_eq!(pick(&answer["held"], &keys), json!([[null, null]]));
     assert_eq!(note(&answer, "held-ends-soon")["subjects"], json!(["soon"]));
 }
 
