@@ -221,16 +221,16 @@ pub fn failed_limit(check: &LimitCheck) -> Note {
         .percent
         .map_or(amount(check.monthly), |it| format!("{it}%"));
     let limit = format!("{} {given}", flag(setting));
-    let what = match check.limit {
-        LimitKind::Budget => "total",
-        LimitKind::MaxIncrease => "rise",
+    let (what, lack) = match check.limit {
+        LimitKind::Budget => ("total", "a part of the input is not read or priced"),
+        LimitKind::MaxIncrease => ("rise", "a part that is not read or priced may have changed"),
     };
     let note = match check.excess.map(excess) {
         Some(by) => LIMIT_EXCEEDED.note(format!(
             "{limit} fails: the monthly {what} is above it by {by}"
         )),
         None => LIMIT_UNJUDGED.note(format!(
-            "{limit} fails: an incomplete total passes no limit"
+            "{limit} fails: the {what} is unknown, since {lack}"
         )),
     };
     note.about([setting])

@@ -78,6 +78,10 @@ pub fn facts(bill: &Bill) -> Vec<Fact> {
     facts.extend(maximum(bill).map(|text| ("At most", text)));
     facts.extend(commitment(bill).unwrap_or_default());
     facts.push(("Covers", coverage(bill)));
+    if bill.groups.iter().flatten().any(|group| group.pods > 0) {
+        let rule = "by requests, with a vCPU as 9 GiB; (idle) is what no pod requests";
+        facts.push(("Split", rule.into()));
+    }
     let is_all_priced = bill.charges.iter().all(|charge| charge.monthly.is_some());
     if !bill.total.complete && bill.total.unpriced == 0 && is_all_priced {
         facts.push(("Lacks", "part of the input, which a note names".into()));
