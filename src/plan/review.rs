@@ -165,14 +165,12 @@ pub fn on_scheduling(solution: &Solution, checked: Option<&Checked>) -> Option<N
         BLOCKED_BY_ZONES,
         workloads.map(|it| &it.pods.subject),
         |objects| {
-            let when = if options.survives.is_some() {
-                "after the loss"
+            let cause = if options.survives.is_some() {
+                "after the loss, their volumes or zone constraints leave these no zone to run in"
             } else {
-                "in some orders of arrival"
+                "in some orders of arrival, their zone constraints leave these no zone to run in"
             };
-            format!(
-                "{when}, no zone is left that these may run in, so more nodes would not help: {objects}"
-            )
+            format!("{cause}, and more nodes would not help: {objects}; all other pods schedule")
         },
     )
 }
