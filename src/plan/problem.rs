@@ -176,14 +176,55 @@ impl<'a> ClusterProblem<'a> {
         if !self.depends_on_zones() || eligibility.has_given_zones() {
             return;
         }
+        let shunned = Zones::from_iter(
+            spreads
+                .iter()
+                .flat_map(|it| self.zones_that_would_block(eligibility, it)),
+        );
         let need = |(workload, wanted): (&Workload, usize)| {
-            let possible = zones_of(eligibility.offers, &workload.usable);
+            let mut possible = zones_of(eligibility.offers, &workload.usable);
+            if !possible.is_subset(&shunned) {
+                possible = &possible - &shunned;
+            }
             // A pod that spreads and names its zones means all of them.
             let wants_all = workload.has_zone_rule && workload.pods.scheduling.names_zones();
             let wanted = if wants_all { possible.len() } else { wanted };
             ZoneNeed { possible, wanted }
         };
         self.zones = zones::choose(self.workloads.iter().zip(wanted).map(need).collect());
+    }
+
+    /// A spread counts a zone once it has a node. If none of its pods can run there, as when their
+    /// storage class lacks the zone, that holds them to `maxSkew` in each of the others.
+    fn zones_that_would_block(
+        &self,
+        eligibility: &Eligibility,
+        spread: &SpreadConstraint,
+    ) -> Zones {
+        let counted = || spread.counted.iter().map(|&shape| &self.workloads[shape]);
+        let usable =
+            Zones::from_iter(counted().flat_map(|it| zones_of(eligibility.offers, &it.usable)));
+        let pods: u64 = counted().map(|it| u64::from(it.pods.count)).sum();
+        if pods <= u64::from(spread.rule.max_skew) * usable.len() as u64 {
+            return Zones::new();
+        }
+        &self.counted_zones(eligibility, spread) - &usable
+    }
+
+    /// The zones that a spread counts, if the cluster has nodes there.
+    fn counted_zones(&self, eligibility: &Eligibility, spread: &SpreadConstraint) -> Zones {
+        let (rule, owner) = (spread.rule, &self.workloads[spread.owner]);
+        let mut eligible = vec![true; eligibility.offers.kinds.len()];
+        if rule.honours_affinity {
+            keep_only(&mut eligible, &owner.selected);
+        }
+        if rule.honours_taints {
+            keep_only(
+                &mut eligible,
+                &eligibility.tolerated_by(&owner.pods.scheduling),
+            );
+        }
+        zones_of(eligibility.offers, &eligible)
     }
 
     /// For each shape, the number of zones that its rules can make use of.
@@ -214,18 +255,8 @@ impl<'a> ClusterProblem<'a> {
     }
 
     fn add_zone_spread(&mut self, eligibility: &Eligibility, spread: SpreadConstraint) {
-        let (rule, owner) = (spread.rule, &self.workloads[spread.owner]);
-        let mut eligible = vec![true; eligibility.offers.kinds.len()];
-        if rule.honours_affinity {
-            keep_only(&mut eligible, &owner.selected);
-        }
-        if rule.honours_taints {
-            keep_only(
-                &mut eligible,
-                &eligibility.tolerated_by(&owner.pods.scheduling),
-            );
-        }
-        let zones = Vec::from_iter(&zones_of(eligibility.offers, &eligible) & &self.zones);
+        let rule = spread.rule;
+        let zones = Vec::from_iter(&self.counted_zones(eligibility, &spread) & &self.zones);
         let min_domains = rule.min_domains as usize;
         // Otherwise there is one zone at most, and no skew.
         if zones.len() > 1 || zones.len() < min_domains {

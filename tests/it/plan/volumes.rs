@@ -229,3 +229,23 @@ fn a_fleet_of_one_type_that_fails_a_rare_order_is_not_shown_as_cheaper() {
     let hourly = |total: &Value| total["hourly"].as_f64().unwrap();
     assert!(hourly(&plan["single_type"]) >= hourly(&plan["total"]));
 }
+
+#[test]
+fn the_cluster_keeps_out_of_a_zone_that_would_block_a_spread() {
+    let two_zones = [json!({"key": ZONE_ID, "values": ["use1-az2", "use1-az4"]})];
+    let fields = json!({
+        "provisioner": "ebs.csi.aws.com",
+        "volumeBindingMode": "WaitForFirstConsumer",
+        "allowedTopologies": [{"matchLabelExpressions": two_zones}],
+    });
+    let mut db = stateful_set("db", 3, json!({"storageClassName": "two"}));
+    let spec = &mut db["spec"]["template"]["spec"];
+    *spec = with(spec.clone(), spreading(term("db", ZONE), json!({})));
+    let objects = [
+        object("StorageClass", "two", fields),
+        db,
+        small("web", 6, json!({})),
+    ];
+    let plan = plan(&objects, "--packing scheduler --include m5.large");
+    assert_eq!(plan["chosen_zones"], json!(["use1-az2", "use1-az4"]));
+}
