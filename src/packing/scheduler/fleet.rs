@@ -26,8 +26,6 @@ pub struct Market<'a> {
     demand: Vec<i64>,
     /// For each shape, the price of the cheapest node that holds one pod.
     least_prices: Vec<f64>,
-    /// For each shape, the zones that have such a node.
-    zones_for: Vec<Vec<usize>>,
     /// For each shape, the first kind that it may use.
     first_kinds: Vec<usize>,
     /// Shapes that need two nodes between them, and whether more than one zone has a node for them.
@@ -50,7 +48,6 @@ impl<'a> Market<'a> {
             offers: BTreeMap::new(),
             demand: Vec::new(),
             least_prices: Vec::new(),
-            zones_for: Vec::new(),
             first_kinds: Vec::new(),
             on_two_nodes: Vec::new(),
         };
@@ -82,13 +79,6 @@ impl<'a> Market<'a> {
             market
                 .least_prices
                 .push(cheapest.map_or(0.0, |&kind| model.prices[kind]));
-            let has_a_node = |&zone: &usize| {
-                market
-                    .zones_holding(&market.kinds, &[shape])
-                    .any(|it| it == zone)
-            };
-            let zones = (0..model.zones).filter(has_a_node).collect();
-            market.zones_for.push(zones);
             let first_kind = problem.shapes[shape].may_use.iter().position(|&may| may);
             market.first_kinds.push(first_kind.unwrap_or(0));
         }
@@ -101,7 +91,7 @@ impl<'a> Market<'a> {
         for shapes in
             shapes.chunk_by(|&one, &other| !survives && pods[one].owner == pods[other].owner)
         {
-            let zones = BTreeSet::from_iter(shapes.iter().flat_map(|&it| &market.zones_for[it]));
+            let zones = BTreeSet::from_iter(shapes.iter().flat_map(|&it| &model.zones_for[it]));
             market.on_two_nodes.push((shapes.to_vec(), zones.len() > 1));
         }
         market
@@ -110,10 +100,6 @@ impl<'a> Market<'a> {
     /// What it costs to buy a node for one pod of the shape.
     pub fn least_price(&self, shape: usize) -> f64 {
         self.least_prices[shape]
-    }
-
-    pub fn zones_for(&self, shape: usize) -> &[usize] {
-        &self.zones_for[shape]
     }
 
     pub fn pools(&self) -> usize {
@@ -196,7 +182,7 @@ impl<'a> Market<'a> {
                 return None;
             }
             let can_move = |&shape: &usize| {
-                self.zones_for[shape]
+                self.model.zones_for[shape]
                     .iter()
                     .any(|&zone| Some(zone) != first)
             };

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use fastrand::Rng;
+use itertools::Itertools;
 use wide::f32x4;
 
 use super::islands::Islands;
@@ -36,6 +37,8 @@ pub struct Model<'a> {
     pub prices: Vec<f64>,
     /// For each kind, those of the same offer: one for each zone.
     pub twins: Vec<Range<usize>>,
+    /// For each shape, the zones in which some kind holds one of its pods.
+    pub zones_for: Vec<Vec<usize>>,
     /// What a sibling weighs in a spread over so many nodes or zones.
     pub spread_weights: Vec<f32>,
     /// Random fractions. Scores are whole numbers, so adding these decides only among equal ones.
@@ -84,6 +87,7 @@ impl<'a> Model<'a> {
             counts,
             prices: Vec::from_iter(problem.kinds.iter().map(|it| it.cost_when_full().to_f64())),
             twins,
+            zones_for: zones_for(problem),
             spread_weights: spread_weights(1),
             tie_breaks: Box::new(std::array::from_fn(|_| tie_break())),
         }
@@ -123,6 +127,16 @@ impl<'a> Model<'a> {
     pub fn is_same_offer(&self, one: usize, other: usize) -> bool {
         self.scheduling.nodes[one].offer == self.scheduling.nodes[other].offer
     }
+}
+
+fn zones_for(problem: &Problem) -> Vec<Vec<usize>> {
+    let zones = problem.zone_count();
+    let of_shape = |shape: usize| {
+        let holders = (0..problem.kinds.len()).filter(|&kind| problem.holds(kind, shape));
+        let holding = holders.map(|kind| problem.kinds[kind].zone);
+        holding.unique().take(zones).sorted().collect()
+    };
+    (0..problem.shapes.len()).map(of_shape).collect()
 }
 
 fn spread_weights(scale: usize) -> Vec<f32> {

@@ -109,7 +109,7 @@ impl<'a> Search<'a> {
                 order = self.suspects[passed % self.suspects.len()].numbered(self.last_number);
             }
             let run = self.model.run(fleet, order);
-            let shortages = shortages(market, &run);
+            let shortages = shortages(self.model, &run);
             if let Some(shortage) = shortages.first() {
                 if is_made_up {
                     position = self.orders.len() - 1;
@@ -147,7 +147,7 @@ impl<'a> Search<'a> {
             self.last_number += 1;
             let sort = Sort::ending_with(shape);
             let order = sort.numbered(self.last_number);
-            if !shortages(market, &model.run(fleet, order)).is_empty() {
+            if !shortages(model, &model.run(fleet, order)).is_empty() {
                 self.orders.pop();
                 self.orders.insert(0, order);
                 self.suspect(sort);
@@ -331,8 +331,7 @@ impl<'a> Search<'a> {
 }
 
 /// For each island, the last pods that stay Pending in a run, of those that another node would help.
-pub fn shortages(market: &Market, run: &Run) -> Vec<Shortage> {
-    let model = market.model;
+pub fn shortages(model: &Model, run: &Run) -> Vec<Shortage> {
     let mut shortages = Vec::<Shortage>::new();
     for pods in run.pending.chunk_by(|one, other| one == other).rev() {
         let shape = pods[0];
@@ -343,7 +342,7 @@ pub fn shortages(market: &Market, run: &Run) -> Vec<Shortage> {
         {
             continue;
         }
-        let mut zones = market.zones_for(shape).to_vec();
+        let mut zones = model.zones_for[shape].clone();
         zones.retain(|&zone| run.admits(zone, shape));
         if !zones.is_empty() {
             let pods = run.pending.iter().filter(|&&it| it == shape).count();

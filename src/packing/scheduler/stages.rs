@@ -111,7 +111,7 @@ pub fn schedulable(
 
     let written = (0..WRITTEN_ORDERS).map(|number| model.run(&fleet, Order::as_written(number)));
     let pending_as_written = written
-        .flat_map(|run| shortages(&market, &run))
+        .flat_map(|run| shortages(&model, &run))
         .map(|it| it.shape)
         .collect();
     Some(Scheduled {
