@@ -13,7 +13,7 @@ use super::kubernetes::{
 pub use super::kubernetes::{
     CLASS_LABEL, COMPUTE_TYPE, DEFAULT_VOLUME_GIB, Disk, ImageFamily, Kubelet, Labels, NodePool,
     NodeTerms, PLANNED_NODE, POOL_LABEL, PodSelector, Scheduling, SpreadRule, Taint, Topology,
-    VpcCni,
+    VpcCni, WINDOWS_VOLUME_GIB,
 };
 use super::machines::{
     Beside, Chips, Description, Extent, Extras, GroupKind, Instances, Machines, Stage, Tenant,

@@ -8,6 +8,7 @@ use super::options::PlanOptions;
 use crate::catalog::NodeFacts;
 use crate::input::cluster::{
     Cluster, DEFAULT_VOLUME_GIB, Disk, ImageFamily, Kubelet, NodePool, Pods, VpcCni,
+    WINDOWS_VOLUME_GIB,
 };
 use crate::input::{DEVICES, Device};
 use crate::model::{Arch, Attribute, GIB, MIB, Resource};
@@ -316,7 +317,7 @@ impl NodeSetup<'_> {
             (Some(Dimension::Memory), _) => memory_capacity_bytes(facts),
             (Some(Dimension::Disk), _) => match self.pool.disk() {
                 Some(disk) => disk_bytes(disk, facts),
-                None => DEFAULT_VOLUME_GIB * GIB,
+                None => self.default_volume_gib() * GIB,
             },
             (Some(Dimension::Device(Device::PodEni)), _) => 0,
             (Some(Dimension::Device(device)), _) => devices(facts, device),
@@ -326,11 +327,20 @@ impl NodeSetup<'_> {
         }
     }
 
+    /// Without a node class.
+    pub fn default_volume_gib(self) -> i64 {
+        if self.offer.os.is_windows() {
+            WINDOWS_VOLUME_GIB
+        } else {
+            DEFAULT_VOLUME_GIB
+        }
+    }
+
     /// The smallest root volume, in GiB, that leaves pods so much ephemeral storage.
     pub fn volume_gib_for(self, bytes: i64) -> i64 {
         const LARGEST_GIB: i64 = 64 << 10;
         let holds = |gib: &i64| left_of_disk(gib * GIB, &self.pool.kubelet) >= bytes;
-        (DEFAULT_VOLUME_GIB..LARGEST_GIB)
+        (self.default_volume_gib()..LARGEST_GIB)
             .find(holds)
             .unwrap_or(LARGEST_GIB)
     }

@@ -34,10 +34,10 @@ pub fn machines(group: &NodeGroup) -> Result<Machines> {
     if offer.item.capacity == Capacity::Spot || group.zone.is_some() {
         description.set_zones(&Zone::ids(&group.equivalent_zones))?;
     }
-    if let Some(gib) = group.volume_gib()
+    if group.setup.pool.disk().is_none()
         && let Some(Extra::Volume(data)) = description.disks.iter_mut().flatten().last()
     {
-        data.gib = data.gib.max(gib.unsigned_abs());
+        data.gib = data.gib.max(group.volume_gib().unsigned_abs());
     }
 
     let tenants = group.all_pods().map(|(pods, on_each)| Tenant {

@@ -25,6 +25,12 @@ const DEVICE_LABELS: [(&str, HasDevice); 5] = [
     ("vpc.amazonaws.com/efa", |it| it.efa_interfaces > Some(0)),
 ];
 
+/// EKS puts these on the nodes of a managed group.
+pub const MANAGED_GROUP_LABELS: [&str; 2] = [
+    "eks.amazonaws.com/nodegroup",
+    "eks.amazonaws.com/nodegroup-image",
+];
+
 /// Whether a hardware label only says that a device is there, so that its value is known.
 pub fn is_about_presence(key: &str) -> bool {
     let is_of_device = DEVICE_LABELS
@@ -169,13 +175,9 @@ pub fn drop_kinds_without_image(store: &Store, offers: &mut NodeOffers) -> Resul
 fn label_after_launch(pool: &NodePool, key: &str) -> Option<&'static str> {
     let is_managed =
         pool.name.is_none() && !pool.is_auto_mode() && !pool.labels.contains_key(POOL_LABEL);
-    match key {
-        "k8s.io/cloud-provider-aws" => Some(""),
-        "eks.amazonaws.com/nodegroup" | "eks.amazonaws.com/nodegroup-image" if is_managed => {
-            Some("")
-        }
-        _ => None,
-    }
+    let is_there =
+        key == "k8s.io/cloud-provider-aws" || is_managed && MANAGED_GROUP_LABELS.contains(&key);
+    is_there.then_some("")
 }
 
 /// Keeps the kinds that are also among `others`.

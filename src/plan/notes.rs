@@ -40,8 +40,8 @@ codes! {
     UNPRICED_NODES = Code::info("unpriced-nodes", "Today's cost lacks nodes that have no price");
 
     // A plan as node groups or NodePools.
-    LABELS_NOT_SET = Code::shortfall("labels-not-set", "Pods select labels that the printed groups or pools cannot give");
-    NODE_CLASS_NOT_CARRIED = Code::shortfall("node-class-not-carried", "The printed groups lack settings of a node class");
+    LABELS_NOT_SET = Code::shortfall("labels-not-set", "Pods select by labels that the printed groups or pools would set otherwise");
+    NODE_CLASS_NOT_CARRIED = Code::shortfall("node-class-not-carried", "The printed groups or pools lack settings of their nodes that the plan counts on");
     NEEDS_LAUNCH_TEMPLATE = Code::shortfall("needs-launch-template", "The printed groups need a launch template for their tenancy");
     SPARE_ROOM_NOT_KEPT = Code::shortfall("spare-room-not-kept", "The printed pools cannot keep the room of `--survive`, `--headroom` or `--min-nodes`");
     PARTIAL_NODE_CLASS = Code::info("partial-node-class", "Only the `maxPods` of a node class is printed");

@@ -121,7 +121,10 @@ pub fn plan(
         on_arm64,
         checked,
     } = fleets;
-    let solution = Solution::new(&eligibility, &problem, &packing);
+    let mut solution = Solution::new(&eligibility, &problem, &packing);
+    if let Some(checked) = &checked {
+        solution.size_disks(&checked.most_disk_bytes);
+    }
     let (hourly, unplaced) = (packing.cost(), solution.unplaced());
 
     let used_offers = || solution.groups.iter().map(|group| group.setup.offer);

@@ -80,6 +80,7 @@ fn pod_profile(eligibility: &Eligibility, kinds: &[usize], pods: &Pods) -> PodPr
         keeps_its_zone: pods.scheduling.volumes.is_lasting,
         written_at: pods.identity.revision,
         requests: requests(pods),
+        disk_bytes: Dimension::Disk.demand(pods),
         may_land: kinds.iter().map(|&kind| allowed[kind]).collect(),
         ..PodProfile::default()
     };

@@ -12,7 +12,7 @@ use super::page::hourly_and_monthly;
 use super::problem::Workload;
 use super::search::Checked;
 use super::solution::{NodeGroup, Solution};
-use crate::input::cluster::{DEFAULT_VOLUME_GIB, Pods, Topology};
+use crate::input::cluster::{Pods, Topology};
 use crate::input::notes::not_honoured;
 use crate::input::{Device, Meaning, Requirement};
 use crate::model::note::{Note, flag};
@@ -189,12 +189,12 @@ pub fn on_written_order(solution: &Solution, checked: &Checked) -> Option<Note> 
 }
 
 fn on_chosen_zones(solution: &Solution) -> Option<Note> {
-    if !solution.problem.has_zone_rules {
+    if !solution.problem.workloads.iter().any(|it| it.has_zone_rule) {
         return None;
     }
     on_any(CHOSEN_ZONES, solution.chosen_zones(), |zones| {
         format!(
-            "some pods have rules by zone, so the cluster is planned in {zones}; give your own \
+            "some pods have zone constraints, so the cluster is planned in {zones}; give your own \
              with {}",
             flag("zones")
         )
@@ -423,11 +423,10 @@ fn on_root_volumes(solution: &Solution) -> Option<Note> {
     let gib = solution
         .groups
         .iter()
-        .filter_map(NodeGroup::volume_gib)
+        .filter_map(NodeGroup::larger_volume_gib)
         .max()?;
     Some(LARGER_VOLUME.note(format!(
-        "ephemeral-storage needs root volumes of up to {gib} GiB, and the default is \
-         {DEFAULT_VOLUME_GIB}"
+        "ephemeral-storage needs root volumes of up to {gib} GiB, which is above the default"
     )))
 }
 

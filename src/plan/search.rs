@@ -2,7 +2,7 @@
 //!
 //! Each search counts its own steps, so running them on threads changes no result.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::thread;
 
 use super::eligibility::Eligibility;
@@ -35,6 +35,8 @@ pub struct Checked {
     pub blocked: BTreeSet<usize>,
     /// Those that can stay Pending in the order of the input.
     pub pending_as_written: BTreeSet<usize>,
+    /// For each kind, the most ephemeral storage that one node held.
+    pub most_disk_bytes: BTreeMap<usize, i64>,
     pub tight: Money,
     pub surviving_node: Option<Money>,
     pub surviving_zone: Option<Money>,
@@ -139,16 +141,18 @@ fn model(
             return None;
         }
         let found = schedulable(problem, scheduling, left_out, Some(loss), Effort::Quick)?;
-        found.blocked.is_empty().then(|| found.packing.cost())
+        (found.blocked.is_empty() && found.is_within_limits).then(|| found.packing.cost())
     };
     thread::scope(|scope| {
         let estimates = scope.spawn(|| [Loss::Node, Loss::Zone].map(surviving));
         let plan = schedulable(problem, scheduling, left_out, survives, Effort::Full);
         let [surviving_node, surviving_zone] = joined(estimates);
+        // Nodes that survive the loss of a zone also survive that of a node, unless a spread goes on
+        // counting the node's zone.
+        let also_for_a_node = surviving_zone.filter(|_| problem.spreads.is_empty());
         Some(Modelled {
             plan: plan?,
-            // Nodes that survive the loss of a zone also survive that of a node.
-            surviving_node: surviving_node.into_iter().chain(surviving_zone).min(),
+            surviving_node: surviving_node.into_iter().chain(also_for_a_node).min(),
             surviving_zone,
         })
     })
@@ -173,7 +177,9 @@ fn beside_tight(modelled: Modelled, tight: &Fleets) -> Fleets {
             orders: plan.orders,
             blocked: plan.blocked,
             pending_as_written: plan.pending_as_written,
-            tight: tight_cost,
+            most_disk_bytes: plan.most_disk_bytes,
+            // The plan's placement is a packing too.
+            tight: tight_cost.min(cost),
             surviving_node: modelled.surviving_node.map(at_least_the_plan),
             surviving_zone: modelled.surviving_zone.map(at_least_the_plan),
         }),

@@ -9,8 +9,8 @@ use super::offers::Zone;
 use super::problem::{ClusterProblem, Workload};
 use super::unschedulable::Unschedulable;
 use super::zones::{Zones, zones_of};
-use crate::input::cluster::{DEFAULT_VOLUME_GIB, Pods};
-use crate::model::{Money, ZoneSet};
+use crate::input::cluster::Pods;
+use crate::model::{GIB, Money, ZoneSet};
 use crate::packing::Packing;
 
 pub struct Solution<'a> {
@@ -32,6 +32,8 @@ pub struct NodeGroup<'a> {
     pub workloads: Vec<(&'a Workload<'a>, u32)>,
     /// The DaemonSets that run on these nodes.
     pub daemons: Vec<&'a Pods>,
+    /// The most ephemeral storage that workloads took on such a node, in any order of arrival.
+    most_disk_bytes: i64,
     /// They are among the nodes that `--min-nodes` spreads over the zones.
     is_spread_by_min_nodes: bool,
     /// `None` where the nodes need not be tied to a zone.
@@ -59,10 +61,21 @@ impl<'a> NodeGroup<'a> {
         amounts.fold(0, i64::saturating_add)
     }
 
-    /// The root volume that the pods' ephemeral storage needs, if the default is too small.
-    pub fn volume_gib(&self) -> Option<i64> {
-        let gib = self.setup.volume_gib_for(self.requested(Dimension::Disk));
-        (gib > DEFAULT_VOLUME_GIB && self.setup.pool.disk().is_none()).then_some(gib)
+    /// The disk of its node class, or else the one that its pods' ephemeral storage needs.
+    pub fn volume_gib(&self) -> i64 {
+        if let Some(disk) = self.setup.pool.disk() {
+            return (disk.volume_bytes - 1) / GIB + 1;
+        }
+        let of_daemons = self.daemons.iter().map(|it| Dimension::Disk.demand(it));
+        let at_most = of_daemons.fold(self.most_disk_bytes, i64::saturating_add);
+        self.setup
+            .volume_gib_for(at_most.max(self.requested(Dimension::Disk)))
+    }
+
+    /// That disk, if no node class sets it and the default is too small.
+    pub fn larger_volume_gib(&self) -> Option<i64> {
+        let is_larger = |gib: &i64| *gib > self.setup.default_volume_gib();
+        Some(self.volume_gib()).filter(|gib| self.setup.pool.disk().is_none() && is_larger(gib))
     }
 }
 
@@ -104,6 +117,17 @@ impl<'a> Solution<'a> {
         solution
     }
 
+    /// The scheduler may put other pods on a node than those listed, so its disk must hold so many
+    /// bytes, by the kinds of the problem.
+    pub fn size_disks(&mut self, most_bytes: &BTreeMap<usize, i64>) {
+        for (&kind, &bytes) in most_bytes {
+            let kind = self.problem.kinds[kind];
+            for group in self.groups.iter_mut().filter(|it| it.kind == kind) {
+                group.most_disk_bytes = bytes;
+            }
+        }
+    }
+
     /// The input's workloads and DaemonSets, placed or not.
     pub fn all_pods(&self) -> impl Iterator<Item = &Pods> {
         let cluster = self.eligibility.cluster;
@@ -128,6 +152,7 @@ impl<'a> Solution<'a> {
             cost: cost - eligibility.offers.offer(kind).extras,
             workloads: workloads.collect(),
             daemons: eligibility.daemons_on(kind).map(daemon).collect(),
+            most_disk_bytes: 0,
             is_spread_by_min_nodes: false,
             zone: None,
             equivalent_zones: Vec::new(),

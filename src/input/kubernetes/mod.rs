@@ -33,7 +33,7 @@ pub use fargate::fargate_size;
 pub use id::namespace_or_default;
 pub use label_selector::{Labels, Neighbour, PodSelector};
 pub use node::Node;
-pub use node_class::{DEFAULT_VOLUME_GIB, Disk, ImageFamily, Kubelet};
+pub use node_class::{DEFAULT_VOLUME_GIB, Disk, ImageFamily, Kubelet, WINDOWS_VOLUME_GIB};
 pub use node_pool::{CLASS_LABEL, NodePool, PLANNED_NODE, POOL_LABEL};
 pub use objects::{Objects, known_kinds};
 pub use pod::LaunchType;

@@ -15,7 +15,7 @@ use crate::model::note::Note;
 use crate::request::quantity::{manifest_bytes, millicores, number};
 
 pub const DEFAULT_VOLUME_GIB: i64 = 20;
-const WINDOWS_VOLUME_GIB: i64 = 50;
+pub const WINDOWS_VOLUME_GIB: i64 = 50;
 const AUTO_MODE_VOLUME_GIB: i64 = 80;
 /// Karpenter and Auto Mode give Bottlerocket's system this much.
 const SYSTEM_VOLUME_GIB: u64 = 4;

@@ -90,6 +90,8 @@ pub struct PodProfile {
     /// Its position in the input.
     pub written_at: usize,
     pub requests: Requests,
+    /// Its request for ephemeral storage.
+    pub disk_bytes: i64,
     /// For each kind, whether the filters let the pod onto it. They allow more than the shape's
     /// `may_use`: nothing keeps a plain pod off a GPU node that has no taint.
     pub may_land: Vec<bool>,

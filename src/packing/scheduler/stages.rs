@@ -1,6 +1,6 @@
 //! The stages of the search, from the fleets that it starts with to one placement of the pods.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::fleet::{Fleet, Market};
 use super::model::Model;
@@ -18,6 +18,8 @@ const USUAL_ORDERS: usize = 600;
 const MOST_ORDERS: usize = 1000;
 /// The order of the input is run so many times, each with other ties between nodes.
 const WRITTEN_ORDERS: usize = 8;
+/// Disks are sized for the fullest node of so many orders.
+const DISK_ORDERS: usize = 200;
 
 /// A miniature of a cluster keeps at least so many pods, pods of the average shape, and nodes.
 const MINIATURE_PODS: usize = 1000;
@@ -40,6 +42,9 @@ pub struct Scheduled {
     /// Other shapes, which can stay Pending in the order of the input. That order never changes the
     /// nodes, so that the same objects always get the same ones.
     pub pending_as_written: BTreeSet<usize>,
+    /// For each kind, the most ephemeral storage that one node held.
+    pub most_disk_bytes: BTreeMap<usize, i64>,
+    pub is_within_limits: bool,
 }
 
 /// The best fleets that pass a few orders.
@@ -96,14 +101,18 @@ pub fn schedulable(
     let single_type = single_type.and_then(|OneType { kinds, fleet: one }| {
         let of_type = Market::new(&model, &kinds);
         let one = search.grow(&of_type, one, FIRST_ORDERS, f64::INFINITY)?;
-        if market.rating(&one) >= market.rating(&fleet) {
+        // A plan must never cost more than the fleet that it is compared with. CPU credits depend on
+        // the placement, so the rating alone does not settle that.
+        let cost = |fleet: &Fleet| placement(&model, fleet, left_out).map(|it| it.cost());
+        let is_better = |one: &Fleet| {
+            market.rating(one) < market.rating(&fleet)
+                || cost(one).is_some_and(|it| Some(it) < cost(&fleet))
+        };
+        if !is_better(&one) {
             return Some(one);
         }
-        // A plan must never cost more than the fleet that it is compared with.
         let one = search.grow(&of_type, one, orders, f64::INFINITY)?;
-        if market.rating(&one) < market.rating(&fleet)
-            && (market.is_within_limits(&one) || !market.is_within_limits(&fleet))
-        {
+        if is_better(&one) && (market.is_within_limits(&one) || !market.is_within_limits(&fleet)) {
             fleet = one.clone();
         }
         Some(one)
@@ -120,6 +129,8 @@ pub fn schedulable(
         orders,
         blocked: search.blocked,
         pending_as_written,
+        most_disk_bytes: most_disk_bytes(&model, &fleet, orders.min(DISK_ORDERS)),
+        is_within_limits: market.is_within_limits(&fleet),
     })
 }
 
@@ -238,4 +249,30 @@ fn placement(model: &Model, fleet: &Fleet, left_out: &[u32]) -> Option<Packing> 
         });
     }
     Some(packing)
+}
+
+/// Nodes of one offer get the same figure, whatever their zone.
+fn most_disk_bytes(model: &Model, fleet: &Fleet, orders: usize) -> BTreeMap<usize, i64> {
+    let pods = &model.scheduling.pods;
+    let shapes = Vec::from_iter((0..pods.len()).filter(|&shape| pods[shape].disk_bytes > 0));
+    let mut most = BTreeMap::new();
+    if shapes.is_empty() {
+        return most;
+    }
+    for order in (0..orders).map(Order::numbered) {
+        let run = model.run(fleet, order);
+        for (node, kind) in run.nodes() {
+            let bytes = |&shape: &usize| {
+                pods[shape]
+                    .disk_bytes
+                    .saturating_mul(run.pods_on(node, shape).into())
+            };
+            let held = shapes.iter().map(bytes).fold(0, i64::saturating_add);
+            for twin in model.twins[kind].clone() {
+                let known = most.entry(twin).or_default();
+                *known = held.max(*known);
+            }
+        }
+    }
+    most
 }

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 use super::{can_replace, grouped, is_in_domains, kinds_beside, on_lacking_labels, unique, yaml};
 use crate::error::Result;
 use crate::input::Device;
-use crate::input::cluster::{DEFAULT_VOLUME_GIB, ImageFamily};
+use crate::input::cluster::ImageFamily;
 use crate::model::note::Note;
-use crate::model::{Attribute, Capacity, GIB, Tenancy, ZoneSet};
+use crate::model::{Attribute, Capacity, Tenancy, ZoneSet};
 use crate::plan::allocatable::{Dimension, managed_max_pods};
 use crate::plan::notes::{NEEDS_LAUNCH_TEMPLATE, NODE_CLASS_NOT_CARRIED, on_any};
 use crate::plan::offers::Zone;
@@ -42,7 +42,7 @@ pub fn eksctl(solution: &Solution) -> Result<(String, Vec<Note>)> {
     }
     let offers = solution.eligibility.offers;
     let cluster_zones = cluster_zones(solution);
-    let alike = grouped(solution, |group| {
+    let alike = grouped(&solution.groups, |group| {
         let offer = group.setup.offer;
         let launch = (offer.facts.id, offer.item.capacity, offer.os);
         (offer.pool, launch, group_zones(group, cluster_zones))
@@ -192,10 +192,8 @@ fn managed_group(
     let zones = Vec::from_iter(zones.iter().map(|it| it.name.as_ref().or(it.id.as_ref())));
     let slots = first.setup.allocatable(Dimension::Pods);
     let max_pods = (slots != managed_max_pods(&offer.facts)).then_some(slots);
-    let volume_gib = groups.iter().filter_map(|group| group.volume_gib()).max();
-    let volume_gib = volume_gib.or(pool.disk().map(|disk| (disk.volume_bytes - 1) / GIB + 1));
     // eksctl's own default is four times the disk that the plan is priced with.
-    let volume_gib = volume_gib.unwrap_or(DEFAULT_VOLUME_GIB);
+    let volume_gib = groups.iter().map(|group| group.volume_gib()).max();
     let mut labels = pool.labels.clone();
     labels.retain(|key, _| !is_reserved(key));
     // eksctl has no field for tenancy, and refuses three of its own beside a launch template.

@@ -1,19 +1,24 @@
 //! A plan as Karpenter's NodePools, with the node classes that need another `maxPods`.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::ptr;
 
 use serde_json::{Value, json};
 
-use super::{can_replace, grouped, is_in_domains, kinds_beside, on_lacking_labels, unique, yaml};
+use super::node_classes::{self, NodeClass, has_own_kubelet, node_classes};
+use super::{
+    can_replace, fill_from, grouped, is_in_domains, kinds_beside, on_lacking_labels, unique, yaml,
+};
 use crate::error::Result;
-use crate::input::cluster::{CLASS_LABEL, COMPUTE_TYPE, NodePool, POOL_LABEL};
+use crate::input::Requirement;
+use crate::input::cluster::{COMPUTE_TYPE, NodePool, POOL_LABEL, Pods};
 use crate::model::note::{Note, flag};
 use crate::model::words::some_of;
 use crate::model::{Capacity, Os, Tenancy};
-use crate::plan::allocatable::Dimension;
 use crate::plan::eligibility::Eligibility;
+use crate::plan::labels::MANAGED_GROUP_LABELS;
 use crate::plan::notes::{
-    KARPENTER_CHOOSES, PARTIAL_NODE_CLASS, SPARE_ROOM_NOT_KEPT, UNUSED_POOLS, on_any,
+    KARPENTER_CHOOSES, LABELS_NOT_SET, SPARE_ROOM_NOT_KEPT, UNUSED_POOLS, on_any,
 };
 use crate::plan::options::PlanOptions;
 use crate::plan::solution::{NodeGroup, Solution};
@@ -35,26 +40,13 @@ pub fn karpenter(solution: &Solution) -> Result<(String, Vec<Note>)> {
     if solution.groups.is_empty() {
         return Ok(Default::default());
     }
-    let (mut documents, mut partial_classes) = (Vec::new(), Vec::new());
-    // All the pools of a class have the same kubelet settings.
-    let mut max_pods_by_class = BTreeMap::new();
-    for groups in grouped(solution, class_name) {
-        let Some(max_pods) = max_pods(solution.eligibility, &groups) else {
-            continue;
-        };
-        let (name, pool) = (class_name(groups[0]), groups[0].setup.pool);
-        max_pods_by_class.insert(name, max_pods);
-        if !has_own_kubelet(pool) {
-            documents.push(node_class(name, pool, max_pods));
-            if pool.class.is_none() {
-                partial_classes.push(name);
-            }
-        }
-    }
+    let classes = node_classes(solution);
+    let mut documents = Vec::from_iter(classes.iter().filter_map(NodeClass::document));
     let mut names = HashSet::new();
-    for groups in grouped(solution, pool_key) {
-        let max_pods = max_pods_by_class.get(class_name(groups[0])).copied();
-        let mut pool = node_pool(solution, &groups, max_pods);
+    for groups in grouped(&solution.groups, pool_key) {
+        let has_them = |class: &&NodeClass| class.groups.iter().any(|it| ptr::eq(*it, groups[0]));
+        let class = classes.iter().find(has_them).unwrap_or(&classes[0]);
+        let mut pool = node_pool(solution, &groups, class);
         let name = groups[0].setup.pool.labels.get(POOL_LABEL);
         pool["metadata"]["name"] = json!(unique(name.map_or("planned", |it| it), &mut names));
         documents.push(pool);
@@ -70,14 +62,10 @@ pub fn karpenter(solution: &Solution) -> Result<(String, Vec<Note>)> {
          plan's",
     )];
     notes.extend(on_spare_room(solution.eligibility.options));
-    notes.extend(on_any(PARTIAL_NODE_CLASS, partial_classes, |classes| {
-        format!(
-            "the input lacks the EC2NodeClass {classes}, so only its maxPods is printed; merge that \
-             into yours with `kubectl apply --server-side`"
-        )
-    }));
+    notes.extend(node_classes::notes(&classes));
     notes.extend(on_unused_pools(solution));
     notes.extend(on_labels(solution));
+    notes.extend(on_own_labels(solution));
     Ok((text, notes))
 }
 
@@ -97,27 +85,17 @@ fn pool_key<'a>(group: &'a NodeGroup) -> PoolKey<'a> {
     }
 }
 
-fn node_class(name: &str, pool: &NodePool, max_pods: i64) -> Value {
-    let mut class = json!({
-        "apiVersion": "karpenter.k8s.aws/v1",
-        "kind": "EC2NodeClass",
-        "metadata": {"name": name},
-    });
-    if let Some(given) = &pool.class {
-        fill_from(&mut class, &given.manifest);
-    }
-    class["spec"]["kubelet"]["maxPods"] = json!(max_pods);
-    class
-}
-
-fn node_pool(solution: &Solution, groups: &[&NodeGroup], max_pods: Option<i64>) -> Value {
-    let pool = groups[0].setup.pool;
+fn node_pool(solution: &Solution, groups: &[&NodeGroup], class: &NodeClass) -> Value {
+    let (pool, max_pods) = (groups[0].setup.pool, class.max_pods);
     let mut document = json!({"apiVersion": "karpenter.sh/v1", "kind": "NodePool", "metadata": {}});
     fill_from(&mut document, &pool.manifest);
     if pool.name.is_none() {
         document["spec"] = new_spec(solution, groups);
     }
     let node_spec = &mut document["spec"]["template"]["spec"];
+    if pool.name.is_none() || pool.class.is_some() {
+        node_spec["nodeClassRef"]["name"] = json!(class.name);
+    }
     if max_pods.is_some() && has_own_kubelet(pool) {
         node_spec["kubelet"]["maxPods"] = json!(max_pods);
     }
@@ -126,56 +104,10 @@ fn node_pool(solution: &Solution, groups: &[&NodeGroup], max_pods: Option<i64>) 
     document
 }
 
-/// Takes over the top-level fields that the manifest sets.
-fn fill_from(document: &mut Value, manifest: &Value) {
-    for (key, value) in manifest.as_object().into_iter().flatten() {
-        if !value.is_null() {
-            document[key] = value.clone();
-        }
-    }
-}
-
-/// Before `v1`, the kubelet's settings stood in the pool.
-fn has_own_kubelet(pool: &NodePool) -> bool {
-    pool.manifest["apiVersion"] == "karpenter.sh/v1beta1"
-}
-
 /// Whether the nodes are arm64, Windows or spot only because some pods require that.
 fn is_on_request(group: &NodeGroup) -> bool {
     let offer = group.setup.offer;
     offer.is_arm_unasked() || offer.os.is_windows() || offer.is_spot_on_request
-}
-
-fn class_name<'a>(group: &'a NodeGroup) -> &'a str {
-    let pool = group.setup.pool;
-    match pool.class_name.as_ref().or(pool.labels.get(CLASS_LABEL)) {
-        Some(name) => name,
-        None if group.setup.offer.os.is_windows() => "windows",
-        None => "default",
-    }
-}
-
-/// The `maxPods` for the nodes of one class, if they need one. It is one number for all types, so
-/// a type that has addresses for fewer pods cannot be listed.
-fn max_pods(eligibility: &Eligibility, groups: &[&NodeGroup]) -> Option<i64> {
-    if !groups.iter().any(|group| group.setup.needs_max_pods()) {
-        return None;
-    }
-    let each = || groups.iter().map(|group| group.setup.max_pods());
-    let pod_counts = groups.iter().map(|it| it.requested(Dimension::Pods));
-    let fullest = pod_counts.max()?;
-    let enough = each().filter(|&max_pods| max_pods >= fullest).min()?;
-    let keeps_a_type = |group: &&NodeGroup| {
-        let mut kinds = kinds_beside(eligibility, group).into_iter();
-        kinds.any(|kind| {
-            eligibility.setup(kind).max_pods() >= enough && can_replace(eligibility, kind, group)
-        })
-    };
-    if groups.iter().all(keeps_a_type) {
-        return Some(enough);
-    }
-    // Karpenter then launches more nodes than the plan has, but every pod gets one.
-    each().min()
 }
 
 fn one_of<T: Ord + serde::Serialize>(key: &str, values: impl IntoIterator<Item = T>) -> Value {
@@ -225,7 +157,7 @@ fn new_spec(solution: &Solution, groups: &[&NodeGroup]) -> Value {
         "template": {
             "metadata": (!labels.is_empty()).then(|| json!({"labels": labels})),
             "spec": {
-                "nodeClassRef": {"group": group, "kind": kind, "name": class_name(first)},
+                "nodeClassRef": {"group": group, "kind": kind},
                 "requirements": requirements,
             },
         },
@@ -355,5 +287,29 @@ fn on_labels(solution: &Solution) -> Option<Note> {
             }
         };
         pools.iter().any(is_lacking)
+    })
+}
+
+/// Without a pool in the input, the plan takes its nodes to be a managed group's. Karpenter's have
+/// other labels, so other pods may run on them.
+fn on_own_labels(solution: &Solution) -> Option<Note> {
+    let pools = Vec::from_iter(solution.groups.iter().map(|group| group.setup.pool));
+    let differs = |requirement: &Requirement| {
+        let key = requirement.key.as_str();
+        let is_left_open = |pool: &&NodePool| pool.name.is_none() && !pool.labels.contains_key(key);
+        let has_one = ["true", ""]
+            .iter()
+            .any(|it| requirement.is_met_by(Some(it)));
+        (NodePool::is_always_labelled(key) || MANAGED_GROUP_LABELS.contains(&key))
+            && has_one != requirement.is_met_by(None)
+            && pools.iter().any(is_left_open)
+    };
+    let is_affected = |pods: &&Pods| pods.scheduling.requirements().any(differs);
+    let affected = solution.all_pods().filter(is_affected);
+    on_any(LABELS_NOT_SET, affected.map(|it| &it.subject), |objects| {
+        format!(
+            "these tell Karpenter's nodes from a managed group's, and the plan is for the latter; \
+             add a NodePool to the input: {objects}"
+        )
     })
 }

@@ -2,6 +2,7 @@
 
 mod eksctl;
 mod karpenter;
+mod node_classes;
 
 use std::collections::HashSet;
 
@@ -18,11 +19,11 @@ use crate::output::yaml::write_document;
 
 /// The groups that have the same key, in the plan's order.
 fn grouped<'a, K: PartialEq>(
-    solution: &'a Solution,
+    groups: impl IntoIterator<Item = &'a NodeGroup<'a>>,
     key: impl Fn(&'a NodeGroup) -> K,
 ) -> Vec<Vec<&'a NodeGroup<'a>>> {
     let mut all: Vec<(K, Vec<&NodeGroup>)> = Vec::new();
-    for group in &solution.groups {
+    for group in groups {
         let own_key = key(group);
         match all.iter_mut().find(|(known, _)| *known == own_key) {
             Some((_, alike)) => alike.push(group),
@@ -30,6 +31,15 @@ fn grouped<'a, K: PartialEq>(
         }
     }
     all.into_iter().map(|(_, alike)| alike).collect()
+}
+
+/// Takes over the top-level fields that the manifest sets.
+fn fill_from(document: &mut Value, manifest: &Value) {
+    for (key, value) in manifest.as_object().into_iter().flatten() {
+        if !value.is_null() {
+            document[key] = value.clone();
+        }
+    }
 }
 
 fn yaml(document: &Value) -> Result<String> {

@@ -119,6 +119,94 @@ fn max_pods_goes_into_the_whole_class_or_an_old_pool_and_only_where_it_is_needed
 }
 
 #[test]
+fn pools_that_need_different_max_pods_get_a_class_each() {
+    // With prefixes, 110 pods fit an m5.4xlarge, and a t3.micro has addresses for 32 beside EKS's two.
+    let pool_of = |name: &str, instance_type| {
+        let mut pool = pool_requiring(json!([one_of(TYPE, &[instance_type])]));
+        pool["metadata"]["name"] = json!(name);
+        pool
+    };
+    let on = |name, replicas| {
+        let selector = selecting("karpenter.sh/nodepool", name);
+        deployment(name, replicas, ["10m", "1Mi"], selector)
+    };
+    let mut objects = vec![
+        pool_of("big", "m5.4xlarge"),
+        pool_of("small", "t3.micro"),
+        on("big", 100),
+        on("small", 1),
+    ];
+    let flags = "--prefix-delegation --strict -o karpenter";
+    run(&objects, flags).exits(1).says("maxPods 34");
+
+    objects.push(node_class(
+        json!({"role": "nodes", "amiSelectorTerms": [{"alias": "al2023@latest"}]}),
+    ));
+    let documents = printed(&objects, flags);
+    let summary = documents.iter().map(|it| {
+        let class = &it["spec"]["template"]["spec"]["nodeClassRef"]["name"];
+        json!([
+            it["metadata"]["name"],
+            it["spec"]["kubelet"]["maxPods"],
+            class
+        ])
+    });
+    let expected = json!([
+        ["tuned-big", 110, null],
+        ["tuned-small", 34, null],
+        ["big", null, "tuned-big"],
+        ["small", null, "tuned-small"],
+    ]);
+    assert_eq!(Value::from_iter(summary), expected);
+}
+
+#[test]
+fn a_disk_holds_all_that_the_scheduler_may_put_on_its_node() {
+    let mut build = deployment("build", 2, ["100m", "100Mi"], json!({}));
+    let container = &mut build["spec"]["template"]["spec"]["containers"][0];
+    container["resources"]["requests"]["ephemeral-storage"] = json!("30Gi");
+    let build = [build];
+    // The kubelet keeps a tenth and 1 GiB: 35 GiB leave room for one pod, and 68 for both.
+    for (more, gib) in [("", 35), ("--survive node", 68)] {
+        let flags = format!("--packing scheduler --include m5.large {more}");
+        let config = printed(&build, &format!("{flags} -o eksctl")).remove(0);
+        let groups = config["managedNodeGroups"].as_array().unwrap();
+        assert_eq!(
+            Vec::from_iter(groups.iter().map(|it| &it["volumeSize"])),
+            [gib, gib]
+        );
+    }
+    run(&build, "--strict -o karpenter")
+        .exits(1)
+        .says("blockDeviceMappings");
+}
+
+#[test]
+fn a_windows_group_gets_the_disk_that_its_image_needs() {
+    let sandbox = Sandbox::new();
+    let prices = "region,os,instance_type,price\nus-east-1,windows,m5.large,0.188\n";
+    sandbox.pipe("import -", prices).ok();
+    let iis = small("iis", 1, selecting("kubernetes.io/os", "windows"));
+    let config = &documents(run_in(&sandbox, &[iis], "-o eksctl"))[0];
+    assert_eq!(config["managedNodeGroups"][0]["volumeSize"], 50);
+}
+
+#[test]
+fn new_pools_fall_short_where_pods_tell_them_from_managed_groups() {
+    let requiring = |operator| {
+        let requirement = json!({"key": "karpenter.sh/nodepool", "operator": operator});
+        small("agent", 1, any_of(&[json!([requirement])]))
+    };
+    for agent in [
+        requiring("DoesNotExist"),
+        as_daemon_set(requiring("Exists")),
+    ] {
+        let output = run(&[agent, web()], "--strict -o karpenter").exits(1);
+        output.says("add a NodePool");
+    }
+}
+
+#[test]
 fn new_pools_carry_what_their_pods_select() {
     let pool_for = |key, value| {
         let pods = small("web", 1, selecting(key, value));

@@ -245,6 +245,39 @@ fn a_pod_that_is_tied_to_a_zone_cannot_survive_it() {
 }
 
 #[test]
+fn a_type_that_only_one_zone_offers_does_not_hold_the_whole_cluster() {
+    // Of these two, use1-az3 offers only the older, which costs more.
+    let flags = "--packing scheduler --include m5.large,m4.large --zones use1-az1,use1-az3";
+    let both = BTreeSet::from(["use1-az1", "use1-az3"]);
+    let spread = deployment(
+        "web",
+        4,
+        ["100m", "100Mi"],
+        spreading(term("web", ZONE), json!({})),
+    );
+    for (web, more) in [
+        (sized("web", 4, "100m"), ""),
+        (sized("web", 4, "100m"), "--survive zone"),
+        (sized("web", 4, "100m"), "--min-nodes 2"),
+        (spread, ""),
+    ] {
+        let plan = plan(&[web], &format!("{flags} {more}"));
+        assert_eq!(zones(&plan), both, "{more}");
+        assert_eq!(plan["total"]["hourly"], 0.196, "{more}");
+    }
+}
+
+#[test]
+fn no_spare_is_offered_beyond_the_limits_of_a_pool() {
+    for (cpus, has_spare) in [("4", false), ("6", true)] {
+        let mut limited = pool("main", "m5.large", json!({}));
+        limited["spec"]["limits"] = json!({"cpu": cpus});
+        let plan = plan(&[limited, sized("web", 2, "1500m")], ON_M5_LARGE);
+        assert_eq!(!plan["surviving_node"].is_null(), has_spare, "{cpus}");
+    }
+}
+
+#[test]
 fn a_tight_packing_cannot_be_asked_to_survive() {
     run(&[sized("web", 2, "1")], "--survive node")
         .exits(2)
