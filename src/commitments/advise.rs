@@ -16,10 +16,10 @@ use crate::catalog::Store;
 use crate::cost::notes::PLANNED_ON_TOP;
 use crate::error::{Result, Spelling, invalid};
 use crate::input::usage::notes::{HELD_CUT_OFF, USAGE_OVERLAPS};
-use crate::input::usage::{Family, HOUR, Kind, Resource, Usage};
+use crate::input::usage::{Family, Kind, Resource, Usage};
 use crate::model::note::{Note, messages};
 use crate::model::words::Notes;
-use crate::model::{Commitment, CommitmentKind, HOURS_PER_MONTH, Moment, Payment};
+use crate::model::{Commitment, CommitmentKind, HOUR, HOURS_PER_MONTH, Moment, Payment};
 use crate::select::notes::stale_prices;
 
 const WEEK: usize = 7 * 24;

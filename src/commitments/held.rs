@@ -11,10 +11,7 @@ use crate::error::{Result, invalid};
 use crate::input::usage::{Benefit, Cover, Holding, Kind, Label, Reservation, Series};
 use crate::model::note::Note;
 use crate::model::words::some_of;
-use crate::model::{Commitment, CommitmentKind, Moment, Os, Tenancy, TypeName};
-
-/// In seconds.
-const DAY: i64 = 86_400;
+use crate::model::{Commitment, CommitmentKind, DAY, Moment, Os, Tenancy, TypeName};
 
 /// Their reservations cover one size only.
 const INFLEXIBLE_FAMILIES: [&str; 15] = [

@@ -7,10 +7,10 @@ use jiff::Timestamp;
 
 use super::advice::{CommitmentOption, HeldCommitment};
 use super::rates::refreshes;
-use crate::input::usage::{Benefit, HOUR, Holding, Hours, Kind, Sources};
+use crate::input::usage::{Benefit, Holding, Hours, Kind, Sources};
 use crate::model::note::{Code, Note, codes, flag};
 use crate::model::words::{count, first_of, some_of};
-use crate::model::{Commitment, Region};
+use crate::model::{Commitment, HOUR, Region};
 use crate::output::numbers::{amount, figure};
 
 codes! {

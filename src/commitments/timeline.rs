@@ -6,9 +6,9 @@ use super::held::{Held, Item};
 use super::options::Question;
 use super::rates::Prices;
 use crate::error::{Result, bail, invalid};
-use crate::input::usage::{Cover, HOUR, Hours, Kind, Ledger, Precision, Series};
+use crate::input::usage::{Cover, Hours, Kind, Ledger, Precision, Series};
 use crate::limits::USAGE_HOURS;
-use crate::model::{Moment, ZoneRef};
+use crate::model::{HOUR, Moment, ZoneRef};
 
 /// The hours that the files span, and those of them that are replayed.
 pub struct Period {

@@ -11,6 +11,7 @@ use crate::catalog::NoPrice;
 use crate::extras::{Metered, NoFee};
 use crate::input::machines::{Description, MonthlyHours, Occupancy, Unpriced};
 use crate::model::note::Note;
+use crate::model::words::full_name;
 use crate::model::{
     Capacity, Commitment, Currency, Expense, Market, Meter, Moment, Money, Os, Purchase, Tenancy,
 };
@@ -191,15 +192,6 @@ impl Item {
         let unnamed = || self.product.detail().unwrap_or(&self.kind).into();
         self.full_name().unwrap_or_else(unnamed)
     }
-}
-
-/// Such as `shop/web`.
-pub fn full_name(namespace: &Option<String>, name: &Option<String>) -> Option<String> {
-    let name = name.as_deref()?;
-    Some(match namespace {
-        Some(namespace) => format!("{namespace}/{name}"),
-        None => name.into(),
-    })
 }
 
 impl Charge {

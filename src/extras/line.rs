@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::pricer::{Metered, NoFee};
 use crate::input::machines::{Guess, MonthlyHours};
 use crate::model::Expense;
+use crate::model::words::full_name;
 use crate::request::Subject;
 
 /// So much of one product that is no machine.
@@ -86,11 +87,7 @@ impl ChargeLine {
 
     /// Such as `shop/data`.
     pub(crate) fn full_name(&self) -> Option<String> {
-        let name = self.name.as_deref()?;
-        Some(match &self.namespace {
-            Some(namespace) => format!("{namespace}/{name}"),
-            None => name.into(),
-        })
+        full_name(&self.namespace, &self.name)
     }
 
     /// What a chart calls all the charges of its product.

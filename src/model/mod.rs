@@ -36,7 +36,7 @@ pub use refresh::Refresh;
 pub use region_choice::{ALL, RegionChoice, RegionPattern};
 pub use scores::{Score, Scores};
 pub use slice::*;
-pub use time::{Moment, parse_duration};
+pub use time::{DAY, HOUR, Moment, parse_duration};
 pub use units::{GIB, HOURS_PER_MONTH, MIB, Unit};
 pub use workload::{Amounts, Demand, InitContainer, PodResources, Resource};
 pub use zone_set::ZoneSet;

@@ -9,7 +9,9 @@ use jiff::{Span, SpanRelativeTo, Timestamp};
 use super::words::quoted;
 use crate::error::{Result, invalid};
 
-const DAY: i64 = 86_400;
+/// In seconds, as a [`Moment`] counts.
+pub const HOUR: i64 = 3600;
+pub const DAY: i64 = 24 * HOUR;
 /// A price counts as stale after this long.
 const STALE_AFTER: i64 = 30 * DAY;
 

@@ -153,3 +153,12 @@ impl<T: PartialEq> Extend<T> for Notes<T> {
         notes.into_iter().for_each(|note| self.add(note));
     }
 }
+
+/// Such as `shop/web`.
+pub fn full_name(namespace: &Option<String>, name: &Option<String>) -> Option<String> {
+    let name = name.as_deref()?;
+    Some(match namespace {
+        Some(namespace) => format!("{namespace}/{name}"),
+        None => name.into(),
+    })
+}

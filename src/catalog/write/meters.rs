@@ -67,7 +67,7 @@ impl Writer<'_> {
         self.connection.run(delete, (region, meter, purchase))?;
         for (position, period) in (0_i64..).zip(new) {
             for (above, tier) in &period.price {
-                let insert = "INSERT INTO meter_price VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+                let insert = query!("write/meter_price");
                 let row = (
                     region,
                     meter,

@@ -1,10 +1,8 @@
 //! The headline and the charts of the advice in HTML.
 
 use crate::commitments::advice::{CommitmentAdvice, CommitmentOption};
-use crate::model::Moment;
+use crate::model::{HOUR, Moment};
 use crate::output::html::{Figure, Series, SeriesLook, Step, TimeChart};
-
-const HOUR: i64 = 3600;
 
 /// Of the first option. Only a sound recommendation is called something to buy.
 pub fn figures(advice: &CommitmentAdvice, is_what_if: bool) -> Vec<Figure> {

@@ -2,8 +2,8 @@
 
 use itertools::Itertools;
 
-use crate::cost::charge::full_name;
 use crate::cost::{BillLine, Change};
+use crate::model::words::full_name;
 use crate::model::{Capacity, HOURS_PER_MONTH, Os, Tenancy};
 use crate::output::numbers::or_unknown;
 use crate::output::widths::LAST_RESORT;

@@ -1,11 +1,11 @@
 //! The headline and the charts of a bill in HTML.
 
 use super::summary::has_prices;
-use crate::cost::charge::full_name;
 use crate::cost::grouping::NONE;
 use crate::cost::{Bill, BillLine, BillTotal, LimitKind};
 use crate::error::Result;
 use crate::model::words::count;
+use crate::model::words::full_name;
 use crate::output::Page;
 use crate::output::html::{Bar, BarChart, Figure};
 use crate::output::numbers::grouped;

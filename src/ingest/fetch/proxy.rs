@@ -1,4 +1,4 @@
-//! The proxy variables, in the order that curl and the AWS SDK give them.
+//! The proxy variables. As in the AWS SDK, a scheme's own comes first, and upper case before lower.
 //!
 //! ureq's own reading puts `ALL_PROXY` first, passes over a value that it cannot use, and knows neither
 //! ranges of addresses nor that a name in `NO_PROXY` stands for those below it.

@@ -15,10 +15,7 @@ use crate::io::delimited::read_rows;
 use crate::io::text::Text;
 use crate::model::clue::check_quotes;
 use crate::model::words::{fold, quoted};
-use crate::model::{Moment, TypeName};
-
-const HOUR: i64 = 3600;
-const DAY: i64 = 24 * HOUR;
+use crate::model::{DAY, HOUR, Moment, TypeName};
 
 /// A row with such a cell sums up others.
 const STATISTICS: [&str; 7] = ["min", "minimum", "max", "maximum", "avg", "average", "mean"];

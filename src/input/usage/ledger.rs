@@ -8,12 +8,10 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::kind::{Kind, Skip};
 use crate::error::{Result, bail};
-use crate::model::{HOURS_PER_MONTH, Moment, Scheme};
+use crate::model::{HOUR, HOURS_PER_MONTH, Moment, Scheme};
 
-/// In seconds.
-pub const HOUR: i64 = 3600;
-const DAY: i64 = 24;
-const LONGEST_MONTH: i64 = 31 * DAY;
+const DAY_HOURS: i64 = 24;
+const LONGEST_MONTH: i64 = 31 * DAY_HOURS;
 /// So many instances of each day are watched for an hour that comes twice. A second copy of a
 /// report repeats them all, so a few show it.
 const WATCHED_INSTANCES: usize = 100;
@@ -58,7 +56,7 @@ pub enum Precision {
 pub struct Series {
     pub label: Label,
     /// The quantity in each hour of a day.
-    days: BTreeMap<(Precision, i64), [f64; DAY as usize]>,
+    days: BTreeMap<(Precision, i64), [f64; DAY_HOURS as usize]>,
     pub quantity: f64,
     /// What the report says that the cover took for it.
     pub paid: f64,
@@ -107,7 +105,7 @@ impl Series {
         self.days
             .iter()
             .flat_map(|(&(precision, day), quantities)| {
-                let hours = (day * DAY..).zip(quantities);
+                let hours = (day * DAY_HOURS..).zip(quantities);
                 let used = hours.filter(|(_, quantity)| **quantity != 0.0);
                 used.map(move |(hour, quantity)| (precision, hour, *quantity))
             })
@@ -116,8 +114,8 @@ impl Series {
     fn spread(&mut self, precision: Precision, hours: Hours, quantity: f64) {
         let each = quantity / length(&hours);
         for hour in hours {
-            let day = self.days.entry((precision, hour / DAY)).or_default();
-            day[(hour % DAY) as usize] += each;
+            let day = self.days.entry((precision, hour / DAY_HOURS)).or_default();
+            day[(hour % DAY_HOURS) as usize] += each;
         }
     }
 }
@@ -195,7 +193,7 @@ impl Ledger {
             // A task's vCPU-hours do not show for how long it ran.
             series.spread(Precision::PartTime, hours, quantity);
         } else {
-            let key = (xxh3_64(id.as_bytes()), hours.start / DAY);
+            let key = (xxh3_64(id.as_bytes()), hours.start / DAY_HOURS);
             let run = self.runs.entry(key).or_insert_with(|| Run {
                 hours: hours.clone(),
                 parts: Vec::with_capacity(1),
@@ -231,7 +229,7 @@ impl Ledger {
         quantity: f64,
         id: &str,
     ) -> Result<()> {
-        let watched = self.watched.entry(hours.start / DAY).or_default();
+        let watched = self.watched.entry(hours.start / DAY_HOURS).or_default();
         if watched.len() < WATCHED_INSTANCES {
             watched.entry(id.into()).or_default();
         }
@@ -277,7 +275,7 @@ impl Ledger {
     pub fn covered_periods(&self) -> impl Iterator<Item = Hours> {
         let longest = match self.periods.iter().map(|(start, end)| end - start).max() {
             Some(1) => 1,
-            Some(..=DAY) => DAY,
+            Some(..=DAY_HOURS) => DAY_HOURS,
             _ => LONGEST_MONTH,
         };
         let others = self.other_periods.iter();

@@ -17,5 +17,5 @@ mod row;
 pub use form::{is_aws_usage, refuse};
 pub use held::{Benefit, Family, Holding, Reservation};
 pub use kind::{Kind, Machine, Resource};
-pub use ledger::{Cover, HOUR, Hours, Label, Ledger, MONTH, Precision, Series};
+pub use ledger::{Cover, Hours, Label, Ledger, MONTH, Precision, Series};
 pub use reader::{Sources, Usage};

@@ -9,7 +9,7 @@ use super::delivery::Listed;
 use super::form::Form;
 use super::held::{self, Holding};
 use super::kind::{Kind, Machine, Resource, Skip};
-use super::ledger::{HOUR, Label, Ledger, hours_between};
+use super::ledger::{Label, Ledger, hours_between};
 use super::report::{Billed, Reports};
 use super::{explorer, notes};
 use crate::error::{At, Result, bail};
@@ -21,7 +21,7 @@ use crate::io::files::NamedFile;
 use crate::io::text::Text;
 use crate::model::note::{Note, flag};
 use crate::model::words::{count, some_of};
-use crate::model::{Capacity, Moment, Region};
+use crate::model::{Capacity, HOUR, Moment, Region};
 
 const REPORT_ENDINGS: [&str; 2] = ["parquet", "zip"];
 /// The last day of a report is still being filled in.

@@ -4,10 +4,9 @@
 
 use maud::{Markup, Render, html};
 
-use crate::model::Moment;
+use crate::model::{DAY, Moment};
 use crate::output::escape::clean;
 
-const DAY: i64 = 86_400;
 /// The width and the height of the plot, in the units of its paths.
 const SIZE: f64 = 1000.0;
 /// The style sheet has so many colours.
