@@ -23,6 +23,8 @@ use crate::model::{Commitment, CommitmentKind, HOUR, HOURS_PER_MONTH, Moment, Pa
 use crate::select::notes::stale_prices;
 
 const WEEK: usize = 7 * 24;
+/// A held plan has the rates of its day, so it may cover this much more than the catalog's would.
+const RATE_LEEWAY: f64 = 1.05;
 
 /// The usage under what is held, which each option is measured against.
 struct Today<'a> {
@@ -79,6 +81,9 @@ pub fn advise(
     notes.extend(on_prices(&quantities, &prices, question));
     notes.extend(notes::on_sources(&usage.sources));
     notes.extend(on_still_covered(&timeline.still_covered));
+    if !loaded.is_empty() && timeline.covered_unnamed > today.served.covered * RATE_LEEWAY {
+        notes.push(notes::held_unlisted());
+    }
     let lacking = BTreeSet::from_iter(held.plans().filter(|plan| !loaded.contains(plan)));
     notes.extend(notes::held_rates_missing(&lacking).filter(|_| !loaded.is_empty()));
     // A held plan without rates of its own borrows those of others, if there are any.
@@ -94,6 +99,7 @@ pub fn advise(
     let bounding = [
         notes::AVERAGED_USAGE,
         notes::HELD_RATES_MISSING,
+        notes::HELD_UNLISTED,
         USAGE_OVERLAPS,
         HELD_CUT_OFF,
         PLANNED_ON_TOP,

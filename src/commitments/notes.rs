@@ -34,6 +34,7 @@ codes! {
     STILL_COVERED = Code::assumption("still-covered", "A commitment is known only by the rows that it covers, which stay covered");
     RESERVATION_REGION = Code::assumption("reservation-region-assumed", "A list of reservations names no region, so that of the usage is taken");
     HELD_RATES_MISSING = Code::shortfall("held-rates-missing", "The catalog lacks the rates of a plan that is held, so the amounts are upper bounds").hiding_no_cost();
+    HELD_UNLISTED = Code::shortfall("held-unlisted", "A report shows more covered usage than the listed commitments pay for, so the amounts are upper bounds").hiding_no_cost();
     HELD_QUEUED = Code::assumption("held-queued", "A queued purchase counts as held");
     HELD_ENDED = Code::info("held-ended", "A plan or reservation has ended or is to be renewed, and is not counted");
     HELD_ENDS_SOON = Code::info("held-ends-soon", "A plan or reservation ends within 90 days");
@@ -227,6 +228,13 @@ pub fn held_rates_missing(plans: &BTreeSet<Commitment>) -> Option<Note> {
         some_of(plans.iter().map(|it| it.to_string()))
     );
     (!plans.is_empty()).then(|| HELD_RATES_MISSING.note(message).about(plans))
+}
+
+pub fn held_unlisted() -> Note {
+    HELD_UNLISTED.note(
+        "the report shows more covered usage than the listed commitments pay for, so the amounts \
+         are upper bounds; add those of your other accounts, or the report's columns with their ARNs",
+    )
 }
 
 pub fn held_queued(holdings: &[&Holding]) -> Option<Note> {

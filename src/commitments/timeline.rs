@@ -20,7 +20,7 @@ pub struct Period {
 
 impl Period {
     pub fn new(ledger: &Ledger, question: &Question) -> Result<Self> {
-        let mut covered = Vec::from_iter(ledger.covered_periods());
+        let mut covered = Vec::from_iter(ledger.covered_periods().map(|(hours, _)| hours));
         covered.sort_by_key(|hours| hours.start);
         let (Some(first), Some(end)) = (covered.first(), covered.iter().map(|it| it.end).max())
         else {
@@ -85,6 +85,8 @@ pub struct Timeline {
     /// The same, with the average of what ran in unknown hours. `None` where that adds nothing.
     with_part_time: Option<Vec<Vec<f64>>>,
     pub still_covered: Vec<StillCovered>,
+    /// The list price of what a report shows as covered, without saying by what, and is replayed.
+    pub covered_unnamed: f64,
     /// The list price of what ran in unknown hours.
     pub part_time: f64,
     /// Whether some of `firm` is the average of a day or a month.
@@ -113,6 +115,7 @@ impl Timeline {
             firm: empty,
             with_part_time: None,
             still_covered: Vec::new(),
+            covered_unnamed: 0.0,
             part_time: 0.0,
             has_averages: false,
         };
@@ -133,7 +136,11 @@ impl Timeline {
                     timeline.still_covered.push(covered);
                     continue;
                 }
+                let is_unnamed = one.label.cover.as_ref().is_some_and(|it| it.id.is_empty());
                 for (precision, hour, quantity) in period.of(one) {
+                    if is_unnamed {
+                        timeline.covered_unnamed += quantity * rates.list;
+                    }
                     let is_firm = match precision {
                         Precision::Exact | Precision::Average => true,
                         Precision::PartlyCovered => is_all_explained,

@@ -1,7 +1,7 @@
 //! Finding the header of a table of machines, and what its headings mean.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use csv::StringRecord;
 use strum::{IntoStaticStr, VariantArray};
@@ -140,15 +140,9 @@ pub fn time_column(head: &str, header: &HeaderRow) -> Option<usize> {
     // The head may end within a row.
     rows.retain(|row| row.len() >= header.cells.len());
 
-    let naming = [Heading::InstanceType, Heading::Name, Heading::InstanceId];
-    let naming = naming.map(|heading| heading.find(&header.cells));
     let is_repeating = |column: usize| {
-        let mut times = BTreeMap::new();
-        let mut dated = rows.iter().filter(|row| !row[column].is_empty());
-        dated.any(|row| {
-            let machines = naming.map(|it| it.map(|it| &row[it]));
-            *times.entry(machines).or_insert(&row[column]) != &row[column]
-        })
+        let mut watch = TimeWatch::of_column(&header.cells, column);
+        rows.iter().any(|row| watch.is_repeated(row))
     };
     // Under any heading, times that are all on the hour are no times of launch.
     let is_on_the_hour = |row: &StringRecord, column: usize| {
@@ -162,6 +156,40 @@ pub fn time_column(head: &str, header: &HeaderRow) -> Option<usize> {
     };
     let hourly = (0..header.cells.len()).find(|&it| is_hourly(it) && is_repeating(it));
     hourly.or(column_headed(&header.cells, &TIME_HEADINGS).filter(|&it| is_repeating(it)))
+}
+
+/// Tells when the same machines stand under a second time.
+pub struct TimeWatch {
+    pub column: usize,
+    /// The columns that tell machines apart.
+    naming: Vec<usize>,
+    first_times: HashMap<Vec<String>, String>,
+}
+
+impl TimeWatch {
+    /// `None` if no heading names a time.
+    pub fn new(headings: &StringRecord) -> Option<Self> {
+        Some(Self::of_column(
+            headings,
+            column_headed(headings, &TIME_HEADINGS)?,
+        ))
+    }
+
+    fn of_column(headings: &StringRecord, column: usize) -> Self {
+        let naming = [Heading::InstanceType, Heading::Name, Heading::InstanceId];
+        Self {
+            column,
+            naming: naming.iter().filter_map(|it| it.find(headings)).collect(),
+            first_times: HashMap::new(),
+        }
+    }
+
+    pub fn is_repeated(&mut self, row: &StringRecord) -> bool {
+        let cell = |column: usize| row.get(column).unwrap_or_default();
+        let machines = self.naming.iter().map(|&it| cell(it).into()).collect();
+        let time = cell(self.column);
+        !time.is_empty() && *self.first_times.entry(machines).or_insert(time.into()) != time
+    }
 }
 
 /// The day, in a table whose hours stand in a column of their own.

@@ -23,13 +23,10 @@ pub fn read(text: Text, each: &mut dyn FnMut(Instance)) -> Result<()> {
         bail!("line 1: it has no header with instance_type and count");
     };
     if let Some(column) = header::time_column(&text.head, &header) {
-        bail!(
-            "the column {} makes it usage over time, whose rows do not add up to a fleet; \
-             `ec2db commitments` reads it, or start that heading with tag:",
-            quoted(&header.cells[column])
-        );
+        return Err(usage_over_time(&header.cells[column]));
     }
     check_title(&text.head, &header)?;
+    let mut times = header::TimeWatch::new(&header.cells);
     let mut table: Option<Table> = None;
     // The header is read again as a row, because a heading may run over several lines.
     read_rows(text, &header, |_, cells| {
@@ -38,10 +35,24 @@ pub fn read(text: Text, each: &mut dyn FnMut(Instance)) -> Result<()> {
             return Ok(());
         };
         if let Some(instance) = table.row(cells)? {
+            // The start of a large file may show only one time.
+            if let Some(watch) = &mut times
+                && watch.is_repeated(cells)
+            {
+                return Err(usage_over_time(&table.layout.headings[watch.column]));
+            }
             each(instance);
         }
         Ok(())
     })
+}
+
+fn usage_over_time(heading: &str) -> Error {
+    invalid!(
+        "the column {} makes it usage over time, whose rows do not add up to a fleet; \
+         `ec2db commitments` reads it under the heading hour, or start the heading with tag:",
+        quoted(heading)
+    )
 }
 
 pub fn check_title(head: &str, header: &HeaderRow) -> Result<()> {
@@ -84,7 +95,7 @@ impl Table {
     }
 
     /// Rows with the same id count once, so a placeholder such as `TBD` must not pass for one.
-    fn id<'c>(&self, cells: &'c StringRecord) -> Option<&'c str> {
+    pub fn id<'c>(&self, cells: &'c StringRecord) -> Option<&'c str> {
         let text = self.cell(cells, Heading::InstanceId);
         text.filter(|text| text.starts_with("i-"))
     }

@@ -22,7 +22,7 @@ const STATISTICS: [&str; 7] = ["min", "minimum", "max", "maximum", "avg", "avera
 
 pub struct Series<T> {
     pub rows: Vec<SeriesRow<T>>,
-    /// Over a tenth of the rows for several machines are copies, as when two exports overlap.
+    /// Over a tenth of the rows for several machines, or with ids, are copies, as when two exports overlap.
     pub has_repeated_rows: bool,
 }
 
@@ -82,7 +82,7 @@ pub fn read_series<T: Ord>(
     let mut table: Option<Table> = None;
     // How a date is written may show only from all of them, so they are kept as text at first.
     let mut counts = BTreeMap::<String, BTreeMap<T, Sum>>::new();
-    // Single machines may well have rows that are alike, so those are not watched for copies.
+    // Single machines without ids may well have rows that are alike, so those are no copies.
     let (mut of_several, mut distinct) = (0, HashSet::new());
     let (mut has_grouping_comma, mut has_decimal_comma) = (false, false);
     read_rows(text, &header, |_, cells| {
@@ -95,7 +95,7 @@ pub fn read_series<T: Ord>(
         let Some((name, count)) = machines(table, cells, header.delimiter)? else {
             return Ok(());
         };
-        if count > 1.0 {
+        if count > 1.0 || table.id(cells).is_some() {
             of_several += 1;
             distinct.insert(xxh3_64(cells.iter().join("\0").as_bytes()));
         }

@@ -25,6 +25,8 @@ pub struct Listed {
     manifests: HashSet<PathBuf>,
     pub parts: Vec<PathBuf>,
     real_parts: HashSet<PathBuf>,
+    /// Where other versions of the listed reports may stand.
+    folders: HashSet<PathBuf>,
 }
 
 impl Listed {
@@ -48,9 +50,17 @@ impl Listed {
             if listed.is_of_one_version(&file.path) {
                 continue;
             }
+            let own_folder = file.path.canonicalize()?.with_file_name("");
             for key in manifest.parts {
                 let part = find_part(&file.path, &key).at(file.name())?;
-                if listed.real_parts.insert(part.canonicalize()?) {
+                let real_part = part.canonicalize()?;
+                // Data Exports keeps the versions of a month side by side, away from the manifest.
+                let of_month = real_part.ancestors().nth(2);
+                let of_month = of_month.filter(|_| !real_part.starts_with(&own_folder));
+                listed
+                    .folders
+                    .insert(of_month.unwrap_or(&own_folder).into());
+                if listed.real_parts.insert(real_part) {
                     listed.parts.push(part);
                 }
             }
@@ -64,8 +74,10 @@ impl Listed {
         above.is_some_and(|(folder, name)| self.manifests.contains(&folder.join(name)))
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.manifests.is_empty()
+    /// Whether a report there would be in a manifest, were it current.
+    pub fn governs(&self, path: &Path) -> bool {
+        let is_within = |path: PathBuf| path.ancestors().any(|it| self.folders.contains(it));
+        path.canonicalize().is_ok_and(is_within)
     }
 
     /// Whether the file is a manifest, or one of the parts.

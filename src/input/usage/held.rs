@@ -96,8 +96,8 @@ fn number(text: &str) -> Result<f64> {
 /// Version 1 of the CLI may print a time as seconds.
 fn moment(text: &str) -> Result<Moment> {
     match text.parse::<f64>() {
-        Ok(seconds) => Ok(Moment(seconds as i64)),
-        Err(_) => Moment::parse(text),
+        Ok(seconds @ 0.0..1e11) => Ok(Moment(seconds as i64)),
+        _ => Moment::parse(text),
     }
 }
 

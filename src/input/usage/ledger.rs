@@ -15,6 +15,8 @@ const LONGEST_MONTH: i64 = 31 * DAY_HOURS;
 /// So many instances of each day are watched for an hour that comes twice. A second copy of a
 /// report repeats them all, so a few show it.
 const WATCHED_INSTANCES: usize = 100;
+/// Of one row. Sums of larger ones would overflow when counted in tenths of a cent.
+const LARGEST_QUANTITY: f64 = 1e10;
 /// A report rounds its hours.
 const ROUNDING: f64 = 0.001;
 
@@ -67,6 +69,7 @@ pub struct Series {
 struct Delivered {
     delivery: usize,
     hours: Hours,
+    /// Its rows are watched for repeats, which Fargate's cannot be.
     has_ids: bool,
 }
 
@@ -80,6 +83,14 @@ struct Run {
 /// By the first hour of an instance's rows: the share of their time that they bill, and a series.
 type Billing = BTreeMap<i64, (f64, usize)>;
 
+/// Only a report shows commitments beside the usage.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Origin {
+    Report,
+    #[default]
+    Other,
+}
+
 #[derive(Default)]
 pub struct Ledger {
     pub series: Vec<Series>,
@@ -87,8 +98,8 @@ pub struct Ledger {
     /// The number of rows that were not counted, for each reason.
     pub skipped: BTreeMap<Skip, u64>,
     /// The periods of the rows that were counted, and of the other usage.
-    periods: BTreeSet<(i64, i64)>,
-    other_periods: BTreeSet<(i64, i64)>,
+    periods: BTreeSet<(i64, i64, Origin)>,
+    other_periods: BTreeSet<(i64, i64, Origin)>,
     /// By a hash of the instance's id, and the day.
     runs: BTreeMap<(u64, i64), Run>,
     /// By day, and by the instance's id.
@@ -97,6 +108,7 @@ pub struct Ledger {
     /// has a key, and the name of its first file.
     deliveries: Vec<(String, String)>,
     delivery: usize,
+    origin: Origin,
 }
 
 impl Series {
@@ -139,7 +151,8 @@ fn joined(one: &Hours, other: &Hours) -> Hours {
 
 impl Ledger {
     /// Files with the same key belong to one delivery.
-    pub fn start_file(&mut self, delivery_key: String, name: &str) {
+    pub fn start_file(&mut self, delivery_key: String, name: &str, origin: Origin) {
+        self.origin = origin;
         let known = self.deliveries.iter().position(|it| it.0 == delivery_key);
         self.delivery = known.unwrap_or(self.deliveries.len());
         if known.is_none() {
@@ -166,23 +179,27 @@ impl Ledger {
         if hours.end - hours.start > LONGEST_MONTH {
             bail!("it spans more than a month; give hourly rows");
         }
+        if quantity.abs() > LARGEST_QUANTITY {
+            bail!("its quantity of {quantity} is beyond any real usage; check its column");
+        }
         let is_instance = self.series[position].label.kind.machine().is_some();
         let has_id = !id.is_empty();
-        if is_instance && has_id {
+        let is_watched = is_instance && has_id;
+        if is_watched {
             self.check_not_repeated(position, &hours, quantity, id)?;
         }
-        self.periods.insert((hours.start, hours.end));
+        self.periods.insert((hours.start, hours.end, self.origin));
         let series = &mut self.series[position];
         series.quantity += quantity;
         match series.deliveries.last_mut() {
             Some(last) if last.delivery == self.delivery => {
                 last.hours = joined(&last.hours, &hours);
-                last.has_ids &= has_id;
+                last.has_ids &= is_watched;
             }
             _ => series.deliveries.push(Delivered {
                 delivery: self.delivery,
                 hours: hours.clone(),
-                has_ids: has_id,
+                has_ids: is_watched,
             }),
         }
         if hours.end - hours.start == 1 {
@@ -205,14 +222,15 @@ impl Ledger {
     }
 
     pub fn add_month(&mut self, label: Label, precision: Precision, quantity: f64) {
-        self.periods.insert((MONTH.start, MONTH.end));
+        self.periods.insert((MONTH.start, MONTH.end, Origin::Other));
         let position = self.series_of(label);
         self.series[position].spread(precision, MONTH, quantity);
     }
 
     /// Usage of anything else shows that the files cover these hours, even if no instance ran.
     pub fn add_other(&mut self, hours: Hours) {
-        self.other_periods.insert((hours.start, hours.end));
+        self.other_periods
+            .insert((hours.start, hours.end, self.origin));
     }
 
     pub fn skip(&mut self, reason: &Skip) {
@@ -272,15 +290,18 @@ impl Ledger {
 
     /// The periods that the files cover. An hourly report has some daily and monthly rows of other
     /// services, which reach past its last hour, so those do not count.
-    pub fn covered_periods(&self) -> impl Iterator<Item = Hours> {
-        let longest = match self.periods.iter().map(|(start, end)| end - start).max() {
+    pub fn covered_periods(&self) -> impl Iterator<Item = (Hours, Origin)> {
+        let longest = match self.periods.iter().map(|(start, end, _)| end - start).max() {
             Some(1) => 1,
             Some(..=DAY_HOURS) => DAY_HOURS,
             _ => LONGEST_MONTH,
         };
         let others = self.other_periods.iter();
-        let others = others.filter(move |(start, end)| end - start <= longest);
-        self.periods.iter().chain(others).map(|it| it.0..it.1)
+        let others = others.filter(move |(start, end, _)| end - start <= longest);
+        self.periods
+            .iter()
+            .chain(others)
+            .map(|it| (it.0..it.1, it.2))
     }
 
     /// The deliveries that have one kind of usage at the same time, with no ids to tell them apart.

@@ -3,13 +3,14 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use itertools::Itertools;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::delivery::Listed;
 use super::form::Form;
 use super::held::{self, Holding};
 use super::kind::{Kind, Machine, Resource, Skip};
-use super::ledger::{Label, Ledger, hours_between};
+use super::ledger::{Label, Ledger, Origin, hours_between};
 use super::report::{Billed, Reports};
 use super::{explorer, notes};
 use crate::error::{At, Result, bail};
@@ -100,7 +101,8 @@ impl Usage {
         let mut others = Vec::new();
         for member in members {
             if !member.file().is_some_and(|file| listed.has(&file.path)) {
-                let skips_reports = member.is_from_folder() && !listed.is_empty();
+                let skips_reports = member.is_from_folder()
+                    && member.file().is_some_and(|it| listed.governs(&it.path));
                 others.extend(reader.read(member, skips_reports)?);
             }
         }
@@ -113,20 +115,25 @@ impl Reader<'_> {
     fn read(&mut self, member: Member, skips_reports: bool) -> Result<Option<Member>> {
         let name = member.name();
         let text = member.open()?;
+        let report = report_of(&name, self.is_in_manifest);
         let ledger = &mut self.usage.ledger;
         match Form::of(&text) {
             Some(Form::Report(_) | Form::Parquet) if skips_reports => return Ok(Some(member)),
             Some(Form::Report(header)) => {
                 // The parts of one report have the same columns, and differ in their first rows.
                 let is_new = self.report_heads.insert(xxh3_64(text.head.as_bytes()));
-                let report = report_of(&name) + header.cells.as_slice();
+                let report = report + header.cells.as_slice();
                 let is_part = is_new || self.is_in_manifest;
-                ledger.start_file(if is_part { report } else { name.clone() }, &name);
+                ledger.start_file(
+                    if is_part { report } else { name.clone() },
+                    &name,
+                    Origin::Report,
+                );
                 self.reports.read_csv(text, &header, ledger).at(&name)?;
                 (self.has_usage, self.usage.sources.has_report) = (true, true);
             }
             Some(Form::Parquet) => {
-                ledger.start_file(report_of(&name), &name);
+                ledger.start_file(report, &name, Origin::Report);
                 read_parquet(&member, &mut self.reports, ledger).at(&name)?;
                 (self.has_usage, self.usage.sources.has_report) = (true, true);
             }
@@ -149,7 +156,7 @@ impl Reader<'_> {
             Part::Document(reply, source) => {
                 // A file may hold the same page twice.
                 let page = format!("{name} {}", source.position);
-                self.usage.ledger.start_file(page, name);
+                self.usage.ledger.start_file(page, name, Origin::Other);
                 self.read_reply(&reply, region.as_ref())
             }
             _ => bail!("it mixes a reply of AWS with other things; give each a file"),
@@ -188,10 +195,20 @@ impl Reader<'_> {
             ));
         };
         match holding {
-            Ok(holding) => self.add_holding(holding),
+            Ok(holding) => self.add_listed(holding),
             Err(purpose) => self.other_holdings.push(purpose),
         }
         Ok(())
+    }
+
+    /// A commitment only moves on, from queued to active to retired, so of two lists the one with the
+    /// later state is the newer.
+    fn add_listed(&mut self, holding: Holding) {
+        let stage = |it: &Holding| (it.is_retired, it.queued_for.is_none());
+        let is_outdated =
+            |it: &Holding| !it.id.is_empty() && it.id == holding.id && stage(it) < stage(&holding);
+        self.usage.holdings.retain(|it| !is_outdated(it));
+        self.add_holding(holding);
     }
 
     fn add_holding(&mut self, holding: Holding) {
@@ -204,7 +221,7 @@ impl Reader<'_> {
     fn read_table(&mut self, text: Text, name: &str) -> Result<()> {
         self.has_usage = true;
         let ledger = &mut self.usage.ledger;
-        ledger.start_file(name.into(), name);
+        ledger.start_file(name.into(), name, Origin::Other);
         let mut lacks_region = false;
         let series = table::read_series(text, |name, description| {
             if description.capacity == Some(Capacity::Spot) {
@@ -318,14 +335,17 @@ impl Reader<'_> {
     }
 }
 
-/// The parts of one report stand in one folder, and have one ending.
-fn report_of(name: &str) -> String {
+/// What the parts of one report have in common: their folder and, unless a manifest lists them, their
+/// name but for its numbers.
+fn report_of(name: &str, is_in_manifest: bool) -> String {
     let path = Path::new(name);
-    let ending = path.extension().unwrap_or_default();
-    path.with_file_name("*")
-        .with_extension(ending)
-        .display()
-        .to_string()
+    let file_name = path.file_name().filter(|_| !is_in_manifest);
+    let file_name = file_name.unwrap_or_default().to_string_lossy();
+    let masked = file_name
+        .chars()
+        .map(|it| if it.is_ascii_digit() { '#' } else { it });
+    let pattern = String::from_iter(masked.dedup());
+    path.with_file_name(pattern).display().to_string()
 }
 
 #[cfg(feature = "parquet")]
@@ -350,7 +370,8 @@ fn with_its_end(Billed { mut holding, until }: Billed, ledger: &Ledger) -> Holdi
     });
     let hours = covered.flat_map(|series| series.hours());
     let last_seen = hours.map(|(_, hour, _)| hour + 1).fold(until, i64::max);
-    let report_end = ledger.covered_periods().map(|hours| hours.end).max();
+    let of_reports = ledger.covered_periods().filter(|it| it.1 == Origin::Report);
+    let report_end = of_reports.map(|(hours, _)| hours.end).max();
     if report_end.is_some_and(|end| last_seen + HOURS_OF_DELAY < end) {
         holding.end = Some(Moment(last_seen * HOUR));
     }

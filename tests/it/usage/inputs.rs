@@ -83,6 +83,30 @@ fn a_daily_table_or_a_second_copy_gives_only_an_upper_bound() {
 }
 
 /// Each hour has two m5.large in Ireland, beside spot and a volume.
+#[test]
+fn an_instance_that_stands_twice_in_an_hour_gives_only_an_upper_bound() {
+    let row = "2026-11-01T00:00,i-1,m5.large\n";
+    let usage = format!("hour,instance_id,instance_type\n{row}{row}");
+    note(
+        &run(&[("u.csv", &usage)], "-o json").exits(1).json(),
+        "usage-overlaps",
+    );
+}
+
+#[test]
+fn a_series_is_not_summed_because_its_first_hour_is_long() {
+    let mut usage = String::from("timestamp,name,instance_type,count\n");
+    for hour in 0..2 {
+        usage.extend((0..2500).map(|it| format!("{},service-{it},m5.large,1\n", time(hour))));
+    }
+    for command in ["cost -", "commitments - --db rates.sqlite"] {
+        sandbox()
+            .pipe(command, &usage)
+            .exits(2)
+            .says("usage over time");
+    }
+}
+
 fn explorer(hours: std::ops::Range<usize>) -> Value {
     let group = |operation: &str, usage_type: &str| json!({"Keys": [operation, usage_type], "Metrics": {"UsageQuantity": {"Amount": "2", "Unit": "Hrs"}}});
     let result = |hour| {

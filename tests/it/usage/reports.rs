@@ -131,6 +131,43 @@ fn the_usage_of_a_plan_that_has_ended_is_uncovered_again() {
 }
 
 #[test]
+fn later_usage_from_elsewhere_does_not_end_the_plan_of_a_report() {
+    let fee =
+        format!("SavingsPlanRecurringFee,ComputeSavingsPlans,ComputeSP:1yrNoUpfront,,1,,{ARN},,7");
+    let covered = format!("SavingsPlanCoveredUsage,{M5},10,,{ARN},7");
+    let report = report(&[hourly(0..10, &fee), hourly(0..10, &covered)]);
+    let later = String::from_iter((10..60).map(|hour| format!("{},m5.large,10\n", time(hour))));
+    let later = format!("hour,instance_type,count\n{later}");
+    assert_eq!(
+        to_buy(&answer(&[("r.csv", &report), ("u.csv", &later)], "")),
+        0.0
+    );
+}
+
+#[test]
+fn covered_rows_that_the_listed_plans_cannot_pay_for_leave_an_upper_bound() {
+    // Ten machines take a plan of 7 an hour.
+    let report = report(&[hourly(0..2, &format!("SavingsPlanCoveredUsage,{M5},10"))]);
+    let with_plan = |hourly| {
+        let listed = plans(&[plan("sp", hourly)]);
+        run(&[("r.csv", &report), ("p.json", &listed)], "-o json")
+    };
+    assert_eq!(to_buy(&with_plan(7.0).ok().json()), 0.0);
+    note(&with_plan(0.7).exits(1).json(), "held-unlisted");
+}
+
+#[test]
+fn of_two_lists_the_later_state_of_a_plan_counts() {
+    let report = report(&[hourly(0..2, &format!("Usage,{M5},10"))]);
+    let active = plans(&[plan("sp", 2.8)]);
+    let returned = plans(&[with(plan("sp", 2.8), json!({"state": "returned"}))]);
+    for [one, other] in [[&active, &returned], [&returned, &active]] {
+        let files = [("r.csv", &*report), ("a.json", one), ("b.json", other)];
+        assert_eq!(to_buy(&answer(&files, "")), 7.0);
+    }
+}
+
+#[test]
 fn a_reservation_is_known_by_its_fee() {
     let arn = "arn:aws:ec2:us-east-1:1:reserved-instances/ri";
     let report = report(&[
@@ -278,6 +315,9 @@ fn a_folder_is_read_by_its_manifest() {
         for path in ["cur", &format!("{metadata}/cur-Manifest.json")] {
             assert_eq!(run(path).ok().json()["on_demand"], 6.0);
         }
+        let other = report(&[hourly(3..4, &format!("Usage,{M5},1"))]);
+        write_below(&sandbox, "other/r.csv", &other);
+        assert_eq!(run("cur other").ok().json()["on_demand"], 7.0);
         let both = format!("{data}/old/cur-1.csv.gz {data}/new/cur-1.csv.gz");
         note(&run(&both).exits(1).json(), "usage-overlaps");
         std::fs::remove_file(sandbox.path(&format!("{data}/new/cur-2.csv.gz"))).unwrap();
@@ -304,6 +344,41 @@ fn a_copy_or_another_export_without_ids_leaves_an_upper_bound() {
         let output = run(&[("r.csv", &without), ("other.csv", other)], "-o json");
         note(&output.exits(1).json(), "usage-overlaps");
     }
+}
+
+#[test]
+fn only_files_that_differ_in_their_numbers_are_parts_of_one_report() {
+    let [one, other] = [1, 2].map(|count| report(&[row(0..1, &format!("Usage,{M5},{count}"))]));
+    assert_eq!(
+        answer(&[("r-9.csv", &one), ("r-10.csv", &other)], "")["on_demand"],
+        3.0
+    );
+    let output = run(&[("r.csv", &one), ("r-final.csv", &other)], "-o json");
+    note(&output.exits(1).json(), "usage-overlaps");
+}
+
+#[test]
+fn a_second_copy_of_fargates_usage_leaves_an_upper_bound() {
+    let task = "Usage,AmazonECS,USE1-Fargate-vCPU-Hours:perCPU,FargateTask,100,task-1";
+    let report = report(&[row(0..1, task)]);
+    let output = run(&[("r.csv", &report), ("copy.csv", &report)], "-o json");
+    note(&output.exits(1).json(), "usage-overlaps");
+}
+
+#[test]
+fn absurd_numbers_are_refused() {
+    let huge = report(&[row(0..1, &format!("Usage,{M5},1e15"))]);
+    run(&[("r.csv", &huge)], "")
+        .exits(2)
+        .says("beyond any real usage");
+    let report = report(&[row(0..1, &format!("Usage,{M5},1"))]);
+    let queued = plans(&[with(
+        plan("sp", 1.0),
+        json!({"state": "queued", "start": "1e300"}),
+    )]);
+    run(&[("r.csv", &report), ("p.json", &queued)], "")
+        .exits(2)
+        .says("1e300");
 }
 
 #[test]
