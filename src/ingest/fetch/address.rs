@@ -23,13 +23,23 @@ pub struct Address {
 impl Address {
     /// The error never repeats `text`, which may hold a password.
     pub fn of_mirror(text: &str) -> Result<Self> {
-        match Self::parse(text).filter(|it| it.query.is_empty() && !text.contains('#')) {
-            Some(mut mirror) if !mirror.shown.contains('@') => {
+        match Self::typed(text).filter(|it| !it.has_query()) {
+            Some(mut mirror) => {
                 mirror.shown = mirror.shown.trim_end_matches('/').into();
                 Ok(mirror)
             }
-            _ => bail!("write it like https://mirror.example.com, with no query"),
+            None => bail!("write it like https://mirror.example.com, with no query"),
         }
+    }
+
+    /// An address from a user. With a `/`, `?` or `#` in a password, a part of that would pass for the
+    /// host and be shown, so `@` must not come after the host.
+    pub fn typed(text: &str) -> Option<Self> {
+        Self::parse(text).filter(|it| !it.url().contains('@') && !text.contains('#'))
+    }
+
+    pub fn has_query(&self) -> bool {
+        !self.query.is_empty()
     }
 
     /// `None` for anything but an HTTP or HTTPS address.

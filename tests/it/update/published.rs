@@ -242,6 +242,24 @@ fn an_unchanged_file_is_not_fetched_again() {
 }
 
 #[test]
+fn a_date_does_not_stand_for_the_file_of_another_query() {
+    let (site, reader) = (
+        Site::new("Last-Modified", "if-modified-since"),
+        Sandbox::new(),
+    );
+    site.publish(released(2));
+    for name in ["a", "b"] {
+        reader
+            .run(&format!(
+                "update --empty --from {}/get?f={name}",
+                site.server.url
+            ))
+            .ok();
+    }
+    assert_eq!(site.downloads(), 2);
+}
+
+#[test]
 fn a_cut_corrupt_older_or_too_new_file_changes_nothing() {
     let (publisher, reader, site) = (Sandbox::new(), Sandbox::new(), Site::with_etags());
     load(&publisher, "2026-02-01", "m5.large,2");
@@ -291,6 +309,8 @@ fn a_signature_is_sent_but_never_shown_or_stored() {
         (format!("{}/other?signature=hunter2", server.url), 2),
         (server.url.replace("http://", "ftp://me:hunter2@"), 2),
         (server.url.replace("//", "//localhost:hunter2/x@"), 2),
+        (format!("{}/hunter2@localhost/c.sqlite", server.url), 2),
+        (server.url.replace("http://", "me:hunter2@"), 2),
     ] {
         let output = reader
             .run(&format!("update --empty --from {url}"))

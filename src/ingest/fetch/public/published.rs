@@ -42,13 +42,14 @@ impl Publisher {
     /// The error never repeats `text`, which may hold a password.
     pub fn parse(text: &str) -> Result<Self> {
         let path = text.strip_prefix("file://").unwrap_or(text);
-        if !path.is_empty() && !path.contains("://") {
+        let lacks_scheme = path.contains('@') && !Path::new(path).exists();
+        if !path.is_empty() && !path.contains("://") && !lacks_scheme {
             return Ok(Self::File(path.into()));
         }
-        Address::parse(text).map(Self::Web).ok_or_else(|| {
+        Address::typed(text).map(Self::Web).ok_or_else(|| {
             invalid!(
                 "give a file, or an address like https://example.com/catalog.sqlite, \
-                 with any password percent-encoded"
+                 with a password, or an @ in the path, percent-encoded"
             )
         })
     }
@@ -83,11 +84,11 @@ impl Publisher {
         let downloader = Downloader::new(request, progress)?;
         progress.step(SUBJECT, &format!("downloading {}", address.shown));
         let fetched = downloader.retrying(address, SUBJECT, || {
-            let response = downloader.get(address, known.and_then(condition))?;
+            let response = downloader.get(address, known.and_then(|it| condition(address, it)))?;
             if response.status() == StatusCode::NOT_MODIFIED {
                 return Ok(None);
             }
-            let version = version_of(&response);
+            let version = version_of(address, &response);
             let copy = downloader.stream(response, SUBJECT, temporary_copy)?;
             Ok(Some(PublishedFile { copy, version }))
         });
@@ -126,17 +127,25 @@ fn temporary_copy(source: impl Read + 'static) -> Result<NamedTempFile> {
     Ok(copy)
 }
 
-fn version_of(response: &Response<Body>) -> Option<String> {
+/// Those that will do for the address. A query is not recorded and may name another file, whose date
+/// says nothing.
+fn validators(address: &Address) -> impl Iterator<Item = (HeaderName, HeaderName)> {
+    VALIDATORS
+        .into_iter()
+        .filter(|(name, _)| name == header::ETAG || !address.has_query())
+}
+
+fn version_of(address: &Address, response: &Response<Body>) -> Option<String> {
     // A file that was modified in this very second may change again and keep its date.
     let now = header_of(response, header::DATE);
-    VALIDATORS.into_iter().find_map(|(name, _)| {
+    validators(address).find_map(|(name, _)| {
         let value = header_of(response, name.clone()).filter(|value| Some(*value) != now)?;
         Some(format!("{name}: {value}"))
     })
 }
 
-fn condition(version: &str) -> Option<(HeaderName, &str)> {
+fn condition<'a>(address: &Address, version: &'a str) -> Option<(HeaderName, &'a str)> {
     let (name, value) = version.split_once(": ")?;
-    let (_, asking) = VALIDATORS.into_iter().find(|(stated, _)| stated == name)?;
+    let (_, asking) = validators(address).find(|(stated, _)| stated == name)?;
     Some((asking, value))
 }
