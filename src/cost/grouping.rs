@@ -186,16 +186,20 @@ pub fn groups(store: &Store, keys: &[GroupBy], charges: &[Charge]) -> Result<Vec
         .iter()
         .filter(|_| !keys.is_empty())
         .partition(|it| it.monthly().is_some());
+    // The charge's nodes, and the keys that tell their pods apart, if any does.
+    let mut split_of = |charge: &Charge| {
+        let nodes = charge.occupancy.clone()?;
+        let splits = splitting
+            .entry(nodes.is_planned)
+            .or_insert_with(|| Vec::from_iter(keys.iter().map(|key| key.splits(&nodes, charges))));
+        splits.contains(&true).then(|| (nodes, splits.clone()))
+    };
     for charge in priced {
-        if let Some(nodes) = &charge.occupancy
-            && let splits = splitting.entry(nodes.is_planned).or_insert_with(|| {
-                Vec::from_iter(keys.iter().map(|key| key.splits(nodes, charges)))
-            })
-            && splits.contains(&true)
+        if let Some((nodes, splits)) = split_of(charge)
             && let Some(facts) = types.get(nodes.instance_type.as_str())
         {
-            let shares = shares(nodes, facts);
-            add_split(&mut subtotals, keys, splits, charge, nodes, &shares);
+            let shares = shares(&nodes, facts);
+            add_split(&mut subtotals, keys, &splits, charge, &nodes, &shares);
             continue;
         }
         let currency = charge.priced().map(|price| price.currency);
@@ -207,15 +211,26 @@ pub fn groups(store: &Store, keys: &[GroupBy], charges: &[Charge]) -> Result<Vec
             *pods += charge.least_count();
         }
     }
-    // What has no price joins the first currency of its values.
     for charge in unpriced {
-        let own = (values(keys, &charge.item), None);
-        let first = subtotals
-            .range(own.clone()..)
-            .next()
-            .map(|(key, _)| key.clone());
-        let key = first.filter(|(values, _)| *values == own.0).unwrap_or(own);
-        subtotals.entry(key).or_default().0.add(charge);
+        subtotal_of(&mut subtotals, values(keys, &charge.item))
+            .0
+            .add(charge);
+        // Its pods have a share of a cost that is unknown.
+        for tenant in split_of(charge)
+            .iter()
+            .flat_map(|(nodes, _)| &nodes.tenants)
+        {
+            let values = keys
+                .iter()
+                .map(|key| key.value_of_pods(&tenant.owner, &charge.item));
+            let (total, pods) = subtotal_of(&mut subtotals, values.collect());
+            total.lacks_cost |= charge.lacks_cost();
+            *pods += if charge.metered.is_none() {
+                tenant.pods
+            } else {
+                0
+            };
+        }
     }
 
     let mut subtotals = Vec::from_iter(subtotals);
@@ -227,6 +242,17 @@ pub fn groups(store: &Store, keys: &[GroupBy], charges: &[Charge]) -> Result<Vec
         pods,
     };
     Ok(subtotals.into_iter().map(group).collect())
+}
+
+/// What has no price joins the first currency of its values.
+fn subtotal_of(subtotals: &mut Subtotals, values: Vec<Option<String>>) -> &mut (Total, u64) {
+    let own = (values, None);
+    let first = subtotals
+        .range(own.clone()..)
+        .next()
+        .map(|(key, _)| key.clone());
+    let key = first.filter(|(values, _)| *values == own.0).unwrap_or(own);
+    subtotals.entry(key).or_default()
 }
 
 /// What is idle takes the rest, so that the shares sum to the charge exactly.

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::*;
-use crate::support::{codes, list};
+use crate::support::{codes, list, pick};
 
 fn groups(bill: &Value) -> Vec<String> {
     let all = bill["groups"].as_array().unwrap();
@@ -134,4 +134,27 @@ fn a_neuron_chip_weighs_as_a_gpu_does() {
         &[&node("a", "inf2.xlarge", json!({})), &model],
     );
     assert_eq!(groups(&bill), ["(idle) 378.09", "ml 175.40"]);
+}
+
+#[test]
+fn a_group_with_pods_on_a_node_without_a_price_is_not_complete() {
+    let requests = json!({"cpu": 1, "memory": "4Gi"});
+    let cluster = list([
+        node("a", "m5.large", json!({})),
+        node("b", "m99.large", json!({})),
+        pod("shop", "web", "a", requests.clone()),
+        pod("data", "db", "a", requests.clone()),
+        pod("shop", "cart", "b", requests.clone()),
+        pod("jobs", "job", "b", requests),
+    ]);
+    let bill = run("cost -o json --group-by namespace", &[&cluster]).json();
+    let keys = ["group", "pods", "monthly", "complete"];
+    let found = pick(&bill["groups"], &keys);
+    for expected in [
+        json!(["data", 1, 35.04, true]),
+        json!(["shop", 2, 35.04, false]),
+        json!(["jobs", 1, null, false]),
+    ] {
+        assert!(found.as_array().unwrap().contains(&expected), "{found}");
+    }
 }
