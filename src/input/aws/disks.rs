@@ -122,11 +122,18 @@ pub fn launched(chain: &[Field], image: Image, tool: Tool) -> Result<Vec<Disk>> 
     for (name, volume) in image.disks() {
         devices.entry(name.into()).or_default().of_image = Some(volume);
     }
-    let root_name = nearest(chain, &[IMAGE_ROOT]).as_word().map(short_name);
     let mut lists = vec![(Form::OfImage, nearest(chain, &[IMAGE_MAPPINGS]))];
     for node in chain {
         lists.extend(LISTS.map(|(form, key)| (form, node.find(key))));
     }
+
+    // An image has one root, so of two usual names for it, the second is one more volume.
+    let all = Vec::from_iter(lists.iter().flat_map(|(_, list)| mappings(list)));
+    let mut names = all.iter().filter_map(|it| it.find("DeviceName").as_word());
+    let root_name = nearest(chain, &[IMAGE_ROOT]).as_word();
+    let root_name = root_name
+        .or(names.find(|it| is_usual_root(it)))
+        .map(short_name);
 
     let mut disks = Vec::new();
     for (form, list) in lists {
@@ -183,13 +190,12 @@ pub fn is_usual_root(device: &str) -> bool {
 
 fn device_name(mapping: &Field, root_name: Option<&str>) -> String {
     let name = mapping.find("DeviceName").as_word().map(short_name);
-    let is_root = |name| root_name.map_or(is_usual_root(name), |root| root == name);
     match name {
         // Karpenter's mark, which on Bottlerocket is for the data volume.
         Some(name) if mapping.value["rootVolume"] == true && name != BOTTLEROCKET_DATA => {
             ROOT.into()
         }
-        Some(name) if is_root(name) => ROOT.into(),
+        Some(name) if root_name == Some(name) => ROOT.into(),
         Some(name) => name.into(),
         None => mapping.path.clone(),
     }

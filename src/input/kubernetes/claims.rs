@@ -47,12 +47,17 @@ fn key_beside(workload: &Workload, name: &str) -> String {
     claim_key(workload.subject.namespace.as_deref(), name)
 }
 
+/// The key of each claim that a template makes, up to its ordinal.
+fn template_prefix(set: &PodSet, template: &str) -> String {
+    let owner = set.subject.name.as_deref().unwrap_or_default();
+    key_beside(set.workload, &format!("{template}-{owner}-"))
+}
+
 impl<'a> Finder<'a> {
     /// A StatefulSet makes a claim from each template for each ordinal that has none yet.
     fn add_templates(&mut self, sets: &[&'a PodSet<'a>]) {
         let (set, storage) = (sets[0], &self.objects.storage);
         let pods: u64 = sets.iter().map(|it| u64::from(it.count.at_least())).sum();
-        let owner = set.subject.name.as_deref().unwrap_or_default();
         for mount in &set.workload.mounts {
             let Mount::Template {
                 name,
@@ -62,7 +67,7 @@ impl<'a> Finder<'a> {
             else {
                 continue;
             };
-            let prefix = key_beside(set.workload, &format!("{name}-{owner}-"));
+            let prefix = template_prefix(set, name);
             let ordinals = u64::from(*first_ordinal)..u64::from(*first_ordinal) + pods;
             let mut missing = pods;
             for key in storage.claim_keys_from(&prefix) {
@@ -77,7 +82,11 @@ impl<'a> Finder<'a> {
 
     fn add_mounts(&mut self, set: &'a PodSet<'a>) {
         let storage = &self.objects.storage;
-        let has_templates = matches!(set.workload.mounts.first(), Some(Mount::Template { .. }));
+        let is_of_a_template = |key: &str| {
+            set.workload.mounts.iter().any(|mount| {
+                matches!(mount, Mount::Template { name, .. } if key.starts_with(&template_prefix(set, name)))
+            })
+        };
         for (workload, pods) in set.objects() {
             for mount in &workload.mounts {
                 let pod = workload.subject.name.as_deref().unwrap_or_default();
@@ -91,7 +100,7 @@ impl<'a> Finder<'a> {
                     self.users.entry(key).or_insert(set);
                 } else if let Mount::Ephemeral(_, claim) = mount {
                     self.add_for_pods(set, claim, pods.into());
-                } else if !has_templates {
+                } else if !is_of_a_template(&key) {
                     self.found.unseen.push(set.subject.to_string());
                 }
             }

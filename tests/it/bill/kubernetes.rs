@@ -116,6 +116,17 @@ fn a_claim_that_the_input_lacks_is_named_and_not_invented() {
 }
 
 #[test]
+fn a_template_does_not_hide_another_claim_that_the_input_lacks() {
+    let mut set = deployment("shop", "db", 1, json!({"cpu": "100m", "memory": "1Gi"}));
+    set["kind"] = json!("StatefulSet");
+    set["spec"]["volumeClaimTemplates"] = json!([claim("data", "gp3", "100Gi")]);
+    assert!(!codes(&bill("", &[&set])).contains(&"claims-unseen"));
+    set["spec"]["template"]["spec"]["volumes"] =
+        json!([{"name": "more", "persistentVolumeClaim": {"claimName": "shared"}}]);
+    assert!(codes(&bill("", &[&set])).contains(&"claims-unseen"));
+}
+
+#[test]
 fn a_node_has_the_disks_of_its_class() {
     let node = node(
         "a",

@@ -132,6 +132,18 @@ fn cloudformation_declares_the_same_things() {
     assert_eq!(charges(&bill("", &[&template])), expected);
 }
 
+#[test]
+fn only_one_of_two_usual_names_is_the_root() {
+    let mapping =
+        |name, gib| json!({"DeviceName": name, "Ebs": {"VolumeSize": gib, "VolumeType": "gp3"}});
+    let mappings = [mapping("/dev/xvda", 500), mapping("/dev/sda1", 20)];
+    let properties = json!({"InstanceType": "m5.large", "BlockDeviceMappings": mappings});
+    let template =
+        json!({"Resources": {"Web": {"Type": "AWS::EC2::Instance", "Properties": properties}}});
+    // 70.08 + 520 × 0.08
+    assert_eq!(monthly(&bill("", &[&template])["total"]), "111.68");
+}
+
 fn group(fields: Value) -> Value {
     let base = json!({
         "AutoScalingGroupName": "web", "MinSize": 0, "MaxSize": 5, "DesiredCapacity": 3,
