@@ -48,10 +48,10 @@ pub fn volumes(bench: &Bench) {
     println!("cost of {INSTANCES} instances with two volumes each (target: 3 s and 200 MB)");
     let hourly = write_instances(&bench.path("instances.json"), INSTANCES);
     let of_volumes = write_volumes(&bench.path("volumes.json"), 2 * INSTANCES);
-    let files = "instances.json volumes.json";
+    let files = "instances.json -";
     let line =
         format!("time -f %M -o peak '{EC2DB}' cost {files} --suggest --group-by team -o json");
-    let [seconds] = bench.medians(3, [&line], None);
+    let [seconds] = bench.medians(3, [&line], Some("volumes.json"));
     let bill: Value = serde_json::from_str(&bench.read("out")).unwrap();
     let (billed, expected) = (
         bill["total"]["monthly"].as_f64().unwrap(),
@@ -167,7 +167,9 @@ fn write_instances(path: &Path, count: usize) -> f64 {
     let rows = inputs::PRICES
         .lines()
         .map(|it| Vec::from_iter(it.split(',')));
-    let rows = Vec::from_iter(rows.filter(|row| REGIONS.contains(&row[0])));
+    // The catalog corrects the file's prices of some P types.
+    let is_usable = |row: &Vec<&str>| REGIONS.contains(&row[0]) && !row[1].starts_with('p');
+    let rows = Vec::from_iter(rows.filter(is_usable));
     let mut random = fastrand::Rng::with_seed(14);
     let services = Vec::from_iter((0..SERVICES).map(|_| &rows[random.usize(..rows.len())]));
     let mut out = BufWriter::new(File::create(path).unwrap());
