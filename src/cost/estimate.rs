@@ -38,12 +38,16 @@ pub fn estimate(
 ) -> Result<Bill> {
     let (pricing, listing) = (&settings.asked.pricing, &settings.asked.listing);
     let side = |fleet, holdings| Side::new(store, settings, fleet, holdings);
-    let now = side(fleet, &fleet.holdings)?;
-    let before = match (earlier, &fleet.prior) {
+    let mut now = side(fleet, &fleet.holdings)?;
+    let mut before = match (earlier, &fleet.prior) {
         (Some(earlier), _) => Some(side(earlier, &earlier.holdings)?),
         (None, Some(prior)) => Some(side(fleet, prior)?),
         (None, None) => None,
     };
+    if let Some(before) = &mut before {
+        before.share_nodes_of(&now, store, settings)?;
+        now.share_nodes_of(before, store, settings)?;
+    }
     let not_covered = match earlier {
         Some(earlier) => comparison::changes_not_covered(&earlier.not_covered, &fleet.not_covered),
         None => fleet.not_covered.clone(),

@@ -17,10 +17,15 @@ use crate::input::{Fleet, Holdings, Maximum};
 use crate::model::note::{Note, Severity};
 use crate::model::{Currency, Expense};
 use crate::plan::notes::SPOT_NODES_UNPRICED;
-use crate::plan::{self, Planned};
+use crate::plan::{self, NodeIdentity, Planned};
+
+/// Two searches for nearly the same pods may end so many times apart by chance.
+const BY_CHANCE: f64 = 1.1;
 
 pub struct Side<'a> {
     fleet: &'a Fleet,
+    holdings: &'a Holdings,
+    planned: Option<PlannedFleet>,
     /// The machines come first, each kind by falling cost, with the unpriced last.
     pub charges: Vec<Charge>,
     pub total: Total,
@@ -35,12 +40,19 @@ pub struct Side<'a> {
     unplanned: Vec<u64>,
 }
 
+/// The nodes that were planned for a side's pods.
+struct PlannedFleet {
+    nodes: Vec<NodeIdentity>,
+    hourly: f64,
+}
+
 /// The charges of some holdings, with what their plan has to say.
 #[derive(Default)]
 struct Priced {
     charges: Vec<Charge>,
     notes: Vec<Note>,
     unplanned: Vec<u64>,
+    planned: Option<PlannedFleet>,
 }
 
 impl<'a> Side<'a> {
@@ -48,10 +60,43 @@ impl<'a> Side<'a> {
         store: &Store,
         settings: &BillSettings,
         fleet: &'a Fleet,
-        holdings: &Holdings,
+        holdings: &'a Holdings,
+    ) -> Result<Self> {
+        Self::preferring(store, settings, fleet, holdings, None)
+    }
+
+    /// Moves this side onto the other's nodes, if those are a little cheaper and schedule its pods too.
+    /// Otherwise chance would show a change that needs no other nodes as a rise or a saving.
+    pub fn share_nodes_of(
+        &mut self,
+        other: &Side,
+        store: &Store,
+        settings: &BillSettings,
+    ) -> Result<()> {
+        if let (Some(own), Some(others)) = (&self.planned, &other.planned)
+            && own.nodes != others.nodes
+            && (others.hourly..others.hourly * BY_CHANCE).contains(&own.hourly)
+        {
+            *self = Self::preferring(
+                store,
+                settings,
+                self.fleet,
+                self.holdings,
+                Some(&others.nodes),
+            )?;
+        }
+        Ok(())
+    }
+
+    fn preferring(
+        store: &Store,
+        settings: &BillSettings,
+        fleet: &'a Fleet,
+        holdings: &'a Holdings,
+        nodes: Option<&[NodeIdentity]>,
     ) -> Result<Self> {
         let mut pricer = LinePricer::new(store, settings);
-        let priced = Priced::of(store, settings, &mut pricer, holdings)?;
+        let priced = Priced::of(store, settings, &mut pricer, holdings, nodes)?;
         let (empty, charges): (Vec<_>, Vec<_>) = priced
             .charges
             .into_iter()
@@ -71,7 +116,8 @@ impl<'a> Side<'a> {
             Maximum::Same => monthly(&total),
             Maximum::Unknown => None,
             Maximum::Other(most) => {
-                let most = Total::of(&Priced::of(store, settings, &mut pricer, most)?.charges);
+                let most =
+                    Total::of(&Priced::of(store, settings, &mut pricer, most, None)?.charges);
                 let loses_machines = most.unpriced > 0 && total.unpriced == 0;
                 // The search for nodes may happen on a cheaper fleet for a few more pods.
                 monthly(&most)
@@ -82,6 +128,8 @@ impl<'a> Side<'a> {
         let unseen = charges.iter().filter(|charge| charge.lacks_disks);
         Ok(Self {
             fleet,
+            holdings,
+            planned: priced.planned,
             total,
             maximum,
             groups: grouping::groups(store, &settings.options.group_by, &charges)?,
@@ -121,6 +169,7 @@ impl Priced {
         settings: &BillSettings,
         pricer: &mut LinePricer,
         holdings: &Holdings,
+        preferred: Option<&[NodeIdentity]>,
     ) -> Result<Self> {
         let mut priced = Self::default();
         for machines in &holdings.machines {
@@ -135,7 +184,14 @@ impl Priced {
         if let Some(cluster) = &holdings.cluster {
             let (filters, region) = (&settings.node_filters, &of_cluster);
             let is_compute_only = settings.options.is_compute_only;
-            let planned = plan::for_bill(store, cluster.clone(), filters, is_compute_only, region)?;
+            let planned = plan::for_bill(
+                store,
+                cluster.clone(),
+                filters,
+                is_compute_only,
+                region,
+                preferred,
+            )?;
             of_cluster.clone_from(&planned.plan.region);
             priced.add_planned(settings, pricer, cluster, planned)?;
         }
@@ -159,8 +215,13 @@ impl Priced {
         let Planned {
             plan,
             nodes,
+            identities,
             unplaced_owners,
         } = planned;
+        self.planned = Some(PlannedFleet {
+            nodes: identities,
+            hourly: plan.total.hourly,
+        });
         let choosy = cluster
             .workloads
             .iter()

@@ -53,7 +53,7 @@ impl Catalog {
         let settings = requirements.settings_for(Command::Plan)?;
         let read = || Inventory::read(input, &[])?.cluster();
         let region = &self.default_region;
-        self.ask(|store| plan(store, read, &settings, options, region, self.spelling))
+        self.ask(|store| plan(store, read, &settings, options, region, self.spelling, None))
             .map(|planned| planned.plan)
     }
 }

@@ -18,6 +18,7 @@ mod headline;
 mod labels;
 mod many_pools;
 mod node_config;
+mod node_identity;
 pub mod notes;
 mod offers;
 mod options;
@@ -40,6 +41,7 @@ mod zones;
 
 pub use crate::input::cluster::Taint;
 pub use crate::packing::scheduler::Loss;
+pub use node_identity::NodeIdentity;
 pub use options::{PackingMode, PlanOptions};
 pub use planner::{Planned, for_bill, plan};
 pub use result::{

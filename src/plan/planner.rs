@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::eligibility::Eligibility;
 use super::labels::drop_kinds_without_image;
 use super::many_pools::worth_keeping;
+use super::node_identity::NodeIdentity;
 use super::offers::{NodeOffers, with_filters};
 use super::options::{PackingMode, PlanOptions};
 use super::overflow::Overflow;
@@ -14,7 +15,7 @@ use super::problem::ClusterProblem;
 use super::region::region;
 use super::result::{NodeConfig, Plan, PlannedNodes, PlannedPods, SingleType};
 use super::result::{Totals, UnplacedPods, gap_percent};
-use super::search::{Fleets, search};
+use super::search::{Fleets, on_nodes, search};
 use super::solution::Solution;
 use super::today::cost_today;
 use super::{charges, node_config, notes, review};
@@ -35,17 +36,20 @@ use crate::select::scope::{self, Dated};
 pub struct Planned {
     pub plan: Plan,
     pub nodes: Vec<Machines>,
+    pub identities: Vec<NodeIdentity>,
     /// One for each entry of the plan's `unplaced`.
     pub unplaced_owners: Vec<Arc<Description>>,
 }
 
-/// The default plan. Its notes are spelt by the bill that takes them.
+/// The default plan, or the `preferred` nodes if the pods schedule on them. Its notes are spelt by the
+/// bill that takes them.
 pub fn for_bill(
     store: &Store,
     cluster: Cluster,
     settings: &Settings,
     is_compute_only: bool,
     default_region: &str,
+    preferred: Option<&[NodeIdentity]>,
 ) -> Result<Planned> {
     let options = PlanOptions {
         is_compute_only,
@@ -59,6 +63,7 @@ pub fn for_bill(
         &options,
         default_region,
         Spelling::LATER,
+        preferred,
     )
 }
 
@@ -70,6 +75,7 @@ pub fn plan(
     options: &PlanOptions,
     default_region: &str,
     spelling: Spelling,
+    preferred: Option<&[NodeIdentity]>,
 ) -> Result<Planned> {
     options.check()?;
     let filters = with_filters(Request::default(), settings)?;
@@ -108,7 +114,8 @@ pub fn plan(
     let (eligibility, mut problem, fleets) = loop {
         let eligibility = Eligibility::new(store, &offers, &cluster, options, &filters)?;
         let problem = ClusterProblem::new(&eligibility, Arch::X86_64);
-        let fleets = search(&eligibility, &problem);
+        let fleets = preferred.and_then(|nodes| on_nodes(&eligibility, &problem, nodes));
+        let fleets = fleets.unwrap_or_else(|| search(&eligibility, &problem));
         match overflow.next_workloads(&Solution::new(&eligibility, &problem, &fleets.packing)) {
             Some(workloads) => cluster.workloads = workloads,
             None => break (eligibility, problem, fleets),
@@ -268,6 +275,7 @@ pub fn plan(
     Ok(Planned {
         plan,
         nodes,
+        identities: NodeIdentity::all_of(&solution),
         unplaced_owners,
     })
 }

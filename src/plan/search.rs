@@ -6,11 +6,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::thread;
 
 use super::eligibility::Eligibility;
+use super::node_identity::{NodeIdentity, kinds_of};
 use super::options::{PackingMode, PlanOptions};
 use super::problem::ClusterProblem;
 use super::profiles;
 use crate::model::{Arch, Money};
-use crate::packing::scheduler::{Loss, Scheduled, Scheduling, schedulable};
+use crate::packing::scheduler::{Loss, Scheduled, Scheduling, on_fleet, schedulable};
 use crate::packing::{self, Effort, Packing, Problem};
 use crate::threads::joined;
 
@@ -95,6 +96,22 @@ pub fn search(eligibility: &Eligibility, cluster: &ClusterProblem) -> Fleets {
         Some(modelled) => beside_tight(modelled, &tight),
         None => tight,
     }
+}
+
+/// The pods on these nodes, with no fleet to compare with. `None` if they do not schedule there.
+pub fn on_nodes(
+    eligibility: &Eligibility,
+    cluster: &ClusterProblem,
+    nodes: &[NodeIdentity],
+) -> Option<Fleets> {
+    let fleet = kinds_of(nodes, eligibility.offers, cluster)?;
+    let scheduling = profiles::scheduling(eligibility, cluster);
+    let modelled = Modelled {
+        plan: on_fleet(&cluster.problem, &scheduling, &fleet)?,
+        surviving_node: None,
+        surviving_zone: None,
+    };
+    Some(beside_tight(modelled, &Fleets::default()))
 }
 
 fn tight(problem: &Problem, on_arm64: Option<&Problem>, options: &PlanOptions) -> Fleets {

@@ -20,7 +20,7 @@ mod search;
 mod stages;
 mod starts;
 
-pub use stages::{Scheduled, schedulable};
+pub use stages::{Scheduled, on_fleet, schedulable};
 
 /// What the scheduler sees besides the `Problem`, and what the fleet must keep to.
 #[derive(Clone, Debug, Default)]

@@ -30,6 +30,7 @@ const MINIATURE_ORDERS: usize = 200;
 /// more orders, and random changes would only slow the search down.
 const MANY_NODES: usize = 100;
 
+#[derive(Default)]
 pub struct Scheduled {
     /// With one placement that the scheduler may end with, and without a bound.
     pub packing: Packing,
@@ -131,6 +132,31 @@ pub fn schedulable(
         pending_as_written,
         most_disk_bytes: most_disk_bytes(&model, &fleet, orders.min(DISK_ORDERS)),
         is_within_limits: market.is_within_limits(&fleet),
+    })
+}
+
+/// The pods on a fleet that was found for much the same pods. `None` if it does not schedule them.
+///
+/// A search ends on a fleet that only just passes, so one order in a hundred may fail here.
+pub fn on_fleet(problem: &Problem, scheduling: &Scheduling, fleet: &Fleet) -> Option<Scheduled> {
+    let counts = problem.shapes.iter().map(|shape| shape.count);
+    let model = Model::new(problem, scheduling, counts.collect(), None);
+    let market = Market::new(&model, &Vec::from_iter(0..problem.kinds.len()));
+    let runs = steps(model.pods(), Effort::Full) / model.steps_per_run(fleet);
+    let orders = order_count(runs, Effort::Full);
+    let fails = |&number: &usize| !model.run(fleet, Order::numbered(number)).pending.is_empty();
+    if !market.is_within_limits(fleet)
+        || market.single_point_of_failure(fleet).is_some()
+        || (0..orders).filter(fails).nth(orders / 100).is_some()
+    {
+        return None;
+    }
+    Some(Scheduled {
+        packing: placement(&model, fleet, &vec![0; problem.shapes.len()])?,
+        orders,
+        most_disk_bytes: most_disk_bytes(&model, fleet, orders.min(DISK_ORDERS)),
+        is_within_limits: true,
+        ..Scheduled::default()
     })
 }
 

@@ -128,6 +128,25 @@ fn raising_requests_is_a_change() {
 }
 
 #[test]
+fn a_change_that_needs_no_other_nodes_is_neither_a_rise_nor_a_saving() {
+    let workloads = |more_mib: u32| {
+        list((0..10).map(|index| {
+            let cpu = format!("{}m", 100 + index * 731 % 4000);
+            let mib = 200 + index * 2377 % 9000 + if index == 0 { more_mib } else { 0 };
+            let requests = json!({"cpu": cpu, "memory": format!("{mib}Mi")});
+            deployment("shop", &format!("app-{index}"), 2 + index % 5, requests)
+        }))
+    };
+    let sandbox = Sandbox::new();
+    let line = "cost - --before before.json --include 'm5*,c5*,r5*' --max-increase 0 -o json";
+    for (before, after) in [(0, 16), (16, 0)] {
+        sandbox.write("before.json", workloads(before).to_string());
+        let bill = sandbox.pipe(line, workloads(after).to_string()).ok().json();
+        assert_eq!(bill["changes"], json!([]));
+    }
+}
+
+#[test]
 fn kip_keeps_one_machine_a_pod_where_it_is_chosen() {
     let kinds = |flags, input: &Value| {
         let bill = bill(&format!("--include m5.large {flags}"), &[input]);
